@@ -1,0 +1,46 @@
+/* A subcommand is a file in cli/commands/ and a row of the table in cli/main.c. */
+#pragma once
+
+#include "util/error.h"
+
+#define EXIT_ERROR 2
+
+typedef struct Command Command;
+struct Command {
+    const char *name;
+    const char *arguments; /* for the usage line; NULL if it takes none */
+    const char *summary;
+    const char *example;
+    /* The exit status. If it sets `error`, that is printed and the status is EXIT_ERROR. */
+    int (*run)(GStrv *arguments, GError **error);
+};
+
+/* Takes the options, and the command's own name, out of `arguments`. Answers --help. */
+bool command_parse(const Command *command, const GOptionEntry *options, GStrv *arguments,
+                   GError **error);
+
+/* Rows for a table of options. Text is allocated, so its variable wants g_autofree. */
+#define OPTION(name, type, variable, help, argument)                                               \
+    {                                                                                              \
+        name, 0, G_OPTION_FLAG_NONE, type, variable, help, argument                                \
+    }
+#define OPTION_TEXT(name, variable, argument, help)                                                \
+    OPTION(name, G_OPTION_ARG_FILENAME, variable, help, argument)
+#define OPTION_TEXTS(name, variable, argument, help)                                               \
+    OPTION(name, G_OPTION_ARG_FILENAME_ARRAY, variable, help, argument)
+#define OPTION_FLAG(name, gboolean_variable, help)                                                 \
+    OPTION(name, G_OPTION_ARG_NONE, gboolean_variable, help, NULL)
+
+#define OPTION_CONFIG(variable) OPTION_TEXT("config", variable, "FILE", "Use this config file")
+#define OPTION_DB(variable) OPTION_TEXT("db", variable, "FILE", "Use this database")
+#define OPTION_JSON(variable)                                                                      \
+    OPTION_TEXT("json", variable, "FILE", "Write JSON to FILE; - is standard output")
+
+/* Whether a --json argument claims standard output, which must then hold nothing else. */
+bool json_takes_stdout(const char *json_path);
+
+/* Whether standard output is a terminal that wants colour. */
+bool stdout_wants_colour(void);
+
+/* Writes to standard output. */
+bool command_print(const char *text, GError **error);

@@ -1,0 +1,74 @@
+#include "cli/command.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+__attribute__((weak)) extern const Command command_init, command_run, command_compare,
+    command_calibrate, command_parse_output, command_report, command_comment, command_import,
+    command_history, command_changes, command_runs, command_dashboard, command_bisect,
+    command_backfill, command_backup, command_prune, command_headroom, command_doctor;
+
+static const Command *const commands[] = {
+    &command_init,         &command_run,      &command_compare, &command_calibrate,
+    &command_parse_output, &command_report,   &command_comment, &command_import,
+    &command_history,      &command_changes,  &command_runs,    &command_dashboard,
+    &command_bisect,       &command_backfill, &command_backup,  &command_prune,
+    &command_headroom,     &command_doctor,
+};
+
+static void print_usage(FILE *stream)
+{
+    fputs("noisegate: did this change make anything slower, for certain, and where?\n\n"
+          "Usage: noisegate COMMAND [OPTION…]\n\n",
+          stream);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (commands[i])
+            fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+    fputs("\n`noisegate COMMAND --help` gives its options and an example.\n", stream);
+}
+
+static const Command *find_command(const char *name, GError **error)
+{
+    const char *names[G_N_ELEMENTS(commands) + 1] = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        names[i] = commands[i] ? commands[i]->name : "";
+        if (g_str_equal(name, names[i]))
+            return commands[i];
+    }
+    const char *nearest = text_nearest(name, names);
+    if (nearest)
+        fail(error, "unknown command `%s`; did you mean `%s`?", name, nearest);
+    else
+        fail(error, "unknown command `%s`; see `noisegate --help`", name);
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+
+    if (argc < 2) {
+        print_usage(stderr);
+        return EXIT_ERROR;
+    }
+    if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, argv[1])) {
+        print_usage(stdout);
+        return 0;
+    }
+    if (g_str_equal(argv[1], "--version")) {
+        puts("noisegate " NOISEGATE_VERSION);
+        return 0;
+    }
+
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) arguments = g_strdupv(argv + 1);
+    const Command *command = find_command(argv[1], &error);
+    int status = command ? command->run(&arguments, &error) : EXIT_ERROR;
+    if (!error)
+        return status;
+    log_line("%s", error->message);
+    return EXIT_ERROR;
+}

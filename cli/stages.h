@@ -1,0 +1,34 @@
+/* The stages of the pipeline, in order, each in cli/stages/. One that returns false ends the run:
+ * as an error or, with ERROR_INVALID, as invalid. To report and go on, it adds a finding. */
+#pragma once
+
+#include "cli/pipeline.h"
+
+typedef bool Stage(Pipeline *pipeline, GError **error);
+
+#define PENDING __attribute__((weak))
+
+PENDING Stage stage_commits;    /* repository, both revisions, the rule, `changed`, the origin */
+PENDING Stage stage_configure;  /* config, recipes */
+PENDING Stage stage_triage;     /* skips a change that cannot matter */
+PENDING Stage stage_waivers;    /* refuses a malformed acceptance before any time is spent */
+PENDING Stage stage_machine;    /* the lock, the hardware, the workspace */
+PENDING Stage stage_build;      /* sites, furnished and built */
+PENDING Stage stage_artifacts;  /* what differs, and the proof that the build is not stale */
+PENDING Stage stage_expect;     /* `expect:` rules */
+PENDING Stage stage_test;       /* `test:` on head */
+PENDING Stage stage_measure;    /* `prepare:`, placement, then every benchmark */
+PENDING Stage stage_jit;        /* what was compiled at run time, and --expect-change */
+PENDING Stage stage_profile;    /* where a regression's time went */
+PENDING Stage stage_acceptance; /* intended changes */
+
+/* Fills an empty, entered site with a side's files, the harness, the inputs and a virtualenv. */
+PENDING bool furnish_site(Pipeline *pipeline, Site *site, Side side, GError **error);
+
+/* Runs a side's `build` at a furnished site, as site_run does. */
+bool build_site(Pipeline *pipeline, Site *site, Side side, GError **error);
+
+/* What the shared Python packages looked like before a build, and the check that they still do. */
+PENDING char *shared_packages_snapshot(const Pipeline *pipeline);
+PENDING bool shared_packages_unchanged(const Pipeline *pipeline, const char *snapshot,
+                                       GError **error);

@@ -1,0 +1,123 @@
+/* noisegate.yml as typed settings. Every key is declared once, in config/keys.c.
+ *
+ * Absent text and absent GStrv lists are NULL. Facts and GPtrArray lists are never NULL. Durations
+ * are in seconds and percentages are fractions. Patterns are known to compile. */
+#pragma once
+
+#include "gate/rules.h"
+
+#define CONFIG_FILE "noisegate.yml"
+
+/* `phases: {NAME: PATTERN}`, or `{NAME: {pattern:, log:, unit:, same_as:, tolerance:}}`. */
+typedef struct {
+    char *name;
+    char *pattern;    /* captures `value`, and may capture `unit` and `name` */
+    char *log;        /* a glob whose newest match is read; NULL for the program's streams */
+    char *unit;       /* where the pattern captures none */
+    char *same_as;    /* makes this a second source of that phase, to check it against */
+    double tolerance; /* how far the two sources may disagree */
+} Phase;
+
+typedef struct {
+    char *start; /* NULL when the benchmark has no service */
+    char *ready;
+    char *warmup;
+    char *stop;
+    double timeout; /* for becoming ready, and for each of the other commands */
+} Service;
+
+typedef struct {
+    double absolute, relative; /* NaN when not given */
+} Tolerance;
+
+typedef struct {
+    char *name;
+    char *run; /* NULL keeps the benchmark's */
+    Facts *env;
+} Variant;
+
+typedef struct {
+    char *name;
+    GStrv values;
+} Axis;
+
+typedef struct {
+    char *name;
+    char *run;
+    GPtrArray *matrix; /* of Axis */
+    Facts *env;
+    double timeout;
+    double budget;
+    int warmup;
+    GateRules rules;
+
+    char *format;
+    char *results;     /* NULL for standard output */
+    GPtrArray *phases; /* of Phase */
+    GStrv require, forbid;
+    GStrv output; /* "stdout", "stderr", or globs of files */
+    Tolerance tolerance;
+
+    bool gpu;
+    GStrv range;
+    bool cold_cache;
+
+    char *prepare;
+    Service service;
+    bool profile;
+    GPtrArray *variants; /* of Variant */
+
+    Side only; /* the one side whose config has it; SIDE_COUNT when both do */
+} Benchmark;
+
+typedef enum { TREND_UNSTATED, TREND_MORE, TREND_FEWER, TREND_SAME, TREND_DIFFERENT } Trend;
+
+typedef struct {
+    char *name; /* may be NULL */
+    char *run;
+    char *pattern;
+    Trend change;          /* of head's count against base's */
+    int count[SIDE_COUNT]; /* exact counts; -1 when not given */
+} Expect;
+
+typedef enum { VIRTUALENV_AUTO, VIRTUALENV_ALWAYS, VIRTUALENV_NEVER } Virtualenv;
+typedef enum { INCONCLUSIVE_PASSES, INCONCLUSIVE_FAILS } OnInconclusive;
+
+typedef struct {
+    char *text; /* the file as it was read */
+    char *name;
+
+    char *build;
+    GStrv artifacts;
+    Facts *env;
+    char *test;
+    char *prepare;
+    double build_timeout, prepare_timeout;
+    Virtualenv virtualenv;
+
+    GStrv ignore, sources, harness, inputs; /* for path_matches and file_glob */
+    GPtrArray *expect;                      /* of Expect */
+    double size_threshold;                  /* NaN: sizes are shown and not gated */
+
+    OnInconclusive on_inconclusive;
+    char *accept_label;
+    Facts *aliases; /* old name to new */
+
+    Benchmark defaults;    /* top-level keys that each benchmark starts from */
+    GPtrArray *benchmarks; /* of Benchmark */
+} Config;
+
+/* `file` names the text in errors, which begin "FILE:LINE:". */
+Config *config_parse(const char *bytes, size_t length, const char *file, GError **error);
+Config *config_load(const char *path, GError **error);
+
+/* Every default, and one benchmark with no command yet. */
+Config *config_new(const char *benchmark_name);
+
+void config_free(Config *config);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
+
+Benchmark *config_benchmark(const Config *config, const char *name);
+
+/* The options with which every pattern in a config is compiled. */
+#define CONFIG_PATTERN_FLAGS G_REGEX_MULTILINE

@@ -1,0 +1,1 @@
+noisegate_layer(gate LINKS util)

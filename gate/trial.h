@@ -1,0 +1,36 @@
+/* One benchmark on trial: add a pair of processes, ask whether that is enough, take the metrics. */
+#pragma once
+
+#include "gate/rules.h"
+
+/* With no real change, at most this share of whole runs fails. */
+#define FALSE_ALARM_BUDGET 0.01
+
+typedef struct {
+    const char *benchmark; /* the name in the config */
+    const char *row;       /* the same with its matrix row */
+    const GateRules *rules;
+    const Facts *aliases; /* old name to new; may be NULL */
+    double alpha;         /* this row's share of FALSE_ALARM_BUDGET */
+} TrialPlan;
+
+typedef struct Trial Trial;
+
+/* What the plan points to must outlive the trial. */
+Trial *trial_new(const TrialPlan *plan);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+
+/* `base` is NULL for a benchmark that only head has, and `head` for one that it has lost. */
+bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side first,
+               GError **error);
+
+/* Whether to stop. Being out of time ends a trial only once it has had the pairs at which it could
+ * fail, and only while no undecided estimate is above its threshold. */
+bool trial_finished(const Trial *trial, bool out_of_time);
+
+/* The number of pairs at which the trial will next be looked at. */
+guint trial_next_look(const Trial *trial);
+
+/* The judged metrics, as a list of records. */
+GPtrArray *trial_conclude(const Trial *trial, GError **error);

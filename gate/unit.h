@@ -1,0 +1,18 @@
+/* Units as harnesses spell them, reduced to seconds and bytes so that two sides compare. */
+#pragma once
+
+#include <glib.h>
+
+typedef enum { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER } Better;
+extern const char *const better_names[];
+
+typedef struct {
+    const char *name; /* interned: "s", "bytes", "bytes/s", "tokens/s", or the text as it came */
+    double scale;     /* a value in the unit that was parsed, times this, is in `name` */
+    Better better;    /* where the unit settles it */
+} Unit;
+
+#define UNIT_SECONDS "s"
+#define UNIT_BYTES "bytes"
+
+Unit unit_parse(const char *text);

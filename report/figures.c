@@ -1,0 +1,84 @@
+#include "report/figures.h"
+
+#include "gate/unit.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+typedef struct {
+    double size;
+    const char *prefix;
+} Scale;
+
+/* Largest first, down to a row of size 0. */
+static const Scale time_scales[] = {{1, ""}, {1e-3, "m"}, {1e-6, "µ"}, {1e-9, "n"}, {0}};
+static const Scale byte_scales[] = {{0x1p40, "Ti"}, {0x1p30, "Gi"}, {0x1p20, "Mi"},
+                                    {0x1p10, "Ki"}, {1, ""},        {0}};
+static const Scale rate_scales[] = {{1e15, "P"}, {1e12, "T"}, {1e9, "G"}, {1e6, "M"}, {1, ""}, {0}};
+
+static const Scale *fitting(const Scale *scale, double value)
+{
+    while (scale[1].size && fabs(value) < scale->size * 0.99995)
+        scale++;
+    return scale;
+}
+
+static char *four_digits(double value, bool whole, const char *prefix, const char *unit)
+{
+    const char *space = *prefix || *unit ? " " : "";
+    double size = fabs(value);
+    if (size != 0 && (size < 1e-4 || size >= 1e15))
+        return g_strdup_printf("%.3e%s%s%s", value, space, prefix, unit);
+    int decimals = whole || size == 0 ? 0 : MAX(0, 3 - (int)floor(log10(size * 1.00005)));
+    return g_strdup_printf("%.*f%s%s%s", decimals, value, space, prefix, unit);
+}
+
+char *figure_quantity(double value, const char *unit)
+{
+    if (!isfinite(value))
+        return g_strdup("");
+    const Scale *scale = &(Scale){1, ""};
+    bool time = g_str_equal(unit, UNIT_SECONDS);
+    if (time && value != 0)
+        scale = fitting(time_scales, value);
+    else if (g_str_equal(unit, UNIT_BYTES))
+        scale = fitting(byte_scales, value);
+    else if (g_str_has_suffix(unit, "/s"))
+        scale = fitting(rate_scales, value);
+
+    g_autofree char *shown = g_str_has_prefix(unit, UNIT_BYTES)
+                                 ? g_strconcat("B", unit + strlen(UNIT_BYTES), NULL)
+                                 : g_strdup(unit);
+    bool whole = !time && scale->size == 1 && value == floor(value);
+    return four_digits(value / scale->size, whole, scale->prefix, shown);
+}
+
+char *figure_share(double fraction)
+{
+    if (!isfinite(fraction))
+        return g_strdup("");
+    double percent = fabs(fraction) * 100;
+    return g_strdup_printf("%.*f%%",
+                           percent >= 100                        ? 0
+                           : percent >= 0.995 || percent < 0.005 ? 1
+                                                                 : 2,
+                           percent);
+}
+
+char *figure_change(double fraction)
+{
+    g_autofree char *size = figure_share(fraction);
+    bool signless = !*size || fabs(fraction) < 0.00005;
+    return g_strconcat(signless ? "" : fraction > 0 ? "+" : "-", size, NULL);
+}
+
+char *figure_duration(double seconds)
+{
+    if (!isfinite(seconds))
+        return g_strdup("");
+    if (seconds < 100)
+        return g_strdup_printf("%.0f s", ceil(seconds));
+    if (seconds < 6000)
+        return g_strdup_printf("%.0f min", seconds / 60);
+    return g_strdup_printf("%.1f h", seconds / 3600);
+}

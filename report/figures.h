@@ -1,0 +1,16 @@
+/* Numbers as a person wants to read them. Each gives "" for NaN. */
+#pragma once
+
+#include <glib.h>
+
+/* Four significant digits in a fitting unit: "3.322 µs", "1.204 GiB", "812.5 tokens/s". */
+char *figure_quantity(double value, const char *unit);
+
+/* "+5.2%", "-0.48%", "0.0%". */
+char *figure_change(double fraction);
+
+/* The same without a sign. */
+char *figure_share(double fraction);
+
+/* "45 s", "3 min", "1.5 h". */
+char *figure_duration(double seconds);

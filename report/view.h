@@ -1,0 +1,47 @@
+/* What a report says, apart from how it is marked up. Every format renders these same words.
+ *
+ * All of it is plain text, and much of it is users': each format escapes it in its own way. */
+#pragma once
+
+#include "gate/result.h"
+
+/* "Regression: 2 of 14 gated metrics are worse". Always starts with the verdict. */
+char *view_headline(const Result *result);
+
+/* What tells a comparison from the result's others: its variants or its machine. */
+char *view_title(const Comparison *comparison);
+
+/* "1a2b3c4d5e6f (main) Subject", or a command's label. */
+char *view_revision(const Revision *revision);
+
+char *view_hardware(const Hardware *hardware);
+
+typedef struct {
+    const Metric *metric;
+    char *value[SIDE_COUNT];
+    char *change;   /* "+5.2%", or a difference where there is no ratio */
+    char *interval; /* "[+4.1%, +6.0%]" */
+    char *spread;   /* the larger side's */
+    char *pairs;
+    char *verdict; /* "regression", "slower, under threshold", "not gated" */
+    char *remark;  /* its note, share, derived figures and changed facts; may be empty */
+} Row;
+
+/* A list of Row, none with a NULL cell: gated before shown, and worst first. */
+GPtrArray *view_rows(const Comparison *comparison);
+
+/* Whether a reader has to see the row: it is gated and not unchanged, or is new or removed, or is a
+ * kernel or phase that moved. */
+bool row_notable(const Row *row);
+
+/* A sentence, with a table under it if `columns` is not empty. */
+typedef struct {
+    char *topic; /* "Artifacts", "Functions", "Output" */
+    char *text;
+    GStrv columns;   /* the first holds names, the others figures */
+    GPtrArray *rows; /* of GStrv */
+    bool minor;      /* for the record: may be folded away */
+} Explanation;
+
+/* A list of Explanation: artifacts, functions, expectations, outputs, profiles, variables. */
+GPtrArray *view_explanations(const Comparison *comparison);

@@ -1,0 +1,15 @@
+/* SIGINT, SIGTERM and SIGHUP ask for an orderly end: long loops check, and waits wake up. */
+#pragma once
+
+#include "util/error.h"
+
+void cancel_install(void);
+
+/* False, with ERROR_CANCELLED, once a signal has come. */
+bool cancel_check(GError **error);
+
+/* Waits, but no longer than until a signal; then as cancel_check. */
+bool cancel_sleep(double seconds, GError **error);
+
+/* Readable once a signal has come; -1 before cancel_install. */
+int cancel_descriptor(void);

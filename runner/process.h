@@ -1,0 +1,48 @@
+/* Running someone else's command. Each runs under the launcher, which times it and sees that
+ * nothing it started outlives it, a time-out, a cancellation, or noisegate itself. */
+#pragma once
+
+#include "util/error.h"
+
+/* The most that is kept of each stream. Beyond it, the start is dropped. */
+#define CAPTURE_LIMIT ((size_t)64 << 20)
+
+typedef struct {
+    const char *command;     /* shell text; a shell is started only if it needs one */
+    const char *const *argv; /* in place of `command` */
+    const char *directory;   /* NULL for the current one */
+    char *const *env;        /* NULL for environment_inherited() */
+    double timeout;          /* seconds; 0 for none */
+    bool merge_streams;      /* standard error goes to `out` too */
+    const char *heartbeat;   /* "building head": said now and then while it runs */
+} Process;
+
+typedef struct {
+    double wall, cpu;      /* seconds */
+    double memory;         /* peak, in bytes */
+    gint64 started, ended; /* CLOCK_REALTIME, in nanoseconds */
+    int status;            /* as from wait() */
+    bool timed_out;
+    GString *out, *err;
+    bool truncated; /* a stream passed CAPTURE_LIMIT */
+} Outcome;
+
+void outcome_clear(Outcome *outcome);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
+
+/* True only if the command ran and exited with 0. Otherwise the error's first line quotes the
+ * command and says what became of it, and its other lines are the end of the output. `outcome` is
+ * filled either way, and may be NULL. */
+bool process_run(const Process *process, Outcome *outcome, GError **error);
+
+/* A command left running, with both streams appended to a file. */
+typedef struct Background Background;
+Background *process_start(const Process *process, const char *log_path, GError **error);
+bool process_running(Background *background);
+
+/* Gives it `grace` seconds to end by itself, then as many after SIGTERM, then kills and frees it.
+ */
+void process_stop(Background *background, double grace);
+
+/* The path of a file installed beside the launcher, in PREFIX/lib/noisegate. It may not exist. */
+char *process_helper_path(const char *name);

@@ -1,0 +1,23 @@
+get_property(layers GLOBAL PROPERTY NOISEGATE_LAYERS)
+
+# unit/LAYER/NAME.c is one GLib test program. It sits in bin/ to find the helpers as noisegate does.
+file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*.c)
+foreach(source ${units})
+  string(REGEX REPLACE "^unit/(.*)/(.*)\\.c$" "test-\\1-\\2" target ${source})
+  string(REGEX REPLACE "\\.c$" "" name ${source})
+  add_executable(${target} ${source})
+  target_link_libraries(${target} PRIVATE ${layers})
+  target_compile_definitions(${target} PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  add_test(NAME ${name} COMMAND ${target})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
+endforeach()
+
+# e2e/test_NAME.py drives the real binary.
+find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
+file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)
+foreach(suite ${suites})
+  string(REGEX REPLACE ".*/test_(.*)\\.py$" "e2e/\\1" name ${suite})
+  add_test(NAME ${name} COMMAND ${PYTEST} -q -rs -p no:cacheprovider ${suite})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT NOISEGATE_BUILD=${PROJECT_BINARY_DIR})
+endforeach()

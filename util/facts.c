@@ -1,0 +1,66 @@
+#include "util/facts.h"
+
+#include "util/list.h"
+
+static void fact_free(void *data)
+{
+    Fact *fact = data;
+    g_free(fact->name);
+    g_free(fact->value);
+    g_free(fact);
+}
+
+static Fact *find(const Facts *facts, const char *name)
+{
+    FOR_EACH (Fact, fact, facts) {
+        if (g_str_equal(fact->name, name))
+            return fact;
+    }
+    return NULL;
+}
+
+Facts *facts_new(void)
+{
+    return g_ptr_array_new_with_free_func(fact_free);
+}
+
+void facts_set(Facts *facts, const char *name, const char *value)
+{
+    facts_printf(facts, name, "%s", value);
+}
+
+void facts_printf(Facts *facts, const char *name, const char *format, ...)
+{
+    Fact *fact = find(facts, name);
+    if (!fact) {
+        fact = g_new0(Fact, 1);
+        fact->name = g_strdup(name);
+        g_ptr_array_add(facts, fact);
+    }
+    g_autofree char *replaced = fact->value; /* outlives the formatting, which may read it */
+    va_list arguments;
+    va_start(arguments, format);
+    fact->value = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+void facts_merge(Facts *facts, const Facts *more)
+{
+    FOR_EACH (const Fact, fact, more)
+        facts_set(facts, fact->name, fact->value);
+}
+
+const char *facts_get(const Facts *facts, const char *name)
+{
+    const Fact *fact = find(facts, name);
+    return fact ? fact->value : NULL;
+}
+
+char *facts_join(const Facts *facts, const char *separator)
+{
+    GString *text = g_string_new(NULL);
+    FOR_EACH (const Fact, fact, facts)
+        g_string_append_printf(text, "%s%s=%s", text->len ? separator : "", fact->name,
+                               fact->value);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,123 @@
+#include "util/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <glob.h>
+#include <stdio.h>
+#include <unistd.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
+
+void descriptor_close(Descriptor *fd)
+{
+    if (*fd >= 0)
+        close(*fd);
+    *fd = -1;
+}
+
+GString *file_read(const char *path, size_t limit, GError **error)
+{
+    g_auto(Descriptor) fd =
+        g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    char block[1 << 16];
+    ssize_t count = -1;
+    while (fd >= 0 && (count = read(fd, block, sizeof block)) > 0) {
+        if (bytes->len + count > limit) {
+            g_autofree char *size = g_format_size_full(limit, G_FORMAT_SIZE_IEC_UNITS);
+            fail(error, "%s is larger than the limit of %s", path, size);
+            return NULL;
+        }
+        g_string_append_len(bytes, block, count);
+    }
+    if (count < 0) {
+        fail_errno(error, "cannot read %s", path);
+        return NULL;
+    }
+    return g_steal_pointer(&bytes);
+}
+
+static bool write_through(const char *path, const char *bytes, size_t length, GError **error)
+{
+    bool standard = g_str_equal(path, "-");
+    FILE *stream = standard ? stdout : fopen(path, "we");
+    if (!stream)
+        return fail_errno(error, "cannot write %s", path);
+    bool written = fwrite(bytes, 1, length, stream) == length;
+    bool flushed = (standard ? fflush(stream) : fclose(stream)) == 0;
+    return (written && flushed) ||
+           fail_errno(error, "cannot write %s", standard ? "standard output" : path);
+}
+
+bool file_write(const char *path, const char *bytes, size_t length, GError **error)
+{
+    struct stat status;
+    if (g_str_equal(path, "-") || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+        return write_through(path, bytes, length, error);
+    g_autofree char *parent = g_path_get_dirname(path);
+    return folder_make(parent, error) && g_file_set_contents(path, bytes, (gssize)length, error);
+}
+
+bool folder_make(const char *path, GError **error)
+{
+    return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot create %s", path);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static FTS *walk_open(const char *root)
+{
+    char *roots[] = {(char *)root, NULL};
+    return fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
+}
+
+bool file_remove(const char *path, GError **error)
+{
+    g_autoptr(FTS) walk = walk_open(path);
+    if (!walk)
+        return fail_errno(error, "cannot remove %s", path);
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_D)
+            chmod(entry->fts_path, S_IRWXU); /* Go and Bazel leave read-only folders */
+        else if (remove(entry->fts_path) != 0 && errno != ENOENT)
+            return fail_errno(error, "cannot remove %s", entry->fts_path);
+    }
+    return true;
+}
+
+bool file_walk(const char *root, FileVisitor *visit, void *data, GError **error)
+{
+    g_autoptr(FTS) walk = walk_open(root);
+    if (!walk)
+        return fail_errno(error, "cannot read %s", root);
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        if (entry->fts_errno)
+            return fail(error, "cannot read %s: %s", entry->fts_path, g_strerror(entry->fts_errno));
+        if (S_ISDIR(entry->fts_statp->st_mode))
+            continue;
+        const char *tail = entry->fts_path + strlen(root);
+        if (!visit(entry->fts_path, tail + strspn(tail, "/"), entry->fts_statp, data, error))
+            return false;
+    }
+    return true;
+}
+
+GStrv file_glob(const char *root, const char *pattern)
+{
+    g_autoptr(GString) full = g_string_new(NULL);
+    for (const char *c = root; *c; c++)
+        g_string_append_printf(full, "%s%c", strchr("*?[]{}\\", *c) ? "\\" : "", *c);
+    g_string_append_printf(full, "/%s", pattern);
+
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    glob_t found = {0};
+    glob(full->str, GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        g_strv_builder_add(paths, found.gl_pathv[i] + strlen(root) + 1);
+    globfree(&found);
+    return g_strv_builder_end(paths);
+}

@@ -1,0 +1,88 @@
+#include "util/json.h"
+
+#include "util/file.h"
+#include "util/text.h"
+
+#include <math.h>
+
+/* cJSON spends about 100 bytes on a value, and a value can be as short as "0,". */
+#define MOST_VALUES 8000000
+
+static size_t count_of(const char *set, const char *start, const char *end)
+{
+    size_t count = 0;
+    for (const char *c = start; (c = strpbrk(c, set)) && c < end; c++)
+        count++;
+    return count;
+}
+
+cJSON *json_parse(const char *text, GError **error)
+{
+    if (count_of(",[{", text, text + strlen(text)) > MOST_VALUES) {
+        fail(error, "line 1: the JSON holds more than the limit of %d values", MOST_VALUES);
+        return NULL;
+    }
+    const char *end = text;
+    cJSON *document = cJSON_ParseWithOpts(text, &end, true);
+    if (document)
+        return document;
+
+    size_t line = 1 + count_of("\n", text, end);
+    g_autofree char *rest = g_strndup(end, MIN(strcspn(end, "\n"), 30));
+    g_autofree char *near = g_utf8_make_valid(rest, -1);
+    if (*near)
+        fail(error, "line %zu: not valid JSON (or nested over %d deep) at `%s`", line,
+             CJSON_NESTING_LIMIT, near);
+    else
+        fail(error, "line %zu: the JSON ends too early", line);
+    return NULL;
+}
+
+const cJSON *json_get(const cJSON *object, const char *name)
+{
+    return cJSON_IsObject(object) ? cJSON_GetObjectItemCaseSensitive(object, name) : NULL;
+}
+
+const char *json_get_text(const cJSON *object, const char *name)
+{
+    return cJSON_GetStringValue(json_get(object, name));
+}
+
+double json_get_number(const cJSON *object, const char *name)
+{
+    return cJSON_GetNumberValue(json_get(object, name));
+}
+
+cJSON *json_text(const char *text)
+{
+    if (!text)
+        return cJSON_CreateNull();
+    g_autofree char *masked = text_mask(text);
+    g_autofree char *valid = g_utf8_make_valid(masked, -1);
+    return cJSON_CreateString(valid);
+}
+
+cJSON *json_number(double value)
+{
+    if (!isfinite(value))
+        return cJSON_CreateNull();
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(digits, sizeof digits, "%.15g", value);
+    if (g_ascii_strtod(digits, NULL) != value)
+        g_ascii_dtostr(digits, sizeof digits, value);
+    return cJSON_CreateRaw(digits);
+}
+
+cJSON *json_time(gint64 unix_seconds)
+{
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(unix_seconds);
+    g_autofree char *text = time ? g_date_time_format_iso8601(time) : NULL;
+    return json_text(text);
+}
+
+bool json_write(const cJSON *document, const char *path, GError **error)
+{
+    g_autofree char *printed = cJSON_Print(document);
+    g_autofree char *text = g_strconcat(printed, "\n", NULL);
+    return file_write(path, text, strlen(text), error);
+}

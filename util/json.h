@@ -1,0 +1,25 @@
+/* What cJSON lacks: errors with a line, whole-document parsing, and numbers that round-trip. */
+#pragma once
+
+#include "util/error.h"
+
+#include <cJSON.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
+
+/* One document and nothing after it. Errors begin "line N:". */
+cJSON *json_parse(const char *text, GError **error);
+
+/* Case-sensitive members. Each gives NULL or NaN if the member is absent or of another type, or if
+ * `object` is NULL, so that look-ups can be chained. */
+const cJSON *json_get(const cJSON *object, const char *name);
+const char *json_get_text(const cJSON *object, const char *name);
+double json_get_number(const cJSON *object, const char *name);
+
+/* Values for writing. NULL text and numbers that are not finite become null. */
+cJSON *json_text(const char *text);
+cJSON *json_number(double value);
+cJSON *json_time(gint64 unix_seconds);
+
+/* Writes the document, indented, through file_write. */
+bool json_write(const cJSON *document, const char *path, GError **error);

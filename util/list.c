@@ -1,0 +1,33 @@
+#include "util/list.h"
+
+bool strv_has(char *const *strv, const char *text)
+{
+    return strv && g_strv_contains((const char *const *)strv, text);
+}
+
+void strv_add(GStrv *strv, const char *text)
+{
+    guint length = *strv ? g_strv_length(*strv) : 0;
+    *strv = g_renew(char *, *strv, length + 2);
+    (*strv)[length] = g_strdup(text);
+    (*strv)[length + 1] = NULL;
+}
+
+void strv_add_once(GStrv *strv, const char *text)
+{
+    if (!strv_has(*strv, text))
+        strv_add(strv, text);
+}
+
+char *strv_summary(char *const *strv, guint most)
+{
+    GString *summary = g_string_new(NULL);
+    guint count = 0;
+    FOR_EACH_TEXT (text, strv) {
+        if (++count <= most)
+            g_string_append_printf(summary, "%s%s", count > 1 ? ", " : "", text);
+    }
+    if (count > most)
+        g_string_append_printf(summary, " and %u more", count - most);
+    return g_string_free(summary, FALSE);
+}

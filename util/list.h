@@ -1,0 +1,35 @@
+/* Walking and growing the two kinds of list in use: GPtrArray and GStrv. NULL is an empty list. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Declares `Type *item` for each element of a GPtrArray, none of which may be NULL. */
+#define FOR_EACH(Type, item, array)                                                                \
+    for (Type * item, *item##_at = NULL; (item = list_at(array, GPOINTER_TO_SIZE(item##_at)));     \
+         item##_at = GSIZE_TO_POINTER(GPOINTER_TO_SIZE(item##_at) + 1))
+
+/* Declares `const char *item` for each element of a string vector. */
+#define FOR_EACH_TEXT(item, strv)                                                                  \
+    for (const char *const *item##_at = (const char *const *)(strv), *item;                        \
+         item##_at && (item = *item##_at); item##_at++)
+
+/* The element, or NULL past the end. */
+static inline void *list_at(const GPtrArray *array, size_t index)
+{
+    return array && index < array->len ? array->pdata[index] : NULL;
+}
+
+static inline bool strv_empty(char *const *strv)
+{
+    return !strv || !*strv;
+}
+
+bool strv_has(char *const *strv, const char *text);
+
+/* Appends a copy. For short lists: a long one wants a GStrvBuilder. */
+void strv_add(GStrv *strv, const char *text);
+void strv_add_once(GStrv *strv, const char *text);
+
+/* "a, b, c and 4 more", naming at most `most`. */
+char *strv_summary(char *const *strv, guint most);

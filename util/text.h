@@ -1,0 +1,35 @@
+/* Text from outside: made readable on the way in, and inert on the way out. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Bytes as valid UTF-8 with "\n" line ends, and without a byte-order mark or colour codes. */
+char *text_decode(const char *bytes, size_t length);
+
+/* One line that neither a terminal nor a GitHub runner obeys: control characters become spaces,
+ * "##[" and a leading "::" are broken up, and secrets are masked. */
+char *text_inert(const char *text);
+
+/* The last `lines` lines of a program's output, decoded, and no more than a few kilobytes. */
+char *text_tail(const char *bytes, size_t length, guint lines);
+
+/* At most `most` characters, with an ellipsis in place of the middle. */
+char *text_shorten(const char *text, guint most);
+
+/* Whether any pattern matches. `*` and `?` are the only wildcards, and `*` crosses slashes. */
+bool text_matches(char *const *patterns, const char *text);
+
+/* As text_matches, for a path in a tree. A pattern without a slash also matches the file's name,
+ * one that names a folder matches all below it, and a leading "**" folder may be no folder. */
+bool path_matches(char *const *patterns, const char *path);
+
+/* The candidate that `word` is probably a misspelling of, or NULL. */
+const char *text_nearest(const char *word, const char *const *candidates);
+
+/* Nothing if `count` is 1, else "s". */
+const char *plural(size_t count);
+
+/* From now on, text_mask hides `secret`. */
+void text_add_secret(const char *secret);
+char *text_mask(const char *text);
