@@ -1,0 +1,21 @@
+/* When a series moved for good, and whether the code or the machine moved it. */
+#pragma once
+
+#include "gate/series.h"
+
+typedef enum { CHANGE_STEP, CHANGE_DRIFT, CHANGE_MACHINE } ChangeKind;
+extern const char *const change_kind_names[];
+
+typedef struct {
+    ChangeKind kind;
+    guint index;          /* the first point that moved */
+    guint last;           /* the last that moved: the same, but for a gradual change */
+    double before, after; /* levels, in the series' unit */
+    double change;        /* a fraction of `before`; NaN where that is zero */
+} Change;
+
+/* An array of Change, in order. Those smaller than `threshold`, a fraction, are left out. */
+GArray *changes_find(const Series *series, double threshold);
+
+/* Whether it goes the wrong way, or the series has no known direction. */
+bool change_worsens(const Change *change, const Series *series);

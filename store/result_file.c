@@ -1,0 +1,103 @@
+#include "store/result_file.h"
+
+#include "gate/series.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#define RUN_ID_PATTERN "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}\\z"
+
+bool result_file_write(const Result *result, const char *path, GError **error)
+{
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    cJSON_AddNumberToObject(document, "schema", RESULT_SCHEMA);
+    Result heading = *result;
+    bool single = result->comparisons->len == 1;
+    if (single)
+        heading.comparisons = NULL;
+    record_write(&result_type, &heading, document);
+    if (single) {
+        cJSON_DeleteItemFromObjectCaseSensitive(document, "comparisons");
+        record_write(&comparison_type, result->comparisons->pdata[0], document);
+    }
+    return json_write(document, path, error);
+}
+
+static bool check_schema(const cJSON *document, GError **error)
+{
+    double schema = json_get_number(document, "schema");
+    if (schema > RESULT_SCHEMA)
+        return fail(error, "its schema, %g, is newer than this noisegate reads (%d); upgrade it",
+                    schema, RESULT_SCHEMA);
+    return schema == RESULT_SCHEMA || fail(error, "not a result file: it lacks \"schema\": 1");
+}
+
+static bool check_revision(const Revision *revision, GError **error)
+{
+    if (revision->commit && !commit_id_check(revision->commit, error))
+        return false;
+    FOR_EACH_TEXT (parent, revision->parents) {
+        if (!commit_id_check(parent, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_comparison(const Comparison *comparison, GError **error)
+{
+    FOR_EACH_SIDE (side) {
+        if (!check_revision(&comparison->sides[side], error))
+            return fail_within(error, "%s: ", side_names[side]);
+    }
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        const Samples *samples = &metric->samples;
+        if (!g_hash_table_add(ids, metric->id))
+            return fail(error, "`%s` is listed twice", metric->id);
+        if (samples->values[SIDE_BASE]->len != samples->first->len ||
+            samples->values[SIDE_HEAD]->len != samples->first->len)
+            return fail(error, "the sample columns of `%s` differ in length", metric->id);
+    }
+    return true;
+}
+
+static bool check_result(Result *result, GError **error)
+{
+    if (!g_regex_match_simple(RUN_ID_PATTERN, result->id, 0, 0))
+        return fail(error, "id: expected up to 128 letters, digits, dots and dashes");
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        if (!check_comparison(comparison, error))
+            return false;
+    }
+    RunVerdict stated = result->verdict;
+    result_conclude(result);
+    return stated == result->verdict ||
+           fail(error, "its verdict is `%s`, but its rows and findings say `%s`",
+                run_verdict_names[stated], run_verdict_names[result->verdict]);
+}
+
+static bool parse(Result *result, const char *text, GError **error)
+{
+    g_autoptr(cJSON) document = json_parse(text, error);
+    if (!document || !check_schema(document, error) ||
+        !record_read(&result_type, result, document, error))
+        return false;
+    if (result->comparisons->len == 0 &&
+        !record_read(&comparison_type, record_append(result->comparisons, &comparison_type),
+                     document, error))
+        return false;
+    return check_result(result, error);
+}
+
+Result *result_file_read(const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = file_read(path, RESULT_FILE_LIMIT, error);
+    if (!bytes)
+        return NULL;
+    g_autofree char *text = text_decode(bytes->str, bytes->len);
+    g_autoptr(Result) result = record_new(&result_type);
+    if (!parse(result, text, error)) {
+        fail_within(error, "%s: ", path);
+        return NULL;
+    }
+    return g_steal_pointer(&result);
+}

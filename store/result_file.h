@@ -1,0 +1,17 @@
+/* A result as a JSON file, which is all that `report`, `comment` and `import` need.
+ *
+ * Members may be added under one schema number, since readers pass over those that they do not
+ * know. A file may come from a fork's pull request, so reading trusts nothing in it: a result that
+ * was read has hexadecimal commits, an id that is safe as a file name, sample columns of one
+ * length, and the verdict that its rows and findings imply. */
+#pragma once
+
+#include "gate/result.h"
+#include "util/file.h"
+
+#define RESULT_SCHEMA 1
+#define RESULT_FILE_LIMIT (128 * MEBIBYTE)
+
+/* "-" is standard output, or standard input. Errors name the file. */
+bool result_file_write(const Result *result, const char *path, GError **error);
+Result *result_file_read(const char *path, GError **error);

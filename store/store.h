@@ -1,0 +1,61 @@
+/* The results database: one SQLite file, which any number of processes may use at once.
+ *
+ * Every write is one transaction, so a run is there whole or not at all. A file that is damaged, is
+ * another program's or has a newer schema is refused and left as it was. Errors name the file. */
+#pragma once
+
+#include "gate/result.h"
+
+typedef struct Store Store;
+
+typedef enum {
+    STORE_READ,   /* the file must exist */
+    STORE_UPDATE, /* likewise, and may be written */
+    STORE_WRITE,  /* the file and its folders are made if need be */
+} StoreAccess;
+
+Store *store_open(const char *path, StoreAccess access, GError **error);
+void store_close(Store *store);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
+
+/* A run whose id is there already is left as it is. */
+bool store_save(Store *store, const Result *result, GError **error);
+
+/* The run as it was saved, less any samples that were pruned. `id` may be a unique prefix. */
+Result *store_load(Store *store, const char *id, GError **error);
+
+/* One line's worth of a run, taken from its first comparison where it has several. */
+typedef struct {
+    char *id;
+    gint64 time;
+    RunKind kind;
+    RunVerdict verdict;
+    char *base, *head; /* commits, or the labels of commands */
+    char *subject;     /* head's */
+    char *branch;
+    gint64 pull_request;
+    char *machine;
+    char *note;
+    char *project, *project_url;
+    gint64 metrics, regressions, improvements, accepted;
+} RunSummary;
+extern const RecordType run_summary_type;
+
+/* Zero and NULL let everything through. */
+typedef struct {
+    const char *search; /* part of the note, of head's subject or of a reason for accepting */
+    const char *commit; /* the start of head's id */
+    const char *branch, *machine;
+    const char *verdict; /* a run's, or "accepted" */
+    gint64 since, until;
+    guint most;
+} RunFilter;
+
+/* A list of RunSummary, newest first. */
+GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error);
+
+/* A consistent copy, even while others write. It appears at `path` only once it is complete. */
+bool store_backup(Store *store, const char *path, GError **error);
+
+/* Drops the raw samples of runs from before `time`, and counts them. All else stays. */
+bool store_prune(Store *store, gint64 time, bool dry_run, gint64 *samples, GError **error);
