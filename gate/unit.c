@@ -1,22 +1,136 @@
+/* A unit is read as QUANTITY or QUANTITY/DIVISOR. Whatever is not understood keeps its spelling, so
+ * it compares only with itself. */
 #include "gate/unit.h"
+
+#include <stdbool.h>
 
 const char *const better_names[] = {"unknown", "lower", "higher", NULL};
 
+/* Spellings are in lower case, without a plural s, and between spaces. */
+typedef struct {
+    const char *spellings;
+    Unit unit;
+} Spelling;
+
+static const Spelling quantities[] = {
+    {" ps psec picosecond ", {UNIT_SECONDS, 1e-12, BETTER_LOWER}},
+    {" ns nsec nanosecond nano ", {UNIT_SECONDS, 1e-9, BETTER_LOWER}},
+    {" us usec \u00B5s \u00B5sec \u03BCs \u03BCsec microsecond micro ",
+     {UNIT_SECONDS, 1e-6, BETTER_LOWER}},
+    {" ms msec millisecond milli ", {UNIT_SECONDS, 1e-3, BETTER_LOWER}},
+    {" s sec second ", {UNIT_SECONDS, 1, BETTER_LOWER}},
+    {" min minute ", {UNIT_SECONDS, 60, BETTER_LOWER}},
+    {" h hr hour ", {UNIT_SECONDS, 3600, BETTER_LOWER}},
+    {" alloc allocation malloc ", {"allocs", 1, BETTER_LOWER}},
+    {" % percent ", {"%", 1, BETTER_UNKNOWN}},
+    {" tok token ", {"tokens", 1, BETTER_UNKNOWN}},
+    {" tps ", {"tps", 1, BETTER_HIGHER}},
+    {" fps ", {"frames/s", 1, BETTER_HIGHER}},
+    {" qps ", {"queries/s", 1, BETTER_HIGHER}},
+    {" rps ", {"requests/s", 1, BETTER_HIGHER}},
+    {" req request ", {"requests", 1, BETTER_UNKNOWN}},
+    {" it iter iteration ", {"iterations", 1, BETTER_UNKNOWN}},
+    {0},
+};
+
+/* These take a prefix. */
+static const Spelling scalable_quantities[] = {
+    {" b byte ", {UNIT_BYTES, 1, BETTER_LOWER}},
+    {" bit ", {"bits", 1, BETTER_LOWER}},
+    {" bps ", {"bits/s", 1, BETTER_HIGHER}},
+    {" cycle ", {"cycles", 1, BETTER_LOWER}},
+    {" instruction instr insn ", {"instructions", 1, BETTER_LOWER}},
+    {" flops ", {"FLOP/s", 1, BETTER_HIGHER}},
+    {" flop ", {"FLOP", 1, BETTER_UNKNOWN}},
+    {" op operation ", {"ops", 1, BETTER_UNKNOWN}},
+    {" iops ", {"IOPS", 1, BETTER_HIGHER}},
+    {" hz ", {"Hz", 1, BETTER_HIGHER}},
+    {" elem element item ", {"items", 1, BETTER_UNKNOWN}},
+    {0},
+};
+
 static const struct {
     const char *spelling;
-    Unit unit;
-} units[] = {
-    {"s", {UNIT_SECONDS, 1, BETTER_LOWER}},     {"ms", {UNIT_SECONDS, 1e-3, BETTER_LOWER}},
-    {"us", {UNIT_SECONDS, 1e-6, BETTER_LOWER}}, {"ns", {UNIT_SECONDS, 1e-9, BETTER_LOWER}},
-    {"bytes", {UNIT_BYTES, 1, BETTER_LOWER}},
+    double scale;
+} prefixes[] = {
+    {"", 1},        {"k", 1e3},       {"kilo", 1e3},    {"ki", 0x1p10},   {"kibi", 0x1p10},
+    {"m", 1e6},     {"mega", 1e6},    {"mi", 0x1p20},   {"mebi", 0x1p20}, {"g", 1e9},
+    {"giga", 1e9},  {"gi", 0x1p30},   {"gibi", 0x1p30}, {"t", 1e12},      {"tera", 1e12},
+    {"ti", 0x1p40}, {"tebi", 0x1p40}, {"p", 1e15},      {"peta", 1e15},
 };
+
+/* Dividing by one of these changes nothing: every benchmark's value is for one iteration. */
+#define ITERATION_SPELLINGS " op it iter iteration call run loop "
+
+static bool spelled_in(const char *spellings, const char *word)
+{
+    size_t length = strlen(word);
+    size_t singular = length > 2 && word[length - 1] == 's' ? length - 1 : length;
+    for (const char *at = spellings + 1; *at; at += strcspn(at, " ") + 1) {
+        size_t spelled = strcspn(at, " ");
+        if ((spelled == length || spelled == singular) && strncmp(at, word, spelled) == 0)
+            return true;
+    }
+    return false;
+}
+
+static const Unit *look_up(const Spelling *table, const char *word)
+{
+    for (; table->spellings; table++) {
+        if (spelled_in(table->spellings, word))
+            return &table->unit;
+    }
+    return NULL;
+}
+
+static Unit parse_quantity(const char *text)
+{
+    g_autofree char *word = g_ascii_strdown(text, -1);
+    const Unit *known = look_up(quantities, word);
+    if (known)
+        return *known;
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(word, prefixes[i].spelling) &&
+            (known = look_up(scalable_quantities, word + strlen(prefixes[i].spelling))))
+            return (Unit){known->name, known->scale * prefixes[i].scale, known->better};
+    }
+    return (Unit){g_intern_string(text), 1, BETTER_UNKNOWN};
+}
+
+static const char *quotient(const char *quantity, const char *divisor)
+{
+    g_autofree char *name = g_strconcat(quantity, "/", divisor, NULL);
+    return g_intern_string(name);
+}
+
+static Unit parse_rate(const char *text, Unit quantity, Unit period)
+{
+    /* "MS/s" is megasamples, and "GFLOPS/s" says "per second" twice. */
+    if (g_str_equal(quantity.name, UNIT_SECONDS))
+        quantity = (Unit){text, 1};
+    bool already = g_str_has_suffix(quantity.name, "/s");
+    return (Unit){already ? quantity.name : quotient(quantity.name, UNIT_SECONDS),
+                  quantity.scale / period.scale, BETTER_HIGHER};
+}
 
 Unit unit_parse(const char *text)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        if (g_str_equal(text, units[i].spelling))
-            return units[i].unit;
-    }
-    return (Unit){g_intern_string(text), 1,
-                  g_str_has_suffix(text, "/s") ? BETTER_HIGHER : BETTER_UNKNOWN};
+    g_autoptr(GString) spelled = g_string_new(text);
+    g_string_replace(spelled, " per ", "/", 1);
+    char *copy = g_strstrip(spelled->str);
+    char *slash = strrchr(copy, '/');
+    if (!slash)
+        return parse_quantity(copy);
+
+    *slash = '\0';
+    const char *dividend = g_strchomp(copy), *divisor = g_strchug(slash + 1);
+    Unit quantity = parse_quantity(dividend), by = parse_quantity(divisor);
+    if (g_str_equal(by.name, UNIT_SECONDS))
+        return parse_rate(dividend, quantity, by);
+    g_autofree char *word = g_ascii_strdown(divisor, -1);
+    if (quantity.better == BETTER_UNKNOWN)
+        return (Unit){quotient(dividend, divisor), 1, BETTER_UNKNOWN};
+    if (!spelled_in(ITERATION_SPELLINGS, word))
+        quantity.name = quotient(quantity.name, divisor);
+    return quantity;
 }

@@ -1,0 +1,79 @@
+#include "runner/formats/readers.h"
+#include "util/list.h"
+#include "util/text.h"
+
+struct Format {
+    const char *name;
+    DocumentReader *read_document; /* one of these two */
+    TextReader *read_text;
+    const char *expected; /* said when nothing is found */
+    const char *remedy;   /* said when two cases have one name */
+};
+
+static const Format formats[] = {
+    {"json", read_json, NULL, "[{\"name\": \"decode\", \"value\": 1.5, \"unit\": \"ms\"}]",
+     "give each entry its own \"name\" or \"measure\""},
+};
+
+GStrv format_names(void)
+{
+    GStrv names = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        strv_add(&names, formats[i].name);
+    return names;
+}
+
+const Format *format_find(const char *name, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (g_str_equal(name, formats[i].name))
+            return &formats[i];
+    }
+    g_auto(GStrv) names = format_names();
+    g_autofree char *all = g_strjoinv(", ", names);
+    const char *nearest = text_nearest(name, (const char *const *)names);
+    if (nearest)
+        fail(error, "unknown format `%s`; did you mean `%s`?", name, nearest);
+    else
+        fail(error, "unknown format `%s`; the formats are %s", name, all);
+    return NULL;
+}
+
+static bool fill_sheet(const Format *format, const HarnessOutput *output, Sheet *sheet,
+                       GError **error)
+{
+    if (output->length > OUTPUT_LIMIT)
+        return fail(error, "it is larger than the limit of %zu MiB", OUTPUT_LIMIT / MEBIBYTE);
+    g_autofree char *text = text_decode(output->bytes, output->length);
+    return format->read_text ? format->read_text(text, sheet, error)
+                             : scan_json(text, format->read_document, sheet, error);
+}
+
+bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
+                 GPtrArray *omissions, GError **error)
+{
+    g_autoptr(Sheet) sheet = sheet_new(output);
+    g_autoptr(Readings) found = record_list_new();
+    g_autoptr(GPtrArray) omitted = g_ptr_array_new_with_free_func(g_free);
+    if (!fill_sheet(format, output, sheet, error) ||
+        !sheet_finish(sheet, format->remedy, found, omitted, error))
+        return false;
+    if (found->len == 0 && omitted->len > 0)
+        return fail(error, "no case has a result: %s", (char *)omitted->pdata[0]);
+    if (found->len == 0)
+        return fail(error, "no `%s` results were found in %s; expected UTF-8 text with %s",
+                    format->name, output->length ? "it" : "it, as it is empty", format->expected);
+    g_ptr_array_extend_and_steal(readings, g_steal_pointer(&found));
+    if (omissions)
+        g_ptr_array_extend_and_steal(omissions, g_steal_pointer(&omitted));
+    return true;
+}
+
+bool reading_gated(const Reading *reading, const char *row, const GateRules *rules)
+{
+    bool proposed = reading->role == ROLE_GATED;
+    if (!rules || !rules->gate)
+        return proposed;
+    g_autofree char *id = reading_id(reading, row);
+    return metric_id_matches(id, rules->gate) || (proposed && rules->gate_extends);
+}

@@ -1,0 +1,36 @@
+/* The output of benchmark harnesses, read into one value for each case and measure. A new format
+ * is a file in this folder and a row of the table in formats.c. */
+#pragma once
+
+#include "gate/rules.h"
+#include "util/file.h"
+
+/* The most output that is read from a harness or a log. */
+#define OUTPUT_LIMIT (64 * MEBIBYTE)
+
+typedef struct Format Format;
+
+const Format *format_find(const char *name, GError **error);
+
+/* Every format's name, in a vector that the caller frees. */
+GStrv format_names(void);
+
+typedef struct {
+    const char *bytes; /* as they came: any line ends, colour codes and log lines are dealt with */
+    size_t length;
+
+    /* The rest may be left out. */
+    const char *log;        /* whatever else the harness printed */
+    const char *root;       /* the folder that it ran in, which is no part of a case's name */
+    const char *row;        /* the benchmark's name with its matrix row, for `rules` */
+    const GateRules *rules; /* a value that is not finite is an error only where these gate it */
+} HarnessOutput;
+
+/* Appends at least one reading, each finite and with an id of its own, or fails. A case that the
+ * harness skipped or gave up on yields no reading, but a sentence in `omissions` (strings that the
+ * array frees), which may be NULL. */
+bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
+                 GPtrArray *omissions, GError **error);
+
+/* Whether a reading of the benchmark `row` is gated. Both of those may be NULL. */
+bool reading_gated(const Reading *reading, const char *row, const GateRules *rules);

@@ -1,0 +1,8 @@
+/* One reader for each file in this folder. */
+#pragma once
+
+#include "runner/formats/scan.h"
+
+DocumentReader read_json, read_google_benchmark, read_nvbench, read_pytest_benchmark,
+    read_hyperfine, read_bencher;
+TextReader read_flashinfer, read_llama_bench, read_go, read_cargo, read_catch2;

@@ -1,0 +1,87 @@
+#include "runner/formats/scan.h"
+
+#define SPACE " \t\n"
+
+/* Log lines begin with brackets too: [INFO], [1/3], {'loss': 0.1}. */
+static bool starts_document(const char *text)
+{
+    if (*text != '{' && *text != '[')
+        return false;
+    char next = text[1 + strspn(text + 1, SPACE)];
+    return next == (*text == '{' ? '"' : '{');
+}
+
+/* A string ends with its line at the latest, so that one stray quote spoils no more. */
+static size_t string_length(const char *text)
+{
+    size_t length = 1;
+    while (text[length] && text[length] != '"' && text[length] != '\n')
+        length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+    return length + (text[length] == '"');
+}
+
+static size_t non_finite_length(const char *text)
+{
+    static const char *const words[] = {"infinity", "inf", "nan"};
+    size_t sign = *text == '-' || *text == '+';
+    for (size_t i = 0; g_ascii_isalpha(text[sign]) && i < G_N_ELEMENTS(words); i++) {
+        size_t length = strlen(words[i]);
+        if (g_ascii_strncasecmp(text + sign, words[i], length) == 0 &&
+            !g_ascii_isalpha(text[sign + length]))
+            return sign + length;
+    }
+    return 0;
+}
+
+/* Copies up to the bracket that closes the first, and returns what follows. */
+static const char *copy_document(const char *text, GString *json)
+{
+    size_t depth = 0;
+    do {
+        size_t length = non_finite_length(text);
+        if (length) {
+            g_string_append(json, "null");
+        } else if (*text == '"') {
+            length = string_length(text);
+            g_string_append_len(json, text, (gssize)length);
+        } else {
+            length = 1;
+            depth += (*text == '{' || *text == '[') - (*text == '}' || *text == ']');
+            g_string_append_c(json, *text);
+        }
+        text += length;
+    } while (*text && depth > 0);
+    return text;
+}
+
+/* Parses again below as many empty lines as came before, for an error that has the right line. */
+static bool explain(const char *text, const char *start, const GString *json, GError **error)
+{
+    g_autoptr(GString) placed = g_string_new(NULL);
+    for (const char *c = text; c < start; c++) {
+        if (*c == '\n')
+            g_string_append_c(placed, '\n');
+    }
+    cJSON_Delete(json_parse(g_string_append(placed, json->str)->str, error));
+    return false;
+}
+
+bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **error)
+{
+    g_autoptr(GString) json = g_string_new(NULL);
+    for (const char *at = text; *(at += strspn(at, SPACE)) && !sheet_full(sheet);) {
+        if (!starts_document(at)) {
+            at += strcspn(at, "\n");
+            continue;
+        }
+        const char *start = at;
+        at = copy_document(start, g_string_truncate(json, 0));
+        g_autoptr(cJSON) document = json_parse(json->str, NULL);
+        if (!document)
+            return explain(text, start, json, error);
+        if (!read(document, sheet, error))
+            return false;
+        at += *at == ',';
+    }
+    return true;
+}

@@ -1,0 +1,291 @@
+#include "runner/formats/sheet.h"
+
+#include "gate/cases.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#include <math.h>
+
+/* Memory is counted as the text that is kept, plus a round figure for the structures around it. */
+#define SHEET_LIMIT (512 * MEBIBYTE)
+#define BYTES_A_RECORD 300
+#define BYTES_A_PARAMETER 80
+
+/* How many parameters a name may be extended by. */
+#define MOST_EXTENSIONS 16
+
+typedef struct {
+    GString *name;
+    Facts *parameters;
+    guint origin;
+    Readings *readings; /* without case names */
+    char *omission;
+} Row;
+
+struct Sheet {
+    const HarnessOutput *output;
+    GPtrArray *rows; /* of Row */
+    size_t size;
+};
+
+static void row_free(void *data)
+{
+    Row *row = data;
+    g_string_free(row->name, TRUE);
+    g_ptr_array_unref(row->parameters);
+    g_ptr_array_unref(row->readings);
+    g_free(row->omission);
+    g_free(row);
+}
+
+Sheet *sheet_new(const HarnessOutput *output)
+{
+    Sheet *sheet = g_new0(Sheet, 1);
+    sheet->output = output;
+    sheet->rows = g_ptr_array_new_with_free_func(row_free);
+    return sheet;
+}
+
+void sheet_free(Sheet *sheet)
+{
+    g_ptr_array_unref(sheet->rows);
+    g_free(sheet);
+}
+
+bool sheet_full(const Sheet *sheet)
+{
+    return sheet->size > SHEET_LIMIT;
+}
+
+bool sheet_log_has(const Sheet *sheet, const char *text)
+{
+    const HarnessOutput *output = sheet->output;
+    return (output->log && strstr(output->log, text)) ||
+           memmem(output->bytes, output->length, text, strlen(text));
+}
+
+static GString *without_root(const Sheet *sheet, const char *text)
+{
+    const char *root = sheet->output->root;
+    if (!root || strlen(root) < 2 || !strstr(text, root))
+        return g_string_new(text);
+    g_auto(GStrv) parts = g_strsplit(text, root, 0);
+    g_autofree char *joined = g_strjoinv(".", parts);
+    return g_string_new(joined);
+}
+
+static void set_parameter(Sheet *sheet, Row *row, const char *name, const char *value)
+{
+    g_autoptr(GString) local = without_root(sheet, value);
+    facts_set(row->parameters, name, local->str);
+    sheet->size += BYTES_A_PARAMETER + strlen(name) + local->len;
+}
+
+void sheet_begin(Sheet *sheet, Case given)
+{
+    if (sheet_full(sheet))
+        return;
+    Row *row = g_new(Row, 1);
+    *row = (Row){without_root(sheet, given.name), facts_new(), given.origin, record_list_new()};
+    g_ptr_array_add(sheet->rows, row);
+    sheet->size += BYTES_A_RECORD + row->name->len;
+    FOR_EACH (const Fact, parameter, given.parameters)
+        set_parameter(sheet, row, parameter->name, parameter->value);
+    if (row->parameters->len > 0)
+        set_parameter(sheet, row, CASE_FAMILY, given.family ? given.family : given.name);
+}
+
+static Row *current_row(const Sheet *sheet)
+{
+    return sheet->rows->pdata[sheet->rows->len - 1];
+}
+
+void sheet_add(Sheet *sheet, Measure measure, double value)
+{
+    if (sheet_full(sheet))
+        return;
+    Row *row = current_row(sheet);
+    Reading *reading =
+        readings_add(row->readings, SOURCE_HARNESS, NULL, measure.name, value, measure.unit);
+    reading->role = measure.role;
+    reading->timer = g_strdup(measure.timer);
+    if (measure.better != BETTER_UNKNOWN)
+        reading->better = measure.better;
+    sheet->size += BYTES_A_RECORD + row->name->len + strlen(measure.name);
+}
+
+void sheet_omit(Sheet *sheet, const char *verb, const char *reason)
+{
+    if (sheet_full(sheet) || current_row(sheet)->omission)
+        return;
+    current_row(sheet)->omission =
+        reason && *reason ? g_strdup_printf("%s (%.200s)", verb, reason) : g_strdup(verb);
+}
+
+/* The items as a list of lists, one for each key, in the order in which the keys first occur. */
+static GPtrArray *group_by(const GPtrArray *items, const char *(*key)(const void *item))
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (void, item, items) {
+        GPtrArray *group = g_hash_table_lookup(index, key(item));
+        if (!group) {
+            group = g_ptr_array_new();
+            g_ptr_array_add(groups, group);
+            g_hash_table_insert(index, (char *)key(item), group);
+        }
+        g_ptr_array_add(group, item);
+    }
+    return groups;
+}
+
+static const char *row_name(const void *row)
+{
+    return ((const Row *)row)->name->str;
+}
+
+static const char *reading_measure(const void *reading)
+{
+    return ((const Reading *)reading)->measure;
+}
+
+/* The first in the alphabet among `found` and the names for which `b` lacks the value in `a`. */
+static const char *first_difference(const Facts *a, const Facts *b, const char *found)
+{
+    FOR_EACH (const Fact, fact, a) {
+        if ((!found || strcmp(fact->name, found) < 0) &&
+            g_strcmp0(fact->value, facts_get(b, fact->name)) != 0)
+            found = fact->name;
+    }
+    return found;
+}
+
+static const char *varying_parameter(const GPtrArray *rows)
+{
+    const Row *first = rows->pdata[0];
+    const char *found = NULL;
+    for (guint i = 1; i < rows->len; i++) {
+        const Row *row = rows->pdata[i];
+        found = first_difference(first->parameters, row->parameters, found);
+        found = first_difference(row->parameters, first->parameters, found);
+    }
+    return found;
+}
+
+static void extend_names(const GPtrArray *rows, guint extensions_left)
+{
+    g_autoptr(GPtrArray) groups = group_by(rows, row_name);
+    FOR_EACH (const GPtrArray, namesakes, groups) {
+        const char *parameter = extensions_left ? varying_parameter(namesakes) : NULL;
+        if (!parameter)
+            continue;
+        FOR_EACH (Row, row, namesakes) {
+            const char *value = facts_get(row->parameters, parameter);
+            if (value)
+                g_string_append_printf(row->name, "/%s=%s", parameter, value);
+        }
+        extend_names(namesakes, extensions_left - 1);
+    }
+}
+
+static int by_value(const void *a, const void *b)
+{
+    double x = (*(Reading *const *)a)->value, y = (*(Reading *const *)b)->value;
+    return (x > y) - (x < y);
+}
+
+/* A copy of the first of one measure's repetitions, with their median; NaN if any is not finite. */
+static Reading *combine(GPtrArray *repetitions, const char *case_name, GError **error)
+{
+    const Reading *first = repetitions->pdata[0];
+    bool finite = true;
+    FOR_EACH (const Reading, reading, repetitions) {
+        finite = finite && isfinite(reading->value);
+        if (!g_str_equal(reading->unit, first->unit)) {
+            fail(error, "`%s:%s` is given both in `%s` and in `%s`", case_name, first->measure,
+                 first->unit, reading->unit);
+            return NULL;
+        }
+    }
+    g_ptr_array_sort(repetitions, by_value);
+    const Reading *low = repetitions->pdata[(repetitions->len - 1) / 2];
+    const Reading *high = repetitions->pdata[repetitions->len / 2];
+    Reading *combined = record_copy(first);
+    combined->case_name = g_strdup(case_name);
+    combined->value = finite ? low->value / 2 + high->value / 2 : NAN;
+    return combined;
+}
+
+static GPtrArray *group_measures(const GPtrArray *rows)
+{
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    FOR_EACH (Row, row, rows)
+        g_ptr_array_extend(all, row->readings, NULL, NULL);
+    return group_by(all, reading_measure);
+}
+
+static bool add_case(const HarnessOutput *output, const Row *first, const GPtrArray *measures,
+                     Readings *readings, GError **error)
+{
+    guint start = readings->len;
+    FOR_EACH (GPtrArray, repetitions, measures) {
+        Reading *reading = combine(repetitions, first->name->str, error);
+        if (!reading)
+            return false;
+        g_ptr_array_add(readings, reading);
+        reading->optional = !reading_gated(reading, output->row, output->rules);
+        if (isfinite(reading->value))
+            continue;
+        if (!reading->optional)
+            return fail(error, "`%s:%s` is gated, but its value is NaN, infinite or not a number",
+                        reading->case_name, reading->measure);
+        g_ptr_array_set_size(readings, (int)readings->len - 1);
+    }
+    if (readings->len > start)
+        facts_merge(((Reading *)readings->pdata[start])->facts, first->parameters);
+    return true;
+}
+
+static const char *omission_of(const GPtrArray *rows)
+{
+    FOR_EACH (const Row, row, rows) {
+        if (row->omission)
+            return row->omission;
+    }
+    return NULL;
+}
+
+static bool are_one_case(const GPtrArray *rows, const GPtrArray *measures)
+{
+    const Row *first = rows->pdata[0];
+    FOR_EACH (const Row, row, rows) {
+        if (row->origin != first->origin)
+            return false;
+    }
+    FOR_EACH (const GPtrArray, repetitions, measures) {
+        if (repetitions->len > 1 && first->origin == ORIGIN_UNIQUE)
+            return false;
+    }
+    return !varying_parameter(rows);
+}
+
+bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GPtrArray *omissions,
+                  GError **error)
+{
+    if (sheet_full(sheet))
+        return fail(error, "its cases take more than the limit of %zu MiB of memory",
+                    SHEET_LIMIT / MEBIBYTE);
+    extend_names(sheet->rows, MOST_EXTENSIONS);
+    g_autoptr(GPtrArray) cases = group_by(sheet->rows, row_name);
+    FOR_EACH (const GPtrArray, rows, cases) {
+        const char *name = row_name(rows->pdata[0]), *omission = omission_of(rows);
+        g_autoptr(GPtrArray) measures = group_measures(rows);
+        if (!are_one_case(rows, measures))
+            return fail(error, "two different cases are both called `%s`; %s", name, remedy);
+        if (omission)
+            g_ptr_array_add(omissions, g_strdup_printf("`%s` %s", name, omission));
+        else if (!add_case(sheet->output, rows->pdata[0], measures, readings, error))
+            return false;
+    }
+    return true;
+}

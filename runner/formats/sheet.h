@@ -1,0 +1,51 @@
+/* What a reader writes on. It copies out rows as it meets them, and the sheet then does what all
+ * formats need: it tells apart the cases that share a name, takes the median of repetitions, and
+ * drops the cases that failed.
+ *
+ * Two different cases never get one id. Where nothing but their order tells them apart they are
+ * refused, since an order that changed would compare each with the other. */
+#pragma once
+
+#include "runner/formats/formats.h"
+
+/* Of one row. */
+#define MOST_PARAMETERS 256
+
+/* For formats without repetitions: each measure of the case is given once. */
+#define ORIGIN_UNIQUE G_MAXUINT
+
+typedef struct Sheet Sheet;
+
+typedef struct {
+    const char *name;
+    const Facts *parameters; /* appended to the name, as far as rows that share it need them */
+    const char *family; /* for a name made from parameters: the part that no version can change */
+    guint origin;       /* rows with one name, the same parameters and one origin are repetitions */
+} Case;
+
+typedef struct {
+    const char *name;
+    const char *unit;
+    Role role;
+    Better better; /* overrides the unit's */
+    const char *timer;
+} Measure;
+
+Sheet *sheet_new(const HarnessOutput *output);
+void sheet_free(Sheet *sheet);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
+
+/* Starts a row, to which the next two apply. A sheet that is full ignores all three, and says so
+ * when it is finished. */
+void sheet_begin(Sheet *sheet, Case row);
+void sheet_add(Sheet *sheet, Measure measure, double value);
+
+/* The row's case has no value, even if other repetitions have. `reason` may be NULL. */
+void sheet_omit(Sheet *sheet, const char *verb, const char *reason);
+
+bool sheet_full(const Sheet *sheet);
+bool sheet_log_has(const Sheet *sheet, const char *text);
+
+/* As format_read, but no rows at all is not an error. `remedy` ends the error for twin cases. */
+bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GPtrArray *omissions,
+                  GError **error);
