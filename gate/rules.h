@@ -20,5 +20,5 @@ typedef struct {
 } GateRules;
 
 /* Gives each metric its direction, its threshold and whether it is gated, starting from what its
- * reading proposed. Fails if that leaves a gate that cannot fail, or one with no direction. */
+ * reading proposed. Fails if a gated one is left with no direction. */
 bool rules_apply(const GateRules *rules, GPtrArray *metrics, GError **error);

@@ -1,4 +1,4 @@
-/* One benchmark on trial: add a pair of processes, ask whether that is enough, take the metrics. */
+/* One benchmark on trial: add pairs of processes until it is finished, then take the metrics. */
 #pragma once
 
 #include "gate/rules.h"
@@ -21,16 +21,14 @@ Trial *trial_new(const TrialPlan *plan);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
-/* `base` is NULL for a benchmark that only head has, and `head` for one that it has lost. */
+/* `base` is NULL for a benchmark that only head has, and `head` for one that it has lost.
+ *
+ * Being out of time finishes a trial only once it has had the pairs at which it could fail, and
+ * not while an undecided estimate is above its threshold. */
 bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side first,
-               GError **error);
+               bool out_of_time, GError **error);
 
-/* Whether to stop. Being out of time ends a trial only once it has had the pairs at which it could
- * fail, and only while no undecided estimate is above its threshold. */
-bool trial_finished(const Trial *trial, bool out_of_time);
+bool trial_finished(const Trial *trial);
 
-/* The number of pairs at which the trial will next be looked at. */
-guint trial_next_look(const Trial *trial);
-
-/* The judged metrics, as a list of records. */
-GPtrArray *trial_conclude(const Trial *trial, GError **error);
+/* The judged metrics of a finished trial, as a list of records that the caller then owns. */
+GPtrArray *trial_take_metrics(Trial *trial);

@@ -1,0 +1,29 @@
+/* Order statistics, and the exact signed-rank test in its form as bounds on a centre.
+ *
+ * Let values be symmetric about some centre. The number of their pairwise means (Walsh averages)
+ * that lie below it has the signed-rank distribution, whatever the values' own distribution. So the
+ * k-th smallest and k-th largest of those means are bounds with a known chance of being wrong. Ties
+ * only make them safer. */
+#pragma once
+
+#include <glib.h>
+
+#define SIGNED_RANK_MOST 256
+
+void values_sort(double *values, size_t count);
+
+/* These take sorted values, at least one. */
+double sorted_median(const double *sorted, size_t count);
+double walsh_select(const double *sorted, size_t count, size_t rank); /* the smallest has rank 1 */
+double hodges_lehmann(const double *sorted, size_t count);
+
+/* The median absolute deviation, scaled to estimate a normal distribution's standard deviation. */
+double sorted_deviation(const double *sorted, size_t count);
+
+/* The largest k for which the k-th smallest Walsh average is above the centre with probability at
+ * most `alpha`. 0 if `count` values are too few for that. */
+size_t signed_rank_cutoff(size_t count, double alpha);
+
+/* One-sided bounds on the centre; infinite if the values are too few. */
+double signed_rank_lower(const double *sorted, size_t count, double alpha);
+double signed_rank_upper(const double *sorted, size_t count, double alpha);
