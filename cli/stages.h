@@ -25,8 +25,16 @@ PENDING Stage stage_acceptance; /* intended changes */
 /* Fills an empty, entered site with a side's files, the harness, the inputs and a virtualenv. */
 PENDING bool furnish_site(Pipeline *pipeline, Site *site, Side side, GError **error);
 
+/* A new site with a side's `env`, furnished. */
+Site *site_for_side(Pipeline *pipeline, const char *name, Side side, GError **error);
+
 /* Runs a side's `build` at a furnished site, as site_run does. */
 bool build_site(Pipeline *pipeline, Site *site, Side side, GError **error);
+
+/* Runs one row, or with NULL each selected row, once at a site: untimed, and reporting nothing.
+ * `wrapper` may give arguments to put before the command's own. */
+bool rehearse(Pipeline *pipeline, Site *site, const char *row, const char *const *wrapper,
+              bool prepare, GError **error);
 
 /* What the shared Python packages looked like before a build, and the check that they still do. */
 PENDING char *shared_packages_snapshot(const Pipeline *pipeline);

@@ -7,6 +7,7 @@
 #include "gate/rules.h"
 
 #define CONFIG_FILE "noisegate.yml"
+#define CONFIG_LIMIT ((size_t)1 << 20)
 
 /* `phases: {NAME: PATTERN}`, or `{NAME: {pattern:, log:, unit:, same_as:, tolerance:}}`. */
 typedef struct {
@@ -103,7 +104,6 @@ typedef struct {
     char *accept_label;
     Facts *aliases; /* old name to new */
 
-    Benchmark defaults;    /* top-level keys that each benchmark starts from */
     GPtrArray *benchmarks; /* of Benchmark */
 } Config;
 

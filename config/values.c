@@ -55,3 +55,9 @@ bool value_duration(const char *text, double *seconds, GError **error)
     }
     return fail(error, "`%s` is not a duration; write it like 90s, 5m or 2h", text);
 }
+
+bool value_variable_name(const char *text, GError **error)
+{
+    return g_regex_match_simple("^[A-Za-z_][A-Za-z0-9_]*\\z", text, 0, 0) ||
+           fail(error, "`%s` cannot name a variable; use letters, digits and `_`", text);
+}

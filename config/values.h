@@ -10,3 +10,5 @@ bool value_percentage(const char *text, double *fraction, GError **error);
 bool value_duration(const char *text, double *seconds, GError **error);
 
 bool value_number(const char *text, double *number, GError **error);
+
+bool value_variable_name(const char *text, GError **error);

@@ -21,9 +21,9 @@ static bool has_finer_timings(const GPtrArray *metrics)
 
 static void apply_to(const GateRules *rules, Metric *metric, bool backstop)
 {
-    if (metric_id_matches(metric->id, rules->higher))
+    if (!metric->better && metric_id_matches(metric->id, rules->higher))
         metric->better = BETTER_HIGHER;
-    else if (metric_id_matches(metric->id, rules->lower))
+    if (!metric->better && metric_id_matches(metric->id, rules->lower))
         metric->better = BETTER_LOWER;
 
     bool named = metric_id_matches(metric->id, rules->gate);

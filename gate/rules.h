@@ -15,7 +15,7 @@ typedef struct {
     double threshold, gpu_threshold;
     GStrv gate;          /* globs that replace the default choice; NULL for none */
     bool gate_extends;   /* the globs add to the default choice */
-    GStrv higher, lower; /* globs that give a direction */
+    GStrv higher, lower; /* globs that give a direction where the reading has none */
     Iterations iterations;
 } GateRules;
 

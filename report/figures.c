@@ -23,34 +23,34 @@ static const Scale *fitting(const Scale *scale, double value)
     return scale;
 }
 
-static char *four_digits(double value, bool whole, const char *prefix, const char *unit)
+char *figure_unit(double value, const char *unit, double *size)
 {
-    const char *space = *prefix || *unit ? " " : "";
-    double size = fabs(value);
-    if (size != 0 && (size < 1e-4 || size >= 1e15))
-        return g_strdup_printf("%.3e%s%s%s", value, space, prefix, unit);
-    int decimals = whole || size == 0 ? 0 : MAX(0, 3 - (int)floor(log10(size * 1.00005)));
-    return g_strdup_printf("%.*f%s%s%s", decimals, value, space, prefix, unit);
+    const Scale *scale = &(Scale){1, ""};
+    if (g_str_equal(unit, UNIT_SECONDS) && value != 0)
+        scale = fitting(time_scales, value);
+    else if (g_str_equal(unit, UNIT_BYTES))
+        scale = fitting(byte_scales, value);
+    else if (g_str_has_suffix(unit, "/s"))
+        scale = fitting(rate_scales, value);
+    *size = scale->size;
+    if (g_str_has_prefix(unit, UNIT_BYTES))
+        return g_strconcat(scale->prefix, "B", unit + strlen(UNIT_BYTES), NULL);
+    bool word = *scale->prefix && scale->size > 1 && g_ascii_islower(*unit); /* "M items/s" */
+    return g_strconcat(scale->prefix, word ? " " : "", unit, NULL);
 }
 
 char *figure_quantity(double value, const char *unit)
 {
     if (!isfinite(value))
         return g_strdup("");
-    const Scale *scale = &(Scale){1, ""};
-    bool time = g_str_equal(unit, UNIT_SECONDS);
-    if (time && value != 0)
-        scale = fitting(time_scales, value);
-    else if (g_str_equal(unit, UNIT_BYTES))
-        scale = fitting(byte_scales, value);
-    else if (g_str_has_suffix(unit, "/s"))
-        scale = fitting(rate_scales, value);
-
-    g_autofree char *shown = g_str_has_prefix(unit, UNIT_BYTES)
-                                 ? g_strconcat("B", unit + strlen(UNIT_BYTES), NULL)
-                                 : g_strdup(unit);
-    bool whole = !time && scale->size == 1 && value == floor(value);
-    return four_digits(value / scale->size, whole, scale->prefix, shown);
+    double size;
+    g_autofree char *shown = figure_unit(value, unit, &size);
+    bool whole = size == 1 && value == floor(value) && !g_str_equal(unit, UNIT_SECONDS);
+    double scaled = value / size, magnitude = fabs(scaled);
+    if (magnitude != 0 && (magnitude < 1e-4 || magnitude >= 1e15))
+        return g_strchomp(g_strdup_printf("%.3e %s", scaled, shown));
+    int decimals = whole || magnitude == 0 ? 0 : 3 - (int)floor(log10(magnitude * 1.00005));
+    return g_strchomp(g_strdup_printf("%.*f %s", MAX(decimals, 0), scaled, shown));
 }
 
 char *figure_share(double fraction)

@@ -1,0 +1,86 @@
+#include "config/checks.h"
+
+#include "config/keys.h"
+#include "config/values.h"
+#include "util/list.h"
+
+#include <math.h>
+
+#define MOST_ROWS 1000
+
+bool check_phase(void *settings, GError **error)
+{
+    const Phase *phase = settings;
+    g_autoptr(GRegex) regex = g_regex_new(phase->pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
+    if (g_regex_get_string_number(regex, "value") < 0)
+        return fail(error, "the pattern of `%s` captures no duration; add (?<value>[\\d.]+)",
+                    phase->name);
+    return phase->unit || g_regex_get_string_number(regex, "unit") >= 0 ||
+           fail(error, "the pattern of `%s` captures no unit; add (?<unit>ms), or give `unit:`",
+                phase->name);
+}
+
+bool check_axis(void *settings, GError **error)
+{
+    const Axis *axis = settings;
+    if (strv_empty(axis->values) || g_strv_length(axis->values) > MOST_ROWS)
+        return fail(error, "`%s` needs from 1 to %d values", axis->name, MOST_ROWS);
+    for (GStrv value = axis->values; *value; value++) {
+        if (strv_has(value + 1, *value))
+            return fail(error, "`%s` has the value %s twice; remove one", axis->name, *value);
+    }
+    return value_variable_name(axis->name, error);
+}
+
+static bool needs(bool used, const char *key, bool present, const char *other, GError **error)
+{
+    return !used || present || fail(error, "`%s` does nothing without `%s`; add it", key, other);
+}
+
+static bool check_commands(const Benchmark *benchmark, GError **error)
+{
+    if (!benchmark->run && benchmark->variants->len == 0)
+        return fail(error, "benchmark `%s` needs `run`: the command to measure", benchmark->name);
+    FOR_EACH (const Variant, variant, benchmark->variants) {
+        if (!benchmark->run && !variant->run)
+            return fail(error, "`%s` or its variant `%s` needs `run`", benchmark->name,
+                        variant->name);
+    }
+    return true;
+}
+
+bool check_benchmark(void *settings, GError **error)
+{
+    Benchmark *benchmark = settings;
+    GateRules *rules = &benchmark->rules;
+    benchmark->only = SIDE_COUNT;
+    rules->gpu_threshold = isnan(rules->threshold) ? DEFAULT_GPU_THRESHOLD : rules->threshold;
+    rules->threshold = isnan(rules->threshold) ? DEFAULT_THRESHOLD : rules->threshold;
+
+    double rows = 1;
+    FOR_EACH (const Axis, axis, benchmark->matrix)
+        rows *= g_strv_length(axis->values);
+    if (rows > MOST_ROWS)
+        return fail(error, "the matrix has %.0f rows, and the limit is %d", rows, MOST_ROWS);
+    FOR_EACH (const Phase, phase, benchmark->phases) {
+        if (g_strcmp0(phase->same_as, phase->name) == 0)
+            return fail(error, "`same_as` of `%s` has to name another phase", phase->name);
+    }
+    bool tolerant = !isnan(benchmark->tolerance.absolute) || !isnan(benchmark->tolerance.relative);
+    return check_commands(benchmark, error) &&
+           needs(benchmark->results, "results", benchmark->format, "format", error) &&
+           needs(tolerant, "tolerance", benchmark->output, "output", error) &&
+           needs(benchmark->range, "range", benchmark->gpu, "gpu: true", error) &&
+           needs(benchmark->cold_cache, "cold_cache", benchmark->gpu, "gpu: true", error);
+}
+
+bool check_config(void *settings, GError **error)
+{
+    const Config *config = settings;
+    FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
+        if (!benchmark->rules.gate || *benchmark->rules.gate)
+            return true;
+    }
+    return fail(error, "nothing is gated, so no run could fail; `benchmarks` needs at least one "
+                       "entry without `gate: []`");
+}

@@ -1,0 +1,9 @@
+/* What has to hold between the keys of a section. Each is some Section's `finish`. */
+#pragma once
+
+#include "util/error.h"
+
+bool check_phase(void *phase, GError **error);
+bool check_axis(void *axis, GError **error);
+bool check_benchmark(void *benchmark, GError **error);
+bool check_config(void *config, GError **error);

@@ -1,0 +1,285 @@
+/* Reads a YAML document into the structs that the table of keys describes. */
+#include "config/config.h"
+
+#include "config/document.h"
+#include "config/keys.h"
+#include "util/file.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#define MOST_ITEMS 10000
+
+#define FOR_EACH_ENTRY(entry, entries)                                                             \
+    for (const Entry *entry = (const Entry *)(entries)->data; entry->key; entry++)
+
+static bool read_section(Document *document, const Section *section, Node *map, const char *skipped,
+                         void *settings, GError **error);
+
+static bool blame_key(const Document *document, Node *node, const Key *key, GError **error)
+{
+    g_prefix_error(error, "`%s`: ", key->name);
+    return document_blame(document, node, error);
+}
+
+static bool fail_shape(const Document *document, Node *node, const char *name, const char *wanted,
+                       GError **error)
+{
+    if (node_is_null(node))
+        return fail_at(document, node, error, "`%s` has no value; give it %s, or remove it", name,
+                       wanted);
+    const char *found = node_text(node)                    ? "a single value"
+                        : node->type == YAML_SEQUENCE_NODE ? "a list"
+                                                           : "a map";
+    return fail_at(document, node, error, "`%s` takes %s, not %s", name, wanted, found);
+}
+
+static bool read_texts(Document *document, const Key *key, Node *node, GStrv *texts, GError **error)
+{
+    g_autoptr(GPtrArray) items = document_items(document, node, error);
+    g_autoptr(GStrvBuilder) list = g_strv_builder_new();
+    FOR_EACH (Node, item, items) {
+        if (!node_text(item) || node_is_null(item))
+            return fail_shape(document, item, key->name,
+                              "a list of single values, as in [a, 'b: c']", error);
+        if (!key_accepts(key, node_text(item), error))
+            return blame_key(document, item, key, error);
+        g_strv_builder_add(list, node_text(item));
+    }
+    g_strfreev(*texts);
+    *texts = g_strv_builder_end(list);
+    return items;
+}
+
+static bool read_facts(Document *document, const Key *key, Node *map, Facts *facts, GError **error)
+{
+    if (map->type != YAML_MAPPING_NODE)
+        return fail_shape(document, map, key->name, "a map, as in {NAME: value}", error);
+    g_autoptr(GArray) entries = document_entries(document, map, error);
+    if (!entries)
+        return false;
+    FOR_EACH_ENTRY (entry, entries) {
+        if (!key_accepts(key, node_text(entry->key), error))
+            return blame_key(document, entry->key, key, error);
+        if (!node_text(entry->value))
+            return fail_shape(document, entry->value, node_text(entry->key), "a single value",
+                              error);
+        facts_set(facts, node_text(entry->key), node_text(entry->value));
+    }
+    return true;
+}
+
+static Node *value_of(const GArray *entries, const char *name)
+{
+    FOR_EACH_ENTRY (entry, entries) {
+        if (g_str_equal(node_text(entry->key), name))
+            return entry->value;
+    }
+    return NULL;
+}
+
+static bool check_unique(const Document *document, const Key *key, const GPtrArray *list,
+                         Node *node, GError **error)
+{
+    const void *last = list->pdata[list->len - 1];
+    const char *name = *(char *const *)last;
+    if (list->len > MOST_ITEMS)
+        return fail_at(document, node, error, "`%s` is limited to %d", key->name, MOST_ITEMS);
+    return !name || settings_find(list, name) == last ||
+           fail_at(document, node, error, "duplicate name `%s` in `%s`; rename one of them", name,
+                   key->name);
+}
+
+/* `- name: a`, which is also a way to write a KEY_NAMED. */
+static bool read_item(Document *document, const Key *key, Node *item, GPtrArray *list,
+                      GError **error)
+{
+    if (item->type != YAML_MAPPING_NODE)
+        return fail_shape(document, item, key->name, "entries that start like `- name: …`", error);
+    g_autoptr(GArray) entries = document_entries(document, item, error);
+    if (!entries)
+        return false;
+    Node *name = key->type == KEY_NAMED ? value_of(entries, "name") : NULL;
+    if (key->type == KEY_NAMED && !(name && node_text(name)))
+        return fail_at(document, item, error, "`%s` takes a map, as in {name: value}", key->name);
+    void *settings = settings_append(key, list, name ? node_text(name) : NULL);
+    return read_section(document, key->section, item, name ? "name" : NULL, settings, error) &&
+           check_unique(document, key, list, item, error);
+}
+
+static bool read_list(Document *document, const Key *key, Node *node, GPtrArray *list,
+                      GError **error)
+{
+    if (node->type != YAML_SEQUENCE_NODE)
+        return fail_shape(document, node, key->name,
+                          key->type == KEY_NAMED ? "a map, as in {name: value}"
+                                                 : "a list whose entries start with `- `",
+                          error);
+    g_autoptr(GPtrArray) items = document_items(document, node, error);
+    FOR_EACH (Node, item, items) {
+        if (!read_item(document, key, item, list, error))
+            return false;
+    }
+    return items;
+}
+
+static bool read_value(Document *document, const Key *key, Node *node, void *settings,
+                       GError **error);
+
+static bool finish(const Document *document, const Section *section, Node *node, void *settings,
+                   GError **error)
+{
+    return !section->finish || section->finish(settings, error) ||
+           document_blame(document, node, error);
+}
+
+static bool read_named(Document *document, const Key *key, Node *map, GPtrArray *list,
+                       GError **error)
+{
+    const Section *section = key->section;
+    const Key *shorthand = section_key(section, section->shorthand);
+    g_autoptr(GArray) entries = document_entries(document, map, error);
+    if (!entries)
+        return false;
+    FOR_EACH_ENTRY (entry, entries) {
+        void *settings = settings_append(key, list, node_text(entry->key));
+        bool read = entry->value->type == YAML_MAPPING_NODE
+                        ? read_section(document, section, entry->value, NULL, settings, error)
+                        : read_value(document, shorthand, entry->value, settings, error) &&
+                              finish(document, section, entry->value, settings, error);
+        if (!read)
+            return false;
+    }
+    return true;
+}
+
+static bool read_value(Document *document, const Key *key, Node *node, void *settings,
+                       GError **error)
+{
+    void *slot = key_slot(key, settings);
+    switch (key->type) {
+    case KEY_TEXTS:
+    case KEY_PATHS:
+    case KEY_PATTERNS:
+        return read_texts(document, key, node, slot, error);
+    case KEY_MAP:
+    case KEY_ENV:
+        return read_facts(document, key, node, *(Facts **)slot, error);
+    case KEY_SECTION:
+        return read_section(document, key->section, node, NULL, slot, error);
+    case KEY_NAMED:
+    case KEY_LIST:
+        if (key->type == KEY_NAMED && node->type == YAML_MAPPING_NODE)
+            return read_named(document, key, node, *(GPtrArray **)slot, error);
+        return read_list(document, key, node, *(GPtrArray **)slot, error);
+    default:
+        if (!node_text(node) || node_is_null(node))
+            return fail_shape(document, node, key->name, "a single value", error);
+        return key_assign(key, settings, node_text(node), error) ||
+               blame_key(document, node, key, error);
+    }
+}
+
+static bool fail_unknown(const Document *document, const Section *section, Node *node,
+                         GError **error)
+{
+    const char *name = node_text(node);
+    const Section *other = section == &config_section ? &benchmark_section : &config_section;
+    g_auto(GStrv) names = NULL;
+    FOR_EACH_KEY (key, section)
+        strv_add(&names, key->name);
+    FOR_EACH_KEY (key, other) {
+        if (key->shared)
+            strv_add(&names, key->name);
+    }
+    const char *nearest = text_nearest(name, (const char *const *)names);
+    g_autofree char *all = g_strjoinv(", ", names);
+    if (section_key(other, name))
+        return fail_at(document, node, error, "`%s` belongs to %s, not to %s; move it there", name,
+                       other->noun, section->noun);
+    if (nearest)
+        return fail_at(document, node, error, "unknown key `%s`; did you mean `%s`?", name,
+                       nearest);
+    return fail_at(document, node, error, "unknown key `%s`; %s takes %s", name, section->noun,
+                   all);
+}
+
+/* Top-level keys that the benchmarks read, and those that only hold YAML anchors. */
+static bool passed_over(const Section *section, const char *name)
+{
+    const Key *key = section_key(&benchmark_section, name);
+    return section == &config_section && ((key && key->shared) || g_str_has_prefix(name, "x-"));
+}
+
+static bool read_section(Document *document, const Section *section, Node *map, const char *skipped,
+                         void *settings, GError **error)
+{
+    if (map->type != YAML_MAPPING_NODE)
+        return fail_at(document, map, error, "%s has to be a map, with keys such as `%s:`",
+                       section->noun, section->keys[0].name);
+    g_autoptr(GArray) entries = document_entries(document, map, error);
+    g_autoptr(GArray) top =
+        entries ? document_entries(document, document_root(document), error) : NULL;
+    if (!top)
+        return false;
+    FOR_EACH_ENTRY (entry, entries) {
+        const char *name = node_text(entry->key);
+        if (!section_key(section, name) && g_strcmp0(name, skipped) && !passed_over(section, name))
+            return fail_unknown(document, section, entry->key, error);
+    }
+    FOR_EACH_KEY (key, section) {
+        Node *value = value_of(entries, key->name);
+        value = !value && key->shared ? value_of(top, key->name) : value;
+        if (!value && key->required)
+            return fail_at(document, map, error, "%s needs `%s`", section->noun, key->name);
+        if (value && !read_value(document, key, value, settings, error))
+            return false;
+    }
+    return finish(document, section, map, settings, error);
+}
+
+static Config *config_blank(void)
+{
+    Config *config = g_new0(Config, 1);
+    settings_init(&config_section, config);
+    return config;
+}
+
+Config *config_parse(const char *bytes, size_t length, const char *file, GError **error)
+{
+    g_auto(Document) document = {.file = file};
+    g_autoptr(Config) config = config_blank();
+    if (!document_load(&document, bytes, length, error) ||
+        !read_section(&document, &config_section, document_root(&document), NULL, config, error))
+        return NULL;
+    config->text = text_decode(bytes, length);
+    return g_steal_pointer(&config);
+}
+
+Config *config_load(const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = file_read(path, CONFIG_LIMIT, error);
+    return bytes ? config_parse(bytes->str, bytes->len, path, error) : NULL;
+}
+
+Config *config_new(const char *benchmark_name)
+{
+    Config *config = config_blank();
+    Benchmark *benchmark = settings_append(section_key(&config_section, "benchmarks"),
+                                           config->benchmarks, benchmark_name);
+    benchmark->rules.threshold = DEFAULT_THRESHOLD;
+    benchmark->rules.gpu_threshold = DEFAULT_GPU_THRESHOLD;
+    benchmark->only = SIDE_COUNT;
+    return config;
+}
+
+void config_free(Config *config)
+{
+    settings_clear(&config_section, config);
+    g_free(config->text);
+    g_free(config);
+}
+
+Benchmark *config_benchmark(const Config *config, const char *name)
+{
+    return settings_find(config->benchmarks, name);
+}

@@ -1,0 +1,46 @@
+#include "config/rows.h"
+
+#include "util/list.h"
+#include "util/text.h"
+
+static void row_free(void *data)
+{
+    MatrixRow *row = data;
+    g_free(row->name);
+    g_ptr_array_unref(row->values);
+    g_free(row);
+}
+
+/* Counts in mixed radix, with the last variable turning fastest. */
+static MatrixRow *row_new(const Benchmark *benchmark, guint index, guint count)
+{
+    MatrixRow *row = g_new(MatrixRow, 1);
+    *row = (MatrixRow){benchmark, NULL, facts_new()};
+    FOR_EACH (const Axis, axis, benchmark->matrix) {
+        count /= g_strv_length(axis->values);
+        facts_set(row->values, axis->name, axis->values[index / count]);
+        index %= count;
+    }
+    g_autofree char *values = facts_join(row->values, ",");
+    row->name = g_strconcat(benchmark->name, *values ? "/" : "", values, NULL);
+    return row;
+}
+
+GPtrArray *config_rows(const Config *config, char *const *only)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
+        guint count = 1;
+        FOR_EACH (const Axis, axis, benchmark->matrix)
+            count *= g_strv_length(axis->values);
+        for (guint i = 0; i < count; i++) {
+            MatrixRow *row = row_new(benchmark, i, count);
+            if (strv_empty(only) || text_matches(only, benchmark->name) ||
+                text_matches(only, row->name))
+                g_ptr_array_add(rows, row);
+            else
+                row_free(row);
+        }
+    }
+    return rows;
+}

@@ -1,0 +1,13 @@
+/* A benchmark has one row for each combination of its matrix, and one if it has none. */
+#pragma once
+
+#include "config/config.h"
+
+typedef struct {
+    const Benchmark *benchmark;
+    char *name;    /* "decode/tokens=128,batch=4" */
+    Facts *values; /* of the matrix variables */
+} MatrixRow;
+
+/* Every row of every benchmark that one of the globs names, or all of them without globs. */
+GPtrArray *config_rows(const Config *config, char *const *only);

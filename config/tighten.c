@@ -1,0 +1,259 @@
+#include "config/tighten.h"
+
+#include "config/keys.h"
+#include "gate/aliases.h"
+#include "util/list.h"
+
+#include <math.h>
+
+/* Each keep_ function makes its first argument as strict as its second, and says if it had to. */
+
+static bool keep_smaller(double *head, double base)
+{
+    bool stricter = base < *head || (isnan(*head) && !isnan(base));
+    *head = stricter ? base : *head;
+    return stricter;
+}
+
+static bool keep_larger(const Key *key, void *head, const void *base)
+{
+    bool stricter = key->type == KEY_FLAG     ? *(const bool *)base > *(bool *)head
+                    : key->type == KEY_CHOICE ? *(const int *)base > *(int *)head
+                                              : *(const double *)base > *(double *)head;
+    size_t size = key->type == KEY_FLAG     ? sizeof(bool)
+                  : key->type == KEY_CHOICE ? sizeof(int)
+                                            : sizeof(double);
+    if (stricter)
+        memcpy(head, base, size);
+    return stricter;
+}
+
+static bool same_texts(char *const *a, char *const *b)
+{
+    return strv_empty(a) || strv_empty(b)
+               ? strv_empty(a) == strv_empty(b)
+               : g_strv_equal((const char *const *)a, (const char *const *)b);
+}
+
+static bool keep_text(char **head, const char *base, bool always)
+{
+    if (!base || (*head && !always) || g_strcmp0(*head, base) == 0)
+        return false;
+    g_free(*head);
+    *head = g_strdup(base);
+    return true;
+}
+
+static bool keep_texts(GStrv *head, GStrv base, bool always)
+{
+    if (strv_empty(base) || (!strv_empty(*head) && !always) || same_texts(*head, base))
+        return false;
+    g_strfreev(*head);
+    *head = g_strdupv(base);
+    return true;
+}
+
+static bool keep_union(GStrv *head, GStrv base)
+{
+    bool added = false;
+    FOR_EACH_TEXT (text, base) {
+        added = added || !strv_has(*head, text);
+        strv_add_once(head, text);
+    }
+    return added;
+}
+
+/* Keeps those of head's that base has, or, with `shared` false, those that it has not. */
+static bool keep_some(GStrv *head, GStrv base, bool shared)
+{
+    g_auto(GStrv) all = g_steal_pointer(head);
+    FOR_EACH_TEXT (text, all) {
+        if (strv_has(base, text) == shared)
+            strv_add(head, text);
+    }
+    return !same_texts(all, *head);
+}
+
+static bool keep_by_table(const Key *key, void *head, const void *base)
+{
+    bool always = key->strictness == STRICT_BASE;
+    switch (key->strictness) {
+    case STRICT_SMALLER:
+        return keep_smaller(head, *(const double *)base);
+    case STRICT_LARGER:
+        return keep_larger(key, head, base);
+    case STRICT_PRESENT:
+    case STRICT_BASE:
+        return key->type == KEY_TEXT ? keep_text(head, *(char *const *)base, always)
+                                     : keep_texts(head, *(const GStrv *)base, always);
+    case STRICT_UNION:
+        return keep_union(head, *(const GStrv *)base);
+    case STRICT_COMMON:
+        return keep_some(head, *(const GStrv *)base, true);
+    default:
+        return false;
+    }
+}
+
+/* A metric is gated if either config gates it: by its globs, or by default for want of any. */
+static bool keep_gate(GateRules *head, const GateRules *base)
+{
+    head->gate_extends = !head->gate != !base->gate;
+    return keep_union(&head->gate, base->gate) || (head->gate && !base->gate);
+}
+
+/* No tolerance at all is the strictest, and where only one part is given the other is 0. */
+static bool keep_tolerance(Benchmark *head, const Benchmark *base)
+{
+    Tolerance *ours = &head->tolerance;
+    Tolerance theirs = base->tolerance;
+    if (!base->output || (isnan(ours->absolute) && isnan(ours->relative)))
+        return false;
+    bool absolute = ours->absolute > fmax(theirs.absolute, 0);
+    bool relative = ours->relative > fmax(theirs.relative, 0);
+    ours->absolute = absolute ? theirs.absolute : ours->absolute;
+    ours->relative = relative ? theirs.relative : ours->relative;
+    return absolute || relative;
+}
+
+static bool keep_matrix(Benchmark *head, const Benchmark *base)
+{
+    bool added = false;
+    FOR_EACH (Axis, axis, head->matrix) {
+        const Axis *earlier = settings_find(base->matrix, axis->name);
+        added |= earlier && keep_union(&axis->values, earlier->values);
+    }
+    return added;
+}
+
+/* Moves to head's list each item of base's that it has under no name, old or new. */
+static guint keep_dropped(GPtrArray *head, GPtrArray *base, const Facts *aliases)
+{
+    guint before = head->len;
+    for (guint i = 0; i < base->len;) {
+        const char *name = *(char **)base->pdata[i];
+        g_autofree char *renamed = aliases_rename(aliases, name);
+        if (settings_find(head, name) || settings_find(head, renamed))
+            i++;
+        else
+            g_ptr_array_add(head, g_ptr_array_steal_index(base, i));
+    }
+    return head->len - before;
+}
+
+/* Base's reader suits head's command only if that is still the same command. */
+static bool keep_format(Benchmark *head, const Benchmark *base)
+{
+    if (g_strcmp0(head->run, base->run) != 0 || !keep_text(&head->format, base->format, false))
+        return false;
+    keep_text(&head->results, base->results, false);
+    return true;
+}
+
+static bool keep_whole_trace(Benchmark *head, const Benchmark *base)
+{
+    return base->gpu && !base->range && keep_some(&head->range, NULL, true);
+}
+
+static bool keep_totals(GateRules *head, const GateRules *base)
+{
+    bool relaxed = head->iterations == ITERATIONS_ADAPTIVE && base->iterations != head->iterations;
+    head->iterations = relaxed ? base->iterations : head->iterations;
+    return relaxed;
+}
+
+static void note_if(bool affected, GStrv *notes, const char *key, const Benchmark *benchmark)
+{
+    g_autofree char *note = benchmark ? g_strdup_printf("`%s` of %s", key, benchmark->name)
+                                      : g_strdup_printf("`%s`", key);
+    if (affected)
+        strv_add_once(notes, note);
+}
+
+static void tighten_benchmark(Benchmark *head, Benchmark *base, const Facts *aliases, GStrv *notes)
+{
+    FOR_EACH_KEY (key, &benchmark_section)
+        note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), notes, key->name,
+                head);
+
+    GateRules *ours = &head->rules;
+    const GateRules *theirs = &base->rules;
+    bool gpu_threshold = keep_smaller(&ours->gpu_threshold, theirs->gpu_threshold);
+    bool threshold = keep_smaller(&ours->threshold, theirs->threshold);
+    note_if(threshold || (gpu_threshold && head->gpu), notes, "threshold", head);
+    note_if(keep_gate(ours, theirs), notes, "gate", head);
+    note_if(keep_some(&ours->higher, theirs->lower, false), notes, "higher_is_better", head);
+    note_if(keep_some(&ours->lower, theirs->higher, false), notes, "lower_is_better", head);
+    keep_union(&ours->higher, theirs->higher);
+    keep_union(&ours->lower, theirs->lower);
+    note_if(keep_totals(ours, theirs), notes, "iterations", head);
+    note_if(keep_whole_trace(head, base), notes, "range", head);
+    note_if(keep_tolerance(head, base), notes, "tolerance", head);
+    note_if(keep_matrix(head, base), notes, "matrix", head);
+    note_if(keep_format(head, base), notes, "format", head);
+    note_if(keep_dropped(head->phases, base->phases, aliases), notes, "phases", head);
+}
+
+static Benchmark *counterpart(const Benchmark *benchmark, const Config *head, const Config *base)
+{
+    FOR_EACH (Benchmark, earlier, base->benchmarks) {
+        g_autofree char *renamed = aliases_rename(head->aliases, earlier->name);
+        if (g_str_equal(benchmark->name, earlier->name) || g_str_equal(benchmark->name, renamed))
+            return earlier;
+    }
+    return NULL;
+}
+
+void config_mark_new(Config *head, const Config *base)
+{
+    FOR_EACH (Benchmark, benchmark, head->benchmarks) {
+        if (!counterpart(benchmark, head, base))
+            benchmark->only = SIDE_HEAD;
+    }
+}
+
+GStrv config_tighten(Config *head, Config *base)
+{
+    GStrv notes = NULL;
+    FOR_EACH_KEY (key, &config_section)
+        note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), &notes, key->name,
+                NULL);
+    FOR_EACH (Benchmark, benchmark, head->benchmarks) {
+        Benchmark *earlier = counterpart(benchmark, head, base);
+        if (earlier)
+            tighten_benchmark(benchmark, earlier, head->aliases, &notes);
+    }
+
+    guint dropped = keep_dropped(head->benchmarks, base->benchmarks, head->aliases);
+    for (guint i = head->benchmarks->len - dropped; i < head->benchmarks->len; i++) {
+        Benchmark *benchmark = head->benchmarks->pdata[i];
+        g_autofree char *note = g_strconcat("the dropped benchmark ", benchmark->name, NULL);
+        benchmark->only = SIDE_BASE;
+        strv_add(&notes, note);
+    }
+    return notes;
+}
+
+static bool same_facts(const Facts *a, const Facts *b)
+{
+    FOR_EACH (const Fact, fact, a) {
+        if (g_strcmp0(fact->value, facts_get(b, fact->name)) != 0)
+            return false;
+    }
+    return a->len == b->len;
+}
+
+GStrv config_differences(const Config *head, const Config *base)
+{
+    GStrv notes = NULL;
+    note_if(g_strcmp0(head->build, base->build), &notes, "build", NULL);
+    note_if(!same_texts(head->artifacts, base->artifacts), &notes, "artifacts", NULL);
+    note_if(!same_facts(head->env, base->env), &notes, "env", NULL);
+    note_if(g_strcmp0(head->test, base->test), &notes, "test", NULL);
+    FOR_EACH (const Benchmark, benchmark, head->benchmarks) {
+        const Benchmark *earlier = counterpart(benchmark, head, base);
+        note_if(earlier && g_strcmp0(benchmark->run, earlier->run), &notes, "run", benchmark);
+        note_if(earlier && !same_facts(benchmark->env, earlier->env), &notes, "env", benchmark);
+    }
+    return notes;
+}

@@ -1,0 +1,16 @@
+/* A change must not be able to loosen the gate that judges it. A looser setting takes effect once
+ * it has been merged, and is base's too. */
+#pragma once
+
+#include "config/config.h"
+
+/* Sets `only` on the benchmarks that base lacks. */
+void config_mark_new(Config *head, const Config *base);
+
+/* Wherever base's config is the stricter, makes head's as strict, and takes over the benchmarks
+ * that it dropped. Returns the keys that were affected, such as "`threshold` of decode". */
+GStrv config_tighten(Config *head, Config *base);
+
+/* The keys that differ among those by which each side is built, and the commands that head
+ * changed: "`build`", "`run` of decode". */
+GStrv config_differences(const Config *head, const Config *base);
