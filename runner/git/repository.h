@@ -4,8 +4,8 @@
  * of our own that borrows the user's objects and lasts until repository_close. Commits are named by
  * their full ids in hex. Paths are relative to the root, and reach into submodules.
  *
- * An answer is exact or it is an error that gives the fix: where a shallow clone hides a commit that
- * could change it, no other commit stands in. */
+ * An answer is exact or it is an error that gives the fix: where a shallow clone hides a commit
+ * that could change it, no other commit stands in. */
 #pragma once
 
 #include "gate/result.h"
@@ -79,7 +79,12 @@ bool repository_read(Repository *repository, Side side, const char *path, size_t
 GStrv repository_paths(Repository *repository, Side side, GError **error);
 GStrv repository_changed(Repository *repository, GError **error);
 
-/* Makes the empty `folder` a repository that holds the side's files, whole. Those that match
- * `from_head` (as in path_matches) are as head has them. */
-bool repository_checkout(Repository *repository, Side side, char *const *from_head,
+/* Files that a checkout takes from another commit than its own. */
+typedef struct {
+    char *const *patterns; /* for path_matches */
+    const char *commit;    /* NULL for the head side */
+} Overlay;
+
+/* Makes the empty `folder` a repository that holds the side's files, whole. */
+bool repository_checkout(Repository *repository, Side side, const Overlay *overlay,
                          const char *folder, GError **error);

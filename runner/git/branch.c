@@ -1,0 +1,90 @@
+/* The default branch, and where work left it. */
+#include "runner/git/internal.h"
+
+#include "util/list.h"
+
+/* A fork's `upstream` and an unpushed local branch are as much the default branch as origin's. */
+static GStrv tips_of(const Repository *repository, const char *branch)
+{
+    g_autofree char *escaped = g_regex_escape_string(branch, -1);
+    g_autofree char *pattern = g_strdup_printf("^refs/(heads|remotes/[^/]+)/%s$", escaped);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(git_reference_iterator) references = NULL;
+    GStrv tips = NULL;
+    if (git_reference_iterator_new(&references, repository->user) < 0)
+        return NULL;
+    git_oid id;
+    for (const char *name; git_reference_next_name(&name, references) == 0;) {
+        if (g_regex_match(regex, name, 0, NULL) &&
+            git_reference_name_to_id(&id, repository->user, name) == 0)
+            strv_add_once(&tips, hex(&id));
+    }
+    return tips;
+}
+
+static char *only_branch(const Repository *repository)
+{
+    g_autoptr(git_reference_iterator) branches = NULL;
+    const char *name;
+    if (git_reference_iterator_glob_new(&branches, repository->user, "refs/heads/*") < 0 ||
+        git_reference_next_name(&name, branches) < 0)
+        return NULL;
+    g_autofree char *first = g_strdup(name + strlen("refs/heads/"));
+    return git_reference_next_name(&name, branches) < 0 ? g_steal_pointer(&first) : NULL;
+}
+
+char *repository_default_branch(const Repository *repository)
+{
+    static const char remote[] = "refs/remotes/origin/";
+    g_autoptr(git_reference) head = NULL;
+    git_reference_lookup(&head, repository->user, "refs/remotes/origin/HEAD");
+    const char *target = head ? git_reference_symbolic_target(head) : NULL;
+    const char *declared =
+        target && g_str_has_prefix(target, remote) ? target + strlen(remote) : NULL;
+
+    g_autofree char *configured = setting_get(repository->user, "init.defaultBranch");
+    const char *candidates[] = {declared, "main", "master", configured, "trunk", "develop"};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++) {
+        g_auto(GStrv) tips = candidates[i] ? tips_of(repository, candidates[i]) : NULL;
+        if (tips)
+            return g_strdup(candidates[i]);
+    }
+    /* With an origin, a lone branch may be all that was cloned. */
+    return repository->url ? NULL : only_branch(repository);
+}
+
+/* A runner's clone outlives its jobs, so what it knows of the origin may be old. */
+static GStrv current_tips(Repository *repository, const char *branch, GError **error)
+{
+    g_auto(GStrv) tips = tips_of(repository, branch);
+    g_autofree char *name = g_strconcat("refs/heads/", branch, NULL);
+    git_oid fetched;
+    if (repository->fetch_commits && fetch_ref(repository, name, &fetched, tips ? NULL : error))
+        strv_add_once(&tips, hex(&fetched));
+    else if (!tips && !repository->fetch_commits)
+        fail(error, "this clone has no branch %s; run `git fetch origin %s:%s`", branch, branch,
+             branch);
+    return g_steal_pointer(&tips);
+}
+
+char *repository_merge_base(Repository *repository, const char *branch, const char *commit,
+                            GError **error)
+{
+    g_auto(GStrv) tips = current_tips(repository, branch, error);
+    g_autofree char *newest = NULL;
+    FOR_EACH_TEXT (tip, tips) {
+        g_autofree char *shared = NULL;
+        bool newer = true;
+        if (!history_merge_base(repository, tip, commit, &shared, error) ||
+            (shared && newest &&
+             !repository_is_ancestor(repository, newest, shared, &newer, error)))
+            return NULL;
+        if (shared && newer) {
+            g_free(newest);
+            newest = g_steal_pointer(&shared);
+        }
+    }
+    if (tips && !newest)
+        fail(error, "commit %.12s has no history in common with %s", commit, branch);
+    return g_steal_pointer(&newest);
+}

@@ -1,0 +1,71 @@
+/* The paths that differ between two trees. A submodule stands for its files, so that moving its pin
+ * reads as the change of sources, or of documents alone, that it is. */
+#include "runner/git/internal.h"
+
+static bool add_changes(Repository *repository, git_tree *from, git_tree *to, GStrvBuilder *paths,
+                        GError **error);
+
+static bool add_delta(Repository *repository, git_tree *from, git_tree *to,
+                      const git_diff_delta *delta, GStrvBuilder *paths, GError **error)
+{
+    const git_diff_file *old = &delta->old_file, *new = &delta->new_file;
+    Repository *submodule = NULL;
+    g_autoptr(git_tree) old_pin = NULL;
+    g_autoptr(git_tree) new_pin = NULL;
+    if ((old->mode == GIT_FILEMODE_COMMIT &&
+         !submodule_load(repository, from, old->path, &old->id, &submodule, &old_pin, error)) ||
+        (new->mode == GIT_FILEMODE_COMMIT &&
+         !submodule_load(repository, to, new->path, &new->id, &submodule, &new_pin, error)))
+        return false;
+    if (old_pin || new_pin)
+        return add_changes(submodule, old_pin, new_pin, paths, error);
+    g_autofree char *path = g_strconcat(repository->prefix, new->path, NULL);
+    g_strv_builder_add(paths, path);
+    return true;
+}
+
+/* A NULL tree is an empty one. */
+static bool add_changes(Repository *repository, git_tree *from, git_tree *to, GStrvBuilder *paths,
+                        GError **error)
+{
+    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+    options.ignore_submodules = GIT_SUBMODULE_IGNORE_NONE;
+    g_autoptr(git_diff) diff = NULL;
+    if (!succeeds(git_diff_tree_to_tree(&diff, repository->own, from, to, &options), error))
+        return false;
+    for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
+        if (!add_delta(repository, from, to, git_diff_get_delta(diff, i), paths, error))
+            return false;
+    }
+    return true;
+}
+
+static GStrv changes(Repository *repository, const git_oid *from_id, const git_oid *to_id,
+                     GError **error)
+{
+    g_autoptr(git_tree) to = tree_load(repository, to_id, error);
+    g_autoptr(git_tree) from = to && from_id ? tree_load(repository, from_id, error) : NULL;
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    bool listed = to && (from || !from_id) && add_changes(repository, from, to, paths, error);
+    return listed ? g_strv_builder_end(paths) : NULL;
+}
+
+GStrv repository_paths(Repository *repository, Side side, GError **error)
+{
+    return changes(repository, NULL, &repository->sides[side].tree, error);
+}
+
+GStrv repository_changed(Repository *repository, GError **error)
+{
+    return changes(repository, &repository->sides[SIDE_BASE].tree,
+                   &repository->sides[SIDE_HEAD].tree, error);
+}
+
+GStrv repository_changed_between(Repository *repository, const char *base, const char *head,
+                                 GError **error)
+{
+    git_oid from, to;
+    bool named = succeeds(git_oid_fromstr(&from, base), error) &&
+                 succeeds(git_oid_fromstr(&to, head), error);
+    return named ? changes(repository, &from, &to, error) : NULL;
+}

@@ -1,0 +1,154 @@
+/* A side's tree, and each submodule in it, is a repository of its own with a detached HEAD and the
+ * user's tags, so that a build can ask git what it is building. It holds no objects, no credentials
+ * and no path to itself, so it can be moved. */
+#include "runner/git/internal.h"
+
+#include "runner/cancel.h"
+#include "util/file.h"
+#include "util/list.h"
+#include "util/text.h"
+
+typedef struct {
+    Repository *repository;
+    const git_oid *commit;
+    git_tree *tree;
+    char *const *patterns; /* the files that are as `donor` has them */
+    git_tree *donor;       /* NULL if it has none of them */
+    const char *folder;
+} Checkout;
+
+static bool check_out(const Checkout *checkout, GError **error);
+
+static bool is_donated(const Checkout *checkout, const char *path)
+{
+    g_autofree char *whole = g_strconcat(checkout->repository->prefix, path, NULL);
+    return path_matches(checkout->patterns, whole);
+}
+
+static bool take_donated(const Checkout *checkout, git_index *index, GError **error)
+{
+    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+    options.ignore_submodules = GIT_SUBMODULE_IGNORE_NONE;
+    g_autoptr(git_diff) diff = NULL;
+    if (!succeeds(git_diff_tree_to_tree(&diff, checkout->repository->own, checkout->tree,
+                                        checkout->donor, &options),
+                  error))
+        return false;
+    for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
+        const git_diff_file *file = &git_diff_get_delta(diff, i)->new_file;
+        git_index_entry entry = {.path = file->path, .id = file->id, .mode = file->mode};
+        if (is_donated(checkout, file->path) &&
+            !succeeds(file->mode ? git_index_add(index, &entry)
+                                 : git_index_remove_bypath(index, file->path),
+                      error))
+            return false;
+    }
+    return true;
+}
+
+static bool has_attributes(git_index *index)
+{
+    for (size_t i = 0; i < git_index_entrycount(index); i++) {
+        if (g_str_has_suffix(git_index_get_byindex(index, i)->path, ".gitattributes"))
+            return true;
+    }
+    return false;
+}
+
+static bool write_files(Repository *repository, git_repository *git, git_index *index,
+                        GError **error)
+{
+    git_checkout_options options = GIT_CHECKOUT_OPTIONS_INIT;
+    options.checkout_strategy = GIT_CHECKOUT_FORCE;
+    options.disable_filters = !has_attributes(index); /* looking for them doubles the time */
+    git_oid tree;
+    if (!succeeds(git_checkout_index(git, index, &options), error))
+        return false;
+    return options.disable_filters ||
+           (succeeds(git_index_write_tree_to(&tree, index, repository->own), error) &&
+            lfs_fill(repository, git, &tree, error));
+}
+
+/* In one file: a project can have thousands. */
+static bool write_tags(git_repository *user, git_repository *git, GError **error)
+{
+    g_autoptr(git_reference_iterator) tags = NULL;
+    if (!succeeds(git_reference_iterator_glob_new(&tags, user, "refs/tags/*"), error))
+        return false;
+    g_autoptr(GString) packed = g_string_new(NULL);
+    for (git_reference *tag; git_reference_next(&tag, tags) == 0; git_reference_free(tag)) {
+        if (git_reference_target(tag))
+            g_string_append_printf(packed, "%s %s\n", hex(git_reference_target(tag)),
+                                   git_reference_name(tag));
+    }
+    g_autofree char *file = g_build_filename(git_repository_path(git), "packed-refs", NULL);
+    return packed->len == 0 || file_write(file, packed->str, packed->len, error);
+}
+
+static bool write_references(const Checkout *checkout, git_repository *git, GError **error)
+{
+    const Repository *repository = checkout->repository;
+    g_autofree char *url = repository->url ? url_without_credentials(repository->url) : NULL;
+    g_autoptr(git_config) config = NULL;
+    return succeeds(git_repository_set_head_detached(git, checkout->commit), error) &&
+           (!repository->user || write_tags(repository->user, git, error)) &&
+           succeeds(git_repository_config(&config, git), error) &&
+           (!url || succeeds(git_config_set_string(config, "remote.origin.url", url), error));
+}
+
+/* The donor's pin at `path`, if it has one. */
+static bool load_donor(const Checkout *parent, const char *path, git_tree **pinned, GError **error)
+{
+    g_autoptr(git_tree_entry) entry = NULL;
+    Repository *submodule;
+    return !parent->donor || git_tree_entry_bypath(&entry, parent->donor, path) < 0 ||
+           git_tree_entry_filemode(entry) != GIT_FILEMODE_COMMIT ||
+           submodule_load(parent->repository, parent->donor, path, git_tree_entry_id(entry),
+                          &submodule, pinned, error);
+}
+
+static bool check_out_submodule(const Checkout *parent, const git_index_entry *entry,
+                                GError **error)
+{
+    g_autofree char *folder = g_build_filename(parent->folder, entry->path, NULL);
+    g_autoptr(git_tree) tree = NULL;
+    g_autoptr(git_tree) donor = NULL;
+    Repository *submodule;
+    git_tree *declaring = is_donated(parent, entry->path) ? parent->donor : parent->tree;
+    if (!submodule_load(parent->repository, declaring, entry->path, &entry->id, &submodule, &tree,
+                        error) ||
+        !load_donor(parent, entry->path, &donor, error))
+        return false;
+    Checkout checkout = {submodule, &entry->id, tree, parent->patterns, donor, folder};
+    return !tree || check_out(&checkout, error);
+}
+
+static bool check_out(const Checkout *checkout, GError **error)
+{
+    Repository *repository = checkout->repository;
+    g_autoptr(git_repository) git = borrower_new(checkout->folder, false, repository->own, error);
+    g_autoptr(git_index) index = NULL;
+    bool written =
+        git && cancel_check(error) && succeeds(git_repository_index(&index, git), error) &&
+        succeeds(git_index_read_tree(index, checkout->tree), error) &&
+        (!checkout->patterns || take_donated(checkout, index, error)) &&
+        write_files(repository, git, index, error) && write_references(checkout, git, error);
+    for (size_t i = 0; written && i < git_index_entrycount(index); i++) {
+        const git_index_entry *entry = git_index_get_byindex(index, i);
+        written = entry->mode != GIT_FILEMODE_COMMIT || check_out_submodule(checkout, entry, error);
+    }
+    return written;
+}
+
+bool repository_checkout(Repository *repository, Side side, const Overlay *overlay,
+                         const char *folder, GError **error)
+{
+    git_oid donor_id = repository->sides[SIDE_HEAD].tree;
+    if (overlay->commit && !succeeds(git_oid_fromstr(&donor_id, overlay->commit), error))
+        return false;
+    g_autoptr(git_tree) tree = tree_load(repository, &repository->sides[side].tree, error);
+    g_autoptr(git_tree) donor = tree ? tree_load(repository, &donor_id, error) : NULL;
+    Checkout checkout = {
+        repository, &repository->sides[side].commit, tree, overlay->patterns, donor, folder};
+    return donor && check_out(&checkout, error);
+}

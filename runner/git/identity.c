@@ -1,0 +1,48 @@
+#include "runner/git/internal.h"
+
+static char *replace(const char *text, const char *pattern, const char *replacement)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
+}
+
+char *url_without_credentials(const char *url)
+{
+    /* The user name of an SSH URL is no secret, and is needed to connect. */
+    return replace(url, "^(?!ssh://[^:@]*@)([\\w+]+://)[^/]*@", "\\1");
+}
+
+char *origin_url(git_repository *git)
+{
+    g_autofree char *url = setting_get(git, "remote.origin.url");
+    g_auto(git_strarray) remotes = {0};
+    if (!url && git_remote_list(&remotes, git) == 0 && remotes.count == 1) {
+        g_autofree char *key = g_strdup_printf("remote.%s.url", remotes.strings[0]);
+        url = setting_get(git, key);
+    }
+    if (!url || strchr(url, ':'))
+        return g_steal_pointer(&url);
+    const char *tree = git_repository_workdir(git);
+    return g_canonicalize_filename(url, tree ? tree : git_repository_path(git));
+}
+
+char *repository_identity(const char *folder)
+{
+    g_autoptr(git_repository) git = user_repository_open(folder, NULL);
+    if (!git)
+        return NULL;
+    g_autofree char *url = origin_url(git);
+    if (url)
+        return url_without_credentials(url);
+    return replace(git_repository_commondir(git), "(/\\.git)?/$", "");
+}
+
+char *repository_web_url(const char *identity)
+{
+    g_autofree char *secure =
+        replace(identity, "^(?:ssh://(?:[^@/]*@)?([^:/]+)(?::\\d+)?/|[^@/]+@([^:/]+):/?)",
+                "https://\\1\\2/");
+    return g_regex_match_simple("^https?://", secure, G_REGEX_RAW, 0)
+               ? replace(secure, "(\\.git)?/*$", "")
+               : NULL;
+}
