@@ -11,6 +11,14 @@ static void set_once(char **field, const char *value)
         *field = g_strdup(value);
 }
 
+static bool is_on(Repository *repository, const Revision *revision, const char *branch)
+{
+    if (!revision->commit || !branch)
+        return false;
+    g_autofree char *shared = repository_merge_base(repository, branch, revision->commit, NULL);
+    return g_strcmp0(shared, revision->commit) == 0;
+}
+
 static void describe_origin(Pipeline *pipeline)
 {
     Origin *origin = &pipeline->result->origin;
@@ -21,8 +29,10 @@ static void describe_origin(Pipeline *pipeline)
     set_once(&origin->project, identity);
     set_once(&origin->project_url, web_url);
     set_once(&origin->default_branch, default_branch);
-    set_once(&origin->branch, head->branch);
     set_once(&head->branch, origin->branch);
+    if (!head->branch && is_on(pipeline->repository, head, origin->default_branch))
+        head->branch = g_strdup(origin->default_branch);
+    set_once(&origin->branch, head->branch);
 }
 
 static bool set_base(Pipeline *pipeline, const char *name, const char *rule, GError **error)
@@ -35,10 +45,8 @@ static bool set_base(Pipeline *pipeline, const char *name, const char *rule, GEr
 
 static bool base_on_default_branch(Pipeline *pipeline, GError **error)
 {
-    Origin *origin = &pipeline->result->origin;
-    Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
-    set_once(&origin->branch, origin->default_branch);
-    set_once(&head->branch, origin->default_branch);
+    const Origin *origin = &pipeline->result->origin;
+    const Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
     if (head->dirty)
         return set_base(pipeline, head->commit, "the last commit", error);
     if (!head->parents[0])
@@ -62,10 +70,6 @@ static bool base_by_default(Pipeline *pipeline, GError **error)
         repository_merge_base(pipeline->repository, branch, head->commit, error);
     if (!shared)
         return fail_within(error, "cannot find the merge base with %s: ", branch);
-    /* A pushed branch that adds nothing is unchanged; a detached commit is on the default branch.
-     */
-    if (!head->branch && g_str_equal(shared, head->commit))
-        return base_on_default_branch(pipeline, error);
     g_autofree char *rule = g_strdup_printf("the merge base with %s", branch);
     return set_base(pipeline, shared, rule, error);
 }
