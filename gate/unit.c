@@ -2,8 +2,6 @@
  * it compares only with itself. */
 #include "gate/unit.h"
 
-#include <stdbool.h>
-
 const char *const better_names[] = {"unknown", "lower", "higher", NULL};
 
 /* Spellings are in lower case, without a plural s, and between spaces. */
@@ -133,4 +131,9 @@ Unit unit_parse(const char *text)
     if (!spelled_in(ITERATION_SPELLINGS, word))
         quantity.name = quotient(quantity.name, divisor);
     return quantity;
+}
+
+bool unit_is_time(const char *text)
+{
+    return g_str_equal(unit_parse(text).name, UNIT_SECONDS);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 typedef enum { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER } Better;
 extern const char *const better_names[];
@@ -16,3 +17,5 @@ typedef struct {
 #define UNIT_BYTES "bytes"
 
 Unit unit_parse(const char *text);
+
+bool unit_is_time(const char *text);

@@ -11,8 +11,28 @@ struct Format {
 };
 
 static const Format formats[] = {
-    {"json", read_json, NULL, "[{\"name\": \"decode\", \"value\": 1.5, \"unit\": \"ms\"}]",
+    {"json", read_json, NULL,
+     "JSON like [{\"name\": \"decode\", \"value\": 1.5, \"unit\": \"ms\"}]",
      "give each entry its own \"name\" or \"measure\""},
+    {"google-benchmark", read_google_benchmark, NULL,
+     "the JSON of --benchmark_format=json or --benchmark_out=FILE",
+     "rename one, or leave both out with --benchmark_filter"},
+    {"nvbench", read_nvbench, NULL, "the JSON of --json FILE", "rename one"},
+    {"flashinfer", NULL, read_flashinfer,
+     "the CSV of --output_path FILE, with rows below its header", "give each its own --case_tag"},
+    {"llama-bench", NULL, read_llama_bench, "the output of -o json, -o jsonl or -o csv",
+     "read the output of one build at a time"},
+    {"pytest-benchmark", read_pytest_benchmark, NULL, "the JSON of --benchmark-json FILE",
+     "rename one"},
+    {"hyperfine", read_hyperfine, NULL, "the JSON of --export-json FILE",
+     "name each with --command-name"},
+    {"go", NULL, read_go, "the lines of `go test -bench .`, without -json", "rename one"},
+    {"cargo", NULL, read_cargo, "the lines of `cargo bench`, from libtest or Criterion",
+     "rename one, or add 2>&1 to the command so that cargo's output names their targets"},
+    {"catch2", NULL, read_catch2, "the XML of --reporter xml, with benchmarks in it",
+     "put what differs between them in the BENCHMARK's name"},
+    {"bencher", read_bencher, NULL, "JSON like {\"decode\": {\"latency\": {\"value\": 1500}}}",
+     "rename one"},
 };
 
 GStrv format_names(void)
@@ -61,8 +81,9 @@ bool format_read(const Format *format, const HarnessOutput *output, Readings *re
     if (found->len == 0 && omitted->len > 0)
         return fail(error, "no case has a result: %s", (char *)omitted->pdata[0]);
     if (found->len == 0)
-        return fail(error, "no `%s` results were found in %s; expected UTF-8 text with %s",
-                    format->name, output->length ? "it" : "it, as it is empty", format->expected);
+        return fail(error, "%s; the format `%s` is %s",
+                    output->length ? "no results were found in it, as UTF-8 text" : "it is empty",
+                    format->name, format->expected);
     g_ptr_array_extend_and_steal(readings, g_steal_pointer(&found));
     if (omissions)
         g_ptr_array_extend_and_steal(omissions, g_steal_pointer(&omitted));

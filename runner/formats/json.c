@@ -1,19 +1,13 @@
 /* The format to write by hand: github-action-benchmark's custom format, plus a direction. */
 #include "runner/formats/readers.h"
 
-static const char *text_or(const cJSON *entry, const char *member, const char *otherwise)
-{
-    const char *text = json_get_text(entry, member);
-    return text ? text : otherwise;
-}
-
 static bool read_direction(const cJSON *entry, Better *better, GError **error)
 {
     const cJSON *given = json_get(entry, "better");
     if (!given || cJSON_IsNull(given))
         return true;
     for (*better = BETTER_LOWER; *better <= BETTER_HIGHER; ++*better) {
-        if (g_ascii_strcasecmp(text_or(entry, "better", ""), better_names[*better]) == 0)
+        if (g_ascii_strcasecmp(scan_json_text(entry, "better", ""), better_names[*better]) == 0)
             return true;
     }
     return fail(error, "\"better\" must be \"lower\" or \"higher\"");
@@ -21,14 +15,14 @@ static bool read_direction(const cJSON *entry, Better *better, GError **error)
 
 static bool read_entry(const cJSON *entry, Sheet *sheet, GError **error)
 {
-    const char *name = text_or(entry, "name", "");
+    const char *name = scan_json_text(entry, "name", "");
     if (!*name)
         return fail(error, "an entry has no \"name\"");
     if (!json_get(entry, "value"))
         return fail(error, "`%s` has no \"value\"", name);
     Measure measure = {
-        .name = text_or(entry, "measure", "value"),
-        .unit = text_or(entry, "unit", ""),
+        .name = scan_json_text(entry, "measure", "value"),
+        .unit = scan_json_text(entry, "unit", ""),
         .role = cJSON_IsTrue(json_get(entry, "derived")) ? ROLE_DERIVED : ROLE_GATED,
         .timer = json_get_text(entry, "timer"),
     };

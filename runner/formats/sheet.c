@@ -114,12 +114,13 @@ void sheet_add(Sheet *sheet, Measure measure, double value)
     sheet->size += BYTES_A_RECORD + row->name->len + strlen(measure.name);
 }
 
-void sheet_omit(Sheet *sheet, const char *verb, const char *reason)
+bool sheet_omit(Sheet *sheet, const char *verb, const char *reason)
 {
     if (sheet_full(sheet) || current_row(sheet)->omission)
-        return;
+        return true;
     current_row(sheet)->omission =
         reason && *reason ? g_strdup_printf("%s (%.200s)", verb, reason) : g_strdup(verb);
+    return true;
 }
 
 /* The items as a list of lists, one for each key, in the order in which the keys first occur. */

@@ -8,9 +8,6 @@
 
 #include "runner/formats/formats.h"
 
-/* Of one row. */
-#define MOST_PARAMETERS 256
-
 /* For formats without repetitions: each measure of the case is given once. */
 #define ORIGIN_UNIQUE G_MAXUINT
 
@@ -40,8 +37,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 void sheet_begin(Sheet *sheet, Case row);
 void sheet_add(Sheet *sheet, Measure measure, double value);
 
-/* The row's case has no value, even if other repetitions have. `reason` may be NULL. */
-void sheet_omit(Sheet *sheet, const char *verb, const char *reason);
+/* The row's case has no value, even if other repetitions have. `reason` may be NULL. Always
+ * true, so that a reader can return it. */
+bool sheet_omit(Sheet *sheet, const char *verb, const char *reason);
 
 bool sheet_full(const Sheet *sheet);
 bool sheet_log_has(const Sheet *sheet, const char *text);

@@ -1,0 +1,129 @@
+/* The text of `cargo bench`, from libtest or Criterion:
+ *
+ *     test parse ... bench:   1,204.50 ns/iter (+/- 31) = 812 MB/s
+ *     parse                   time:   [1.1980 µs 1.2045 µs 1.2131 µs]
+ *                             thrpt:  [805.31 MiB/s 811.02 MiB/s 815.44 MiB/s]
+ */
+#include "runner/formats/readers.h"
+
+typedef struct {
+    Sheet *sheet;
+    Facts *parameters;    /* the target being run, where standard error is there to name it */
+    const char *previous; /* the last line with text, which is where Criterion puts a long name */
+    const char *started;  /* a test whose own printing may part its name from its figures */
+    bool timed;           /* the previous line was a time, to which a throughput belongs */
+} Reader;
+
+static char *next_word(char **line)
+{
+    return strtok_r(NULL, " \t[]", line);
+}
+
+static void begin(Reader *reader, const char *name)
+{
+    sheet_begin(reader->sheet, (Case){name, reader->parameters, .origin = ORIGIN_UNIQUE});
+}
+
+/* A number, which may have thousands separators, and its unit. */
+static void add_quantity(Reader *reader, char **line, Role role)
+{
+    const char *number = next_word(line), *unit = next_word(line);
+    g_autoptr(GString) digits = g_string_new(NULL);
+    for (const char *c = number; unit && *c; c++) {
+        if (*c != ',' || strspn(c + 1, "0123456789") != 3)
+            g_string_append_c(digits, *c);
+    }
+    const char *name = role == ROLE_DERIVED ? "throughput" : "time";
+    sheet_add(reader->sheet, (Measure){name, unit ? unit : "", role}, scan_number(digits->str));
+}
+
+static void read_libtest(Reader *reader, char *figures)
+{
+    char *throughput = strstr(figures, " = ");
+    begin(reader, g_steal_pointer(&reader->started));
+    if (throughput)
+        *throughput = '\0';
+    add_quantity(reader, &figures, ROLE_GATED);
+    if (throughput)
+        add_quantity(reader, &(char *){throughput + strlen(" = ")}, ROLE_DERIVED);
+}
+
+/* Of a low bound, an estimate and a high bound, each with a unit of its own. */
+static void add_estimate(Reader *reader, char *interval, Role role)
+{
+    next_word(&interval);
+    next_word(&interval);
+    add_quantity(reader, &interval, role);
+}
+
+/* Cuts the line at its last `label`, if an interval that is no percentage follows, and gives that.
+ */
+static char *cut_interval(char *line, const char *label)
+{
+    char *found = g_strrstr(line, label);
+    if (!found)
+        return NULL;
+    char *interval = found + strlen(label);
+    interval += strspn(interval, " \t");
+    guint spaces = 0;
+    for (const char *c = interval; *c; c++)
+        spaces += *c == ' ' && c[1] != ' ';
+    if (*interval != '[' || spaces < 5 || !g_str_has_suffix(line, "]") || strchr(interval, '%'))
+        return NULL;
+    *found = '\0';
+    return interval;
+}
+
+/* "Running benches/parse.rs (target/release/deps/parse-f36c88332bd25d23)" */
+static void read_target(Reader *reader, const char *line)
+{
+    const char *name = strrchr(line, '/') + 1, *hash = strrchr(name, '-');
+    if (hash)
+        facts_printf(reader->parameters, "target", "%.*s", (int)MIN(hash - name, 255), name);
+}
+
+static void read_test(Reader *reader, char *name, char *dots)
+{
+    char *outcome = g_strchug(dots + strlen(" ..."));
+    *dots = '\0';
+    reader->started = g_strchomp(name);
+    if (g_str_has_prefix(outcome, "bench:")) {
+        read_libtest(reader, outcome + strlen("bench:"));
+    } else if (g_str_has_prefix(outcome, "FAILED")) {
+        begin(reader, g_steal_pointer(&reader->started));
+        sheet_omit(reader->sheet, "failed", NULL);
+    }
+}
+
+static void read_line(Reader *reader, char *line)
+{
+    bool follows_time = reader->timed;
+    reader->timed = false;
+    char *found;
+    if ((found = cut_interval(line, "time:"))) {
+        begin(reader, *g_strchomp(line) ? line : reader->previous);
+        add_estimate(reader, found, ROLE_GATED);
+        reader->timed = true;
+    } else if (follows_time && (found = cut_interval(line, "thrpt:"))) {
+        add_estimate(reader, found, ROLE_DERIVED);
+    } else if (g_str_has_prefix(line, "test ") && (found = g_strrstr(line + 5, " ..."))) {
+        read_test(reader, line + strlen("test "), found);
+    } else if (reader->started && g_str_has_prefix(line, "bench:")) {
+        read_libtest(reader, line + strlen("bench:"));
+    } else if (g_str_has_prefix(line, "Running ") && strstr(line, "/deps/")) {
+        read_target(reader, line);
+    } else {
+        reader->previous = line;
+    }
+}
+
+bool read_cargo(char *text, Sheet *sheet, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(Facts) parameters = facts_new();
+    Reader reader = {sheet, parameters, ""};
+    for (char *line; !sheet_full(sheet) && (line = scan_line(&text));) {
+        if (*line)
+            read_line(&reader, line);
+    }
+    return true;
+}

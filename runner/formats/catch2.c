@@ -1,0 +1,83 @@
+/* Catch2's XML reporter, versions 2 and 3. Times are always in nanoseconds. */
+#include "runner/formats/readers.h"
+#include "util/list.h"
+
+#define MOST_DEPTH 100
+
+typedef struct {
+    Sheet *sheet;
+    GPtrArray *path; /* the names of the test case, sections and benchmark that are open */
+    guint depth;
+} Reader;
+
+static char *const named_elements[] = {"TestCase", "Section", "BenchmarkResults", NULL};
+
+static const char *attribute(const char **names, const char **values, const char *wanted)
+{
+    for (size_t i = 0; names[i]; i++) {
+        if (g_str_equal(names[i], wanted))
+            return values[i];
+    }
+    return "";
+}
+
+static void start_element(GMarkupParseContext *context, const char *element, const char **names,
+                          const char **values, void *data, GError **error)
+{
+    Reader *reader = data;
+    const GSList *parent = g_markup_parse_context_get_element_stack(context)->next;
+    bool in_benchmark = parent && g_str_equal(parent->data, "BenchmarkResults");
+    if (++reader->depth > MOST_DEPTH)
+        fail(error, "elements are nested beyond the limit of %d", MOST_DEPTH);
+    if (strv_has(named_elements, element))
+        g_ptr_array_add(reader->path, g_strdup(attribute(names, values, "name")));
+
+    if (g_str_equal(element, "BenchmarkResults") && !sheet_full(reader->sheet)) {
+        g_autofree char *name = g_strjoinv("/", (GStrv)reader->path->pdata);
+        sheet_begin(reader->sheet, (Case){name, .origin = ORIGIN_UNIQUE});
+    } else if (in_benchmark && g_str_equal(element, "mean")) {
+        sheet_add(reader->sheet, (Measure){"time", "ns"},
+                  scan_number(attribute(names, values, "value")));
+    } else if (in_benchmark && g_str_equal(element, "failed")) {
+        sheet_omit(reader->sheet, "failed", attribute(names, values, "message"));
+    }
+}
+
+static void end_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *element, void *data,
+                        GError **error G_GNUC_UNUSED)
+{
+    Reader *reader = data;
+    reader->depth--;
+    if (strv_has(named_elements, element))
+        g_ptr_array_remove_index(reader->path, reader->path->len - 1);
+}
+
+/* Up to the end of the root element, or of the text if the report was cut short. */
+static size_t report_length(const char *report)
+{
+    const char *end = strstr(report, g_str_has_prefix(report, "<Catch2") ? "</Catch2" : "</Catch");
+    return end ? end - report + strcspn(end, ">") + (strchr(end, '>') != NULL) : strlen(report);
+}
+
+static bool read_report(const char *report, size_t length, Sheet *sheet, GError **error)
+{
+    static const GMarkupParser parser = {start_element, end_element};
+    g_autoptr(GPtrArray) path = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    Reader reader = {sheet, path};
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
+    g_autoptr(GError) cause = NULL;
+    return (g_markup_parse_context_parse(context, report, (gssize)length, &cause) &&
+            g_markup_parse_context_end_parse(context, &cause)) ||
+           fail(error, "the report is not valid XML: %s", cause->message);
+}
+
+bool read_catch2(char *text, Sheet *sheet, GError **error)
+{
+    for (const char *report = text; (report = strstr(report, "<Catch"));) {
+        size_t length = report_length(report);
+        if (!read_report(report, length, sheet, error))
+            return false;
+        report += length;
+    }
+    return true;
+}
