@@ -3,6 +3,9 @@
 
 #include "gate/series.h"
 
+/* Lower than the gate's: a history has more evidence than one run. */
+#define DEFAULT_SMALLEST_CHANGE 0.01
+
 typedef enum { CHANGE_STEP, CHANGE_DRIFT, CHANGE_MACHINE } ChangeKind;
 extern const char *const change_kind_names[];
 

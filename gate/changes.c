@@ -1,0 +1,211 @@
+/* Paired runs measure what each commit did, whatever the machine was doing, so they speak first.
+ * Then each shift in the absolute values is laid against them: what they do not account for is the
+ * machine's. Where no run links two commits, nothing can acquit the code.
+ *
+ * All of it works on logarithms, so that equal ratios are equal distances. A series that touches
+ * zero is taken as it is, in units of its mean size. */
+#include "gate/changes.h"
+
+#include "gate/moves.h"
+#include "gate/rules.h"
+
+#include <math.h>
+
+/* Smaller than this is rounding. */
+#define LEAST_CHANGE 1e-6
+
+/* How many points a noisy shift may lie from the commit that caused it. */
+#define NEARBY 3
+
+/* What is left of a shift once the code's part is taken out has to exceed this much noise. */
+#define REMAINDER_DEVIATIONS 4
+
+/* Too few points, to find the level on both sides of a jump. */
+#define SHORT_SERIES 8
+#define LEAST_LONE_JUMP 0.05
+
+const char *const change_kind_names[] = {"step", "drift", "machine", NULL};
+
+typedef struct {
+    const Series *series;
+    guint count;
+    double scale; /* 0 for logarithms */
+    double least;
+    double *levels;
+    double *code, *machine; /* the two parts of the move to each point; NaN if it is not linked */
+    GArray *changes;
+} Study;
+
+static double to_level(const Study *study, double value)
+{
+    return study->scale ? value / study->scale : log(value);
+}
+
+static double to_value(const Study *study, double level)
+{
+    return study->scale ? level * study->scale : exp(level);
+}
+
+static double scale_of(const Series *series)
+{
+    bool positive = true;
+    double mean = 0;
+    for (guint i = 0; i < series->points->len; i++) {
+        const Point *point = series_point(series, i);
+        positive = positive && point->value > 0 && point->chained > 0;
+        mean += fabs(point->value) / series->points->len;
+    }
+    return positive ? 0 : fmax(mean, G_MINDOUBLE);
+}
+
+static void split_moves(Study *study)
+{
+    for (guint i = 0; i < study->count; i++) {
+        const Point *point = series_point(study->series, i);
+        study->levels[i] = to_level(study, point->value);
+        study->code[i] = study->machine[i] = NAN;
+        if (i > 0 && point->linked) {
+            study->code[i] = to_level(study, point->chained) - to_level(study, point[-1].chained);
+            study->machine[i] = study->levels[i] - study->levels[i - 1] - study->code[i];
+        }
+    }
+}
+
+static void add_change(Study *study, bool machine, Shift shift)
+{
+    ChangeKind of_code = shift.last > shift.first ? CHANGE_DRIFT : CHANGE_STEP;
+    Change change = {
+        machine ? CHANGE_MACHINE : of_code, shift.first, shift.last, to_value(study, shift.before),
+        to_value(study, shift.after),       NAN};
+    /* A mean of zeros, taken from running sums, is not quite zero. */
+    change.before = fabs(change.before) > study->scale * 1e-9 ? change.before : 0;
+    change.after = fabs(change.after) > study->scale * 1e-9 ? change.after : 0;
+    if (change.before != 0)
+        change.change = (change.after - change.before) / fabs(change.before);
+    g_array_append_val(study->changes, change);
+}
+
+/* A move of `size` that ends at the level of point `last`. */
+static void add_move(Study *study, bool machine, guint first, guint last, double size)
+{
+    add_change(study, machine,
+               (Shift){first, last, study->levels[last] - size, study->levels[last]});
+}
+
+static bool is_certain(const Point *point)
+{
+    return !(point->low <= 0 && point->high >= 0);
+}
+
+static void find_paired_changes(Study *study)
+{
+    g_autofree double *moves = g_memdup2(study->code, study->count * sizeof *moves);
+    double limit = moves_limit(moves, study->count);
+    moves_cancel_spikes(moves, study->count, fmax(limit, study->least));
+    double least_step = fmax(fmax(limit, study->least), log1p(DEFAULT_THRESHOLD));
+    for (guint i = 0; i < study->count; i++) {
+        if (!(fabs(moves[i]) >= least_step))
+            continue;
+        if (is_certain(series_point(study->series, i)))
+            add_move(study, false, i, i, moves[i]);
+        moves[i] = NAN;
+    }
+    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Shift));
+    moves_scan(moves, study->count, study->least, stretches);
+    for (guint i = 0; i < stretches->len; i++) {
+        const Shift *stretch = &g_array_index(stretches, Shift, i);
+        if (stretch->last > stretch->first ||
+            is_certain(series_point(study->series, stretch->last)))
+            add_move(study, false, stretch->first, stretch->last, shift_size(stretch));
+    }
+}
+
+/* Whether one of the first `known` changes, of the machine or else of the code, lies near. */
+static bool is_reported(const Study *study, guint known, bool machine, guint first, guint last)
+{
+    for (guint i = 0; i < known; i++) {
+        const Change *change = &g_array_index(study->changes, Change, i);
+        if ((change->kind == CHANGE_MACHINE) == machine && change->index <= last + NEARBY &&
+            first <= change->last + NEARBY)
+            return true;
+    }
+    return false;
+}
+
+static double sum_of(const Study *study, const double *moves, const Shift *shift, guint margin)
+{
+    double sum = 0;
+    guint end = MIN(shift->last + margin + 1, study->count);
+    for (guint i = shift->first - MIN(shift->first, margin); i < end; i++)
+        sum += isnan(moves[i]) ? 0 : moves[i];
+    return sum;
+}
+
+static void attribute(Study *study, guint paired, Shift shift, double noise)
+{
+    double size = shift_size(&shift);
+    if (!is_reported(study, paired, false, shift.first, shift.last)) {
+        double machine = sum_of(study, study->machine, &shift, 0);
+        double whole = study->levels[shift.last] - study->levels[shift.first - 1];
+        add_change(study, machine != 0 && machine / size > (whole - machine) / size, shift);
+        return;
+    }
+    double rest = size - sum_of(study, study->code, &shift, NEARBY);
+    if (fabs(rest) < fmax(study->least, REMAINDER_DEVIATIONS * noise))
+        return;
+    bool linked = series_point(study->series, shift.first)->linked;
+    if (linked && sum_of(study, study->machine, &shift, 0) / rest < 0.5)
+        return;
+    shift.after = shift.before + rest;
+    add_change(study, linked, shift);
+}
+
+/* Two readings of one commit need no level on either side to show that the machine moved. This is
+ * for the jumps that have none yet. */
+static void find_recent_jumps(Study *study)
+{
+    g_autofree double *moves = g_memdup2(study->machine, study->count * sizeof *moves);
+    double limit = fmax(moves_limit(moves, study->count), fmax(study->least, LEAST_LONE_JUMP));
+    moves_cancel_spikes(moves, study->count, limit);
+    bool short_series = study->count <= SHORT_SERIES;
+    guint known = study->changes->len;
+    for (guint i = 1; i < study->count; i++) {
+        if ((short_series || i == study->count - 2) && fabs(moves[i]) >= limit &&
+            !is_reported(study, known, true, i, i))
+            add_change(study, true,
+                       (Shift){i, i, study->levels[i - 1], study->levels[i - 1] + moves[i]});
+    }
+}
+
+static int by_index(const void *first, const void *second)
+{
+    const Change *a = first, *b = second;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+GArray *changes_find(const Series *series, double threshold)
+{
+    guint count = series->points->len;
+    g_autofree double *levels = g_new(double, count);
+    g_autofree double *code = g_new(double, count);
+    g_autofree double *machine = g_new(double, count);
+    Study study = {series, count, scale_of(series), fmax(log1p(threshold), LEAST_CHANGE),
+                   levels, code,  machine,          g_array_new(FALSE, FALSE, sizeof(Change))};
+    split_moves(&study);
+    find_paired_changes(&study);
+
+    guint paired = study.changes->len;
+    double noise;
+    g_autoptr(GArray) shifts = shifts_find(levels, count, study.least, &noise);
+    for (guint i = 0; i < shifts->len; i++)
+        attribute(&study, paired, g_array_index(shifts, Shift, i), noise);
+    find_recent_jumps(&study);
+    g_array_sort(study.changes, by_index);
+    return study.changes;
+}
+
+bool change_worsens(const Change *change, const Series *series)
+{
+    return series->better == BETTER_UNKNOWN ||
+           (change->after > change->before) == (series->better == BETTER_LOWER);
+}

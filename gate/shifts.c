@@ -1,0 +1,131 @@
+#include "gate/shifts.h"
+
+#include "gate/segments.h"
+#include "gate/spikes.h"
+
+#include <math.h>
+#include <stdbool.h>
+
+#define FEWEST_VALUES 6
+#define MOST_FITS 8
+#define MOST_CORRELATION 0.95
+
+/* A sequence with no noise is given a little, as a fraction of the least shift that matters. */
+#define NOISE_FLOOR 0.1
+
+/* A gap between a slope and its neighbour belongs to the slope if it is within this much noise. */
+#define JOINT_DEVIATIONS 3.5
+
+/* Small shifts one way, no further apart than this many points, are one gradual shift. */
+#define LONGEST_PAUSE 30
+
+double shift_penalty(guint count)
+{
+    double freedom = count - 2;
+    return freedom * expm1((2 * log(count) + 10) / freedom);
+}
+
+typedef struct {
+    double variance;
+    double long_run; /* of a mean of many, times their number: by an AR(1) model */
+} Residue;
+
+static Residue residue_of(const double *values, guint count, const GArray *segments)
+{
+    double squares = 0, products = 0, previous = 0, parameters = 0;
+    for (guint s = 0; s < segments->len; s++) {
+        const Segment *segment = &g_array_index(segments, Segment, s);
+        parameters += (s > 0) + 1 + (segment->slope != 0);
+        for (guint i = segment->start; i < segment->end; i++) {
+            double residual = values[i] - segment_at(segment, i);
+            squares += residual * residual;
+            products += residual * previous;
+            previous = residual;
+        }
+    }
+    /* Each fitted parameter takes some correlation out of the residuals, so that is put back. */
+    double correlation = squares > 0 ? products / squares : 0;
+    correlation += (1 + 3 * correlation) * parameters / count;
+    correlation = CLAMP(correlation, 0, MOST_CORRELATION);
+    double variance = squares / fmax(count - parameters, 1);
+    return (Residue){variance, variance * (1 + correlation) / (1 - correlation)};
+}
+
+static GArray *settle_fit(const double *values, guint count, double *noise)
+{
+    double variance = *noise * *noise;
+    for (int fits = 1;; fits++) {
+        GArray *segments = segments_fit(values, count, shift_penalty(count) * variance);
+        Residue residue = residue_of(values, count, segments);
+        bool plain = segments->len == 1 && g_array_index(segments, Segment, 0).slope == 0;
+        if (plain || residue.long_run <= variance || fits == MOST_FITS) {
+            *noise = fmax(*noise, sqrt(residue.variance));
+            return segments;
+        }
+        variance = residue.long_run * 1.05;
+        g_array_unref(segments);
+    }
+}
+
+static bool is_minor(const Shift *shift, double least)
+{
+    return shift->last > shift->first || fabs(shift_size(shift)) < least;
+}
+
+static void add_shift(GArray *shifts, Shift shift, double least)
+{
+    Shift *latest = shifts->len ? &g_array_index(shifts, Shift, shifts->len - 1) : NULL;
+    if (latest && is_minor(latest, least) && is_minor(&shift, least) &&
+        shift_size(latest) * shift_size(&shift) > 0 &&
+        shift.first <= latest->last + LONGEST_PAUSE) {
+        latest->last = shift.last;
+        latest->after = shift.after;
+    } else {
+        g_array_append_val(shifts, shift);
+    }
+}
+
+static bool joined(const Segment *left, const Segment *right, double noise)
+{
+    double slope = fmax(fabs(left->slope), fabs(right->slope));
+    double gap = right->level - segment_at(left, left->end - 1);
+    return slope > 0 && fabs(gap) < JOINT_DEVIATIONS * noise + 2 * slope;
+}
+
+static void read_segments(GArray *shifts, const GArray *segments, double noise, double least)
+{
+    for (guint s = 0; s < segments->len; s++) {
+        const Segment *piece = &g_array_index(segments, Segment, s);
+        double before = s > 0 ? segment_at(piece - 1, piece->start - 1) : piece->level;
+        if (s > 0 && !joined(piece - 1, piece, noise)) {
+            add_shift(shifts, (Shift){piece->start, piece->start, before, piece->level}, least);
+            before = piece->level;
+        }
+        if (piece->slope == 0)
+            continue;
+        bool lands =
+            s + 1 < segments->len && piece[1].slope == 0 && joined(piece, piece + 1, noise);
+        bool moves_at_once = (piece->level - before) / piece->slope > 0.5;
+        add_shift(shifts,
+                  (Shift){piece->start + !moves_at_once, piece->end - 1, before,
+                          lands ? piece[1].level : segment_at(piece, piece->end - 1)},
+                  least);
+    }
+}
+
+GArray *shifts_find(const double *values, guint count, double least, double *noise)
+{
+    GArray *shifts = g_array_new(FALSE, FALSE, sizeof(Shift));
+    *noise = 0;
+    if (count < FEWEST_VALUES)
+        return shifts;
+    g_autofree double *clean = g_memdup2(values, count * sizeof *values);
+    *noise = spikes_remove(clean, count, NOISE_FLOOR * least);
+    g_autoptr(GArray) segments = settle_fit(clean, count, noise);
+    read_segments(shifts, segments, *noise, least);
+    for (guint i = shifts->len; i-- > 0;) {
+        if (fabs(shift_size(&g_array_index(shifts, Shift, i))) < least)
+            g_array_remove_index(shifts, i);
+    }
+    return shifts;
+}
