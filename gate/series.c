@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#define SHORTEST_COMMIT_ID 4
 #define LONGEST_COMMIT_ID 64
 
 static const Point *find_base(const Series *series, guint index)
@@ -73,9 +72,9 @@ char *series_setting(const Series *series)
 bool commit_id_check(const char *text, GError **error)
 {
     size_t length = strspn(text, "0123456789abcdefABCDEF");
-    if (!text[length] && length >= SHORTEST_COMMIT_ID && length <= LONGEST_COMMIT_ID)
+    if (!text[length] && length > 0 && length <= LONGEST_COMMIT_ID)
         return true;
     g_autofree char *shown = text_shorten(text, LONGEST_COMMIT_ID);
-    return fail(error, "`%s` is not a commit id: expected %d to %d hexadecimal digits", shown,
-                SHORTEST_COMMIT_ID, LONGEST_COMMIT_ID);
+    return fail(error, "`%s` is not a commit id: expected up to %d hexadecimal digits", shown,
+                LONGEST_COMMIT_ID);
 }

@@ -4,7 +4,7 @@
  * another program's or has a newer schema is refused and left as it was. Errors name the file. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/summary.h"
 
 typedef struct Store Store;
 
@@ -24,23 +24,6 @@ bool store_save(Store *store, const Result *result, GError **error);
 /* The run as it was saved, less any samples that were pruned. `id` may be a unique prefix. */
 Result *store_load(Store *store, const char *id, GError **error);
 
-/* One line's worth of a run, taken from its first comparison where it has several. */
-typedef struct {
-    char *id;
-    gint64 time;
-    RunKind kind;
-    RunVerdict verdict;
-    char *base, *head; /* commits, or the labels of commands */
-    char *subject;     /* head's */
-    char *branch;
-    gint64 pull_request;
-    char *machine;
-    char *note;
-    char *project, *project_url;
-    gint64 metrics, regressions, improvements, accepted;
-} RunSummary;
-extern const RecordType run_summary_type;
-
 /* Zero and NULL let everything through. */
 typedef struct {
     const char *search; /* part of the note, of head's subject or of a reason for accepting */
@@ -54,7 +37,11 @@ typedef struct {
 /* A list of RunSummary, newest first. */
 GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error);
 
-/* A consistent copy, even while others write. It appears at `path` only once it is complete. */
+/* "name", "url" and the default "branch", where the database has been told them. */
+Facts *store_project(Store *store, GError **error);
+
+/* A consistent copy, even while others write. It appears at `path`, which must be free, only once
+ * it is complete. */
 bool store_backup(Store *store, const char *path, GError **error);
 
 /* Drops the raw samples of runs from before `time`, and counts them. All else stays. */

@@ -1,0 +1,270 @@
+/* Series out of the database.
+ *
+ * A commit may have many readings, and has one point. A reading as head beats an import, which
+ * beats a reading as base; then the newest run wins; and of several imported values, the median. */
+#include "store/history.h"
+
+#include "store/trend.h"
+#include "util/list.h"
+
+#include <math.h>
+
+static const char *const machine_parts[] = {"driver", "kernel", "compiler"};
+
+/* What all the series read at one visit have in common. */
+typedef struct {
+    bool wanted; /* it is on the branch that was asked for */
+    gint64 position, role, run_time, comparison;
+    const char *parts[G_N_ELEMENTS(machine_parts)];
+    Point point;
+} Visit;
+
+typedef struct {
+    const Visit *visit;
+    double value, base, change, low, high;
+    bool accepted;
+} Candidate;
+
+typedef struct {
+    Store *store;
+    const SeriesFilter *filter;
+    SeriesVisitor *visit;
+    void *data;
+    GHashTable *visits; /* by key */
+    gint64 version;     /* of the data in `visits`: another's write may move every position */
+} Walk;
+
+static const char *interned(sqlite3_stmt *row, int column)
+{
+    return g_intern_string(sql_text(row, column));
+}
+
+static const Visit *find_visit(Walk *walk, gint64 key)
+{
+    Visit *visit = g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(key));
+    if (visit)
+        return visit;
+    visit = g_new0(Visit, 1);
+    g_hash_table_insert(walk->visits, GSIZE_TO_POINTER(key), visit);
+    FOR_EACH_ROW(row, walk->store,
+                 "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
+                 " subject, r.time, coalesce(same_as, r.key), run.id, base_commit"
+                 " FROM visit JOIN revision r ON r.key = revision"
+                 " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
+                 " WHERE visit.key = ?1 AND CASE"
+                 "  WHEN ?2 IS NULL THEN"
+                 "   mainline OR NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1)"
+                 "  WHEN visit.branch IS NULL THEN ?2 IN ('main', 'master',"
+                 "   (SELECT value FROM project WHERE name = 'branch'))"
+                 "  ELSE visit.branch = ?2 END",
+                 INTEGER(key), TEXT(walk->filter->branch))
+    {
+        *visit = (Visit){
+            .wanted = true,
+            .position = sqlite3_column_int64(row, 0),
+            .role = sqlite3_column_int64(row, 1),
+            .run_time = sqlite3_column_int64(row, 2),
+            .comparison = sqlite3_column_int64(row, 3),
+            .parts = {interned(row, 4), interned(row, 5), interned(row, 6)},
+            .point = {.commit = interned(row, 7),
+                      .subject = interned(row, 8),
+                      .time = sqlite3_column_int64(row, 9),
+                      .code = sqlite3_column_int64(row, 10),
+                      .run = interned(row, 11),
+                      .base_commit = interned(row, 12)},
+        };
+    }
+    return visit;
+}
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* In commit order, with the best claim first. */
+static int by_claim(const Visit *a, const Visit *b)
+{
+    const int tests[] = {COMPARE(a->position, b->position), COMPARE(b->role, a->role),
+                         COMPARE(b->run_time, a->run_time), COMPARE(b->comparison, a->comparison)};
+    for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
+        if (tests[i])
+            return tests[i];
+    }
+    return 0;
+}
+
+static int by_claim_and_value(const void *first, const void *second)
+{
+    const Candidate *a = first, *b = second;
+    int order = by_claim(a->visit, b->visit);
+    return order ? order : COMPARE(a->value, b->value);
+}
+
+/* `keys` is a JSON list: a series that was renamed has several. */
+static GArray *read_candidates(Walk *walk, const char *keys)
+{
+    Store *store = walk->store;
+    GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    sql_run(store, "BEGIN");
+    gint64 version = sql_value(store, "PRAGMA data_version");
+    if (version != walk->version)
+        g_hash_table_remove_all(walk->visits);
+    walk->version = version;
+    FOR_EACH_ROW(row, store,
+                 "SELECT visit, value, base, change, low, high, accepted FROM reading"
+                 " WHERE series IN (SELECT value FROM json_each(?))",
+                 TEXT(keys))
+    {
+        Candidate candidate = {find_visit(walk, sqlite3_column_int64(row, 0)),
+                               sql_real(row, 1),
+                               sql_real(row, 2),
+                               sql_real(row, 3),
+                               sql_real(row, 4),
+                               sql_real(row, 5),
+                               sqlite3_column_int(row, 6)};
+        if (candidate.visit->wanted)
+            g_array_append_val(candidates, candidate);
+    }
+    sql_run(store, "COMMIT");
+    g_array_sort(candidates, by_claim_and_value);
+    return candidates;
+}
+
+/* The point of the commit whose candidates start at `best`. */
+static Point choose_point(const Candidate *best, const Candidate *end)
+{
+    size_t tied = 1;
+    while (best + tied < end && by_claim(best->visit, best[tied].visit) == 0)
+        tied++;
+    Point point = best->visit->point;
+    point.value = best[(tied - 1) / 2].value / 2 + best[tied / 2].value / 2;
+    point.base = best->base;
+    point.change = best->change;
+    point.low = best->low;
+    point.high = best->high;
+    point.accepted = best->accepted;
+    if (isnan(point.base))
+        point.base_commit = NULL;
+    return point;
+}
+
+static void add_points(Series *series, const GArray *candidates)
+{
+    const Candidate *first = (const Candidate *)candidates->data;
+    const char *known[G_N_ELEMENTS(machine_parts)] = {0};
+    for (guint i = 0; i < candidates->len; i++) {
+        const Visit *visit = first[i].visit;
+        if (i > 0 && first[i - 1].visit->position == visit->position)
+            continue;
+        for (size_t part = 0; part < G_N_ELEMENTS(machine_parts); part++) {
+            MachineEvent event = {series->points->len, machine_parts[part], known[part],
+                                  visit->parts[part]};
+            if (event.from && event.to && event.from != event.to)
+                g_array_append_val(series->events, event);
+            known[part] = event.to ? event.to : event.from;
+        }
+        Point point = choose_point(first + i, first + candidates->len);
+        g_array_append_val(series->points, point);
+    }
+}
+
+/* A row of the list of series, which is read ahead so that no statement holds a lock. */
+typedef struct {
+    Series series;
+    char *keys;
+} Entry;
+
+static void entry_free(void *data)
+{
+    Entry *entry = data;
+    char *texts[] = {entry->series.id,    entry->series.unit, entry->series.machine,
+                     entry->series.timer, entry->series.gate, entry->keys};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_free(entry);
+}
+
+static GPtrArray *list_entries(Store *store, const char *id, const char *machine)
+{
+    GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
+    FOR_EACH_ROW(row, store,
+                 "SELECT unit, machine, timer, gate, json_group_array(key), max(better)"
+                 " FROM series WHERE metric = ? AND contains(machine, ?)"
+                 " GROUP BY machine, timer, gate, unit ORDER BY machine, timer, gate, unit",
+                 TEXT(id), TEXT(machine))
+    {
+        Entry *entry = g_new0(Entry, 1);
+        entry->series = (Series){.id = g_strdup(id),
+                                 .unit = g_strdup(sql_text(row, 0)),
+                                 .machine = g_strdup(sql_text(row, 1)),
+                                 .timer = g_strdup(sql_text(row, 2)),
+                                 .gate = g_strdup(sql_text(row, 3))};
+        entry->keys = g_strdup(sql_text(row, 4));
+        for (Better better = 0; better_names[better]; better++) {
+            if (g_strcmp0(better_names[better], sql_text(row, 5)) == 0)
+                entry->series.better = better;
+        }
+        g_ptr_array_add(entries, entry);
+    }
+    return entries;
+}
+
+static bool visit_entry(Walk *walk, const Entry *entry, GError **error)
+{
+    g_autoptr(GArray) candidates = read_candidates(walk, entry->keys);
+    if (!sql_check(walk->store, error))
+        return false;
+    g_autoptr(GArray) points = g_array_sized_new(FALSE, FALSE, sizeof(Point), candidates->len);
+    g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(MachineEvent));
+    Series series = entry->series;
+    series.points = points;
+    series.events = events;
+    add_points(&series, candidates);
+    series_chain(&series);
+    series_clip(&series, walk->filter->since, walk->filter->until);
+    return points->len == 0 || walk->visit(&series, walk->data, error);
+}
+
+/* Whatever a glob matches in an id is a part of it, so SQL can rule out most ids by itself. */
+static void add_matches(Store *store, GPtrArray *ids, const char *glob)
+{
+    if (sql_value(store, "SELECT 1 FROM series WHERE metric = ?", TEXT(glob))) {
+        g_ptr_array_add(ids, g_strdup(glob));
+        return;
+    }
+    FOR_EACH_ROW(row, store,
+                 "SELECT DISTINCT metric FROM series"
+                 " WHERE metric GLOB '*' || replace(?, '[', '[[]') || '*'",
+                 TEXT(glob))
+    {
+        if (metric_id_matches(sql_text(row, 0), (char *[]){(char *)glob, NULL}))
+            g_ptr_array_add(ids, g_strdup(sql_text(row, 0)));
+    }
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+bool store_each_series(Store *store, const SeriesFilter *filter, SeriesVisitor *visit, void *data,
+                       GError **error)
+{
+    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_TEXT (glob, filter->globs)
+        add_matches(store, ids, glob);
+    if (strv_empty(filter->globs))
+        add_matches(store, ids, "*");
+    g_ptr_array_sort(ids, by_text);
+
+    g_autoptr(GHashTable) visits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    Walk walk = {store, filter, visit, data, visits};
+    for (guint i = 0; i < ids->len; i++) {
+        if (i > 0 && g_str_equal(ids->pdata[i], ids->pdata[i - 1]))
+            continue;
+        g_autoptr(GPtrArray) entries = list_entries(store, ids->pdata[i], filter->machine);
+        FOR_EACH (const Entry, entry, entries) {
+            if (!visit_entry(&walk, entry, error))
+                return false;
+        }
+    }
+    return sql_check(store, error);
+}

@@ -1,0 +1,53 @@
+/* What the history knows of one commit, or of one metric of a run. */
+#include "store/history.h"
+
+#include "store/trend.h"
+
+bool store_has_commit(Store *store, const char *commit, const char *cpu, bool *has, GError **error)
+{
+    *has = sql_value(store,
+                     "SELECT 1 FROM revision JOIN visit ON visit.revision = revision.key"
+                     " JOIN comparison c ON c.key = visit.comparison"
+                     " WHERE id = lower(?) AND role = ? AND (verdict = 'identical' OR"
+                     "  (verdict != 'error' AND json_extract(rest, '$.hardware.cpu') IS ?))",
+                     TEXT(commit), INTEGER(VISIT_HEAD), TEXT(cpu));
+    return sql_check(store, error);
+}
+
+typedef struct {
+    const char *gate, *machine;
+    const Metric *metric;
+    guint most;
+    GArray *values;
+} Search;
+
+static bool same_or_absent(const char *stored, const char *wanted)
+{
+    return g_str_equal(stored, wanted ? wanted : "");
+}
+
+static bool take_values(const Series *series, void *data, GError **error G_GNUC_UNUSED)
+{
+    const Search *search = data;
+    const Metric *metric = search->metric;
+    if (!g_str_equal(series->id, metric->id) || !g_str_equal(series->unit, metric->unit) ||
+        !g_str_equal(series->machine, search->machine) ||
+        !same_or_absent(series->timer, metric->timer) ||
+        !same_or_absent(series->gate, search->gate))
+        return true;
+    guint count = series->points->len;
+    for (guint i = count - MIN(count, search->most); i < count; i++)
+        g_array_append_val(search->values, series_point(series, i)->value);
+    return true;
+}
+
+GArray *store_recent_values(Store *store, const Result *result, const Comparison *comparison,
+                            const Metric *metric, guint most, GError **error)
+{
+    g_autofree char *machine = hardware_class(&comparison->hardware);
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
+    Search search = {result->gate, machine, metric, most, values};
+    SeriesFilter filter = {.globs = (char *[]){metric->id, NULL}, .machine = machine};
+    return store_each_series(store, &filter, take_values, &search, error) ? g_steal_pointer(&values)
+                                                                          : NULL;
+}

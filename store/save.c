@@ -1,0 +1,140 @@
+/* A result into the tables of runs. */
+#include "store/batch.h"
+#include "store/trend.h"
+#include "util/list.h"
+
+/* 64 MiB: the page at the growing end of each of 10,000 series. */
+#define WRITE_CACHE "PRAGMA cache_size = -65536"
+
+static void bind_member(sqlite3_stmt *insert, int place, const cJSON *member)
+{
+    if (cJSON_IsString(member))
+        sqlite3_bind_text(insert, place, member->valuestring, -1, SQLITE_TRANSIENT);
+    else if (cJSON_IsRaw(member)) /* as json_number writes one */
+        sqlite3_bind_double(insert, place, g_ascii_strtod(member->valuestring, NULL));
+    else if (cJSON_IsBool(member))
+        sqlite3_bind_int(insert, place, cJSON_IsTrue(member));
+    else
+        sqlite3_bind_null(insert, place);
+}
+
+/* Drops the members that say no more than their absence. */
+static char *print_rest(cJSON *object)
+{
+    for (cJSON *member = object->child, *next; member; member = next) {
+        next = member->next;
+        if (cJSON_IsNull(member) || cJSON_IsFalse(member) ||
+            (cJSON_IsObject(member) && !member->child))
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+    return cJSON_PrintUnformatted(object);
+}
+
+/* Gives each :named parameter the record's member of that name, and the last all the others but for
+ * `children`, which has a table of its own. Returns the row's key, or 0 if none was added. */
+static gint64 insert_record(Store *store, sqlite3_stmt *insert, const RecordType *type,
+                            const void *record, const char *children)
+{
+    if (!insert)
+        return 0;
+    g_autoptr(cJSON) object = record_write(type, record, cJSON_CreateObject());
+    cJSON_DeleteItemFromObjectCaseSensitive(object, children);
+    int last = sqlite3_bind_parameter_count(insert);
+    for (int place = 1; place < last; place++) {
+        const char *name = sqlite3_bind_parameter_name(insert, place);
+        if (name) {
+            g_autoptr(cJSON) member = cJSON_DetachItemFromObjectCaseSensitive(object, name + 1);
+            bind_member(insert, place, member);
+        }
+    }
+    sqlite3_bind_text(insert, last, print_rest(object), -1, cJSON_free);
+    return sql_changes(store, insert) ? sqlite3_last_insert_rowid(store->db) : 0;
+}
+
+static void add_metric(Store *store, const Metric *metric, gint64 comparison)
+{
+    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(double));
+    Metric heading = *metric;
+    heading.samples = (Samples){{none, none}, none};
+    sqlite3_stmt *insert = sql_query(
+        store,
+        "INSERT INTO outcome VALUES (NULL, ?, :id, :unit, :better, :gated, :verdict, :note, :base,"
+        " :head, :change, :low, :high, :base_spread, :head_spread, :threshold, :pairs, ?)",
+        INTEGER(comparison));
+    gint64 key = insert_record(store, insert, &metric_type, &heading, "samples");
+
+    const Samples *samples = &metric->samples;
+    for (guint i = 0; i < samples->first->len; i++)
+        sql_run(store, "INSERT INTO pair VALUES (?, ?, ?, ?, ?)", INTEGER(key), INTEGER(i + 1),
+                REAL(g_array_index(samples->values[SIDE_BASE], double, i)),
+                REAL(g_array_index(samples->values[SIDE_HEAD], double, i)),
+                INTEGER(g_array_index(samples->first, Side, i) == SIDE_HEAD));
+}
+
+static void add_comparison(Store *store, const Result *result, const Comparison *comparison,
+                           gint64 run)
+{
+    Comparison heading = *comparison;
+    heading.metrics = NULL;
+    g_autofree char *machine = hardware_class(&comparison->hardware);
+    sqlite3_stmt *insert =
+        sql_query(store, "INSERT INTO comparison VALUES (NULL, ?, lower(?), lower(?), ?, ?, ?, ?)",
+                  INTEGER(run), TEXT(comparison->sides[SIDE_BASE].commit),
+                  TEXT(comparison->sides[SIDE_HEAD].commit), TEXT(trend_branch(result, comparison)),
+                  TEXT(machine), TEXT(run_verdict_names[comparison_verdict(comparison)]));
+    gint64 key = insert_record(store, insert, &comparison_type, &heading, "metrics");
+    FOR_EACH (const Metric, metric, comparison->metrics)
+        add_metric(store, metric, key);
+    trend_add(store, result, comparison, key);
+}
+
+void store_describe_project(Store *store, const char *name, const char *value)
+{
+    if (value)
+        sql_run(store,
+                "INSERT INTO project VALUES (?1, ?2)"
+                " ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2",
+                TEXT(name), TEXT(value));
+}
+
+bool store_add_run(Store *store, const Result *result, bool *added, GError **error)
+{
+    Result heading = *result;
+    heading.comparisons = NULL;
+    sqlite3_stmt *insert =
+        sql_query(store,
+                  "INSERT INTO run VALUES (NULL, ?, :id, :kind, :verdict, :gate, :seed, :note, ?)"
+                  " ON CONFLICT (id) DO NOTHING",
+                  INTEGER(result->time));
+    gint64 key = insert_record(store, insert, &result_type, &heading, "comparisons");
+    *added = key != 0;
+    if (*added) {
+        FOR_EACH (const Comparison, comparison, result->comparisons)
+            add_comparison(store, result, comparison, key);
+        store_describe_project(store, "name", result->origin.project);
+        store_describe_project(store, "url", result->origin.project_url);
+        store_describe_project(store, "branch", result->origin.default_branch);
+    }
+    return sql_check(store, error);
+}
+
+bool store_begin(Store *store, GError **error)
+{
+    g_hash_table_remove_all(store->keys);
+    sql_script(store, WRITE_CACHE "; BEGIN IMMEDIATE");
+    return sql_check(store, error);
+}
+
+bool store_commit(Store *store, GError **error)
+{
+    trend_settle(store);
+    sql_script(store, "COMMIT");
+    return sql_check(store, error);
+}
+
+bool store_save(Store *store, const Result *result, GError **error)
+{
+    bool added;
+    return store_begin(store, error) && store_add_run(store, result, &added, error) &&
+           store_commit(store, error);
+}

@@ -1,0 +1,122 @@
+/* Opening the file, and bringing it to the current schema.
+ *
+ * It keeps SQLite's rollback journal: WAL does not work on a network file system, needs a writable
+ * folder even to read, and spreads a database over three files that a CI cache may separate. */
+#include "store/sql.h"
+
+#include "util/file.h"
+
+#define APPLICATION_ID 0x6e736774 /* "nsgt" */
+#define LONGEST_WAIT_MS (10 * 60 * 1000)
+
+/* A larger file would take seconds to check before each write. Damage in it is found when met. */
+#define LARGEST_CHECKED (64 * MEBIBYTE)
+
+static const char *const schema_steps[] = {
+#include "schema_steps.inc"
+};
+#define SCHEMA_VERSION ((gint64)G_N_ELEMENTS(schema_steps))
+
+/* contains(text, part), in any case. */
+static void contains(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    const char *text = (const char *)sqlite3_value_text(values[0]);
+    const char *part = (const char *)sqlite3_value_text(values[1]);
+    g_autofree char *folded_text = g_utf8_casefold(text ? text : "", -1);
+    g_autofree char *folded_part = g_utf8_casefold(part ? part : "", -1);
+    sqlite3_result_int(context, strstr(folded_text, folded_part) != NULL);
+}
+
+/* 0 for a file that holds nothing yet. Call it in a transaction. */
+static gint64 read_version(Store *store)
+{
+    gint64 application = sql_value(store, "PRAGMA application_id");
+    gint64 version = sql_value(store, "PRAGMA user_version");
+    bool empty = !application && !version && !sql_value(store, "SELECT 1 FROM sqlite_schema");
+    if (!empty && (application != APPLICATION_ID || version < 1))
+        sql_fail(store, "not a noisegate database, but another program's; name another with --db");
+    else if (version > SCHEMA_VERSION)
+        sql_fail(store,
+                 "its schema, version %" G_GINT64_FORMAT ", is newer than this noisegate knows "
+                 "(%" G_GINT64_FORMAT "); upgrade noisegate",
+                 version, SCHEMA_VERSION);
+    return store->error ? SCHEMA_VERSION : version;
+}
+
+static void check_soundness(Store *store)
+{
+    gint64 size = sql_value(store, "PRAGMA page_count") * sql_value(store, "PRAGMA page_size");
+    if (size <= (gint64)LARGEST_CHECKED &&
+        !sql_value(store, "SELECT quick_check = 'ok' FROM pragma_quick_check"))
+        sql_fail(store, "it is damaged; " AFTER_DAMAGE);
+}
+
+/* Another process may have got there first, so the version is read again under the lock. */
+static void migrate(Store *store)
+{
+    sql_script(store, "BEGIN IMMEDIATE");
+    for (gint64 version = read_version(store); version < SCHEMA_VERSION; version++)
+        sql_script(store, schema_steps[version]);
+    g_autofree char *stamp = g_strdup_printf(
+        "PRAGMA application_id = %d; PRAGMA user_version = %" G_GINT64_FORMAT "; COMMIT",
+        APPLICATION_ID, SCHEMA_VERSION);
+    sql_script(store, stamp);
+}
+
+static void prepare_file(Store *store, StoreAccess access)
+{
+    sql_script(store, "BEGIN");
+    gint64 version = read_version(store);
+    if (access != STORE_READ)
+        check_soundness(store);
+    sql_script(store, "COMMIT");
+    if (version == 0 && access != STORE_WRITE)
+        sql_fail(store, "it holds no results yet");
+    else if (version < SCHEMA_VERSION)
+        migrate(store);
+}
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+Store *store_open(const char *path, StoreAccess access, GError **error)
+{
+    /* An absolute path is never taken for a URI or for ":memory:". */
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    if (access == STORE_WRITE && !folder_make(folder, error))
+        return NULL;
+    if (access != STORE_WRITE && !g_file_test(absolute, G_FILE_TEST_EXISTS)) {
+        fail(error, "no database at %s; `noisegate run` and `noisegate import` make one", path);
+        return NULL;
+    }
+
+    g_autoptr(Store) store = g_new0(Store, 1);
+    store->path = g_strdup(path);
+    store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    store->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    /* A reader too asks for write access, to roll back what a killed writer left. SQLite falls back
+     * to reading where it is refused. */
+    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
+                (access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
+    sql_note(store, sqlite3_open_v2(absolute, &store->db, flags, NULL));
+    if (!store->error) {
+        sqlite3_busy_timeout(store->db, LONGEST_WAIT_MS);
+        sqlite3_create_function(store->db, "contains", 2, SQLITE_UTF8, NULL, contains, NULL, NULL);
+        prepare_file(store, access);
+    }
+    return sql_check(store, error) ? g_steal_pointer(&store) : NULL;
+}
+
+void store_close(Store *store)
+{
+    g_hash_table_unref(store->statements);
+    g_hash_table_unref(store->keys);
+    sqlite3_close(store->db);
+    g_clear_error(&store->error);
+    g_free(store->path);
+    g_free(store);
+}

@@ -1,0 +1,192 @@
+/* What runs and imports add to the history. */
+#include "store/trend.h"
+
+#include "store/batch.h"
+#include "util/list.h"
+
+#include <math.h>
+
+/* An import names the same series and commits over and over. */
+#define MOST_REMEMBERED 200000
+
+static gint64 recall(Store *store, const char *name)
+{
+    return (gint64)GPOINTER_TO_SIZE(g_hash_table_lookup(store->keys, name));
+}
+
+static gint64 remember(Store *store, const char *name, gint64 key)
+{
+    if (g_hash_table_size(store->keys) >= MOST_REMEMBERED)
+        g_hash_table_remove_all(store->keys);
+    g_hash_table_insert(store->keys, g_strdup(name), GSIZE_TO_POINTER(key));
+    return key;
+}
+
+static gint64 series_key(Store *store, const Observation *of)
+{
+    const char *timer = of->timer ? of->timer : "", *gate = of->gate ? of->gate : "";
+    const char *better = better_names[of->better];
+    g_autofree char *name =
+        g_strjoin("\037", better, of->id, of->machine, timer, gate, of->unit, NULL);
+    gint64 key = recall(store, name);
+    if (key)
+        return key;
+    key = sql_value(store,
+                    "INSERT INTO series (name, metric, machine, timer, gate, unit, better)"
+                    " VALUES (?1, ?1, ?2, ?3, ?4, ?5, nullif(?6, 'unknown'))"
+                    " ON CONFLICT DO UPDATE SET better = coalesce(excluded.better, better)"
+                    " RETURNING key",
+                    TEXT(of->id), TEXT(of->machine), TEXT(timer), TEXT(gate), TEXT(of->unit),
+                    TEXT(better));
+    return remember(store, name, key);
+}
+
+/* Git's time is the true one. Other tools give the time of measuring, so the earliest is nearest.
+ */
+static gint64 revision_key(Store *store, const Revision *revision, bool from_git)
+{
+    gint64 key = sql_value(
+        store,
+        "INSERT INTO revision (id, time, subject, from_git) VALUES (lower(?1), ?2, ?3, ?4)"
+        " ON CONFLICT DO UPDATE SET from_git = from_git OR ?4,"
+        "  time = CASE WHEN ?4 THEN ?2 WHEN from_git THEN time ELSE min(time, ?2) END,"
+        "  subject = iif(?4, coalesce(?3, subject), coalesce(subject, ?3)) RETURNING key",
+        TEXT(revision->commit), INTEGER(revision->time), TEXT(revision->subject),
+        INTEGER(from_git));
+    gint64 number = 0;
+    FOR_EACH_TEXT (parent, revision->parents)
+        sql_run(store, "INSERT OR IGNORE INTO parent VALUES (?, ?, lower(?))", INTEGER(key),
+                INTEGER(++number), TEXT(parent));
+    return key;
+}
+
+static gint64 imported_visit_key(Store *store, const Revision *revision, const char *branch)
+{
+    g_autofree char *name = g_strdup_printf("%s %" G_GINT64_FORMAT " %s", revision->commit,
+                                            revision->time, branch ? branch : "");
+    gint64 key = recall(store, name);
+    if (key)
+        return key;
+    gint64 commit = revision_key(store, revision, !strv_empty(revision->parents));
+    key = sql_value(store, "SELECT key FROM visit WHERE revision = ? AND branch IS ? AND role = ?",
+                    INTEGER(commit), TEXT(branch), INTEGER(VISIT_IMPORTED));
+    if (!key)
+        key = sql_value(store,
+                        "INSERT INTO visit (revision, branch, mainline, role)"
+                        " VALUES (?1, ?2, ?2 IS NULL, ?3) RETURNING key",
+                        INTEGER(commit), TEXT(branch), INTEGER(VISIT_IMPORTED));
+    return remember(store, name, key);
+}
+
+static bool add_value(Store *store, gint64 series, gint64 visit, double value)
+{
+    return sql_run(store, "INSERT OR IGNORE INTO reading (series, visit, value) VALUES (?, ?, ?)",
+                   INTEGER(series), INTEGER(visit), REAL(value));
+}
+
+bool store_add_observation(Store *store, const Observation *observation, bool *added,
+                           GError **error)
+{
+    gint64 visit = imported_visit_key(store, observation->revision, observation->branch);
+    *added = add_value(store, series_key(store, observation), visit, observation->value);
+    return sql_check(store, error);
+}
+
+const char *trend_branch(const Result *result, const Comparison *comparison)
+{
+    const char *own = comparison->sides[SIDE_HEAD].branch;
+    return own ? own : result->origin.branch;
+}
+
+static bool is_mainline(const Result *result, const Comparison *comparison)
+{
+    const char *branch = trend_branch(result, comparison), *usual = result->origin.default_branch;
+    return !usual || g_strcmp0(branch, usual) == 0;
+}
+
+static bool belongs_in_trend(const Result *result, const Comparison *comparison)
+{
+    const char *event = result->origin.event ? result->origin.event : "";
+    if (result->kind != KIND_RUN || result->origin.pull_request ||
+        g_str_has_prefix(event, "pull_request") || g_str_equal(event, "merge_group") ||
+        comparison->sides[SIDE_BASE].dirty || comparison->sides[SIDE_HEAD].dirty)
+        return false;
+    /* An error outranks invalidity in the verdict, but does not cure it. */
+    FOR_EACH (const Finding, finding, comparison->findings) {
+        if (finding->severity == SEVERITY_INVALID)
+            return false;
+    }
+    return comparison_verdict(comparison) != RUN_INVALID;
+}
+
+static gint64 add_visit(Store *store, const Result *result, const Comparison *comparison,
+                        gint64 comparison_key, gint64 revision, VisitRole role)
+{
+    const Hardware *hardware = &comparison->hardware;
+    const Gpu *gpu = list_at(hardware->gpus, 0);
+    return sql_value(store, "INSERT INTO visit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
+                     INTEGER(revision), TEXT(trend_branch(result, comparison)),
+                     INTEGER(is_mainline(result, comparison)), INTEGER(role),
+                     INTEGER(comparison_key), TEXT(gpu ? gpu->driver : NULL),
+                     TEXT(hardware->kernel), TEXT(hardware->compiler));
+}
+
+static void add_readings(Store *store, const Result *result, const Comparison *comparison,
+                         const gint64 visits[SIDE_COUNT])
+{
+    g_autofree char *machine = hardware_class(&comparison->hardware);
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        Observation identity = {.id = metric->id,
+                                .unit = metric->unit,
+                                .machine = machine,
+                                .timer = metric->timer,
+                                .gate = result->gate,
+                                .better = metric->better};
+        gint64 series = series_key(store, &identity);
+        if (isfinite(metric->value[SIDE_BASE]))
+            add_value(store, series, visits[SIDE_BASE], metric->value[SIDE_BASE]);
+        if (isfinite(metric->value[SIDE_HEAD]))
+            sql_run(store, "INSERT INTO reading VALUES (?, ?, ?, ?, ?, ?, ?, ?)", INTEGER(series),
+                    INTEGER(visits[SIDE_HEAD]), REAL(metric->value[SIDE_HEAD]),
+                    REAL(metric->value[SIDE_BASE]), REAL(metric->change), REAL(metric->low),
+                    REAL(metric->high), INTEGER(metric->verdict == VERDICT_ACCEPTED));
+    }
+}
+
+/* Joins two sets of commits whose code is the same, in whatever order the runs arrive. */
+static void mark_same_code(Store *store, gint64 base, gint64 head)
+{
+    const char *const set_of = "SELECT coalesce(same_as, key) FROM revision WHERE key = ?";
+    gint64 kept = sql_value(store, set_of, INTEGER(base));
+    gint64 joined = sql_value(store, set_of, INTEGER(head));
+    sql_run(store, "UPDATE revision SET same_as = ? WHERE coalesce(same_as, key) = ?",
+            INTEGER(kept), INTEGER(joined));
+}
+
+static void add_aliases(Store *store, const Result *result)
+{
+    FOR_EACH (const Fact, alias, result->aliases)
+        sql_run(store,
+                "INSERT INTO alias VALUES (?, ?, ?)"
+                " ON CONFLICT DO UPDATE SET time = max(time, excluded.time)",
+                TEXT(alias->name), TEXT(alias->value), INTEGER(result->time));
+}
+
+void trend_add(Store *store, const Result *result, const Comparison *comparison, gint64 key)
+{
+    const Revision *sides = comparison->sides;
+    if (!sides[SIDE_BASE].commit || !sides[SIDE_HEAD].commit)
+        return;
+    gint64 base = revision_key(store, &sides[SIDE_BASE], sides[SIDE_BASE].time != 0);
+    gint64 head = revision_key(store, &sides[SIDE_HEAD], sides[SIDE_HEAD].time != 0);
+    if (!belongs_in_trend(result, comparison))
+        return;
+    if (is_mainline(result, comparison))
+        add_aliases(store, result);
+    if (comparison->skipped)
+        mark_same_code(store, base, head);
+    gint64 visits[SIDE_COUNT];
+    visits[SIDE_BASE] = add_visit(store, result, comparison, key, base, VISIT_BASE);
+    visits[SIDE_HEAD] = add_visit(store, result, comparison, key, head, VISIT_HEAD);
+    add_readings(store, result, comparison, visits);
+}
