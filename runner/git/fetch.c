@@ -14,6 +14,9 @@ static const char *const repository_variables[] = {
 
 static void add_setting(GStrv *env, const char *name, const char *value)
 {
+    /* Servers refuse two such headers, so an empty value first clears any earlier one. */
+    if (g_ascii_strncasecmp(value, "authorization:", strlen("authorization:")) == 0)
+        add_setting(env, name, "");
     const char *count = g_environ_getenv(*env, "GIT_CONFIG_COUNT");
     guint index = count ? strtoul(count, NULL, 10) : 0;
     g_autofree char *key = g_strdup_printf("GIT_CONFIG_KEY_%u", index);
@@ -24,29 +27,12 @@ static void add_setting(GStrv *env, const char *name, const char *value)
     *env = g_environ_setenv(*env, "GIT_CONFIG_COUNT", next, TRUE);
 }
 
-/* Servers refuse two Authorization headers, so an empty value first clears any earlier one. */
-static void add_header(GStrv *env, const char *name, const char *header)
-{
-    if (g_ascii_strncasecmp(header, "authorization:", strlen("authorization:")) == 0)
-        add_setting(env, name, "");
-    add_setting(env, name, header);
-}
-
 /* What the user's clone knows about reaching its remotes, such as actions/checkout's token. */
 static void add_settings_of(GStrv *env, git_repository *user, const char *pattern)
 {
-    g_autoptr(git_config) all = NULL;
-    g_autoptr(git_config) local = NULL;
-    g_autoptr(git_config_iterator) entries = NULL;
-    if (!user || git_repository_config(&all, user) < 0 ||
-        git_config_open_level(&local, all, GIT_CONFIG_LEVEL_LOCAL) < 0 ||
-        git_config_iterator_glob_new(&entries, local, pattern) < 0)
-        return;
-    for (git_config_entry *entry; git_config_next(&entry, entries) == 0;) {
-        const char *value = entry->value ? entry->value : "true";
-        (g_str_has_suffix(entry->name, ".extraheader") ? add_header : add_setting)(env, entry->name,
-                                                                                   value);
-    }
+    g_autoptr(Facts) settings = local_settings(user, pattern);
+    FOR_EACH (const Fact, setting, settings)
+        add_setting(env, setting->name, setting->value);
 }
 
 /* git would send the header on to wherever a redirect points, so it is to follow none. */
@@ -54,7 +40,7 @@ static void add_credentials(GStrv *env, const Repository *root)
 {
     g_autofree char *header = g_strdup_printf("http.%s.extraheader", root->header_url);
     g_autofree char *redirects = g_strdup_printf("http.%s.followredirects", root->header_url);
-    add_header(env, header, root->header);
+    add_setting(env, header, root->header);
     add_setting(env, redirects, "false");
 }
 

@@ -14,14 +14,11 @@ char *url_without_credentials(const char *url)
 
 char *origin_url(git_repository *git)
 {
-    g_autofree char *url = setting_get(git, "remote.origin.url");
-    g_auto(git_strarray) remotes = {0};
-    if (!url && git_remote_list(&remotes, git) == 0 && remotes.count == 1) {
-        g_autofree char *key = g_strdup_printf("remote.%s.url", remotes.strings[0]);
-        url = setting_get(git, key);
-    }
+    g_autoptr(Facts) remotes = local_settings(git, "^remote\\..+\\.url$");
+    const Fact *only = remotes->len == 1 ? remotes->pdata[0] : NULL;
+    const char *url = only ? only->value : facts_get(remotes, "remote.origin.url");
     if (!url || strchr(url, ':'))
-        return g_steal_pointer(&url);
+        return g_strdup(url);
     const char *tree = git_repository_workdir(git);
     return g_canonicalize_filename(url, tree ? tree : git_repository_path(git));
 }

@@ -43,7 +43,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_signature, git_signature_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree, git_tree_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(git_tree_entry, git_tree_entry_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_buf, git_buf_dispose)
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(git_strarray, git_strarray_dispose)
 
 /* Whether a libgit2 call succeeded. If not, `error` is libgit2's. */
 #define succeeds(status, error) ((status) >= 0 || fail(error, "%s", libgit2_error()))
@@ -67,8 +66,9 @@ git_repository *borrower_new(const char *folder, bool bare, git_repository *lend
 bool object_exists(const Repository *repository, const git_oid *id);
 char *setting_get(git_repository *git, const char *name);
 
-/* The settings whose names match a regular expression. The last of several values wins. */
+/* The settings whose names match a regular expression, in order. A name may come up twice. */
 Facts *settings_matching(git_config *config, const char *pattern);
+Facts *local_settings(git_repository *git, const char *pattern);
 
 /* identity.c */
 

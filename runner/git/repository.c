@@ -90,23 +90,36 @@ char *setting_get(git_repository *git, const char *name)
     return found ? g_strdup(value.ptr) : NULL;
 }
 
+/* The matching is GLib's: libgit2 1.5 leaks 20 kB for each name that it fails to match. */
 Facts *settings_matching(git_config *config, const char *pattern)
 {
     Facts *settings = facts_new();
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
     g_autoptr(git_config_iterator) entries = NULL;
-    if (config && git_config_iterator_glob_new(&entries, config, pattern) == 0) {
-        for (git_config_entry *entry; git_config_next(&entry, entries) == 0;)
-            facts_set(settings, entry->name, entry->value ? entry->value : "true");
+    if (!config || git_config_iterator_new(&entries, config) < 0)
+        return settings;
+    for (git_config_entry *entry; git_config_next(&entry, entries) == 0;) {
+        if (!g_regex_match(regex, entry->name, 0, NULL))
+            continue;
+        Fact setting = {g_strdup(entry->name), g_strdup(entry->value ? entry->value : "true")};
+        g_ptr_array_add(settings, g_memdup2(&setting, sizeof setting));
     }
     return settings;
 }
 
+Facts *local_settings(git_repository *git, const char *pattern)
+{
+    g_autoptr(git_config) all = NULL;
+    g_autoptr(git_config) local = NULL;
+    if (git && git_repository_config(&all, git) == 0)
+        git_config_open_level(&local, all, GIT_CONFIG_LEVEL_LOCAL);
+    return settings_matching(local, pattern);
+}
+
 static bool is_partial(git_repository *git)
 {
-    g_autoptr(git_config) config = NULL;
-    git_repository_config(&config, git);
     g_autoptr(Facts) signs =
-        settings_matching(config, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
+        local_settings(git, "^(remote\\..*\\.promisor|extensions\\.partialclone)$");
     return signs->len > 0;
 }
 
