@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "gate/result.h"
+#include "runner/lock.h"
 #include "runner/workspace.h"
 
 typedef struct Actions Actions;
@@ -46,7 +47,12 @@ typedef struct {
     GStrv changed; /* paths that differ between the two sides */
 
     Config *config;              /* head's, made no laxer than base's */
-    Config *recipes[SIDE_COUNT]; /* whose `build`, `artifacts` and `env` each side uses; borrowed */
+    Config *recipes[SIDE_COUNT]; /* whose `build`, `artifacts` and `env` each side uses */
+    GPtrArray *configs;          /* owns those three */
+    bool base_unconfigured;      /* base has no usable config */
+
+    MachineLock *lock;
+    struct Inputs *inputs; /* linked into every site */
     Workspace *workspace;
     Site *sites[SIDE_COUNT];
 } Pipeline;

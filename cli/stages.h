@@ -33,8 +33,11 @@ bool build_site(Pipeline *pipeline, Site *site, Side side, GError **error);
 
 /* Runs one row, or with NULL each selected row, once at a site: untimed, and reporting nothing.
  * `wrapper` may give arguments to put before the command's own. */
-bool rehearse(Pipeline *pipeline, Site *site, const char *row, const char *const *wrapper,
+bool rehearse(Pipeline *pipeline, Site *site, const char *name, const char *const *wrapper,
               bool prepare, GError **error);
+
+/* Reports an input that the run changed, and lets go of them all. */
+PENDING void inputs_release(Pipeline *pipeline);
 
 /* What the shared Python packages looked like before a build, and the check that they still do. */
 PENDING char *shared_packages_snapshot(const Pipeline *pipeline);

@@ -237,17 +237,11 @@ static bool read_section(Document *document, const Section *section, Node *map, 
     return finish(document, section, map, settings, error);
 }
 
-static Config *config_blank(void)
-{
-    Config *config = g_new0(Config, 1);
-    settings_init(&config_section, config);
-    return config;
-}
-
 Config *config_parse(const char *bytes, size_t length, const char *file, GError **error)
 {
     g_auto(Document) document = {.file = file};
-    g_autoptr(Config) config = config_blank();
+    g_autoptr(Config) config = g_new0(Config, 1);
+    settings_init(&config_section, config);
     if (!document_load(&document, bytes, length, error) ||
         !read_section(&document, &config_section, document_root(&document), NULL, config, error))
         return NULL;
@@ -259,17 +253,6 @@ Config *config_load(const char *path, GError **error)
 {
     g_autoptr(GString) bytes = file_read(path, CONFIG_LIMIT, error);
     return bytes ? config_parse(bytes->str, bytes->len, path, error) : NULL;
-}
-
-Config *config_new(const char *benchmark_name)
-{
-    Config *config = config_blank();
-    Benchmark *benchmark = settings_append(section_key(&config_section, "benchmarks"),
-                                           config->benchmarks, benchmark_name);
-    benchmark->rules.threshold = DEFAULT_THRESHOLD;
-    benchmark->rules.gpu_threshold = DEFAULT_GPU_THRESHOLD;
-    benchmark->only = SIDE_COUNT;
-    return config;
 }
 
 void config_free(Config *config)

@@ -111,9 +111,6 @@ typedef struct {
 Config *config_parse(const char *bytes, size_t length, const char *file, GError **error);
 Config *config_load(const char *path, GError **error);
 
-/* Every default, and one benchmark with no command yet. */
-Config *config_new(const char *benchmark_name);
-
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 

@@ -4,9 +4,8 @@
 
 #include <math.h>
 
-static const guint looks[] = {10, 14, 20, 30, 44, 66, PATIENT_PAIRS, 150, 220};
+static const guint looks[] = {10, 14, 20, 30, 44, 66, PATIENT_PAIRS, 150, MOST_PAIRS};
 #define LOOK_COUNT G_N_ELEMENTS(looks)
-#define MOST_PAIRS 220
 
 /* The chance of each end of the reported interval being wrong. */
 #define INTERVAL_ALPHA (0.05 / 3)
@@ -147,8 +146,12 @@ static void summarise(Metric *metric, const Look *look, double alpha)
     metric->difference =
         look->ratios ? NAN : look->sign * look->estimate * (look->scale > 0 ? look->scale : 1);
 
-    if (metric->verdict == VERDICT_UNCHANGED && !metric->note && metric->gated &&
-        signed_rank_lower(look->worse, look->count, alpha) > 0)
+    if (!metric->gated)
+        return;
+    double certain = signed_rank_lower(look->worse, look->count, alpha);
+    double likely = signed_rank_lower(look->worse, look->count, 0.05);
+    metric->visible = fabs(as_change(look, 2 * look->estimate - certain - likely));
+    if (metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note)
         metric_set_note(metric, "%s, under threshold",
                         g_str_equal(metric->unit, UNIT_SECONDS) ? "slower" : "worse");
 }

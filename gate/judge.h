@@ -10,6 +10,7 @@
 
 /* No metric is held past this many pairs when time has run out. */
 #define PATIENT_PAIRS 100
+#define MOST_PAIRS 220
 
 /* The first look after `pairs`, or 0 if there is none. */
 guint judge_next_look(guint pairs);

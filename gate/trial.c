@@ -47,7 +47,6 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
     metric->id = g_steal_pointer(&id);
     metric->benchmark = g_strdup(trial->plan.benchmark);
     metric->unit = g_strdup(reading->unit);
-    metric->timer = g_strdup(reading->timer);
     metric->source = reading->source;
     metric->derived = reading->role == ROLE_DERIVED;
     metric->optional = reading->optional;
@@ -64,10 +63,9 @@ static bool check_alike(const Metric *metric, const Reading *reading, GError **e
                     "%s came in `%s` and in `%s`, which cannot be compared; keep its unit, or give "
                     "the new measure a new name",
                     metric->id, metric->unit, reading->unit);
-    if (g_strcmp0(metric->timer, reading->timer) != 0)
+    if (metric->timer && reading->timer && !g_str_equal(metric->timer, reading->timer))
         return fail(error, "%s was timed by %s and by %s, and two timers are never compared",
-                    metric->id, metric->timer ? metric->timer : "the default timer",
-                    reading->timer ? reading->timer : "the default timer");
+                    metric->id, metric->timer, reading->timer);
     if (metric->better && reading->better && metric->better != reading->better)
         return fail(error, "%s says both that lower and that higher is better; keep its direction",
                     metric->id);
@@ -88,6 +86,7 @@ static bool record_side(Trial *trial, const Readings *readings, Side side, GErro
         if (!check_alike(metric, reading, error))
             return false;
         *value = reading->value;
+        metric->timer = metric->timer ? metric->timer : g_strdup(reading->timer);
         metric->better = reading->better ? reading->better : metric->better;
         metric->gated = metric->gated || reading->role == ROLE_GATED;
         facts_merge(metric->facts[side], reading->facts);
@@ -170,7 +169,8 @@ static bool review(Trial *trial, bool out_of_time, GError **error)
     if (!metrics)
         return false;
     trial->overtime = out_of_time;
-    if (judge_next_look(pairs) && !may_stop(metrics, pairs, alpha, out_of_time))
+    bool early = pairs < trial->plan.least_pairs && !out_of_time;
+    if (judge_next_look(pairs) && (early || !may_stop(metrics, pairs, alpha, out_of_time)))
         return true;
     FOR_EACH (Metric, metric, metrics)
         metric_close(metric);

@@ -12,6 +12,7 @@ typedef struct {
     const GateRules *rules;
     const Facts *aliases; /* old name to new; may be NULL */
     double alpha;         /* this row's share of FALSE_ALARM_BUDGET */
+    guint least_pairs;    /* go on for at least this many, time allowing */
 } TrialPlan;
 
 typedef struct Trial Trial;

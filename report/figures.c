@@ -1,6 +1,7 @@
 #include "report/figures.h"
 
 #include "gate/unit.h"
+#include "util/text.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -74,11 +75,5 @@ char *figure_change(double fraction)
 
 char *figure_duration(double seconds)
 {
-    if (!isfinite(seconds))
-        return g_strdup("");
-    if (seconds < 100)
-        return g_strdup_printf("%.0f s", ceil(seconds));
-    if (seconds < 6000)
-        return g_strdup_printf("%.0f min", seconds / 60);
-    return g_strdup_printf("%.1f h", seconds / 3600);
+    return isfinite(seconds) ? text_duration(seconds) : g_strdup("");
 }

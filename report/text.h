@@ -4,3 +4,6 @@
 
 /* The report for a terminal or a log. */
 char *report_text(const Result *result, bool colour);
+
+/* Only its errors, and whatever made it invalid. */
+char *report_faults(const Result *result);

@@ -1,14 +1,15 @@
 pkg_check_modules(GIT REQUIRED IMPORTED_TARGET libgit2>=1.5)
 pkg_check_modules(ELF REQUIRED IMPORTED_TARGET libelf)
 pkg_check_modules(XXHASH REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libzstd liblz4)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # libstdc++ is here for __cxa_demangle alone.
 noisegate_layer(runner WITH artifacts formats git gpu probes python
-                LINKS config PkgConfig::GIT PkgConfig::ELF PkgConfig::XXHASH ${CSV_LIBRARY} stdc++
-                      ${CMAKE_DL_LIBS})
+                LINKS config PkgConfig::GIT PkgConfig::ELF PkgConfig::XXHASH PkgConfig::CODECS
+                      ${CSV_LIBRARY} stdc++ ${CMAKE_DL_LIBS})
 
-foreach(part launcher tracer)
+foreach(part launcher tracer python audit)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

@@ -91,7 +91,7 @@ static char *virtualisation(void)
     return machine ? g_strconcat("container on ", machine, NULL) : g_strdup("container");
 }
 
-char *machine_compiler(char *const *env)
+static char *compiler(char *const *env)
 {
     g_auto(Outcome) outcome = {0};
     const char *command = g_environ_getenv((char **)env, "CC") ? "$CC --version" : "cc --version";
@@ -101,8 +101,10 @@ char *machine_compiler(char *const *env)
     return text_decode(outcome.out->str, strcspn(outcome.out->str, "\n"));
 }
 
-void machine_note_threads(Hardware *hardware, char *const *env)
+void machine_describe_tools(Hardware *hardware, char *const *env)
 {
+    g_free(hardware->compiler);
+    hardware->compiler = compiler(env);
     FOR_EACH_TEXT (variable, env) {
         g_auto(GStrv) parts = g_strsplit(variable, "=", 2);
         if (parts[0] && parts[1] && text_matches(thread_variables, parts[0]))
@@ -125,6 +127,5 @@ void machine_describe(Hardware *hardware)
     getloadavg(&hardware->load, 1);
 
     g_auto(GStrv) env = environment_inherited();
-    hardware->compiler = machine_compiler(env);
-    machine_note_threads(hardware, env);
+    machine_describe_tools(hardware, env);
 }

@@ -1,5 +1,5 @@
 /* A probe is wrapped around each run of a benchmark, to take readings from it or to check it.
- * A new one is a file in runner/probes/ and a row of the table in runner/study.c.
+ * A new one is a file in runner/probes/ and a row of the table in runner/session.c.
  *
  * Around each process, the probes `start` in table order, `stop` in reverse order, and, if it
  * succeeded, `read` in table order. Every hook may be NULL. An error ends the benchmark, as an
@@ -16,15 +16,20 @@
 typedef struct {
     Site *site;
     const char *command;
+    const Facts *env;       /* a variant's own variables; may be NULL */
     Comparison *comparison; /* of this arm with arm 0; NULL for arm 0 itself */
     BenchmarkRun *record;   /* in that comparison */
-    bool absent;            /* the benchmark does not exist on this side, and is never run there */
+    bool doubtful; /* its side's config lacks the benchmark: if its warm-up fails, it is absent */
+    bool absent;   /* the benchmark does not exist on this side, and is never run there */
 } Arm;
 
 /* One row of one benchmark, being measured. */
 typedef struct {
     const Benchmark *benchmark;
-    const char *name; /* with the matrix row */
+    const char *name;           /* with the matrix row */
+    const Facts *values;        /* of the matrix */
+    const char *const *wrapper; /* arguments to put before each command; may be NULL */
+    bool unchecked;             /* the arms' outputs are free to differ */
     Arm *arms;
     guint arm_count;
 } Study;

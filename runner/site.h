@@ -1,6 +1,7 @@
 /* Untimed commands at a site: builds, tests, preparation. */
 #pragma once
 
+#include "config/config.h"
 #include "runner/process.h"
 #include "runner/workspace.h"
 
@@ -11,3 +12,10 @@ void site_configure(Site *site, const Facts *variables);
  * `outcome->out`. `activity`, such as "building head", is logged and starts any error. */
 bool site_run(Site *site, const char *activity, const char *command, double timeout,
               Outcome *outcome, GError **error);
+
+/* The same in another environment than the site's own. */
+bool site_run_with(Site *site, char *const *env, const char *activity, const char *command,
+                   double timeout, Outcome *outcome, GError **error);
+
+/* Runs the config's top-level `prepare`, if it has one, with a variant's `variables` or NULL. */
+bool site_prepare(Site *site, const Config *config, const Facts *variables, GError **error);

@@ -1,5 +1,7 @@
 #include "util/file.h"
 
+#include "util/list.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -106,18 +108,51 @@ bool file_walk(const char *root, FileVisitor *visit, void *data, GError **error)
     return true;
 }
 
-GStrv file_glob(const char *root, const char *pattern)
+static void glob_below(const char *root, const char *pattern, GPtrArray *paths)
 {
     g_autoptr(GString) full = g_string_new(NULL);
     for (const char *c = root; *c; c++)
         g_string_append_printf(full, "%s%c", strchr("*?[]{}\\", *c) ? "\\" : "", *c);
     g_string_append_printf(full, "/%s", pattern);
 
-    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     glob_t found = {0};
     glob(full->str, GLOB_BRACE, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        g_strv_builder_add(paths, found.gl_pathv[i] + strlen(root) + 1);
+        g_ptr_array_add(paths, g_strdup(found.gl_pathv[i]));
     globfree(&found);
+}
+
+static void glob_deep(const char *root, const char *pattern, GPtrArray *paths)
+{
+    const char *deep = strstr(pattern, "**/");
+    if (!deep || (deep > pattern && deep[-1] != '/')) {
+        glob_below(root, pattern, paths);
+        return;
+    }
+    g_autofree char *shallow = g_strdup_printf("%.*s%s", (int)(deep - pattern), pattern, deep + 3);
+    g_autofree char *folders = g_strdup_printf("%.*s*", (int)(deep - pattern), pattern);
+    g_autoptr(GPtrArray) below = g_ptr_array_new_with_free_func(g_free);
+    glob_deep(root, shallow, paths);
+    glob_below(root, folders, below);
+    FOR_EACH (const char, folder, below) {
+        struct stat status;
+        if (lstat(folder, &status) == 0 && S_ISDIR(status.st_mode))
+            glob_deep(folder, deep, paths);
+    }
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GStrv file_glob(const char *root, const char *pattern)
+{
+    g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
+    glob_deep(root, pattern, found);
+    g_ptr_array_sort(found, by_text);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    FOR_EACH (const char, path, found)
+        g_strv_builder_add(paths, path + strlen(root) + 1);
     return g_strv_builder_end(paths);
 }

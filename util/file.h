@@ -25,7 +25,8 @@ typedef bool FileVisitor(const char *path, const char *relative, const struct st
                          void *data, GError **error);
 bool file_walk(const char *root, FileVisitor *visit, void *data, GError **error);
 
-/* What a shell pattern names below `root`, as sorted paths relative to it. */
+/* What a shell pattern names below `root`, as sorted paths relative to it. A "**" folder stands for
+ * any depth, outside hidden folders. */
 GStrv file_glob(const char *root, const char *pattern);
 
 /* For `g_auto(Descriptor) fd = open(...)`. */

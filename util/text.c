@@ -140,6 +140,15 @@ const char *text_nearest(const char *word, const char *const *candidates)
     return nearest;
 }
 
+char *text_duration(double seconds)
+{
+    if (seconds < 100)
+        return g_strdup_printf("%.0f s", MAX(seconds, 1));
+    if (seconds < 6000)
+        return g_strdup_printf("%.0f min", seconds / 60);
+    return g_strdup_printf("%.1f h", seconds / 3600);
+}
+
 const char *plural(size_t count)
 {
     return count == 1 ? "" : "s";

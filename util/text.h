@@ -27,6 +27,9 @@ bool path_matches(char *const *patterns, const char *path);
 /* The candidate that `word` is probably a misspelling of, or NULL. */
 const char *text_nearest(const char *word, const char *const *candidates);
 
+/* "45 s", "3 min", "1.5 h". */
+char *text_duration(double seconds);
+
 /* Nothing if `count` is 1, else "s". */
 const char *plural(size_t count);
 

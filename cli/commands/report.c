@@ -1,0 +1,76 @@
+#include "cli/command.h"
+#include "cli/results.h"
+#include "report/csv.h"
+#include "report/html/html.h"
+#include "report/junit.h"
+#include "report/markdown.h"
+#include "report/text.h"
+#include "store/result_file.h"
+#include "util/list.h"
+
+extern const Command command_report;
+
+static char *as_text(const Result *result)
+{
+    return report_text(result, stdout_wants_colour());
+}
+
+static char *as_markdown(const Result *result)
+{
+    return report_markdown(result, NULL);
+}
+
+typedef struct {
+    const char *name;
+    char *(*render)(const Result *result);
+} Style;
+
+static const Style styles[] = {
+    {"text", as_text},   {"markdown", as_markdown}, {"html", report_html},
+    {"csv", report_csv}, {"junit", report_junit},
+};
+
+static const Style *find_style(const char *name, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
+        if (g_str_equal(styles[i].name, name))
+            return &styles[i];
+    }
+    fail(error, "--as: `%s` is not one of text, markdown, html, csv, junit", name);
+    return NULL;
+}
+
+static int report(GStrv *arguments, GError **error)
+{
+    g_autofree char *as = NULL, *json = NULL;
+    gboolean exit_code = FALSE;
+    const GOptionEntry entries[] = {
+        OPTION_TEXT("as", &as, "STYLE", "text (the default), markdown, html, csv or junit"),
+        OPTION_FLAG("exit-code", &exit_code, "Exit as the run did, and not with 0"),
+        OPTION_JSON(&json),
+        {0},
+    };
+    if (!command_parse(&command_report, entries, arguments, error))
+        return EXIT_ERROR;
+    if (strv_empty(*arguments)) {
+        fail(error, "name a result file, as `noisegate run --json FILE` writes");
+        return EXIT_ERROR;
+    }
+    bool complete;
+    const Style *style = find_style(as ? as : "text", error);
+    g_autoptr(Result) result = style ? results_load(*arguments, &complete, error) : NULL;
+    if (!result || (json && !result_file_write(result, json, error)))
+        return EXIT_ERROR;
+    g_autofree char *text = json_takes_stdout(json) ? g_strdup("") : style->render(result);
+    if (!command_print(text, error) || !complete)
+        return EXIT_ERROR;
+    return exit_code ? result_exit_code(result) : 0;
+}
+
+const Command command_report = {
+    .name = "report",
+    .arguments = "RESULT.json…",
+    .summary = "Show a result file, or the merged files of several shards",
+    .example = "noisegate report --as markdown shard-*.json",
+    .run = report,
+};

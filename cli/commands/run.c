@@ -1,0 +1,76 @@
+#include "cli/actions.h"
+#include "cli/gating.h"
+#include "runner/cancel.h"
+
+#define MOST_SHARDS 256
+
+extern const Command command_run;
+
+static bool parse_shard(const char *text, Request *request, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "/", -1);
+    guint64 shard, shards;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[1], 10, 1, MOST_SHARDS, &shards, NULL) ||
+        !g_ascii_string_to_unsigned(parts[0], 10, 1, shards, &shard, NULL))
+        return fail(error, "--shard: `%s` is not I/N, with I from 1 to N and N at most %d", text,
+                    MOST_SHARDS);
+    request->shard = (guint)shard;
+    request->shards = (guint)shards;
+    return true;
+}
+
+static Result *gate(Actions *actions, GatingOptions *options, Request *request)
+{
+    g_autoptr(GError) refusal = NULL;
+    if (actions_request(actions, options, request, &refusal))
+        return pipeline_run(request);
+    Result *result = request_result(request);
+    comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
+    result_conclude(result);
+    return result;
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_auto(GatingOptions) options = {0};
+    g_autofree char *base = NULL, *head = NULL, *shard = NULL;
+    g_auto(GStrv) accept = NULL;
+    gboolean dirty = FALSE, expect_change = FALSE, no_comment = FALSE;
+    const GOptionEntry entries[] = {
+        OPTION_TEXT("base", &base, "REV", "Compare against this, not the merge base"),
+        OPTION_TEXT("head", &head, "REV", "Gate this, not HEAD"),
+        OPTION_FLAG("dirty", &dirty, "Gate uncommitted work too"),
+        OPTION_TEXT("shard", &shard, "I/N", "Measure the I-th of N parts of the benchmarks"),
+        OPTION_FLAG("expect-change", &expect_change, "Exit 3 unless the artifacts differ"),
+        OPTION_TEXTS("accept", &accept, "SPEC",
+                     "Accept a change, as in 'decode* 8% bounds checks'"),
+        OPTION_FLAG("no-comment", &no_comment, "Under GitHub Actions, post no comment"),
+        GATING_OPTIONS(options),
+        {0},
+    };
+    Request request = {.kind = KIND_RUN};
+    if (!command_parse(&command_run, entries, arguments, error) ||
+        !gating_request(&options, &request, error) ||
+        (shard && !parse_shard(shard, &request, error)))
+        return EXIT_ERROR;
+    request.base = base;
+    request.head = head;
+    request.dirty = dirty;
+    request.expect_change = expect_change;
+    request.accept = accept;
+
+    cancel_install();
+    g_autoptr(Actions) actions = actions_open();
+    g_autoptr(Result) result = gate(actions, &options, &request);
+    int status = gating_deliver(result, &options);
+    actions_publish(actions, result, &options, !no_comment);
+    return status;
+}
+
+const Command command_run = {
+    .name = "run",
+    .summary = "Build base and head, benchmark them interleaved, and fail on a regression",
+    .example = "noisegate run --base main --only 'decode*'",
+    .run = run,
+};

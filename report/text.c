@@ -1,0 +1,147 @@
+#include "report/text.h"
+
+#include "report/table.h"
+#include "report/view.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#define NAME_WIDTH 72
+#define MOST_QUIET_ROWS 60
+#define MOST_EXPLAINING_ROWS 10
+
+typedef struct {
+    GString *out;
+    bool colour;
+} Page;
+
+static Tint tinted(const Page *page, Tint tint)
+{
+    return page->colour ? tint : TINT_NONE;
+}
+
+static Tint row_tint(const Metric *metric)
+{
+    if (!metric->gated)
+        return TINT_DIM;
+    if (metric_fails(metric))
+        return TINT_RED;
+    if (metric->verdict == VERDICT_IMPROVEMENT)
+        return TINT_GREEN;
+    return metric->verdict == VERDICT_INCONCLUSIVE ? TINT_YELLOW : TINT_NONE;
+}
+
+static void add_findings(const Page *page, const Comparison *comparison, Severity severity)
+{
+    static const char *const leads[] = {"note: ", "warning: ", "invalid: ", ""};
+    static const Tint tints[] = {TINT_NONE, TINT_YELLOW, TINT_RED, TINT_RED};
+    FOR_EACH (const Finding, finding, comparison->findings) {
+        if (finding->severity != severity)
+            continue;
+        line_append(page->out, tinted(page, tints[severity]), "%s%s%s%s", leads[severity],
+                    finding->benchmark ? finding->benchmark : "", finding->benchmark ? ": " : "",
+                    finding->message);
+        g_auto(GStrv) lines = g_strsplit(finding->detail ? finding->detail : "", "\n", -1);
+        FOR_EACH_TEXT (line, lines)
+            line_append(page->out, tinted(page, TINT_DIM), "    | %s", line);
+    }
+}
+
+static void add_metrics(const Page *page, const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) rows = view_rows(comparison);
+    g_autoptr(Table) table = table_new("lrrrlrrl", page->colour);
+    table_add(table, TINT_BOLD,
+              (const char *[]){"metric", "base", "head", "change", "interval", "spread", "pairs",
+                               "verdict"});
+    guint quiet = 0;
+    FOR_EACH (const Row, row, rows) {
+        if (!row_notable(row) && ++quiet > MOST_QUIET_ROWS)
+            continue;
+        g_autofree char *name = text_shorten(row->metric->id, NAME_WIDTH);
+        table_add(table, row_tint(row->metric),
+                  (const char *[]){name, row->value[SIDE_BASE], row->value[SIDE_HEAD], row->change,
+                                   row->interval, row->spread, row->pairs, row->verdict});
+        if (*row->remark)
+            table_add_remark(table, row->remark);
+    }
+    if (rows->len == 0)
+        return;
+    table_render(table, page->out);
+    if (quiet > MOST_QUIET_ROWS)
+        line_append(page->out, tinted(page, TINT_DIM),
+                    "and %u more that are unchanged or not gated; `report --as csv` lists them all",
+                    quiet - MOST_QUIET_ROWS);
+    g_string_append_c(page->out, '\n');
+}
+
+static void add_explanation(const Page *page, const Explanation *explanation)
+{
+    line_append(page->out, tinted(page, explanation->minor ? TINT_DIM : TINT_NONE), "%s: %s",
+                explanation->topic, explanation->text);
+    if (strv_empty(explanation->columns) || explanation->minor)
+        return;
+    g_autofree char *alignment = g_strnfill(g_strv_length(explanation->columns), 'r');
+    alignment[0] = 'l';
+    g_autoptr(Table) table = table_new(alignment, page->colour);
+    for (guint i = 0; i <= MIN(explanation->rows->len, MOST_EXPLAINING_ROWS); i++) {
+        g_auto(GStrv) cells = g_strdupv(i ? explanation->rows->pdata[i - 1] : explanation->columns);
+        g_autofree char *whole = cells[0];
+        g_autofree char *name = text_shorten(whole, NAME_WIDTH);
+        cells[0] = g_strconcat("    ", name, NULL);
+        table_add(table, i ? TINT_NONE : TINT_DIM, (const char *const *)cells);
+    }
+    table_render(table, page->out);
+    if (explanation->rows->len > MOST_EXPLAINING_ROWS)
+        line_append(page->out, tinted(page, TINT_DIM), "    and %u more",
+                    explanation->rows->len - MOST_EXPLAINING_ROWS);
+}
+
+static void add_setting(const Page *page, const Comparison *comparison)
+{
+    Tint dim = tinted(page, TINT_DIM);
+    FOR_EACH_SIDE (side) {
+        g_autofree char *revision = view_revision(&comparison->sides[side]);
+        const char *rule = side == SIDE_BASE ? comparison->rule : NULL;
+        if (*revision)
+            line_append(page->out, dim, "%s: %s%s%s%s", side == SIDE_BASE ? "Base" : "Head",
+                        revision, rule ? " [" : "", rule ? rule : "", rule ? "]" : "");
+    }
+    g_autofree char *hardware = view_hardware(&comparison->hardware);
+    if (comparison->metrics->len)
+        line_append(page->out, dim, "Machine: %s", hardware);
+}
+
+char *report_text(const Result *result, bool colour)
+{
+    static const Tint tints[] = {TINT_GREEN, TINT_GREEN, TINT_YELLOW, TINT_RED, TINT_RED, TINT_RED};
+    Page page = {g_string_new(NULL), colour};
+    g_autofree char *headline = view_headline(result);
+    line_append(page.out, tinted(&page, tints[result->verdict]), "%s", headline);
+
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        g_autofree char *title = view_title(comparison);
+        g_autoptr(GPtrArray) explanations = view_explanations(comparison);
+        g_string_append_c(page.out, '\n');
+        if (result->comparisons->len > 1)
+            line_append(page.out, tinted(&page, TINT_BOLD), "== %s", title);
+        add_metrics(&page, comparison);
+        for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
+            add_findings(&page, comparison, severity);
+        FOR_EACH (const Explanation, explanation, explanations)
+            add_explanation(&page, explanation);
+        add_setting(&page, comparison);
+    }
+    if (result->note)
+        line_append(page.out, TINT_NONE, "Note: %s", result->note);
+    return g_string_free(page.out, FALSE);
+}
+
+char *report_faults(const Result *result)
+{
+    Page page = {g_string_new(NULL), false};
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        add_findings(&page, comparison, SEVERITY_ERROR);
+        add_findings(&page, comparison, SEVERITY_INVALID);
+    }
+    return g_string_free(page.out, FALSE);
+}

@@ -1,0 +1,158 @@
+/* The single lines of a report: its verdict, its sides and its machine. */
+#include "report/view.h"
+
+#include "report/figures.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#include <math.h>
+
+typedef struct {
+    guint gated, by_verdict[VERDICT_REMOVED + 1];
+    guint by_severity[SEVERITY_ERROR + 1];
+    const Metric *worst;
+} Tally;
+
+/* Where a kernel or a phase regressed, it says more than the total that it is part of. */
+static bool says_more(const Metric *metric, const Metric *than)
+{
+    bool part = !isnan(metric->share), other_part = than && !isnan(than->share);
+    return !than || (part != other_part ? part : metric_worsening(metric) > metric_worsening(than));
+}
+
+static Tally tally_of(const Result *result)
+{
+    Tally tally = {0};
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        FOR_EACH (const Finding, finding, comparison->findings)
+            tally.by_severity[finding->severity]++;
+        FOR_EACH (const Metric, metric, comparison->metrics) {
+            tally.gated += metric->gated && metric->verdict != VERDICT_NEW;
+            tally.by_verdict[metric->verdict] += metric->gated;
+            if (metric->gated && metric->verdict == VERDICT_REGRESSION &&
+                says_more(metric, tally.worst))
+                tally.worst = metric;
+        }
+    }
+    return tally;
+}
+
+static void append_count(GString *line, guint count, const char *what)
+{
+    if (count)
+        g_string_append_printf(line, "; %u %s", count, what);
+}
+
+static void describe_verdict(GString *line, const Result *result, const Tally *tally)
+{
+    guint gated = tally->gated, errors = tally->by_severity[SEVERITY_ERROR];
+    guint worse = tally->by_verdict[VERDICT_REGRESSION];
+    switch (result->verdict) {
+    case RUN_IDENTICAL:
+        g_string_append(line, "Identical: nothing changed that needs measuring");
+        break;
+    case RUN_PASS:
+        if (gated)
+            g_string_printf(line, "Pass: no regression in %u gated metric%s", gated, plural(gated));
+        else
+            g_string_append(line, "Pass: no gated metric exists on both sides");
+        break;
+    case RUN_INCONCLUSIVE:
+        g_string_printf(line, "Inconclusive: %u of %u gated metric%s could not be decided",
+                        tally->by_verdict[VERDICT_INCONCLUSIVE], gated, plural(gated));
+        break;
+    case RUN_REGRESSION:
+        g_string_printf(line, "Regression: %u of %u gated metric%s got worse", worse, gated,
+                        plural(gated));
+        break;
+    case RUN_INVALID:
+        g_string_append(line, "Invalid: this comparison cannot be trusted");
+        break;
+    case RUN_ERROR:
+        g_string_printf(line, "Error: %u fault%s kept this run from a verdict", errors,
+                        plural(errors));
+        break;
+    }
+}
+
+char *view_headline(const Result *result)
+{
+    Tally tally = tally_of(result);
+    GString *line = g_string_new(NULL);
+    describe_verdict(line, result, &tally);
+    if (result->verdict == RUN_REGRESSION && tally.worst && isfinite(tally.worst->change)) {
+        g_autofree char *name = text_shorten(tally.worst->id, 72);
+        g_autofree char *change = figure_change(tally.worst->change);
+        g_string_append_printf(line, " (%s %s)", name, change);
+    }
+    if (result->verdict > RUN_REGRESSION)
+        append_count(line, tally.by_verdict[VERDICT_REGRESSION], "got worse");
+    if (result->verdict > RUN_INCONCLUSIVE)
+        append_count(line, tally.by_verdict[VERDICT_INCONCLUSIVE], "inconclusive");
+    append_count(line, tally.by_verdict[VERDICT_REMOVED], "removed");
+    append_count(line, tally.by_verdict[VERDICT_ACCEPTED], "accepted");
+    append_count(line, tally.by_verdict[VERDICT_IMPROVEMENT], "improved");
+    append_count(line, tally.by_verdict[VERDICT_NEW], "new");
+    return g_string_free(line, FALSE);
+}
+
+char *view_title(const Comparison *comparison)
+{
+    const Revision *sides = comparison->sides;
+    if (sides[SIDE_BASE].label && sides[SIDE_HEAD].label)
+        return g_strdup_printf("%s against %s", sides[SIDE_HEAD].label, sides[SIDE_BASE].label);
+    return hardware_class(&comparison->hardware);
+}
+
+static void append_part(GString *line, const char *before, const char *text, const char *after)
+{
+    if (text && *text)
+        g_string_append_printf(line, "%s%s%s", line->len ? before : "", text, after);
+}
+
+char *view_revision(const Revision *revision)
+{
+    if (!revision->commit)
+        return g_strdup(revision->label ? revision->label : "");
+    GString *line = g_string_new(NULL);
+    g_autofree char *subject = revision->subject ? text_shorten(revision->subject, 72) : NULL;
+    g_string_append_printf(line, "%.12s%s", revision->commit,
+                           revision->dirty ? " with uncommitted work" : "");
+    append_part(line, " (", revision->branch, ")");
+    append_part(line, " ", subject, "");
+    return g_string_free(line, FALSE);
+}
+
+static void append_gpu(GString *line, const Gpu *gpu)
+{
+    g_autofree char *throttling = strv_summary(gpu->throttling, 5);
+    append_part(line, "; ", gpu->model, "");
+    append_part(line, ", driver ", gpu->driver, "");
+    append_part(line, ", CUDA ", gpu->cuda, "");
+    if (isfinite(gpu->lowest_clock))
+        g_string_append_printf(line, ", %.0f to %.0f MHz", gpu->lowest_clock, gpu->highest_clock);
+    if (isfinite(gpu->highest_temperature))
+        g_string_append_printf(line, ", up to %.0f °C", gpu->highest_temperature);
+    append_part(line, ", held back by ", throttling, "");
+}
+
+char *view_hardware(const Hardware *hardware)
+{
+    GString *line = g_string_new(hardware->cpu ? hardware->cpu : "unknown CPU");
+    g_autofree char *memory = figure_quantity((double)hardware->memory, UNIT_BYTES);
+    g_autofree char *threads = facts_join(hardware->threads, ", ");
+    if (hardware->cores)
+        g_string_append_printf(line, ", %d of %d CPUs, %s", (int)hardware->usable_cpus,
+                               (int)hardware->cores, memory);
+    append_part(line, ", governor ", hardware->governor, "");
+    if (g_strcmp0(hardware->virtualisation, "none") != 0)
+        append_part(line, ", ", hardware->virtualisation, "");
+    append_part(line, ", Linux ", hardware->kernel, "");
+    append_part(line, ", ", hardware->compiler, "");
+    if (isfinite(hardware->load))
+        g_string_append_printf(line, ", load %.1f", hardware->load);
+    append_part(line, ", ", threads, "");
+    FOR_EACH (const Gpu, gpu, hardware->gpus)
+        append_gpu(line, gpu);
+    return g_string_free(line, FALSE);
+}

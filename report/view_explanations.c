@@ -1,0 +1,228 @@
+/* What stands under the delta table. */
+#include "report/view.h"
+
+#include "report/figures.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#include <math.h>
+
+static void explanation_free(void *data)
+{
+    Explanation *explanation = data;
+    g_free(explanation->topic);
+    g_free(explanation->text);
+    g_strfreev(explanation->columns);
+    g_ptr_array_unref(explanation->rows);
+    g_free(explanation);
+}
+
+/* `columns` are parted by bars. */
+G_GNUC_PRINTF(4, 5)
+static Explanation *explain(GPtrArray *all, const char *topic, const char *columns,
+                            const char *format, ...)
+{
+    Explanation *explanation = g_new0(Explanation, 1);
+    explanation->topic = g_strdup(topic);
+    explanation->columns = g_strsplit(columns, "|", -1);
+    explanation->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    va_list arguments;
+    va_start(arguments, format);
+    explanation->text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(all, explanation);
+    return explanation;
+}
+
+/* Takes the cells, one for each column. */
+static void add_row(Explanation *explanation, char **cells)
+{
+    size_t count = g_strv_length(explanation->columns);
+    GStrv row = g_new0(char *, count + 1);
+    memcpy(row, cells, count * sizeof *cells);
+    g_ptr_array_add(explanation->rows, row);
+}
+
+static char *size_text(gint64 size)
+{
+    return size ? figure_quantity((double)size, UNIT_BYTES) : g_strdup("absent");
+}
+
+static void explain_artifacts(GPtrArray *all, const Comparison *comparison)
+{
+    const Artifacts *artifacts = &comparison->artifacts;
+    bool built = comparison->sides[SIDE_HEAD].commit && comparison->benchmarks->len;
+    guint count = artifacts->files->len, different = 0;
+    FOR_EACH (const Artifact, file, artifacts->files)
+        different += !strv_empty(file->differs);
+
+    if (artifacts->status == ARTIFACTS_UNDECLARED && built && !different)
+        explain(all, "Artifacts", "",
+                "none are declared, so nothing was verified about the builds");
+    else if (artifacts->status == ARTIFACTS_STALE)
+        explain(all, "Artifacts", "", "stale: the build does not read the changed sources");
+    else if (count && !different)
+        explain(all, "Artifacts", "", "identical on both sides (%u file%s)", count, plural(count));
+    if (!different)
+        return;
+    Explanation *table = explain(all, "Artifacts", "file|base|head|differs in", "%u of %u differ%s",
+                                 different, count, different == 1 ? "s" : "");
+    FOR_EACH (const Artifact, file, artifacts->files) {
+        if (!strv_empty(file->differs))
+            add_row(table,
+                    (char *[]){g_strconcat(file->jit ? "JIT: " : "", file->path, NULL),
+                               size_text(file->size[SIDE_BASE]), size_text(file->size[SIDE_HEAD]),
+                               g_strjoinv(", ", file->differs)});
+    }
+}
+
+static void explain_functions(GPtrArray *all, const GPtrArray *functions)
+{
+    if (functions->len == 0)
+        return;
+    Explanation *table = explain(all, "Functions", "function|base|head|change",
+                                 "%u added, removed or resized", functions->len);
+    FOR_EACH (const FunctionChange, function, functions) {
+        const gint64 *size = function->size;
+        add_row(table, (char *[]){g_strdup(function->name), size_text(size[SIDE_BASE]),
+                                  size_text(size[SIDE_HEAD]),
+                                  g_strdup_printf("%+.0f B",
+                                                  (double)(size[SIDE_HEAD] - size[SIDE_BASE]))});
+    }
+}
+
+static void explain_expectations(GPtrArray *all, const GPtrArray *expectations)
+{
+    if (expectations->len == 0)
+        return;
+    guint met = 0;
+    FOR_EACH (const Expectation, expectation, expectations)
+        met += expectation->met;
+    Explanation *table =
+        explain(all, "Expected", "rule|base|head|wanted|met", "%u of %u rule%s met", met,
+                expectations->len, plural(expectations->len));
+    FOR_EACH (const Expectation, rule, expectations)
+        add_row(table, (char *[]){g_strdup(rule->name),
+                                  figure_quantity((double)rule->count[SIDE_BASE], ""),
+                                  figure_quantity((double)rule->count[SIDE_HEAD], ""),
+                                  g_strdup(rule->wanted), g_strdup(rule->met ? "yes" : "no")});
+}
+
+static void explain_outputs(GPtrArray *all, const GPtrArray *benchmarks, OutputStatus status)
+{
+    g_auto(GStrv) names = NULL;
+    double absolute = NAN, relative = NAN;
+    FOR_EACH (const BenchmarkRun, run, benchmarks) {
+        if (run->output.status != status)
+            continue;
+        strv_add(&names, run->name);
+        absolute = fmax(absolute, run->output.absolute_error);
+        relative = fmax(relative, run->output.relative_error);
+    }
+    g_autofree char *summary = strv_summary(names, 5);
+    g_autofree char *errors =
+        g_strdup_printf("; largest error %.3g absolute, %.3g relative", absolute, relative);
+    if (names)
+        explain(all, "Output", "", "%s (%s)%s", output_status_names[status], summary,
+                absolute > 0 ? errors : "");
+}
+
+static void explain_profile(GPtrArray *all, const BenchmarkRun *run)
+{
+    if (run->profile->len == 0)
+        return;
+    Explanation *table = explain(all, "Profile", "symbol|base|head|change",
+                                 "the symbols of %s whose share of CPU time moved most", run->name);
+    FOR_EACH (const ProfileShift, shift, run->profile) {
+        const double *share = shift->share;
+        add_row(table, (char *[]){g_strdup(shift->symbol), figure_share(share[SIDE_BASE]),
+                                  figure_share(share[SIDE_HEAD]),
+                                  g_strdup_printf("%+.1f points",
+                                                  (share[SIDE_HEAD] - share[SIDE_BASE]) * 100)});
+    }
+}
+
+static bool is_calibration(const Comparison *comparison)
+{
+    const Revision *sides = comparison->sides;
+    return sides[SIDE_BASE].commit && sides[SIDE_BASE].dirty == sides[SIDE_HEAD].dirty &&
+           g_strcmp0(sides[SIDE_BASE].commit, sides[SIDE_HEAD].commit) == 0;
+}
+
+static void explain_calibration(GPtrArray *all, const Comparison *comparison)
+{
+    Explanation *table = NULL;
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        if (!isfinite(metric->visible))
+            continue;
+        if (!table)
+            table =
+                explain(all, "Calibration", "metric|noise|pairs|smallest visible change|threshold",
+                        "both sides are one commit, so every change above is this machine's noise");
+        add_row(table,
+                (char *[]){g_strdup(metric->id),
+                           figure_share(fmax(metric->spread[SIDE_BASE], metric->spread[SIDE_HEAD])),
+                           figure_quantity((double)metric->pairs, ""),
+                           figure_share(metric->visible), figure_share(metric->threshold)});
+    }
+}
+
+static void explain_commands(GPtrArray *all, const Comparison *comparison)
+{
+    const BenchmarkRun *run = list_at(comparison->benchmarks, 0);
+    FOR_EACH_SIDE (side) {
+        const char *label = comparison->sides[side].label;
+        if (label && run && run->command[side])
+            explain(all, "Command", "", "%s is `%s`", label, run->command[side]);
+    }
+}
+
+static void explain_facts(GPtrArray *all, const char *topic, const char *columns,
+                          const Facts *facts)
+{
+    g_auto(GStrv) names = NULL;
+    FOR_EACH (const Fact, fact, facts)
+        strv_add(&names, fact->name);
+    if (!names)
+        return;
+    g_autofree char *summary = strv_summary(names, 40);
+    Explanation *table = explain(all, topic, columns, "%s", summary);
+    table->minor = true;
+    FOR_EACH (const Fact, fact, facts)
+        add_row(table, (char *[]){g_strdup(fact->name), g_strdup(fact->value)});
+}
+
+static Facts *variables_set(const Comparison *comparison)
+{
+    Facts *variables = facts_new();
+    FOR_EACH_SIDE (side)
+        facts_merge(variables, comparison->sides[side].env);
+    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
+        FOR_EACH (const Fact, fact, run->env) {
+            const char *earlier = facts_get(variables, fact->name);
+            bool varies = earlier && !g_str_equal(earlier, fact->value);
+            facts_set(variables, fact->name, varies ? "(by benchmark)" : fact->value);
+        }
+    }
+    return variables;
+}
+
+GPtrArray *view_explanations(const Comparison *comparison)
+{
+    GPtrArray *all = g_ptr_array_new_with_free_func(explanation_free);
+    if (is_calibration(comparison))
+        explain_calibration(all, comparison);
+    explain_commands(all, comparison);
+    explain_artifacts(all, comparison);
+    explain_functions(all, comparison->artifacts.functions);
+    explain_expectations(all, comparison->artifacts.expectations);
+    for (OutputStatus status = OUTPUT_NONDETERMINISTIC; status > OUTPUT_UNCHECKED; status--)
+        explain_outputs(all, comparison->benchmarks, status);
+    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks)
+        explain_profile(all, run);
+
+    g_autoptr(Facts) variables = variables_set(comparison);
+    explain_facts(all, "Inputs", "input|fingerprint", comparison->inputs);
+    explain_facts(all, "Variables set", "variable|value", variables);
+    return all;
+}

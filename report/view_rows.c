@@ -1,0 +1,182 @@
+/* The delta table. */
+#include "report/view.h"
+
+#include "report/figures.h"
+#include "util/list.h"
+
+#include <math.h>
+
+static void row_free(void *data)
+{
+    Row *row = data;
+    FOR_EACH_SIDE (side)
+        g_free(row->value[side]);
+    g_free(row->change);
+    g_free(row->interval);
+    g_free(row->spread);
+    g_free(row->pairs);
+    g_free(row->verdict);
+    g_free(row->remark);
+    g_free(row);
+}
+
+static char *change_of(const Metric *metric)
+{
+    if (isnan(metric->difference))
+        return figure_change(metric->change);
+    g_autofree char *difference = figure_quantity(metric->difference, metric->unit);
+    return g_strconcat(metric->difference > 0 ? "+" : "", difference, NULL);
+}
+
+static char *interval_of(const Metric *metric)
+{
+    g_autofree char *low = figure_change(metric->low), *high = figure_change(metric->high);
+    return *low && *high ? g_strdup_printf("[%s, %s]", low, high) : g_strdup("");
+}
+
+static bool moved(const Metric *metric)
+{
+    return metric->verdict != VERDICT_UNCHANGED && metric->verdict != VERDICT_INCONCLUSIVE;
+}
+
+static bool under_threshold(const Metric *metric)
+{
+    return metric->verdict == VERDICT_UNCHANGED && metric->note &&
+           g_str_has_suffix(metric->note, ", under threshold");
+}
+
+static char *verdict_of(const Metric *metric)
+{
+    if (metric->gated)
+        return g_strdup(under_threshold(metric) ? metric->note : verdict_names[metric->verdict]);
+    const char *word = metric->verdict == VERDICT_REGRESSION    ? "worse"
+                       : metric->verdict == VERDICT_IMPROVEMENT ? "better"
+                                                                : verdict_names[metric->verdict];
+    return moved(metric) ? g_strconcat(word, ", not gated", NULL) : g_strdup("not gated");
+}
+
+G_GNUC_PRINTF(2, 3) static void remark_add(GString *remark, const char *format, ...)
+{
+    g_string_append(remark, remark->len ? "; " : "");
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(remark, format, arguments);
+    va_end(arguments);
+}
+
+static void add_derived(GString *remark, const GPtrArray *derived)
+{
+    FOR_EACH (const Metric, metric, derived) {
+        g_autofree char *base = figure_quantity(metric->value[SIDE_BASE], metric->unit);
+        g_autofree char *head = figure_quantity(metric->value[SIDE_HEAD], metric->unit);
+        remark_add(remark, "%s%s%s%s%s", *metric->unit ? "" : metric_measure(metric),
+                   *metric->unit ? "" : " ", base, *base && *head ? " → " : "", head);
+    }
+}
+
+static char *remark_of(const Metric *metric, const GPtrArray *derived)
+{
+    GString *remark = g_string_new(under_threshold(metric) ? NULL : metric->note);
+    g_autofree char *worst =
+        figure_change(metric->better == BETTER_HIGHER ? metric->low : metric->high);
+    g_autofree char *share = figure_share(metric->share);
+    if (metric->gated && metric->verdict == VERDICT_INCONCLUSIVE && *worst)
+        remark_add(remark, "a change of %s is still possible", worst);
+    if (*share)
+        remark_add(remark, "%s of the total", share);
+    add_derived(remark, derived);
+    FOR_EACH (const Fact, fact, metric->facts[SIDE_HEAD]) {
+        const char *before = facts_get(metric->facts[SIDE_BASE], fact->name);
+        if (before && !g_str_equal(before, fact->value))
+            remark_add(remark, "%s %s → %s", fact->name, before, fact->value);
+    }
+    return g_string_free(remark, FALSE);
+}
+
+static Row *row_new(const Metric *metric, const GPtrArray *derived)
+{
+    Row *row = g_new(Row, 1);
+    row->metric = metric;
+    FOR_EACH_SIDE (side)
+        row->value[side] = figure_quantity(metric->value[side], metric->unit);
+    row->change = change_of(metric);
+    row->interval = interval_of(metric);
+    row->spread = figure_share(fmax(metric->spread[SIDE_BASE], metric->spread[SIDE_HEAD]));
+    row->pairs = metric->pairs > 1 ? g_strdup_printf("%d", (int)metric->pairs) : g_strdup("");
+    row->verdict = verdict_of(metric);
+    row->remark = remark_of(metric, derived);
+    return row;
+}
+
+static int rank_of(const Metric *metric)
+{
+    static const int ranks[] = {
+        [VERDICT_REGRESSION] = 0, [VERDICT_REMOVED] = 1,     [VERDICT_INCONCLUSIVE] = 2,
+        [VERDICT_ACCEPTED] = 3,   [VERDICT_IMPROVEMENT] = 4, [VERDICT_NEW] = 5,
+        [VERDICT_UNCHANGED] = 6,
+    };
+    return metric->gated ? ranks[metric->verdict] : moved(metric) ? 7 : 8;
+}
+
+/* A change from zero has no ratio, and is larger than any. Quiet ungated rows keep their order. */
+static double weight_of(const Metric *metric)
+{
+    if (!metric->gated && !moved(metric))
+        return 0;
+    if (isnan(metric->change))
+        return moved(metric) ? INFINITY : 0;
+    return moved(metric) ? fabs(metric->change) : metric_worsening(metric);
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    const Metric *x = (*(Row *const *)a)->metric, *y = (*(Row *const *)b)->metric;
+    int by_rank = rank_of(x) - rank_of(y);
+    return by_rank ? by_rank : (weight_of(x) < weight_of(y)) - (weight_of(x) > weight_of(y));
+}
+
+static char *case_of(const Metric *metric)
+{
+    return g_strndup(metric->id, metric_measure(metric) - metric->id);
+}
+
+/* From each case to its derived metrics. */
+static GHashTable *gather_derived(const GPtrArray *metrics)
+{
+    GHashTable *by_case =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (Metric, metric, metrics) {
+        g_autofree char *key = metric->derived ? case_of(metric) : NULL;
+        if (!key)
+            continue;
+        if (!g_hash_table_contains(by_case, key))
+            g_hash_table_insert(by_case, g_strdup(key), g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(by_case, key), metric);
+    }
+    return by_case;
+}
+
+GPtrArray *view_rows(const Comparison *comparison)
+{
+    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    g_autoptr(GHashTable) derived = gather_derived(comparison->metrics);
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        if (metric->derived)
+            continue;
+        g_autofree char *key = case_of(metric);
+        bool hosts = metric->source != SOURCE_PROCESS; /* the first row of each case does */
+        g_ptr_array_add(rows, row_new(metric, hosts ? g_hash_table_lookup(derived, key) : NULL));
+        if (hosts)
+            g_hash_table_remove(derived, key);
+    }
+    g_ptr_array_sort(rows, worst_first);
+    return rows;
+}
+
+bool row_notable(const Row *row)
+{
+    const Metric *metric = row->metric;
+    if (metric->gated)
+        return metric->verdict != VERDICT_UNCHANGED;
+    return moved(metric) && metric->source != SOURCE_PROCESS && metric->source != SOURCE_HARNESS;
+}

@@ -1,0 +1,162 @@
+#include "runner/placement.h"
+
+#include "gate/metric.h"
+#include "runner/cancel.h"
+#include "util/file.h"
+#include "util/list.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A smaller file spreads over too few cache sets to matter. */
+#define SMALLEST_SHARED (64 << 10)
+
+/* A path at which both sides have a file of the same size. */
+typedef struct {
+    char *path; /* below the fixed path */
+    struct timespec modified[SIDE_COUNT];
+    enum { UNCOMPARED, EQUAL, UNEQUAL } content;
+    char *set_aside; /* head's own file, while it has base's */
+} Twin;
+
+struct Placement {
+    Site *sites[SIDE_COUNT];
+    Side walked;
+    GPtrArray *twins;
+    char *shelf;
+};
+
+static void twin_free(void *data)
+{
+    Twin *twin = data;
+    g_free(twin->path);
+    g_free(twin->set_aside);
+    g_free(twin);
+}
+
+/* Python checks its bytecode against a source's time, which the link would change. */
+static bool worth_sharing(const char *relative, const struct stat *base, const struct stat *head)
+{
+    return S_ISREG(head->st_mode) && base->st_mode == head->st_mode &&
+           base->st_size == head->st_size && base->st_size >= SMALLEST_SHARED &&
+           !g_str_has_suffix(relative, ".py") && !g_str_has_suffix(relative, ".pyc");
+}
+
+static bool evict(const char *path, const char *relative, const struct stat *status, void *data,
+                  GError **error)
+{
+    Placement *placement = data;
+    const Site *other = placement->sites[placement->walked == SIDE_BASE ? SIDE_HEAD : SIDE_BASE];
+    g_autofree char *fixed = g_build_filename(other->folder, relative, NULL);
+    g_autofree char *other_path = site_locate(other, fixed);
+    struct stat theirs;
+    bool paired = lstat(other_path, &theirs) == 0;
+    if (!S_ISREG(status->st_mode) || (paired && theirs.st_ino == status->st_ino))
+        return true;
+
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
+    posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    if (placement->walked == SIDE_BASE && paired && worth_sharing(relative, status, &theirs)) {
+        Twin twin = {g_steal_pointer(&fixed), {status->st_mtim, theirs.st_mtim}};
+        g_ptr_array_add(placement->twins, g_memdup2(&twin, sizeof twin));
+    }
+    return cancel_check(error);
+}
+
+Placement *placement_new(Site *base, Site *head, GError **error)
+{
+    g_autoptr(Placement) placement = g_new(Placement, 1);
+    *placement = (Placement){.sites = {base, head},
+                             .twins = g_ptr_array_new_with_free_func(twin_free),
+                             .shelf = workspace_scratch(base->workspace, "placement", error)};
+    if (!placement->shelf)
+        return NULL;
+
+    /* A dirty page cannot be dropped, and writing it out later would disturb a timing. */
+    g_auto(Descriptor) disk = open(placement->shelf, O_RDONLY | O_CLOEXEC);
+    syncfs(disk);
+    FOR_EACH_SIDE (side) {
+        g_autofree char *root = site_locate(placement->sites[side], base->folder);
+        placement->walked = side;
+        file_walk(root, evict, placement, NULL); /* what we cannot read, no benchmark can */
+    }
+    return cancel_check(error) ? g_steal_pointer(&placement) : NULL;
+}
+
+void placement_free(Placement *placement)
+{
+    g_ptr_array_unref(placement->twins);
+    g_free(placement->shelf);
+    g_free(placement);
+}
+
+static bool untouched(const Twin *twin, Side side, const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_mtim.tv_sec == twin->modified[side].tv_sec &&
+           status.st_mtim.tv_nsec == twin->modified[side].tv_nsec;
+}
+
+static bool in_page_cache(GMappedFile *file)
+{
+    size_t page = sysconf(_SC_PAGESIZE), pages = (g_mapped_file_get_length(file) + page - 1) / page;
+    g_autofree guchar *resident = g_malloc0(pages);
+    mincore(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), resident);
+    return pages && memchr(resident, 1, pages);
+}
+
+/* Only a file that was read is compared: a build folder holds gigabytes that no benchmark reads. */
+static bool read_and_equal(Twin *twin, const char *base_path, const char *head_path)
+{
+    if (twin->content != UNCOMPARED)
+        return twin->content == EQUAL;
+    g_autoptr(GMappedFile) base = g_mapped_file_new(base_path, FALSE, NULL);
+    g_autoptr(GMappedFile) head = g_mapped_file_new(head_path, FALSE, NULL);
+    if (!base || !head || !in_page_cache(base))
+        return false;
+    g_autoptr(GBytes) base_bytes = g_mapped_file_get_bytes(base);
+    g_autoptr(GBytes) head_bytes = g_mapped_file_get_bytes(head);
+    twin->content = g_bytes_equal(base_bytes, head_bytes) ? EQUAL : UNEQUAL;
+    return twin->content == EQUAL;
+}
+
+bool placement_share(Placement *placement, GError **error)
+{
+    guint shared = 0;
+    FOR_EACH (Twin, twin, placement->twins) {
+        g_autofree char *base = site_locate(placement->sites[SIDE_BASE], twin->path);
+        g_autofree char *head = site_locate(placement->sites[SIDE_HEAD], twin->path);
+        if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_HEAD, head) ||
+            !read_and_equal(twin, base, head))
+            continue;
+        g_autofree char *aside = g_strdup_printf("%s/%u", placement->shelf, shared++);
+        if (link(base, aside) == 0 &&
+            renameat2(AT_FDCWD, aside, AT_FDCWD, head, RENAME_EXCHANGE) == 0)
+            twin->set_aside = g_steal_pointer(&aside);
+        else
+            unlink(aside);
+    }
+    return cancel_check(error);
+}
+
+bool placement_unshare(Placement *placement, GError **error)
+{
+    const Twin *written = NULL;
+    FOR_EACH (Twin, twin, placement->twins) {
+        g_autofree char *aside = g_steal_pointer(&twin->set_aside);
+        if (!aside)
+            continue;
+        g_autofree char *base = site_locate(placement->sites[SIDE_BASE], twin->path);
+        g_autofree char *head = site_locate(placement->sites[SIDE_HEAD], twin->path);
+        if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_BASE, head))
+            written = twin;
+        if (rename(aside, head) != 0)
+            return fail_errno(error, "cannot put %s back", twin->path);
+    }
+    return !written || fail_with(error, ERROR_INVALID,
+                                 "a timed run wrote to %s, which the sides shared because the "
+                                 "warm-up only read it; raise `warmup`",
+                                 written->path);
+}
