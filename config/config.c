@@ -257,6 +257,10 @@ Config *config_load(const char *path, GError **error)
 
 void config_free(Config *config)
 {
+    FOR_EACH (Benchmark, benchmark, config->benchmarks) {
+        g_strfreev(benchmark->rules.newly_higher);
+        g_strfreev(benchmark->rules.newly_lower);
+    }
     settings_clear(&config_section, config);
     g_free(config->text);
     g_free(config);

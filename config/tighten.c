@@ -63,12 +63,11 @@ static bool keep_union(GStrv *head, GStrv base)
     return added;
 }
 
-/* Keeps those of head's that base has, or, with `shared` false, those that it has not. */
-static bool keep_some(GStrv *head, GStrv base, bool shared)
+static bool keep_common(GStrv *head, GStrv base)
 {
     g_auto(GStrv) all = g_steal_pointer(head);
     FOR_EACH_TEXT (text, all) {
-        if (strv_has(base, text) == shared)
+        if (strv_has(base, text))
             strv_add(head, text);
     }
     return !same_texts(all, *head);
@@ -89,7 +88,7 @@ static bool keep_by_table(const Key *key, void *head, const void *base)
     case STRICT_UNION:
         return keep_union(head, *(const GStrv *)base);
     case STRICT_COMMON:
-        return keep_some(head, *(const GStrv *)base, true);
+        return keep_common(head, *(const GStrv *)base);
     default:
         return false;
     }
@@ -152,7 +151,15 @@ static bool keep_format(Benchmark *head, const Benchmark *base)
 
 static bool keep_whole_trace(Benchmark *head, const Benchmark *base)
 {
-    return base->gpu && !base->range && keep_some(&head->range, NULL, true);
+    return base->gpu && !base->range && keep_common(&head->range, NULL);
+}
+
+/* Turning a direction round would make every slowdown an improvement. */
+static bool keep_directions(GStrv *head, GStrv *newly, GStrv base)
+{
+    *newly = g_strdupv(*head);
+    keep_common(head, base);
+    return keep_union(head, base);
 }
 
 static bool keep_totals(GateRules *head, const GateRules *base)
@@ -182,10 +189,10 @@ static void tighten_benchmark(Benchmark *head, Benchmark *base, const Facts *ali
     bool threshold = keep_smaller(&ours->threshold, theirs->threshold);
     note_if(threshold || (gpu_threshold && head->gpu), notes, "threshold", head);
     note_if(keep_gate(ours, theirs), notes, "gate", head);
-    note_if(keep_some(&ours->higher, theirs->lower, false), notes, "higher_is_better", head);
-    note_if(keep_some(&ours->lower, theirs->higher, false), notes, "lower_is_better", head);
-    keep_union(&ours->higher, theirs->higher);
-    keep_union(&ours->lower, theirs->lower);
+    note_if(keep_directions(&ours->higher, &ours->newly_higher, theirs->higher), notes,
+            "higher_is_better", head);
+    note_if(keep_directions(&ours->lower, &ours->newly_lower, theirs->lower), notes,
+            "lower_is_better", head);
     note_if(keep_totals(ours, theirs), notes, "iterations", head);
     note_if(keep_whole_trace(head, base), notes, "range", head);
     note_if(keep_tolerance(head, base), notes, "tolerance", head);

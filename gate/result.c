@@ -4,7 +4,7 @@
 #include "util/text.h"
 
 const char *const severity_names[] = {"note", "warning", "invalid", "error", NULL};
-const char *const run_kind_names[] = {"run", "compare", "calibrate", NULL};
+const char *const run_kind_names[] = {"run", "compare", "calibrate", "bisect", NULL};
 const char *const run_verdict_names[] = {
     "identical", "pass", "inconclusive", "regression", "invalid", "error", NULL};
 

@@ -70,7 +70,7 @@ typedef struct {
     char *run_url;
 } Origin;
 
-typedef enum { KIND_RUN, KIND_COMPARE, KIND_CALIBRATE } RunKind;
+typedef enum { KIND_RUN, KIND_COMPARE, KIND_CALIBRATE, KIND_BISECT } RunKind;
 extern const char *const run_kind_names[];
 
 /* In rising order of precedence. */

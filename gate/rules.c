@@ -19,13 +19,24 @@ static bool has_finer_timings(const GPtrArray *metrics)
     return false;
 }
 
+static Better direction(const GateRules *rules, const Metric *metric)
+{
+    if (metric->source != SOURCE_HARNESS)
+        return metric->better;
+    if (metric_id_matches(metric->id, rules->higher))
+        return BETTER_HIGHER;
+    if (metric_id_matches(metric->id, rules->lower))
+        return BETTER_LOWER;
+    if (!metric->better && metric_id_matches(metric->id, rules->newly_higher))
+        return BETTER_HIGHER;
+    if (!metric->better && metric_id_matches(metric->id, rules->newly_lower))
+        return BETTER_LOWER;
+    return metric->better;
+}
+
 static void apply_to(const GateRules *rules, Metric *metric, bool backstop)
 {
-    if (!metric->better && metric_id_matches(metric->id, rules->higher))
-        metric->better = BETTER_HIGHER;
-    if (!metric->better && metric_id_matches(metric->id, rules->lower))
-        metric->better = BETTER_LOWER;
-
+    metric->better = direction(rules, metric);
     bool named = metric_id_matches(metric->id, rules->gate);
     bool paired = metric_count(metric, SIDE_BASE) && metric_count(metric, SIDE_HEAD);
     metric->gated = named || (metric->gated && (!rules->gate || rules->gate_extends));

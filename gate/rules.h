@@ -15,7 +15,9 @@ typedef struct {
     double threshold, gpu_threshold;
     GStrv gate;          /* globs that replace the default choice; NULL for none */
     bool gate_extends;   /* the globs add to the default choice */
-    GStrv higher, lower; /* globs that give a direction where the reading has none */
+    GStrv higher, lower; /* globs that give a harness's metrics their direction */
+    GStrv newly_higher,
+        newly_lower; /* the same from a change under test: only where none is known */
     Iterations iterations;
 } GateRules;
 

@@ -94,29 +94,50 @@ static bool record_side(Trial *trial, const Readings *readings, Side side, GErro
     return true;
 }
 
+static bool fitful(const Metric *metric, Side side)
+{
+    guint count = metric_count(metric, side);
+    return count > 0 && count < metric->samples.first->len;
+}
+
 /* A process that leaves a result out may be the slow one, so the rest cannot stand in for it. */
 static bool check_steady(const Metric *metric, GError **error)
 {
-    guint pairs = metric->samples.first->len;
     FOR_EACH_SIDE (side) {
-        guint count = metric_count(metric, side);
-        if (metric->gated && !metric->optional && count > 0 && count < pairs)
-            return fail(error, "%s came from only %u of %u processes on %s", metric->id, count,
-                        pairs, side_names[side]);
+        if (metric->gated && !metric->optional && fitful(metric, side))
+            return fail(error, "%s came from only %u of %u processes on %s", metric->id,
+                        metric_count(metric, side), metric->samples.first->len, side_names[side]);
     }
     return true;
 }
 
+/* Of the total that the program prints, if it does, and else of its wall time. */
 static void set_phase_shares(GPtrArray *metrics)
 {
-    double wall = NAN;
+    double wall = NAN, total = NAN;
     FOR_EACH (const Metric, metric, metrics) {
-        if (metric->source == SOURCE_PROCESS && g_str_equal(metric_measure(metric), "wall"))
+        const char *measure = metric_measure(metric);
+        if (metric->source == SOURCE_PROCESS && g_str_equal(measure, "wall"))
             wall = metric->value[SIDE_HEAD];
+        if (metric->source == SOURCE_PHASE && g_ascii_strcasecmp(measure, "total") == 0)
+            total = fmax(total, metric->value[SIDE_HEAD]);
     }
     FOR_EACH (Metric, metric, metrics) {
         if (metric->source == SOURCE_PHASE)
-            metric->share = metric->value[SIDE_HEAD] / wall;
+            metric->share = metric->value[SIDE_HEAD] / (isnan(total) ? wall : total);
+    }
+}
+
+/* A phase that hovers about a print threshold must not keep the run from a verdict. */
+static void excuse_if_fitful(Metric *metric)
+{
+    guint pairs = metric->samples.first->len;
+    guint seen = metric_count(metric, SIDE_BASE) + metric_count(metric, SIDE_HEAD);
+    if (metric->source == SOURCE_PHASE && metric->gated && seen < 2 * pairs &&
+        metric->verdict == VERDICT_INCONCLUSIVE &&
+        !(metric_worsening(metric) >= metric->threshold)) {
+        metric->gated = false;
+        metric_set_note(metric, "printed in %u of %u runs", seen, 2 * pairs);
     }
 }
 
@@ -124,8 +145,12 @@ static void set_phase_shares(GPtrArray *metrics)
 static GPtrArray *assess(const Trial *trial, double *alpha, GError **error)
 {
     g_autoptr(GPtrArray) metrics = record_list_new();
-    FOR_EACH (const Metric, metric, trial->recorded)
+    FOR_EACH (Metric, metric, trial->recorded) {
+        if (metric->source == SOURCE_PHASE &&
+            (fitful(metric, SIDE_BASE) || fitful(metric, SIDE_HEAD)))
+            metric->optional = true;
         g_ptr_array_add(metrics, record_copy(metric));
+    }
     if (kernels_match)
         kernels_match(metrics, trial->plan.rules);
     if (!rules_apply(trial->plan.rules, metrics, error))
@@ -138,8 +163,10 @@ static GPtrArray *assess(const Trial *trial, double *alpha, GError **error)
         gated += metric->gated;
     }
     *alpha = trial->plan.alpha / MAX(gated, 1);
-    FOR_EACH (Metric, metric, metrics)
+    FOR_EACH (Metric, metric, metrics) {
         metric_judge(metric, *alpha);
+        excuse_if_fitful(metric);
+    }
     set_phase_shares(metrics);
     if (kernels_weigh)
         kernels_weigh(metrics, trial->plan.rules);

@@ -4,11 +4,11 @@
 #include "runner/shell.h"
 #include "util/list.h"
 
-/* The service starts last, so that it inherits what the others set. */
+/* The service inherits the variables of those before it, and its warm-up is over before those
+ * after it start to watch files. */
 static const Probe *const probes[] = {
-    &probe_log_rules, &probe_installed_copy, &probe_python_imports,
-    &probe_format,    &probe_phases,         &probe_output,
-    &probe_gpu,       &probe_service,
+    &probe_log_rules, &probe_installed_copy, &probe_python_imports, &probe_gpu,
+    &probe_service,   &probe_format,         &probe_phases,         &probe_output,
 };
 
 typedef struct {
