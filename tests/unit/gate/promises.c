@@ -1,0 +1,199 @@
+/* The verdict's promises, on whole simulated gates: each process takes the next value of a recorded
+ * or synthetic noise, and head's is multiplied by the effect. With --verbose it prints the rates.
+ */
+#include "gate/statistics.h"
+#include "gate/trial.h"
+#include "tests/unit/test.h"
+#include "util/list.h"
+
+#include <math.h>
+
+#define SYNTHETIC_LENGTH 20000
+#define WARM_UPS 2
+
+typedef struct {
+    const char *name;
+    double (*sample)(guint time, GRand *random); /* NULL for a recording */
+} Noise;
+
+static double jitter(GRand *random, double size)
+{
+    return exp(size * sqrt(-2 * log(1 - g_rand_double(random))) *
+               cos(2 * G_PI * g_rand_double(random)));
+}
+
+static double drift(guint time, GRand *random)
+{
+    return (1 + 0.03 * (time % 200)) * jitter(random, 0.002);
+}
+
+static double periodic(guint time, GRand *random)
+{
+    return (time % 2 ? 1.08 : 1) * (1 + 0.05 * sin(time * G_PI / 2)) * jitter(random, 0.005);
+}
+
+static double two_humped(guint time G_GNUC_UNUSED, GRand *random)
+{
+    return (g_rand_boolean(random) ? 1.3 : 1) * jitter(random, 0.005);
+}
+
+static double quantised(guint time G_GNUC_UNUSED, GRand *random)
+{
+    return round(20.5 * jitter(random, 0.02));
+}
+
+static const Noise quiet = {"cpu-quiet"}, busy = {"cpu-busy"};
+static const Noise *const noises[] = {
+    &quiet,
+    &busy,
+    &(Noise){"drift", drift},
+    &(Noise){"periodic", periodic},
+    &(Noise){"two-humped", two_humped},
+    &(Noise){"quantised", quantised},
+};
+
+static GArray *noise_values(const Noise *noise, GRand *random)
+{
+    GArray *values = g_array_new(FALSE, FALSE, sizeof(double));
+    for (guint time = 0; noise->sample && time < SYNTHETIC_LENGTH; time++)
+        g_array_append_vals(values, &(double){noise->sample(time, random)}, 1);
+    if (noise->sample)
+        return values;
+    g_autofree char *path = g_strdup_printf(FIXTURES "/noise/%s.txt", noise->name);
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    for (char *at = text; at[strspn(at, "\n")];)
+        g_array_append_vals(values, &(double){g_ascii_strtod(at, &at)}, 1);
+    return values;
+}
+
+typedef struct {
+    const Noise *noise;
+    guint gates, metrics;
+    double effect; /* on head */
+    double struck; /* the share of head's runs that the effect hits; 0 for all */
+} Scenario;
+
+typedef struct {
+    double failed, unchanged, inconclusive; /* shares of the gates */
+    double median_runs;
+} Rates;
+
+static Readings *run_process(const Scenario *scenario, const GArray *noise, const guint *starts,
+                             guint time, double factor)
+{
+    Readings *readings = record_list_new();
+    for (guint metric = 0; metric < scenario->metrics; metric++) {
+        char name[16];
+        g_snprintf(name, sizeof name, "m%u", metric);
+        double value = g_array_index(noise, double, (starts[metric] + time) % noise->len);
+        readings_add(readings, SOURCE_HARNESS, NULL, name, value * factor, UNIT_SECONDS);
+    }
+    return readings;
+}
+
+static GPtrArray *run_gate(const Scenario *scenario, const GArray *noise, GRand *random,
+                           double *runs)
+{
+    GateRules rules = {.threshold = DEFAULT_THRESHOLD};
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET});
+    g_autofree guint *starts = g_new(guint, scenario->metrics);
+    for (guint metric = 0; metric < scenario->metrics; metric++)
+        starts[metric] = g_rand_int_range(random, 0, (gint32)noise->len);
+
+    guint time = WARM_UPS;
+    for (; !trial_finished(trial); time += 2) {
+        Side first = g_rand_boolean(random) ? SIDE_BASE : SIDE_HEAD;
+        bool hit = scenario->struck == 0 || g_rand_double(random) < scenario->struck;
+        g_autoptr(Readings) base =
+            run_process(scenario, noise, starts, time + (first != SIDE_BASE), 1);
+        g_autoptr(Readings) head = run_process(scenario, noise, starts, time + (first != SIDE_HEAD),
+                                               hit ? 1 + scenario->effect : 1);
+        g_assert_true(trial_add(trial, base, head, first, false, NULL));
+    }
+    *runs = time;
+    return trial_take_metrics(trial);
+}
+
+static Rates simulate(Scenario scenario)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GArray) noise = noise_values(scenario.noise, random);
+    g_autofree double *runs = g_new(double, scenario.gates);
+    guint failed = 0, unchanged = 0, inconclusive = 0;
+    for (guint gate = 0; gate < scenario.gates; gate++) {
+        g_autoptr(GPtrArray) metrics = run_gate(&scenario, noise, random, &runs[gate]);
+        guint counts[VERDICT_REMOVED + 1] = {0};
+        FOR_EACH (const Metric, metric, metrics)
+            counts[metric->verdict]++;
+        failed += counts[VERDICT_REGRESSION] > 0;
+        unchanged += counts[VERDICT_UNCHANGED] == metrics->len;
+        inconclusive += counts[VERDICT_INCONCLUSIVE] > 0;
+    }
+    values_sort(runs, scenario.gates);
+    double gates = scenario.gates;
+    Rates rates = {failed / gates, unchanged / gates, inconclusive / gates,
+                   sorted_median(runs, scenario.gates)};
+    g_test_message("%s, %u metrics, effect %g on %g: failed %.2f%%, unchanged %.2f%%, inconclusive "
+                   "%.2f%%, median runs %g, of %u gates",
+                   scenario.noise->name, scenario.metrics, scenario.effect,
+                   scenario.struck ? scenario.struck : 1, rates.failed * 100, rates.unchanged * 100,
+                   rates.inconclusive * 100, rates.median_runs, scenario.gates);
+    return rates;
+}
+
+static void no_change_fails_at_most_one_run_in_a_hundred(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++)
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 2000, 1}).failed, <=, 0.01);
+}
+
+static void nor_does_it_with_two_hundred_metrics(const void *noise)
+{
+    g_assert_cmpfloat(simulate((Scenario){noise, 100, 200}).failed, <=, 0.01);
+}
+
+static void three_percent_is_caught(void)
+{
+    Rates on_quiet = simulate((Scenario){&quiet, 2000, 1, 0.03});
+    Rates on_busy = simulate((Scenario){&busy, 2000, 1, 0.03});
+    g_assert_cmpfloat(on_quiet.failed, >=, 0.99);
+    g_assert_cmpfloat(on_busy.failed, >=, 0.95);
+    g_assert_cmpfloat(on_quiet.median_runs, <=, 32);
+}
+
+static void no_change_is_settled_quickly(void)
+{
+    Rates rates = simulate((Scenario){&quiet, 2000, 1});
+    g_assert_cmpfloat(rates.median_runs, <=, 32);
+    g_assert_cmpfloat(rates.unchanged, >=, 0.99);
+}
+
+static void one_and_a_half_thresholds_is_not_called_unchanged(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++)
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 1000, 1, 0.03}).unchanged, <=, 0.01);
+}
+
+static void doubling_three_runs_in_ten_is_not_called_unchanged(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++)
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 1000, 1, 1, 0.3}).unchanged, <=, 0.05);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_set_nonfatal_assertions();
+    ADD_TEST(no_change_fails_at_most_one_run_in_a_hundred);
+    ADD_TEST(three_percent_is_caught);
+    ADD_TEST(no_change_is_settled_quickly);
+    ADD_TEST(one_and_a_half_thresholds_is_not_called_unchanged);
+    ADD_TEST(doubling_three_runs_in_ten_is_not_called_unchanged);
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++) {
+        g_autofree char *path =
+            g_strconcat("/nor_with_two_hundred_metrics/", noises[i]->name, NULL);
+        g_test_add_data_func(path, noises[i], nor_does_it_with_two_hundred_metrics);
+    }
+    return g_test_run();
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <glib.h>
+
+/* A test's function is named for the behaviour that it shows, and so is the test. */
+#define ADD_TEST(function) g_test_add_func("/" #function, function)
