@@ -4,14 +4,29 @@
 
 #include <math.h>
 
-static const guint looks[] = {10, 14, 20, 30, 44, 66, PATIENT_PAIRS, 150, MOST_PAIRS};
+/* When the samples are looked at, and the share of the metric's alpha that each look may spend. The
+ * early ones get the most, since few pairs can show little at a strict level. Nearly half is kept
+ * back for what a coin cannot cancel: two builds of one source are never placed quite alike. */
+static const struct {
+    guint pairs;
+    double share;
+} looks[] = {{10, 0.10},
+             {14, 0.15},
+             {20, 0.06},
+             {30, 0.05},
+             {44, 0.04},
+             {66, 0.04},
+             {PATIENT_PAIRS, 0.04},
+             {150, 0.03},
+             {MOST_PAIRS, 0.03}};
 #define LOOK_COUNT G_N_ELEMENTS(looks)
 
 /* The chance of each end of the reported interval being wrong. */
 #define INTERVAL_ALPHA (0.05 / 3)
 
-/* Ranks overlook a slowdown that hits only some runs, until there are this many pairs. */
-#define RANKS_SUFFICE 44
+/* With this many pairs, a lone outlier can be told from a slowdown that strikes some of the runs.
+ */
+#define OUTLIERS_SHOW 30
 
 /* So that 102 against 100 reaches a threshold of 2%. */
 #define ROUNDING 1e-9
@@ -27,6 +42,7 @@ typedef struct {
     double sign;  /* -1 where higher is better */
     double limit; /* the threshold, in the units of `worse` */
     double estimate;
+    double alpha; /* this look's share */
 } Look;
 
 static double sample(const Metric *metric, Side side, guint pair)
@@ -59,8 +75,13 @@ static void gather(Look *look, const Metric *metric, guint pairs)
 }
 
 /* False if no pair has both values. */
-static bool take_look(Look *look, const Metric *metric, guint pairs)
+static bool take_look(Look *look, const Metric *metric, guint pairs, double alpha)
 {
+    size_t index = 0; /* a trial that is cut short has its next look early */
+    while (looks[index].pairs < pairs)
+        index++;
+    look->alpha = alpha * looks[index].share;
+
     gather(look, metric, pairs);
     if (look->count == 0)
         return false;
@@ -81,28 +102,33 @@ static bool take_look(Look *look, const Metric *metric, guint pairs)
     return true;
 }
 
-static double mean_of(const Look *look)
-{
-    double sum = 0;
-    for (size_t i = 0; i < look->count; i++)
-        sum += look->worse[i];
-    return sum / (double)look->count;
-}
-
 static bool reaches(double size, double limit)
 {
     return size > 0 && size >= limit * (1 - ROUNDING);
 }
 
-static Verdict decide(const Look *look, double alpha)
+/* Ranks overlook a slowdown that strikes a minority of runs, however hard. The mean does not. */
+static bool mean_objects(const Look *look)
+{
+    double count = (double)look->count, sum = 0, squares = 0;
+    for (size_t i = 0; i < look->count; i++) {
+        sum += look->worse[i];
+        squares += look->worse[i] * look->worse[i];
+    }
+    double mean = sum / count, variance = (squares - sum * mean) / (count - 1);
+    return reaches(mean, look->limit) &&
+           (look->count < OUTLIERS_SHOW || mean * mean > 4 * variance / count);
+}
+
+static Verdict decide(const Look *look)
 {
     if (reaches(look->estimate, look->limit))
-        return signed_rank_lower(look->worse, look->count, alpha) > 0 ? VERDICT_REGRESSION
-                                                                      : VERDICT_INCONCLUSIVE;
+        return signed_rank_lower(look->worse, look->count, look->alpha) > 0 ? VERDICT_REGRESSION
+                                                                            : VERDICT_INCONCLUSIVE;
     if (reaches(-look->estimate, look->limit))
-        return signed_rank_upper(look->worse, look->count, alpha) < 0 ? VERDICT_IMPROVEMENT
-                                                                      : VERDICT_INCONCLUSIVE;
-    if (look->count < RANKS_SUFFICE && reaches(mean_of(look), look->limit))
+        return signed_rank_upper(look->worse, look->count, look->alpha) < 0 ? VERDICT_IMPROVEMENT
+                                                                            : VERDICT_INCONCLUSIVE;
+    if (mean_objects(look))
         return VERDICT_INCONCLUSIVE;
     return reaches(signed_rank_upper(look->worse, look->count, INTERVAL_ALPHA), look->limit)
                ? VERDICT_INCONCLUSIVE
@@ -133,7 +159,7 @@ static void summarise_side(Metric *metric, Side side, const double *values, size
     metric->spread[side] = count > 1 ? deviation / fabs(metric->value[side]) : NAN;
 }
 
-static void summarise(Metric *metric, const Look *look, double alpha)
+static void summarise(Metric *metric, const Look *look)
 {
     FOR_EACH_SIDE (side)
         summarise_side(metric, side, look->values[side], look->count);
@@ -148,7 +174,7 @@ static void summarise(Metric *metric, const Look *look, double alpha)
 
     if (!metric->gated)
         return;
-    double certain = signed_rank_lower(look->worse, look->count, alpha);
+    double certain = signed_rank_lower(look->worse, look->count, look->alpha);
     double likely = signed_rank_lower(look->worse, look->count, 0.05);
     metric->visible = fabs(as_change(look, 2 * look->estimate - certain - likely));
     if (metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note)
@@ -176,8 +202,8 @@ static void judge_unpaired(Metric *metric, guint pairs)
 static guint previous_look(guint pairs)
 {
     for (size_t i = LOOK_COUNT; i > 0; i--) {
-        if (looks[i - 1] < pairs)
-            return looks[i - 1];
+        if (looks[i - 1].pairs < pairs)
+            return looks[i - 1].pairs;
     }
     return 0;
 }
@@ -185,24 +211,22 @@ static guint previous_look(guint pairs)
 void metric_judge(Metric *metric, double alpha)
 {
     guint pairs = MIN(metric->samples.first->len, MOST_PAIRS);
-    alpha /= LOOK_COUNT;
     Look whole, earlier;
-    if (!take_look(&whole, metric, pairs)) {
+    if (!take_look(&whole, metric, pairs, alpha)) {
         judge_unpaired(metric, pairs);
         return;
     }
 
     const Look *decisive = &whole;
-    Verdict verdict =
-        metric->source == SOURCE_ARTIFACT ? decide_exact(&whole) : decide(&whole, alpha);
+    Verdict verdict = metric->source == SOURCE_ARTIFACT ? decide_exact(&whole) : decide(&whole);
     while (verdict == VERDICT_INCONCLUSIVE && (pairs = previous_look(pairs)) &&
-           take_look(&earlier, metric, pairs)) {
-        if ((verdict = decide(&earlier, alpha)) != VERDICT_INCONCLUSIVE)
+           take_look(&earlier, metric, pairs, alpha)) {
+        if ((verdict = decide(&earlier)) != VERDICT_INCONCLUSIVE)
             decisive = &earlier;
     }
     bool undirected = metric->better == BETTER_UNKNOWN && verdict != VERDICT_UNCHANGED;
     metric->verdict = undirected ? VERDICT_INCONCLUSIVE : verdict;
-    summarise(metric, decisive, alpha);
+    summarise(metric, decisive);
 }
 
 void metric_close(Metric *metric)
@@ -223,8 +247,8 @@ void metric_close(Metric *metric)
 guint judge_next_look(guint pairs)
 {
     for (size_t i = 0; i < LOOK_COUNT; i++) {
-        if (looks[i] > pairs)
-            return looks[i];
+        if (looks[i].pairs > pairs)
+            return looks[i].pairs;
     }
     return 0;
 }
@@ -232,7 +256,7 @@ guint judge_next_look(guint pairs)
 guint judge_fewest_pairs(double alpha)
 {
     size_t i = 0;
-    while (i + 1 < LOOK_COUNT && signed_rank_cutoff(looks[i], alpha / LOOK_COUNT) == 0)
+    while (i + 1 < LOOK_COUNT && signed_rank_cutoff(looks[i].pairs, alpha * looks[i].share) == 0)
         i++;
-    return looks[i];
+    return looks[i].pairs;
 }

@@ -37,8 +37,11 @@ void trial_free(Trial *trial)
 
 static Metric *metric_for(Trial *trial, const Reading *reading)
 {
-    g_autofree char *given = reading_id(reading, trial->plan.row);
-    g_autofree char *id = aliases_rename(trial->plan.aliases, given);
+    g_autofree char *id = reading_id(reading, trial->plan.row);
+    if (list_at(trial->plan.aliases, 0)) {
+        g_autofree char *given = id;
+        id = aliases_rename(trial->plan.aliases, given);
+    }
     Metric *metric = g_hash_table_lookup(trial->by_id, id);
     if (metric)
         return metric;

@@ -42,7 +42,7 @@ static double quantised(guint time G_GNUC_UNUSED, GRand *random)
     return round(20.5 * jitter(random, 0.02));
 }
 
-static const Noise quiet = {"cpu-quiet"}, busy = {"cpu-busy"};
+static const Noise quiet = {"cpu-quiet"}, busy = {"cpu-busy"}, every = {"every kind"};
 static const Noise *const noises[] = {
     &quiet,
     &busy,
@@ -79,50 +79,80 @@ typedef struct {
     double median_runs;
 } Rates;
 
-static Readings *run_process(const Scenario *scenario, const GArray *noise, const guint *starts,
-                             guint time, double factor)
+typedef struct {
+    Scenario scenario;
+    GRand *random;
+    GPtrArray *noises; /* the metrics take these in turn */
+    Readings *readings[SIDE_COUNT];
+} Simulation;
+
+static void run_process(Simulation *simulation, Side side, const guint *starts, guint time)
 {
-    Readings *readings = record_list_new();
+    const Scenario *scenario = &simulation->scenario;
+    bool hit = side == SIDE_HEAD &&
+               (scenario->struck == 0 || g_rand_double(simulation->random) < scenario->struck);
     for (guint metric = 0; metric < scenario->metrics; metric++) {
-        char name[16];
-        g_snprintf(name, sizeof name, "m%u", metric);
-        double value = g_array_index(noise, double, (starts[metric] + time) % noise->len);
-        readings_add(readings, SOURCE_HARNESS, NULL, name, value * factor, UNIT_SECONDS);
+        const GArray *noise = simulation->noises->pdata[metric % simulation->noises->len];
+        Reading *reading = simulation->readings[side]->pdata[metric];
+        reading->value = g_array_index(noise, double, (starts[metric] + time) % noise->len) *
+                         (hit ? 1 + scenario->effect : 1);
     }
-    return readings;
 }
 
-static GPtrArray *run_gate(const Scenario *scenario, const GArray *noise, GRand *random,
-                           double *runs)
+static GPtrArray *run_gate(Simulation *simulation, double *runs)
 {
     GateRules rules = {.threshold = DEFAULT_THRESHOLD};
     g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET});
-    g_autofree guint *starts = g_new(guint, scenario->metrics);
-    for (guint metric = 0; metric < scenario->metrics; metric++)
-        starts[metric] = g_rand_int_range(random, 0, (gint32)noise->len);
+    g_autofree guint *starts = g_new(guint, simulation->scenario.metrics);
+    for (guint metric = 0; metric < simulation->scenario.metrics; metric++)
+        starts[metric] = g_rand_int_range(simulation->random, 0, G_MAXINT32);
 
     guint time = WARM_UPS;
     for (; !trial_finished(trial); time += 2) {
-        Side first = g_rand_boolean(random) ? SIDE_BASE : SIDE_HEAD;
-        bool hit = scenario->struck == 0 || g_rand_double(random) < scenario->struck;
-        g_autoptr(Readings) base =
-            run_process(scenario, noise, starts, time + (first != SIDE_BASE), 1);
-        g_autoptr(Readings) head = run_process(scenario, noise, starts, time + (first != SIDE_HEAD),
-                                               hit ? 1 + scenario->effect : 1);
-        g_assert_true(trial_add(trial, base, head, first, false, NULL));
+        Side first = g_rand_boolean(simulation->random) ? SIDE_BASE : SIDE_HEAD;
+        FOR_EACH_SIDE (side)
+            run_process(simulation, side, starts, time + (side != first));
+        g_assert_true(trial_add(trial, simulation->readings[SIDE_BASE],
+                                simulation->readings[SIDE_HEAD], first, false, NULL));
     }
     *runs = time;
     return trial_take_metrics(trial);
 }
 
+static Simulation simulation_of(Scenario scenario)
+{
+    Simulation simulation = {scenario,
+                             g_rand_new_with_seed(1),
+                             g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+                             {record_list_new(), record_list_new()}};
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++) {
+        if (scenario.noise == noises[i] || scenario.noise == &every)
+            g_ptr_array_add(simulation.noises, noise_values(noises[i], simulation.random));
+    }
+    for (guint metric = 0; metric < scenario.metrics; metric++) {
+        g_autofree char *name = g_strdup_printf("m%u", metric);
+        FOR_EACH_SIDE (side)
+            readings_add(simulation.readings[side], SOURCE_HARNESS, NULL, name, 0, UNIT_SECONDS);
+    }
+    return simulation;
+}
+
+static void simulation_clear(Simulation *simulation)
+{
+    g_rand_free(simulation->random);
+    g_ptr_array_unref(simulation->noises);
+    FOR_EACH_SIDE (side)
+        g_ptr_array_unref(simulation->readings[side]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Simulation, simulation_clear)
+
 static Rates simulate(Scenario scenario)
 {
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autoptr(GArray) noise = noise_values(scenario.noise, random);
+    g_auto(Simulation) simulation = simulation_of(scenario);
     g_autofree double *runs = g_new(double, scenario.gates);
     guint failed = 0, unchanged = 0, inconclusive = 0;
     for (guint gate = 0; gate < scenario.gates; gate++) {
-        g_autoptr(GPtrArray) metrics = run_gate(&scenario, noise, random, &runs[gate]);
+        g_autoptr(GPtrArray) metrics = run_gate(&simulation, &runs[gate]);
         guint counts[VERDICT_REMOVED + 1] = {0};
         FOR_EACH (const Metric, metric, metrics)
             counts[metric->verdict]++;
@@ -148,9 +178,10 @@ static void no_change_fails_at_most_one_run_in_a_hundred(void)
         g_assert_cmpfloat(simulate((Scenario){noises[i], 2000, 1}).failed, <=, 0.01);
 }
 
-static void nor_does_it_with_two_hundred_metrics(const void *noise)
+static void nor_with_two_hundred_metrics(void)
 {
-    g_assert_cmpfloat(simulate((Scenario){noise, 100, 200}).failed, <=, 0.01);
+    g_assert_cmpfloat(simulate((Scenario){&quiet, 200, 200}).failed, <=, 0.01);
+    g_assert_cmpfloat(simulate((Scenario){&every, 100, 200}).failed, <=, 0.01);
 }
 
 static void three_percent_is_caught(void)
@@ -186,14 +217,10 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_test_set_nonfatal_assertions();
     ADD_TEST(no_change_fails_at_most_one_run_in_a_hundred);
+    ADD_TEST(nor_with_two_hundred_metrics);
     ADD_TEST(three_percent_is_caught);
     ADD_TEST(no_change_is_settled_quickly);
     ADD_TEST(one_and_a_half_thresholds_is_not_called_unchanged);
     ADD_TEST(doubling_three_runs_in_ten_is_not_called_unchanged);
-    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++) {
-        g_autofree char *path =
-            g_strconcat("/nor_with_two_hundred_metrics/", noises[i]->name, NULL);
-        g_test_add_data_func(path, noises[i], nor_does_it_with_two_hundred_metrics);
-    }
     return g_test_run();
 }
