@@ -4,6 +4,11 @@
 
 #define MOST_SHARDS 256
 
+#pragma weak actions_open
+#pragma weak actions_free
+#pragma weak actions_request
+#pragma weak actions_publish
+
 extern const Command command_run;
 
 static bool parse_shard(const char *text, Request *request, GError **error)
@@ -23,7 +28,7 @@ static bool parse_shard(const char *text, Request *request, GError **error)
 static Result *gate(Actions *actions, GatingOptions *options, Request *request)
 {
     g_autoptr(GError) refusal = NULL;
-    if (actions_request(actions, options, request, &refusal))
+    if (!actions || actions_request(actions, options, request, &refusal))
         return pipeline_run(request);
     Result *result = request_result(request);
     comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
@@ -61,10 +66,11 @@ static int run(GStrv *arguments, GError **error)
     request.accept = accept;
 
     cancel_install();
-    g_autoptr(Actions) actions = actions_open();
+    g_autoptr(Actions) actions = actions_open ? actions_open() : NULL;
     g_autoptr(Result) result = gate(actions, &options, &request);
     int status = gating_deliver(result, &options);
-    actions_publish(actions, result, &options, !no_comment);
+    if (actions)
+        actions_publish(actions, result, &options, !no_comment);
     return status;
 }
 
