@@ -1,0 +1,55 @@
+#include "cli/command.h"
+#include "config/config.h"
+#include "config/starter.h"
+#include "runner/git/repository.h"
+#include "util/file.h"
+
+#define WORKFLOW_FILE ".github/workflows/noisegate.yml"
+
+extern const Command command_init;
+
+static bool write_unless_there(const char *root, const char *name, const char *text, bool force,
+                               GString *report, GError **error)
+{
+    g_autofree char *path = g_build_filename(root, name, NULL);
+    bool keep = !force && g_file_test(path, G_FILE_TEST_EXISTS);
+    g_string_append_printf(report, keep ? "Kept %s; --force replaces it\n" : "Wrote %s\n", name);
+    return keep || file_write(path, text, strlen(text), error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_autofree char *action = NULL;
+    gboolean force = FALSE;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("action", &action, "OWNER/noisegate@REF",
+                    "Have the workflow use the action, which installs noisegate on the runner"),
+        OPTION_FLAG("force", &force, "Replace files that are there already"),
+        {0},
+    };
+    if (!command_parse(&command_init, options, arguments, error))
+        return EXIT_ERROR;
+
+    g_autoptr(Repository) repository = repository_open(".", NULL);
+    const char *top = repository ? repository_directory(repository) : NULL, *root = top ? top : ".";
+    g_autofree char *branch = repository ? repository_default_branch(repository) : NULL;
+    g_auto(Starter) starter = {0};
+    starter_survey(&starter, root);
+    g_autofree char *config = starter_config(&starter);
+    g_autofree char *workflow = starter_workflow(branch ? branch : "main", action);
+
+    g_autoptr(GString) report = g_string_new(NULL);
+    if (starter.kind)
+        g_string_printf(report, "This is a %s project\n", starter.kind);
+    if (!write_unless_there(root, CONFIG_FILE, config, force, report, error) ||
+        !write_unless_there(root, WORKFLOW_FILE, workflow, force, report, error))
+        return EXIT_ERROR;
+    g_string_append_printf(
+        report, "Next: %s in " CONFIG_FILE ", then try `noisegate run --dirty`\n",
+        starter.run ? "check the commands" : "no benchmark was found, so put yours at `run:`");
+    return command_print(report->str, error) ? 0 : EXIT_ERROR;
+}
+
+const Command command_init = {
+    "init", NULL, "Write a noisegate.yml and a workflow for this repository", "noisegate init", run,
+};

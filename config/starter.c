@@ -1,0 +1,112 @@
+/* The text that `init` writes. What goes into it is found in survey.c. */
+#include "config/starter.h"
+
+#include "util/json.h"
+
+void starter_clear(Starter *starter)
+{
+    g_free(starter->build);
+    g_free(starter->artifact);
+    g_free(starter->run);
+}
+
+/* As it is where YAML reads it so, and otherwise as JSON, which is YAML too. */
+static char *scalar(const char *text)
+{
+    if (g_regex_match_simple("^[A-Za-z./][\\w ./=@&'^$+-]*$", text, 0, 0))
+        return g_strdup(text);
+    g_autoptr(cJSON) json = json_text(text);
+    return cJSON_PrintUnformatted(json);
+}
+
+/* Without a value, the line is a comment that shows `example`, if there is one. */
+static void add_key(GString *out, const char *indent, const char *form, const char *value,
+                    const char *example)
+{
+    if (!value && !example)
+        return;
+    g_autofree char *text = scalar(value ? value : example);
+    g_autoptr(GString) line = g_string_new(form);
+    g_string_replace(line, "VALUE", text, 1);
+    g_string_append_printf(out, "%s%s%s\n", indent, value ? "" : "# ", line->str);
+}
+
+char *starter_config(const Starter *starter)
+{
+    GString *out = g_string_new(
+        "# noisegate builds two commits, runs these benchmarks on both in turns, and fails when\n"
+        "# one is slower for certain. Commands run at the root of a fresh checkout.\n"
+        "\n"
+        "# How to build a commit.\n");
+    add_key(out, "", "build: VALUE", starter->build, "make -j");
+    g_string_append(out, "\n# What the build makes. With these, a build that ignored the change is "
+                         "caught.\n");
+    add_key(out, "", "artifacts: [VALUE]", starter->artifact, "build/app");
+    g_string_append(out, "\n# Must pass on head before anything is timed.\n"
+                         "# test: make test\n"
+                         "\n# The smallest slowdown worth failing for.\n"
+                         "threshold: 2%\n"
+                         "\nbenchmarks:\n"
+                         "  - name: bench\n");
+    g_string_append(out, starter->run ? "    # It runs 20 times or more, so keep it to seconds.\n"
+                                      : "    # Put the command to measure here.\n");
+    add_key(out, "    ", "run: VALUE", starter->run ? starter->run : "./bench", NULL);
+    add_key(out, "    ", "format: VALUE", starter->format, NULL);
+    add_key(out, "    ", "results: VALUE", starter->results, NULL);
+    g_string_append(out, "    # matrix: {size: [128, 4096]}  # a row for each, passed as $size\n"
+                         "    # output: stdout               # must be the same on both sides\n"
+                         "    # gpu: true                    # time each CUDA kernel\n");
+    return g_string_free(out, FALSE);
+}
+
+static const char workflow[] =
+    "name: noisegate\n"
+    "\n"
+    "on:\n"
+    "  pull_request:\n"
+    "  push:\n"
+    "    branches: [%s]\n"
+    "\n"
+    "permissions:\n"
+    "  contents: read\n"
+    "  pull-requests: write\n"
+    "\n"
+    "# A new push replaces a pull request's run. Every push to the default branch is measured.\n"
+    "concurrency:\n"
+    "  group: noisegate-${{ github.event.pull_request.number || github.sha }}\n"
+    "  cancel-in-progress: true\n"
+    "\n"
+    "jobs:\n"
+    "  gate:\n"
+    "    # This runs the pull request's code on your machine. A fork can edit this file, so also\n"
+    "    # require approval for outside contributors in the repository's Actions settings.\n"
+    "    if: >-\n"
+    "      !github.event.pull_request ||\n"
+    "      github.event.pull_request.head.repo.full_name == github.repository\n"
+    "    runs-on: self-hosted\n"
+    "    steps:\n"
+    "      - uses: actions/checkout@v7\n"
+    "        with:\n"
+    "          persist-credentials: false\n"
+    "%s";
+
+static const char installed_steps[] =
+    "      # The runner needs noisegate on its PATH. `exec` lets a cancellation reach it.\n"
+    "      - id: gate\n"
+    "        run: exec noisegate run\n"
+    "        env:\n"
+    "          GITHUB_TOKEN: ${{ github.token }}\n"
+    "      - if: ${{ !cancelled() && steps.gate.outputs.result }}\n"
+    "        uses: actions/upload-artifact@v7\n"
+    "        with:\n"
+    "          name: noisegate-gate\n"
+    "          path: ${{ steps.gate.outputs.result }}\n"
+    "          overwrite: true\n";
+
+char *starter_workflow(const char *default_branch, const char *action)
+{
+    g_autofree char *branch = scalar(default_branch);
+    g_autoptr(GString) steps = g_string_new(action ? "" : installed_steps);
+    add_key(steps, "      ", "- uses: VALUE", action, NULL);
+    return g_strdup_printf(workflow, branch, steps->str);
+}

@@ -1,0 +1,24 @@
+/* A first noisegate.yml and workflow, from what a project's own files suggest. */
+#pragma once
+
+#include "util/error.h"
+
+/* What could be made out. Any of the text may be NULL. */
+typedef struct {
+    const char *kind; /* "CMake", "Make", "Cargo", "Go" or "Python" */
+    char *build;
+    char *artifact;
+    char *run;
+    const char *format, *results;
+} Starter;
+
+void starter_clear(Starter *starter);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Starter, starter_clear)
+
+/* Only reads: nothing of the project's is run. */
+void starter_survey(Starter *starter, const char *root);
+
+char *starter_config(const Starter *starter);
+
+/* `action` is noisegate's as `uses:` names it. With NULL, the runner has noisegate installed. */
+char *starter_workflow(const char *default_branch, const char *action);

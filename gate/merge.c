@@ -1,0 +1,219 @@
+#include "gate/merge.h"
+
+#include "util/list.h"
+
+#include <math.h>
+
+#define MOST_SHARDS 1000
+
+static bool texts_agree(const char *a, const char *b)
+{
+    return !a || !b || g_str_equal(a, b);
+}
+
+static const Comparison *first_comparison(const Result *result)
+{
+    return result->comparisons->pdata[0];
+}
+
+bool results_agree(const Result *a, const Result *b)
+{
+    FOR_EACH_SIDE (side) {
+        if (!texts_agree(first_comparison(a)->sides[side].commit,
+                         first_comparison(b)->sides[side].commit))
+            return false;
+    }
+    return a->kind == b->kind && texts_agree(a->gate, b->gate);
+}
+
+static bool same_class(const Comparison *a, const Comparison *b)
+{
+    g_autofree char *class_a = hardware_class(&a->hardware);
+    g_autofree char *class_b = hardware_class(&b->hardware);
+    return g_str_equal(class_a, class_b);
+}
+
+static bool same_shard(const Result *a, const Result *b)
+{
+    return a->shard == b->shard && a->shards == b->shards;
+}
+
+static bool replaces(const Result *later, const Result *earlier)
+{
+    return same_shard(later, earlier) &&
+           later->origin.workflow_run == earlier->origin.workflow_run &&
+           later->origin.attempt > earlier->origin.attempt &&
+           same_class(first_comparison(later), first_comparison(earlier));
+}
+
+static int by_shard(const void *left, const void *right)
+{
+    const Result *a = *(Result *const *)left, *b = *(Result *const *)right;
+    return a->shard != b->shard ? (a->shard > b->shard ? 1 : -1) : strcmp(a->id, b->id);
+}
+
+/* Those that count, borrowed, in a fixed order. */
+static GPtrArray *current_parts(const GPtrArray *parts)
+{
+    GPtrArray *current = g_ptr_array_new();
+    FOR_EACH (Result, part, parts) {
+        bool counts = true;
+        FOR_EACH (const Result, other, parts)
+            counts = counts && !replaces(other, part);
+        FOR_EACH (const Result, taken, current)
+            counts = counts && !g_str_equal(taken->id, part->id);
+        if (counts)
+            g_ptr_array_add(current, part);
+    }
+    g_ptr_array_sort(current, by_shard);
+    return current;
+}
+
+/* A shard that ran on two classes of machine shows that every shard was to run twice. */
+static guint count_classes(const GPtrArray *parts, const Result *shard)
+{
+    g_auto(GStrv) classes = NULL;
+    FOR_EACH (const Result, part, parts) {
+        g_autofree char *class = hardware_class(&first_comparison(part)->hardware);
+        if (same_shard(part, shard))
+            strv_add_once(&classes, class);
+    }
+    return g_strv_length(classes);
+}
+
+static bool check_split(const GPtrArray *parts, gint64 shards, GError **error)
+{
+    if (shards < 1 || shards > MOST_SHARDS)
+        return fail(error, "a run has 1 to %d shards", MOST_SHARDS);
+    guint copies[MOST_SHARDS + 1] = {0}, wanted = 1;
+    FOR_EACH (const Result, part, parts) {
+        if (part->shards != shards || part->shard < 1 || part->shard > shards)
+            continue;
+        copies[part->shard]++;
+        guint classes = count_classes(parts, part);
+        wanted = MAX(wanted, classes);
+    }
+    g_auto(GStrv) missing = NULL;
+    for (guint shard = 1; shard <= shards; shard++) {
+        g_autofree char *name = g_strdup_printf("%u/%u", shard, (guint)shards);
+        if (copies[shard] < wanted)
+            strv_add(&missing, name);
+    }
+    g_autofree char *names = strv_summary(missing, 10);
+    return !missing || fail(error, "missing the result of shard %s%s", names,
+                            wanted > 1 ? " from one of the machine classes" : "");
+}
+
+static bool check_complete(const GPtrArray *parts, GError **error)
+{
+    gint64 checked = 0;
+    FOR_EACH (const Result, part, parts) {
+        if (part->shards && part->shards != checked && !check_split(parts, part->shards, error))
+            return false;
+        checked = part->shards;
+    }
+    return true;
+}
+
+static bool share_a_benchmark(const Comparison *a, const Comparison *b)
+{
+    FOR_EACH (const BenchmarkRun, run, a->benchmarks) {
+        if (comparison_benchmark(b, run->name))
+            return true;
+    }
+    return false;
+}
+
+static bool belong_together(const Comparison *a, const Comparison *b)
+{
+    FOR_EACH_SIDE (side) {
+        if (g_strcmp0(a->sides[side].label, b->sides[side].label) != 0)
+            return false;
+    }
+    return same_class(a, b) && !share_a_benchmark(a, b);
+}
+
+/* Every shard reports the sizes of the artifacts. Of two such rows, one that fails is kept. */
+static void absorb_metrics(GPtrArray *metrics, const GPtrArray *more)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Metric, metric, metrics)
+        g_hash_table_insert(known, metric->id, metric);
+    FOR_EACH (const Metric, metric, more) {
+        const Metric *twin = g_hash_table_lookup(known, metric->id);
+        if (!twin || metric->source != SOURCE_ARTIFACT ||
+            (metric_fails(metric) && !metric_fails(twin)))
+            g_ptr_array_add(metrics, record_copy(metric));
+    }
+}
+
+static void absorb(Comparison *comparison, const Comparison *more)
+{
+    comparison->skipped = comparison->skipped && more->skipped;
+    if (more->artifacts.files->len > comparison->artifacts.files->len)
+        record_assign(&artifacts_type, &comparison->artifacts, &more->artifacts);
+    facts_merge(comparison->inputs, more->inputs);
+    absorb_metrics(comparison->metrics, more->metrics);
+    FOR_EACH (const BenchmarkRun, run, more->benchmarks)
+        g_ptr_array_add(comparison->benchmarks, record_copy(run));
+    FOR_EACH (const Finding, finding, more->findings) {
+        Finding *copy =
+            comparison_report(comparison, finding->severity, finding->benchmark, "%s\n%s",
+                              finding->message, finding->detail ? finding->detail : "");
+        copy->about_output = finding->about_output;
+    }
+}
+
+static void add_comparison(Result *result, const Comparison *added)
+{
+    FOR_EACH (Comparison, comparison, result->comparisons) {
+        if (belong_together(comparison, added)) {
+            absorb(comparison, added);
+            return;
+        }
+    }
+    g_ptr_array_add(result->comparisons, record_copy(added));
+}
+
+/* The part to take the gate's name and the config from: not one that broke before reading them. */
+static const Result *best_informed(const GPtrArray *parts)
+{
+    FOR_EACH (const Result, part, parts) {
+        if (part->config)
+            return part;
+    }
+    return parts->pdata[0];
+}
+
+static Result *combine(const GPtrArray *parts)
+{
+    Result *result = record_copy(best_informed(parts));
+    g_ptr_array_set_size(result->comparisons, 0);
+    g_autoptr(GString) ids = g_string_new(NULL);
+    FOR_EACH (const Result, part, parts) {
+        FOR_EACH (const Comparison, comparison, part->comparisons)
+            add_comparison(result, comparison);
+        g_string_append_printf(ids, "%s\n", part->id);
+        result->time = MAX(result->time, part->time);
+        result->seconds = fmax(result->seconds, part->seconds);
+        result->origin.attempt = MAX(result->origin.attempt, part->origin.attempt);
+        result->fail_inconclusive |= part->fail_inconclusive;
+    }
+    g_free(result->id);
+    result->id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, ids->str, -1);
+    result->shard = result->shards = 0;
+    return result;
+}
+
+Result *results_merge(const GPtrArray *parts, GError **gap)
+{
+    g_autoptr(GPtrArray) current = current_parts(parts);
+    Result *result = current->len > 1 ? combine(current) : record_copy(current->pdata[0]);
+    g_autoptr(GError) missing = NULL;
+    if (!check_complete(current, &missing)) {
+        comparison_report_error(result->comparisons->pdata[0], NULL, missing);
+        g_propagate_error(gap, g_steal_pointer(&missing));
+    }
+    result_conclude(result);
+    return result;
+}

@@ -1,0 +1,41 @@
+/* GitHub's REST API, used by its rules: one request at a time, writes a second apart, rate limits
+ * waited out, and server faults retried a few times.
+ *
+ * The token goes to the API's own scheme, host and port only, wherever a redirect or a page's link
+ * may point. A POST that may have been carried out is never sent again from here. */
+#pragma once
+
+#include "github/event.h"
+#include "github/http.h"
+
+#define API_ERROR (g_quark_from_static_string("noisegate-api"))
+
+typedef enum {
+    API_REFUSED,   /* GitHub said no, and would say so again */
+    API_FORBIDDEN, /* to this token */
+    API_NOT_FOUND, /* or is hidden from this token */
+    API_UNCERTAIN, /* no answer, or a server fault: a write may or may not have happened */
+} ApiError;
+
+typedef struct Api Api;
+
+/* Fails without a token, or if the event names no repository. */
+Api *api_new(const Event *event, const char *token, Pause *pause, GError **error);
+void api_free(Api *api);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Api, api_free)
+
+/* `path` is below the repository ("issues/7/labels") or, with a leading slash, below the API's
+ * root. `body` and `answer` may be NULL. */
+bool api_call(Api *api, const char *method, const char *path, const cJSON *body, cJSON **answer,
+              GError **error);
+
+/* Every item of every page. */
+typedef void ApiVisitor(const cJSON *item, void *data);
+bool api_each(Api *api, const char *path, ApiVisitor *visit, void *data, GError **error);
+
+/* The login under which this token's comments appear. */
+char *api_login(Api *api, GError **error);
+
+/* Waits before another try at what ended in API_UNCERTAIN, longer for each of the `failures`. */
+#define API_MOST_TRIES 4
+bool api_back_off(Api *api, guint failures, GError **error);

@@ -1,0 +1,111 @@
+#include "github/http.h"
+
+#include "util/file.h"
+
+#include <curl/curl.h>
+
+/* GitHub gives up on a request after ten seconds. */
+#define TIMEOUT_SECONDS 15L
+
+/* A page of a hundred comments, each of the greatest size. */
+#define REPLY_LIMIT (32 * MEBIBYTE)
+
+struct Http {
+    CURL *curl;
+    char *authorization;
+    Pause *pause;
+};
+
+Http *http_new(const char *token, Pause *pause)
+{
+    Http http = {curl_easy_init(), g_strconcat("Authorization: Bearer ", token, NULL), pause};
+    return g_memdup2(&http, sizeof http);
+}
+
+void http_free(Http *http)
+{
+    curl_easy_cleanup(http->curl);
+    g_free(http->authorization);
+    g_free(http);
+}
+
+void reply_clear(Reply *reply)
+{
+    if (reply->body)
+        g_string_free(reply->body, TRUE);
+    *reply = (Reply){0};
+}
+
+static size_t on_bytes(const char *bytes, size_t size, size_t count, void *data)
+{
+    GString *body = data;
+    if (body->len + size * count > REPLY_LIMIT)
+        return 0;
+    g_string_append_len(body, bytes, (gssize)(size * count));
+    return size * count;
+}
+
+static int on_progress(void *data, G_GNUC_UNUSED curl_off_t to_read, G_GNUC_UNUSED curl_off_t read,
+                       G_GNUC_UNUSED curl_off_t to_send, G_GNUC_UNUSED curl_off_t sent)
+{
+    const Http *http = data;
+    return !http->pause(0, NULL);
+}
+
+static struct curl_slist *request_headers(const Http *http, const char *version, bool has_body)
+{
+    struct curl_slist *headers = curl_slist_append(NULL, http->authorization);
+    headers = curl_slist_append(headers, "Accept: application/vnd.github+json");
+    if (version) {
+        g_autofree char *header = g_strconcat("X-GitHub-Api-Version: ", version, NULL);
+        headers = curl_slist_append(headers, header);
+    }
+    return has_body ? curl_slist_append(headers, "Content-Type: application/json") : headers;
+}
+
+static void prepare(Http *http, const char *method, const char *url, const char *json)
+{
+    CURL *curl = http->curl;
+    curl_easy_reset(curl);
+    curl_easy_setopt(curl, CURLOPT_URL, url);
+    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, method);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "noisegate/" NOISEGATE_VERSION);
+    curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, TIMEOUT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, http);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    if (json) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, json);
+        /* When a reused connection drops, libcurl silently sends the request a second time. */
+        curl_easy_setopt(curl, CURLOPT_FRESH_CONNECT, 1L);
+    }
+}
+
+bool http_send(Http *http, const char *method, const char *url, const char *version,
+               const char *json, Reply *reply, GError **error)
+{
+    reply_clear(reply);
+    reply->body = g_string_new(NULL);
+    struct curl_slist *headers = request_headers(http, version, json != NULL);
+    prepare(http, method, url, json);
+    curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(http->curl, CURLOPT_WRITEDATA, reply->body);
+    CURLcode code = curl_easy_perform(http->curl);
+    curl_slist_free_all(headers);
+    if (code == CURLE_WRITE_ERROR)
+        return fail(error, "the reply is larger than %zu MiB", REPLY_LIMIT / MEBIBYTE);
+    if (code != CURLE_OK)
+        return fail(error, "no reply: %s", curl_easy_strerror(code));
+    curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &reply->status);
+    return true;
+}
+
+const char *http_header(Http *http, const char *name)
+{
+    struct curl_header *header;
+    bool found = curl_easy_header(http->curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK;
+    return found ? header->value : NULL;
+}

@@ -1,0 +1,349 @@
+/* To fit a limit, each comparison gets an allowance of items (rows, findings, explanations), which
+ * goes to the most urgent kinds first. The largest allowance that fits is found by bisection, so
+ * the text is never cut, and no table or fold is left open. */
+#include "report/markdown.h"
+
+#include "report/markdown_escape.h"
+#include "report/view.h"
+#include "util/list.h"
+#include "util/text.h"
+
+/* A flood of one kind must not crowd out the others. */
+#define MOST_FINDINGS 20
+#define MOST_EXPLAINING_ROWS 15
+
+/* Most urgent first. */
+typedef enum {
+    ITEM_FAULT,
+    ITEM_FAILING_ROW,
+    ITEM_REMARK,
+    ITEM_EXPLANATION,
+    ITEM_NOTABLE_ROW,
+    ITEM_DETAIL,
+    ITEM_QUIET_ROW,
+    ITEM_KINDS,
+} ItemKind;
+
+static const char *const item_nouns[ITEM_KINDS] = {
+    "error", "failing row", "note", "explanation", "changed row", "detail", "unchanged row"};
+
+typedef struct {
+    const Comparison *comparison;
+    GPtrArray *rows, *explanations; /* own the items that are not findings */
+    GPtrArray *items[ITEM_KINDS];
+    guint shown[ITEM_KINDS];
+} Section;
+
+typedef struct {
+    const Result *result;
+    const MarkdownOptions *options;
+    GPtrArray *sections;
+    GString *out;
+} Page;
+
+static ItemKind kind_of_row(const Row *row)
+{
+    if (metric_fails(row->metric))
+        return ITEM_FAILING_ROW;
+    return row_notable(row) ? ITEM_NOTABLE_ROW : ITEM_QUIET_ROW;
+}
+
+static Section *section_new(const Comparison *comparison)
+{
+    Section section = {comparison, view_rows(comparison), view_explanations(comparison)};
+    GPtrArray **items = section.items;
+    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++)
+        items[kind] = g_ptr_array_new();
+    FOR_EACH (Finding, finding, comparison->findings)
+        g_ptr_array_add(items[finding->severity >= SEVERITY_INVALID ? ITEM_FAULT : ITEM_REMARK],
+                        finding);
+    FOR_EACH (Row, row, section.rows)
+        g_ptr_array_add(items[kind_of_row(row)], row);
+    FOR_EACH (Explanation, explanation, section.explanations)
+        g_ptr_array_add(items[explanation->minor ? ITEM_DETAIL : ITEM_EXPLANATION], explanation);
+    return g_memdup2(&section, sizeof section);
+}
+
+static void section_free(void *data)
+{
+    Section *section = data;
+    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++)
+        g_ptr_array_unref(section->items[kind]);
+    g_ptr_array_unref(section->rows);
+    g_ptr_array_unref(section->explanations);
+    g_free(section);
+}
+
+static void section_allow(Section *section, guint allowance)
+{
+    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
+        bool finding = kind == ITEM_FAULT || kind == ITEM_REMARK;
+        guint most = finding ? MIN(allowance, MOST_FINDINGS) : allowance;
+        section->shown[kind] = MIN(section->items[kind]->len, most);
+        allowance -= section->shown[kind];
+    }
+}
+
+static void add_cell(GString *out, const char *text, bool bold)
+{
+    const char *mark = bold && *text ? "**" : "";
+    g_string_append(out, mark);
+    markdown_text(out, text);
+    g_string_append_printf(out, "%s|", mark);
+}
+
+static const char *trend_of(const Page *page, const Row *row)
+{
+    GHashTable *trends = page->options->trends;
+    return trends ? g_hash_table_lookup(trends, row->metric) : NULL;
+}
+
+static void add_row(const Page *page, const Row *row, bool with_trend)
+{
+    GString *out = page->out;
+    g_string_append_c(out, '|');
+    markdown_code(out, row->metric->id, true);
+    if (*row->remark) {
+        markdown_text(g_string_append(out, "<br><sub>"), row->remark);
+        g_string_append(out, "</sub>");
+    }
+    g_string_append_c(out, '|');
+    FOR_EACH_SIDE (side)
+        add_cell(out, row->value[side], false);
+    add_cell(out, row->change, metric_fails(row->metric));
+    g_string_append_printf(out, "%s|%s|%s|", row->interval, row->spread, row->pairs);
+    add_cell(out, row->verdict, metric_fails(row->metric));
+    if (with_trend)
+        add_cell(out, trend_of(page, row) ? trend_of(page, row) : "", false);
+    g_string_append_c(out, '\n');
+}
+
+/* The shown items of a kind, appended to a list that borrows them. */
+static GPtrArray *with_shown(GPtrArray *list, const Section *section, ItemKind kind)
+{
+    for (guint i = 0; i < section->shown[kind]; i++)
+        g_ptr_array_add(list, section->items[kind]->pdata[i]);
+    return list;
+}
+
+static void add_table(const Page *page, const GPtrArray *rows)
+{
+    if (rows->len == 0)
+        return;
+    bool with_trend = false;
+    FOR_EACH (const Row, row, rows)
+        with_trend = with_trend || trend_of(page, row);
+    g_string_append_printf(page->out,
+                           "|Metric|Base|Head|Change|Interval|Spread|Pairs|Verdict|%s\n"
+                           "|:--|--:|--:|--:|:-:|--:|--:|:--|%s\n",
+                           with_trend ? "Trend|" : "", with_trend ? ":--|" : "");
+    FOR_EACH (const Row, row, rows)
+        add_row(page, row, with_trend);
+    g_string_append_c(page->out, '\n');
+}
+
+static void add_findings(GString *out, const Section *section, ItemKind kind)
+{
+    static const char *const labels[] = {"Note", "Warning", "Invalid", "Error"};
+    for (guint i = 0; i < section->shown[kind]; i++) {
+        const Finding *finding = section->items[kind]->pdata[i];
+        g_string_append_printf(out, "**%s:** ", labels[finding->severity]);
+        if (finding->benchmark) {
+            markdown_code(out, finding->benchmark, false);
+            g_string_append(out, ": ");
+        }
+        markdown_sentence(out, finding->message);
+        g_string_append(out, "\n\n");
+        if (finding->detail)
+            markdown_block(out, finding->detail);
+    }
+}
+
+static void add_explaining_table(GString *out, const Explanation *explanation)
+{
+    g_string_append_c(out, '|');
+    FOR_EACH_TEXT (column, explanation->columns)
+        add_cell(out, column, false);
+    g_string_append(out, "\n|:--|");
+    for (guint i = 1; explanation->columns[i]; i++)
+        g_string_append(out, "--:|");
+
+    guint count = explanation->rows->len, shown = MIN(count, MOST_EXPLAINING_ROWS);
+    for (guint i = 0; i < shown; i++) {
+        GStrv cells = explanation->rows->pdata[i];
+        markdown_code(g_string_append(out, "\n|"), cells[0], true);
+        g_string_append_c(out, '|');
+        FOR_EACH_TEXT (cell, cells + 1)
+            add_cell(out, cell, false);
+    }
+    if (shown < count)
+        g_string_append_printf(out, "\n|and %u more|", count - shown);
+    g_string_append(out, "\n\n");
+}
+
+static void add_explanations(GString *out, const Section *section, ItemKind kind)
+{
+    for (guint i = 0; i < section->shown[kind]; i++) {
+        const Explanation *explanation = section->items[kind]->pdata[i];
+        g_string_append_printf(out, "**%s:** ", explanation->topic);
+        markdown_sentence(out, explanation->text);
+        g_string_append(out, "\n\n");
+        if (!strv_empty(explanation->columns))
+            add_explaining_table(out, explanation);
+    }
+}
+
+static void add_folds(const Page *page, const Section *section)
+{
+    g_autoptr(GPtrArray) quiet = with_shown(g_ptr_array_new(), section, ITEM_QUIET_ROW);
+    if (quiet->len) {
+        g_string_append_printf(page->out,
+                               "<details><summary>%u row%s unchanged or not gated</summary>\n\n",
+                               quiet->len, plural(quiet->len));
+        add_table(page, quiet);
+        g_string_append(page->out, "</details>\n\n");
+    }
+    if (section->shown[ITEM_DETAIL]) {
+        g_string_append(page->out, "<details><summary>How it was built and run</summary>\n\n");
+        add_explanations(page->out, section, ITEM_DETAIL);
+        g_string_append(page->out, "</details>\n\n");
+    }
+}
+
+static void add_omissions(GString *out, const Section *section)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
+        guint count = section->items[kind]->len - section->shown[kind];
+        if (count)
+            g_string_append_printf(counts, "%s%u %s%s", counts->len ? ", " : "", count,
+                                   item_nouns[kind], plural(count));
+    }
+    if (counts->len)
+        g_string_append_printf(out, "_Left out for space: %s. The result file has them all._\n\n",
+                               counts->str);
+}
+
+static void add_section(const Page *page, const Section *section)
+{
+    GString *out = page->out;
+    if (page->sections->len > 1) {
+        g_autofree char *title = view_title(section->comparison);
+        markdown_text(g_string_append(out, "#### "), title);
+        g_string_append(out, "\n\n");
+    }
+    g_autoptr(GPtrArray) changed = with_shown(g_ptr_array_new(), section, ITEM_FAILING_ROW);
+    add_findings(out, section, ITEM_FAULT);
+    add_table(page, with_shown(changed, section, ITEM_NOTABLE_ROW));
+    add_explanations(out, section, ITEM_EXPLANATION);
+    add_findings(out, section, ITEM_REMARK);
+    add_folds(page, section);
+    add_omissions(out, section);
+}
+
+/* Sections that share a machine or their commits say so once. */
+static void add_fact(GString *out, const char *label, const char *text)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "- **%s:** ", label);
+    markdown_text(line, text);
+    g_string_append_c(line, '\n');
+    if (*text && !strstr(out->str, line->str))
+        g_string_append(out, line->str);
+}
+
+static void add_provenance(const Page *page, guint sections)
+{
+    g_autoptr(GString) facts = g_string_new(NULL);
+    for (guint i = 0; i < sections; i++) {
+        const Section *section = page->sections->pdata[i];
+        g_autofree char *hardware = view_hardware(&section->comparison->hardware);
+        add_fact(facts, "Hardware", hardware);
+    }
+    for (guint i = 0; i < sections; i++) {
+        const Comparison *comparison = ((Section *)page->sections->pdata[i])->comparison;
+        g_autofree char *base = view_revision(&comparison->sides[SIDE_BASE]);
+        g_autofree char *head = view_revision(&comparison->sides[SIDE_HEAD]);
+        g_autofree char *chosen =
+            g_strjoin(" · ", base, *base ? comparison->rule : NULL, (char *)NULL);
+        add_fact(facts, "Base", chosen);
+        add_fact(facts, "Head", head);
+    }
+    if (page->options->link)
+        g_string_append_printf(facts, "- [The workflow run](%s)\n", page->options->link);
+    g_string_append_printf(page->out, "---\n\n%s\n", facts->str);
+}
+
+/* No clone has a pull request's test merge until it asks for it. */
+static void add_repeat(GString *out, const Result *result)
+{
+    const Comparison *first = result->comparisons->pdata[0];
+    const char *head = first->sides[SIDE_HEAD].commit;
+    if (!result->repeat)
+        return;
+    g_autofree char *commands =
+        result->origin.pull_request && head
+            ? g_strdup_printf("git fetch origin %s\n%s", head, result->repeat)
+            : g_strdup(result->repeat);
+    markdown_block(g_string_append(out, "To repeat it locally:\n\n"), commands);
+}
+
+static void add_headline(GString *out, const Result *result)
+{
+    static const char *const signs[] = {
+        [RUN_IDENTICAL] = "✅",  [RUN_PASS] = "✅",    [RUN_INCONCLUSIVE] = "❔",
+        [RUN_REGRESSION] = "❌", [RUN_INVALID] = "⛔", [RUN_ERROR] = "⛔",
+    };
+    g_autofree char *headline = view_headline(result);
+    g_string_append_printf(out, "### %s ", signs[result->verdict]);
+    markdown_sentence(out, headline);
+    if (result->gate)
+        markdown_code(g_string_append(out, " · "), result->gate, false);
+    g_string_append(out, "\n\n");
+}
+
+/* The allowance bounds the number of sections too, so that any result fits. */
+static size_t render(const Page *page, guint allowance)
+{
+    guint sections = MIN(page->sections->len, allowance);
+    add_headline(g_string_truncate(page->out, 0), page->result);
+    for (guint i = 0; i < sections; i++) {
+        section_allow(page->sections->pdata[i], allowance);
+        add_section(page, page->sections->pdata[i]);
+    }
+    if (sections < page->sections->len)
+        g_string_append_printf(page->out, "_Left out for space: %u of %u sections._\n\n",
+                               page->sections->len - sections, page->sections->len);
+    add_provenance(page, sections);
+    add_repeat(page->out, page->result);
+    return page->out->len;
+}
+
+static guint largest_allowance(const Page *page, size_t limit)
+{
+    guint fits = 0, too_many = (guint)(limit / 16); /* no item takes fewer bytes */
+    while (too_many - fits > 1) {
+        guint middle = (fits + too_many) / 2;
+        *(render(page, middle) <= limit ? &fits : &too_many) = middle;
+    }
+    return fits;
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    return (int)comparison_verdict((*(Section *const *)b)->comparison) -
+           (int)comparison_verdict((*(Section *const *)a)->comparison);
+}
+
+char *report_markdown(const Result *result, const MarkdownOptions *options)
+{
+    g_autoptr(GPtrArray) sections = g_ptr_array_new_with_free_func(section_free);
+    FOR_EACH (const Comparison, comparison, result->comparisons)
+        g_ptr_array_add(sections, section_new(comparison));
+    g_ptr_array_sort(sections, worst_first);
+
+    Page page = {result, options ? options : &(MarkdownOptions){0}, sections, g_string_new(NULL)};
+    size_t limit = page.options->limit;
+    render(&page, limit ? largest_allowance(&page, limit) : G_MAXUINT);
+    return g_string_free(page.out, FALSE);
+}
