@@ -7,6 +7,7 @@
 #include "util/text.h"
 
 #define MOST_FILES 2000
+#define PLAIN_PATH "^[\\w./+-]+$"
 #define NEAR_THE_ROOT "{,*/,*/*/,*/*/*/}"
 
 static char *const foreign[] = {"build*/*",  "target/*", "vendor/*", "third?party/*",  "3rdparty/*",
@@ -76,17 +77,24 @@ static char *first_file_holding(const char *root, const char *files, const char 
     return NULL;
 }
 
+/* As a word of a shell command. */
+static char *quoted(const char *path)
+{
+    return g_regex_match_simple(PLAIN_PATH, path, 0, 0) ? g_strdup(path) : g_shell_quote(path);
+}
+
 static int promise_of(const char *program)
 {
-    if (strcasestr(program, "bench") || strcasestr(program, "perf"))
-        return 2;
-    return strcasestr(program, "test") ? 0 : 1;
+    g_autofree char *name = g_path_get_basename(program);
+    if (strcasestr(name, "bench") || strcasestr(name, "perf"))
+        return 3;
+    return strcasestr(program, "test") ? 0 : strcasestr(program, "bench") ? 2 : 1;
 }
 
 /* Takes the program as what to measure, if its name is the most promising so far. */
 static bool offer_program(Starter *starter, const char *program)
 {
-    if (!g_regex_match_simple("^[\\w./+-]+$", program, 0, 0) ||
+    if (!g_regex_match_simple(PLAIN_PATH, program, 0, 0) ||
         (starter->artifact && promise_of(program) <= promise_of(starter->artifact)))
         return false;
     g_free(starter->artifact);
@@ -191,7 +199,7 @@ static void survey_go(Starter *starter, const char *root)
         return;
     }
     g_autofree char *folder = g_path_get_dirname(program);
-    g_autofree char *package = g_shell_quote(folder);
+    g_autofree char *package = quoted(folder);
     starter->build = g_strdup_printf("go build -buildvcs=false -o build/app ./%s", package);
     offer_program(starter, "build/app");
 }
@@ -203,7 +211,7 @@ static void survey_python(Starter *starter, const char *root)
     g_autofree char *fixture =
         first_file_holding(root, NEAR_THE_ROOT "*.py", "def test\\w*\\([^)]*\\bbenchmark\\b");
     g_autofree char *script = find_first(root, "{bench*.py,*/bench*.py,bench*/[!_]*.py,main.py}");
-    g_autofree char *file = fixture || script ? g_shell_quote(fixture ? fixture : script) : NULL;
+    g_autofree char *file = fixture || script ? quoted(fixture ? fixture : script) : NULL;
     if (fixture) {
         starter->run = g_strdup_printf("python3 -m pytest --benchmark-json=bench.json %s", file);
         starter->format = "pytest-benchmark";

@@ -32,7 +32,9 @@ bool waivers_add(Waivers *waivers, const char *text, GError **error)
 {
     if (waivers->len == MOST_WAIVERS)
         return fail(error, "more than the limit of %d acceptances", MOST_WAIVERS);
-    g_autofree char *line = g_strstrip(text_inert(text));
+    g_autofree char *inert = g_strstrip(text_inert(text));
+    g_autoptr(GRegex) spaces = g_regex_new(" +", 0, 0, NULL);
+    g_autofree char *line = g_regex_replace_literal(spaces, inert, -1, 0, " ", 0, NULL);
     g_autoptr(GRegex) syntax = g_regex_new(WAIVER_SYNTAX, G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(syntax, line, 0, &match))

@@ -115,10 +115,21 @@ static bool check_complete(const GPtrArray *parts, GError **error)
     return true;
 }
 
-static bool share_a_benchmark(const Comparison *a, const Comparison *b)
+static GHashTable *index_metrics(const Comparison *comparison)
 {
-    FOR_EACH (const BenchmarkRun, run, a->benchmarks) {
-        if (comparison_benchmark(b, run->name))
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Metric, metric, comparison->metrics)
+        g_hash_table_insert(index, metric->id, metric);
+    return index;
+}
+
+/* The sizes of the artifacts do not count: every shard builds, so every shard reports them. */
+static bool measured_the_same(const Comparison *a, const Comparison *b)
+{
+    g_autoptr(GHashTable) known = index_metrics(a);
+    FOR_EACH (const Metric, metric, b->metrics) {
+        const Metric *twin = g_hash_table_lookup(known, metric->id);
+        if (twin && (metric->source != SOURCE_ARTIFACT || metric->verdict != twin->verdict))
             return true;
     }
     return false;
@@ -130,21 +141,7 @@ static bool belong_together(const Comparison *a, const Comparison *b)
         if (g_strcmp0(a->sides[side].label, b->sides[side].label) != 0)
             return false;
     }
-    return same_class(a, b) && !share_a_benchmark(a, b);
-}
-
-/* Every shard reports the sizes of the artifacts. Of two such rows, one that fails is kept. */
-static void absorb_metrics(GPtrArray *metrics, const GPtrArray *more)
-{
-    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (Metric, metric, metrics)
-        g_hash_table_insert(known, metric->id, metric);
-    FOR_EACH (const Metric, metric, more) {
-        const Metric *twin = g_hash_table_lookup(known, metric->id);
-        if (!twin || metric->source != SOURCE_ARTIFACT ||
-            (metric_fails(metric) && !metric_fails(twin)))
-            g_ptr_array_add(metrics, record_copy(metric));
-    }
+    return same_class(a, b) && !measured_the_same(a, b);
 }
 
 static void absorb(Comparison *comparison, const Comparison *more)
@@ -153,7 +150,11 @@ static void absorb(Comparison *comparison, const Comparison *more)
     if (more->artifacts.files->len > comparison->artifacts.files->len)
         record_assign(&artifacts_type, &comparison->artifacts, &more->artifacts);
     facts_merge(comparison->inputs, more->inputs);
-    absorb_metrics(comparison->metrics, more->metrics);
+    g_autoptr(GHashTable) known = index_metrics(comparison);
+    FOR_EACH (const Metric, metric, more->metrics) {
+        if (!g_hash_table_contains(known, metric->id))
+            g_ptr_array_add(comparison->metrics, record_copy(metric));
+    }
     FOR_EACH (const BenchmarkRun, run, more->benchmarks)
         g_ptr_array_add(comparison->benchmarks, record_copy(run));
     FOR_EACH (const Finding, finding, more->findings) {

@@ -1,0 +1,93 @@
+name: noisegate
+description: Fail a change that makes anything slower for certain, and say where
+branding:
+  icon: activity
+  color: blue
+
+inputs:
+  command:
+    description: >-
+      `run` measures. `report` merges the results that this workflow's other jobs uploaded into one
+      verdict and one comment. `comment` posts, and `import` stores, those of the run that started a
+      workflow_run workflow. `install` only puts noisegate on the PATH.
+    default: run
+  config:
+    description: A config file to use for both sides, in place of each commit's noisegate.yml
+    default: ''
+  shard:
+    description: This job's share of the benchmarks, as I/N
+    default: ''
+  db:
+    description: The database. By default, one for this repository in the runner's home folder.
+    default: ''
+  arguments:
+    description: More arguments for noisegate. Quotes group words, and nothing is expanded.
+    default: ''
+  comment:
+    description: >-
+      Whether to comment on the pull request: `true`, `false` or `auto`, which does except from the
+      jobs of a matrix, where each would replace the others' comment
+    default: auto
+  artifact:
+    description: What the names of the result files' artifacts start with. Empty uploads nothing.
+    default: noisegate
+  token:
+    description: For fetching commits, reading labels and commenting. Benchmarks never get it.
+    default: ${{ github.token }}
+  binary:
+    description: A noisegate to use, in place of installing one
+    default: ''
+  working-directory:
+    description: Where the repository is checked out
+    default: .
+
+outputs:
+  verdict:
+    description: pass, identical, inconclusive, regression, invalid or error
+    value: ${{ steps.noisegate.outputs.verdict }}
+  result:
+    description: The path of the result file that `run` wrote
+    value: ${{ steps.noisegate.outputs.result }}
+
+runs:
+  using: composite
+  steps:
+    - name: Download the results
+      if: inputs.command == 'report' || inputs.command == 'comment' || inputs.command == 'import'
+      uses: actions/download-artifact@v8
+      with:
+        pattern: ${{ inputs.artifact }}-*
+        path: ${{ runner.temp }}/noisegate-results/${{ inputs.artifact }}
+        run-id: ${{ github.event.workflow_run.id || github.run_id }}
+        github-token: ${{ github.event.workflow_run.id && inputs.token || '' }}
+
+    # The runner signals only the process that it started, so every script on the way uses exec.
+    - name: noisegate
+      id: noisegate
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      run: exec bash "$GITHUB_ACTION_PATH/action/run.sh"
+      env:
+        GITHUB_TOKEN: ${{ inputs.token }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_SHARD: ${{ inputs.shard }}
+        INPUT_DB: ${{ inputs.db }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_ARTIFACT: ${{ inputs.artifact }}
+        INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_JOB_INDEX: ${{ strategy.job-index }}
+        INPUT_JOB_TOTAL: ${{ strategy.job-total }}
+        INPUT_ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_ACTION_REF: ${{ github.action_ref }}
+
+    # A failed upload, as on a GitHub Enterprise Server, does not change the verdict.
+    - name: Upload the result
+      if: ${{ !cancelled() && inputs.artifact != '' && steps.noisegate.outputs.result != '' }}
+      continue-on-error: true
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ steps.noisegate.outputs.artifact }}
+        path: ${{ steps.noisegate.outputs.result }}
+        overwrite: true

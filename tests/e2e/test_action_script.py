@@ -1,0 +1,170 @@
+"""The action's main step, started as the runner starts it, from what action.yml says."""
+
+import hashlib
+import io
+import os
+import platform
+import re
+import shutil
+import signal
+import subprocess
+import tarfile
+from pathlib import Path
+
+import pytest
+import yaml
+from conftest import NOISEGATE, ROOT
+from github import TOKEN, metric, write_result
+
+pytest_plugins = ["github"]
+
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+(STEP,) = [step for step in ACTION["runs"]["steps"] if "run" in step]
+VERSION = re.search(r"VERSION ([\d.]+) DESC", (ROOT / "CMakeLists.txt").read_text())[1]
+STAND_IN = f"#!/bin/sh\necho noisegate {VERSION}\n".encode()
+
+
+def start(job, context=None, source=ROOT, **inputs):
+    values = {f"inputs.{name}": spec["default"] for name, spec in ACTION["inputs"].items()}
+    values |= {"inputs.token": TOKEN, "inputs.binary": str(NOISEGATE)}
+    values |= {f"inputs.{name}": value for name, value in inputs.items()} | (context or {})
+    env = {name: values.get(text.strip("${} "), "") for name, text in STEP["env"].items()}
+    assert "${{" not in STEP["run"]
+    return subprocess.Popen(
+        ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", STEP["run"]],
+        cwd=job.path,
+        env=job.env | env | {"GITHUB_ACTION_PATH": str(source)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+    )
+
+
+def step(job, context=None, **inputs):
+    process = start(job, context, **inputs)
+    log = process.communicate()[0]
+    return process.returncode, log
+
+
+@pytest.fixture
+def job(runner):
+    runner.upstream.commit_reporter()
+    runner.branch(({"cost": "110"}, "slower"))
+    return runner.pull_request()
+
+
+def test_one_step_gates_comments_and_leaves_its_outputs(job, hub):
+    code, log = step(job)
+    assert code == 1, log
+    assert "Regression" in hub.comment and job.outputs["verdict"] == "regression"
+    assert Path(job.outputs["result"]).is_file()
+    assert job.outputs["artifact"].startswith("noisegate-gate-0-")
+
+
+def test_inputs_are_never_evaluated(job, hub):
+    code, log = step(job, arguments="--accept '* 20% $(touch made) `touch made`'\n--seed 1")
+    assert code == 0, log
+    assert "touch made" in hub.comment and not (job.path / "made").exists()
+    assert step(job, arguments="'open")[0] == 2
+
+
+def test_the_jobs_of_a_matrix_leave_the_comment_to_the_merge(job, hub):
+    results = Path(job.env["RUNNER_TEMP"], "noisegate-results", "noisegate")
+    for index in 0, 1:
+        matrix = {"strategy.job-index": str(index), "strategy.job-total": "2"}
+        step(job, matrix, shard=f"{index + 1}/2")
+        (results / job.outputs["artifact"]).mkdir(parents=True)
+        shutil.copy(job.outputs["result"], results / job.outputs["artifact"])
+    step(job, matrix)
+    assert not hub.comments
+    code, log = step(job, command="report")
+    assert code == 1, log
+    assert "Regression" in hub.comment and job.outputs["verdict"] == "regression"
+
+
+def test_import_takes_the_downloaded_files_and_wants_some(runner):
+    job = runner.job("workflow_run", {})
+    assert step(job, command="import")[0] == 2
+    folder = Path(job.env["RUNNER_TEMP"], "noisegate-results", "noisegate")
+    write_result(folder / "one.json", [metric("a:wall")])
+    assert step(job, command="import")[0] == 0
+    assert len(job.with_json("runs").json["runs"]) == 1
+
+
+def test_noisegate_becomes_the_step_hides_the_token_and_can_be_cancelled(runner, hub, tmp_path):
+    started = tmp_path / "started"
+    os.mkfifo(started)
+    config = f"benchmarks: [{{name: hang, run: 'echo >{started}; sleep 600'}}]"
+    runner.upstream.commit_reporter(config=config)
+    runner.branch(({"cost": "110"}, "change"))
+    process = start(runner.pull_request())
+    started.read_text()
+    try:
+        environment = Path(f"/proc/{process.pid}/environ").read_text()
+    except PermissionError:
+        environment = ""
+    process.send_signal(signal.SIGINT)
+    assert "cancelled" in process.communicate()[0]
+    assert process.returncode == 2 and TOKEN not in environment and not hub.comments
+
+
+@pytest.fixture
+def bare_runner(runner):
+    """A job on a machine without noisegate, and a source tree that is quick to build."""
+    job = runner.job("push", {})
+    if shutil.which("noisegate"):
+        pytest.skip("noisegate is installed here")
+    shutil.copytree(ROOT / "action", job.path / "action")
+    for layer in "cli config gate github report runner store util".split():
+        job.write({f"{layer}/file.c": ""})
+    cmake = f"""\
+        cmake_minimum_required(VERSION 3.22)
+        project(noisegate VERSION {VERSION} LANGUAGES NONE)
+        message("building with token [$ENV{{GITHUB_TOKEN}}]")
+        install(PROGRAMS noisegate DESTINATION bin)
+        """
+    job.write({"CMakeLists.txt": cmake, "noisegate": STAND_IN})
+    return job
+
+
+def install(job, context=None):
+    code, log = step(job, context, source=job.path, command="install", binary="")
+    assert code == 0, log
+    assert Path(Path(job.env["GITHUB_PATH"]).read_text().split()[-1], "noisegate").is_file()
+    return log
+
+
+def test_it_is_built_once_for_a_runner_and_version(bare_runner):
+    assert "building with token []" in install(bare_runner)
+    assert "building" not in install(bare_runner)
+    bare_runner.write({"gate/file.c": "changed"})
+    assert "building" in install(bare_runner)
+
+
+@pytest.mark.parametrize("intact", [True, False])
+def test_a_release_is_downloaded_if_its_checksum_holds(bare_runner, hub, intact):
+    archive, entry = io.BytesIO(), tarfile.TarInfo("top/bin/noisegate")
+    entry.size, entry.mode = len(STAND_IN), 0o755
+    with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+        tar.addfile(entry, io.BytesIO(STAND_IN))
+    name = f"noisegate-{VERSION}-linux-{platform.machine()}.tar.gz"
+    digest = hashlib.sha256(archive.getvalue() if intact else b"").hexdigest()
+    release = f"/acme/noisegate/releases/download/v{VERSION}"
+    hub.files[f"{release}/{name}"] = archive.getvalue()
+    hub.files[f"{release}/SHA256SUMS"] = f"{digest}  {name}\n".encode()
+    context = {"github.action_repository": "acme/noisegate", "github.action_ref": f"v{VERSION}"}
+    assert ("building" in install(bare_runner, context)) != intact
+
+
+@pytest.mark.parametrize(
+    "path",
+    [*ROOT.glob(".github/workflows/*"), *ROOT.glob("examples/workflows/*")],
+    ids=lambda path: path.name,
+)
+def test_workflows_limit_permissions_and_concurrency_and_use_real_inputs(path):
+    workflow = yaml.safe_load(path.read_text())
+    assert isinstance(workflow["permissions"], dict) and workflow["concurrency"]["group"]
+    for used in (used for job in workflow["jobs"].values() for used in job.get("steps", [])):
+        if "noisegate" in used.get("uses", ""):
+            assert used["uses"].endswith(f"@v{VERSION}")
+            assert set(used.get("with", {})) <= set(ACTION["inputs"])

@@ -1,0 +1,79 @@
+"""Many runners, one verdict."""
+
+import pytest
+from github import Rendered, metric, write_result
+
+pytest_plugins = ["github"]
+
+CONFIG = """\
+benchmarks:
+  - {name: a, run: ./report.sh, format: json}
+  - {name: b, run: ./report.sh, format: json, matrix: {size: [1, 2]}}
+"""
+
+
+@pytest.fixture
+def main(runner):
+    runner.upstream.commit_reporter(config=CONFIG)
+    return runner.upstream
+
+
+def run_shards(job, count):
+    files = [job.path.parent / f"shard-{n}.json" for n in range(1, count + 1)]
+    for n, file in enumerate(files, 1):
+        job.noisegate("run", "--shard", f"{n}/{count}", "--json", file)
+    return files
+
+
+def test_shards_make_one_comment_in_which_a_missing_one_is_an_error(runner, hub, main):
+    runner.branch(({"cost": "110"}, "slower"))
+    job = runner.pull_request()
+    files = run_shards(job, 4)
+    assert not hub.comments
+
+    assert job.noisegate("report", *files).code == 1
+    assert job.noisegate("comment", *files).code == 0
+    names = sorted(row[0] for row in Rendered(hub.comment).rows if "regression" in row)
+    assert names == ["a/work:time", "b/size=1/work:time", "b/size=2/work:time"]
+    assert "####" not in hub.comment and "--shard" not in hub.comment
+
+    for command in "report", "import", "comment":
+        run = job.noisegate(command, files[0], files[0], *files[2:])
+        assert run.code == 2 and "shard" in run.text
+    assert "Error" in hub.comment.splitlines()[0] and "shard 2/4" in hub.comment
+
+
+def test_shards_are_imported_as_one_run_however_often(runner, main, tmp_path):
+    before = main.git("rev-parse", "main")
+    main.commit({"cost": "90"})
+    job = runner.push(before)
+    files, db = run_shards(job, 2), tmp_path / "lasting.db"
+    for order in files, files[::-1]:
+        assert job.noisegate("import", "--db", db, *order).code == 0
+    assert len(job.with_json("runs", "--db", db).json["runs"]) == 1
+    assert len(job.with_json("history", "--db", db, "*:time").json["series"]) == 3
+
+
+def test_gpu_models_are_sections_and_each_needs_every_shard(project, tmp_path):
+    files = [
+        write_result(
+            tmp_path / f"{model}-{shard}.json",
+            [metric(f"k{shard}:gpu", "regression" if model == "L40S" else "unchanged", 0.05)],
+            shard=shard,
+            shards=2,
+            hardware={"cpu": "CPU", "gpus": [{"model": model}]},
+        )
+        for model in ("H100", "L40S")
+        for shard in (1, 2)
+    ]
+    run = project.noisegate("report", "--as", "markdown", *files)
+    titles = [line for line in run.out.splitlines() if line.startswith("#### ")]
+    assert run.code == 1 and len(titles) == 2 and "L40S" in titles[0] and "H100" in titles[1]
+    assert project.noisegate("report", *files[:3]).code == 2
+
+
+def test_files_of_other_commits_are_not_merged(project, tmp_path):
+    one = write_result(tmp_path / "one.json", [metric("a:wall")])
+    two = write_result(tmp_path / "two.json", [metric("b:wall")], head={"commit": "c" * 40})
+    run = project.noisegate("report", one, two)
+    assert run.code == 2 and "not of the same gate and commits" in run.err
