@@ -51,7 +51,7 @@ report)
     [[ ${GITHUB_EVENT_NAME-} == pull_request ]] || quiet=(--no-comment)
     "$noisegate" comment --summary "${db[@]}" "${quiet[@]}" "${results[@]}" ||
         echo "::warning title=noisegate::noisegate comment ended in an error; see the log."
-    exec "$noisegate" report "${more[@]}" "${results[@]}"
+    exec "$noisegate" report --exit-code "${more[@]}" "${results[@]}"
     ;;
 comment | import)
     find_results
