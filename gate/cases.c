@@ -7,9 +7,11 @@ static bool has_parameters(const Reading *reading)
     return reading->source == SOURCE_HARNESS && facts_get(reading->facts, CASE_FAMILY);
 }
 
-static char *setting_of(const Fact *fact, bool with_value)
+/* Each family has parameters of its own, even where it shares their names with another. */
+static char *setting_of(const Reading *reading, const Fact *fact, bool with_value)
 {
-    return g_strconcat(fact->name, "\n", with_value ? fact->value : NULL, NULL);
+    const char *family = facts_get(reading->facts, CASE_FAMILY);
+    return g_strjoin("\n", family ? family : "", fact->name, with_value ? fact->value : NULL, NULL);
 }
 
 static GHashTable *case_names(const Readings *readings)
@@ -22,20 +24,29 @@ static GHashTable *case_names(const Readings *readings)
     return names;
 }
 
+static bool all_matched(const Readings *readings, const Readings *others)
+{
+    g_autoptr(GHashTable) names = case_names(others);
+    FOR_EACH (const Reading, reading, readings) {
+        if (has_parameters(reading) && !g_hash_table_contains(names, reading->case_name))
+            return false;
+    }
+    return true;
+}
+
 static GHashTable *shared_parameters(const Readings *a, const Readings *b, bool rivals)
 {
     g_autoptr(GHashTable) settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (const Reading, reading, a) {
         FOR_EACH (const Fact, fact, reading->facts)
-            g_hash_table_add(settings, setting_of(fact, rivals));
+            g_hash_table_add(settings, setting_of(reading, fact, rivals));
     }
-    GHashTable *shared = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_add(shared, CASE_FAMILY);
+    GHashTable *shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (const Reading, reading, b) {
         FOR_EACH (const Fact, fact, reading->facts) {
-            g_autofree char *setting = setting_of(fact, rivals);
+            g_autofree char *setting = setting_of(reading, fact, rivals);
             if (g_hash_table_contains(settings, setting))
-                g_hash_table_add(shared, fact->name);
+                g_hash_table_add(shared, setting_of(reading, fact, false));
         }
     }
     return shared;
@@ -50,8 +61,9 @@ static char *key_of(const Reading *reading, GHashTable *shared)
 {
     g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     FOR_EACH (const Fact, fact, reading->facts) {
-        if (g_hash_table_contains(shared, fact->name))
-            g_ptr_array_add(settings, setting_of(fact, true));
+        g_autofree char *parameter = setting_of(reading, fact, false);
+        if (g_str_equal(fact->name, CASE_FAMILY) || g_hash_table_contains(shared, parameter))
+            g_ptr_array_add(settings, setting_of(reading, fact, true));
     }
     g_ptr_array_sort(settings, by_text);
     return g_strjoinv("\n", (GStrv)settings->pdata);
@@ -74,6 +86,8 @@ static GHashTable *unmatched(const Readings *readings, const Readings *others, G
 
 void cases_align(Readings *renamed, const Readings *kept, bool rivals)
 {
+    if (all_matched(renamed, kept))
+        return;
     g_autoptr(GHashTable) shared = shared_parameters(renamed, kept, rivals);
     g_autoptr(GHashTable) old_names = unmatched(renamed, kept, shared);
     g_autoptr(GHashTable) new_names = unmatched(kept, renamed, shared);

@@ -24,17 +24,11 @@ static void begin(Reader *reader, const char *name)
     sheet_begin(reader->sheet, (Case){name, reader->parameters, .origin = ORIGIN_UNIQUE});
 }
 
-/* A number, which may have thousands separators, and its unit. */
 static void add_quantity(Reader *reader, char **line, Role role)
 {
     const char *number = next_word(line), *unit = next_word(line);
-    g_autoptr(GString) digits = g_string_new(NULL);
-    for (const char *c = number; unit && *c; c++) {
-        if (*c != ',' || strspn(c + 1, "0123456789") != 3)
-            g_string_append_c(digits, *c);
-    }
     const char *name = role == ROLE_DERIVED ? "throughput" : "time";
-    sheet_add(reader->sheet, (Measure){name, unit ? unit : "", role}, scan_number(digits->str));
+    sheet_add(reader->sheet, (Measure){name, unit ? unit : "", role}, scan_grouped_number(number));
 }
 
 static void read_libtest(Reader *reader, char *figures)

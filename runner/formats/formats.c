@@ -89,12 +89,3 @@ bool format_read(const Format *format, const HarnessOutput *output, Readings *re
         g_ptr_array_extend_and_steal(omissions, g_steal_pointer(&omitted));
     return true;
 }
-
-bool reading_gated(const Reading *reading, const char *row, const GateRules *rules)
-{
-    bool proposed = reading->role == ROLE_GATED;
-    if (!rules || !rules->gate)
-        return proposed;
-    g_autofree char *id = reading_id(reading, row);
-    return metric_id_matches(id, rules->gate) || (proposed && rules->gate_extends);
-}

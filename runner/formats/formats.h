@@ -31,6 +31,3 @@ typedef struct {
  * array frees), which may be NULL. */
 bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
                  GPtrArray *omissions, GError **error);
-
-/* Whether a reading of the benchmark `row` is gated. Both of those may be NULL. */
-bool reading_gated(const Reading *reading, const char *row, const GateRules *rules);

@@ -17,6 +17,17 @@ double scan_number(const char *text)
     return end > text && !end[strspn(end, " \t")] ? number : NAN;
 }
 
+double scan_grouped_number(const char *text)
+{
+    g_autoptr(GString) digits = g_string_new(NULL);
+    for (const char *c = text; c && *c; c++) {
+        bool separator = *c == ',' && *text != '0' && strspn(c + 1, "0123456789") == 3;
+        if (!separator)
+            g_string_append_c(digits, *c);
+    }
+    return scan_number(digits->str);
+}
+
 double scan_json_number(const cJSON *value)
 {
     return cJSON_IsNumber(value) ? value->valuedouble : scan_number(cJSON_GetStringValue(value));

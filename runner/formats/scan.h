@@ -23,6 +23,9 @@ char *scan_line(char **rest);
 /* The number that the whole of `text` spells, else NaN. `text` may be NULL. */
 double scan_number(const char *text);
 
+/* The same, with commas between thousands allowed. */
+double scan_grouped_number(const char *text);
+
 /* A JSON number, or a string that spells one; else NaN. */
 double scan_json_number(const cJSON *value);
 

@@ -1,6 +1,8 @@
 #include "runner/formats/sheet.h"
 
 #include "gate/cases.h"
+#include "gate/preview.h"
+#include "gate/statistics.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -189,32 +191,33 @@ static void extend_names(const GPtrArray *rows, guint extensions_left)
     }
 }
 
-static int by_value(const void *a, const void *b)
-{
-    double x = (*(Reading *const *)a)->value, y = (*(Reading *const *)b)->value;
-    return (x > y) - (x < y);
-}
-
 /* A copy of the first of one measure's repetitions, with their median; NaN if any is not finite. */
-static Reading *combine(GPtrArray *repetitions, const char *case_name, GError **error)
+static Reading *combine(const GPtrArray *repetitions, const char *case_name, GError **error)
 {
     const Reading *first = repetitions->pdata[0];
-    bool finite = true;
+    g_autofree double *values = g_new(double, repetitions->len);
+    size_t finite = 0;
     FOR_EACH (const Reading, reading, repetitions) {
-        finite = finite && isfinite(reading->value);
+        if (isfinite(reading->value))
+            values[finite++] = reading->value;
         if (!g_str_equal(reading->unit, first->unit)) {
             fail(error, "`%s:%s` is given both in `%s` and in `%s`", case_name, first->measure,
                  first->unit, reading->unit);
             return NULL;
         }
     }
-    g_ptr_array_sort(repetitions, by_value);
-    const Reading *low = repetitions->pdata[(repetitions->len - 1) / 2];
-    const Reading *high = repetitions->pdata[repetitions->len / 2];
+    values_sort(values, finite);
     Reading *combined = record_copy(first);
     combined->case_name = g_strdup(case_name);
-    combined->value = finite ? low->value / 2 + high->value / 2 : NAN;
+    combined->value = finite == repetitions->len ? sorted_median(values, finite) : NAN;
     return combined;
+}
+
+/* The main value, then what is derived from it, then the rest as it came. */
+static int by_role(const void *a, const void *b)
+{
+    return ((*(Reading *const *)a)->role == ROLE_SHOWN) -
+           ((*(Reading *const *)b)->role == ROLE_SHOWN);
 }
 
 static GPtrArray *group_measures(const GPtrArray *rows)
@@ -222,6 +225,7 @@ static GPtrArray *group_measures(const GPtrArray *rows)
     g_autoptr(GPtrArray) all = g_ptr_array_new();
     FOR_EACH (Row, row, rows)
         g_ptr_array_extend(all, row->readings, NULL, NULL);
+    g_ptr_array_sort(all, by_role);
     return group_by(all, reading_measure);
 }
 
@@ -229,12 +233,12 @@ static bool add_case(const HarnessOutput *output, const Row *first, const GPtrAr
                      Readings *readings, GError **error)
 {
     guint start = readings->len;
-    FOR_EACH (GPtrArray, repetitions, measures) {
+    FOR_EACH (const GPtrArray, repetitions, measures) {
         Reading *reading = combine(repetitions, first->name->str, error);
         if (!reading)
             return false;
         g_ptr_array_add(readings, reading);
-        reading->optional = !reading_gated(reading, output->row, output->rules);
+        reading->optional = !preview_gated(output->rules, reading, output->row);
         if (isfinite(reading->value))
             continue;
         if (!reading->optional)

@@ -1,8 +1,7 @@
 /* Reads what a harness reports. A results file is removed before each process, so that one left by
  * an earlier run, or committed, is never taken for this one's. */
-#include "runner/environment.h"
 #include "runner/formats/formats.h"
-#include "runner/probe.h"
+#include "runner/logs.h"
 #include "util/list.h"
 
 #include <unistd.h>
@@ -31,10 +30,8 @@ static char *results_path(const Execution *execution)
     const char *results = execution->study->benchmark->results;
     if (!results || g_str_equal(results, "-") || g_str_equal(results, "stdout"))
         return NULL;
-    g_autoptr(Facts) given = facts_new();
-    facts_set(given, "results", results);
-    g_autoptr(Facts) expanded = environment_expand(execution->env, given);
-    return site_locate(execution->site, facts_get(expanded, "results"));
+    g_autofree char *expanded = logs_expand(execution, results);
+    return site_locate(execution->site, expanded);
 }
 
 static bool remove_results(void *data G_GNUC_UNUSED, Execution *execution, GError **error)

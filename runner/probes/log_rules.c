@@ -1,0 +1,100 @@
+/* `require:` and `forbid:`. They see all that a service logged since it started, since that is when
+ * it says which backend it chose and whether its weights loaded. Warm-ups are exempt: a first run
+ * may well say "building engine". */
+#include "runner/logs.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#define LONGEST_QUOTE 200
+
+typedef struct {
+    GHashTable *watches; /* of the last execution */
+} State;
+
+static bool wanted(const Study *study)
+{
+    return !strv_empty(study->benchmark->require) || !strv_empty(study->benchmark->forbid);
+}
+
+static void forget_watches(void *data, const Study *study G_GNUC_UNUSED)
+{
+    g_clear_pointer(&((State *)data)->watches, g_hash_table_unref);
+}
+
+static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
+{
+    State *state = data;
+    forget_watches(state, execution->study);
+    state->watches = logs_watch_phases(execution);
+    g_hash_table_insert(state->watches, "", log_watch_new(execution->scratch, SERVICE_LOG));
+    return true;
+}
+
+static GString *whole_log(const State *state, const Execution *execution, GError **error)
+{
+    g_autoptr(GString) log = logs_streams(execution, error);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, state->watches);
+    for (void *watch; log && g_hash_table_iter_next(&each, NULL, &watch);) {
+        if (!log_watch_read(watch, log, error))
+            return NULL;
+    }
+    return g_steal_pointer(&log);
+}
+
+/* Sets `line` to the first that matches, if any does. */
+static bool search(const char *pattern, const char *log, char **line, GError **error)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!g_regex_match_full(regex, log, -1, 0, 0, &match, &cause))
+        return !cause || fail(error, "%s", cause->message);
+    int start;
+    g_match_info_fetch_pos(match, 0, &start, NULL);
+    while (start > 0 && log[start - 1] != '\n')
+        start--;
+    g_autofree char *whole = g_strndup(log + start, strcspn(log + start, "\n"));
+    *line = text_shorten(whole, LONGEST_QUOTE);
+    return true;
+}
+
+static bool check_rule(const char *pattern, bool required, const char *log, GError **error)
+{
+    g_autofree char *line = NULL;
+    if (!search(pattern, log, &line, error))
+        return false;
+    if (required && !line)
+        return fail_with(error, ERROR_INVALID, "its log lacks `%s`, which `require:` asks for",
+                         pattern);
+    if (!required && line)
+        return fail_with(error, ERROR_INVALID, "its log has `%s`, which `forbid:` rules out\n%s",
+                         pattern, line);
+    return true;
+}
+
+static bool check_rules(void *data, Execution *execution, GError **error)
+{
+    if (execution->warm_up)
+        return true;
+    g_autoptr(GString) log = whole_log(data, execution, error);
+    if (!log)
+        return false;
+    FOR_EACH_TEXT (pattern, execution->study->benchmark->forbid) {
+        if (!check_rule(pattern, false, log->str, error))
+            return false;
+    }
+    FOR_EACH_TEXT (pattern, execution->study->benchmark->require) {
+        if (!check_rule(pattern, true, log->str, error))
+            return false;
+    }
+    return true;
+}
+
+const Probe probe_log_rules = {
+    .wanted = wanted,
+    .state_size = sizeof(State),
+    .start = watch_logs,
+    .read = check_rules,
+    .close = forget_watches,
+};

@@ -1,0 +1,183 @@
+/* Reads the durations that a program prints. It starts after a service has warmed up and stops
+ * before that does, so that log files count only for the client's run. */
+#include "runner/phases.h"
+#include "runner/logs.h"
+#include "util/list.h"
+
+typedef struct {
+    GHashTable *watches; /* during one execution */
+    GHashTable *gained;  /* GString by glob: what each log file gained in it */
+    GError *failure;     /* to read them */
+
+    guint *matches;       /* for each arm and pattern, the processes in which it matched */
+    guint *processes;     /* for each arm */
+    GHashTable *reported; /* disagreements are reported once for each arm and phase */
+} State;
+
+static bool wanted(const Study *study)
+{
+    return study->benchmark->phases->len > 0;
+}
+
+static guint *matches_of(const State *state, const Study *study, guint arm, guint pattern)
+{
+    return &state->matches[arm * study->benchmark->phases->len + pattern];
+}
+
+static void string_free(void *string)
+{
+    g_string_free(string, TRUE);
+}
+
+static bool prepare(void *data, const Study *study, GError **error G_GNUC_UNUSED)
+{
+    State *state = data;
+    state->gained = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free);
+    state->matches = g_new0(guint, study->arm_count * study->benchmark->phases->len);
+    state->processes = g_new0(guint, study->arm_count);
+    state->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return true;
+}
+
+static void settle_and_reset(void *glob G_GNUC_UNUSED, void *watch, void *unused G_GNUC_UNUSED)
+{
+    log_watch_settle(watch);
+    log_watch_reset(watch);
+}
+
+static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
+{
+    State *state = data;
+    state->watches = logs_watch_phases(execution);
+    if (execution->study->benchmark->service.start)
+        g_hash_table_foreach(state->watches, settle_and_reset, NULL);
+    return true;
+}
+
+static void collect_logs(void *data, Execution *execution)
+{
+    State *state = data;
+    g_autoptr(GHashTable) watches = g_steal_pointer(&state->watches);
+    g_clear_error(&state->failure);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, watches);
+    for (void *glob, *watch; !state->failure && g_hash_table_iter_next(&each, &glob, &watch);) {
+        if (execution->study->benchmark->service.start)
+            log_watch_settle(watch);
+        GString *text = g_string_new(NULL);
+        g_hash_table_insert(state->gained, glob, text);
+        log_watch_read(watch, text, &state->failure);
+    }
+}
+
+static bool scan(const State *state, const Execution *execution, Breakdown *breakdown,
+                 GError **error)
+{
+    g_autoptr(GString) streams = logs_streams(execution, error);
+    if (!streams)
+        return false;
+    if (execution->service_log)
+        g_string_append(streams, execution->service_log->str);
+    const GPtrArray *phases = execution->study->benchmark->phases;
+    for (guint i = 0; i < phases->len; i++) {
+        const Phase *phase = phases->pdata[i];
+        const GString *log = phase->log ? g_hash_table_lookup(state->gained, phase->log) : streams;
+        if (!breakdown_scan(breakdown, phase, log->str, error))
+            return false;
+        *matches_of(state, execution->study, execution->arm, i) += breakdown_has(breakdown, phase);
+    }
+    state->processes[execution->arm]++;
+    return true;
+}
+
+static void report_disagreements(State *state, const Execution *execution,
+                                 const Breakdown *breakdown)
+{
+    g_autoptr(Facts) disagreements = breakdown_cross_check(breakdown);
+    FOR_EACH (const Fact, found, disagreements) {
+        if (g_hash_table_add(state->reported,
+                             g_strdup_printf("%u %s", execution->arm, found->name)))
+            study_report(execution->study, execution->arm, SEVERITY_WARNING, "on %s, %s",
+                         execution->site->name, found->value);
+    }
+}
+
+static bool ever_matched(const State *state, const Study *study, guint pattern)
+{
+    for (guint arm = 0; arm < study->arm_count; arm++) {
+        if (*matches_of(state, study, arm, pattern) > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool any_matched(const State *state, const Study *study)
+{
+    for (guint pattern = 0; pattern < study->benchmark->phases->len; pattern++) {
+        if (ever_matched(state, study, pattern))
+            return true;
+    }
+    return false;
+}
+
+static bool read_phases(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    g_autoptr(Breakdown) breakdown = breakdown_new();
+    if (state->failure)
+        return fail(error, "%s", state->failure->message);
+    if (!scan(state, execution, breakdown, error))
+        return false;
+    if (execution->warm_up)
+        return true;
+
+    const Phase *first = execution->study->benchmark->phases->pdata[0];
+    if (!any_matched(state, execution->study))
+        return fail(error,
+                    "neither `%s` nor any other pattern in `phases:` matches what this run logged; "
+                    "try them with `noisegate parse --benchmark %s LOG`",
+                    first->name, execution->study->benchmark->name);
+    breakdown_add_readings(breakdown, execution->outcome.wall, execution->readings);
+    report_disagreements(state, execution, breakdown);
+    return true;
+}
+
+/* Any row of a table may be left out, but not all of them every time. */
+static void report_silence(const State *state, const Study *study, guint arm, guint pattern)
+{
+    const Phase *phase = study->benchmark->phases->pdata[pattern];
+    guint base = *matches_of(state, study, 0, pattern);
+    if (state->processes[arm] < 2 || *matches_of(state, study, arm, pattern) > 0)
+        return;
+    if (!ever_matched(state, study, pattern))
+        study_report(study, arm, SEVERITY_WARNING,
+                     "the pattern of `%s` never matched, so that phase was not measured",
+                     phase->name);
+    else if (base > 0 && base == state->processes[0] && phase_reads_table(phase))
+        study_report(study, arm, SEVERITY_INVALID, "the table `%s` has vanished from the log of %s",
+                     phase->name, study->arms[arm].site->name);
+}
+
+static void conclude(void *data, const Study *study)
+{
+    State *state = data;
+    for (guint arm = 1; arm < study->arm_count && any_matched(state, study); arm++) {
+        for (guint pattern = 0; pattern < study->benchmark->phases->len; pattern++)
+            report_silence(state, study, arm, pattern);
+    }
+    g_hash_table_unref(state->gained);
+    g_hash_table_unref(state->reported);
+    g_clear_error(&state->failure);
+    g_free(state->matches);
+    g_free(state->processes);
+}
+
+const Probe probe_phases = {
+    .wanted = wanted,
+    .state_size = sizeof(State),
+    .open = prepare,
+    .start = watch_logs,
+    .stop = collect_logs,
+    .read = read_phases,
+    .close = conclude,
+};

@@ -1,0 +1,175 @@
+/* A server that the benchmark's command is a client of. It is started anew for each process, since
+ * only one side is at the fixed path at a time. */
+#include "runner/cancel.h"
+#include "runner/logs.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#include <math.h>
+
+#define STOP_GRACE_SECONDS 10.0
+#define FIRST_POLL_SECONDS 0.01
+#define LONGEST_POLL_SECONDS 0.5
+#define LINES_QUOTED 15
+
+/* A `ready` that blocks until the server answers must not hold up the check that none does yet. */
+#define VACANCY_SECONDS 2.0
+
+typedef struct {
+    Background *server;
+    LogWatch *log;
+    GError *failure; /* found while stopping */
+} State;
+
+static bool wanted(const Study *study)
+{
+    return study->benchmark->service.start;
+}
+
+static Process step(const Execution *execution, const char *command, double timeout)
+{
+    return (Process){.command = command,
+                     .directory = execution->site->tree,
+                     .env = execution->env,
+                     .timeout = timeout,
+                     .merge_streams = true};
+}
+
+static bool answers(const Execution *execution, double timeout)
+{
+    Process ready = step(execution, execution->study->benchmark->service.ready, timeout);
+    return process_run(&ready, NULL, NULL);
+}
+
+static bool fail_quoting_log(const State *state, const char *message, GError **error)
+{
+    g_autoptr(GString) log = g_string_new(NULL);
+    log_watch_read(state->log, log, NULL);
+    g_autofree char *tail = text_tail(log->str, log->len, LINES_QUOTED);
+    return fail(error, "%s%s%s", message, *tail ? "\n" : "", tail);
+}
+
+static double seconds_since(gint64 start)
+{
+    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
+}
+
+static bool await_ready(const State *state, const Execution *execution, GError **error)
+{
+    double limit = execution->study->benchmark->service.timeout, pause = FIRST_POLL_SECONDS;
+    gint64 start = g_get_monotonic_time();
+    for (double left = limit; left > 0; left = limit - seconds_since(start)) {
+        bool ready = answers(execution, left);
+        if (!process_running(state->server))
+            return fail_quoting_log(state,
+                                    "the service ended before it was ready, or `start` "
+                                    "left nothing running",
+                                    error);
+        if (ready)
+            return true;
+        if (!cancel_sleep(pause, error))
+            return false;
+        pause = fmin(pause * 1.5, LONGEST_POLL_SECONDS);
+        if (pause == LONGEST_POLL_SECONDS)
+            log_status("waiting for the service on %s", execution->site->name);
+    }
+    g_autofree char *message =
+        g_strdup_printf("the service was not ready within its `timeout` of %g s: `%s` kept failing",
+                        limit, execution->study->benchmark->service.ready);
+    return fail_quoting_log(state, message, error);
+}
+
+static bool warm_up(const Execution *execution, GError **error)
+{
+    const Service *service = &execution->study->benchmark->service;
+    Process request = step(execution, service->warmup, service->timeout);
+    request.heartbeat = "warming the service up";
+    return !service->warmup || process_run(&request, NULL, error) ||
+           fail_within(error, "the service's `warmup`: ");
+}
+
+static void shut_down(State *state, const Execution *execution)
+{
+    const Service *service = &execution->study->benchmark->service;
+    Process request = step(execution, service->stop, service->timeout);
+    g_autoptr(GError) refusal = NULL;
+    bool running = process_running(state->server);
+    if (service->stop && !process_run(&request, NULL, &refusal) && running &&
+        !error_is(refusal, ERROR_CANCELLED))
+        study_report(execution->study, execution->arm, SEVERITY_WARNING,
+                     "the service's `stop` failed, so it was sent a signal\n%s", service->stop);
+    process_stop(g_steal_pointer(&state->server),
+                 service->stop && !refusal ? STOP_GRACE_SECONDS : 0);
+    g_clear_pointer(&state->log, log_watch_free);
+}
+
+static bool launch(State *state, const Execution *execution, GError **error)
+{
+    /* Python would keep what it prints to a file in a buffer, until after the client has gone. */
+    g_auto(GStrv) env = g_environ_setenv(g_strdupv(execution->env), "PYTHONUNBUFFERED", "1", FALSE);
+    Process server = step(execution, execution->study->benchmark->service.start, 0);
+    server.env = env;
+    g_autoptr(LogWatch) log = log_watch_new(execution->scratch, SERVICE_LOG);
+    g_autofree char *path = g_build_filename(execution->scratch, SERVICE_LOG, NULL);
+    if (!(state->server = process_start(&server, path, error)))
+        return fail_within(error, "the service's `start`: ");
+    state->log = g_steal_pointer(&log);
+    return true;
+}
+
+static bool start_service(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    if (answers(execution, VACANCY_SECONDS))
+        return fail(error,
+                    "`%s` succeeds before the service has started, so something else is listening "
+                    "and would be measured; stop that, or give the service another port",
+                    execution->study->benchmark->service.ready);
+    if (!cancel_check(error) || !launch(state, execution, error))
+        return false;
+    if (!await_ready(state, execution, error) || !warm_up(execution, error)) {
+        shut_down(state, execution);
+        return false;
+    }
+    log_watch_settle(state->log);
+    log_watch_reset(state->log);
+    return true;
+}
+
+static void stop_service(void *data, Execution *execution)
+{
+    State *state = data;
+    g_clear_error(&state->failure);
+    log_watch_settle(state->log);
+    execution->service_log = g_string_new(NULL);
+    if (process_running(state->server))
+        log_watch_read(state->log, execution->service_log, &state->failure);
+    else
+        fail_quoting_log(state, "the service ended while its client ran", &state->failure);
+
+    /* If the client failed too, nothing is read, and this is the likely cause. */
+    if (state->failure && execution->outcome.status != 0 && cancel_check(NULL))
+        study_report(execution->study, execution->arm, SEVERITY_ERROR, "on %s, %s",
+                     execution->site->name, state->failure->message);
+    shut_down(state, execution);
+}
+
+static bool check_service(void *data, Execution *execution G_GNUC_UNUSED, GError **error)
+{
+    const State *state = data;
+    return !state->failure || fail(error, "%s", state->failure->message);
+}
+
+static void forget_failure(void *data, const Study *study G_GNUC_UNUSED)
+{
+    g_clear_error(&((State *)data)->failure);
+}
+
+const Probe probe_service = {
+    .wanted = wanted,
+    .state_size = sizeof(State),
+    .start = start_service,
+    .stop = stop_service,
+    .read = check_service,
+    .close = forget_failure,
+};
