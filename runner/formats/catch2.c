@@ -52,32 +52,43 @@ static void end_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *
         g_ptr_array_remove_index(reader->path, reader->path->len - 1);
 }
 
-/* Up to the end of the root element, or of the text if the report was cut short. */
-static size_t report_length(const char *report)
+/* Of the tag at `text`, if it is one that is read; else 0. Catch2 leaves > as it is in a value. */
+static size_t tag_length(const char *text)
 {
-    const char *end = strstr(report, g_str_has_prefix(report, "<Catch2") ? "</Catch2" : "</Catch");
-    return end ? end - report + strcspn(end, ">") + (strchr(end, '>') != NULL) : strlen(report);
+    static char *const others[] = {"Catch", "Catch2TestRun", "mean", "failed", NULL};
+    const char *at = text + 1 + (text[1] == '/');
+    g_autofree char *element = g_strndup(at, strcspn(at, " \t\n/<>"));
+    if (!strv_has(named_elements, element) && !strv_has(others, element))
+        return 0;
+    for (bool quoted = false; *at && (quoted || *at != '>'); at++)
+        quoted ^= *at == '"';
+    return at - text + (*at == '>');
 }
 
-static bool read_report(const char *report, size_t length, Sheet *sheet, GError **error)
+/* What the program prints lands between the tags, unescaped. Lines and columns are kept. */
+static bool blank_all_but_tags(char *text)
 {
-    static const GMarkupParser parser = {start_element, end_element};
-    g_autoptr(GPtrArray) path = g_ptr_array_new_null_terminated(0, g_free, TRUE);
-    Reader reader = {sheet, path};
-    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
-    g_autoptr(GError) cause = NULL;
-    return (g_markup_parse_context_parse(context, report, (gssize)length, &cause) &&
-            g_markup_parse_context_end_parse(context, &cause)) ||
-           fail(error, "the report is not valid XML: %s", cause->message);
+    bool any = false;
+    while (*text) {
+        size_t length = *text == '<' ? tag_length(text) : 0;
+        if (length == 0 && *text != '\n')
+            *text = ' ';
+        any = any || length > 0;
+        text += MAX(length, 1);
+    }
+    return any;
 }
 
 bool read_catch2(char *text, Sheet *sheet, GError **error)
 {
-    for (const char *report = text; (report = strstr(report, "<Catch"));) {
-        size_t length = report_length(report);
-        if (!read_report(report, length, sheet, error))
-            return false;
-        report += length;
-    }
-    return true;
+    static const GMarkupParser parser = {start_element, end_element};
+    if (!blank_all_but_tags(text))
+        return true;
+    g_autoptr(GPtrArray) path = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    Reader reader = {sheet, path};
+    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
+    g_autoptr(GError) cause = NULL;
+    return (g_markup_parse_context_parse(context, text, -1, &cause) &&
+            g_markup_parse_context_end_parse(context, &cause)) ||
+           fail(error, "the report is cut short or is not valid XML: %s", cause->message);
 }
