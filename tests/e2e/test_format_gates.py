@@ -1,0 +1,108 @@
+"""Gates on harness output: units, directions, identity, and results that must not be trusted."""
+
+import json
+
+import pytest
+
+
+@pytest.fixture
+def gate(project):
+    def run(base, head, format_name="json", top=None, **keys):
+        benchmark = {"name": "b", "run": "cat output", "format": format_name} | keys
+        config = json.dumps({"benchmarks": [benchmark]} | (top or {}))
+        project.commit({"noisegate.yml": config, "output": base})
+        project.commit({"output": head + "\n\n"})
+        return project.gate()
+
+    return run
+
+
+def entries(**values):
+    return json.dumps([{"name": n, "value": v, "unit": u} for n, (v, u) in values.items()])
+
+
+def test_units_are_converted(gate):
+    run = gate(entries(a=(995, "µs")), entries(a=(1, "ms")))
+    assert run.code == 0 and run.metric("b/a:value")["change"] == pytest.approx(5 / 995)
+
+
+def test_direction_is_per_metric(gate):
+    run = gate(entries(a=(1, "ms"), b=(1, "GB/s")), entries(a=(2, "ms"), b=(2000, "MB/s")))
+    assert [run.metric(f"b/{n}:value")["verdict"] for n in "ab"] == ["regression", "improvement"]
+
+
+def test_a_changed_dimension_is_an_error(gate):
+    run = gate(entries(a=(1, "ms")), entries(a=(1, "MB")))
+    assert run.code == 2 and "keep its unit" in run.text
+
+
+@pytest.mark.parametrize(
+    "unit, keys, code",
+    [
+        ("points", {}, 2),
+        ("points", {"lower_is_better": ["a"]}, 1),
+        ("points", {"higher_is_better": ["a"]}, 0),
+        ("Megabytes", {"higher_is_better": ["a"]}, 0),
+    ],
+)
+def test_the_config_gives_a_direction_and_a_gated_measure_needs_one(gate, unit, keys, code):
+    run = gate(entries(a=(1, unit)), entries(a=(2, unit)), **keys)
+    assert run.code == code and ("lower_is_better" in run.text) == (code == 2)
+
+
+def test_a_first_allocation_is_a_regression_shown_as_a_difference(gate):
+    run = gate(*(f"BenchmarkA 10 5 ns/op {count} allocs/op" for count in (0, 3)), "go")
+    metric = run.metric("b/BenchmarkA:allocations")
+    assert (run.code, metric["change"], metric["difference"]) == (1, None, 3) and "+3" in run.out
+
+
+def test_nan_is_an_error_exactly_where_it_is_gated(gate):
+    output = "BenchmarkA 10 5 ns/op NaN ms/row"
+    assert gate(output, output, "go").code == 0
+    assert gate(output, output, "go", gate=["*"]).code == 2
+
+
+def test_a_case_that_fails_on_head_is_no_speed_up(gate):
+    rows = [{"name": n, "real_time": 5, "time_unit": "ns"} for n in "ab"]
+    failed = rows[1] | {"real_time": 0, "error_occurred": True, "error_message": "no device"}
+    outputs = (json.dumps({"benchmarks": each}) for each in (rows, [rows[0], failed]))
+    run = gate(*outputs, "google-benchmark")
+    assert run.code == 3 and run.metric("b/b:real_time")["verdict"] == "removed"
+    assert "no device" in run.out
+
+
+def test_an_alias_follows_a_rename(gate):
+    run = gate(entries(old=(1, "s")), entries(new=(2, "s")), top={"aliases": {"old": "new"}})
+    assert run.code == 1 and run.metric("b/new:value")["change"] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("command", ["true", "[ -f once ] || cp kept output; touch once"])
+def test_a_results_file_from_an_earlier_run_is_never_read(project, gate, command):
+    output = entries(a=(1, "s"))
+    project.write({"kept": output})
+    run = gate(output, output, run=command, results="output")
+    assert run.code == 2 and "did not write output" in run.text
+
+
+def test_a_results_file_may_be_named_by_the_matrix(gate):
+    keys = {"run": "cp output $n.json", "results": "$n.json", "matrix": {"n": [1]}}
+    assert gate(entries(a=(1, "s")), entries(a=(2, "s")), **keys).code == 1
+
+
+def test_cases_are_matched_across_versions_with_different_columns(gate):
+    base = "routine,median_time,backend,m,scale\nmm,1,x,8,2\nmm,2,x,16,2\n"
+    head = "routine,backend,median_time,m,eps,case_tag,use_cupti\nmm,x,3,16,1,t,1\nmm,x,1,8,1,t,1\n"
+    run = gate(base, head, "flashinfer")
+    assert run.code == 1, run.text
+    assert sorted(m["change"] for m in run.json["metrics"] if m["gated"]) == pytest.approx([0, 0.5])
+
+
+def test_a_case_whose_parameter_changed_is_another_case(gate):
+    assert gate(*(f"routine,median_time,eps\nmm,1,{eps}" for eps in (1, 2)), "flashinfer").code == 3
+
+
+def test_a_fall_back_to_another_timer_is_an_error(gate):
+    table = "routine,median_time,use_cupti\nmm,1,True\n"
+    keys = {"run": "cp output out.csv; grep Falling output >&2; true", "results": "out.csv"}
+    run = gate(table, table + "Falling back to CUDA events", "flashinfer", **keys)
+    assert run.code == 2 and "cuda-events" in run.text
