@@ -1,0 +1,15 @@
+/* What the stages that look at built code share. */
+#pragma once
+
+#include "cli/stages.h"
+#include "runner/artifacts/compare.h"
+
+/* Both commits' ids and times, and every second since the run began. */
+Stamps *pipeline_stamps(const Pipeline *pipeline);
+
+/* Of a site that was built by `side`'s recipe. */
+Inventory *take_inventory(const Pipeline *pipeline, Site *site, Side side, const Stamps *stamps,
+                          GError **error);
+
+/* For artifacts that came out identical: fails, as invalid, if they are not made from the tree. */
+bool prove_not_stale(Pipeline *pipeline, GError **error);

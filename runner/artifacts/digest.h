@@ -1,0 +1,20 @@
+/* XXH128, in constant memory. It tells accidents apart and would not stop a forger, who could more
+ * easily edit the benchmark. */
+#pragma once
+
+#include "runner/artifacts/stamps.h"
+
+typedef struct {
+    guint64 high, low;
+} Digest;
+
+/* With `stamps`, which may be NULL, all stamps hash alike. With neither those nor a seed, this is
+ * what xxh128sum prints. */
+Digest digest_bytes(Span bytes, const Stamps *stamps, guint64 seed);
+Digest digest_text(const char *text, guint64 seed);
+
+/* A sum stands for a set: the order of its terms does not matter. The empty set is all zeros. */
+void digest_add(Digest *sum, Digest term);
+
+bool digest_equal(Digest a, Digest b);
+char *digest_hex(Digest digest);

@@ -1,0 +1,182 @@
+#include "runner/artifacts/inventory.h"
+
+#include "runner/cancel.h"
+#include "util/file.h"
+#include "util/list.h"
+#include "util/text.h"
+
+static char *const jit_caches[] = {
+    "triton", "torch-extensions", "inductor", "flashinfer", "cuda", "cupy", "numba", NULL,
+};
+
+/* What a JIT keeps beside its code: sources, intermediate forms, locks and indexes. These change
+ * with a comment, or with the time. */
+static char *const bookkeeping[] = {
+    "*.json", "*lock", "*.log",  "*.ninja",       ".ninja_*",    "*.d",
+    "index",  "*.nbi", "*.ttir", "*.ttgir",       "*.llir",      "*.source",
+    "*.py",   "*.c",   "*.cc",   "*.cpp",         "*.cu",        "*.h",
+    "*.cuh",  "*.inc", "*.txt",  "*.best_config", "*/fxgraph/*", "*/aotautograd/*",
+    NULL,
+};
+
+typedef struct {
+    Inventory *inventory;
+    const Stamps *stamps;
+    const char *root; /* what the walk's root is called */
+    GRegex *key;      /* for a JIT cache: matches a hash in a file's name */
+    gint64 size;
+    guint count;
+} Scan;
+
+static void item_free(void *data)
+{
+    Item *item = data;
+    g_free(item->name);
+    g_strfreev(item->files);
+    g_free(item);
+}
+
+static int by_name(const void *a, const void *b, void *unused G_GNUC_UNUSED)
+{
+    return strcmp(a, b);
+}
+
+static Inventory *inventory_new(Site *site, bool jit)
+{
+    Inventory *inventory = g_new(Inventory, 1);
+    *inventory = (Inventory){site, jit, g_tree_new_full(by_name, NULL, NULL, item_free),
+                             g_tree_new_full(by_name, NULL, g_free, NULL)};
+    return inventory;
+}
+
+void inventory_free(Inventory *inventory)
+{
+    g_tree_unref(inventory->items);
+    g_tree_unref(inventory->matches);
+    g_free(inventory);
+}
+
+GStrv inventory_names(const Inventory *inventory)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (GTreeNode *node = g_tree_node_first(inventory->items); node; node = g_tree_node_next(node))
+        g_strv_builder_add(names, g_tree_node_key(node));
+    return g_strv_builder_end(names);
+}
+
+bool inventory_equal(const Inventory *a, const Inventory *b)
+{
+    for (GTreeNode *node = g_tree_node_first(a->items); node; node = g_tree_node_next(node)) {
+        const Item *item = g_tree_node_value(node), *other = g_tree_lookup(b->items, item->name);
+        if (!other || memcmp(item->parts, other->parts, sizeof item->parts) != 0)
+            return false;
+    }
+    return g_tree_nnodes(a->items) == g_tree_nnodes(b->items);
+}
+
+/* A link counts as the file that it leads to. What is no file, or is Python's bytecode with its
+ * source's time in it, is passed over. */
+static bool take_file(Scan *scan, const char *path, const char *name, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || strstr(name, "__pycache__/"))
+        return true;
+    scan->size += status.st_size;
+    scan->count++;
+
+    Item *item = g_tree_lookup(scan->inventory->items, name);
+    if (item && !scan->inventory->jit)
+        return true; /* two globs name it */
+    if (!item) {
+        item = g_new0(Item, 1);
+        item->name = g_strdup(name);
+        g_tree_insert(scan->inventory->items, item->name, item);
+    }
+    strv_add(&item->files, path);
+    item->size += status.st_size;
+    Content content = {.parts = item->parts, .stamps = scan->stamps};
+    return cancel_check(error) &&
+           (content_read_file(&content, path, error) ||
+            fail_within(error, "%s: artifact %s: ", scan->inventory->site->name, name));
+}
+
+static bool visit_built(const char *path, const char *relative,
+                        const struct stat *status G_GNUC_UNUSED, void *data, GError **error)
+{
+    Scan *scan = data;
+    g_autofree char *name = g_build_filename(scan->root, relative, NULL);
+    return take_file(scan, path, name, error);
+}
+
+static bool take_match(Scan *scan, const char *match, GError **error)
+{
+    const char *tree = scan->inventory->site->tree;
+    g_autofree char *path = g_canonicalize_filename(match, tree);
+    const char *below = g_str_has_prefix(path, tree) ? path + strlen(tree) : "";
+    scan->root = *below == '/' ? below + 1 : match;
+    scan->size = 0;
+    g_autofree char *root =
+        g_strconcat(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : "", NULL);
+    if (!file_walk(root, visit_built, scan, error))
+        return false;
+    g_tree_insert(scan->inventory->matches, g_strdup(scan->root), GSIZE_TO_POINTER(scan->size));
+    return true;
+}
+
+static bool take_glob(Scan *scan, const char *glob, bool required, GError **error)
+{
+    const Site *site = scan->inventory->site;
+    g_auto(GStrv) matches = file_glob(site->tree, glob);
+    FOR_EACH_TEXT (match, matches) {
+        if (!take_match(scan, match, error))
+            return false;
+    }
+    return scan->count || !required ||
+           fail(error,
+                "%s: the artifact `%s` matches no file after the build; paths in `artifacts:` "
+                "start at the root of the repository",
+                site->name, glob);
+}
+
+Inventory *inventory_of_build(Site *site, char *const *required, char *const *optional,
+                              const Stamps *stamps, GError **error)
+{
+    if (!site_enter(site, error))
+        return NULL;
+    g_autoptr(Inventory) inventory = inventory_new(site, false);
+    FOR_EACH_TEXT (glob, required) {
+        if (!take_glob(&(Scan){inventory, stamps}, glob, true, error))
+            return NULL;
+    }
+    FOR_EACH_TEXT (glob, optional) {
+        if (!take_glob(&(Scan){inventory, stamps}, glob, false, error))
+            return NULL;
+    }
+    return g_steal_pointer(&inventory);
+}
+
+/* A JIT files code under a hash of its source, so a comment moves it. Without folders and hashes,
+ * a name means the same on both sides. */
+static bool visit_compiled(const char *path, const char *relative,
+                           const struct stat *status G_GNUC_UNUSED, void *data, GError **error)
+{
+    Scan *scan = data;
+    g_autofree char *cache = g_strndup(relative, strcspn(relative, "/"));
+    if (!strv_has(jit_caches, cache) || path_matches(bookkeeping, relative))
+        return true;
+    g_autofree char *file = g_path_get_basename(relative);
+    g_autofree char *plain = g_regex_replace_literal(scan->key, file, -1, 0, "*", 0, NULL);
+    g_autofree char *name = g_build_filename(cache, plain, NULL);
+    return take_file(scan, path, name, error);
+}
+
+Inventory *inventory_of_jit(Site *site, const Stamps *stamps, GError **error)
+{
+    if (!site_enter(site, error))
+        return NULL;
+    g_autoptr(Inventory) inventory = inventory_new(site, true);
+    g_autoptr(GRegex) key = g_regex_new("[[:alnum:]]{32,}|[[:xdigit:]]{12,}", G_REGEX_RAW, 0, NULL);
+    Scan scan = {inventory, stamps, .key = key};
+    return file_walk(site->cache, visit_compiled, &scan, error) ? g_steal_pointer(&inventory)
+                                                                : NULL;
+}

@@ -1,0 +1,36 @@
+/* What one site has built, and how that differs from another's. Each function here enters the sites
+ * that it reads, since a build's absolute links lead through the fixed path. */
+#pragma once
+
+#include "gate/evidence.h"
+#include "runner/artifacts/content.h"
+#include "runner/workspace.h"
+
+typedef struct {
+    char *name;
+    GStrv files; /* one, but in a JIT cache all that share the name */
+    gint64 size;
+    Digest parts[PART_COUNT];
+} Item;
+
+typedef struct {
+    Site *site;
+    bool jit;
+    GTree *items;   /* name to Item */
+    GTree *matches; /* each file or folder that a glob named, to its size, as a pointer */
+} Inventory;
+
+/* The files, and all below the folders, that the globs name. Each required one must name a file. */
+Inventory *inventory_of_build(Site *site, char *const *required, char *const *optional,
+                              const Stamps *stamps, GError **error);
+
+/* The code in the site's JIT caches. */
+Inventory *inventory_of_jit(Site *site, const Stamps *stamps, GError **error);
+
+void inventory_free(Inventory *inventory);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
+
+bool inventory_equal(const Inventory *a, const Inventory *b);
+
+/* In order. */
+GStrv inventory_names(const Inventory *inventory);

@@ -1,0 +1,22 @@
+/* The text that builds embed to say which commit they are, and when they were made.
+ *
+ * Only spellings of the ids and times that are added count. Anything else that merely looks like a
+ * hash or a date may be a constant that someone changed. */
+#pragma once
+
+#include "runner/artifacts/span.h"
+
+typedef struct Stamps Stamps;
+
+Stamps *stamps_new(void);
+void stamps_free(Stamps *stamps);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stamps, stamps_free)
+
+/* The id, and its abbreviations down to seven digits. */
+void stamps_add_commit(Stamps *stamps, const char *id);
+
+/* Every second from `first` to `last`, as a date, a time of day or both, locally and in UTC. */
+void stamps_add_period(Stamps *stamps, gint64 first, gint64 last);
+
+/* The first stamp to start in the first `limit` bytes, or just after. It may reach beyond them. */
+bool stamps_find(const Stamps *stamps, Span bytes, size_t limit, Span *stamp);

@@ -1,0 +1,114 @@
+#include "runner/snapshot.h"
+
+#include "runner/artifacts/digest.h"
+#include "util/file.h"
+#include "util/list.h"
+
+#include <math.h>
+
+typedef struct {
+    char *name;
+    Digest digest;
+    Span bytes;
+    GMappedFile *file;
+} Piece;
+
+static void piece_free(void *data)
+{
+    Piece *piece = data;
+    g_free(piece->name);
+    g_clear_pointer(&piece->file, g_mapped_file_unref);
+    g_free(piece);
+}
+
+Snapshot *snapshot_new(void)
+{
+    return g_ptr_array_new_with_free_func(piece_free);
+}
+
+static void add_piece(Snapshot *snapshot, const char *name, Span bytes, GMappedFile *file)
+{
+    Piece piece = {g_strdup(name), digest_bytes(bytes, NULL, 0), bytes, file};
+    g_ptr_array_add(snapshot, g_memdup2(&piece, sizeof piece));
+}
+
+void snapshot_add_stream(Snapshot *snapshot, const char *name, const GString *stream)
+{
+    add_piece(snapshot, name, (Span){stream->str, stream->len}, NULL);
+}
+
+bool snapshot_add_file(Snapshot *snapshot, const char *name, const char *path, GError **error)
+{
+    Span bytes;
+    GMappedFile *file = span_map(path, &bytes, error);
+    if (file)
+        add_piece(snapshot, name, bytes, file);
+    return file;
+}
+
+bool snapshot_keep(Snapshot *snapshot, const char *folder, GError **error)
+{
+    g_autofree char *path = g_build_filename(folder, "copy", NULL);
+    FOR_EACH (Piece, piece, snapshot) {
+        g_autoptr(GMappedFile) original = g_steal_pointer(&piece->file);
+        if (!file_write(path, piece->bytes.data, piece->bytes.size, error) ||
+            !(piece->file = span_map(path, &piece->bytes, error)) || !file_remove(path, error))
+            return false;
+    }
+    return true;
+}
+
+char *snapshot_hash(const Snapshot *snapshot)
+{
+    Digest sum = {0};
+    FOR_EACH (const Piece, piece, snapshot)
+        digest_add(&sum, snapshot->len == 1 ? piece->digest
+                                            : digest_text(piece->name, piece->digest.low));
+    return digest_hex(sum);
+}
+
+bool snapshot_empty(const Snapshot *snapshot)
+{
+    FOR_EACH (const Piece, piece, snapshot) {
+        if (piece->bytes.size)
+            return false;
+    }
+    return true;
+}
+
+static char *written_by_one(const Piece *piece, const char *label)
+{
+    return g_strdup_printf("%s, which only %s wrote", piece->name, label);
+}
+
+static char *piece_difference(const Piece *a, const Piece *b, const char *const labels[2],
+                              Tolerance tolerance, Deviation *largest)
+{
+    int order = strcmp(a->name, b->name);
+    if (order)
+        return written_by_one(order < 0 ? a : b, labels[order > 0]);
+    if (digest_equal(a->digest, b->digest))
+        return NULL;
+    const Bytes bytes[] = {{a->bytes.data, a->bytes.size}, {b->bytes.data, b->bytes.size}};
+    Deviation allowed = {fmax(tolerance.absolute, 0), fmax(tolerance.relative, 0)};
+    g_autofree char *place = isnan(tolerance.absolute) && isnan(tolerance.relative)
+                                 ? difference_exact(bytes, labels)
+                                 : difference_beyond(bytes, labels, allowed, largest);
+    return place ? g_strdup_printf("%s, %s", a->name, place) : NULL;
+}
+
+char *snapshot_difference(const Snapshot *a, const Snapshot *b, const char *const labels[2],
+                          Tolerance tolerance, Deviation *largest)
+{
+    char *first = NULL;
+    guint common = MIN(a->len, b->len);
+    for (guint i = 0; i < common; i++) {
+        g_autofree char *difference =
+            piece_difference(a->pdata[i], b->pdata[i], labels, tolerance, largest);
+        if (!first)
+            first = g_steal_pointer(&difference);
+    }
+    if (first || a->len == b->len)
+        return first;
+    return written_by_one((a->len > common ? a : b)->pdata[common], labels[b->len > common]);
+}
