@@ -84,7 +84,7 @@ static bool step(const Bytes outputs[2], size_t at[2], double values[2])
     size_t numbers[2], blanks[2];
     for (int i = 0; i < 2; i++) {
         numbers[i] = read_number(outputs[i], at[i], &values[i]);
-        blanks[i] = run_length(outputs[i], at[i], " \t", SIZE_MAX);
+        blanks[i] = run_length(outputs[i], at[i], " \t", G_MAXSIZE);
     }
     const size_t *taken = numbers;
     static const size_t one_each[] = {1, 1};

@@ -51,9 +51,8 @@ static bool builds_like_head(Pipeline *pipeline, Site *copy)
 static bool try_broken(Pipeline *pipeline, char *const *sources, bool and_run, bool *noticed,
                        GError **error)
 {
-    Site *copy = workspace_add_site(pipeline->workspace, "a broken copy of head", NULL, error);
-    if (!copy || !furnish_site(pipeline, copy, SIDE_HEAD, error) ||
-        !break_sources(copy, sources, error))
+    Site *copy = site_for_side(pipeline, "a broken copy of head", SIDE_HEAD, error);
+    if (!copy || !break_sources(copy, sources, error))
         return false;
     *noticed = !builds_like_head(pipeline, copy) ||
                (and_run && !rehearse(pipeline, copy, NULL, NULL, true, NULL));
