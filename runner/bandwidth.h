@@ -1,0 +1,11 @@
+/* What this machine's CPUs can really do. A floor has to be one that no code can beat, so each
+ * figure is the best of several tries. Each takes under a second. */
+#pragma once
+
+#include <glib.h>
+
+/* Bytes read and written per second, on memory far larger than the caches. */
+double host_bandwidth(guint threads);
+
+/* Single-precision operations per second, with the widest vectors. A multiply-add is two. */
+double host_rate(guint threads);
