@@ -51,22 +51,22 @@ static void *copy(void *data)
         for (int chain = 0; chain < CHAINS; chain++)                                               \
             sums[chain] += (float)share->result + chain;                                           \
         for (int step = 0; step < STEPS; step++) {                                                 \
-            _Pragma("GCC unroll 12") for (int chain = 0; chain < CHAINS; chain++)                  \
-                sums[chain] = sums[chain] * 0.999F + 1.0F;                                         \
+            _Pragma("GCC unroll 12") for (int chain = 0; chain < CHAINS; chain++) sums[chain] =    \
+                sums[chain] * 0.999F + 1.0F;                                                       \
         }                                                                                          \
-        for (size_t i = 0; i < sizeof sums / sizeof(float); i++)                                   \
+        for (size_t i = 0; i < CHAINS * (width) / sizeof(float); i++)                              \
             share->result = sums[i % CHAINS][i / CHAINS];                                          \
-        share->done = 2.0 * STEPS * sizeof sums / sizeof(float);                                   \
+        share->done = 2.0 * STEPS * CHAINS * (width) / sizeof(float);                              \
         return NULL;                                                                               \
     }
 
 DEFINE_MULTIPLY_ADD(multiply_add_128, 16)
 #ifdef __x86_64__
 __attribute__((target("avx,fma"))) DEFINE_MULTIPLY_ADD(multiply_add_256, 32)
-__attribute__((target("avx512f"))) DEFINE_MULTIPLY_ADD(multiply_add_512, 64)
+    __attribute__((target("avx512f"))) DEFINE_MULTIPLY_ADD(multiply_add_512, 64)
 #endif
 
-static GThreadFunc widest_multiply_add(void)
+        static GThreadFunc widest_multiply_add(void)
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))

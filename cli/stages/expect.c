@@ -60,9 +60,11 @@ static void judge(Expectation *expectation, const Expect *rule)
 {
     const gint64 *count = expectation->count;
     g_auto(GStrv) wanted = g_new0(char *, 1);
-    expectation->met = trend_holds(rule->change, count[SIDE_HEAD] - count[SIDE_BASE]);
-    if (rule->change != TREND_UNSTATED)
-        strv_add(&wanted, trend_words[rule->change]);
+    bool counted = rule->count[SIDE_BASE] >= 0 || rule->count[SIDE_HEAD] >= 0;
+    Trend trend = rule->change == TREND_UNSTATED && !counted ? TREND_DIFFERENT : rule->change;
+    expectation->met = trend_holds(trend, count[SIDE_HEAD] - count[SIDE_BASE]);
+    if (trend != TREND_UNSTATED)
+        strv_add(&wanted, trend_words[trend]);
     FOR_EACH_SIDE (side) {
         if (rule->count[side] < 0)
             continue;

@@ -1,0 +1,41 @@
+"""`profile: true`."""
+
+import subprocess
+
+import pytest
+from conftest import REPORTER
+
+SOURCE = """\
+volatile long sink;
+void steady(void) { for (long i = 0; i < 10000000; i++) sink += i; }
+void slowed(void) { for (long i = 0; i < ROUNDS; i++) sink -= i; }
+int main(void) { steady(); slowed(); }
+"""
+CONFIG = """\
+build: gcc -DROUNDS=$(cat cost)00000 a.c -o app
+benchmarks:
+  - {name: bench, run: ./app && ./report.sh, format: json, profile: true}
+"""
+
+
+def gate(project, cost):
+    project.commit({"noisegate.yml": CONFIG, "a.c": SOURCE, "report.sh": REPORTER, "cost": "1"})
+    project.commit({"cost": cost})
+    return project.gate()
+
+
+def test_a_regression_names_the_symbol_that_grew(project, tmp_path):
+    if subprocess.call(f"perf record -N -e cpu-clock -o {tmp_path}/trial true", shell=True):
+        pytest.skip("no usable perf")
+    run = gate(project, "300")
+    shifts = {shift["symbol"]: shift for shift in run.json["benchmarks"][0]["profile"]}
+    assert shifts["slowed"]["base"] < shifts["slowed"]["head"]
+    assert run.code == 1 and "slowed" in run.out
+
+
+@pytest.mark.parametrize("cost, code, notes", [("2", 1, 1), ("1\n", 0, 0)])
+def test_a_perf_that_does_not_work_costs_one_line_and_no_verdict(project, tmp_path, cost, code, notes):
+    (tmp_path / "perf").symlink_to("/bin/false")
+    project.env["PATH"] = f"{tmp_path}:{project.env['PATH']}"
+    run = gate(project, cost)
+    assert (run.code, run.out.count("no profile: `perf record` does not work")) == (code, notes)

@@ -1,0 +1,154 @@
+"""The build holds the change: the stale-build proof, JIT caches, `expect:` and installed copies."""
+
+import shutil
+import subprocess
+
+import pytest
+from conftest import REPORTER, REPORTER_CONFIG
+
+MAIN = "int main(void) { return VALUE - 1; }\n"
+FILES = {"main.c": "#define VALUE 1\n" + MAIN, "report.sh": REPORTER, "cost": "100"}
+COMMENT = {"main.c": "#define VALUE 1 /* one */\n" + MAIN}
+CHANGE = {"main.c": "#define VALUE 1\nint more = 5;\n" + MAIN}
+BUILD = "build: gcc main.c -o app\nartifacts: [app]\n"
+
+
+def gate(project, config, change, *arguments, files=None, run=None):
+    benchmarks = REPORTER_CONFIG.replace("./", f"{run} && ./") if run else REPORTER_CONFIG
+    project.commit(FILES | {"noisegate.yml": config + benchmarks} | (files or {}))
+    project.commit(change)
+    return project.gate(*arguments)
+
+
+def outcome(run):
+    return run.code, run.json["artifacts"]["status"]
+
+
+def measured(run):
+    return any(metric["id"].startswith("bench") for metric in run.json["metrics"])
+
+
+def test_a_change_to_no_source_is_measured_without_a_proof(project):
+    run = gate(project, BUILD, {"cost": "120"})
+    assert outcome(run) == (1, "identical") and "broken copy" not in run.text
+
+
+def test_a_harmless_edit_is_proved_harmless_and_measured(project):
+    run = gate(project, BUILD, COMMENT)
+    assert outcome(run) == (0, "identical") and measured(run)
+    assert "the build reads the changed sources" in run.out
+
+
+@pytest.mark.parametrize("build", ["cp /bin/true app", "test -e app || gcc main.c -o app"])
+def test_a_build_that_reads_no_source_is_stale(project, build):
+    run = gate(project, f"build: {build}\nartifacts: [app]\n", CHANGE, files={"app": "old"})
+    assert outcome(run) == (3, "stale") and not measured(run)
+    assert "main.c changed" in run.out
+
+
+def test_a_stale_build_cannot_hide_behind_its_commit_id(project):
+    run = gate(project, "build: git rev-parse HEAD > app\nartifacts: [app]\n", CHANGE)
+    assert outcome(run) == (3, "stale")
+
+
+@pytest.mark.parametrize("change", ["int changed;", None])
+def test_a_source_that_is_never_built_is_listed(project, change):
+    run = gate(project, BUILD, {"windows.c": change}, files={"windows.c": ""})
+    assert outcome(run) == (0, "identical") and measured(run)
+    assert "never built into the declared artifacts: windows.c" in run.out
+
+
+def test_the_proof_never_writes_through_a_link(project, tmp_path):
+    outside = tmp_path / "outside.c"
+    outside.write_text("int kept;")
+    (project.path / "linked.c").symlink_to(outside)
+    assert gate(project, "build: cp /bin/true app\nartifacts: [app]\n", CHANGE).code == 3
+    assert outside.read_text() == "int kept;"
+
+
+def test_declaring_an_artifact_does_not_make_it_differ(project):
+    config = {"noisegate.yml": BUILD + REPORTER_CONFIG}
+    assert outcome(gate(project, "build: gcc main.c -o app\n", config)) == (0, "identical")
+
+
+@pytest.mark.parametrize(
+    "config, change, expected",
+    [(BUILD, CHANGE, (0, "differ")), (BUILD, COMMENT, (3, "identical")), ("", CHANGE, (3, "undeclared"))],
+)
+def test_expect_change_wants_artifacts_that_differ(project, config, change, expected):
+    assert outcome(gate(project, config, change, "--expect-change")) == expected
+
+
+JIT = """\
+#!/bin/sh -e
+folder=$TRITON_CACHE_DIR/$(sha256sum < main.c | cut -c-52)
+[ -d $folder ] && exit
+mkdir $folder && cp main.c $folder/kernel.source && echo $$ > $folder/kernel.json
+gcc -g -shared main.c -o $folder/kernel.so
+"""
+
+
+@pytest.mark.parametrize("config", ["", "build: cp /bin/true app\nartifacts: [app]\n"])
+@pytest.mark.parametrize("change, status", [(CHANGE, "differ"), (COMMENT, "identical")])
+def test_code_compiled_at_run_time_is_checked_and_never_stale(project, config, change, status):
+    run = gate(project, config, change, files={"jit.sh": JIT}, run="./jit.sh")
+    assert outcome(run) == (0, status)
+    assert [f["path"] for f in run.json["artifacts"]["files"] if f["jit"]] == ["triton/kernel.so"]
+
+
+@pytest.mark.parametrize(
+    "rule, met",
+    [("change: more", True), ("change: fewer", False), ("base: 0, head: 1", True), ("head: 2", False)],
+)
+def test_an_expect_rule_is_counted_on_each_side(project, rule, met):
+    config = BUILD + f"expect: [{{run: nm app | grep more, pattern: ' D more$', {rule}}}]\n"
+    run = gate(project, config, CHANGE)
+    (expectation,) = run.json["artifacts"]["expectations"]
+    assert (expectation["base"], expectation["head"], expectation["met"]) == (0, 1, met)
+    assert run.code == (0 if met else 3)
+
+
+def test_an_expect_command_that_fails_is_an_error_and_not_a_count_of_zero(project):
+    run = gate(project, BUILD + "expect: [{run: nm lost | grep x, pattern: x, head: 0}]\n", CHANGE)
+    assert run.code == 2 and "nm lost" in run.text
+
+
+@pytest.fixture
+def prefix(tmp_path):
+    """A folder of installed things."""
+    path = tmp_path / "prefix"
+    path.mkdir()
+    return path
+
+
+def compile_to(path, source, *flags):
+    subprocess.run(["gcc", "-xc", "-", "-o", path, *flags], input=source.encode(), check=True)
+
+
+@pytest.mark.parametrize("flags", [[], ["-static"]])
+@pytest.mark.parametrize("command", ["app", "env app", "true && app", "sh -c 'cd / && app'"])
+def test_an_installed_program_is_caught(project, prefix, flags, command):
+    compile_to(prefix / "app", FILES["main.c"], *flags)
+    project.env["PATH"] += f":{prefix}"
+    config = BUILD + f"benchmarks: [{{name: bench, run: {command}}}]\n"
+    run = gate(project, "", CHANGE, files={"noisegate.yml": config})
+    assert run.code == 3 and f"{prefix}/app" in run.out and "/tree/app" in run.out
+
+
+LIBRARY = "build: gcc -shared main.c -o libv.so.1.0 && gcc use.c -o use\nartifacts: [libv.so.1.0, use]\n"
+USER = {"use.c": "#include <dlfcn.h>\nint main(int n, char **v) { return !dlopen(v[1], 1); }\n"}
+
+
+@pytest.mark.parametrize("name, code", [("libv.so.1", 3), ("./libv.so.1.0", 0)])
+def test_an_installed_library_is_caught(project, prefix, name, code):
+    compile_to(prefix / "libv.so.1", "", "-shared")
+    project.env["LD_LIBRARY_PATH"] = str(prefix)
+    run = gate(project, LIBRARY, CHANGE, files=USER, run=f"./use {name}")
+    assert run.code == code
+    assert (f"{prefix}/libv.so.1" in run.out) == bool(code)
+
+
+@pytest.mark.parametrize("command", ["{0}/app && ./app", "cp app {0}/app && {0}/app"])
+def test_a_copy_beside_the_sides_own_or_made_from_it_is_allowed(project, prefix, command):
+    shutil.copy("/bin/true", prefix / "app")
+    assert gate(project, BUILD, CHANGE, run=command.format(prefix)).code == 0
