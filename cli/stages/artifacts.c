@@ -91,9 +91,11 @@ bool stage_artifacts(Pipeline *pipeline, GError **error)
     if (!compare_builds(pipeline, error))
         return false;
     bool differ = pipeline->comparison->artifacts.status == ARTIFACTS_DIFFER;
-    if (pipeline->request->kind != KIND_CALIBRATE)
+    if (pipeline->request->retrospective)
+        pipeline->comparison->skipped = !differ && nothing_to_measure(pipeline);
+    else if (pipeline->request->kind != KIND_CALIBRATE)
         return differ || prove_not_stale(pipeline, error);
-    if (differ)
+    else if (differ)
         warn_not_reproducible(pipeline->comparison);
     return true;
 }

@@ -13,3 +13,6 @@ Inventory *take_inventory(const Pipeline *pipeline, Site *site, Side side, const
 
 /* For artifacts that came out identical: fails, as invalid, if they are not made from the tree. */
 bool prove_not_stale(Pipeline *pipeline, GError **error);
+
+/* For the same: whether only sources changed, and no benchmark compiles any as it runs. */
+bool nothing_to_measure(Pipeline *pipeline);

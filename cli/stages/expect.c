@@ -59,12 +59,10 @@ static bool count_at(Site *site, const Expect *rule, double timeout, gint64 *cou
 static void judge(Expectation *expectation, const Expect *rule)
 {
     const gint64 *count = expectation->count;
-    g_auto(GStrv) wanted = g_new0(char *, 1);
-    bool counted = rule->count[SIDE_BASE] >= 0 || rule->count[SIDE_HEAD] >= 0;
-    Trend trend = rule->change == TREND_UNSTATED && !counted ? TREND_DIFFERENT : rule->change;
-    expectation->met = trend_holds(trend, count[SIDE_HEAD] - count[SIDE_BASE]);
-    if (trend != TREND_UNSTATED)
-        strv_add(&wanted, trend_words[trend]);
+    g_auto(GStrv) wanted = NULL;
+    expectation->met = trend_holds(rule->change, count[SIDE_HEAD] - count[SIDE_BASE]);
+    if (rule->change != TREND_UNSTATED)
+        strv_add(&wanted, trend_words[rule->change]);
     FOR_EACH_SIDE (side) {
         if (rule->count[side] < 0)
             continue;
@@ -72,7 +70,8 @@ static void judge(Expectation *expectation, const Expect *rule)
         strv_add(&wanted, exact);
         expectation->met = expectation->met && count[side] == rule->count[side];
     }
-    expectation->wanted = g_strjoinv(", ", wanted);
+    expectation->wanted =
+        wanted ? g_strjoinv(", ", wanted) : g_strdup("nothing: base has this rule");
 }
 
 static bool check(Pipeline *pipeline, const Expect *rule, GError **error)
@@ -97,12 +96,39 @@ static bool check(Pipeline *pipeline, const Expect *rule, GError **error)
     return true;
 }
 
+static bool is_merged(const Pipeline *pipeline, const Expect *rule)
+{
+    const Config *base = pipeline->recipes[SIDE_BASE];
+    if (base == pipeline->config || pipeline->request->expect_change)
+        return false;
+    FOR_EACH (const Expect, old, base->expect) {
+        if (g_str_equal(old->run, rule->run) && g_str_equal(old->pattern, rule->pattern) &&
+            old->change == rule->change && memcmp(old->count, rule->count, sizeof old->count) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Once merged, a rule's change is in base too, and must not fail every later pull request. */
+static Expect in_force(const Pipeline *pipeline, const Expect *written)
+{
+    Expect rule = *written;
+    if (rule.change == TREND_UNSTATED && rule.count[SIDE_BASE] < 0 && rule.count[SIDE_HEAD] < 0)
+        rule.change = TREND_DIFFERENT;
+    if (is_merged(pipeline, written)) {
+        rule.count[SIDE_BASE] = -1;
+        rule.change = rule.change == TREND_SAME ? TREND_SAME : TREND_UNSTATED;
+    }
+    return rule;
+}
+
 bool stage_expect(Pipeline *pipeline, GError **error)
 {
     if (pipeline->request->kind == KIND_CALIBRATE)
         return true;
-    FOR_EACH (const Expect, rule, pipeline->config->expect) {
-        if (!check(pipeline, rule, error))
+    FOR_EACH (const Expect, written, pipeline->config->expect) {
+        Expect rule = in_force(pipeline, written);
+        if (!check(pipeline, &rule, error))
             return false;
     }
     return true;

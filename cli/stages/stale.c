@@ -83,6 +83,20 @@ static bool try_every_source(Pipeline *pipeline, char *const *changed, GError **
                      summary);
 }
 
+bool nothing_to_measure(Pipeline *pipeline)
+{
+    const Config *config = pipeline->config;
+    FOR_EACH_TEXT (path, pipeline->changed) {
+        if (!path_matches(config->sources, path) && !path_matches(config->ignore, path))
+            return false;
+    }
+    Site *head = pipeline->sites[SIDE_HEAD];
+    g_autoptr(Inventory) compiled = rehearse(pipeline, head, NULL, NULL, true, NULL)
+                                        ? inventory_of_jit(head, NULL, NULL)
+                                        : NULL;
+    return compiled && g_tree_nnodes(compiled->items) == 0;
+}
+
 bool prove_not_stale(Pipeline *pipeline, GError **error)
 {
     g_auto(GStrv) changed = sources_among(pipeline->config, pipeline->changed);

@@ -96,16 +96,27 @@ def test_code_compiled_at_run_time_is_checked_and_never_stale(project, config, c
     assert [f["path"] for f in run.json["artifacts"]["files"] if f["jit"]] == ["triton/kernel.so"]
 
 
+def expecting(rule):
+    return BUILD + f"expect: [{{run: nm app | grep more, pattern: ' D more$', {rule}}}]\n"
+
+
 @pytest.mark.parametrize(
     "rule, met",
     [("change: more", True), ("change: fewer", False), ("base: 0, head: 1", True), ("head: 2", False)],
 )
 def test_an_expect_rule_is_counted_on_each_side(project, rule, met):
-    config = BUILD + f"expect: [{{run: nm app | grep more, pattern: ' D more$', {rule}}}]\n"
-    run = gate(project, config, CHANGE)
+    run = gate(project, BUILD, CHANGE | {"noisegate.yml": expecting(rule) + REPORTER_CONFIG})
     (expectation,) = run.json["artifacts"]["expectations"]
     assert (expectation["base"], expectation["head"], expectation["met"]) == (0, 1, met)
     assert run.code == (0 if met else 3)
+
+
+@pytest.mark.parametrize(
+    "rule, arguments, code",
+    [("change: fewer", [], 0), ("change: fewer", ["--expect-change"], 3), ("change: same", [], 3)],
+)
+def test_a_merged_rule_keeps_only_what_can_go_on_holding(project, rule, arguments, code):
+    assert gate(project, expecting(rule), CHANGE, *arguments).code == code
 
 
 def test_an_expect_command_that_fails_is_an_error_and_not_a_count_of_zero(project):
