@@ -1,5 +1,7 @@
 #include "gate/difference.h"
 
+#include "tests/unit/test.h"
+
 static const char *const labels[] = {"base", "head"};
 
 #define OUTPUTS(a, b) ((Bytes[]){{a, strlen(a)}, {b, strlen(b)}})
@@ -67,15 +69,13 @@ static void the_largest_error_is_sought_past_the_first(void)
     g_assert_cmpfloat(largest.relative, ==, 1);
 }
 
-#define TEST(function) g_test_add_func("/difference/" #function, function)
-
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    TEST(the_first_difference_has_its_line_and_byte);
-    TEST(an_output_that_ends_early_differs);
-    TEST(binary_output_is_shown_escaped);
-    TEST(only_numbers_may_differ_and_only_so_far);
-    TEST(the_largest_error_is_sought_past_the_first);
+    ADD_TEST(the_first_difference_has_its_line_and_byte);
+    ADD_TEST(an_output_that_ends_early_differs);
+    ADD_TEST(binary_output_is_shown_escaped);
+    ADD_TEST(only_numbers_may_differ_and_only_so_far);
+    ADD_TEST(the_largest_error_is_sought_past_the_first);
     return g_test_run();
 }

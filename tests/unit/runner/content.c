@@ -1,5 +1,7 @@
 #include "runner/artifacts/content.h"
 
+#include "tests/unit/test.h"
+
 #include "runner/process.h"
 #include "util/file.h"
 
@@ -135,8 +137,6 @@ static void ptx_counts_without_its_line_information(void)
     g_assert_false(digest_equal(plain, ptx_digest(".local .b8 a;\nadd;\nmul;\n")));
 }
 
-#define TEST(function) g_test_add_func("/content/" #function, function)
-
 int main(int argc, char **argv)
 {
     g_setenv("TZ", "UTC", TRUE);
@@ -146,12 +146,12 @@ int main(int argc, char **argv)
     stamps_add_commit(stamps, HEAD);
     stamps_add_period(stamps, MIDNIGHT - 5, MIDNIGHT + 5);
 
-    TEST(a_plain_digest_is_xxh128);
-    TEST(only_this_runs_ids_and_times_are_ignored);
-    TEST(a_stamp_is_found_at_any_offset);
-    TEST(every_truncation_of_an_elf_file_is_an_error);
-    TEST(a_damaged_elf_file_is_read_or_refused);
-    TEST(truncated_containers_are_errors);
-    TEST(ptx_counts_without_its_line_information);
+    ADD_TEST(a_plain_digest_is_xxh128);
+    ADD_TEST(only_this_runs_ids_and_times_are_ignored);
+    ADD_TEST(a_stamp_is_found_at_any_offset);
+    ADD_TEST(every_truncation_of_an_elf_file_is_an_error);
+    ADD_TEST(a_damaged_elf_file_is_read_or_refused);
+    ADD_TEST(truncated_containers_are_errors);
+    ADD_TEST(ptx_counts_without_its_line_information);
     return g_test_run();
 }
