@@ -1,0 +1,13 @@
+# Compiles each style sheet and script in as a string: page.css becomes asset_page_css.
+file(GLOB assets CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*.css ${CMAKE_CURRENT_LIST_DIR}/*.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+set(definitions "")
+foreach(asset ${assets})
+  cmake_path(GET asset FILENAME name)
+  string(MAKE_C_IDENTIFIER asset_${name} symbol)
+  file(READ ${asset} hex HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${hex})
+  string(APPEND definitions "const char ${symbol}[] = \"${bytes}\";\n")
+endforeach()
+file(CONFIGURE OUTPUT assets.c CONTENT "${definitions}" @ONLY)
+target_sources(report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/assets.c)
