@@ -1,5 +1,7 @@
 #include "gate/bisection.h"
 
+#include "tests/unit/test.h"
+
 #include <math.h>
 
 #define LAST 64
@@ -189,17 +191,16 @@ static void blames_nobody_for_noise(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-#define ADD(test) g_test_add_func("/bisection/" #test, test)
-    ADD(finds_a_step_anywhere_in_eight_measurements);
-    ADD(blames_nobody_for_an_improvement);
-    ADD(finds_every_step_that_counts);
-    ADD(names_the_range_of_a_gradual_slowdown);
-    ADD(steps_over_a_broken_stretch_without_trying_all_of_it);
-    ADD(names_a_range_when_the_culprit_is_among_broken_commits);
-    ADD(gives_up_on_a_long_broken_stretch_once_its_edges_are_known);
-    ADD(measures_nothing_more_after_an_error);
-    ADD(finds_five_percent_through_an_error_of_one);
-    ADD(says_less_and_stays_right_in_heavy_noise);
-    ADD(blames_nobody_for_noise);
+    ADD_TEST(finds_a_step_anywhere_in_eight_measurements);
+    ADD_TEST(blames_nobody_for_an_improvement);
+    ADD_TEST(finds_every_step_that_counts);
+    ADD_TEST(names_the_range_of_a_gradual_slowdown);
+    ADD_TEST(steps_over_a_broken_stretch_without_trying_all_of_it);
+    ADD_TEST(names_a_range_when_the_culprit_is_among_broken_commits);
+    ADD_TEST(gives_up_on_a_long_broken_stretch_once_its_edges_are_known);
+    ADD_TEST(measures_nothing_more_after_an_error);
+    ADD_TEST(finds_five_percent_through_an_error_of_one);
+    ADD_TEST(says_less_and_stays_right_in_heavy_noise);
+    ADD_TEST(blames_nobody_for_noise);
     return g_test_run();
 }

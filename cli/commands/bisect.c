@@ -1,0 +1,67 @@
+#include "cli/gating.h"
+#include "cli/hunt.h"
+#include "report/blame.h"
+#include "runner/cancel.h"
+
+extern const Command command_bisect;
+
+static bool deliver(const Blame *blame, const char *json_path, GError **error)
+{
+    g_autofree char *text = report_blame(blame, stdout_wants_colour());
+    g_autoptr(cJSON) json = record_write(&blame_type, blame, cJSON_CreateObject());
+    return (json_takes_stdout(json_path) || command_print(text, error)) &&
+           (!json_path || json_write(json, json_path, error));
+}
+
+static Blame *bisect(Hunt *hunt, Yardstick *yardstick, const char *good, const char *bad,
+                     GError **error)
+{
+    Request *request = &hunt->request;
+    g_autofree char *benchmark = g_strndup(request->metric, strcspn(request->metric, "/:"));
+    g_autoptr(Repository) repository = hunt->repository = repository_open(".", error);
+    if (!repository ||
+        !yardstick_choose(yardstick, repository, bad, benchmark, request->config_path, error))
+        return NULL;
+    request->benchmarks_from = yardstick->revision;
+    request->retrospective = true;
+    request->rule = "a step of a bisection";
+    hunt->ignore = yardstick->config->ignore;
+    cancel_install();
+    return hunt_run(hunt, good, bad, error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_auto(GatingOptions) options = {0};
+    g_auto(Yardstick) yardstick = {0};
+    g_autofree char *metric = NULL;
+    gboolean first_parent = FALSE;
+    const GOptionEntry entries[] = {
+        OPTION_TEXT("metric", &metric, "ID", "The metric that got worse"),
+        OPTION_FLAG("first-parent", &first_parent, "Blame a merge without looking inside it"),
+        OPTION_YARDSTICK(yardstick),
+        GATING_OPTIONS(options),
+        {0},
+    };
+    Hunt hunt = {0};
+    if (!command_parse(&command_bisect, entries, arguments, error) ||
+        !gating_request(&options, &hunt.request, error))
+        return EXIT_ERROR;
+    if (g_strv_length(*arguments) != 2 || !metric) {
+        fail(error, "give a good commit, a bad one and a metric: %s", command_bisect.example);
+        return EXIT_ERROR;
+    }
+    hunt.request.metric = metric;
+    hunt.first_parent = first_parent;
+    hunt.db = options.db;
+    g_autoptr(Blame) blame = bisect(&hunt, &yardstick, (*arguments)[0], (*arguments)[1], error);
+    return blame && deliver(blame, options.json, error) ? 0 : EXIT_ERROR;
+}
+
+const Command command_bisect = {
+    .name = "bisect",
+    .arguments = "GOOD BAD",
+    .summary = "Find the commit that made a metric worse",
+    .example = "noisegate bisect v1.4 main --metric decode/tokens=4096:wall",
+    .run = run,
+};
