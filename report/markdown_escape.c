@@ -29,7 +29,9 @@ static void append_escaped(GString *out, const char *line)
         bool within_word = c > line && g_ascii_isalnum(c[-1]) && g_ascii_isalnum(c[1]);
         if (*c == '<' || *c == '>' || *c == '&')
             g_string_append(out, *c == '<' ? "&lt;" : *c == '>' ? "&gt;" : "&amp;");
-        else if (strchr("\\`*[]|~$#", *c) || (*c == '_' && !within_word))
+        else if (*c == '\\') /* doubled, it would still escape the bar that ends a cell */
+            g_string_append(out, "&bsol;");
+        else if (strchr("`*[]|~$#", *c) || (*c == '_' && !within_word))
             g_string_append_printf(out, "\\%c", *c);
         else
             g_string_append_c(out, *c);

@@ -1,4 +1,7 @@
-"""A stand-in for GitHub on loopback, after its documented API, and a runner that works for it."""
+"""A stand-in for GitHub on loopback, after its documented API, and a runner that works for it.
+
+Tests both import it and load it as a plugin, hence PYTEST_DONT_REWRITE.
+"""
 
 import base64
 import json

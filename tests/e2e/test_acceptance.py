@@ -6,7 +6,7 @@ from github import Fault, Rendered
 
 pytest_plugins = ["github"]
 
-WORK = "bench/work:time"
+WORK = "bench/work:value"
 TRAILER = "Check bounds\n\nNoisegate-Accept: bench* 8% bounds checks"
 
 

@@ -11,7 +11,7 @@ from github import TOKEN, Fault, Rendered
 pytest_plugins = ["github"]
 
 ZEROS = "0" * 40
-WORK = "bench/work:time"
+WORK = "bench/work:value"
 
 
 @pytest.fixture

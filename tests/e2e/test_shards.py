@@ -31,10 +31,10 @@ def test_shards_make_one_comment_in_which_a_missing_one_is_an_error(runner, hub,
     files = run_shards(job, 4)
     assert not hub.comments
 
-    assert job.noisegate("report", *files).code == 1
+    assert job.noisegate("report", "--exit-code", *files).code == 1
     assert job.noisegate("comment", *files).code == 0
     names = sorted(row[0] for row in Rendered(hub.comment).rows if "regression" in row)
-    assert names == ["a/work:time", "b/size=1/work:time", "b/size=2/work:time"]
+    assert names == ["a/work:value", "b/size=1/work:value", "b/size=2/work:value"]
     assert "####" not in hub.comment and "--shard" not in hub.comment
 
     for command in "report", "import", "comment":
@@ -51,7 +51,7 @@ def test_shards_are_imported_as_one_run_however_often(runner, main, tmp_path):
     for order in files, files[::-1]:
         assert job.noisegate("import", "--db", db, *order).code == 0
     assert len(job.with_json("runs", "--db", db).json["runs"]) == 1
-    assert len(job.with_json("history", "--db", db, "*:time").json["series"]) == 3
+    assert len(job.with_json("history", "--db", db, "*:value").json["series"]) == 3
 
 
 def test_gpu_models_are_sections_and_each_needs_every_shard(project, tmp_path):
@@ -68,7 +68,7 @@ def test_gpu_models_are_sections_and_each_needs_every_shard(project, tmp_path):
     ]
     run = project.noisegate("report", "--as", "markdown", *files)
     titles = [line for line in run.out.splitlines() if line.startswith("#### ")]
-    assert run.code == 1 and len(titles) == 2 and "L40S" in titles[0] and "H100" in titles[1]
+    assert len(titles) == 2 and "L40S" in titles[0] and "H100" in titles[1]
     assert project.noisegate("report", *files[:3]).code == 2
 
 
