@@ -2,6 +2,7 @@
 #include "runner/git/repository.h"
 
 #include "runner/process.h"
+#include "tests/unit/test.h"
 #include "util/file.h"
 #include "util/list.h"
 
@@ -98,26 +99,26 @@ static guint answers(const char *clone, bool fetch, int among)
     return count;
 }
 
-static void whole_clone(void)
+static void a_whole_clone_answers_as_git_does(void)
 {
     g_assert_cmpuint(answers("origin", false, COMMITS), ==, PAIRS);
 }
 
-static void fetching_clone(void)
+static void a_depth_1_clone_fetches_what_it_needs_elsewhere(void)
 {
     g_assert_cmpuint(answers("tip", true, COMMITS), ==, PAIRS);
     g_auto(GStrv) kept = git("-C tip rev-list --all");
     g_assert_cmpuint(g_strv_length(kept), ==, 1);
 }
 
-static void shallow_clone(void)
+static void a_shallow_clone_is_right_or_declines(void)
 {
     guint count = answers("recent", false, 40);
     g_assert_cmpuint(count, >, 0);
     g_assert_cmpuint(count, <, PAIRS);
 }
 
-static void merge_bases(void)
+static void merge_bases_are_found_by_deepening(void)
 {
     g_auto(GStrv) commits = git("-C origin rev-list --all --not main");
     g_autoptr(Repository) repository = open_clone("tip", true);
@@ -131,7 +132,7 @@ static void merge_bases(void)
     }
 }
 
-static void ancestors_by_name(void)
+static void names_reach_past_the_end_of_a_clone(void)
 {
     g_autoptr(Repository) repository = open_clone("tip", true);
     FOR_EACH_TEXT (name, ((const char *[]){"HEAD^", "HEAD~20", "c7", "c50~3^1", NULL})) {
@@ -143,7 +144,7 @@ static void ancestors_by_name(void)
     }
 }
 
-static void web_urls(void)
+static void remotes_have_web_pages(void)
 {
     const char *cases[][2] = {
         {"https://example.invalid/a/b.git", "https://example.invalid/a/b"},
@@ -164,12 +165,12 @@ int main(int argc, char **argv)
     g_setenv("XDG_CACHE_HOME", home, TRUE);
     g_test_init(&argc, &argv, NULL);
     make_origin();
-    g_test_add_func("/git/a-whole-clone-answers-as-git-does", whole_clone);
-    g_test_add_func("/git/a-depth-1-clone-fetches-what-it-needs-elsewhere", fetching_clone);
-    g_test_add_func("/git/a-shallow-clone-is-right-or-declines", shallow_clone);
-    g_test_add_func("/git/merge-bases-are-found-by-deepening", merge_bases);
-    g_test_add_func("/git/names-reach-past-the-end-of-a-clone", ancestors_by_name);
-    g_test_add_func("/git/remotes-have-web-pages", web_urls);
+    ADD_TEST(a_whole_clone_answers_as_git_does);
+    ADD_TEST(a_depth_1_clone_fetches_what_it_needs_elsewhere);
+    ADD_TEST(a_shallow_clone_is_right_or_declines);
+    ADD_TEST(merge_bases_are_found_by_deepening);
+    ADD_TEST(names_reach_past_the_end_of_a_clone);
+    ADD_TEST(remotes_have_web_pages);
     int status = g_test_run();
     file_remove(home, NULL);
     g_free(home);

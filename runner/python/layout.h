@@ -1,0 +1,18 @@
+/* Where a project keeps its Python code, judged by the paths of its files alone. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef struct {
+    GStrv roots;   /* the folders to import from, "" being the tree's own; NULL without Python */
+    GStrv modules; /* the top-level modules and packages in them */
+} PythonLayout;
+
+PythonLayout python_layout(char *const *paths);
+void python_layout_clear(PythonLayout *layout);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PythonLayout, python_layout_clear)
+
+/* Adds the module that `name = "..."` in a pyproject.toml, setup.cfg or setup.py suggests. An
+ * extension module has no file in the tree to be known by. */
+void python_layout_add_name(PythonLayout *layout, const char *packaging);

@@ -1,0 +1,19 @@
+/* A side's own virtualenv, layered over the packages of the python3 on its PATH.
+ *
+ * Imports look first at what the side's build installed, then in its tree, then at the runner's
+ * packages. `venv --system-site-packages` would not do: from inside another virtualenv it reaches
+ * past that one's packages, and it leaves `pip` and `pytest` starting the outer interpreter. */
+#pragma once
+
+#include "runner/workspace.h"
+
+bool python_is_installed(const Site *site);
+
+/* Makes it in the entered site, and puts it in the site's environment. `roots` are in the tree. */
+bool virtualenv_create(Site *site, char *const *roots, GError **error);
+
+/* The state of the runner's packages, as text. NULL if Python cannot tell. */
+char *python_packages_snapshot(char *const *env);
+
+/* The packages that differ between two snapshots, by their paths. */
+GStrv python_packages_changed(const char *before, const char *after);
