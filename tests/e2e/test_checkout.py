@@ -1,0 +1,266 @@
+"""What a side's tree holds. The build prints it to a file outside, where the test reads it."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import pytest
+from conftest import REPORTER, ROOT, Project
+from test_commits import clone, contents, costs
+
+needs_lfs = pytest.mark.skipif(not shutil.which("git-lfs"), reason="git-lfs is not installed")
+
+
+@pytest.fixture(autouse=True)
+def local_remotes(env):
+    env["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/fixtures/libgit2.supp:print_suppressions=0"
+    with open(env["HOME"] + "/.gitconfig", "w") as config:
+        config.write("[protocol.file]\nallow = always\n[uploadpack]\nallowFilter = true\n")
+
+
+def observer(command, more=""):
+    build = json.dumps(f'echo $({command}) > "$HOME/seen-$(cat side)"')
+    return {
+        "noisegate.yml": f"build: {build}\n{more}\n"
+        "benchmarks: [{name: bench, run: ./report.sh, format: json}]\n",
+        "report.sh": REPORTER,
+        "cost": "100",
+        "side": "base",
+    }
+
+
+def seen(project, *arguments, code=0):
+    run = project.gate(*arguments)
+    assert run.code == code, run.text
+    home = project.path.parent / "home"
+    return tuple((home / f"seen-{side}").read_text().strip() for side in ("base", "head"))
+
+
+def test_links_modes_and_odd_names_survive(project):
+    (project.path / "link").symlink_to("dir with späce/file")
+    look = "readlink link; cat link; test -x tool && echo runs"
+    project.commit(observer(look) | {"dir with späce/file": "one\n", "tool": "text"})
+    project.write({"dir with späce/file": "two\n", "side": "head"})
+    (project.path / "tool").chmod(0o755)
+    project.commit({})
+    assert seen(project) == ("dir with späce/file one", "dir with späce/file two runs")
+
+
+def test_each_side_follows_its_own_attributes(project):
+    project.commit(observer("wc -c < +first") | {"+first": "a\n"})
+    project.commit({".gitattributes": "+first eol=crlf\n", "side": "head"})
+    assert seen(project) == ("2", "3")
+
+
+def test_git_in_a_build_sees_its_own_side_also_from_a_linked_worktree(project):
+    base = project.commit(observer("git rev-parse HEAD; git describe --dirty; git status -s"))
+    project.git("tag", "-a", "-m", "one", "v1")
+    project.git("worktree", "add", "-q", "-b", "topic", "../linked")
+    linked = Project(project.path.parent / "linked", project.env)
+    head = linked.commit({"side": "head"})
+    before = contents(project.path)
+    assert seen(linked) == (f"{base} v1", f"{head} {linked.git('describe')}")
+    assert linked.gate().json["origin"]["project"] == str(project.path)
+    assert contents(project.path) == before
+
+
+@pytest.fixture
+def nested(project, new_project):
+    """project → lib → inner, where head moves both pins."""
+    inner, lib = new_project("inner"), new_project("lib")
+    inner.commit({"value": "inner-1\n"})
+    lib.git("submodule", "add", "-q", "../inner", "inner")
+    lib.commit({"value": "lib-1\n"})
+    project.git("submodule", "add", "-q", "--name", "named", "../lib", "third party/lib")
+    project.commit(observer("cd third*/lib; cat value inner/value; git log -1 --format=%s"))
+    inner.commit({"value": "inner-2\n"})
+    lib.git("-C", "inner", "pull", "-q")
+    lib.commit({"value": "lib-2\n"}, "second")
+    project.git("-C", "third party/lib", "pull", "-q")
+    project.commit({"side": "head"})
+    project.git("submodule", "update", "-q", "--init", "--recursive")
+    return project
+
+
+PINNED = ("lib-1 inner-1 change", "lib-2 inner-2 second")
+
+
+def test_submodules_come_from_the_users_copies_at_each_sides_pin(nested, tmp_path):
+    shutil.rmtree(tmp_path / "lib")
+    shutil.rmtree(tmp_path / "inner")
+    assert seen(nested) == PINNED
+    nested.git("submodule", "deinit", "-q", "--all")
+    assert seen(nested) == PINNED
+
+
+@pytest.mark.parametrize("options", [[], ["--recurse-submodules", "--shallow-submodules"]])
+def test_missing_pins_are_fetched_but_not_into_the_users_clone(nested, options):
+    local = clone(nested, *options)
+    before = contents(local.path)
+    assert seen(local) == PINNED
+    assert contents(local.path) == before
+
+
+def test_a_pin_that_cannot_be_had_is_an_error_with_the_fix(nested, tmp_path):
+    local = clone(nested)
+    shutil.rmtree(tmp_path / "inner")
+    run = local.gate()
+    assert run.code == 2
+    assert "third party/lib/inner" in run.text and "git submodule update --init" in run.text
+
+
+def test_dirty_reaches_into_submodules(nested):
+    nested.git("checkout", "-q", "-b", "topic")
+    nested.write({"third party/lib/inner/value": "edited\n"})
+    before = contents(nested.path)
+    assert seen(nested, "--dirty", "--base", "HEAD^")[1].startswith("lib-2 edited")
+    assert contents(nested.path) == before
+
+
+def test_a_pin_that_moves_only_documents_is_no_change(nested):
+    Project(nested.path / "third party/lib", nested.env).commit({"README.md": "words"})
+    nested.commit({})
+    assert nested.gate().json["verdict"] == "identical"
+
+
+@pytest.fixture
+def large(project):
+    project.git("lfs", "install")
+    project.git("lfs", "track", "*.bin")
+    look = "cat data/*.bin; test -x data/model.bin && git status -s"
+    project.commit(observer(look) | {"data/model.bin": "#!one\n", "data/empty.bin": ""})
+    project.commit({"data/model.bin": "#!two\n", "side": "head"})
+    return project
+
+
+@needs_lfs
+def test_lfs_content_replaces_its_pointers(large):
+    assert seen(large) == ("#!one", "#!two")
+
+
+@needs_lfs
+def test_missing_lfs_content_is_fetched_or_is_an_error(large):
+    local = clone(large)
+    before = contents(local.path)
+    assert seen(local) == ("#!one", "#!two")
+    assert contents(local.path) == before
+    shutil.rmtree(large.path / ".git/lfs")
+    run = local.gate()
+    assert run.code == 2 and "data/model.bin" in run.text and "git lfs fetch" in run.text
+
+
+@needs_lfs
+def test_an_untouched_lfs_file_is_no_uncommitted_work(large):
+    os.utime(large.path / "data/model.bin", (1, 1))
+    assert large.gate("--dirty").json["verdict"] == "identical"
+    large.write({"data/model.bin": "#!new\n"})
+    assert seen(large, "--dirty", "--base", "HEAD^")[1].startswith("#!new")
+
+
+@pytest.mark.parametrize(
+    "options", [["--filter=blob:none"], ["--filter=tree:0"], ["--filter=blob:none", "--depth=2"], []]
+)
+def test_sparse_and_partial_clones_check_out_whole(project, options):
+    project.commit({"old": "x"})
+    project.commit(observer("cat deep/er/*") | {"deep/er/a": "one\n", "deep/er/b": "same\n"})
+    project.commit({"deep/er/a": "two\n", "side": "head"})
+    local = clone(project, "--sparse", *options)
+    assert not (local.path / "deep").exists()
+    before = contents(local.path)
+    assert seen(local) == ("one same", "two same")
+    assert seen(local, "--dirty", "--base", "HEAD^") == ("one same", "two same")
+    assert contents(local.path) == before
+
+
+def test_a_partial_clone_without_its_origin_is_an_error(project):
+    project.commit_reporter(100)
+    project.commit({"cost": "150"})
+    local = clone(project, "--filter=blob:none")
+    project.path.rename(project.path.with_name("gone"))
+    run = local.gate()
+    assert run.code == 2 and "partial clone" in run.text
+    project.path.with_name("gone").rename(project.path)
+    local.git("fetch", "-q", "--refetch", "--no-filter")
+    project.path.rename(project.path.with_name("gone"))
+    assert costs(local.gate()) == (100, 150)
+
+
+def test_a_side_holds_no_credentials(project):
+    project.commit(observer("git remote get-url origin; grep -rl hunter2 .git"))
+    project.commit({"side": "head"})
+    project.git("remote", "add", "origin", "https://me:hunter2@example.invalid/a.git")
+    project.git("config", "http.extraheader", "Authorization: hunter2")
+    assert seen(project) == ("https://example.invalid/a.git",) * 2
+
+
+def test_a_shrunken_workload_is_no_speed_up(project):
+    files = observer("cat bench/*", "harness: [cost, bench/, benhc]")
+    project.commit(files | {"bench/dropped": "dropped\n"})
+    project.commit({"cost": "50", "bench/dropped": None, "bench/new": "new\n", "side": "head"})
+    assert seen(project) == ("new", "new")
+    run = project.gate()
+    assert costs(run) == (50, 50)
+    assert "harness was edited" in run.out and "bench/dropped, bench/new, cost" in run.out
+    assert "`benhc`, which matches no tracked file" in run.out
+
+
+def test_a_harness_may_live_in_a_submodule(nested):
+    config = (nested.path / "noisegate.yml").read_text() + "harness: ['*/lib/inner/value']\n"
+    nested.commit({"noisegate.yml": config})
+    assert seen(nested, "--base", "HEAD~2") == ("lib-1 inner-2 change", PINNED[1])
+
+
+def with_inputs(project, command, inputs="[models]"):
+    files = observer(command, f"inputs: {inputs}") | {".gitignore": "*.bin\n"}
+    project.commit(files | {"models/README": "base\n", "models/sub/a.bin": "weights\n"})
+    project.commit({"side": "head", "models/README": "head\n"})
+    return project.path / "models/sub/a.bin"
+
+
+def test_inputs_are_linked_and_what_is_written_beside_them_stays_on_its_side(project):
+    beside = "$(realpath models/sub/a.bin).engine"
+    look = f"cat side >> {beside}; cat models/README {beside}; echo; stat -Lc %i models/sub/a.bin"
+    original = with_inputs(project, look)
+    before, inode = contents(project.path), original.stat().st_ino
+    assert seen(project) == (f"base base {inode}", f"head head {inode}")
+    assert contents(project.path) == before and original.stat().st_nlink == 1
+
+
+def test_an_inputs_fingerprint_follows_its_content(project):
+    original = with_inputs(project, "true", "['models/*/*.bin']")
+    first = project.gate().json["inputs"]
+    assert list(first) == ["models/sub/a.bin"]
+    os.utime(original, (1, 1))
+    assert project.gate().json["inputs"] == first
+    original.write_text("Weights\n")
+    assert project.gate().json["inputs"] != first
+
+
+def test_inputs_may_be_behind_a_link_on_another_file_system(project):
+    made = subprocess.run(["mktemp", "-d", "-p", "/dev/shm"], capture_output=True, text=True)
+    if made.returncode:
+        pytest.skip("/dev/shm cannot be written")
+    elsewhere = Project(project.path / "far.bin", project.env)
+    try:
+        elsewhere.path.symlink_to(made.stdout.strip())
+        elsewhere.write({"model": "far\n"})
+        with_inputs(project, "cat side >> far.bin/engine; cat far.bin/model far.bin/engine", "[far.bin]")
+        assert seen(project) == ("far base", "far head")
+        assert os.listdir(elsewhere.path) == ["model"]
+    finally:
+        shutil.rmtree(made.stdout.strip())
+
+
+def test_writing_to_an_input_is_invalid_and_removing_the_link_is_harmless(project):
+    with_inputs(project, "rm -r models")
+    assert project.gate().code == 0
+    with_inputs(project, "echo more >> models/sub/a.bin")
+    run = project.gate()
+    assert run.code == 3 and "inputs changed" in run.text and "models/sub/a.bin" in run.text
+
+
+def test_inputs_that_match_nothing_are_an_error(project):
+    with_inputs(project, "true", "[modles]")
+    run = project.gate()
+    assert run.code == 2 and "`modles` matches nothing" in run.text
