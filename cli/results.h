@@ -10,6 +10,3 @@ Result *results_load(char *const *paths, bool *complete, GError **error);
 /* Files of any number of runs, as a list of Result in which the shards of each run are merged. A
  * missing shard fails the call. */
 GPtrArray *results_load_runs(char *const *paths, GError **error);
-
-/* Until the HTML report is defined. */
-#pragma weak report_html

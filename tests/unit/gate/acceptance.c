@@ -1,10 +1,12 @@
 #include "gate/acceptance.h"
 
+#include "tests/unit/test.h"
+
 #include <math.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, record_free)
 
-static void test_reads_what_people_type(void)
+static void reads_what_people_type(void)
 {
     static const struct {
         const char *text;
@@ -27,7 +29,7 @@ static void test_reads_what_people_type(void)
     }
 }
 
-static void test_refuses_a_missing_or_doubtful_part(void)
+static void refuses_a_missing_or_doubtful_part(void)
 {
     static const char *const texts[] = {"",          "a 8%",       "8% why",     "a 8 why",
                                         "a -8% why", "a inf% why", "a 2,5% why", "a outputs why"};
@@ -36,7 +38,7 @@ static void test_refuses_a_missing_or_doubtful_part(void)
         g_assert_false(waivers_add(waivers, texts[i], NULL));
 }
 
-static void test_finds_trailers_in_a_squashed_message(void)
+static void finds_trailers_in_a_squashed_message(void)
 {
     g_autoptr(Waivers) waivers = waivers_new();
     g_assert_true(waivers_add_trailers(waivers,
@@ -63,7 +65,7 @@ static Verdict verdict_under(const char *text, Verdict verdict, double change)
     return metric->verdict;
 }
 
-static void test_covers_only_its_metrics_kind_and_size(void)
+static void covers_only_its_metrics_kind_and_size(void)
 {
     static const struct {
         const char *text;
@@ -86,7 +88,7 @@ static void test_covers_only_its_metrics_kind_and_size(void)
                         cases[i].after);
 }
 
-static void test_output_lifts_no_other_finding(void)
+static void output_lifts_no_other_finding(void)
 {
     g_autoptr(Waivers) waivers = waivers_new();
     g_assert_true(waivers_add(waivers, "decode output why", NULL));
@@ -104,10 +106,10 @@ static void test_output_lifts_no_other_finding(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/acceptance/reads-what-people-type", test_reads_what_people_type);
-    g_test_add_func("/acceptance/refuses-a-doubtful-part", test_refuses_a_missing_or_doubtful_part);
-    g_test_add_func("/acceptance/finds-trailers", test_finds_trailers_in_a_squashed_message);
-    g_test_add_func("/acceptance/covers-only-its-own", test_covers_only_its_metrics_kind_and_size);
-    g_test_add_func("/acceptance/output-lifts-no-other", test_output_lifts_no_other_finding);
+    ADD_TEST(reads_what_people_type);
+    ADD_TEST(refuses_a_missing_or_doubtful_part);
+    ADD_TEST(finds_trailers_in_a_squashed_message);
+    ADD_TEST(covers_only_its_metrics_kind_and_size);
+    ADD_TEST(output_lifts_no_other_finding);
     return g_test_run();
 }

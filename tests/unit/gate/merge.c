@@ -1,5 +1,6 @@
 #include "gate/merge.h"
 
+#include "tests/unit/test.h"
 #include "util/list.h"
 
 typedef struct {
@@ -44,7 +45,7 @@ static Result *merge(const Part *first)
 #define SAME VERDICT_UNCHANGED
 #define WORSE VERDICT_REGRESSION
 
-static void test_shards_of_one_class_are_one_comparison(void)
+static void shards_of_one_class_are_one_comparison(void)
 {
     g_autoptr(Result) result = MERGE({"a", "x", 1, SAME}, {"b", "x", 2, WORSE});
     g_autoptr(Result) shuffled =
@@ -57,7 +58,7 @@ static void test_shards_of_one_class_are_one_comparison(void)
     g_assert_cmpuint(comparison->findings->len, ==, 1);
 }
 
-static void test_a_mixed_fleet_is_whole_and_a_doubled_one_needs_all(void)
+static void a_mixed_fleet_is_whole_and_a_doubled_one_needs_all(void)
 {
     g_autoptr(Result) mixed = MERGE({"a", "x", 1, SAME}, {"b", "y", 2, SAME});
     g_assert_cmpint(mixed->verdict, ==, RUN_PASS);
@@ -69,7 +70,7 @@ static void test_a_mixed_fleet_is_whole_and_a_doubled_one_needs_all(void)
     g_assert_cmpint(twice->verdict, ==, RUN_ERROR);
 }
 
-static void test_only_a_later_attempt_replaces_a_regression(void)
+static void only_a_later_attempt_replaces_a_regression(void)
 {
     g_autoptr(Result) again =
         MERGE({"a", "x", 1, WORSE, 1}, {"b", "x", 2, SAME, 1}, {"c", "x", 1, SAME, 2});
@@ -82,8 +83,8 @@ static void test_only_a_later_attempt_replaces_a_regression(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add_func("/merge/one-class", test_shards_of_one_class_are_one_comparison);
-    g_test_add_func("/merge/fleets", test_a_mixed_fleet_is_whole_and_a_doubled_one_needs_all);
-    g_test_add_func("/merge/attempts", test_only_a_later_attempt_replaces_a_regression);
+    ADD_TEST(shards_of_one_class_are_one_comparison);
+    ADD_TEST(a_mixed_fleet_is_whole_and_a_doubled_one_needs_all);
+    ADD_TEST(only_a_later_attempt_replaces_a_regression);
     return g_test_run();
 }
