@@ -44,4 +44,4 @@ jobs:
         with:
           name: dashboard
           path: ${{ runner.temp }}/dashboard
-      - run: noisegate changes --fail --since "$(date -d '2 weeks ago' +%F)"
+      - run: noisegate changes --fail --since 14d

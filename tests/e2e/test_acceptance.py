@@ -1,7 +1,7 @@
 """Accepting an intended change, once."""
 
 import pytest
-from conftest import REPORTER_CONFIG
+from conftest import REPORTER, REPORTER_CONFIG
 from github import Fault, Rendered
 
 pytest_plugins = ["github"]
@@ -57,11 +57,13 @@ def test_a_changed_output_needs_its_own_acceptance(project):
 
 
 def test_a_dropped_benchmark_can_be_accepted(project):
-    project.commit_reporter(config=REPORTER_CONFIG + "  - {name: old, run: 'true'}\n")
-    project.commit({"noisegate.yml": REPORTER_CONFIG})
+    project.write({"old.sh": REPORTER})
+    old = "  - {name: old, run: ./old.sh, format: json}\n"
+    project.commit_reporter(config=REPORTER_CONFIG + old)
+    project.commit({"noisegate.yml": REPORTER_CONFIG, "old.sh": None})
     assert project.gate().code == 3
     run = project.gate("--accept", "old removed obsolete")
-    assert run.code == 0 and run.metric("old:wall")["verdict"] == "accepted"
+    assert run.code == 0 and run.metric("old/work:value")["verdict"] == "accepted"
 
 
 @pytest.fixture

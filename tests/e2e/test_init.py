@@ -1,7 +1,9 @@
 """`noisegate init` writes files that work as they are."""
 
+import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 import yaml
@@ -72,10 +74,10 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
     project.commit(files)
     assert f"a {kind} project" in project.noisegate("init").out
     assert benchmark_of(project)["run"] == command
-    version = f"{tool} --version || {tool} version"
-    if subprocess.run(version, shell=True, env=project.env, capture_output=True).returncode:
+    if not shutil.which(tool):
         pytest.skip(f"no {tool}")
-    run = project.gate("--dirty", "--threshold", "1000%")
+    toolchains = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
+    run = project.gate("--dirty", "--threshold", "1000%", env=toolchains)
     assert run.code == 0 and run.json["metrics"], run.text
 
 
@@ -85,7 +87,7 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
         ({"Cargo.toml": "", "benches/a.rs": ""}, "cargo"),
         ({"setup.py": "", "tests/test_a.py": "def test_a(benchmark): pass"}, "pytest-benchmark"),
         (
-            {"CMakeLists.txt": "add_executable(b b.cc)\ntarget_link_libraries(b benchmark::benchmark)"},
+            {"CMakeLists.txt": "add_executable(b b.cc)\ntarget_link_libraries(b benchmark)"},
             "google-benchmark",
         ),
     ],
