@@ -20,6 +20,9 @@
 /* What is left of a shift once the code's part is taken out has to exceed this much noise. */
 #define REMAINDER_DEVIATIONS 4
 
+/* The part of a shift that paired runs must have seen, for it to be the code's. */
+#define LEAST_SHARE 0.33
+
 /* Too few points, to find the level on both sides of a jump. */
 #define SHORT_SERIES 8
 #define LEAST_LONE_JUMP 0.05
@@ -141,33 +144,45 @@ static double sum_of(const Study *study, const double *moves, const Shift *shift
     return sum;
 }
 
+/* A spike beside a shift can put it one point out, so the code's part is also sought there. */
+static bool is_machines(const Study *study, const Shift *shift)
+{
+    double size = shift_size(shift);
+    double machine = sum_of(study, study->machine, shift, 0) / size;
+    double whole = (study->levels[shift->last] - study->levels[shift->first - 1]) / size;
+    bool linked = true;
+    for (guint i = MAX(shift->first - 1, 1); i <= shift->last + 1 && i < study->count; i++)
+        linked = linked && series_point(study->series, i)->linked;
+    double code = fmax(whole - machine, sum_of(study, study->code, shift, 1) / size);
+    if (whole - machine > 1 - LEAST_SHARE)
+        return false;
+    return machine > fmax(whole - machine, 0) || (linked && code < LEAST_SHARE);
+}
+
 static void attribute(Study *study, guint paired, Shift shift, double noise)
 {
     double size = shift_size(&shift);
     if (!is_reported(study, paired, false, shift.first, shift.last)) {
-        double machine = sum_of(study, study->machine, &shift, 0);
-        double whole = study->levels[shift.last] - study->levels[shift.first - 1];
-        add_change(study, machine != 0 && machine / size > (whole - machine) / size, shift);
+        add_change(study, is_machines(study, &shift), shift);
         return;
     }
     double rest = size - sum_of(study, study->code, &shift, NEARBY);
-    if (fabs(rest) < fmax(study->least, REMAINDER_DEVIATIONS * noise))
-        return;
-    bool linked = series_point(study->series, shift.first)->linked;
-    if (linked && sum_of(study, study->machine, &shift, 0) / rest < 0.5)
+    double doubt = shift.last > shift.first ? fabs(size) / 2 : 0; /* a drift's ends are vague */
+    if (fabs(rest) < fmax(fmax(study->least, doubt), REMAINDER_DEVIATIONS * noise))
         return;
     shift.after = shift.before + rest;
-    add_change(study, linked, shift);
+    add_change(study, series_point(study->series, shift.first)->linked, shift);
 }
 
 /* Two readings of one commit need no level on either side to show that the machine moved. This is
  * for the jumps that have none yet. */
-static void find_recent_jumps(Study *study)
+static void find_recent_jumps(Study *study, double noise)
 {
     g_autofree double *moves = g_memdup2(study->machine, study->count * sizeof *moves);
     double limit = fmax(moves_limit(moves, study->count), fmax(study->least, LEAST_LONE_JUMP));
-    moves_cancel_spikes(moves, study->count, limit);
     bool short_series = study->count <= SHORT_SERIES;
+    limit = short_series ? limit : fmax(limit, REMAINDER_DEVIATIONS * noise);
+    moves_cancel_spikes(moves, study->count, limit);
     guint known = study->changes->len;
     for (guint i = 1; i < study->count; i++) {
         if ((short_series || i == study->count - 2) && fabs(moves[i]) >= limit &&
@@ -199,7 +214,7 @@ GArray *changes_find(const Series *series, double threshold)
     g_autoptr(GArray) shifts = shifts_find(levels, count, study.least, &noise);
     for (guint i = 0; i < shifts->len; i++)
         attribute(&study, paired, g_array_index(shifts, Shift, i), noise);
-    find_recent_jumps(&study);
+    find_recent_jumps(&study, noise);
     g_array_sort(study.changes, by_index);
     return study.changes;
 }
@@ -208,4 +223,15 @@ bool change_worsens(const Change *change, const Series *series)
 {
     return series->better == BETTER_UNKNOWN ||
            (change->after > change->before) == (series->better == BETTER_LOWER);
+}
+
+bool change_accepted(const Change *change, const Series *series)
+{
+    return change->kind == CHANGE_STEP && series_point(series, change->index)->accepted;
+}
+
+bool change_fails(const Change *change, const Series *series)
+{
+    return change->kind != CHANGE_MACHINE && change_worsens(change, series) &&
+           !change_accepted(change, series);
 }

@@ -11,7 +11,7 @@ extern const char *const change_kind_names[];
 
 typedef struct {
     ChangeKind kind;
-    guint index;          /* the first point that moved */
+    guint index;          /* the first point that moved; never 0 */
     guint last;           /* the last that moved: the same, but for a gradual change */
     double before, after; /* levels, in the series' unit */
     double change;        /* a fraction of `before`; NaN where that is zero */
@@ -22,3 +22,9 @@ GArray *changes_find(const Series *series, double threshold);
 
 /* Whether it goes the wrong way, or the series has no known direction. */
 bool change_worsens(const Change *change, const Series *series);
+
+/* Whether it is a step that the run at its commit accepted. */
+bool change_accepted(const Change *change, const Series *series);
+
+/* Whether the code got worse, and nobody accepted that. */
+bool change_fails(const Change *change, const Series *series);

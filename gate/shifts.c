@@ -16,6 +16,9 @@
 /* A gap between a slope and its neighbour belongs to the slope if it is within this much noise. */
 #define JOINT_DEVIATIONS 3.5
 
+/* How many points the spike filter may move an edge by. */
+#define BLUR 4
+
 /* Small shifts one way, no further apart than this many points, are one gradual shift. */
 #define LONGEST_PAUSE 30
 
@@ -113,6 +116,23 @@ static void read_segments(GArray *shifts, const GArray *segments, double noise, 
     }
 }
 
+/* The filter blurs an edge that has a spike beside it, so a step is placed anew on the raw values,
+ * by a squared error in which a spike counts the same against either level. */
+static void sharpen(Shift *step, const double *values, guint from, guint to, double noise)
+{
+    double cap = pow(JOINT_DEVIATIONS * noise, 2), error = 0, least_error = INFINITY;
+    guint found = step->first;
+    to = MIN(to, found + BLUR);
+    for (guint i = MAX(from, found - MIN(found, BLUR)); i <= to; i++) {
+        if (error < least_error || (error == least_error && i <= found)) {
+            least_error = error;
+            step->first = step->last = i;
+        }
+        error += fmin(pow(values[i] - step->before, 2), cap) -
+                 fmin(pow(values[i] - step->after, 2), cap);
+    }
+}
+
 GArray *shifts_find(const double *values, guint count, double least, double *noise)
 {
     GArray *shifts = g_array_new(FALSE, FALSE, sizeof(Shift));
@@ -124,8 +144,12 @@ GArray *shifts_find(const double *values, guint count, double least, double *noi
     g_autoptr(GArray) segments = settle_fit(clean, count, noise);
     read_segments(shifts, segments, *noise, least);
     for (guint i = shifts->len; i-- > 0;) {
-        if (fabs(shift_size(&g_array_index(shifts, Shift, i))) < least)
+        Shift *shift = &g_array_index(shifts, Shift, i);
+        if (fabs(shift_size(shift)) < least)
             g_array_remove_index(shifts, i);
+        else if (shift->first == shift->last)
+            sharpen(shift, values, i > 0 ? shift[-1].last + 1 : 1,
+                    i + 1 < shifts->len ? shift[1].first - 1 : count - 1, *noise);
     }
     return shifts;
 }

@@ -6,8 +6,11 @@
 #include <stdbool.h>
 
 #define SPIKE_DEVIATIONS 3.5
-#define MOST_SPIKES 0.12 /* of all values */
+#define FEW_SPIKES 0.10 /* of all values */
 #define CHANCE_OF_CLUSTER 0.002
+
+/* Spikes that amount to less noise than this are the ticks of a coarse timer. */
+#define TICK_NOISE 0.015
 
 /* Neighbours on either side. A new level has to last for one point more than this. */
 #define LEAST_REACH 2
@@ -39,16 +42,20 @@ static guint filter(const double *values, double *clean, guint count, guint reac
     return spikes;
 }
 
-/* The narrowest window in which spikes are unlikely to be the majority anywhere. */
-static guint reach_for(guint spikes, guint count)
+/* Whether spikes are unlikely to be the majority of any window. */
+static bool is_wide_enough(guint reach, guint spikes, guint count)
 {
     double share = (double)spikes / count;
+    double ways = exp(lgamma(2 * reach + 2) - lgamma(reach + 2) - lgamma(reach + 1));
+    return share < 0.5 &&
+           count * ways * pow(share, reach + 1) * pow(1 - share, reach) < CHANCE_OF_CLUSTER;
+}
+
+static guint reach_for(guint spikes, guint count)
+{
     guint reach = LEAST_REACH;
-    for (; reach < MIN(MOST_REACH, count / 8); reach++) {
-        double ways = exp(lgamma(2 * reach + 2) - lgamma(reach + 2) - lgamma(reach + 1));
-        if (count * ways * pow(share, reach + 1) * pow(1 - share, reach) < CHANCE_OF_CLUSTER)
-            break;
-    }
+    while (reach < MIN(MOST_REACH, count / 8) && !is_wide_enough(reach, spikes, count))
+        reach++;
     return reach;
 }
 
@@ -57,16 +64,20 @@ double spikes_remove(double *values, guint count, double least_noise)
     guint gaps = count - 1;
     g_autofree double *raw = g_memdup2(values, count * sizeof *values);
     g_autofree double *moves = g_new(double, gaps);
-    for (guint i = 0; i < gaps; i++)
+    g_autofree double *distances = g_new(double, gaps);
+    for (guint i = 0; i < gaps; i++) {
         moves[i] = raw[i + 1] - raw[i];
+        distances[i] = fabs(moves[i]);
+    }
     values_sort(moves, gaps);
+    values_sort(distances, gaps);
     double noise = fmax(sorted_deviation(moves, gaps) / G_SQRT2, least_noise);
     guint spikes = filter(raw, values, count, LEAST_REACH, noise);
-    if (spikes > 1 && spikes > MOST_SPIKES * count) {
-        for (guint i = 0; i < gaps; i++)
-            moves[i] = fabs(moves[i]);
-        values_sort(moves, gaps);
-        noise = fmax(noise, moves[gaps * 9 / 10] / NORMAL_DISTANCE_90);
+    double coarse = distances[gaps * 9 / 10] / NORMAL_DISTANCE_90;
+    bool crowded =
+        spikes > FEW_SPIKES * count && !is_wide_enough(reach_for(spikes, count), spikes, count);
+    if (spikes > 1 && coarse > noise && (crowded || coarse < TICK_NOISE)) {
+        noise = coarse;
         spikes = filter(raw, values, count, LEAST_REACH, noise);
     }
     guint reach = reach_for(spikes, count);

@@ -8,6 +8,6 @@
 
 #include <glib.h>
 
-/* Gives the standard deviation of the noise from one value to the next, which is at least
- * `least_noise`. There must be two values or more. */
+/* The values are logarithms, or of about size 1. Gives the standard deviation of the noise from one
+ * value to the next, which is at least `least_noise`. There must be two values or more. */
 double spikes_remove(double *values, guint count, double least_noise);
