@@ -1,5 +1,6 @@
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET GLOBAL sqlite3>=3.38)
-noisegate_layer(store LINKS config PkgConfig::SQLITE)
+find_library(CSV_LIBRARY csv REQUIRED)
+noisegate_layer(store LINKS config PkgConfig::SQLITE ${CSV_LIBRARY})
 
 # schema/N.sql leads from version N - 1 to N. Each becomes a string in schema_steps.inc.
 set(steps "")

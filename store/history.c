@@ -46,19 +46,15 @@ static const Visit *find_visit(Walk *walk, gint64 key)
         return visit;
     visit = g_new0(Visit, 1);
     g_hash_table_insert(walk->visits, GSIZE_TO_POINTER(key), visit);
-    FOR_EACH_ROW(row, walk->store,
-                 "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
-                 " subject, r.time, coalesce(same_as, r.key), run.id, base_commit"
-                 " FROM visit JOIN revision r ON r.key = revision"
-                 " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
-                 " WHERE visit.key = ?1 AND CASE"
-                 "  WHEN ?2 IS NULL THEN"
-                 "   mainline OR NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1)"
-                 "  WHEN visit.branch IS NULL THEN ?2 IN ('main', 'master',"
-                 "   (SELECT value FROM project WHERE name = 'branch'))"
-                 "  ELSE visit.branch = ?2 END",
-                 INTEGER(key), TEXT(walk->filter->branch))
-    {
+    FOR_EACH_ROW (row, walk->store,
+                  "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
+                  " subject, r.time, coalesce(same_as, r.key), run.id, base_commit"
+                  " FROM visit JOIN revision r ON r.key = revision"
+                  " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
+                  " WHERE visit.key = ?1 AND (visit.branch = ?2 OR (mainline AND " IS_DEFAULT_BRANCH
+                  ")"
+                  "  OR (?2 IS NULL AND NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1)))",
+                  INTEGER(key), TEXT(walk->filter->branch)) {
         *visit = (Visit){
             .wanted = true,
             .position = sqlite3_column_int64(row, 0),
@@ -108,11 +104,10 @@ static GArray *read_candidates(Walk *walk, const char *keys)
     if (version != walk->version)
         g_hash_table_remove_all(walk->visits);
     walk->version = version;
-    FOR_EACH_ROW(row, store,
-                 "SELECT visit, value, base, change, low, high, accepted FROM reading"
-                 " WHERE series IN (SELECT value FROM json_each(?))",
-                 TEXT(keys))
-    {
+    FOR_EACH_ROW (row, store,
+                  "SELECT visit, value, base, change, low, high, accepted FROM reading"
+                  " WHERE series IN (SELECT value FROM json_each(?))",
+                  TEXT(keys)) {
         Candidate candidate = {find_visit(walk, sqlite3_column_int64(row, 0)),
                                sql_real(row, 1),
                                sql_real(row, 2),
@@ -185,12 +180,11 @@ static void entry_free(void *data)
 static GPtrArray *list_entries(Store *store, const char *id, const char *machine)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
-    FOR_EACH_ROW(row, store,
-                 "SELECT unit, machine, timer, gate, json_group_array(key), max(better)"
-                 " FROM series WHERE metric = ? AND contains(machine, ?)"
-                 " GROUP BY machine, timer, gate, unit ORDER BY machine, timer, gate, unit",
-                 TEXT(id), TEXT(machine))
-    {
+    FOR_EACH_ROW (row, store,
+                  "SELECT unit, machine, timer, gate, json_group_array(key), max(better)"
+                  " FROM series WHERE metric = ? AND contains(machine, ?)"
+                  " GROUP BY machine, timer, gate, unit ORDER BY machine, timer, gate, unit",
+                  TEXT(id), TEXT(machine)) {
         Entry *entry = g_new0(Entry, 1);
         entry->series = (Series){.id = g_strdup(id),
                                  .unit = g_strdup(sql_text(row, 0)),
@@ -230,11 +224,10 @@ static void add_matches(Store *store, GPtrArray *ids, const char *glob)
         g_ptr_array_add(ids, g_strdup(glob));
         return;
     }
-    FOR_EACH_ROW(row, store,
-                 "SELECT DISTINCT metric FROM series"
-                 " WHERE metric GLOB '*' || replace(?, '[', '[[]') || '*'",
-                 TEXT(glob))
-    {
+    FOR_EACH_ROW (row, store,
+                  "SELECT DISTINCT metric FROM series"
+                  " WHERE metric GLOB '*' || replace(?, '[', '[[]') || '*'",
+                  TEXT(glob)) {
         if (metric_id_matches(sql_text(row, 0), (char *[]){(char *)glob, NULL}))
             g_ptr_array_add(ids, g_strdup(sql_text(row, 0)));
     }

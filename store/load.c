@@ -28,19 +28,18 @@ static void read_record(Store *store, sqlite3_stmt *row, const RecordType *type,
 
 static void load_metrics(Store *store, gint64 comparison, GPtrArray *metrics)
 {
-    FOR_EACH_ROW(row, store,
-                 "SELECT rest, key, id, unit, better, gated, verdict, note, base, head, change,"
-                 " low, high, base_spread, head_spread, threshold, pairs"
-                 " FROM outcome WHERE comparison = ? ORDER BY key",
-                 INTEGER(comparison))
-    {
+    FOR_EACH_ROW (row, store,
+                  "SELECT rest, key, id, unit, better, gated, verdict, note, base, head, change,"
+                  " low, high, base_spread, head_spread, threshold, pairs"
+                  " FROM outcome WHERE comparison = ? ORDER BY key",
+                  INTEGER(comparison)) {
         Metric *metric = record_append(metrics, &metric_type);
         read_record(store, row, &metric_type, metric);
-        FOR_EACH_ROW(pair, store,
-                     "SELECT base, head, head_first FROM pair WHERE outcome = ? ORDER BY number",
-                     INTEGER(sqlite3_column_int64(row, 1)))
-        metric_add_pair(metric, sql_real(pair, 0), sql_real(pair, 1),
-                        sqlite3_column_int(pair, 2) ? SIDE_HEAD : SIDE_BASE);
+        FOR_EACH_ROW (pair, store,
+                      "SELECT base, head, head_first FROM pair WHERE outcome = ? ORDER BY number",
+                      INTEGER(sqlite3_column_int64(row, 1)))
+            metric_add_pair(metric, sql_real(pair, 0), sql_real(pair, 1),
+                            sqlite3_column_int(pair, 2) ? SIDE_HEAD : SIDE_BASE);
     }
 }
 
@@ -50,8 +49,7 @@ static gint64 find_run(Store *store, const char *id)
     if (key)
         return key;
     guint count = 0;
-    FOR_EACH_ROW(row, store, "SELECT key FROM run WHERE instr(id, ?) = 1", TEXT(id))
-    {
+    FOR_EACH_ROW (row, store, "SELECT key FROM run WHERE instr(id, ?) = 1", TEXT(id)) {
         key = sqlite3_column_int64(row, 0);
         count++;
     }
@@ -66,13 +64,12 @@ Result *store_load(Store *store, const char *id, GError **error)
     g_autoptr(Result) result = record_new(&result_type);
     sql_script(store, "BEGIN");
     gint64 key = find_run(store, id);
-    FOR_EACH_ROW(row, store,
-                 "SELECT rest, id, kind, verdict, gate, seed, note FROM run WHERE key = ?",
-                 INTEGER(key))
-    read_record(store, row, &result_type, result);
-    FOR_EACH_ROW(row, store, "SELECT rest, key FROM comparison WHERE run = ? ORDER BY key",
-                 INTEGER(key))
-    {
+    FOR_EACH_ROW (row, store,
+                  "SELECT rest, id, kind, verdict, gate, seed, note FROM run WHERE key = ?",
+                  INTEGER(key))
+        read_record(store, row, &result_type, result);
+    FOR_EACH_ROW (row, store, "SELECT rest, key FROM comparison WHERE run = ? ORDER BY key",
+                  INTEGER(key)) {
         Comparison *comparison = record_append(result->comparisons, &comparison_type);
         read_record(store, row, &comparison_type, comparison);
         load_metrics(store, sqlite3_column_int64(row, 1), comparison->metrics);
@@ -109,17 +106,17 @@ static const char *const summaries =
 GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error)
 {
     g_autoptr(GPtrArray) runs = record_list_new();
-    FOR_EACH_ROW(row, store, summaries, TEXT(filter->search), TEXT(filter->commit),
-                 TEXT(filter->branch), TEXT(filter->machine), TEXT(filter->verdict),
-                 OPTIONAL(filter->since), OPTIONAL(filter->until), OPTIONAL(filter->most))
-    read_record(store, row, &run_summary_type, record_append(runs, &run_summary_type));
+    FOR_EACH_ROW (row, store, summaries, TEXT(filter->search), TEXT(filter->commit),
+                  TEXT(filter->branch), TEXT(filter->machine), TEXT(filter->verdict),
+                  OPTIONAL(filter->since), OPTIONAL(filter->until), OPTIONAL(filter->most))
+        read_record(store, row, &run_summary_type, record_append(runs, &run_summary_type));
     return sql_check(store, error) ? g_steal_pointer(&runs) : NULL;
 }
 
 Facts *store_project(Store *store, GError **error)
 {
     g_autoptr(Facts) facts = facts_new();
-    FOR_EACH_ROW(row, store, "SELECT name, value FROM project")
-    facts_set(facts, sql_text(row, 0), sql_text(row, 1));
+    FOR_EACH_ROW (row, store, "SELECT name, value FROM project")
+        facts_set(facts, sql_text(row, 0), sql_text(row, 1));
     return sql_check(store, error) ? g_steal_pointer(&facts) : NULL;
 }

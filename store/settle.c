@@ -47,15 +47,14 @@ static void order_commits(Store *store)
     if (sql_value(store, "SELECT 1 FROM revision WHERE key NOT BETWEEN 1 AND ?", INTEGER(count)))
         sql_fail(store, "rows were deleted from its table of commits; " AFTER_DAMAGE);
     g_autofree Node *nodes = g_new0(Node, count + 1);
-    FOR_EACH_ROW(row, store, earlier_commits)
-    {
+    FOR_EACH_ROW (row, store, earlier_commits) {
         guint64 child = sqlite3_column_int64(row, 0), earlier = sqlite3_column_int64(row, 1);
         if (child && child <= count)
             nodes[child].earlier = g_slist_append(nodes[child].earlier, &nodes[earlier]);
     }
     gint64 last_position = 0;
-    FOR_EACH_ROW(row, store, "SELECT key FROM revision ORDER BY time, key")
-    place(&nodes[sqlite3_column_int64(row, 0)], &last_position);
+    FOR_EACH_ROW (row, store, "SELECT key FROM revision ORDER BY time, key")
+        place(&nodes[sqlite3_column_int64(row, 0)], &last_position);
     for (guint64 key = 1; key <= count; key++) {
         sql_run(store, "UPDATE revision SET position = ?2 WHERE key = ?1 AND position IS NOT ?2",
                 INTEGER(key), INTEGER(nodes[key].position));
@@ -78,16 +77,14 @@ static void apply_aliases(Store *store)
 {
     g_autoptr(GPtrArray) renames =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FOR_EACH_ROW(row, store, "SELECT old, new FROM alias ORDER BY time, rowid")
-    {
+    FOR_EACH_ROW (row, store, "SELECT old, new FROM alias ORDER BY time, rowid") {
         Facts *rename = facts_new();
         facts_set(rename, sql_text(row, 0), sql_text(row, 1));
         g_ptr_array_add(renames, rename);
     }
     if (renames->len == 0)
         return;
-    FOR_EACH_ROW(row, store, "SELECT key, name FROM series ORDER BY key")
-    {
+    FOR_EACH_ROW (row, store, "SELECT key, name FROM series ORDER BY key") {
         g_autofree char *name = present_name(renames, sql_text(row, 1));
         sql_run(store, "UPDATE series SET metric = ?2 WHERE key = ?1 AND metric != ?2",
                 INTEGER(sqlite3_column_int64(row, 0)), TEXT(name));

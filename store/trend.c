@@ -73,7 +73,7 @@ static gint64 imported_visit_key(Store *store, const Revision *revision, const c
     if (!key)
         key = sql_value(store,
                         "INSERT INTO visit (revision, branch, mainline, role)"
-                        " VALUES (?1, ?2, ?2 IS NULL, ?3) RETURNING key",
+                        " VALUES (?1, ?2, " IS_DEFAULT_BRANCH ", ?3) RETURNING key",
                         INTEGER(commit), TEXT(branch), INTEGER(VISIT_IMPORTED));
     return remember(store, name, key);
 }
@@ -111,6 +111,8 @@ static bool belongs_in_trend(const Result *result, const Comparison *comparison)
         g_str_has_prefix(event, "pull_request") || g_str_equal(event, "merge_group") ||
         comparison->sides[SIDE_BASE].dirty || comparison->sides[SIDE_HEAD].dirty)
         return false;
+    if (comparison->skipped) /* an empty shard is too, and says nothing of the code */
+        return comparison->artifacts.status == ARTIFACTS_IDENTICAL;
     /* An error outranks invalidity in the verdict, but does not cure it. */
     FOR_EACH (const Finding, finding, comparison->findings) {
         if (finding->severity == SEVERITY_INVALID)

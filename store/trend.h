@@ -6,6 +6,11 @@
 /* As `visit.role` has them, in rising order of their claim to be a commit's point. */
 typedef enum { VISIT_BASE, VISIT_IMPORTED, VISIT_HEAD } VisitRole;
 
+/* SQL for whether parameter 2 names the default branch, or is NULL. */
+#define IS_DEFAULT_BRANCH                                                                          \
+    "coalesce(?2 = (SELECT value FROM project WHERE name = 'branch'), ?2 IN ('main', 'master'), "  \
+    "1)"
+
 /* The branch that head was measured on, or NULL. */
 const char *trend_branch(const Result *result, const Comparison *comparison);
 

@@ -1,0 +1,199 @@
+#include "store/import.h"
+#include "cli/command.h"
+#include "cli/database.h"
+#include "cli/results.h"
+#include "gate/series.h"
+#include "runner/formats/formats.h"
+#include "runner/git/repository.h"
+#include "store/result_file.h"
+#include "util/list.h"
+#include "util/log.h"
+#include "util/text.h"
+#include "util/timestamp.h"
+
+#define SHORTEST_FOREIGN_ID 7
+
+extern const Command command_import;
+
+typedef struct {
+    char *format, *commit, *time, *benchmark, *machine, *branch, *gate, *db;
+
+    const Format *harness;
+    Revision *revision;
+    Import import;
+    GStrv shards; /* files that are read once all have been seen */
+    gint64 runs_added, runs_known;
+} Job;
+
+static void job_clear(Job *job)
+{
+    char *texts[] = {job->format,  job->commit, job->time, job->benchmark,
+                     job->machine, job->branch, job->gate, job->db};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    record_free(job->revision);
+    g_strfreev(job->shards);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
+
+static bool add_run(Job *job, const Result *result, GError **error)
+{
+    bool added = false;
+    bool stored = store_add_run(job->import.store, result, &added, error);
+    job->runs_added += added;
+    job->runs_known += !added;
+    return stored;
+}
+
+static bool add_result_file(Job *job, const char *path, GError **error)
+{
+    g_autoptr(Result) result = result_file_read(path, error);
+    if (!result || !result->shards)
+        return result && add_run(job, result, error);
+    strv_add(&job->shards, path);
+    return true;
+}
+
+static bool add_shards(Job *job, GError **error)
+{
+    if (!job->shards)
+        return true;
+    g_autoptr(GPtrArray) runs = results_load_runs(job->shards, error);
+    FOR_EACH (const Result, result, runs) {
+        if (!add_run(job, result, error))
+            return false;
+    }
+    return runs != NULL;
+}
+
+static bool add_harness_output(Job *job, const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = file_read(path, OUTPUT_LIMIT, error);
+    if (!bytes)
+        return false;
+    g_autoptr(Readings) readings = record_list_new();
+    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+    if (!format_read(job->harness, &(HarnessOutput){bytes->str, bytes->len}, readings, omissions,
+                     error))
+        return fail_within(error, "%s: ", path);
+    FOR_EACH (const char, omission, omissions)
+        log_line("%s: %s", path, omission);
+    FOR_EACH (const Reading, reading, readings) {
+        g_autofree char *id = reading_id(reading, job->benchmark);
+        Observation observation = {job->revision,
+                                   .id = id,
+                                   .unit = reading->unit,
+                                   .timer = reading->timer,
+                                   .better = reading->better,
+                                   .value = reading->value};
+        if (!import_observation(&job->import, observation, error))
+            return false;
+    }
+    return true;
+}
+
+static bool is_format(const Job *job, const char *path, const char *name, const char *suffix)
+{
+    return job->format ? g_str_equal(job->format, name) : g_str_has_suffix(path, suffix);
+}
+
+static bool add_file(Job *job, const char *path, GError **error)
+{
+    if (job->harness)
+        return add_harness_output(job, path, error);
+    if (is_format(job, path, "history-csv", ".csv"))
+        return import_history_csv(&job->import, path, error);
+    if (is_format(job, path, "data.js", ".js"))
+        return import_data_js(&job->import, path, error);
+    return add_result_file(job, path, error);
+}
+
+/* The clone knows the commit's parents and time. Without it, an id has to do. */
+static bool resolve_commit(Job *job, GError **error)
+{
+    job->revision = record_new(&revision_type);
+    g_autoptr(GError) unresolved = NULL;
+    g_autoptr(Repository) repository = repository_open(".", &unresolved);
+    if (repository && repository_resolve(repository, job->commit, job->revision, &unresolved))
+        return true;
+    if (strlen(job->commit) < SHORTEST_FOREIGN_ID || !commit_id_check(job->commit, NULL))
+        return fail(error, "--commit: %s", unresolved->message);
+    job->revision->commit = g_strdup(job->commit);
+    job->revision->time = g_get_real_time() / G_USEC_PER_SEC;
+    return !job->time || timestamp_parse(job->time, &job->revision->time, error) ||
+           fail_within(error, "--time: ");
+}
+
+static bool choose_format(Job *job, GError **error)
+{
+    static const char *const histories[] = {"result", "history-csv", "data.js", NULL};
+    if (!job->format || g_strv_contains(histories, job->format))
+        return !(job->commit || job->time || job->benchmark) ||
+               fail(error, "--commit, --time and --benchmark go with a harness's --format");
+    g_autoptr(GError) unknown = NULL;
+    job->harness = format_find(job->format, &unknown);
+    if (!job->harness)
+        return fail(error, "%s; import also reads result, history-csv and data.js",
+                    unknown->message);
+    if (!job->commit)
+        return fail(error, "%s output does not say what was measured; give --commit", job->format);
+    return resolve_commit(job, error);
+}
+
+static void describe(GString *out, gint64 added, gint64 known, const char *noun)
+{
+    if (added + known == 0)
+        return;
+    g_string_append_printf(out, "Imported %" G_GINT64_FORMAT " %s%s", added, noun, plural(added));
+    if (known)
+        g_string_append_printf(out, " (%" G_GINT64_FORMAT " already there)", known);
+    g_string_append_c(out, '\n');
+}
+
+static bool import_files(Job *job, GStrv paths, GError **error)
+{
+    g_autoptr(Store) store = database_open(job->db, STORE_WRITE, error);
+    if (!store || !store_begin(store, error))
+        return false;
+    job->import = (Import){store, job->branch, job->machine, job->gate};
+    FOR_EACH_TEXT (path, paths) {
+        if (!add_file(job, path, error))
+            return false;
+    }
+    if (!add_shards(job, error))
+        return false;
+    g_autoptr(GString) out = g_string_new(NULL);
+    describe(out, job->runs_added, job->runs_known, "run");
+    describe(out, job->import.added, job->import.known, "value");
+    if (out->len == 0)
+        return fail(error, "there are no values to import in %s", *paths);
+    return store_commit(store, error) && command_print(out->str, error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_auto(Job) job = {0};
+    const GOptionEntry options[] = {
+        OPTION_TEXT("format", &job.format, "F",
+                    "result, history-csv, data.js or a harness's format; default: by the suffix"),
+        OPTION_TEXT("commit", &job.commit, "REV", "The commit that a harness measured"),
+        OPTION_TEXT("time", &job.time, "WHEN", "That commit's time, if this clone lacks it"),
+        OPTION_TEXT("benchmark", &job.benchmark, "NAME", "Name a harness's metrics as NAME's"),
+        OPTION_TEXT("machine", &job.machine, "NAME", "The machine, where a file does not say"),
+        OPTION_TEXT("branch", &job.branch, "NAME", "The branch, where a file does not say"),
+        OPTION_TEXT("gate", &job.gate, "NAME", "The config's `name`, where a file does not say"),
+        OPTION_DB(&job.db),
+        {0},
+    };
+    if (!command_parse(&command_import, options, arguments, error))
+        return EXIT_ERROR;
+    if (strv_empty(*arguments)) {
+        fail(error, "name at least one file to import");
+        return EXIT_ERROR;
+    }
+    return choose_format(&job, error) && import_files(&job, *arguments, error) ? 0 : EXIT_ERROR;
+}
+
+const Command command_import = {
+    "import", "FILE…", "Add result files, harness output or another tool's history, all or nothing",
+    "noisegate import --format google-benchmark --commit HEAD micro.json", run};
