@@ -1,0 +1,86 @@
+#include "cli/database.h"
+#include "cli/filter.h"
+#include "report/history_changes.h"
+#include "util/text.h"
+
+#define EXIT_WORSE 1
+
+extern const Command command_changes;
+
+typedef struct {
+    double threshold;
+    gint64 since;
+    Table *table;
+    cJSON *list;
+    guint series, changes, failing;
+} Findings;
+
+static bool add_series(const Series *series, void *data, GError **error G_GNUC_UNUSED)
+{
+    Findings *findings = data;
+    g_autoptr(GArray) changes = changes_find(series, findings->threshold);
+    findings->series++;
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = &g_array_index(changes, Change, i);
+        if (series_point(series, change->last)->time < findings->since)
+            continue;
+        changes_table_add(findings->table, series, change);
+        cJSON_AddItemToArray(findings->list, change_json(series, change));
+        findings->changes++;
+        findings->failing += change_fails(change, series);
+    }
+    return true;
+}
+
+static bool print_findings(const Findings *findings, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (findings->changes == 0) {
+        line_append(out, TINT_NONE, "No changes in %u series", findings->series);
+    } else {
+        line_append(out, TINT_NONE, "%u change%s in %u series; the code got worse in %u\n",
+                    findings->changes, plural(findings->changes), findings->series,
+                    findings->failing);
+        table_render(findings->table, out);
+    }
+    return command_print(out->str, error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_auto(FilterOptions) options = {0};
+    g_autofree char *json = NULL;
+    gboolean gating = false;
+    const GOptionEntry entries[] = {
+        OPTION_FLAG("fail", &gating, "Exit 1 if the code got worse, and nobody accepted it"),
+        OPTION_SMALLEST_CHANGE(options),
+        FILTER_OPTIONS(options),
+        OPTION_JSON(&json),
+        {0},
+    };
+    SeriesFilter filter;
+    if (!command_parse(&command_changes, entries, arguments, error) ||
+        !filter_parse(&options, *arguments, &filter, error))
+        return EXIT_ERROR;
+
+    g_autoptr(Table) table = changes_table_new(stdout_wants_colour());
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    Findings findings = {options.threshold_value, filter.since, table,
+                         cJSON_AddArrayToObject(document, "changes")};
+    filter.since = 0; /* a recent change shows only against what came before */
+    g_autoptr(Store) store = database_open(options.db, STORE_READ, error);
+    if (!store || !store_each_series(store, &filter, add_series, &findings, error))
+        return EXIT_ERROR;
+    if (gating && findings.series == 0) {
+        fail(error, "no series matches, so --fail has nothing to watch");
+        return EXIT_ERROR;
+    }
+    if ((json && !json_write(document, json, error)) ||
+        (!json_takes_stdout(json) && !print_findings(&findings, error)))
+        return EXIT_ERROR;
+    return gating && findings.failing ? EXIT_WORSE : 0;
+}
+
+const Command command_changes = {
+    "changes", "[GLOB…]", "Find steps and drift in the history, and tell the code from the machine",
+    "noisegate changes 'decode*' --since 7d --fail", run};

@@ -1,0 +1,128 @@
+#include "report/history.h"
+#include "cli/database.h"
+#include "cli/filter.h"
+#include "util/file.h"
+#include "util/log.h"
+
+#include <stdio.h>
+
+#define POINTS_OF_A_LONE_SERIES 20
+
+extern const Command command_history;
+
+/* A history can be larger than memory, so JSON and CSV are written as the series come. */
+typedef struct {
+    const char *opening, *separator, *closing;
+    void (*add)(GString *out, const Series *series);
+    char *path;
+    FILE *stream;
+} Export;
+
+enum { EXPORT_JSON, EXPORT_CSV, EXPORT_COUNT };
+
+typedef struct {
+    Export exports[EXPORT_COUNT];
+    gboolean all_points;
+    Table *table; /* NULL when an export has standard output */
+    GString *points;
+    guint count;
+} Listing;
+
+static void listing_clear(Listing *listing)
+{
+    for (Export *export = listing->exports; export < listing->exports + EXPORT_COUNT; export ++) {
+        if (export->stream && export->stream != stdout)
+            fclose(export->stream);
+        g_free(export->path);
+    }
+    g_clear_pointer(&listing->table, table_free);
+    g_string_free(listing->points, TRUE);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
+
+static bool export_write(Export *export, const char *text, GError **error)
+{
+    if (!export->path)
+        return true;
+    if (!export->stream)
+        export->stream = g_str_equal(export->path, "-") ? stdout : fopen(export->path, "we");
+    return (export->stream && fputs(text, export->stream) >= 0 && fflush(export->stream) == 0) ||
+           fail_errno(error, "cannot write %s", export->path);
+}
+
+static bool add_series(const Series *series, void *data, GError **error)
+{
+    Listing *listing = data;
+    for (Export *export = listing->exports; export < listing->exports + EXPORT_COUNT; export ++) {
+        g_autoptr(GString) text =
+            g_string_new(listing->count ? export->separator : export->opening);
+        if (export->path)
+            export->add(text, series);
+        if (!export_write(export, text->str, error))
+            return false;
+    }
+    listing->count++;
+    if (!listing->table)
+        return true;
+    history_table_add(listing->table, series);
+    if (listing->all_points || listing->count == 1)
+        history_points_text(listing->points, series,
+                            listing->all_points ? G_MAXUINT : POINTS_OF_A_LONE_SERIES,
+                            stdout_wants_colour());
+    return true;
+}
+
+static bool finish(Listing *listing, GError **error)
+{
+    for (Export *export = listing->exports; export < listing->exports + EXPORT_COUNT; export ++) {
+        if (!export_write(export, listing->count ? "" : export->opening, error) ||
+            !export_write(export, export->closing, error))
+            return false;
+    }
+    if (listing->count == 0)
+        log_line("No series matches. Pull requests, dirty trees and invalid runs make none, but "
+                 "`noisegate runs` lists them.");
+    if (!listing->table || listing->count == 0)
+        return true;
+    g_autoptr(GString) out = g_string_new(NULL);
+    table_render(listing->table, out);
+    if (listing->all_points || listing->count == 1)
+        g_string_append(out, listing->points->str);
+    return command_print(out->str, error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_auto(FilterOptions) options = {0};
+    g_auto(Listing) listing = {
+        .exports = {[EXPORT_JSON] = {"{\"series\": [\n", ",\n", "\n]}\n", history_json},
+                    [EXPORT_CSV] = {HISTORY_CSV_HEADER, "", "", history_csv}},
+        .points = g_string_new(NULL),
+    };
+    char **json = &listing.exports[EXPORT_JSON].path, **csv = &listing.exports[EXPORT_CSV].path;
+    const GOptionEntry entries[] = {
+        OPTION_FLAG("points", &listing.all_points, "List every commit of every series"),
+        FILTER_OPTIONS(options),
+        OPTION_JSON(json),
+        OPTION_TEXT("csv", csv, "FILE", "Write CSV to FILE; - is standard output"),
+        {0},
+    };
+    SeriesFilter filter;
+    if (!command_parse(&command_history, entries, arguments, error) ||
+        !filter_parse(&options, *arguments, &filter, error))
+        return EXIT_ERROR;
+    if (*json && g_strcmp0(*json, *csv) == 0) {
+        fail(error, "--json and --csv cannot both write to %s", *json);
+        return EXIT_ERROR;
+    }
+    if (!json_takes_stdout(*json) && !json_takes_stdout(*csv))
+        listing.table = history_table_new(stdout_wants_colour());
+    g_autoptr(Store) store = database_open(options.db, STORE_READ, error);
+    bool shown = store && store_each_series(store, &filter, add_series, &listing, error) &&
+                 finish(&listing, error);
+    return shown ? 0 : EXIT_ERROR;
+}
+
+const Command command_history = {"history", "[GLOB…]",
+                                 "Show how each metric moved over the commits",
+                                 "noisegate history 'decode*' --since 90d", run};

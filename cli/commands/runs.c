@@ -1,0 +1,87 @@
+#include "cli/database.h"
+#include "cli/filter.h"
+#include "report/history_runs.h"
+#include "report/text.h"
+#include "store/result_file.h"
+#include "util/list.h"
+#include "util/log.h"
+
+#define DEFAULT_LIMIT 30
+
+extern const Command command_runs;
+
+static bool show_run(Store *store, const char *id, const char *json, GError **error)
+{
+    g_autoptr(Result) result = store_load(store, id, error);
+    if (!result || (json && !result_file_write(result, json, error)))
+        return false;
+    g_autofree char *text = report_text(result, stdout_wants_colour());
+    return json_takes_stdout(json) || command_print(text, error);
+}
+
+static bool write_list(const GPtrArray *runs, const char *json, GError **error)
+{
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(document, "runs");
+    FOR_EACH (const RunSummary, run, runs)
+        cJSON_AddItemToArray(list, record_write(&run_summary_type, run, cJSON_CreateObject()));
+    return json_write(document, json, error);
+}
+
+static bool list_runs(Store *store, const RunFilter *filter, const char *json, GError **error)
+{
+    g_autoptr(GPtrArray) runs = store_runs(store, filter, error);
+    if (!runs || (json && !write_list(runs, json, error)))
+        return false;
+    if (runs->len == 0)
+        log_line("No run matches.");
+    else if (runs->len == filter->most)
+        log_line("These are the latest %u; --limit 0 lists all.", runs->len);
+    g_autofree char *text = report_runs(runs, stdout_wants_colour());
+    return runs->len == 0 || json_takes_stdout(json) || command_print(text, error);
+}
+
+static bool check_options(GStrv ids, const char *verdict, int limit, GError **error)
+{
+    if (g_strv_length(ids) > 1)
+        return fail(error, "name one run to show, or none to list them");
+    if (limit < 0)
+        return fail(error, "--limit: expected 0 or more");
+    g_autofree char *verdicts = g_strjoinv(", ", (GStrv)run_verdict_names);
+    return !verdict || g_strv_contains(run_verdict_names, verdict) ||
+           g_str_equal(verdict, verdict_names[VERDICT_ACCEPTED]) ||
+           fail(error, "--verdict: expected %s or accepted, not `%s`", verdicts, verdict);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_auto(FilterOptions) options = {0};
+    g_autofree char *search = NULL;
+    g_autofree char *commit = NULL;
+    g_autofree char *verdict = NULL;
+    g_autofree char *json = NULL;
+    int limit = DEFAULT_LIMIT;
+    const GOptionEntry entries[] = {
+        OPTION_TEXT("search", &search, "TEXT", "Only runs with TEXT in a note, subject or reason"),
+        OPTION_TEXT("commit", &commit, "ID", "Only runs whose head starts with ID"),
+        OPTION_TEXT("verdict", &verdict, "NAME", "Only runs with this verdict, or `accepted`"),
+        OPTION("limit", G_OPTION_ARG_INT, &limit, "List at most N; 0 is all", "N"),
+        FILTER_OPTIONS(options),
+        OPTION_JSON(&json),
+        {0},
+    };
+    SeriesFilter common;
+    if (!command_parse(&command_runs, entries, arguments, error) ||
+        !check_options(*arguments, verdict, limit, error) ||
+        !filter_parse(&options, NULL, &common, error))
+        return EXIT_ERROR;
+    RunFilter filter = {search,  commit,       common.branch, common.machine,
+                        verdict, common.since, common.until,  limit};
+    g_autoptr(Store) store = database_open(options.db, STORE_READ, error);
+    bool shown = store && (**arguments ? show_run(store, **arguments, json, error)
+                                       : list_runs(store, &filter, json, error));
+    return shown ? 0 : EXIT_ERROR;
+}
+
+const Command command_runs = {"runs", "[ID]", "List past runs, or show one again in full",
+                              "noisegate runs --search 'tile size'", run};

@@ -1,0 +1,223 @@
+#include "report/history.h"
+
+#include "report/csv.h"
+#include "report/figures.h"
+#include "report/sparkline.h"
+#include "util/list.h"
+#include "util/text.h"
+#include "util/timestamp.h"
+
+#include <math.h>
+
+#define SPARKLINE_WIDTH 24
+#define LONGEST_SUBJECT 50
+#define MOST_EVENTS_SHOWN 3
+
+void table_take(Table *table, Tint tint, char **cells)
+{
+    table_add(table, tint, (const char *const *)cells);
+    while (*cells)
+        g_free(*cells++);
+}
+
+static char *event_text(const MachineEvent *event)
+{
+    return g_strdup_printf("%s %s → %s", event->what, event->from, event->to);
+}
+
+char *history_events(const Series *series, guint first, guint last)
+{
+    g_auto(GStrv) texts = NULL;
+    for (guint i = 0; i < series->events->len; i++) {
+        const MachineEvent *event = &g_array_index(series->events, MachineEvent, i);
+        g_autofree char *text = event_text(event);
+        if (event->index >= first && event->index <= last)
+            strv_add(&texts, text);
+    }
+    return texts ? g_strjoinv("; ", texts) : NULL;
+}
+
+Table *history_table_new(bool colour)
+{
+    Table *table = table_new("lrrlrlrl", colour);
+    table_add(table, TINT_DIM,
+              (const char *[]){"metric", "commits", "latest", "as read", "change", "chained",
+                               "change", "machine"});
+    return table;
+}
+
+/* A view is named by the offset of its member in a point. */
+static double view_at(const Series *series, size_t view, guint index)
+{
+    return G_STRUCT_MEMBER(double, series_point(series, index), view);
+}
+
+static char *view_sparkline(const Series *series, size_t view)
+{
+    g_autofree double *values = g_new(double, series->points->len);
+    for (guint i = 0; i < series->points->len; i++)
+        values[i] = view_at(series, view, i);
+    return sparkline(values, series->points->len, SPARKLINE_WIDTH);
+}
+
+static char *view_change(const Series *series, size_t view)
+{
+    guint last = series->points->len - 1;
+    double from = view_at(series, view, 0), to = view_at(series, view, last);
+    return figure_change(last > 0 && from != 0 ? (to - from) / fabs(from) : NAN);
+}
+
+static bool is_paired(const Series *series)
+{
+    for (guint i = 0; i < series->points->len; i++) {
+        if (series_point(series, i)->linked)
+            return true;
+    }
+    return false;
+}
+
+void history_table_add(Table *table, const Series *series)
+{
+    guint count = series->points->len;
+    bool paired = is_paired(series);
+    char *cells[] = {
+        g_strdup(series->id),
+        g_strdup_printf("%u", count),
+        figure_quantity(series_point(series, count - 1)->value, series->unit),
+        view_sparkline(series, offsetof(Point, value)),
+        view_change(series, offsetof(Point, value)),
+        paired ? view_sparkline(series, offsetof(Point, chained)) : g_strdup(""),
+        paired ? view_change(series, offsetof(Point, chained)) : g_strdup(""),
+        series_setting(series),
+        NULL,
+    };
+    table_take(table, TINT_NONE, cells);
+
+    const GArray *events = series->events;
+    for (guint i = events->len - MIN(events->len, MOST_EVENTS_SHOWN); i < events->len; i++) {
+        const MachineEvent *event = &g_array_index(events, MachineEvent, i);
+        g_autofree char *text = event_text(event);
+        g_autofree char *remark = g_strdup_printf("%s at %.*s", text, SHORT_COMMIT,
+                                                  series_point(series, event->index)->commit);
+        table_add_remark(table, remark);
+    }
+}
+
+static char *paired_text(const Point *point)
+{
+    g_autofree char *change = figure_change(point->change);
+    g_autofree char *low = figure_change(point->low);
+    g_autofree char *high = figure_change(point->high);
+    return *low && *high ? g_strdup_printf("%s [%s, %s]", change, low, high) : g_strdup(change);
+}
+
+void history_points_text(GString *out, const Series *series, guint most, bool colour)
+{
+    guint count = series->points->len, first = count - MIN(count, most);
+    g_autofree char *setting = series_setting(series);
+    g_string_append_c(out, '\n');
+    line_append(out, colour ? TINT_BOLD : TINT_NONE, "%s on %s", series->id, setting);
+    g_autoptr(Table) table = table_new("llrrll", colour);
+    table_add(table, TINT_DIM,
+              (const char *[]){"commit", "date", "as read", "chained", "against base", "subject"});
+    bool paired = is_paired(series);
+    for (guint i = first; i < count; i++) {
+        const Point *point = series_point(series, i);
+        char *cells[] = {
+            g_strndup(point->commit, SHORT_COMMIT),
+            timestamp_format(point->time, TIMESTAMP_DAY),
+            figure_quantity(point->value, series->unit),
+            figure_quantity(paired ? point->chained : NAN, series->unit),
+            paired_text(point),
+            text_shorten(point->subject ? point->subject : "", LONGEST_SUBJECT),
+            NULL,
+        };
+        table_take(table, TINT_NONE, cells);
+        g_autofree char *events = history_events(series, i, i);
+        if (events)
+            table_add_remark(table, events);
+    }
+    table_render(table, out);
+    if (first > 0)
+        line_append(out, TINT_NONE, "The last %u of %u commits; --points lists all.", most, count);
+}
+
+static cJSON *point_json(const Point *point)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToObjectCS(object, "commit", json_text(point->commit));
+    cJSON_AddItemToObjectCS(object, "time", json_time(point->time));
+    cJSON_AddItemToObjectCS(object, "value", json_number(point->value));
+    cJSON_AddItemToObjectCS(object, "chained", json_number(point->chained));
+    if (point->run)
+        cJSON_AddItemToObjectCS(object, "run", json_text(point->run));
+    if (point->base_commit) {
+        cJSON_AddItemToObjectCS(object, "base_commit", json_text(point->base_commit));
+        cJSON_AddItemToObjectCS(object, "base", json_number(point->base));
+        cJSON_AddItemToObjectCS(object, "change", json_number(point->change));
+        cJSON_AddItemToObjectCS(object, "low", json_number(point->low));
+        cJSON_AddItemToObjectCS(object, "high", json_number(point->high));
+    }
+    return object;
+}
+
+static cJSON *event_json(const Series *series, const MachineEvent *event)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToObjectCS(object, "commit",
+                            json_text(series_point(series, event->index)->commit));
+    cJSON_AddItemToObjectCS(object, "what", json_text(event->what));
+    cJSON_AddItemToObjectCS(object, "from", json_text(event->from));
+    cJSON_AddItemToObjectCS(object, "to", json_text(event->to));
+    return object;
+}
+
+cJSON *history_identity(const Series *series)
+{
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToObjectCS(object, "id", json_text(series->id));
+    cJSON_AddItemToObjectCS(object, "unit", json_text(series->unit));
+    cJSON_AddItemToObjectCS(object, "better", json_text(better_names[series->better]));
+    cJSON_AddItemToObjectCS(object, "machine", json_text(series->machine));
+    cJSON_AddItemToObjectCS(object, "timer", json_text(*series->timer ? series->timer : NULL));
+    cJSON_AddItemToObjectCS(object, "gate", json_text(*series->gate ? series->gate : NULL));
+    return object;
+}
+
+void history_json(GString *out, const Series *series)
+{
+    g_autoptr(cJSON) object = history_identity(series);
+    cJSON *points = cJSON_AddArrayToObject(object, "points");
+    for (guint i = 0; i < series->points->len; i++)
+        cJSON_AddItemToArray(points, point_json(series_point(series, i)));
+    cJSON *events = cJSON_AddArrayToObject(object, "events");
+    for (guint i = 0; i < series->events->len; i++)
+        cJSON_AddItemToArray(events,
+                             event_json(series, &g_array_index(series->events, MachineEvent, i)));
+    g_autofree char *text = cJSON_PrintUnformatted(object);
+    g_string_append(out, text);
+}
+
+void history_csv(GString *out, const Series *series)
+{
+    for (guint i = 0; i < series->points->len; i++) {
+        const Point *point = series_point(series, i);
+        g_autofree char *time = timestamp_format(point->time, TIMESTAMP_ISO);
+        csv_add_text(out, point->commit);
+        csv_add_text(out, time);
+        csv_add_text(out, series->id);
+        csv_add_number(out, point->value);
+        csv_add_text(out, series->unit);
+        csv_add_text(out, better_names[series->better]);
+        csv_add_text(out, series->machine);
+        csv_add_text(out, series->timer);
+        csv_add_text(out, series->gate);
+        csv_add_text(out, point->subject);
+        csv_add_number(out, point->chained);
+        csv_add_number(out, point->change);
+        csv_add_number(out, point->low);
+        csv_add_number(out, point->high);
+        csv_add_text(out, point->run);
+        csv_end_line(out);
+    }
+}

@@ -1,0 +1,244 @@
+import csv
+import io
+import json
+import re
+
+import pytest
+from conftest import REPORTER_CONFIG, ROOT, SHARED, needs_shared
+from histories import (
+    START, ask, commit, csv_text, iso, metric, result, revision, sql, store, store_csv, values
+)
+from pytest import approx
+
+
+def run_of(index, before, after, **more):
+    return result(index, [metric(before, after)], **more)
+
+
+def found(project, *options):
+    return [(c["kind"], c["commit"], c["change"]) for c in ask(project, "changes", *options)]
+
+
+def test_real_runs_make_a_series_that_a_skipped_commit_does_not_break(project):
+    commits = [project.commit_reporter(100)]
+    for files in {"cost": "110"}, {"README.md": "words"}, {"cost": "121"}:
+        commits.append(project.commit(files))
+        project.gate()
+    (series,) = ask(project, "history", "bench/work:value")
+    assert [point["commit"] for point in series["points"]] == commits
+    assert values(series) == approx([0.1, 0.11, 0.11, 0.121])
+    assert found(project, "work") == [("step", commits[i], approx(0.1)) for i in (1, 3)]
+
+
+def test_a_stored_run_is_shown_again_as_it_was(project):
+    project.commit_reporter(100)
+    project.commit({"cost": "110"})
+    gate = project.gate("--note", "Größere Kacheln")
+    (listed,) = ask(project, "runs", "--search", "GRÖSSERE")
+    assert (listed["id"], listed["regressions"]) == (gate.json["id"], 1)
+    assert ask(project, "runs", "--search", "something else") == []
+    again = project.with_json("runs", listed["id"][:13])
+    assert (again.code, again.json, again.out) == (0, gate.json, gate.out)
+
+
+def test_the_history_follows_an_alias(project):
+    project.commit_reporter(100)
+    project.commit({"cost": "101"})
+    project.gate()
+    renamed = REPORTER_CONFIG.replace("name: bench", "name: fresh") + "aliases: {bench: fresh}\n"
+    project.commit({"noisegate.yml": renamed, "cost": "102"})
+    project.gate()
+    (series,) = ask(project, "history", "*work*")
+    assert (series["id"], values(series)) == ("fresh/work:value", approx([0.1, 0.101, 0.102]))
+
+
+def test_aliases_chain_and_reach_runs_that_arrive_late(project):
+    store(project, result(3, [metric(3, 4, "c:wall")], aliases={"b": "c"}))
+    store(project, result(2, [metric(2, 3, "b:wall")], aliases={"a": "b"}))
+    store(project, result(1, [metric(1, 2, "a:wall")]))
+    (series,) = ask(project, "history")
+    assert (series["id"], values(series)) == ("c:wall", [1, 2, 3, 4])
+
+
+def test_parents_order_commits_whatever_their_clocks_say(project):
+    def backwards(index):
+        return revision(index, time=iso(START - index))
+
+    for i in 3, 1, 4, 2:
+        store(project, run_of(i, i, i + 1, base=backwards(i - 1), head=backwards(i)))
+    (series,) = ask(project, "history")
+    assert values(series) == [1, 2, 3, 4, 5]
+
+
+def test_a_commit_measured_twice_is_one_point_from_the_newer_run(project):
+    older, newer = run_of(1, 1, 5), run_of(1, 1, 2)
+    store(project, newer, older)
+    (series,) = ask(project, "history")
+    assert values(series) == [1, 2]
+    assert sql(project, "SELECT value FROM points ORDER BY position") == [(1,), (2,)]
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"origin": {"branch": "main", "default_branch": "main", "pull_request": 7}},
+        {"origin": {"branch": "main", "default_branch": "main", "event": "merge_group"}},
+        {"origin": {"branch": "topic", "default_branch": "main"}},
+        {"origin": {"default_branch": "main"}},
+        {"head": revision(2, dirty=True)},
+        {"kind": "calibrate"},
+        {"verdict": "invalid", "findings": [{"severity": "invalid", "message": "stale"}]},
+    ],
+)
+def test_only_sound_runs_of_the_default_branch_make_the_trend(project, more):
+    store(project, run_of(1, 1, 2), run_of(2, 2, 9, **more))
+    (series,) = ask(project, "history")
+    assert values(series) == [1, 2]
+    assert len(ask(project, "runs")) == 2
+
+
+def test_machines_timers_and_gates_never_mix(project):
+    store(
+        project,
+        run_of(1, 1, 1),
+        run_of(1, 2, 2, hardware={"cpu": "Test CPU", "gpus": [{"model": "H100"}]}),
+        result(1, [metric(3, 3, timer="cupti")]),
+        run_of(1, 4, 4, gate="debug"),
+    )
+    assert sorted(values(series) for series in ask(project, "history")) == [
+        [n, n] for n in (1, 2, 3, 4)
+    ]
+    assert [values(series) for series in ask(project, "history", "--machine", "h100")] == [[2, 2]]
+
+
+def test_filters_choose_the_branch_and_the_dates(project):
+    topic = {"branch": "topic", "default_branch": "main"}
+    store(project, *(run_of(i, i, i + 1) for i in range(1, 5)), run_of(5, 5, 9, origin=topic))
+    assert values(*ask(project, "history", "--branch", "topic")) == [5, 9]
+    assert values(*ask(project, "history", "--branch", "main")) == [1, 2, 3, 4, 5]
+    days = "--since", "2023-11-15", "--until", "2023-11-17"
+    assert values(*ask(project, "history", *days)) == [2, 3, 4]
+    refused = project.noisegate("history", "--since", "01/02/2024")
+    assert refused.code == 2 and "--since: expected a date" in refused.err
+
+
+def slower_machine(project, count, at):
+    def run(i):
+        level, kernel = (1.2, "6.8") if i >= at else (1, "6.1")
+        return run_of(i, level, level, hardware={"cpu": "Test CPU", "kernel": kernel})
+
+    store(project, *map(run, range(1, count)))
+
+
+@pytest.mark.parametrize("count, at", [(4, 3), (20, 10), (20, 18)])
+def test_a_jump_between_two_readings_of_a_commit_is_the_machines(project, count, at):
+    slower_machine(project, count, at)
+    (series,) = ask(project, "history")
+    assert values(series, "chained") == [1] * count
+    assert series["events"] == [{"commit": commit(at), "what": "kernel", "from": "6.1", "to": "6.8"}]
+    assert found(project) == [("machine", commit(at), approx(0.2))]
+    shown = project.noisegate("changes", "--fail")
+    assert shown.code == 0 and "kernel 6.1 → 6.8" in shown.out
+
+
+def test_the_chain_crosses_a_skipped_commit_but_not_an_unmeasured_one(project):
+    store(project, run_of(1, 1, 1), run_of(3, 2, 2))
+    assert values(*ask(project, "history"), "chained") == [1, 1, 2, 2]
+    empty_shard = {"verdict": "identical", "skipped": True}
+    store(project, result(2, [], **empty_shard))
+    assert values(*ask(project, "history"), "chained") == [1, 1, 2, 2]
+    store(project, result(2, [], **empty_shard, artifacts={"status": "identical"}))
+    assert values(*ask(project, "history"), "chained") == [1, 1, 1, 1]
+
+
+def test_drift_under_the_threshold_is_found(project):
+    level = [1.005 ** min(max(i - 10, 0), 30) for i in range(50)]
+    store(project, *(run_of(i, level[i - 1], level[i]) for i in range(1, 50)))
+    (drift,) = ask(project, "changes")
+    assert (drift["kind"], drift["change"]) == ("drift", approx(0.16, abs=0.01))
+    assert drift["commit"] in (commit(11), commit(12))
+
+
+def test_a_regression_that_the_next_commit_reverts_is_no_change(project):
+    level = [1, 1, 1, 1.3, 1, 1, 1]
+    store(project, *(run_of(i, level[i - 1], level[i]) for i in range(1, 7)))
+    assert found(project) == []
+
+
+def test_a_step_from_zero_has_levels_but_no_ratio(project):
+    store_csv(project, csv_text([0] * 10 + [3] * 10, unit="allocs"))
+    (step,) = ask(project, "changes")
+    assert (step["commit"], step["change"], step["before"]) == (commit(10), None, 0)
+    assert step["after"] == approx(3)
+
+
+def test_fail_watches_only_recent_code_that_got_worse(project):
+    store_csv(project, csv_text([1] * 10 + [2] * 10, "slower"))
+    store_csv(project, csv_text([1] * 10 + [2] * 10, "faster", "tokens/s"))
+    store(project, result(1, [metric(1, 2, "meant:wall", verdict="accepted")]))
+
+    def status(*options):
+        return project.noisegate("changes", *options).code
+
+    assert (status(), status("--fail"), status("--fail", "faster", "meant")) == (0, 1, 0)
+    assert status("--fail", "--since", iso(START + 10 * 86400)) == 1
+    assert status("--fail", "--since", iso(START + 11 * 86400)) == 0
+    assert status("--fail", "misspelt") == 2
+    assert [run["accepted"] for run in ask(project, "runs", "--verdict", "accepted")] == [1]
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "name, steps",
+    [("firefox-runs1", [111]), ("firefox-runs3", [24, 98]), ("firefox-runs5", []),
+     ("tigerbeetle", [15, 71])],
+)
+def test_published_histories_have_the_steps_that_their_projects_report(project, name, steps):
+    assert project.noisegate("import", SHARED / "histories" / f"{name}.csv").code == 0
+    indices = [int(at, 16) - 1 for kind, at, _ in found(project) if kind == "step"]
+    if name == "tigerbeetle":
+        assert indices[0] == 15 and 71 in indices
+    else:
+        assert indices == steps and len(found(project)) == len(steps)
+
+
+def test_the_terminal_shows_a_sparkline_and_keeps_names_inert(project):
+    store_csv(project, csv_text([1, 1, 2, 2], "##[error]x"))
+    out = project.noisegate("history").out
+    assert "▁▁██" in out and "+100" in out and "##[" not in out
+
+
+def test_csv_output_imports_as_the_same_history(project, tmp_path):
+    store(project, *(result(i, [metric(i, i + 0.1, 'a,"b":wall', timer="t")]) for i in (1, 2)))
+    exported = project.noisegate("history", "--csv", "-").out
+    assert [row["value"] for row in csv.DictReader(io.StringIO(exported))] == ["1", "1.1", "2.1"]
+    assert store_csv(project, exported, "--db", tmp_path / "copy.db").code == 0
+    (original,), (copy,) = (ask(project, "history", *db) for db in ([], ["--db", "../copy.db"]))
+    assert values(copy) == values(original)
+    assert {**copy, "points": None} == {**original, "points": None}
+
+
+def test_the_documented_views_and_queries_work(project):
+    project.commit_reporter(100, "artifacts: [cost]\nbuild: 'true'\n" + REPORTER_CONFIG)
+    project.commit({"cost": "110"})
+    project.gate()
+    page = (ROOT / "docs" / "sql.md").read_text()
+    views = re.findall(r"^\| `(\w+)` \|.*\| (`.*`) \|$", page, re.M)
+    assert sorted((name,) for name, _ in views) == sql(
+        project, "SELECT name FROM sqlite_schema WHERE type = 'view' ORDER BY name"
+    )
+    for name, columns in views:
+        actual = sql(project, "SELECT name FROM pragma_table_info(?)", name)
+        assert columns == " ".join(f"`{column}`" for (column,) in actual)
+
+    queries = re.findall(r"```sql\n(.*?)```", page, re.S)
+    assert len(queries) >= 5
+    for query in queries:
+        query = query.replace("decode:wall", "bench/work:value")
+        query = query.replace("$__from", "0").replace("$__to", "9e12")
+        assert sql(project, query, *["bench/work:value"] * (":metric" in query)), query
+
+    stored = sql(project, "SELECT base, head, first FROM samples WHERE metric = 'bench/work:value'")
+    written = json.loads(project.result_file.read_text())["metrics"]
+    (samples,) = [m["samples"] for m in written if m["id"] == "bench/work:value"]
+    assert stored == list(zip(samples["base"], samples["head"], samples["first"]))
