@@ -2,6 +2,8 @@
  * it compares only with itself. */
 #include "gate/unit.h"
 
+#include <math.h>
+
 const char *const better_names[] = {"unknown", "lower", "higher", NULL};
 
 /* Spellings are in lower case, without a plural s, and between spaces. */
@@ -131,6 +133,13 @@ Unit unit_parse(const char *text)
     if (!spelled_in(ITERATION_SPELLINGS, word))
         quantity.name = quotient(quantity.name, divisor);
     return quantity;
+}
+
+double unit_convert(Unit unit, double value)
+{
+    /* A billion is exact as a double, and a billionth is not. */
+    double divisor = round(1 / unit.scale);
+    return divisor > 1 && 1 / divisor == unit.scale ? value / divisor : value * unit.scale;
 }
 
 bool unit_is_time(const char *text)

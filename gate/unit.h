@@ -18,4 +18,7 @@ typedef struct {
 
 Unit unit_parse(const char *text);
 
+/* `value` in the unit's `name`, such that 1000 µs and 1 ms come to the very same number. */
+double unit_convert(Unit unit, double value);
+
 bool unit_is_time(const char *text);

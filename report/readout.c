@@ -70,7 +70,7 @@ char *readout_text(const Readout *readout, bool colour)
     table_render(table, text);
     g_string_append_c(text, '\n');
     FOR_EACH (const char, remark, readout->remarks)
-        line_append(text, TINT_YELLOW, "%s", remark);
+        line_append(text, colour ? TINT_YELLOW : TINT_NONE, "%s", remark);
     guint count = readout->readings->len;
     line_append(text, TINT_NONE, "%u metric%s, of which %u would be gated", count, plural(count),
                 gated);

@@ -115,9 +115,9 @@ static bool add_match(Breakdown *breakdown, const Phase *phase, const GMatchInfo
         name ? g_regex_replace_literal(breakdown->size, name, -1, 0, "", 0, NULL) : NULL;
     Tally *tally = tally_for(breakdown, phase, row);
     const char *point = strchr(value, '.');
-    double scale = unit_parse(unit).scale;
-    tally->seconds += number * scale;
-    tally->precision += scale / 2 / pow(10, point ? strspn(point + 1, "0123456789") : 0);
+    Unit parsed = unit_parse(unit);
+    tally->seconds += unit_convert(parsed, number);
+    tally->precision += parsed.scale / 2 / pow(10, point ? strspn(point + 1, "0123456789") : 0);
     if (name) {
         tally->indent = MIN(tally->indent, indent_of(match));
         tally->width = tally->indent + strlen(name);

@@ -103,6 +103,6 @@ def test_a_case_whose_parameter_changed_is_another_case(gate):
 
 def test_a_fall_back_to_another_timer_is_an_error(gate):
     table = "routine,median_time,use_cupti\nmm,1,True\n"
-    keys = {"run": "cp output out.csv; grep Falling output >&2; true", "results": "out.csv"}
+    keys = {"run": "cp output out.csv; grep Falling output >&2 || true", "results": "out.csv"}
     run = gate(table, table + "Falling back to CUDA events", "flashinfer", **keys)
     assert run.code == 2 and "cuda-events" in run.text

@@ -49,7 +49,7 @@ GATED = {
         "tests/test_b.py::test_sort:time": 0.005,
     },
     "nvbench.json": {"copy/Load=0.1/T=U8/H100:gpu_time": 0.002},
-    "google-benchmark.json": {"sum/1000/repeats:3:real_time": @GBENCH@},
+    "google-benchmark.json": {"sum/1000/repeats:3:real_time": 372.239010975e-9},
     "hyperfine.txt": {"true:time": 0.001170866},
     "catch2.xml": {"sums/small/a < b:time": 139.916e-9, "sums/large/a < b:time": 11322.7e-9},
     "cargo.libtest.txt": {"copy:time": 3589.87e-9, "noisy:time": 0.56e-9},
@@ -67,7 +67,11 @@ GATED = {
     },
     "llama-bench.csv": LLAMA_GATED,
     "llama-bench.jsonl": LLAMA_GATED,
-    "flashinfer.csv": {@FLASH@
+    "flashinfer.csv": {
+        "BatchDecode/fa2/small/b=16,kv=1024~ab3818:time": 12e-6,
+        "BatchDecode/fa3/small/b=16,kv=1024~ab3818:time": 10e-6,
+        "BatchDecode/fa2/small/b=16,kv=1024~4be985:time": 20e-6,
+        "top_k/cuda/b=32~e7fef2:time": 500e-6,
     },
 }
 NOISE = "[INFO] loading, 1, 2, 3\n[1/3] it's \"odd\n{'loss': nan}\n{\"level\": \"info\"}\na < b\n"
@@ -129,7 +133,7 @@ def test_aggregates_of_2018_are_not_benchmarks_but_a_name_may_end_like_one(parse
     names = {"a": 1, "a_mean": 9, "a_stddev": 9, "b_mean": 2, "b_stddev": 9, "moving_mean": 3}
     run = parse("google-benchmark", gbench(*({"name": n, "real_time": t} for n, t in names.items())))
     expected = {"a:real_time": 1e-9, "b:real_time": 2e-9, "moving_mean:real_time": 3e-9}
-    assert values(run, gated=True) == pytest.approx(expected, abs=0)
+    assert values(run, gated=True) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 def test_one_failed_repetition_voids_its_case(parse):

@@ -1,0 +1,28 @@
+/* The reader of FORMAT, and what format_read promises of any input. */
+#include "gate/cases.h"
+#include "runner/formats/formats.h"
+#include "util/list.h"
+
+#include <math.h>
+
+int LLVMFuzzerTestOneInput(const char *bytes, size_t length);
+
+int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
+{
+    const Format *format = format_find(FORMAT, NULL);
+    g_autoptr(Readings) readings = record_list_new(), half = record_list_new();
+    g_autoptr(GError) error = NULL;
+    bool read =
+        format_read(format, &(HarnessOutput){bytes, length, .root = "/ci"}, readings, NULL, &error);
+    g_assert(read == !error && read == (readings->len > 0));
+
+    format_read(format, &(HarnessOutput){bytes, length / 2}, half, NULL, NULL);
+    cases_align(readings, half, length % 2);
+
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (const Reading, reading, readings) {
+        g_assert(isfinite(reading->value));
+        g_assert(g_hash_table_add(ids, reading_id(reading, NULL)));
+    }
+    return 0;
+}
