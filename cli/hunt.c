@@ -10,6 +10,8 @@
 
 #include <math.h>
 
+#define MOST_LISTED_METRICS 20
+
 /* The search of one line of commits. */
 typedef struct {
     const Hunt *hunt;
@@ -71,14 +73,27 @@ static Metric *read_step(Step *step, const Result *result, const char *id)
     return record_copy(metric);
 }
 
-static bool refuse_ends(const Step *step, const Result *result, GError **error)
+static void refuse_ends(const Step *step, const Result *result, const char *id, GError **error)
 {
+    const Comparison *comparison = result->comparisons->pdata[0];
     const Finding *fault = first_fault(result);
-    const char *detail = fault ? fault->detail : NULL;
-    return fail(error,
-                "cannot compare the ends: %s\n%s%sIf the benchmark is newer than %.12s, name its "
-                "files under `harness:`, which puts them into every commit",
-                step->reason, detail ? detail : "", detail ? "\n" : "", step->base);
+    const Metric *metric = metrics_find(comparison->metrics, id);
+    g_auto(GStrv) ids = NULL;
+    FOR_EACH (const Metric, other, comparison->metrics)
+        strv_add(&ids, other->id);
+    g_autofree char *known = strv_summary(ids, MOST_LISTED_METRICS);
+    g_autoptr(GString) text = g_string_new(step->reason);
+    if (ids && !metric)
+        g_string_printf(text, "there is no metric %s; there are %s", id, known);
+    else if (fault && fault->detail)
+        g_string_append_printf(text, "\n%s", fault->detail);
+    if (fault ? strstr(fault->message, side_names[SIDE_BASE]) != NULL
+              : metric && metric->verdict == VERDICT_NEW)
+        g_string_append_printf(text,
+                               "\nIf the benchmark is newer than %.12s, name its files under "
+                               "`harness:`, which puts them into every commit",
+                               step->base);
+    fail(error, "cannot compare the ends: %s", text->str);
 }
 
 static const Metric *take_step(Span span, double threshold, void *data, GError **error)
@@ -100,7 +115,7 @@ static const Metric *take_step(Span span, double threshold, void *data, GError *
     Metric *metric = read_step(step, result, request.metric);
     g_ptr_array_add(trail->metrics, metric ? metric : record_new(&metric_type));
     if (!metric && trail->outermost && isnan(threshold)) {
-        refuse_ends(step, result, error);
+        refuse_ends(step, result, request.metric, error);
         return NULL;
     }
     g_autofree char *text = report_step(step);
@@ -137,9 +152,9 @@ static bool look_inside(const Trail *trail, const Revision *merge, const char *o
     if (!own)
         return false;
     FOR_EACH_TEXT (parent, merge->parents) {
-        g_autofree char *fork = repository_merge_base(repository, own, parent, NULL);
-        if (fork && !g_str_equal(fork, parent) &&
-            !search(trail->hunt, trail->blame, fork, parent, outer, error))
+        g_autofree char *fork = lineage_fork(repository, parent, own, error);
+        if (*error || (fork && !g_str_equal(fork, parent) &&
+                       !search(trail->hunt, trail->blame, fork, parent, outer, error)))
             return false;
     }
     return true;
@@ -175,8 +190,8 @@ static bool search(const Hunt *hunt, Blame *blame, const char *good, const char 
     guint count = line->len - 1;
     if (!drop_idle_commits(hunt, line, error))
         return false;
-    log_line("searching %u commit%s%s%.12s, less %u that change only ignored files", count,
-             plural(count), merge ? " merged by " : "", merge ? merge : "", count + 1 - line->len);
+    log_line("searching %s..%s: %u commit%s, of which %u can matter", good, bad, count,
+             plural(count), line->len - 1);
 
     g_autoptr(GPtrArray) metrics = record_list_new();
     Trail trail = {hunt, blame, line, metrics, blame->steps->len, .outermost = !merge};

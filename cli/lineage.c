@@ -51,6 +51,17 @@ GPtrArray *lineage_between(Repository *repository, const char *oldest, const cha
     return NULL;
 }
 
+char *lineage_fork(Repository *repository, const char *tip, const char *trunk, GError **error)
+{
+    g_auto(GStrv) own = repository_first_parents(repository, trunk, tip, error);
+    g_autoptr(Revision) oldest = record_new(&revision_type);
+    if (own && !*own)
+        return g_strdup(tip);
+    if (!own || !repository_resolve(repository, *own, oldest, error))
+        return NULL;
+    return strv_empty(oldest->parents) ? NULL : g_strdup(*oldest->parents);
+}
+
 static bool take_from(Yardstick *yardstick, Repository *repository, const char *name,
                       GError **error)
 {

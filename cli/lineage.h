@@ -13,6 +13,10 @@ GPtrArray *lineage_between(Repository *repository, const char *oldest, const cha
 const char *lineage_parent(Repository *repository, const Revision *revision, const char *oldest,
                            GError **error);
 
+/* Where the branch that ends at `tip` left the history of `trunk`. NULL with no error if it shares
+ * none of it. */
+char *lineage_fork(Repository *repository, const char *tip, const char *trunk, GError **error);
+
 /* One definition of the benchmarks, for every commit: they are often newer than what they measure.
  */
 typedef struct {
