@@ -15,10 +15,11 @@ def go_output(draw: random.Random) -> str:
 
 def result_file(draw: random.Random) -> str:
     def metric(n: int) -> dict[str, object]:
-        samples = {side: [draw.gauss(1, 0.01) for _ in range(10)] for side in ("base", "head")}
+        base, head = ([draw.gauss(1, 0.01) for _ in range(10)] for _ in range(2))
+        samples = {"base": base, "head": head, "first": ["base", "head"] * 5}
         row = {"id": f"bench/size={n}:wall", "unit": "s", "gated": True, "verdict": "unchanged"}
         figures = {"base": 1.0, "head": 1.0, "change": 0.0, "low": -0.01, "high": 0.01}
-        return {**row, **figures, "samples": {**samples, "first": ["base", "head"] * 5}}
+        return {**row, **figures, "samples": samples}
 
     metrics = [metric(n) for n in range(3000)]
     return json.dumps({"schema": 1, "id": "input", "verdict": "pass", "metrics": metrics})
