@@ -98,7 +98,8 @@ Result *pipeline_run(const Request *request)
         comparison_report_error(pipeline.comparison, NULL, error);
     pipeline_clear(&pipeline);
 
-    result->repeat = repeating_command(request, pipeline.comparison);
+    result->repeat =
+        request->retrospective ? NULL : repeating_command(request, pipeline.comparison);
     result->seconds = g_timer_elapsed(timer, NULL);
     result_conclude(result);
     return result;

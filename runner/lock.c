@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #define DEFAULT_PATH "/tmp/noisegate.lock"
-#define HOLDER_VARIABLE "NOISEGATE_LOCK_HOLDER"
 #define RETRY_SECONDS 0.1
 
 struct MachineLock {
@@ -45,9 +44,17 @@ static bool sign(MachineLock *lock, const char *purpose, GError **error)
     g_autofree char *holder = g_strdup_printf("process %d of %.64s, %.300s, since %s", getpid(),
                                               g_get_user_name(), purpose, since);
     lock->held = true;
-    g_setenv(HOLDER_VARIABLE, holder, TRUE);
+    g_autofree char *pid = g_strdup_printf("%d", getpid());
+    g_setenv(LOCK_HOLDER_VARIABLE, pid, TRUE);
     return (ftruncate(lock->file, 0) == 0 && pwrite(lock->file, holder, strlen(holder), 0) > 0) ||
            fail_errno(error, "cannot write to the machine's lock");
+}
+
+static bool started_us(const char *holder)
+{
+    const char *pid = g_getenv(LOCK_HOLDER_VARIABLE);
+    g_autofree char *start = g_strconcat("process ", pid, " ", NULL);
+    return pid && g_str_has_prefix(holder, start);
 }
 
 static bool wait_for(MachineLock *lock, const char *path, const char *purpose, GError **error)
@@ -57,7 +64,7 @@ static bool wait_for(MachineLock *lock, const char *path, const char *purpose, G
         if (errno != EWOULDBLOCK)
             return fail_errno(error, "cannot lock %s", path);
         g_autofree char *holder = read_holder(lock->file);
-        if (g_strcmp0(holder, g_getenv(HOLDER_VARIABLE)) == 0)
+        if (started_us(holder))
             return true;
         if (g_strcmp0(holder, announced) != 0) {
             log_line("waiting for %s, held by %s", path, *holder ? holder : "another program");
@@ -86,7 +93,7 @@ MachineLock *lock_acquire(const char *purpose, GError **error)
 void lock_release(MachineLock *lock)
 {
     if (lock->held)
-        g_unsetenv(HOLDER_VARIABLE);
+        g_unsetenv(LOCK_HOLDER_VARIABLE);
     descriptor_close(&lock->file);
     g_free(lock);
 }

@@ -4,6 +4,9 @@
 
 #include "util/error.h"
 
+/* Set for the holder's children, to its process id. */
+#define LOCK_HOLDER_VARIABLE "NOISEGATE_LOCK_HOLDER"
+
 typedef struct MachineLock MachineLock;
 
 /* Waits for the lock, saying for whom. `purpose` is what the next gate to wait is told. A gate

@@ -97,12 +97,10 @@ static char *describe_end(const Process *process, const Launch *launch, const La
     return g_strdup_printf("exited with status %d", code);
 }
 
-static bool fail_with_output(const Process *process, const Outcome *outcome, const char *end,
-                             GError **error)
+bool outcome_fail(const Outcome *outcome, const char *command, const char *end, GError **error)
 {
-    g_autofree char *command = process->argv ? g_strjoinv(" ", (GStrv)process->argv)
-                                             : g_strstrip(g_strdup(process->command));
-    g_autofree char *shown = text_shorten(g_strdelimit(command, "\n", ' '), 300);
+    g_autofree char *line = g_strstrip(g_strdup(command));
+    g_autofree char *shown = text_shorten(g_strdelimit(line, "\n", ' '), 300);
     g_autofree char *out = text_tail(outcome->out->str, outcome->out->len, TAIL_LINES);
     g_autofree char *err = text_tail(outcome->err->str, outcome->err->len, TAIL_LINES);
     return fail(error, "`%s` %s%s%s%s%s", shown, end, *out ? "\n" : "", out, *err ? "\n" : "", err);
@@ -145,7 +143,9 @@ bool process_run(const Process *process, Outcome *outcome, GError **error)
     outcome->status = report.status;
     g_autofree char *end = reported ? describe_end(process, &launch, &report, outcome->timed_out)
                                     : g_strdup("could not be timed: its launcher was killed");
-    return cancel_check(error) && (!end || fail_with_output(process, outcome, end, error));
+    g_autofree char *words = process->argv ? g_strjoinv(" ", (GStrv)process->argv) : NULL;
+    return cancel_check(error) &&
+           (!end || outcome_fail(outcome, words ? words : process->command, end, error));
 }
 
 struct Background {

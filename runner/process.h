@@ -35,6 +35,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
  * filled either way, and may be NULL. */
 bool process_run(const Process *process, Outcome *outcome, GError **error);
 
+/* Fails as process_run does, with `end` for what became of the command. */
+bool outcome_fail(const Outcome *outcome, const char *command, const char *end, GError **error);
+
 /* A command left running, with both streams appended to a file. */
 typedef struct Background Background;
 Background *process_start(const Process *process, const char *log_path, GError **error);

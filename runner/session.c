@@ -135,6 +135,19 @@ static void read_usage(Execution *execution)
         ROLE_SHOWN;
 }
 
+/* A probe's complaint, with the command and, unless it brings its own, the end of the output. */
+static bool fail_reading(const Execution *execution, const GError *complaint, GError **error)
+{
+    const char *command = execution->study->arms[execution->arm].command;
+    g_autofree char *end = g_strconcat("ran, but ", complaint->message, NULL);
+    g_autoptr(GString) nothing = g_string_new(NULL);
+    Outcome silent = {.out = nothing, .err = nothing};
+    g_autoptr(GError) full = NULL;
+    outcome_fail(strchr(end, '\n') ? &silent : &execution->outcome, command, end, &full);
+    return fail_with(error, error_is(complaint, ERROR_INVALID) ? ERROR_INVALID : ERROR_FAILED, "%s",
+                     full->message);
+}
+
 static bool execute(Session *session, Execution *execution, GError **error)
 {
     const OpenProbe *end = session->open + session->count;
@@ -142,8 +155,9 @@ static bool execute(Session *session, Execution *execution, GError **error)
         return false;
     read_usage(execution);
     for (const OpenProbe *open = session->open; open < end; open++) {
-        if (open->probe->read && !open->probe->read(open->state, execution, error))
-            return false;
+        g_autoptr(GError) complaint = NULL;
+        if (open->probe->read && !open->probe->read(open->state, execution, &complaint))
+            return fail_reading(execution, complaint, error);
     }
     return true;
 }

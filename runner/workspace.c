@@ -4,6 +4,7 @@
 #include "runner/workspace.h"
 
 #include "runner/environment.h"
+#include "runner/lock.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -129,6 +130,8 @@ Site *workspace_add_site(Workspace *workspace, const char *name, const char *tre
     g_ptr_array_add(workspace->sites, site);
 
     facts_set(site->env, "PWD", site->tree);
+    if (g_getenv(LOCK_HOLDER_VARIABLE))
+        facts_set(site->env, LOCK_HOLDER_VARIABLE, g_getenv(LOCK_HOLDER_VARIABLE));
     if (!tree && g_getenv("GITHUB_WORKSPACE"))
         facts_set(site->env, "GITHUB_WORKSPACE", site->tree);
     bool ready = folder_make(site->parked, error) && site_enter(site, error) &&

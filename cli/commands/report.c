@@ -8,12 +8,6 @@
 #include "store/result_file.h"
 #include "util/list.h"
 
-#pragma weak report_html
-#pragma weak report_csv
-#pragma weak report_junit
-#pragma weak report_markdown
-#pragma weak results_load
-
 extern const Command command_report;
 
 static char *as_text(const Result *result)

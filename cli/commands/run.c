@@ -4,11 +4,6 @@
 
 #define MOST_SHARDS 256
 
-#pragma weak actions_open
-#pragma weak actions_free
-#pragma weak actions_request
-#pragma weak actions_publish
-
 extern const Command command_run;
 
 static bool parse_shard(const char *text, Request *request, GError **error)
@@ -28,7 +23,7 @@ static bool parse_shard(const char *text, Request *request, GError **error)
 static Result *gate(Actions *actions, GatingOptions *options, Request *request)
 {
     g_autoptr(GError) refusal = NULL;
-    if (!actions || actions_request(actions, options, request, &refusal))
+    if (actions_request(actions, options, request, &refusal))
         return pipeline_run(request);
     Result *result = request_result(request);
     comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
@@ -66,11 +61,10 @@ static int run(GStrv *arguments, GError **error)
     request.accept = accept;
 
     cancel_install();
-    g_autoptr(Actions) actions = actions_open ? actions_open() : NULL;
+    g_autoptr(Actions) actions = actions_open();
     g_autoptr(Result) result = gate(actions, &options, &request);
     int status = gating_deliver(result, &options);
-    if (actions)
-        actions_publish(actions, result, &options, !no_comment);
+    actions_publish(actions, result, &options, !no_comment);
     return status;
 }
 
