@@ -25,8 +25,9 @@ static Site *site_of(Rivalry *rivalry, const Variant *variant, GError **error)
     return site_prepare(site, rivalry->config, variant->env, error) ? site : NULL;
 }
 
-static Comparison *comparison_of(Result *result, const Site *base, const Site *head)
+static Comparison *comparison_of(const Rivalry *rivalry, const Site *base, const Site *head)
 {
+    Result *result = rivalry->result;
     FOR_EACH (Comparison, comparison, result->comparisons) {
         if (g_strcmp0(comparison->sides[SIDE_BASE].label, base->name) == 0 &&
             g_strcmp0(comparison->sides[SIDE_HEAD].label, head->name) == 0)
@@ -41,6 +42,7 @@ static Comparison *comparison_of(Result *result, const Site *base, const Site *h
         const Site *site = side == SIDE_BASE ? base : head;
         comparison->sides[side].label = g_strdup(site->name);
         facts_merge(comparison->sides[side].env, site->env);
+        facts_merge(comparison->sides[side].env, rivalry->config->env);
     }
     return comparison;
 }
@@ -55,7 +57,7 @@ static bool measure_row(Rivalry *rivalry, const MatrixRow *row, Schedule schedul
             return false;
         arms[i].command = variant->run ? variant->run : row->benchmark->run;
         arms[i].env = variant->env;
-        arms[i].comparison = i ? comparison_of(rivalry->result, arms[0].site, arms[i].site) : NULL;
+        arms[i].comparison = i ? comparison_of(rivalry, arms[0].site, arms[i].site) : NULL;
     }
     Study study = {.benchmark = row->benchmark,
                    .name = row->name,

@@ -231,7 +231,7 @@ void metric_judge(Metric *metric, double alpha)
 
 void metric_close(Metric *metric)
 {
-    if (metric->verdict != VERDICT_INCONCLUSIVE || metric->better == BETTER_UNKNOWN)
+    if (metric->verdict != VERDICT_INCONCLUSIVE || !metric->better || metric->undecidable)
         return;
 
     /* It may have improved, which could not be shown, but it is no worse. */

@@ -35,6 +35,7 @@ typedef struct {
     bool gated;
     bool derived;
     bool optional;
+    bool undecidable; /* more pairs cannot help: it ends inconclusive, and holds no trial open */
     double threshold;
     Samples samples;
     Facts *facts[SIDE_COUNT];

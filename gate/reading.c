@@ -15,7 +15,7 @@ Reading *readings_add(Readings *readings, Source source, const char *case_name, 
     reading->source = source;
     reading->case_name = g_strdup(case_name);
     reading->measure = g_strdelimit(g_strdup(measure), ":", '_');
-    reading->value = value * parsed.scale;
+    reading->value = unit_convert(parsed, value);
     reading->unit = g_strdup(parsed.name);
     reading->better = parsed.better;
     return reading;

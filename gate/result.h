@@ -31,7 +31,8 @@ typedef struct {
     char *label; /* a command's or variant's name */
     bool dirty;  /* the commit, plus uncommitted work */
     char *build; /* the command that built it */
-    Facts *env;  /* every variable that noisegate set */
+    Facts *env;  /* every variable that noisegate set; a config's as written, since $X may be a
+                    secret */
 } Revision;
 
 /* How one benchmark, or one row of its matrix, was run. */

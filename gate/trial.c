@@ -178,7 +178,7 @@ static GPtrArray *assess(const Trial *trial, double *alpha, GError **error)
 
 static bool undecided(const Metric *metric)
 {
-    return metric->gated && metric->verdict == VERDICT_INCONCLUSIVE;
+    return metric->gated && metric->verdict == VERDICT_INCONCLUSIVE && !metric->undecidable;
 }
 
 static bool may_stop(const GPtrArray *metrics, guint pairs, double alpha, bool out_of_time)

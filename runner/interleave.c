@@ -228,13 +228,14 @@ static void hand_in(const Contest *contest, guint arm)
 static void open_record(const Study *study, guint index)
 {
     Arm *arm = &study->arms[index];
-    g_autoptr(Facts) variables = study_variables(study, index);
     arm->record = record_append(arm->comparison->benchmarks, &benchmark_run_type);
     arm->record->name = g_strdup(study->name);
     arm->record->command[SIDE_BASE] = g_strdup(study->arms[0].command);
     arm->record->command[SIDE_HEAD] = g_strdup(arm->command);
     arm->record->warmups = study->benchmark->warmup;
-    facts_merge(arm->record->env, variables);
+    facts_merge(arm->record->env, study->values);
+    facts_merge(arm->record->env, study->benchmark->env);
+    facts_merge(arm->record->env, arm->env);
 }
 
 bool interleave(const Study *study, const Schedule *schedule, GError **error)

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define GRACE_SECONDS 1.0
+#define SERVICE_GRACE_SECONDS 10.0
 #define HEARTBEAT_SECONDS 30.0
 #define TAIL_LINES 20
 #define PIPE_BYTES (1 << 20) /* so that a chatty benchmark seldom waits for us */
@@ -175,6 +176,7 @@ void process_stop(Background *background, double grace)
     struct pollfd waits[] = {{background->launch.report, POLLIN}, {cancel_descriptor(), POLLIN}};
     poll(waits, G_N_ELEMENTS(waits), (int)MIN(grace * 1000, G_MAXINT));
     LaunchReport report;
-    launch_finish(&background->launch, cancel_check(NULL) ? grace : GRACE_SECONDS / 2, &report);
+    launch_finish(&background->launch,
+                  cancel_check(NULL) ? SERVICE_GRACE_SECONDS : GRACE_SECONDS / 2, &report);
     g_free(background);
 }

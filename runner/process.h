@@ -43,8 +43,7 @@ typedef struct Background Background;
 Background *process_start(const Process *process, const char *log_path, GError **error);
 bool process_running(Background *background);
 
-/* Gives it `grace` seconds to end by itself, then as many after SIGTERM, then kills and frees it.
- */
+/* Gives it `grace` seconds to end by itself, then some after SIGTERM, then kills and frees it. */
 void process_stop(Background *background, double grace);
 
 /* The path of a file installed beside the launcher, in PREFIX/lib/noisegate. It may not exist. */

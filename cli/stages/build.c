@@ -27,6 +27,7 @@ static bool make_side(Pipeline *pipeline, Side side, GError **error)
     Revision *revision = &pipeline->comparison->sides[side];
     revision->build = g_strdup(pipeline->recipes[side]->build);
     facts_merge(revision->env, site->env);
+    facts_merge(revision->env, pipeline->recipes[side]->env);
 
     g_autofree char *snapshot =
         shared_packages_snapshot ? shared_packages_snapshot(pipeline) : NULL;

@@ -105,6 +105,15 @@ def test_a_matrix_and_env_reach_the_command(project):
     assert missed.code == 2 and "names no benchmark" in missed.text
 
 
+def test_a_secret_that_env_refers_to_is_not_recorded(project, tmp_path):
+    config = "env: {A: $SECRET}\n" + REPORTER_CONFIG + "    env: {B: $SECRET}\n"
+    project.commit_reporter(100, f"build: echo $A > {tmp_path}/seen\n" + config)
+    project.commit({"file": "x"})
+    run = project.gate(env={"SECRET": "hunter2"})
+    assert run.code == 0 and (tmp_path / "seen").read_text() == "hunter2\n"
+    assert "hunter2" not in project.result_file.read_text() + run.text
+
+
 def test_a_new_metric_is_shown_and_a_removed_one_is_invalid(project):
     project.commit({"noisegate.yml": REPORTER_CONFIG, "report.sh": entries(a=1)})
     project.commit({"report.sh": entries(a=1, b=2)})
