@@ -12,6 +12,7 @@ struct Actions {
     char *token, *git_header; /* NULL without a token */
     Event event;
     EventBase base;
+    Origin origin; /* the request's: borrows from the event's */
 };
 
 Actions *actions_open(void)
@@ -62,11 +63,10 @@ static void place_result_file(GatingOptions *options)
 
 static bool choose_commits(Actions *actions, Request *request, GError **error)
 {
-    Origin *origin = actions->event.origin;
     if (request->head || request->dirty) {
         /* It need not be on the event's branch, whose history it would join. */
-        if (!origin->pull_request)
-            g_clear_pointer(&origin->branch, g_free);
+        if (!actions->origin.pull_request)
+            actions->origin.branch = NULL;
         return true;
     }
     if (request->base)
@@ -88,7 +88,8 @@ bool actions_request(Actions *actions, GatingOptions *options, Request *request,
     notice_empty_database(options);
     bool readable = event_read(&actions->event, error);
     request->actions = actions;
-    request->origin = actions->event.origin;
+    actions->origin = *actions->event.origin;
+    request->origin = &actions->origin;
     request->fetch = true;
     request->credentials = actions->git_header;
     request->credentials_url = actions->event.server_url;

@@ -9,6 +9,7 @@
 #include "util/text.h"
 
 /* A flood of one kind must not crowd out the others. */
+#define MOST_SECTIONS 256
 #define MOST_FINDINGS 20
 #define MOST_EXPLAINING_ROWS 15
 
@@ -181,6 +182,7 @@ static void add_explaining_table(GString *out, const Explanation *explanation)
     g_string_append(out, "\n\n");
 }
 
+/* A minor one's table holds the values of variables. GitHub masks no secret in a comment. */
 static void add_explanations(GString *out, const Section *section, ItemKind kind)
 {
     for (guint i = 0; i < section->shown[kind]; i++) {
@@ -188,7 +190,7 @@ static void add_explanations(GString *out, const Section *section, ItemKind kind
         g_string_append_printf(out, "**%s:** ", explanation->topic);
         markdown_sentence(out, explanation->text);
         g_string_append(out, "\n\n");
-        if (!strv_empty(explanation->columns))
+        if (!strv_empty(explanation->columns) && !explanation->minor)
             add_explaining_table(out, explanation);
     }
 }
@@ -252,8 +254,17 @@ static void add_fact(GString *out, const char *label, const char *text)
         g_string_append(out, line->str);
 }
 
+static void add_side(GString *out, const char *label, const Revision *revision, const char *remark)
+{
+    g_autofree char *name = view_revision(revision);
+    g_autofree char *text = g_strjoin(" · ", name, *name ? remark : NULL, NULL);
+    add_fact(out, label, text);
+}
+
 static void add_provenance(const Page *page, guint sections)
 {
+    const char *pushed = page->result->origin.pull_request_head;
+    g_autofree char *for_push = pushed ? g_strdup_printf("for the push of %.12s", pushed) : NULL;
     g_autoptr(GString) facts = g_string_new(NULL);
     for (guint i = 0; i < sections; i++) {
         const Section *section = page->sections->pdata[i];
@@ -262,12 +273,8 @@ static void add_provenance(const Page *page, guint sections)
     }
     for (guint i = 0; i < sections; i++) {
         const Comparison *comparison = ((Section *)page->sections->pdata[i])->comparison;
-        g_autofree char *base = view_revision(&comparison->sides[SIDE_BASE]);
-        g_autofree char *head = view_revision(&comparison->sides[SIDE_HEAD]);
-        g_autofree char *chosen =
-            g_strjoin(" · ", base, *base ? comparison->rule : NULL, (char *)NULL);
-        add_fact(facts, "Base", chosen);
-        add_fact(facts, "Head", head);
+        add_side(facts, "Base", &comparison->sides[SIDE_BASE], comparison->rule);
+        add_side(facts, "Head", &comparison->sides[SIDE_HEAD], for_push);
     }
     if (page->options->link)
         g_string_append_printf(facts, "- [The workflow run](%s)\n", page->options->link);
@@ -305,7 +312,7 @@ static void add_headline(GString *out, const Result *result)
 /* The allowance bounds the number of sections too, so that any result fits. */
 static size_t render(const Page *page, guint allowance)
 {
-    guint sections = MIN(page->sections->len, allowance);
+    guint sections = MIN(page->sections->len, MIN(allowance, MOST_SECTIONS));
     add_headline(g_string_truncate(page->out, 0), page->result);
     for (guint i = 0; i < sections; i++) {
         section_allow(page->sections->pdata[i], allowance);

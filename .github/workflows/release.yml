@@ -24,6 +24,7 @@ jobs:
     container: debian:12
     timeout-minutes: 45
     steps:
+      - run: apt-get update && apt-get install -y ca-certificates git
       - uses: actions/checkout@v7
         with:
           persist-credentials: false

@@ -23,6 +23,7 @@ jobs:
     container: ${{ matrix.image }}
     timeout-minutes: 45
     steps:
+      - run: apt-get update && apt-get install -y ca-certificates git
       - uses: actions/checkout@v7
         with:
           persist-credentials: false

@@ -145,6 +145,12 @@ def test_children_get_neither_the_token_nor_the_command_files(runner, hub, main,
         assert name not in text
 
 
+def test_a_secret_passed_on_by_the_config_stays_out_of_the_comment(runner, hub, main):
+    runner.branch(({"noisegate.yml": "env: {KEY: $MODEL_KEY}\n" + REPORTER_CONFIG}, "pass on"))
+    assert runner.pull_request().gate(env={"MODEL_KEY": "sesame"}).code == 0
+    assert "KEY" in hub.comment and "sesame" not in hub.comment
+
+
 def test_a_token_that_a_build_prints_is_masked_everywhere(runner, hub, main, tmp_path):
     encoded = base64.b64encode(f"x-access-token:{TOKEN}".encode()).decode()
     (tmp_path / "left").write_text(f"{TOKEN}\n{encoded}\n::add-mask::x\n a ##[error]b\n")

@@ -76,7 +76,8 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
     assert benchmark_of(project)["run"] == command
     if not shutil.which(tool):
         pytest.skip(f"no {tool}")
-    toolchains = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME", str(Path.home() / ".rustup"))}
+    homes = {"RUSTUP_HOME": ".rustup", "GOCACHE": ".cache/go-build"}
+    toolchains = {name: os.environ.get(name, str(Path.home() / homes[name])) for name in homes}
     run = project.gate("--dirty", "--threshold", "1000%", env=toolchains)
     assert run.code == 0 and run.json["metrics"], run.text
 
