@@ -56,8 +56,9 @@ void stamps_add_commit(Stamps *stamps, const char *id)
 static void add_time(Stamps *stamps, GDateTime *time)
 {
     static const char *const formats[] = {
-        "%T",           "%I:%M:%S",      "%s",       "%F",        "%F %R",    "%FT%R",     "%Y%m%d",
-        "%Y%m%d%H%M%S", "%Y%m%dT%H%M%S", "%Y/%m/%d", "%b %_d %Y", "%d %b %Y", "%a %b %_d",
+        "%T",        "%I:%M:%S", "%s",        "%F",           "%F %T",         "%FT%T",
+        "%F %R",     "%FT%R",    "%Y%m%d",    "%Y%m%d%H%M%S", "%Y%m%dT%H%M%S", "%Y/%m/%d",
+        "%b %_d %Y", "%d %b %Y", "%a %b %_d",
     };
     for (size_t i = 0; time && i < G_N_ELEMENTS(formats); i++) {
         g_autofree char *text = g_date_time_format(time, formats[i]);

@@ -160,6 +160,13 @@ def test_device_code_is_compared_inside_fatbins(project):
     commented = KERNEL.replace("2.5f; }", "2.5f; } // " + "long " * 4000)
     assert differences(gate_change(project, {"k.cu": commented})) == {path: [] for path in paths}
 
-    run = gate_change(project, {"k.cu": KERNEL.replace("*= 2.5f", "/= 2.7f")})
+    run = gate_change(project, {"k.cu": KERNEL.replace("2.5f", "2.7f")})
     assert differences(run) == {path: ["device code"] for path in paths}
-    assert "scale(float*) [sm_90]" in [name for name, _, _ in functions(run)]
+
+
+@needs_nvcc
+def test_a_kernel_that_grows_is_listed_with_its_architecture(project):
+    build = "nvcc -arch=sm_90 -fatbin --compress-mode=speed -Xfatbin -compress-all k.cu -o out/k"
+    commit_build(project, build, "[out]", {"k.cu": KERNEL})
+    run = gate_change(project, {"k.cu": KERNEL.replace("*= 2.5f", "/= 2.7f")})
+    assert "scale(float*) [sm_90]" in [name for name, base, head in functions(run) if base < head]

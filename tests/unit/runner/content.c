@@ -38,7 +38,7 @@ static void only_this_runs_ids_and_times_are_ignored(void)
         {"0123456 a", "fedcba9 b", false},
         {"0123456", "1123456", false},
         {"expires 2026-03-01", "expires 2026-04-01", false},
-        {"noon 12:00:00", "noon 12:00:01", false},
+        {"at 06:30:00", "at 06:30:01", false},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         if (digest_equal(digest(cases[i].base), digest(cases[i].head)) != cases[i].same)
