@@ -4,6 +4,7 @@
 #include "runner/artifacts/stamps.h"
 
 #define GROUP 4
+#define STRIDE (16 * GROUP)
 #define SHORTEST (2 * GROUP - 1)
 #define LONGEST 64 /* a SHA-256 commit id */
 #define LONGEST_PERIOD (24 * 60 * 60)
@@ -118,12 +119,29 @@ static size_t with_commit_count(Span bytes, size_t start)
     return start;
 }
 
+/* The first group from `at` that may be a stamp's, or `end`. Nearly all the time goes here. */
+static size_t next_candidate(const Stamps *stamps, const char *data, size_t at, size_t end)
+{
+    for (; at + STRIDE <= end; at += STRIDE) {
+        bool any = false;
+        __builtin_prefetch(data + MIN(at + 32 * STRIDE, end));
+#pragma GCC unroll 16
+        for (size_t offset = 0; offset < STRIDE; offset += GROUP)
+            any |= stamps->groups[slot(data + at + offset)];
+        if (any)
+            break;
+    }
+    for (; at + GROUP <= end; at += GROUP) {
+        if (stamps->groups[slot(data + at)] && data[at]) /* zeros may share a stamp's slot */
+            return at;
+    }
+    return end;
+}
+
 bool stamps_find(const Stamps *stamps, Span bytes, size_t limit, Span *stamp)
 {
     size_t end = MIN(bytes.size, limit + SHORTEST);
-    for (size_t at = 0; at + GROUP <= end; at += GROUP) {
-        if (G_LIKELY(!stamps->groups[slot(bytes.data + at)]) || !g_ascii_isprint(bytes.data[at]))
-            continue;
+    for (size_t at = 0; (at = next_candidate(stamps, bytes.data, at, end)) < end; at += GROUP) {
         for (size_t start = at ? at - (GROUP - 1) : 0; start <= at; start++) {
             size_t length = stamp_length(stamps, span_skip(bytes, start));
             if (length) {

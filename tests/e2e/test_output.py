@@ -36,7 +36,7 @@ def test_different_output_is_invalid_and_still_measured(project):
 
 
 def test_accepting_the_output_lifts_the_difference(project):
-    run = gate(project, "echo 1", "echo 2", "output: stdout", "--accept", "bench:output")
+    run = gate(project, "echo 1", "echo 2", "output: stdout", "--accept", "bench output new rounding")
     assert (run.code, run.output["status"]) == (0, "different")
 
 
