@@ -9,7 +9,7 @@
 
 typedef enum {
     TAKE_NOTHING,
-    TAKE_SIZE, /* it holds only addresses that follow from the other sections */
+    TAKE_SIZE, /* it holds addresses or numbers that follow from the other sections */
     TAKE_BYTES,
     TAKE_UNNAMED, /* bytes, under a name with a random part */
     TAKE_FATBIN,
@@ -35,7 +35,7 @@ static const Rule rules[] = {
     {".nv_fatbin", TAKE_FATBIN, PART_DEVICE},
     {"__nv_relfatbin", TAKE_FATBIN, PART_DEVICE},
     {".hip_fatbin", TAKE_BYTES, PART_DEVICE},
-    {".nv.info.", TAKE_BYTES, PART_DEVICE}, /* a kernel's launch bounds and parameters */
+    {".nv.info.", TAKE_SIZE, PART_DEVICE}, /* a kernel's attributes, with symbols' numbers */
     {".gcc_except_table", TAKE_BYTES, PART_HOST},
     {".got", TAKE_BYTES, PART_HOST},
     {".init_array", TAKE_BYTES, PART_HOST},

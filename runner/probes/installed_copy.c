@@ -140,7 +140,7 @@ static char *log_folder(const Execution *execution)
 static void prepend(Execution *execution, const char *name, const char *item)
 {
     const char *rest = g_environ_getenv(execution->env, name);
-    g_autofree char *value = g_strconcat(item, rest ? ":" : NULL, rest, NULL);
+    g_autofree char *value = g_strconcat(item, rest && *rest ? ":" : NULL, rest, NULL);
     execution_setenv(execution, name, value);
 }
 
