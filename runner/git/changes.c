@@ -17,21 +17,17 @@ static bool add_delta(Repository *repository, git_tree *from, git_tree *to,
         (new->mode == GIT_FILEMODE_COMMIT &&
          !submodule_load(repository, to, new->path, &new->id, &submodule, &new_pin, error)))
         return false;
-    if (old_pin || new_pin)
-        return add_changes(submodule, old_pin, new_pin, paths, error);
     g_autofree char *path = g_strconcat(repository->prefix, new->path, NULL);
-    g_strv_builder_add(paths, path);
-    return true;
+    if ((old->mode && !old_pin) || (new->mode && !new_pin))
+        g_strv_builder_add(paths, path);
+    return (!old_pin && !new_pin) || add_changes(submodule, old_pin, new_pin, paths, error);
 }
 
-/* A NULL tree is an empty one. */
 static bool add_changes(Repository *repository, git_tree *from, git_tree *to, GStrvBuilder *paths,
                         GError **error)
 {
-    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-    options.ignore_submodules = GIT_SUBMODULE_IGNORE_NONE;
-    g_autoptr(git_diff) diff = NULL;
-    if (!succeeds(git_diff_tree_to_tree(&diff, repository->own, from, to, &options), error))
+    g_autoptr(git_diff) diff = tree_diff(repository, from, to, error);
+    if (!diff)
         return false;
     for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
         if (!add_delta(repository, from, to, git_diff_get_delta(diff, i), paths, error))

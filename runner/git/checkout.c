@@ -27,12 +27,9 @@ static bool is_donated(const Checkout *checkout, const char *path)
 
 static bool take_donated(const Checkout *checkout, git_index *index, GError **error)
 {
-    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-    options.ignore_submodules = GIT_SUBMODULE_IGNORE_NONE;
-    g_autoptr(git_diff) diff = NULL;
-    if (!succeeds(git_diff_tree_to_tree(&diff, checkout->repository->own, checkout->tree,
-                                        checkout->donor, &options),
-                  error))
+    g_autoptr(git_diff) diff =
+        tree_diff(checkout->repository, checkout->tree, checkout->donor, error);
+    if (!diff)
         return false;
     for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
         const git_diff_file *file = &git_diff_get_delta(diff, i)->new_file;
@@ -46,10 +43,15 @@ static bool take_donated(const Checkout *checkout, git_index *index, GError **er
     return true;
 }
 
-static bool has_attributes(git_index *index)
+/* Looking up each file's attributes doubles the time, and most of them change no byte on Linux. */
+static bool attributes_mention(Repository *repository, git_index *index, const char *word)
 {
     for (size_t i = 0; i < git_index_entrycount(index); i++) {
-        if (g_str_has_suffix(git_index_get_byindex(index, i)->path, ".gitattributes"))
+        const git_index_entry *entry = git_index_get_byindex(index, i);
+        g_autoptr(git_blob) blob = NULL;
+        if (g_str_has_suffix(entry->path, ".gitattributes") &&
+            git_blob_lookup(&blob, repository->own, &entry->id) == 0 &&
+            memmem(git_blob_rawcontent(blob), git_blob_rawsize(blob), word, strlen(word)))
             return true;
     }
     return false;
@@ -60,13 +62,11 @@ static bool write_files(Repository *repository, git_repository *git, git_index *
 {
     git_checkout_options options = GIT_CHECKOUT_OPTIONS_INIT;
     options.checkout_strategy = GIT_CHECKOUT_FORCE;
-    options.disable_filters = !has_attributes(index); /* looking for them doubles the time */
-    git_oid tree;
-    if (!succeeds(git_checkout_index(git, index, &options), error))
-        return false;
-    return options.disable_filters ||
-           (succeeds(git_index_write_tree_to(&tree, index, repository->own), error) &&
-            lfs_fill(repository, git, &tree, error));
+    options.disable_filters = !attributes_mention(repository, index, "crlf") &&
+                              !attributes_mention(repository, index, "ident");
+    return succeeds(git_checkout_index(git, index, &options), error) &&
+           (!attributes_mention(repository, index, "filter=lfs") ||
+            lfs_fill(repository, git, error));
 }
 
 /* In one file: a project can have thousands. */

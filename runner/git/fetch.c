@@ -50,7 +50,10 @@ static GStrv fetch_environment(const Repository *repository, bool credentials)
     FOR_EACH_TEXT (name, repository_variables)
         env = g_environ_unsetenv(env, name);
     env = g_environ_setenv(env, "GIT_DIR", git_repository_path(repository->own), TRUE);
+    /* It runs in the background, where asking at the terminal would stop it for good. */
     env = g_environ_setenv(env, "GIT_TERMINAL_PROMPT", "0", TRUE);
+    env = g_environ_setenv(env, "SSH_ASKPASS_REQUIRE", "force", TRUE);
+    env = g_environ_setenv(env, "SSH_ASKPASS", "false", FALSE);
     add_setting(&env, "gc.auto", "0");
     add_setting(&env, "maintenance.auto", "false");
     add_setting(&env, "http.lowSpeedLimit", "1");
@@ -106,7 +109,7 @@ static bool fetch_refspecs(Repository *repository, char *const *refspecs, guint 
 {
     /* A whole clone stays whole, or `git describe` would lose its way. */
     bool whole =
-        repository->user && !repository->partial && !git_repository_is_shallow(repository->user);
+        repository->user && !repository->partial && !git_repository_is_shallow(repository->own);
     g_autofree char *extent = whole ? g_strdup("--force") : g_strdup_printf("--depth=%u", depth);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, "git", "fetch", "--quiet", "--no-tags",

@@ -107,7 +107,10 @@ bool history_merge_base(Repository *repository, const char *base, const char *he
 /* A commit's tree or a tree, with everything below it fetched if the clone is partial. */
 git_tree *tree_load(Repository *repository, const git_oid *id, GError **error);
 
-/* As repository_read, without its checks on the path. */
+/* One delta for each path that differs. A NULL tree is an empty one. */
+git_diff *tree_diff(Repository *repository, git_tree *from, git_tree *to, GError **error);
+
+/* As repository_read. */
 bool tree_read(Repository *repository, git_tree *tree, const char *path, size_t limit,
                GString **bytes, GError **error);
 
@@ -130,9 +133,8 @@ bool snapshot_commit(Repository *repository, const git_oid *tree, git_oid *commi
 
 /* lfs.c */
 
-/* Replaces the pointers in a fresh checkout of `tree` by their content. */
-bool lfs_fill(Repository *repository, git_repository *checkout, const git_oid *tree,
-              GError **error);
+/* Replaces the pointers in a fresh checkout by their content. */
+bool lfs_fill(Repository *repository, git_repository *checkout, GError **error);
 
 /* Whether the blob is an LFS pointer to what the file holds. */
 bool lfs_points_to(Repository *repository, const git_oid *blob, const char *file);

@@ -66,12 +66,13 @@ static char *stored(Repository *repository, const Pointer *pointer)
 }
 
 /* git-lfs reads .lfsconfig from HEAD, whose `fetchexclude` would leave pointers behind. */
-static bool download(Repository *repository, const git_oid *tree, GError **error)
+static bool download(Repository *repository, git_index *index, GError **error)
 {
-    git_oid commit;
+    git_oid tree, commit;
     const char *command[] = {
         "git", "lfs", "fetch", "--include=", "--exclude=", "origin", "HEAD", NULL};
-    return snapshot_commit(repository, tree, &commit, error) &&
+    return succeeds(git_index_write_tree_to(&tree, index, repository->own), error) &&
+           snapshot_commit(repository, &tree, &commit, error) &&
            succeeds(git_repository_set_head_detached(repository->own, &commit), error) &&
            fetch_run(repository, command, error);
 }
@@ -89,11 +90,11 @@ static bool overwrite(const char *to, const char *from, GError **error)
     return sent == 0 || fail_errno(error, "cannot copy %s to %s", from, to);
 }
 
-static bool fill(Repository *repository, const git_oid *tree, const Pointer *pointer,
-                 const char *file, GError **error)
+static bool fill(Repository *repository, git_index *index, const Pointer *pointer, const char *file,
+                 GError **error)
 {
     g_autofree char *content = stored(repository, pointer);
-    if (!content && !download(repository, tree, error))
+    if (!content && !download(repository, index, error))
         return false;
     if (!content && !(content = stored(repository, pointer)))
         return fail(error, "git-lfs did not download it");
@@ -108,7 +109,7 @@ static bool is_in_lfs(git_repository *checkout, const git_index_entry *entry)
            git_attr_value(filter) == GIT_ATTR_VALUE_STRING && g_str_equal(filter, "lfs");
 }
 
-bool lfs_fill(Repository *repository, git_repository *checkout, const git_oid *tree, GError **error)
+bool lfs_fill(Repository *repository, git_repository *checkout, GError **error)
 {
     g_autoptr(git_index) index = NULL;
     if (!succeeds(git_repository_index(&index, checkout), error))
@@ -120,7 +121,7 @@ bool lfs_fill(Repository *repository, git_repository *checkout, const git_oid *t
             continue;
         g_autofree char *file =
             g_build_filename(git_repository_workdir(checkout), entry.path, NULL);
-        if (!fill(repository, tree, &pointer, file, error))
+        if (!fill(repository, index, &pointer, file, error))
             return fail_within(error,
                                "%s%s is stored in LFS (install git-lfs and run `git lfs fetch "
                                "--all`): ",

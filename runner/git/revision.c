@@ -24,7 +24,7 @@ char *commit_message(const git_commit *commit)
 
 bool commit_missing(const Repository *repository, const git_oid *id, GError **error)
 {
-    if (git_repository_is_shallow(repository->user))
+    if (git_repository_is_shallow(repository->own))
         return fail(error, "this shallow clone lacks commit %s; run `git fetch --unshallow`",
                     hex(id));
     return fail(error, "this repository lacks commit %s; run `git fetch origin %s`", hex(id),

@@ -54,7 +54,8 @@ static bool stage_file(Repository *repository, git_index *index, const git_diff_
 bool snapshot_take(Repository *repository, git_oid *tree, GError **error)
 {
     git_diff_options options = GIT_DIFF_OPTIONS_INIT;
-    options.flags = GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS;
+    options.flags =
+        GIT_DIFF_INCLUDE_TYPECHANGE | GIT_DIFF_INCLUDE_UNTRACKED | GIT_DIFF_RECURSE_UNTRACKED_DIRS;
     options.ignore_submodules = GIT_SUBMODULE_IGNORE_ALL;
     g_autoptr(git_index) index = NULL;
     g_autoptr(git_diff) diff = NULL;

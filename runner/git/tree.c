@@ -53,6 +53,17 @@ git_tree *tree_load(Repository *repository, const git_oid *id, GError **error)
     return loaded ? tree : NULL;
 }
 
+git_diff *tree_diff(Repository *repository, git_tree *from, git_tree *to, GError **error)
+{
+    git_diff_options options = GIT_DIFF_OPTIONS_INIT;
+    options.flags = GIT_DIFF_INCLUDE_TYPECHANGE;
+    options.ignore_submodules = GIT_SUBMODULE_IGNORE_NONE;
+    git_diff *diff = NULL;
+    return succeeds(git_diff_tree_to_tree(&diff, repository->own, from, to, &options), error)
+               ? diff
+               : NULL;
+}
+
 static bool blob_read(Repository *repository, const git_oid *id, const char *path, size_t limit,
                       GString **bytes, GError **error)
 {

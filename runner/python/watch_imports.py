@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 from importlib.machinery import PathFinder
+from importlib.util import module_from_spec
 
 MODULES = os.environ.get("NOISEGATE_IMPORT_MODULES", "").split()
 WATCHER = os.environ.get("NOISEGATE_IMPORT_WATCHER", "")
@@ -21,22 +23,22 @@ def is_standard(path: str) -> bool:
 class Watcher:
     noisegate = True
 
-    def find_spec(self, name: str, path: list[str] | None = None, target: object = None) -> None:
-        if name.partition(".")[0] not in MODULES:
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None = None, target: object = None
+    ) -> None:
+        if fullname.partition(".")[0] not in MODULES:
             return
         finders = (f for f in sys.meta_path if f is not self and hasattr(f, "find_spec"))
-        spec = next(filter(None, (finder.find_spec(name, path) for finder in finders)), None)
+        spec = next(filter(None, (finder.find_spec(fullname, path) for finder in finders)), None)
         if spec and spec.has_location and spec.origin and not is_standard(spec.origin):
             with open(WATCHER + ".log", "ab") as log:
-                log.write(os.fsencode(f"{name} {os.path.realpath(spec.origin)}\n"))
+                log.write(os.fsencode(f"{fullname} {os.path.realpath(spec.origin)}\n"))
 
 
 def run_hidden_sitecustomize() -> None:
     others = [folder for folder in sys.path if folder != os.path.dirname(WATCHER)]
     spec = PathFinder.find_spec("sitecustomize", others)
     if spec and spec.loader:
-        from importlib.util import module_from_spec
-
         sys.modules["sitecustomize"] = module_from_spec(spec)
         spec.loader.exec_module(sys.modules["sitecustomize"])
 

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from conftest import REPORTER, ROOT, Project
@@ -33,7 +34,7 @@ def observer(command, more=""):
 def seen(project, *arguments, code=0):
     run = project.gate(*arguments)
     assert run.code == code, run.text
-    home = project.path.parent / "home"
+    home = Path(project.env["HOME"])
     return tuple((home / f"seen-{side}").read_text().strip() for side in ("base", "head"))
 
 
@@ -45,6 +46,20 @@ def test_links_modes_and_odd_names_survive(project):
     (project.path / "tool").chmod(0o755)
     project.commit({})
     assert seen(project) == ("dir with späce/file one", "dir with späce/file two runs")
+
+
+@pytest.mark.parametrize("how", ["committed", "dirty", "harness"])
+def test_a_file_may_become_a_link_or_a_folder(project, how):
+    files = observer("cat a b/c d; readlink a", "harness: [a, b, d]" * (how == "harness"))
+    project.commit(files | {"a": "a\n", "b": "b\n", "d/e": "e\n"})
+    project.write({"a": None, "b": None, "d/e": None})
+    (project.path / "d").rmdir()
+    (project.path / "a").symlink_to("d")
+    project.write({"b/c": "c\n", "d": "d\n", "side": "head"})
+    if how != "dirty":
+        project.commit({})
+    base, head = seen(project, *["--dirty"] * (how == "dirty"))
+    assert (base, head) == (head if how == "harness" else "a", "d c d d")
 
 
 def test_each_side_follows_its_own_attributes(project):
@@ -159,13 +174,13 @@ def test_an_untouched_lfs_file_is_no_uncommitted_work(large):
 
 
 @pytest.mark.parametrize(
-    "options", [["--filter=blob:none"], ["--filter=tree:0"], ["--filter=blob:none", "--depth=2"], []]
+    "options", ["--filter=blob:none", "--filter=tree:0", "--filter=blob:none --depth=2", ""]
 )
 def test_sparse_and_partial_clones_check_out_whole(project, options):
     project.commit({"old": "x"})
     project.commit(observer("cat deep/er/*") | {"deep/er/a": "one\n", "deep/er/b": "same\n"})
     project.commit({"deep/er/a": "two\n", "side": "head"})
-    local = clone(project, "--sparse", *options)
+    local = clone(project, "--sparse", *options.split())
     assert not (local.path / "deep").exists()
     before = contents(local.path)
     assert seen(local) == ("one same", "two same")
@@ -245,7 +260,8 @@ def test_inputs_may_be_behind_a_link_on_another_file_system(project):
     try:
         elsewhere.path.symlink_to(made.stdout.strip())
         elsewhere.write({"model": "far\n"})
-        with_inputs(project, "cat side >> far.bin/engine; cat far.bin/model far.bin/engine", "[far.bin]")
+        look = "cat side >> far.bin/engine; cat far.bin/model far.bin/engine"
+        with_inputs(project, look, "[far.bin]")
         assert seen(project) == ("far base", "far head")
         assert os.listdir(elsewhere.path) == ["model"]
     finally:

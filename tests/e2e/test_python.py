@@ -50,7 +50,7 @@ def gate(project, run="python3 bench/x.py", package="mylib", files=None, **keys)
         ("tool", "python/mylib"),
     ],
 )
-def test_each_side_imports_its_own_code_and_the_runners_dependencies(project, packages, run, package):
+def test_each_side_imports_its_own_code_and_the_runners_packages(project, packages, run, package):
     result = gate(project, run, package)
     assert (result.code, costs(result)) == (1, (100, 150)), result.text
 
