@@ -74,7 +74,7 @@ GATED = {
         "top_k/cuda/b=32~e7fef2:time": 500e-6,
     },
 }
-NOISE = "[INFO] loading, 1, 2, 3\n[1/3] it's \"odd\n{'loss': nan}\n{\"level\": \"info\"}\na < b\n"
+NOISE = '[INFO] loading, 1, 2, 3\n[1/3] it\'s "odd\n{\'loss\': nan}\n{"level": "info"}\na < b\n'
 SAVINGS = {
     "clean": lambda text: text,
     "bom-crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
@@ -131,7 +131,9 @@ def gbench(*rows):
 
 def test_aggregates_of_2018_are_not_benchmarks_but_a_name_may_end_like_one(parse):
     names = {"a": 1, "a_mean": 9, "a_stddev": 9, "b_mean": 2, "b_stddev": 9, "moving_mean": 3}
-    run = parse("google-benchmark", gbench(*({"name": n, "real_time": t} for n, t in names.items())))
+    run = parse(
+        "google-benchmark", gbench(*({"name": n, "real_time": t} for n, t in names.items()))
+    )
     expected = {"a:real_time": 1e-9, "b:real_time": 2e-9, "moving_mean:real_time": 3e-9}
     assert values(run, gated=True) == pytest.approx(expected, rel=1e-9, abs=0)
 
@@ -162,7 +164,10 @@ def test_a_gated_value_must_be_finite(parse, format_name, content):
     "format_name, content",
     [
         ("json", [{"name": "a", "value": v, "unit": "s"} for v in (1, 2)]),
-        ("google-benchmark", gbench(*({"name": "a", "real_time": 1, "family_index": i} for i in (0, 1)))),
+        (
+            "google-benchmark",
+            gbench(*({"name": "a", "real_time": 1, "family_index": i} for i in (0, 1))),
+        ),
         ("hyperfine", {"results": [{"command": "a", "median": v} for v in (1, 2)]}),
         ("cargo", "test a ... bench: 1 ns/iter (+/- 0)\n" * 2),
         ("catch2", '<BenchmarkResults name="a"><mean value="1"/></BenchmarkResults>' * 2),
