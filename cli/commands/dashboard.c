@@ -1,6 +1,7 @@
 #include "report/html/dashboard.h"
 #include "cli/database.h"
 #include "cli/filter.h"
+#include "runner/git/repository.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -43,17 +44,26 @@ static bool add_series(const Series *series, void *data, GError **error)
     return dashboard_add_series(build->dashboard, series, changes, error);
 }
 
+/* A history that was only imported does not know its project, so the clone's stands in. */
+static void name_project(Facts *project, const char *url)
+{
+    const char *known = facts_get(project, "name");
+    g_autofree char *name = known ? g_strdup(known) : repository_identity(".");
+    g_autofree char *own_url = name && !known ? repository_web_url(name) : NULL;
+    if (url || (own_url && !facts_get(project, "url")))
+        facts_set(project, "url", url ? url : own_url);
+    /* Without an origin the name is a path, which is not for publishing. */
+    g_autofree char *brief = g_path_get_basename(name ? name : "noisegate");
+    facts_set(project, "name", known && !g_path_is_absolute(name) ? name : brief);
+}
+
 static bool build_dashboard(Build *build, const char *out, const char *url, GError **error)
 {
     g_autoptr(Facts) project = store_project(build->store, error);
     if (!project)
         return false;
-    Masthead masthead = {facts_get(project, "name"), url ? url : facts_get(project, "url")};
-    /* A project without an origin is named by its path, which is nobody else's business. */
-    g_autofree char *name = g_path_get_basename(masthead.project ? masthead.project : "noisegate");
-    if (!masthead.project || g_path_is_absolute(masthead.project))
-        masthead.project = name;
-
+    name_project(project, url);
+    Masthead masthead = {facts_get(project, "name"), facts_get(project, "url")};
     g_autoptr(Dashboard) dashboard = build->dashboard = dashboard_open(out, &masthead, error);
     if (!dashboard || !add_runs(build, error) ||
         !store_each_series(build->store, &build->filter, add_series, build, error) ||

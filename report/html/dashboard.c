@@ -167,7 +167,7 @@ static char *runs_page(const Dashboard *dashboard)
         html(out, ". There was no room for pages of the oldest %u", dashboard->runs_without_page);
     html(out, "</p>\n");
     if (dashboard->runs) {
-        html_search(out, "Search commits, notes, branches and verdicts");
+        html_search(out, "Search commits, notes and verdicts");
         html_table_begin(out, "list runs searched", "Head|~Where|~Date|>Verdict");
         g_string_append(out, dashboard->run_rows->str);
         html_table_end(out);

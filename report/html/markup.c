@@ -99,7 +99,7 @@ void html_commit(GString *out, const char *project_url, const char *commit)
     g_autofree char *escaped = g_uri_escape_string(commit, NULL, FALSE);
     g_autofree char *url = prefix ? g_strconcat(prefix, escaped, NULL) : NULL;
     g_autofree char *brief = g_strndup(escaped, 8);
-    html(out, "<code>");
+    html(out, "<code title='%s'>", commit);
     html_link(out, url, brief);
     html(out, "</code>");
 }

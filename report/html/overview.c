@@ -148,9 +148,9 @@ static void append_tiles(GString *out, const GPtrArray *lines)
 {
     static const struct {
         const char *tone, *text;
-    } tiles[] = {{"worse", "last got worse"},
-                 {"better", "last got better"},
-                 {"machine", "moved with the machine"},
+    } tiles[] = {{"worse", "worse at the last change"},
+                 {"better", "better at the last change"},
+                 {"machine", "moved only by the machine"},
                  {"plain", "steady"}};
     html(out, "<div class='tiles'>");
     for (size_t i = 0; i < G_N_ELEMENTS(tiles); i++) {

@@ -3,7 +3,7 @@
 "use strict";
 
 const SVG = "http://www.w3.org/2000/svg";
-const MARGIN = { left: 62, right: 10, top: 22, bottom: 22 };
+const MARGIN = { left: 54, right: 10, top: 22, bottom: 22 };
 
 function fill(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
@@ -99,10 +99,9 @@ class Plot {
       const y = this.y(value);
       this.svg.append(
         shape("path", { class: "grid", d: `M${MARGIN.left} ${y}H${this.right}` }),
-        shape("text", { x: MARGIN.left - 8, y: y + 4, "text-anchor": "end" },
-          text + (unit === "%" ? unit : "")));
+        shape("text", { x: MARGIN.left - 8, y: y + 4, "text-anchor": "end" }, text));
     }
-    if (unit !== "%") this.svg.append(shape("text", { x: 0, y: 11 }, unit));
+    this.svg.append(shape("text", { x: Math.max(0, MARGIN.left - 8 - 6.5 * unit.length), y: 10 }, unit));
     const every = Math.ceil(110 / this.pitch);
     for (const index of indices.filter((_, i) => i % every === 0))
       if (this.x(index) < this.right - 30 || indices.length === 1)
@@ -171,7 +170,7 @@ function showSamples(button, shown) {
   if (!shown) return;
   const box = element("div", { class: "chart" });
   const caption = element("figcaption", {},
-    element("small", {}, "Each process, in the order that they ran"),
+    element("small", {}, "Processes, in running order"),
     element("small", { class: "key base" }, "base"),
     element("small", { class: "key head" }, "head"));
   row.samples = element("tr", { class: "samples" },
@@ -192,7 +191,8 @@ class Trend {
   // `commits` has [id, time, subject, page of the run] for each point.
   constructor(figure, commits) {
     this.data = figure.dataset;
-    this.commits = commits.map(([id, time, ...rest]) => [id, (time || "").slice(0, 10), ...rest]);
+    this.commits = commits.map(([id, time, ...rest]) =>
+      [id, (time || "").slice(0, 16).replace("T", " "), ...rest]);
     this.column = {};
     for (const name of ["value", "chained", "change", "low", "high"])
       this.column[name] = numbers(this.data[name] || "-");
@@ -262,9 +262,12 @@ class Trend {
 
   draw() {
     const indices = range(this.first, this.first + this.span - 1);
-    const dates = new Set(indices.map((index) => this.commits[index][1]));
-    const label = (index) =>
-      dates.size > 7 ? this.commits[index][1] : this.commits[index][0].slice(0, 8);
+    // Days if they tell the commits apart, else minutes, else ids.
+    const label = [
+      (index) => this.commits[index][1].slice(0, 10),
+      (index) => this.commits[index][1].slice(5),
+    ].find((name) => new Set(indices.map(name)).size > 9) ||
+      ((index) => this.commits[index][0].slice(0, 8));
     this.plots = this.boxes.map((box) => {
       const values = this.column[box.dataset.view];
       const [low, high] = this.bounds(values);
@@ -287,15 +290,17 @@ class Trend {
     const taken = [];
     for (const mark of this.marks.filter((m) => m.last >= first && m.first <= last)) {
       const [from, to] = [mark.first, mark.last].map((i) => plot.x(clamp(i, first, last)));
-      const room = 4 * mark.text.length;
-      const x = Math.min((from + to) / 2, plot.right - room);
+      const together = this.marks.filter((other) => other.first === mark.first);
+      const text = together.map((other) => other.text).join(", ");
+      const room = 3.3 * text.length;
+      const x = clamp((from + to) / 2, MARGIN.left + room, plot.right - room);
       const clear = taken.every(([centre, half]) => Math.abs(centre - x) > half + room);
       if (clear) taken.push([x, room]);
       const height = plot.bottom - MARGIN.top;
       plot.svg.append(shape("g", { class: `mark ${mark.tone}` },
         from < to ? shape("rect", { x: from, y: MARGIN.top, width: to - from, height })
           : shape("path", { d: `M${from} ${MARGIN.top}v${height}` }),
-        clear && shape("text", { x, y: MARGIN.top - 6, "text-anchor": "middle" }, mark.text)));
+        clear && shape("text", { x, y: MARGIN.top - 6, "text-anchor": "middle" }, text)));
     }
   }
 
@@ -313,7 +318,7 @@ class Trend {
   }
 
   describe(index) {
-    const [id, date, subject, run] = this.commits[index];
+    const [id, time, subject, run] = this.commits[index];
     const { value, change, low, high } = this.column;
     const { commitUrl, unit } = this.data;
     const interval = Number.isFinite(low[index] + high[index])
@@ -321,10 +326,10 @@ class Trend {
     const marks = this.marks.filter((mark) => mark.first <= index && index <= mark.last);
     this.readout.replaceChildren(
       element("div", {},
-        element("code", {}, commitUrl
+        element("code", { title: id }, commitUrl
           ? element("a", { href: commitUrl + encodeURIComponent(id) }, id.slice(0, 8))
           : id.slice(0, 8)),
-        element("small", {}, date),
+        time && element("small", {}, `${time} UTC`),
         element("span", {}, subject)),
       element("div", {},
         element("b", {}, `${value[index]} ${unit}`),

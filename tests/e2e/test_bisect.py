@@ -1,0 +1,162 @@
+"""bisect and backfill, on histories whose benchmark prints its cost."""
+
+import signal
+
+from conftest import REPORTER, REPORTER_CONFIG
+
+METRIC = "bench/work:value"
+BUILT_CONFIG = "build: test ! -e broken\n" + REPORTER_CONFIG
+
+
+def grow(project, costs):
+    """One commit for each cost. None makes one that does not build."""
+    commits = []
+    for cost in costs:
+        (project.path / "broken").unlink(missing_ok=True)
+        files = {"cost": str(cost)} if cost else {"broken": ""}
+        stamp = project.git("rev-parse", "HEAD")
+        commits.append(project.commit(files | {"stamp": stamp}, f"cost {cost}"))
+    return commits
+
+
+def history(project, costs):
+    return [project.commit_reporter(costs[0], BUILT_CONFIG), *grow(project, costs[1:])]
+
+
+def bisect(project, good, *options, bad="HEAD"):
+    return project.with_json("bisect", good, bad, "--metric", METRIC, *options)
+
+
+def culprits(run):
+    return [[commit["commit"] for commit in c["commits"]] for c in run.json["culprits"]]
+
+
+def test_names_the_first_bad_commit_and_confirms_it_against_its_parent(project):
+    commits = history(project, [100] * 5 + [105] * 4)
+    run = bisect(project, commits[0])
+    assert (run.code, run.json["commit"]) == (0, commits[5])
+    assert f"First bad commit: {commits[5][:12]}" in run.out and "+5.0%" in run.out
+    steps = [(step["base"], step["head"]) for step in run.json["steps"]]
+    assert (steps[0], steps[-1]) == ((commits[0], commits[8]), (commits[4], commits[5]))
+    assert len(steps) == 5
+    assert project.git("status", "--porcelain") == ""
+    assert project.with_json("history").json["series"] == []
+
+
+def test_blames_nobody_unless_the_bad_end_is_worse(project):
+    commits = history(project, [100, 120, 101, 90])
+    for bad, reason in [(commits[2], "not worse by the threshold"), (commits[3], "the better one")]:
+        run = bisect(project, commits[0], bad=bad)
+        assert (run.code, run.json["commit"], len(run.json["steps"])) == (0, None, 1)
+        assert reason in run.out
+
+
+def test_steps_over_commits_that_do_not_build(project):
+    commits = history(project, [100, 100, None, None, 100, 110, 110])
+    run = bisect(project, commits[0])
+    assert run.json["commit"] == commits[5]
+    assert "untestable" in [step["outcome"] for step in run.json["steps"]]
+
+
+def test_names_a_range_when_the_culprit_may_be_one_that_does_not_build(project):
+    commits = history(project, [100, 100, None, 110, 110])
+    run = bisect(project, commits[0])
+    assert (run.json["commit"], culprits(run)) == (None, [commits[2:4]])
+    assert "could not be measured" in run.out
+
+
+def test_names_a_range_for_a_slowdown_spread_over_commits(project):
+    commits = history(project, [100, 100, 101, 102, 103, 103])
+    run = bisect(project, commits[0])
+    assert (run.json["commit"], culprits(run)) == (None, [commits[2:5]])
+
+
+def test_names_each_of_two_culprits(project):
+    commits = history(project, [100, 104, 104, 120])
+    run = bisect(project, commits[0])
+    assert (run.json["commit"], culprits(run)) == (commits[1], [[commits[1]], [commits[3]]])
+
+
+def test_never_measures_a_commit_that_changes_only_ignored_files(project):
+    good = project.commit_reporter()
+    project.commit({"README.md": "one"})
+    (culprit,) = grow(project, [110])
+    project.commit({"README.md": "two"})
+    run = bisect(project, good)
+    assert run.json["commit"] == culprit
+    assert {(step["base"], step["head"]) for step in run.json["steps"]} == {(good, culprit)}
+    assert bisect(project, culprit).json["ends"]["outcome"] == "identical"
+
+
+def test_uses_a_benchmark_that_is_newer_than_the_commits(project):
+    commits = [project.commit({"cost": "100"}), *grow(project, [100, 110, 110])]
+    project.commit({"noisegate.yml": REPORTER_CONFIG, "report.sh": REPORTER})
+    run = bisect(project, commits[0], bad=commits[3])
+    assert run.code == 2 and "`harness:`" in run.err
+
+    project.commit({"noisegate.yml": "harness: [report.sh]\n" + REPORTER_CONFIG})
+    assert bisect(project, commits[0], bad=commits[3]).json["commit"] == commits[2]
+
+
+def test_looks_inside_a_merge(project):
+    good = project.commit_reporter()
+    project.git("checkout", "-q", "-b", "topic")
+    topic = grow(project, [100, 110, 110])
+    project.git("checkout", "-q", "main")
+    project.commit({"other": "1"})
+    project.git("merge", "-q", "--no-edit", "topic")
+    merge = project.git("rev-parse", "HEAD")
+    run = bisect(project, good)
+    assert (run.json["commit"], run.json["culprits"][0]["merge"]) == (topic[1], merge)
+    assert bisect(project, good, "--first-parent").json["commit"] == merge
+    assert bisect(project, topic[0]).json["commit"] == topic[1]
+
+
+def test_refuses_what_it_cannot_search(project):
+    good, bad = history(project, [100, 110])
+    for arguments, message in [
+        ((bad, good, "--metric", METRIC), "not an ancestor"),
+        ((good, good, "--metric", METRIC), "the same commit"),
+        ((good, "nowhere", "--metric", METRIC), "nowhere"),
+        ((good, bad), "a metric"),
+        ((good, bad, "--metric", "bench/wrok:value"), METRIC),
+    ]:
+        run = project.noisegate("bisect", *arguments)
+        assert run.code == 2 and message in run.err, run.err
+
+
+def test_a_signal_ends_the_search(project):
+    good = project.commit_reporter(config="build: sleep 60\n" + REPORTER_CONFIG)
+    grow(project, [100, 110])
+    process = project.start("bisect", good, "HEAD", "--metric", METRIC)
+    assert "searching" in process.stderr.readline()
+    process.send_signal(signal.SIGINT)
+    out, err = process.communicate()
+    assert (process.returncode, out) == (2, "") and "step 1" not in err
+
+
+def stored(project):
+    (series,) = project.with_json("history", METRIC).json["series"]
+    return [(point["commit"], round(point["value"] * 1000)) for point in series["points"]]
+
+
+def test_backfill_stores_each_commit_once_and_bridges_a_broken_one(project):
+    commits = history(project, [100, 101, None, 110, 111])
+    first = project.with_json("backfill", f"{commits[0]}..{commits[1]}")
+    assert first.json == {"stored": 1, "present": 0, "failed": 0}
+    run = project.with_json("backfill", f"{commits[0]}..main")
+    assert (run.code, run.json) == (0, {"stored": 2, "present": 1, "failed": 1})
+    assert stored(project) == [(commits[i], c) for i, c in [(0, 100), (1, 101), (3, 110), (4, 111)]]
+    assert project.with_json("backfill", commits[3], "--again").json["stored"] == 1
+
+
+def test_backfill_can_thin_a_range_and_always_takes_its_end(project):
+    commits = history(project, [100, 101, 102, 103, 104, 105])
+    project.noisegate("backfill", commits[0], "--every", 2)
+    assert [commit for commit, _ in stored(project)] == [commits[i] for i in (0, 2, 4, 5)]
+
+
+def test_backfill_fails_when_nothing_can_be_measured(project):
+    commits = history(project, [100, None])
+    run = project.noisegate("backfill", commits[0])
+    assert run.code == 2 and "no commit could be measured" in run.err
