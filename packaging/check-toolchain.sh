@@ -29,4 +29,4 @@ PKG_CONFIG_PATH=$scratch/only CC=clang cmake -S "$source" -B build -DCMAKE_BUILD
     -DNOISEGATE_CUDA=OFF -DNOISEGATE_STRICT=ON -DNOISEGATE_TESTS=ON >/dev/null
 cmake --build build -j "$(nproc)" --target noisegate test-runner-git_history >/dev/null
 ldd build/bin/noisegate | grep "libgit2.so.$version"
-ctest --test-dir build --output-on-failure -R 'git_history|commits|checkout'
+ctest --test-dir build --output-on-failure -R 'git_history|commits|checkout|fetching|actions'

@@ -79,7 +79,8 @@ def snapshot() -> None:
         for entry in os.scandir(folder):
             files = os.fsencode("\n".join(sorted(stamps(entry))))
             if files:
-                print(hashlib.sha256(files).hexdigest(), ascii(entry.path)[1:-1])
+                line = f"{hashlib.sha256(files).hexdigest()} {entry.path}\n"
+                sys.stdout.buffer.write(os.fsencode(line))
 
 
 if sys.argv[1] == "layer":
