@@ -13,6 +13,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes
                     -Wno-missing-field-initializers $<$<BOOL:${NOISEGATE_STRICT}>:-Werror>)
+# Clang takes a variable that exists only for its cleanup to be unused.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-unused-variable>)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # noisegate finds its helpers at ../lib/noisegate, so the build tree is laid out like a prefix.
@@ -43,6 +45,9 @@ foreach(layer util gate config runner store report github cli)
   endif()
 endforeach()
 include(packaging/packaging.cmake OPTIONAL)
+
+add_executable(bench-verdict EXCLUDE_FROM_ALL bench/verdict.c)
+target_link_libraries(bench-verdict PRIVATE gate util)
 
 if(NOISEGATE_TESTS)
   enable_testing()
