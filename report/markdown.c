@@ -85,37 +85,50 @@ static void section_allow(Section *section, guint allowance)
     }
 }
 
-static void add_cell(GString *out, const char *text, bool bold)
+static void add_cell(GString *out, const char *text)
+{
+    markdown_text(out, text);
+    g_string_append_c(out, '|');
+}
+
+static void add_stressed(GString *out, const char *text, bool bold)
 {
     const char *mark = bold && *text ? "**" : "";
+    markdown_text(g_string_append(out, mark), text);
     g_string_append(out, mark);
-    markdown_text(out, text);
-    g_string_append_printf(out, "%s|", mark);
+}
+
+/* A second line saves a column, of which a comment has room for few. */
+static void end_cell(GString *out, const char *small_print)
+{
+    if (*small_print) {
+        markdown_text(g_string_append(out, "<br><sub>"), small_print);
+        g_string_append(out, "</sub>");
+    }
+    g_string_append_c(out, '|');
 }
 
 static const char *trend_of(const Page *page, const Row *row)
 {
     GHashTable *trends = page->options->trends;
-    return trends ? g_hash_table_lookup(trends, row->metric) : NULL;
+    const char *trend = trends ? g_hash_table_lookup(trends, row->metric) : NULL;
+    return trend ? trend : "";
 }
 
-static void add_row(const Page *page, const Row *row, bool with_trend)
+static void add_row(const Page *page, const Row *row)
 {
     GString *out = page->out;
     g_string_append_c(out, '|');
     markdown_code(out, row->metric->id, true);
-    if (*row->remark) {
-        markdown_text(g_string_append(out, "<br><sub>"), row->remark);
-        g_string_append(out, "</sub>");
-    }
-    g_string_append_c(out, '|');
+    end_cell(out, row->remark);
     FOR_EACH_SIDE (side)
-        add_cell(out, row->value[side], false);
-    add_cell(out, row->change, metric_fails(row->metric));
-    g_string_append_printf(out, "%s|%s|%s|", row->interval, row->spread, row->pairs);
-    add_cell(out, row->verdict, metric_fails(row->metric));
-    if (with_trend)
-        add_cell(out, trend_of(page, row) ? trend_of(page, row) : "", false);
+        add_cell(out, row->value[side]);
+    add_stressed(out, row->change, metric_fails(row->metric));
+    end_cell(out, row->interval);
+    add_cell(out, row->spread);
+    add_cell(out, row->pairs);
+    add_stressed(out, row->verdict, metric_fails(row->metric));
+    end_cell(out, trend_of(page, row));
     g_string_append_c(out, '\n');
 }
 
@@ -133,13 +146,13 @@ static void add_table(const Page *page, const GPtrArray *rows)
         return;
     bool with_trend = false;
     FOR_EACH (const Row, row, rows)
-        with_trend = with_trend || trend_of(page, row);
+        with_trend = with_trend || *trend_of(page, row);
     g_string_append_printf(page->out,
-                           "|Metric|Base|Head|Change|Interval|Spread|Pairs|Verdict|%s\n"
-                           "|:--|--:|--:|--:|:-:|--:|--:|:--|%s\n",
-                           with_trend ? "Trend|" : "", with_trend ? ":--|" : "");
+                           "|Metric|Base|Head|Change|Spread|Pairs|Verdict%s|\n"
+                           "|:--|--:|--:|--:|--:|--:|:--|\n",
+                           with_trend ? ", trend" : "");
     FOR_EACH (const Row, row, rows)
-        add_row(page, row, with_trend);
+        add_row(page, row);
     g_string_append_c(page->out, '\n');
 }
 
@@ -164,7 +177,7 @@ static void add_explaining_table(GString *out, const Explanation *explanation)
 {
     g_string_append_c(out, '|');
     FOR_EACH_TEXT (column, explanation->columns)
-        add_cell(out, column, false);
+        add_cell(out, column);
     g_string_append(out, "\n|:--|");
     for (guint i = 1; explanation->columns[i]; i++)
         g_string_append(out, "--:|");
@@ -175,14 +188,14 @@ static void add_explaining_table(GString *out, const Explanation *explanation)
         markdown_code(g_string_append(out, "\n|"), cells[0], true);
         g_string_append_c(out, '|');
         FOR_EACH_TEXT (cell, cells + 1)
-            add_cell(out, cell, false);
+            add_cell(out, cell);
     }
     if (shown < count)
         g_string_append_printf(out, "\n|and %u more|", count - shown);
     g_string_append(out, "\n\n");
 }
 
-/* A minor one's table holds the values of variables. GitHub masks no secret in a comment. */
+/* A minor one's table, of paths on the runner, is left to the result file. */
 static void add_explanations(GString *out, const Section *section, ItemKind kind)
 {
     for (guint i = 0; i < section->shown[kind]; i++) {

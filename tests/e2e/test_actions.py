@@ -39,7 +39,7 @@ def test_a_regression_is_published_everywhere_before_the_step_fails(runner, hub,
     assert result["head"]["commit"] == job.env["GITHUB_SHA"]
     assert f"::error title=noisegate%3A regression::{WORK}: 100.0 ms to 110.0 ms" in run.out
     assert hub.comment.startswith(job.summary)
-    assert Rendered(hub.comment).rows[1][:4] == [WORK, "100.0 ms", "110.0 ms", "+10.0%"]
+    assert Rendered(hub.comment).rows[1][:3] == [WORK, "100.0 ms", "110.0 ms"]
     assert f"git fetch origin {job.env['GITHUB_SHA']}\nnoisegate run " in hub.comment
     assert job.git("rev-list", "--count", "--all") == "1"
 
@@ -111,7 +111,7 @@ def test_only_the_default_branch_feeds_the_history_and_the_trend(runner, hub, ma
     job.gate()
     (series,) = job.with_json("history", WORK).json["series"]
     assert [point["value"] for point in series["points"]] == pytest.approx([0.1, 0.09, 0.08])
-    trend = Rendered(hub.comment).rows[1][-1]
+    trend = Rendered(hub.comment).rows[1][-1].removeprefix("regression")
     assert len(trend) == 4 and trend.endswith("▁█")
 
 

@@ -10,7 +10,7 @@ from github import Rendered, metric, write_result
 AWKWARD = [
     "a|b", "a\\|b", "end\\", "`", "a`b``c", "<img src=x>", "</details><!--", "&amp;", "**b** _i_",
     "~~s~~ $x$", "[l](http://example.invalid)", "www.example.invalid", "a@example.invalid",
-    "@someone #1 GH-2", "`<b>` x", "x\n# y", "\n::error::x", "##[error]x", "=1+1", " @SUM(1)",
+    "![i][r] [^1] [x]", "@someone #1 GH-2", "`<b>` x", "x\n# y", "\n::error::x", "##[error]x", "=1+1", " @SUM(1)",
     'q"uo,te', "```\n<b>\n```", "\x01\uffff",
 ]
 OUR_TAGS = set("h3 h4 p strong table thead tbody tr th td code pre br sub hr ul li".split())
@@ -38,7 +38,7 @@ def test_markdown_leads_with_what_changed_and_folds_the_rest(report):
     order = ["Regression", "slower:", "faster:", "<details>", "same:", "Some CPU", "aaaaaaa", "run"]
     assert re.search(".*".join(order), text, re.S)
     assert Rendered(text).rows[1] == [
-        "slower:wall", "1.000 s", "1.100 s", "+10.0%", "[+9.0%, +11.0%]", "2.0%", "10", "regression"
+        "slower:wall", "1.000 s", "1.100 s", "+10.0%[+9.0%, +11.0%]", "2.0%", "10", "regression"
     ]
 
 
@@ -58,7 +58,7 @@ def test_users_text_stays_text_in_markdown(report, text):
     )
     assert page.tags <= OUR_TAGS and not page.open[1:]
     assert not re.search(r"@\w|#\d|GH-\d", page.prose)
-    assert [len(row) for row in page.rows] == [8, 8] and page.rows[1][-1] == "regression"
+    assert [len(row) for row in page.rows] == [7, 7] and page.rows[1][-1] == "regression"
     if text.isprintable() and "##" not in text:
         assert page.rows[1][0].replace("\u200b", "") == text.strip() * 2
 
