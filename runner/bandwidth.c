@@ -43,6 +43,7 @@ static void *copy(void *data)
     return NULL;
 }
 
+// clang-format off
 #define DEFINE_MULTIPLY_ADD(name, width)                                                           \
     static void *name(void *data)                                                                  \
     {                                                                                              \
@@ -51,8 +52,9 @@ static void *copy(void *data)
         for (int chain = 0; chain < CHAINS; chain++)                                               \
             sums[chain] += (float)share->result + chain;                                           \
         for (int step = 0; step < STEPS; step++) {                                                 \
-            _Pragma("GCC unroll 12") for (int chain = 0; chain < CHAINS; chain++) sums[chain] =    \
-                sums[chain] * 0.999F + 1.0F;                                                       \
+            _Pragma("GCC unroll 12")                                                               \
+            for (int chain = 0; chain < CHAINS; chain++)                                           \
+                sums[chain] = sums[chain] * 0.999F + 1.0F;                                         \
         }                                                                                          \
         for (size_t i = 0; i < CHAINS * (width) / sizeof(float); i++)                              \
             share->result = sums[i % CHAINS][i / CHAINS];                                          \
@@ -63,10 +65,11 @@ static void *copy(void *data)
 DEFINE_MULTIPLY_ADD(multiply_add_128, 16)
 #ifdef __x86_64__
 __attribute__((target("avx,fma"))) DEFINE_MULTIPLY_ADD(multiply_add_256, 32)
-    __attribute__((target("avx512f"))) DEFINE_MULTIPLY_ADD(multiply_add_512, 64)
+__attribute__((target("avx512f"))) DEFINE_MULTIPLY_ADD(multiply_add_512, 64)
 #endif
 
-        static GThreadFunc widest_multiply_add(void)
+static GThreadFunc widest_multiply_add(void)
+// clang-format on
 {
 #ifdef __x86_64__
     if (__builtin_cpu_supports("avx512f"))

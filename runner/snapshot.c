@@ -50,9 +50,10 @@ bool snapshot_keep(Snapshot *snapshot, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "copy", NULL);
     FOR_EACH (Piece, piece, snapshot) {
-        g_autoptr(GMappedFile) original = g_steal_pointer(&piece->file);
-        if (!file_write(path, piece->bytes.data, piece->bytes.size, error) ||
-            !(piece->file = span_map(path, &piece->bytes, error)) || !file_remove(path, error))
+        if (!file_write(path, piece->bytes.data, piece->bytes.size, error))
+            return false;
+        g_clear_pointer(&piece->file, g_mapped_file_unref);
+        if (!(piece->file = span_map(path, &piece->bytes, error)) || !file_remove(path, error))
             return false;
     }
     return true;

@@ -21,7 +21,7 @@ typedef struct {
     GHashTable *declared;     /* identity to artifact */
     GHashTable *own;          /* the identities that were used from the site */
     Facts *copies;            /* identity to a path elsewhere */
-    Facts *copies_in_passing; /* the same, for libraries in processes that hold nothing of ours */
+    Facts *copies_in_passing; /* the same, for libraries in processes that use no artifact */
 } Survey;
 
 /* What stays the same when a file is installed: its name, up to any version. Many Python packages
@@ -54,14 +54,14 @@ static bool was_installed(const Survey *survey, const char *path)
                                             : status.st_ctim.tv_sec < survey->started.tv_sec);
 }
 
-/* True if the file is the site's. */
+/* True if the file is one of the site's own artifacts. */
 static bool note_use(Survey *survey, const char *named, Facts *copies)
 {
     g_autofree char *path = g_canonicalize_filename(named, survey->site->tree);
     g_autofree char *name = identity(path);
-    bool own = is_own(survey->site, path);
     if (!g_hash_table_contains(survey->declared, name))
-        return own;
+        return false;
+    bool own = is_own(survey->site, path);
     if (own)
         g_hash_table_add(survey->own, g_steal_pointer(&name));
     else if (was_installed(survey, path))

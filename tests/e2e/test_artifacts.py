@@ -95,7 +95,10 @@ def test_the_commit_id_and_build_time_do_not_count(project):
     """
     source = SOURCE + 'const char *stamps[] = {ID, "at " SHORT, __DATE__, __TIME__};\n'
     commit_build(project, build, "[out]", {"a.c": source})
-    assert differences(gate_change(project, {"notes.txt": ""})) == {"out/app": [], "out/version": []}
+    assert differences(gate_change(project, {"notes.txt": ""})) == {
+        "out/app": [],
+        "out/version": [],
+    }
 
 
 def test_changed_functions_are_listed_demangled_and_largest_first(project):

@@ -22,7 +22,9 @@ def test_a_part_under_its_floor_has_nothing_to_gain(project):
     assert (run.json["saving"], run.json["speedup"]) == (0, 1) and "beats its floor" in run.out
 
 
-@pytest.mark.parametrize("work, binds, floor", [("1GFLOP", "bandwidth", 0.01), ("4e10", "compute", 0.04)])
+@pytest.mark.parametrize(
+    "work, binds, floor", [("1GFLOP", "bandwidth", 0.01), ("4e10", "compute", 0.04)]
+)
 def test_the_higher_floor_binds(project, work, binds, floor):
     limits = ["--bandwidth", "100GB/s", "--rate", "1TFLOP/s"]
     run = project.with_json("headroom", *PART, "--bytes", "1GB", "--operations", work, *limits)

@@ -36,7 +36,9 @@ def test_different_output_is_invalid_and_still_measured(project):
 
 
 def test_accepting_the_output_lifts_the_difference(project):
-    run = gate(project, "echo 1", "echo 2", "output: stdout", "--accept", "bench output new rounding")
+    run = gate(
+        project, "echo 1", "echo 2", "output: stdout", "--accept", "bench output new rounding"
+    )
     assert (run.code, run.output["status"]) == (0, "different")
 
 
@@ -80,7 +82,11 @@ def test_a_committed_file_that_is_rewritten_is_compared(project):
 
 @pytest.mark.parametrize(
     "tolerance, code, status",
-    [("absolute: 0.5", 0, "within tolerance"), ("relative: 0.2", 0, "within tolerance"), ("absolute: 0.1", 3, "different")],
+    [
+        ("absolute: 0.5", 0, "within tolerance"),
+        ("relative: 0.2", 0, "within tolerance"),
+        ("absolute: 0.1", 3, "different"),
+    ],
 )
 def test_numbers_may_differ_within_a_tolerance(project, tolerance, code, status):
     settings = f"output: stdout, tolerance: {{{tolerance}}}"
@@ -97,3 +103,12 @@ def test_jitter_within_the_tolerance_is_not_non_determinism(project):
 
 def test_empty_output_is_said_to_prove_nothing(project):
     assert "proves nothing" in gate(project, "true", "true").out
+
+
+@pytest.mark.parametrize("perplexity, code", [(5.92, 0), (6.5, 1)])
+def test_an_accuracy_figure_is_gated_like_any_other(project, perplexity, code):
+    row = '[{{"name": "perplexity", "value": {}, "unit": "ppl", "better": "lower"}}]'
+    config = "benchmarks: [{name: accuracy, run: cat figure, format: json}]"
+    project.commit({"noisegate.yml": config, "figure": row.format(5.91)})
+    project.commit({"figure": row.format(perplexity)})
+    assert project.gate().code == code

@@ -34,7 +34,9 @@ def test_a_regression_names_the_symbol_that_grew(project, tmp_path):
 
 
 @pytest.mark.parametrize("cost, code, notes", [("2", 1, 1), ("1\n", 0, 0)])
-def test_a_perf_that_does_not_work_costs_one_line_and_no_verdict(project, tmp_path, cost, code, notes):
+def test_a_perf_that_does_not_work_costs_one_line_and_no_verdict(
+    project, tmp_path, cost, code, notes
+):
     (tmp_path / "perf").symlink_to("/bin/false")
     project.env["PATH"] = f"{tmp_path}:{project.env['PATH']}"
     run = gate(project, cost)

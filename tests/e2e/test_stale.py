@@ -73,7 +73,11 @@ def test_declaring_an_artifact_does_not_make_it_differ(project):
 
 @pytest.mark.parametrize(
     "config, change, expected",
-    [(BUILD, CHANGE, (0, "differ")), (BUILD, COMMENT, (3, "identical")), ("", CHANGE, (3, "undeclared"))],
+    [
+        (BUILD, CHANGE, (0, "differ")),
+        (BUILD, COMMENT, (3, "identical")),
+        ("", CHANGE, (3, "undeclared")),
+    ],
 )
 def test_expect_change_wants_artifacts_that_differ(project, config, change, expected):
     assert outcome(gate(project, config, change, "--expect-change")) == expected
@@ -102,7 +106,12 @@ def expecting(rule):
 
 @pytest.mark.parametrize(
     "rule, met",
-    [("change: more", True), ("change: fewer", False), ("base: 0, head: 1", True), ("head: 2", False)],
+    [
+        ("change: more", True),
+        ("change: fewer", False),
+        ("base: 0, head: 1", True),
+        ("head: 2", False),
+    ],
 )
 def test_an_expect_rule_is_counted_on_each_side(project, rule, met):
     run = gate(project, BUILD, CHANGE | {"noisegate.yml": expecting(rule) + REPORTER_CONFIG})
@@ -146,7 +155,9 @@ def test_an_installed_program_is_caught(project, prefix, flags, command):
     assert run.code == 3 and f"{prefix}/app" in run.out and "/tree/app" in run.out
 
 
-LIBRARY = "build: gcc -shared main.c -o libv.so.1.0 && gcc use.c -o use\nartifacts: [libv.so.1.0, use]\n"
+LIBRARY = (
+    "build: gcc -shared main.c -o libv.so.1.0 && gcc use.c -o use\nartifacts: [libv.so.1.0, use]\n"
+)
 USER = {"use.c": "#include <dlfcn.h>\nint main(int n, char **v) { return !dlopen(v[1], 1); }\n"}
 
 
@@ -157,6 +168,14 @@ def test_an_installed_library_is_caught(project, prefix, name, code):
     run = gate(project, LIBRARY, CHANGE, files=USER, run=f"./use {name}")
     assert run.code == code
     assert (f"{prefix}/libv.so.1" in run.out) == bool(code)
+
+
+@pytest.mark.parametrize("command, code", [("./use ./use.c; true", 0), ("true", 3)])
+def test_a_library_that_a_tool_loads_counts_only_if_no_artifact_ran(project, prefix, command, code):
+    compile_to(prefix / "libv.so.1", "", "-shared")
+    script = f"#!/bin/sh\nenv LD_PRELOAD={prefix}/libv.so.1 true\n{command}\n"
+    files = USER | {"harness.sh": script}
+    assert gate(project, LIBRARY, CHANGE, files=files, run="./harness.sh").code == code
 
 
 @pytest.mark.parametrize("command", ["{0}/app && ./app", "cp app {0}/app && {0}/app"])

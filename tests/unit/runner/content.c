@@ -120,6 +120,23 @@ static void truncated_containers_are_errors(void)
         g_assert_false(read_copy(files[i], strlen(files[i]), NULL));
 }
 
+/* One kernel, as `nvcc -arch=sm_90 -fatbin` writes it with each kind of compression. */
+static Digest fatbin_digest(const char *name)
+{
+    g_autofree char *path = g_strconcat(FIXTURES "/../fuzz/seeds/artifact/", name, NULL);
+    Digest parts[PART_COUNT] = {0};
+    g_assert_true(content_read_file(&(Content){.parts = parts}, path, NULL));
+    return parts[PART_DEVICE];
+}
+
+static void a_fatbins_compression_does_not_count(void)
+{
+    Digest plain = fatbin_digest("plain.fatbin");
+    g_assert_false(digest_equal(plain, (Digest){0}));
+    g_assert_true(digest_equal(plain, fatbin_digest("zstd.fatbin")));
+    g_assert_true(digest_equal(plain, fatbin_digest("lz4.fatbin")));
+}
+
 static Digest ptx_digest(const char *text)
 {
     Digest parts[PART_COUNT] = {0};
@@ -141,7 +158,7 @@ int main(int argc, char **argv)
 {
     g_setenv("TZ", "UTC", TRUE);
     g_test_init(&argc, &argv, NULL);
-    g_autoptr(Stamps) owned = stamps = stamps_new();
+    stamps = stamps_new();
     stamps_add_commit(stamps, BASE);
     stamps_add_commit(stamps, HEAD);
     stamps_add_period(stamps, MIDNIGHT - 5, MIDNIGHT + 5);
@@ -152,6 +169,7 @@ int main(int argc, char **argv)
     ADD_TEST(every_truncation_of_an_elf_file_is_an_error);
     ADD_TEST(a_damaged_elf_file_is_read_or_refused);
     ADD_TEST(truncated_containers_are_errors);
+    ADD_TEST(a_fatbins_compression_does_not_count);
     ADD_TEST(ptx_counts_without_its_line_information);
     return g_test_run();
 }
