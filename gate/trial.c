@@ -154,8 +154,7 @@ static GPtrArray *assess(const Trial *trial, double *alpha, GError **error)
             metric->optional = true;
         g_ptr_array_add(metrics, record_copy(metric));
     }
-    if (kernels_match)
-        kernels_match(metrics, trial->plan.rules);
+    kernels_match(metrics, trial->plan.rules);
     if (!rules_apply(trial->plan.rules, metrics, error))
         return NULL;
 
@@ -171,8 +170,7 @@ static GPtrArray *assess(const Trial *trial, double *alpha, GError **error)
         excuse_if_fitful(metric);
     }
     set_phase_shares(metrics);
-    if (kernels_weigh)
-        kernels_weigh(metrics, trial->plan.rules);
+    kernels_weigh(metrics, trial->plan.rules);
     return g_steal_pointer(&metrics);
 }
 

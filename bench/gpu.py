@@ -1,0 +1,226 @@
+"""The GPU figures in docs/measurements.md: `gpu.py [SECTION...]`, on a machine with nvcc, PyTorch
+and Triton. `gpu.py record FOLDER` records the traces in tests/fixtures/gpu."""
+
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from common import NOISEGATE, ROOT, Argument, commit, metric, result, run, scratch
+
+PREFIX = Path(NOISEGATE).resolve().parents[1]
+TRACER = PREFIX / "lib/noisegate/libnoisegate-tracer.so"
+TORCH = ["python3", str(ROOT / "bench/gpu/workloads.py")]
+CHANGES = "slower fused absorbed reshaped reshaped-slower renamed stalled doubled small".split()
+ENDINGS = "unsynchronised reset _exit term idle-kill kill exec".split()
+
+
+def workloads(home: Path) -> Path:
+    if not (home / "workloads").exists():
+        source = ROOT / "bench/gpu/workloads.cu"
+        run(["nvcc", "-O2", "-arch=native", source, "-lcuda", "-o", home / "workloads"])
+    return home / "workloads"
+
+
+def traced(folder: Path, command: Sequence[Argument], **variables: str) -> str:
+    """Runs a command under the tracer alone, however it ends, and returns its output."""
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    variables["CUDA_INJECTION64_PATH"] = variables["NVTX_INJECTION64_PATH"] = str(TRACER)
+    variables["NOISEGATE_TRACE"] = str(folder)
+    words = [str(word) for word in command]
+    return subprocess.run(words, env=os.environ | variables, capture_output=True, text=True).stdout
+
+
+def durations(folder: Path) -> list[int]:
+    lines = (line.split() for path in folder.iterdir() for line in path.open() if line[0] == "W")
+    return [int(line[2]) - int(line[1]) for line in lines]
+
+
+def summary(document: Any) -> str:
+    """The verdict, the pairs and the time that it took, and what was not found unchanged."""
+    words = [document["verdict"]]
+    words += [f"{row['pairs']} pairs in {row['seconds']:.1f} s" for row in document["benchmarks"] if row["pairs"]]
+    words += [
+        f"{row['id'][:90]} {row['verdict']} {row['change'] or 0:+.2%}"
+        for row in document["metrics"]
+        if row["gated"] and row["verdict"] != "unchanged"
+    ]
+    return "; ".join(words + [finding["message"] for finding in document["findings"]])
+
+
+def example(home: Path, name: str) -> Path:
+    """A repository of one of the examples."""
+    files = {path.name: path.read_text() for path in (ROOT / "examples" / name).glob("*.*")}
+    commit(home / name, files)
+    return home / name
+
+
+def gate(repository: Path, label: str, *arguments: Argument) -> Any:
+    document = result(["run", "--base", "HEAD~1", *arguments], repository)
+    print(f"{repository.name}, {label}: {summary(document)}")
+    if "KEEP" in os.environ:
+        import json
+        Path(os.environ["KEEP"], f"{repository.name}-{time.time():.0f}.json").write_text(json.dumps(document))
+    return document
+
+
+def edit(repository: Path, name: str, old: str, new: str) -> None:
+    text = (repository / name).read_text()
+    assert old in text
+    commit(repository, {name: text.replace(old, new)})
+
+
+def touch(repository: Path) -> None:
+    """A commit that has to be measured, and changes nothing."""
+    commit(repository, {"unused.txt": "unused\n"})
+
+
+def cuda(home: Path) -> None:
+    os.environ["PATH"] = f"{Path(NOISEGATE).parent}:{os.environ['PATH']}"
+    os.environ["CPATH"] = str(ROOT / "runner/harness")
+    repository = example(home, "cuda")
+    edit(repository, "kernels.cuh", "ROUNDS = 3200", "ROUNDS = 3216")
+    gate(repository, "0.5% more rounds", "--only", "app")
+    gate(repository, "the same under the harness", "--only", "micro")
+
+
+def cuda_unchanged(home: Path) -> None:
+    repository = example(home / "unchanged", "cuda")
+    edit(repository, "noisegate.yml", "[app, micro]", "[app]")
+    config = (repository / "noisegate.yml").read_text().splitlines(keepends=True)
+    commit(repository, {"noisegate.yml": "".join(x for x in config if "micro.cu" not in x)})
+    touch(repository)
+    count = int(os.environ.get("SELF_COMPARISONS", 20))
+    runs = [gate(repository, "unchanged", "--only", "app") for _ in range(count)]
+    print("cuda, unchanged:", dict(Counter(document["verdict"] for document in runs)))
+
+
+def pytorch(home: Path) -> None:
+    repository = example(home, "pytorch")
+    edit(repository, "train.py", "HIDDEN = 8192", "HIDDEN = 8448")
+    gate(repository, "3.1% wider")
+    touch(repository)
+    gate(repository, "unchanged")
+
+
+def triton(home: Path) -> None:
+    repository = example(home, "triton")
+    edit(repository, "bench.py", "ROUNDS = 1024", "ROUNDS = 1056")
+    artifacts = gate(repository, "3.1% more rounds")["artifacts"]["files"]
+    print("compiled at run time:", [(row["path"], row["differs"]) for row in artifacts])
+    touch(repository)
+    gate(repository, "unchanged")
+
+
+def machine(home: Path) -> None:
+    print(run([NOISEGATE, "doctor"], home))
+
+
+def accuracy(home: Path) -> None:
+    traced(home / "trace", [*TORCH, "short_kernel"])
+    ours = statistics.mean(durations(home / "trace")) / 1e3
+    profiler, events = (float(run([*TORCH, name])) for name in ("profiled", "events"))
+    print(f"short kernel: {ours:.3f} us traced, {profiler:.3f} by torch.profiler", end="")
+    print(f" ({ours / profiler - 1:+.1%}), {events:.3f} by CUDA events")
+
+
+def cost(home: Path) -> None:
+    program, folder = workloads(home), home / "trace"
+    for name in ("launches", "launches-in-range"):
+        command: list[Argument] = [program, name, 200_000]
+        pairs = [(run(command), traced(folder, command)) for _ in range(7)]
+        plain, under = ([float(pair[i].split()[0]) for pair in pairs] for i in (0, 1))
+        added = sorted(b - a for a, b in zip(plain, under))
+        print(f"{name}: {statistics.median(plain):.2f} us each, and the tracer adds", end="")
+        print(f" {statistics.median(added):.2f} (from {added[0]:.2f} to {added[-1]:.2f})")
+    command = [program, "launches", 1_000_000]
+    before, after = (int(text.split()[1]) for text in (run(command), traced(folder, command)))
+    whole = sum(duration > 0 for duration in durations(folder))
+    print(f"a million launches: {whole} records, {(after - before) * 1024 / 1e6:.0f} MB added")
+
+
+def compare(label: str, base: str, head: str, *options: Argument) -> Any:
+    document = result(["compare", "--gpu", *options, base, head])
+    print(f"{label}: {summary(document)}")
+    return document
+
+
+def failures(home: Path) -> None:
+    program = workloads(home)
+    commands = {
+        "no GPU work": f"{program} nothing",
+        "killed": f"{program} ending kill || true",
+        "exec": f"{program} ending exec",
+        "no CUPTI": f"NOISEGATE_CUPTI=/missing {program} ending",
+        "no visible GPU": f"CUDA_VISIBLE_DEVICES= {program} ending",
+        "Nsight Compute": f"ncu --clock-control none -c 1 --metrics gpu__time_duration {program} ending",
+        "a rival client": f"{program} rival",
+    }
+    for label, command in commands.items():
+        compare(label, command, command)
+    compare("no such range", f"{program} steps", f"{program} steps", "--range", "stop")
+    for ending in ENDINGS[:-2]:
+        traced(home / "trace", [program, "ending", ending])
+        print(f"{ending}: {len(durations(home / 'trace'))} of 11 records")
+    for name, count in (("workers", 30), ("late_profiler", 2020)):
+        traced(home / "trace", [*TORCH, name])
+        print(f"{name}: {len(durations(home / 'trace'))} of {count} records")
+
+
+def surroundings(home: Path) -> None:
+    """A server that is ended by SIGTERM, with a stranger on the GPU at first."""
+    program = workloads(home)
+    config = f"""
+    benchmarks:
+      - name: served
+        gpu: true
+        gate: [gpu_time]
+        threshold: 5%
+        service: {{start: "rm -f ready; exec {program} serve .", ready: test -e ready}}
+        run: touch request; while test -e request; do sleep 0.01; done
+    """
+    commit(home / "served", {"noisegate.yml": config})
+    touch(home / "served")
+    with subprocess.Popen(["timeout", "4", program, "serve", home]):
+        document = gate(home / "served", "unchanged")
+    print("retaken:", document["benchmarks"][0]["retaken"], document["hardware"]["gpus"])
+    print("while the client ran:", metric(document, "served:gpu_time")["head"], "s")
+
+
+def record(home: Path, fixtures: Path) -> None:
+    program = workloads(home)
+    for change in ["base", *CHANGES]:
+        traced(fixtures / f"steps-{change}", [program, "steps", change])
+    for ending in ("_exit", "kill"):
+        traced(fixtures / f"ending-{ending}", [program, "ending", ending])
+    traced(fixtures / "everything", [program, "everything"], NOISEGATE_FRAMES="1")
+    traced(fixtures / "rival", [program, "rival"])
+    traced(fixtures / "nothing", [program, "nothing"])
+    traced(fixtures / "latency-warm", [program, "latency"])
+    traced(fixtures / "latency-cold", [program, "latency"], NOISEGATE_COLD="")
+    traced(fixtures / "latency-cold-range", [program, "latency"], NOISEGATE_COLD="tw*")
+    traced(fixtures / "do_bench", [*TORCH, "do_bench"])
+
+
+def main(arguments: list[str]) -> None:
+    sections: list[Callable[[Path], None]] = [
+        machine, accuracy, cost, failures, surroundings, cuda, cuda_unchanged, pytorch, triton
+    ]
+    by_name = {section.__name__: section for section in sections}
+    with scratch() as home:
+        if arguments[:1] == ["record"]:
+            record(home, Path(arguments[1]))
+            return
+        for name in arguments or by_name:
+            by_name[name](home)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

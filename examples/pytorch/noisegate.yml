@@ -1,0 +1,5 @@
+benchmarks:
+  - name: train
+    run: python3 train.py
+    gpu: true
+    range: step

@@ -1,0 +1,5 @@
+benchmarks:
+  - name: iterate
+    run: python3 bench.py
+    gpu: true
+    iterations: adaptive

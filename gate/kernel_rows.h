@@ -1,0 +1,28 @@
+/* Lining up the kernels of two sides, whose names, shapes and launch counts may all differ. */
+#pragma once
+
+#include "gate/metric.h"
+
+/* A kernel in one shape, or in several that are taken together. */
+typedef struct {
+    Metric *time;                                /* of one launch */
+    Metric *launches;                            /* NaN in the same processes */
+    char *family;                                /* its id without the shape and the measure */
+    double count[SIDE_COUNT], total[SIDE_COUNT]; /* for the mean process of each side */
+    bool steady;  /* each side's processes all launch it equally often */
+    bool fitful;  /* only some of a side's processes launch it */
+    bool counted; /* for the caller: whether it is part of what is being measured */
+} KernelRow;
+
+/* Takes the kernels' metrics out of `metrics`. `ran` is one that every process yielded. */
+GPtrArray *kernel_rows_take(GPtrArray *metrics, const Metric *ran);
+
+/* Rows that have their final ids, and in which like is compared with like. */
+GPtrArray *kernel_rows_match(GPtrArray *shapes, const Metric *ran, bool adaptive);
+
+const char *kernel_row_name(const KernelRow *row);
+
+static inline double *metric_sample(const Metric *metric, Side side, guint pair)
+{
+    return &g_array_index(metric->samples.values[side], double, pair);
+}

@@ -1,0 +1,151 @@
+/* In a container, NVML's process ids may be the host's. So strangers are found by counting: there
+ * should be no process before a run or after it, and no more during it than left a trace. */
+#include "runner/gpu/monitor.h"
+
+#include "util/list.h"
+
+#include <math.h>
+
+#define SAMPLING_PERIOD (100 * G_TIME_SPAN_MILLISECOND)
+
+typedef struct {
+    char *uuid, *model;
+    NvmlDevice *device; /* NULL if NVML does not know it */
+    double lowest_clock, highest_clock, highest_temperature;
+    guint64 throttling;
+} Watched;
+
+struct Monitor {
+    const Nvml *nvml;
+    GPtrArray *watched;
+    GThread *thread;
+    GAsyncQueue *stop;
+
+    guint64 throttling; /* these three are of the latest run */
+    GHashTable *processes;
+    bool occupied;
+};
+
+static void watched_free(void *data)
+{
+    Watched *watched = data;
+    g_free(watched->uuid);
+    g_free(watched->model);
+    g_free(watched);
+}
+
+Monitor *monitor_new(const Nvml *nvml)
+{
+    Monitor monitor = {nvml, g_ptr_array_new_with_free_func(watched_free),
+                       .stop = g_async_queue_new(), .processes = g_hash_table_new(NULL, NULL)};
+    return g_memdup2(&monitor, sizeof monitor);
+}
+
+void monitor_free(Monitor *monitor)
+{
+    g_ptr_array_unref(monitor->watched);
+    g_async_queue_unref(monitor->stop);
+    g_hash_table_unref(monitor->processes);
+    g_free(monitor);
+}
+
+void monitor_add(Monitor *monitor, const char *uuid, const char *model)
+{
+    FOR_EACH (const Watched, known, monitor->watched) {
+        if (g_str_equal(known->uuid, uuid))
+            return;
+    }
+    Watched watched = {
+        g_strdup(uuid), g_strdup(model), nvml_device_of(monitor->nvml, uuid), NAN, NAN, NAN};
+    g_ptr_array_add(monitor->watched, g_memdup2(&watched, sizeof watched));
+}
+
+static void note_sample(Monitor *monitor, Watched *watched, const GpuSample *sample)
+{
+    for (guint i = 0; i < sample->process_count; i++)
+        g_hash_table_add(monitor->processes, GUINT_TO_POINTER(sample->processes[i]));
+    if (sample->throttling & THROTTLE_IDLE)
+        return;
+    watched->lowest_clock = fmin(watched->lowest_clock, sample->clock);
+    watched->highest_clock = fmax(watched->highest_clock, sample->clock);
+    watched->highest_temperature = fmax(watched->highest_temperature, sample->temperature);
+    watched->throttling |= sample->throttling;
+    monitor->throttling |= sample->throttling;
+}
+
+static void sample_all(Monitor *monitor, bool running)
+{
+    FOR_EACH (Watched, watched, monitor->watched) {
+        GpuSample sample;
+        if (!watched->device)
+            continue;
+        nvml_sample(monitor->nvml, watched->device, &sample);
+        if (running)
+            note_sample(monitor, watched, &sample);
+        else
+            monitor->occupied = monitor->occupied || sample.process_count;
+    }
+}
+
+static void *keep_sampling(void *data)
+{
+    Monitor *monitor = data;
+    do
+        sample_all(monitor, true);
+    while (!g_async_queue_timeout_pop(monitor->stop, SAMPLING_PERIOD));
+    return NULL;
+}
+
+void monitor_start(Monitor *monitor)
+{
+    monitor->throttling = 0;
+    monitor->occupied = false;
+    g_hash_table_remove_all(monitor->processes);
+    sample_all(monitor, false);
+    monitor->thread = g_thread_new("gpu monitor", keep_sampling, monitor);
+}
+
+void monitor_stop(Monitor *monitor)
+{
+    g_async_queue_push(monitor->stop, monitor);
+    g_thread_join(monitor->thread);
+    sample_all(monitor, false);
+}
+
+guint64 monitor_throttling(const Monitor *monitor)
+{
+    return monitor->throttling;
+}
+
+bool monitor_saw_stranger(const Monitor *monitor, guint ours)
+{
+    return monitor->occupied || g_hash_table_size(monitor->processes) > ours;
+}
+
+static Gpu *record_for(const Monitor *monitor, const Watched *watched, GPtrArray *gpus)
+{
+    FOR_EACH (Gpu, known, gpus) {
+        if (g_strcmp0(known->uuid, watched->uuid) == 0)
+            return known;
+    }
+    Gpu *gpu = record_append(gpus, &gpu_type);
+    gpu->uuid = g_strdup(watched->uuid);
+    gpu->model = g_strdup(watched->model);
+    if (watched->device)
+        nvml_describe(monitor->nvml, watched->device, gpu);
+    return gpu;
+}
+
+void monitor_record(const Monitor *monitor, GPtrArray *gpus)
+{
+    FOR_EACH (const Watched, watched, monitor->watched) {
+        Gpu *gpu = record_for(monitor, watched, gpus);
+        gpu->lowest_clock = fmin(gpu->lowest_clock, watched->lowest_clock);
+        gpu->highest_clock = fmax(gpu->highest_clock, watched->highest_clock);
+        gpu->highest_temperature = fmax(gpu->highest_temperature, watched->highest_temperature);
+        FOR_EACH_THROTTLE_REASON (bit) {
+            if (watched->throttling >> bit & 1)
+                strv_add_once(&gpu->throttling, throttle_reasons[bit]);
+        }
+    }
+}

@@ -1,0 +1,215 @@
+#include "runner/gpu/timings.h"
+
+#include "gate/kernels.h"
+#include "util/list.h"
+
+#define NANOSECOND 1e-9
+
+/* A kernel whose grid grows with each step gets one row, and ranges named after their step stop
+ * getting rows. */
+#define SHAPES_OF_A_KERNEL 32
+#define RANGE_NAMES 200
+
+/* The launches of one kernel in one shape, or the passes through one range. */
+typedef struct {
+    const char *name;
+    const Shape *shape; /* of the latest launch */
+    guint64 count;
+    gint64 total;
+    guint shapes; /* in a tally of all of a kernel's */
+} Tally;
+
+/* A clock that stands still during flushes. */
+typedef struct {
+    Interval time;
+    gint64 before; /* how long all the earlier pauses took */
+} Pause;
+
+static GArray *gather_pauses(const GArray *flushes)
+{
+    GArray *pauses = g_array_new(FALSE, TRUE, sizeof(Pause));
+    g_array_set_size(pauses, 1);
+    FOR_EACH_VALUE (const Interval, flush, flushes) {
+        Pause last = g_array_index(pauses, Pause, pauses->len - 1);
+        Pause next = {{MAX(flush->start, last.time.end), MAX(flush->end, last.time.end)},
+                      last.before + last.time.end - last.time.start};
+        g_array_append_val(pauses, next);
+    }
+    return pauses;
+}
+
+static gint64 paused_until(const GArray *pauses, gint64 time)
+{
+    const Pause *first = (const Pause *)pauses->data;
+    for (guint count = pauses->len; count > 1; count -= count / 2)
+        first += first[count / 2].time.start <= time ? count / 2 : 0;
+    return first->before + MIN(time, first->time.end) - first->time.start;
+}
+
+static gint64 span_of(Interval time, const GArray *pauses)
+{
+    gint64 paused = paused_until(pauses, time.end) - paused_until(pauses, time.start);
+    return MAX(time.end - time.start - paused, 1);
+}
+
+static gint64 busy_time(const Trace *trace, const char *device)
+{
+    gint64 busy = 0, until = 0;
+    FOR_EACH_VALUE (const Work, work, trace->work) {
+        if (work->device == device && work->time.end > until) {
+            busy += work->time.end - MAX(work->time.start, until);
+            until = work->time.end;
+        }
+    }
+    return busy;
+}
+
+static Reading *add_time(Readings *readings, Source source, const char *name, const char *measure,
+                         double nanoseconds)
+{
+    Reading *reading =
+        readings_add(readings, source, name, measure, nanoseconds * NANOSECOND, UNIT_SECONDS);
+    reading->timer = g_strdup("cupti");
+    return reading;
+}
+
+static void add_totals(const Trace *trace, bool whole, const GArray *pauses, Readings *readings)
+{
+    gint64 busy = 0;
+    FOR_EACH (const Fact, device, trace->devices)
+        busy += busy_time(trace, g_intern_string(device->name));
+    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy);
+
+    Interval all = {0};
+    FOR_EACH_VALUE (const Work, work, trace->work)
+        interval_cover(&all, work->time);
+    if (whole)
+        add_time(readings, SOURCE_DEVICE, NULL, MEASURE_SPAN, span_of(all, pauses));
+}
+
+static Tally *tally_for(GHashTable *known, GPtrArray *in_order, const void *key)
+{
+    Tally *tally = g_hash_table_lookup(known, key);
+    if (!tally) {
+        g_ptr_array_add(in_order, tally = g_new0(Tally, 1));
+        g_hash_table_insert(known, (void *)key, tally);
+    }
+    return tally;
+}
+
+static void tally_add(Tally *tally, const char *name, const Shape *shape, gint64 time)
+{
+    tally->name = name;
+    tally->shape = shape;
+    tally->count++;
+    tally->total += time;
+}
+
+static void add_ranges(const Trace *trace, char *const *named, const GArray *pauses,
+                       Readings *readings)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_VALUE (const Pass, pass, trace->passes)
+        tally_add(tally_for(known, tallies, pass->name), pass->name, NULL,
+                  span_of(pass->time, pauses));
+    guint rows = 0;
+    FOR_EACH (const Tally, tally, tallies) {
+        bool optional = !strv_has(named, tally->name);
+        if (optional && rows++ >= RANGE_NAMES)
+            continue;
+        Reading *reading = add_time(readings, SOURCE_RANGE, tally->name, MEASURE_RANGE,
+                                    (double)tally->total / tally->count);
+        reading->optional = optional;
+        facts_printf(reading->facts, FACT_PASSES, "%" G_GUINT64_FORMAT, tally->count);
+    }
+}
+
+static guint hash_shape(const void *key)
+{
+    const Shape *shape = key;
+    return g_direct_hash(shape->name) + shape->grid[0] * 31 + shape->grid[1] * 1021 +
+           shape->grid[2] * 65521;
+}
+
+static gboolean same_launch(const void *left, const void *right)
+{
+    const Shape *a = left, *b = right;
+    return a->name == b->name && memcmp(a->grid, b->grid, sizeof a->grid) == 0 &&
+           memcmp(a->block, b->block, sizeof a->block) == 0;
+}
+
+static char *dimensions(const guint32 size[3])
+{
+    return size[2] > 1   ? g_strdup_printf("%ux%ux%u", size[0], size[1], size[2])
+           : size[1] > 1 ? g_strdup_printf("%ux%u", size[0], size[1])
+                         : g_strdup_printf("%u", size[0]);
+}
+
+static void describe_kernel(const Shape *shape, GHashTable *frames, Facts *facts)
+{
+    g_autofree char *grid = dimensions(shape->grid), *block = dimensions(shape->block);
+    void *local;
+    facts_printf(facts, "registers", "%u", shape->registers);
+    if (g_hash_table_lookup_extended(frames, shape->symbol, NULL, &local))
+        facts_printf(facts, "local memory", "%zu B", GPOINTER_TO_SIZE(local));
+    facts_printf(facts, "shared memory", "%u B", shape->shared);
+    facts_set(facts, FACT_GRID, grid);
+    facts_set(facts, FACT_BLOCK, block);
+}
+
+static void add_kernel(const Tally *tally, bool shaped, GHashTable *frames, Readings *readings)
+{
+    g_autoptr(Facts) facts = facts_new();
+    if (tally->shape->grid[0])
+        describe_kernel(tally->shape, frames, facts);
+    g_autofree char *name =
+        shaped && facts->len
+            ? g_strdup_printf("%s/grid=%s,block=%s", tally->name, facts_get(facts, FACT_GRID),
+                              facts_get(facts, FACT_BLOCK))
+            : g_strconcat(tally->name, "/any", NULL);
+    Reading *time = add_time(readings, SOURCE_KERNEL, name, MEASURE_KERNEL,
+                             (double)tally->total / tally->count);
+    Reading *count =
+        readings_add(readings, SOURCE_KERNEL, name, MEASURE_LAUNCHES, tally->count, "");
+    time->optional = count->optional = true;
+    facts_merge(time->facts, facts);
+    facts_set(count->facts, FACT_NAME, tally->name);
+    facts_printf(count->facts, FACT_ORDER, "%u", readings->len);
+}
+
+static void add_kernels(const Trace *trace, GHashTable *frames, Readings *readings)
+{
+    g_autoptr(GHashTable) by_shape = g_hash_table_new(hash_shape, same_launch);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) shapes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_VALUE (const Work, work, trace->work) {
+        const Shape *shape = work->shape;
+        Tally *both[] = {tally_for(by_shape, shapes, shape),
+                         tally_for(by_name, names, shape->name)};
+        both[1]->shapes += both[0]->count == 0;
+        for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
+            tally_add(both[i], shape->name, shape, work->time.end - work->time.start);
+    }
+    FOR_EACH (const Tally, tally, shapes) {
+        if (tally_for(by_name, names, tally->name)->shapes <= SHAPES_OF_A_KERNEL)
+            add_kernel(tally, true, frames, readings);
+    }
+    FOR_EACH (const Tally, tally, names) {
+        if (tally->shapes > SHAPES_OF_A_KERNEL)
+            add_kernel(tally, false, frames, readings);
+    }
+}
+
+void timings_read(const Trace *trace, const TraceRequest *request, Readings *readings)
+{
+    g_autoptr(GArray) pauses = gather_pauses(trace->flushes);
+    FOR_EACH (Reading, reading, readings) {
+        if (reading->source == SOURCE_PROCESS && g_str_equal(reading->measure, "wall"))
+            reading->value -= paused_until(pauses, G_MAXINT64) * NANOSECOND;
+    }
+    add_totals(trace, !request->ranges, pauses, readings);
+    add_ranges(trace, request->ranges, pauses, readings);
+    add_kernels(trace, request->frames, readings);
+}

@@ -1,0 +1,67 @@
+/* What the GPUs did for one run of a benchmark, from the traces of all its processes. A Trace is
+ * complete: whatever suggests that a record was lost is an error that names the cause. */
+#pragma once
+
+#include "util/error.h"
+#include "util/facts.h"
+
+/* About 1 GiB in memory. */
+#define TRACE_RECORD_LIMIT 20000000
+
+/* A kernel as it was launched, or a kind of copy or memset, whose numbers are all 0. */
+typedef struct {
+    const char *name, *symbol; /* interned, so equal when the pointers are */
+    guint32 grid[3], block[3];
+    guint32 registers, shared;
+    bool flushes; /* its name is one that harnesses clear L2 with */
+} Shape;
+
+typedef struct {
+    gint64 start, end; /* CLOCK_REALTIME nanoseconds */
+} Interval;
+
+typedef struct {
+    Interval time;
+    const Shape *shape;
+    const char *device; /* its UUID, interned */
+    guint32 correlation;
+    bool left_out;
+} Work;
+
+/* One pass through an NVTX range, from the first start to the last end of what it launched. */
+typedef struct {
+    Interval time;
+    const char *name; /* interned */
+} Pass;
+
+typedef struct {
+    GArray *work;      /* of Work, by start */
+    GArray *passes;    /* of Pass */
+    GArray *flushes;   /* of Interval: the tracer's own evictions of L2, by start */
+    GPtrArray *shapes; /* owns those that `work` points to */
+    Facts *devices;    /* UUID to model, for those that did work */
+    guint processes;   /* how many started CUDA */
+} Trace;
+
+typedef struct {
+    Interval window;     /* work that starts outside it is left out; zero for no limit */
+    char *const *ranges; /* globs: work launched outside all such ranges is left out; or NULL */
+    GHashTable *frames;  /* gains each symbol's bytes of local memory, where a trace has them */
+} TraceRequest;
+
+Trace *trace_read(const char *folder, const TraceRequest *request, GError **error);
+void trace_free(Trace *trace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
+
+/* Declares `Type *item` for each element of a GArray that does not grow meanwhile. */
+#define FOR_EACH_VALUE(Type, item, array)                                                          \
+    for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len;  \
+         item++)
+
+/* Widens `outer`, which may be zero, to hold `inner`, which may too. */
+static inline void interval_cover(Interval *outer, Interval inner)
+{
+    outer->start =
+        outer->end && (!inner.end || outer->start < inner.start) ? outer->start : inner.start;
+    outer->end = MAX(outer->end, inner.end);
+}

@@ -1,0 +1,137 @@
+/* `gpu: true`: has the tracer loaded into each process, and watches the GPUs meanwhile.
+ *
+ * A stranger on the GPU is nobody's doing, so its pair is retaken. Throttling may be the doing of
+ * the side that draws more power, so its pairs are kept, and it is reported if it takes sides. */
+#include "runner/gpu/injection.h"
+#include "runner/gpu/monitor.h"
+#include "runner/gpu/timings.h"
+#include "runner/probe.h"
+#include "runner/tracer/protocol.h"
+#include "util/file.h"
+#include "util/list.h"
+
+#include <math.h>
+
+/* Throttling follows a side when the shares of the runs that it struck are this far apart. */
+#define ONE_SIDED 0.5
+
+typedef struct {
+    GHashTable *frames; /* from the warm-up, since looking them up takes time */
+    guint runs, throttled[THROTTLE_REASON_COUNT];
+} ArmState;
+
+typedef struct {
+    Nvml *nvml;
+    Monitor *monitor;
+    char *tracer;
+    ArmState *arms;
+} State;
+
+static bool wanted(const Study *study)
+{
+    return study->benchmark->gpu;
+}
+
+static bool open_gpu(void *data, const Study *study, GError **error)
+{
+    State *state = data;
+    if (!(state->nvml = nvml_open(error)) || !(state->tracer = injection_find_tracer(error)))
+        return fail_within(error, "cannot time kernels: ");
+    state->monitor = monitor_new(state->nvml);
+    state->arms = g_new0(ArmState, study->arm_count);
+    for (guint arm = 0; arm < study->arm_count; arm++)
+        state->arms[arm].frames = g_hash_table_new(NULL, NULL);
+    return true;
+}
+
+static char *trace_folder(const Execution *execution)
+{
+    return g_build_filename(execution->scratch, "gpu", NULL);
+}
+
+static bool start(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    const Benchmark *benchmark = execution->study->benchmark;
+    g_autofree char *folder = trace_folder(execution);
+    if (!folder_make(folder, error))
+        return false;
+    g_autoptr(Facts) variables = injection_variables(state->tracer, folder);
+    g_autofree char *patterns = injection_cold_patterns(benchmark->range);
+    if (benchmark->cold_cache)
+        facts_set(variables, TRACER_COLD_VARIABLE, patterns);
+    if (execution->warm_up)
+        facts_set(variables, TRACER_FRAMES_VARIABLE, "1");
+    FOR_EACH (const Fact, variable, variables)
+        execution_setenv(execution, variable->name, variable->value);
+    monitor_start(state->monitor);
+    return true;
+}
+
+static void stop(void *data, Execution *execution)
+{
+    (void)execution;
+    monitor_stop(((State *)data)->monitor);
+}
+
+static bool read_gpu(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    ArmState *arm = &state->arms[execution->arm];
+    const Benchmark *benchmark = execution->study->benchmark;
+    TraceRequest request = {.ranges = strv_empty(benchmark->range) ? NULL : benchmark->range,
+                            .frames = arm->frames};
+    if (benchmark->service.start)
+        request.window = (Interval){execution->outcome.started, execution->outcome.ended};
+    g_autofree char *folder = trace_folder(execution);
+    g_autoptr(Trace) trace = trace_read(folder, &request, error);
+    if (!trace)
+        return false;
+    timings_read(trace, &request, execution->readings);
+
+    if (!execution->disturbance && monitor_saw_stranger(state->monitor, trace->processes))
+        execution->disturbance = g_strdup("another process was using the GPU");
+    FOR_EACH (const Fact, device, trace->devices)
+        monitor_add(state->monitor, device->name, device->value);
+    if (!execution->warm_up) {
+        arm->runs++;
+        FOR_EACH_THROTTLE_REASON (bit)
+            arm->throttled[bit] += monitor_throttling(state->monitor) >> bit & 1;
+    }
+    return true;
+}
+
+static void report_throttling(const State *state, const Study *study, guint arm)
+{
+    const ArmState *base = &state->arms[0], *head = &state->arms[arm];
+    if (!base->runs || !head->runs)
+        return;
+    FOR_EACH_THROTTLE_REASON (bit) {
+        double gap =
+            (double)head->throttled[bit] / head->runs - (double)base->throttled[bit] / base->runs;
+        if (fabs(gap) >= ONE_SIDED)
+            study_report(study, arm, SEVERITY_WARNING,
+                         "GPU throttling (%s) follows one side: %u of %u runs on %s, and %u of %u "
+                         "on %s. All were kept, since the code may be its cause",
+                         throttle_reasons[bit], base->throttled[bit], base->runs,
+                         study->arms[0].site->name, head->throttled[bit], head->runs,
+                         study->arms[arm].site->name);
+    }
+}
+
+static void close_gpu(void *data, const Study *study)
+{
+    State *state = data;
+    for (guint arm = 1; state->arms && arm < study->arm_count; arm++) {
+        monitor_record(state->monitor, study->arms[arm].comparison->hardware.gpus);
+        report_throttling(state, study, arm);
+    }
+    for (guint arm = 0; state->arms && arm < study->arm_count; arm++)
+        g_hash_table_unref(state->arms[arm].frames);
+    g_free(state->arms);
+    g_free(state->tracer);
+    g_clear_pointer(&state->monitor, monitor_free);
+    g_clear_pointer(&state->nvml, nvml_close);
+}
+
+const Probe probe_gpu = {wanted, sizeof(State), open_gpu, start, stop, read_gpu, close_gpu};
