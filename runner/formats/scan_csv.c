@@ -34,8 +34,9 @@ static GPtrArray *split(const char *line, char delimiter)
 
 static bool take_header(Header *header, const char *line, const char *column)
 {
-    for (const char *delimiter = ",;\t"; *delimiter && strstr(line, column); delimiter++) {
-        g_autoptr(GPtrArray) cells = split(line, *delimiter);
+    g_autofree char *names = strcasestr(line, column) ? g_ascii_strdown(line, -1) : NULL;
+    for (const char *delimiter = ",;\t"; names && *delimiter; delimiter++) {
+        g_autoptr(GPtrArray) cells = split(names, *delimiter);
         if (cells->len > 1 && g_ptr_array_find_with_equal_func(cells, column, g_str_equal, NULL)) {
             g_clear_pointer(&header->columns, g_ptr_array_unref);
             *header = (Header){g_steal_pointer(&cells), *delimiter};
@@ -45,11 +46,11 @@ static bool take_header(Header *header, const char *line, const char *column)
     return false;
 }
 
-/* A log line may hold a few commas too, but a row that was cut short still starts with one word. */
+/* A log line may hold commas too, but a row of the wrong length still starts with one word. */
 static bool is_row(const GPtrArray *cells, const Header *header)
 {
-    return cells->len * 2 > header->columns->len ||
-           (cells->len > 2 && !strchr(cells->pdata[0], ' '));
+    return cells->len == header->columns->len ||
+           (cells->len > 2 && !strpbrk(cells->pdata[0], " :["));
 }
 
 static Facts *record_of(const GPtrArray *cells, const Header *header, GError **error)

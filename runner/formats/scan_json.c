@@ -2,13 +2,13 @@
 
 #define SPACE " \t\n"
 
-/* Log lines begin with brackets too: [INFO], [1/3], {'loss': 0.1}. */
+/* Log lines begin with brackets too: [INFO], [1/3], [{'loss': 0.1}]. */
 static bool starts_document(const char *text)
 {
     if (*text != '{' && *text != '[')
         return false;
-    char next = text[1 + strspn(text + 1, SPACE)];
-    return next == (*text == '{' ? '"' : '{');
+    const char *next = text + 1 + strspn(text + 1, SPACE);
+    return *text == '{' ? *next == '"' : *next == '{' && next[1] != '\'';
 }
 
 /* A string ends with its line at the latest, so that one stray quote spoils no more. */

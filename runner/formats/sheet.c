@@ -66,9 +66,11 @@ bool sheet_log_has(const Sheet *sheet, const char *text)
            memmem(output->bytes, output->length, text, strlen(text));
 }
 
-static GString *without_root(const Sheet *sheet, const char *text)
+/* Decoded again, since JSON's escapes can hide colour codes. */
+static GString *tidied(const Sheet *sheet, const char *given)
 {
     const char *root = sheet->output->root;
+    g_autofree char *text = g_strstrip(text_decode(given, strlen(given)));
     if (!root || strlen(root) < 2 || !strstr(text, root))
         return g_string_new(text);
     g_auto(GStrv) parts = g_strsplit(text, root, 0);
@@ -78,7 +80,7 @@ static GString *without_root(const Sheet *sheet, const char *text)
 
 static void set_parameter(Sheet *sheet, Row *row, const char *name, const char *value)
 {
-    g_autoptr(GString) local = without_root(sheet, value);
+    g_autoptr(GString) local = tidied(sheet, value);
     facts_set(row->parameters, name, local->str);
     sheet->size += BYTES_A_PARAMETER + strlen(name) + local->len;
 }
@@ -88,7 +90,7 @@ void sheet_begin(Sheet *sheet, Case given)
     if (sheet_full(sheet))
         return;
     Row *row = g_new(Row, 1);
-    *row = (Row){without_root(sheet, given.name), facts_new(), given.origin, record_list_new()};
+    *row = (Row){tidied(sheet, given.name), facts_new(), given.origin, record_list_new()};
     g_ptr_array_add(sheet->rows, row);
     sheet->size += BYTES_A_RECORD + row->name->len;
     FOR_EACH (const Fact, parameter, given.parameters)
@@ -242,7 +244,9 @@ static bool add_case(const HarnessOutput *output, const Row *first, const GPtrAr
         if (isfinite(reading->value))
             continue;
         if (!reading->optional)
-            return fail(error, "`%s:%s` is gated, but its value is NaN, infinite or not a number",
+            return fail(error,
+                        "`%s:%s` is gated, but its value is NaN, infinite, missing, or not a "
+                        "number written like 1234.5",
                         reading->case_name, reading->measure);
         g_ptr_array_set_size(readings, (int)readings->len - 1);
     }

@@ -74,7 +74,12 @@ GATED = {
         "top_k/cuda/b=32~e7fef2:time": 500e-6,
     },
 }
-NOISE = '[INFO] loading, 1, 2, 3\n[1/3] it\'s "odd\n{\'loss\': nan}\n{"level": "info"}\na < b\n'
+NOISE = """[INFO] loading, 1, 2, 3, 4, 5, 6, 7, 8, 9
+[1/3] it's "odd
+[{'loss': nan}]
+{"level": "info"}
+a < b
+"""
 SAVINGS = {
     "clean": lambda text: text,
     "bom-crlf": lambda text: "\ufeff" + text.replace("\n", "\r\n"),
@@ -207,6 +212,17 @@ def test_flashinfer_names_survive_new_columns_and_another_order(parse):
     table += [row + ["7", f"0.{i}"] for i, row in enumerate(reversed(rows))]
     text = "".join(",".join(reversed(row)) + "\n" for row in table)
     assert values(parse("flashinfer", text), gated=True) == pytest.approx(GATED["flashinfer.csv"])
+
+
+def test_a_table_may_come_from_a_spreadsheet(parse):
+    text = fixture("flashinfer.csv").replace("True", "TRUE").replace("routine", "Routine")
+    text = text.replace(",16,", ",16.0,").replace(",", ";") + ";;;\n"
+    assert values(parse("flashinfer", text), gated=True) == pytest.approx(GATED["flashinfer.csv"])
+
+
+def test_spaces_and_escaped_colours_are_no_part_of_a_name(parse):
+    entry = {"name": " \033[32ma\033[0m ", "value": 1, "unit": "s"}
+    assert values(parse("json", [entry])) == {"a:value": 1}
 
 
 def test_an_unknown_column_keeps_two_cases_apart(parse):

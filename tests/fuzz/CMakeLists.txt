@@ -3,9 +3,11 @@ cmake_minimum_required(VERSION 3.22)
 project(noisegate_fuzz C)
 
 set(NOISEGATE_SANITIZE ON CACHE BOOL "")
-add_compile_options(-fsanitize=fuzzer-no-link)
 add_subdirectory(../.. noisegate EXCLUDE_FROM_ALL)
 get_property(layers GLOBAL PROPERTY NOISEGATE_LAYERS)
+foreach(layer ${layers})
+  target_compile_options(${layer} PUBLIC -fsanitize=fuzzer-no-link)
+endforeach()
 
 function(fuzz_target name source)
   add_executable(fuzz-${name} ${source})
