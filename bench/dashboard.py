@@ -18,8 +18,8 @@ from pathlib import Path
 
 from common import NOISEGATE, ROOT, run, scratch, seconds
 
-sys.path.append(str(ROOT / "tests/e2e"))
-from browser import PAINTED, Browser  # noqa: E402
+sys.path.append(str(ROOT))
+from tests.e2e.browser import PAINTED, Browser  # noqa: E402
 
 CPU = "Bench CPU"
 PAIRS = 20
@@ -97,7 +97,7 @@ def main() -> None:
         print(f"Site: {size / 1e6:.0f} MB, built in {built:.1f} s")
 
         browser = Browser(folder / "profile")
-        time_page(browser, "Empty of metrics (the list of runs)", site / "runs.html")
+        time_page(browser, "The list of runs, which is nearly empty", site / "runs.html")
         time_page(browser, "A metric", min(site.glob("metrics/*")))
         time_page(browser, "A run", min(site.glob("runs/*")))
         time_page(browser, "Overview", site / "index.html")

@@ -101,7 +101,8 @@ class Plot {
         shape("path", { class: "grid", d: `M${MARGIN.left} ${y}H${this.right}` }),
         shape("text", { x: MARGIN.left - 8, y: y + 4, "text-anchor": "end" }, text));
     }
-    this.svg.append(shape("text", { x: Math.max(0, MARGIN.left - 8 - 6.5 * unit.length), y: 10 }, unit));
+    const unitStart = Math.max(0, MARGIN.left - 8 - 6.5 * unit.length);
+    this.svg.append(shape("text", { x: unitStart, y: 10 }, unit));
     const every = Math.ceil(110 / this.pitch);
     for (const index of indices.filter((_, i) => i % every === 0))
       if (this.x(index) < this.right - 30 || indices.length === 1)
@@ -120,7 +121,7 @@ class Plot {
   }
 
   points(values) {
-    return this.present(values).map((i) => `${this.x(i).toFixed(1)},${this.y(values[i]).toFixed(1)}`);
+    return this.present(values).map((i) => `${this.x(i)},${this.y(values[i])}`);
   }
 
   line(values) {
@@ -128,7 +129,8 @@ class Plot {
   }
 
   dots(values) {
-    return shape("path", { class: "dots", d: this.points(values).map((at) => `M${at}h0`).join("") });
+    const dots = this.points(values).map((at) => `M${at}h0`);
+    return shape("path", { class: "dots", d: dots.join("") });
   }
 
   // A bar for each point, so that points without an interval leave a gap.
@@ -312,7 +314,7 @@ class Trend {
     }
     for (const plot of this.plots)
       plot.cursor.replaceChildren(
-        shape("path", { class: "cursor", opacity: 0.25, d: `M${plot.x(index)} ${MARGIN.top}V${plot.bottom}` }),
+        shape("path", { class: "cursor", d: `M${plot.x(index)} ${MARGIN.top}V${plot.bottom}` }),
         shape("circle", { cx: plot.x(index), cy: plot.y(plot.values[index]), r: 3.5 }));
     this.describe(index);
   }

@@ -2,6 +2,7 @@
 
 import signal
 
+import pytest
 from conftest import REPORTER, REPORTER_CONFIG
 
 METRIC = "bench/work:value"
@@ -86,6 +87,23 @@ def test_never_measures_a_commit_that_changes_only_ignored_files(project):
     assert run.json["commit"] == culprit
     assert {(step["base"], step["head"]) for step in run.json["steps"]} == {(good, culprit)}
     assert bisect(project, culprit).json["ends"]["outcome"] == "identical"
+
+
+def test_does_not_time_a_change_of_source_that_leaves_the_artifacts_identical(project):
+    config = "build: head -1 app.c > cost\nartifacts: [cost]\n" + REPORTER_CONFIG
+    good = project.commit({"noisegate.yml": config, "report.sh": REPORTER, "app.c": "100\n"})
+    project.commit({"app.c": "100\ncomment\n"})
+    culprit = project.commit({"app.c": "110\ncomment\n"})
+    run = bisect(project, good)
+    assert run.json["commit"] == culprit
+    assert [step["outcome"] for step in run.json["steps"]][1] == "identical"
+
+
+@pytest.mark.parametrize("unit, costs", [("ops/s", [9, 9, 8, 8]), ("allocs", [0, 0, 3, 3])])
+def test_finds_a_fall_in_a_rate_and_a_rise_from_zero(project, unit, costs):
+    files = {"noisegate.yml": REPORTER_CONFIG, "report.sh": REPORTER.replace("ms", unit)}
+    commits = [project.commit(files | {"cost": str(c), "n": str(n)}) for n, c in enumerate(costs)]
+    assert bisect(project, commits[0]).json["commit"] == commits[2]
 
 
 def test_uses_a_benchmark_that_is_newer_than_the_commits(project):
