@@ -2,7 +2,7 @@
 """noisegate and three peers on one workload, each with a threshold of 2%. Usage: peers.py [TRIALS]
 
 Needs hyperfine, libbenchmark-dev, libbenchmark-tools and python3-scipy from Debian, and asv,
-virtualenv and wheel from conda-forge on PATH. Nothing is compiled inside a timed verdict.
+virtualenv, wheel and python-build from conda-forge on PATH. Nothing is compiled inside a timed verdict.
 """
 
 import json

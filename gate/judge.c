@@ -122,17 +122,16 @@ static bool mean_objects(const Look *look)
 
 static Verdict decide(const Look *look)
 {
+    const double *worse = look->worse;
+    size_t count = look->count;
     if (reaches(look->estimate, look->limit))
-        return signed_rank_lower(look->worse, look->count, look->alpha) > 0 ? VERDICT_REGRESSION
-                                                                            : VERDICT_INCONCLUSIVE;
+        return signed_rank_above(worse, count, look->alpha, 0) ? VERDICT_REGRESSION
+                                                               : VERDICT_INCONCLUSIVE;
     if (reaches(-look->estimate, look->limit))
-        return signed_rank_upper(look->worse, look->count, look->alpha) < 0 ? VERDICT_IMPROVEMENT
-                                                                            : VERDICT_INCONCLUSIVE;
-    if (mean_objects(look))
-        return VERDICT_INCONCLUSIVE;
-    return reaches(signed_rank_upper(look->worse, look->count, INTERVAL_ALPHA), look->limit)
-               ? VERDICT_INCONCLUSIVE
-               : VERDICT_UNCHANGED;
+        return signed_rank_below(worse, count, look->alpha, 0) ? VERDICT_IMPROVEMENT
+                                                               : VERDICT_INCONCLUSIVE;
+    bool bounded = signed_rank_below(worse, count, INTERVAL_ALPHA, MAX(look->limit, DBL_MIN));
+    return bounded && !mean_objects(look) ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
 }
 
 static Verdict decide_exact(const Look *look)

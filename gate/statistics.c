@@ -114,6 +114,17 @@ size_t signed_rank_cutoff(size_t count, double alpha)
     return low;
 }
 
+bool signed_rank_above(const double *sorted, size_t count, double alpha, double value)
+{
+    return split_sums(sorted, count, 2 * value).at_most < signed_rank_cutoff(count, alpha);
+}
+
+bool signed_rank_below(const double *sorted, size_t count, double alpha, double value)
+{
+    size_t below = split_sums(sorted, count, nextafter(2 * value, -INFINITY)).at_most;
+    return walsh_count(count) - below < signed_rank_cutoff(count, alpha);
+}
+
 double signed_rank_lower(const double *sorted, size_t count, double alpha)
 {
     size_t rank = signed_rank_cutoff(count, alpha);

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define SIGNED_RANK_MOST 256
 
@@ -23,6 +24,11 @@ double sorted_deviation(const double *sorted, size_t count);
 /* The largest k for which the k-th smallest Walsh average is above the centre with probability at
  * most `alpha`. 0 if `count` values are too few for that. */
 size_t signed_rank_cutoff(size_t count, double alpha);
+
+/* Whether the lower bound is above `value`, and whether the upper is below it. These count in one
+ * pass, where the bounds themselves take a search. */
+bool signed_rank_above(const double *sorted, size_t count, double alpha, double value);
+bool signed_rank_below(const double *sorted, size_t count, double alpha, double value);
 
 /* One-sided bounds on the centre; infinite if the values are too few. */
 double signed_rank_lower(const double *sorted, size_t count, double alpha);

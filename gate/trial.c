@@ -1,8 +1,8 @@
 #include "gate/trial.h"
 
 #include "gate/aliases.h"
+#include "gate/assessment.h"
 #include "gate/judge.h"
-#include "gate/kernels.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -97,115 +97,6 @@ static bool record_side(Trial *trial, const Readings *readings, Side side, GErro
     return true;
 }
 
-static bool fitful(const Metric *metric, Side side)
-{
-    guint count = metric_count(metric, side);
-    return count > 0 && count < metric->samples.first->len;
-}
-
-/* A process that leaves a result out may be the slow one, so the rest cannot stand in for it. */
-static bool check_steady(const Metric *metric, GError **error)
-{
-    FOR_EACH_SIDE (side) {
-        if (metric->gated && !metric->optional && fitful(metric, side))
-            return fail(error, "%s came from only %u of %u processes on %s", metric->id,
-                        metric_count(metric, side), metric->samples.first->len, side_names[side]);
-    }
-    return true;
-}
-
-/* Of the total that the program prints, if it does, and else of its wall time. */
-static void set_phase_shares(GPtrArray *metrics)
-{
-    double wall = NAN, total = NAN;
-    FOR_EACH (const Metric, metric, metrics) {
-        const char *measure = metric_measure(metric);
-        if (metric->source == SOURCE_PROCESS && g_str_equal(measure, "wall"))
-            wall = metric->value[SIDE_HEAD];
-        if (metric->source == SOURCE_PHASE && g_ascii_strcasecmp(measure, "total") == 0)
-            total = fmax(total, metric->value[SIDE_HEAD]);
-    }
-    FOR_EACH (Metric, metric, metrics) {
-        if (metric->source == SOURCE_PHASE)
-            metric->share = metric->value[SIDE_HEAD] / (isnan(total) ? wall : total);
-    }
-}
-
-/* A phase that hovers about a print threshold must not keep the run from a verdict. */
-static void excuse_if_fitful(Metric *metric)
-{
-    guint pairs = metric->samples.first->len;
-    guint seen = metric_count(metric, SIDE_BASE) + metric_count(metric, SIDE_HEAD);
-    if (metric->source == SOURCE_PHASE && metric->gated && seen < 2 * pairs &&
-        metric->verdict == VERDICT_INCONCLUSIVE &&
-        !(metric_worsening(metric) >= metric->threshold)) {
-        metric->gated = false;
-        metric_set_note(metric, "printed in %u of %u runs", seen, 2 * pairs);
-    }
-}
-
-/* Judges copies of the metrics, since matching and gating depend on how many pairs there are. */
-static GPtrArray *assess(const Trial *trial, double *alpha, GError **error)
-{
-    g_autoptr(GPtrArray) metrics = record_list_new();
-    FOR_EACH (Metric, metric, trial->recorded) {
-        if (metric->source == SOURCE_PHASE &&
-            (fitful(metric, SIDE_BASE) || fitful(metric, SIDE_HEAD)))
-            metric->optional = true;
-        g_ptr_array_add(metrics, record_copy(metric));
-    }
-    kernels_match(metrics, trial->plan.rules);
-    if (!rules_apply(trial->plan.rules, metrics, error))
-        return NULL;
-
-    guint gated = 0;
-    FOR_EACH (const Metric, metric, metrics) {
-        if (!check_steady(metric, error))
-            return NULL;
-        gated += metric->gated;
-    }
-    *alpha = trial->plan.alpha / MAX(gated, 1);
-    FOR_EACH (Metric, metric, metrics) {
-        metric_judge(metric, *alpha);
-        excuse_if_fitful(metric);
-    }
-    set_phase_shares(metrics);
-    kernels_weigh(metrics, trial->plan.rules);
-    return g_steal_pointer(&metrics);
-}
-
-static bool undecided(const Metric *metric)
-{
-    return metric->gated && metric->verdict == VERDICT_INCONCLUSIVE && !metric->undecidable;
-}
-
-static bool may_stop(const GPtrArray *metrics, guint pairs, double alpha, bool out_of_time)
-{
-    FOR_EACH (const Metric, metric, metrics) {
-        bool suspect = metric_worsening(metric) >= metric->threshold && pairs < PATIENT_PAIRS;
-        if (undecided(metric) && (!out_of_time || suspect || pairs < judge_fewest_pairs(alpha)))
-            return false;
-    }
-    return true;
-}
-
-static bool review(Trial *trial, bool out_of_time, GError **error)
-{
-    guint pairs = trial->first->len;
-    double alpha;
-    g_autoptr(GPtrArray) metrics = assess(trial, &alpha, error);
-    if (!metrics)
-        return false;
-    trial->overtime = out_of_time;
-    bool early = pairs < trial->plan.least_pairs && !out_of_time;
-    if (judge_next_look(pairs) && (early || !may_stop(metrics, pairs, alpha, out_of_time)))
-        return true;
-    FOR_EACH (Metric, metric, metrics)
-        metric_close(metric);
-    trial->judged = g_steal_pointer(&metrics);
-    return true;
-}
-
 bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side first,
                bool out_of_time, GError **error)
 {
@@ -215,17 +106,18 @@ bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side fi
     if (!record_side(trial, base, SIDE_BASE, error) || !record_side(trial, head, SIDE_HEAD, error))
         return false;
 
-    /* After the first pair, only so that what cannot be judged is refused at once. */
     guint pairs = trial->first->len;
-    bool one_sided = !base || !head;
-    if (pairs == 1 && !(one_sided && out_of_time)) {
-        double alpha;
-        g_autoptr(GPtrArray) metrics = assess(trial, &alpha, error);
-        return metrics;
-    }
-    bool due = pairs == judge_next_look(pairs - 1);
-    bool cut_short = out_of_time && !trial->overtime && (one_sided || pairs > judge_next_look(0));
-    return !(due || cut_short) || review(trial, out_of_time, error);
+    bool may_cut = !base || !head || pairs > judge_next_look(0);
+    bool due = pairs == judge_next_look(pairs - 1) || (out_of_time && !trial->overtime && may_cut);
+    if (!due && pairs > 1) /* what cannot be judged is refused after the first pair */
+        return true;
+    g_auto(Assessment) assessment = {.plan = &trial->plan, .pairs = pairs};
+    if (!assessment_begin(&assessment, trial->recorded, error))
+        return false;
+    trial->overtime = due && out_of_time;
+    if (due && assessment_settles(&assessment, out_of_time))
+        trial->judged = g_steal_pointer(&assessment.metrics);
+    return true;
 }
 
 bool trial_finished(const Trial *trial)

@@ -48,6 +48,10 @@ static void selection_agrees_with_sorting_every_average(void)
         values_sort(averages, total);
         for (size_t rank = 1; rank <= total; rank++)
             g_assert_cmpfloat(walsh_select(values, count, rank), ==, averages[rank - 1]);
+        g_assert_cmpint(signed_rank_above(values, count, 0.2, 0), ==,
+                        signed_rank_lower(values, count, 0.2) > 0);
+        g_assert_cmpint(signed_rank_below(values, count, 0.2, 0), ==,
+                        signed_rank_upper(values, count, 0.2) < 0);
         g_assert_cmpfloat_with_epsilon(hodges_lehmann(values, count),
                                        sorted_median(averages, total), 1e-15);
     }
