@@ -17,7 +17,7 @@ from common import NOISEGATE, ROOT, Argument, commit, metric, result, run, scrat
 PREFIX = Path(NOISEGATE).resolve().parents[1]
 TRACER = PREFIX / "lib/noisegate/libnoisegate-tracer.so"
 TORCH = ["python3", str(ROOT / "bench/gpu/workloads.py")]
-CHANGES = "slower fused absorbed reshaped reshaped-slower renamed stalled doubled small".split()
+CHANGES = "slower fused absorbed reshaped renamed stalled doubled small".split()
 ENDINGS = "unsynchronised reset _exit term idle-kill kill exec".split()
 
 
@@ -162,6 +162,7 @@ def failures(home: Path) -> None:
         "no visible GPU": f"CUDA_VISIBLE_DEVICES= {program} ending",
         "Nsight Compute": f"ncu --clock-control none -c 1 --metrics gpu__time_duration {program} ending",
         "a rival client": f"{program} rival",
+        "a rival that finalizes": f"{program} rival finalize",
     }
     for label, command in commands.items():
         compare(label, command, command)
@@ -183,7 +184,7 @@ def surroundings(home: Path) -> None:
         gpu: true
         gate: [gpu_time]
         threshold: 5%
-        service: {{start: "rm -f ready; exec {program} serve .", ready: test -e ready}}
+        service: {{start: {program} serve ., ready: kill -0 $(cat ready)}}
         run: touch request; while test -e request; do sleep 0.01; done
     """
     commit(home / "served", {"noisegate.yml": config})

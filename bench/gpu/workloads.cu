@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <string>
 #include <thread>
 
@@ -97,12 +98,12 @@ double microseconds_since(Clock::time_point start)
 
 void step(float *data, const std::string &change)
 {
-    int rounds = change.find("slower") != std::string::npos ? 42000 : 40000;
+    int rounds = change == "slower" ? 42000 : 40000;
     if (change == "fused")
         launch(scale_shift, data, 60000);
     else
         launch(scale, data, change == "absorbed" ? 60000 : rounds,
-               change.find("reshaped") != std::string::npos ? 128 : 256);
+               change == "reshaped" ? 128 : 256);
     for (auto start = Clock::now(); change == "stalled" && microseconds_since(start) < 900;) {
     }
     if (change != "fused" && change != "absorbed")
@@ -228,7 +229,7 @@ void ending(const std::string &how)
 }
 
 // Takes CUPTI's buffers halfway through, as a timer built on CUPTI does.
-void rival()
+void rival(bool finalize)
 {
     float *data = allocate();
     launch(scale, data, 2000);
@@ -241,15 +242,18 @@ void rival()
             size_t *most) { *buffer = (uint8_t *)calloc(*size = 1 << 20, 1), *most = 0; },
          [](CUcontext, uint32_t, uint8_t *buffer, size_t, size_t) { free(buffer); });
     launch(shift, data, 2000);
+    cudaDeviceSynchronize();
+    if (finalize)
+        ((int (*)())dlsym(cupti, "cuptiFinalize"))();
 }
 
-// Loads, creates `folder`/ready, then does a step whenever `folder`/request appears.
+// Loads, writes its id to `folder`/ready, then does a step whenever `folder`/request appears.
 void serve(const std::string &folder)
 {
     float *data = allocate();
     launch(offset, data, 1000000);
     cudaDeviceSynchronize();
-    fclose(fopen((folder + "/ready").c_str(), "w"));
+    std::ofstream(folder + "/ready") << getpid();
     for (std::string request = folder + "/request";; usleep(1000)) {
         if (access(request.c_str(), F_OK) == 0) {
             step(data, "");
@@ -275,7 +279,7 @@ int main(int argc, char **argv)
     else if (name == "ending")
         ending(argument);
     else if (name == "rival")
-        rival();
+        rival(argument == "finalize");
     else if (name == "serve")
         serve(argument);
     else if (name != "nothing")

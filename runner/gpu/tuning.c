@@ -37,13 +37,12 @@ static void end_burst(Search *search, Work *work)
     if (timed || next != last)
         search->burst = 0;
     search->current = next;
-    search->chosen = next == search->chosen ? next : NULL;
 
     bool returned = was_tried(search, next);
+    search->chosen = returned || next == search->chosen ? next : NULL;
     if (returned && search->tried->len > 1) {
         for (Work *trial = search->first; trial < work; trial++)
             trial->left_out = true;
-        search->chosen = next;
     }
     if (returned || (next != last && (!was_tried(search, last) || next->name != last->name)))
         start_over(search, work);
