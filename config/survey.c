@@ -204,20 +204,25 @@ static void survey_go(Starter *starter, const char *root)
     offer_program(starter, "build/app");
 }
 
+/* Pure Python runs from its tree. Only extension modules need a build. */
 static void survey_python(Starter *starter, const char *root)
 {
-    if (has(root, "{src/*/__init__.py,setup.py}"))
-        starter->build = g_strdup("python3 -m pip install .");
+    g_autofree char *compiled = first_file_holding(root, "{setup.py,pyproject.toml}",
+                                                   "ext[-_]modules|scikit.build|maturin|meson");
+    if (compiled)
+        starter->build = g_strdup("python3 -m pip install -e .");
     g_autofree char *fixture =
         first_file_holding(root, NEAR_THE_ROOT "*.py", "def test\\w*\\([^)]*\\bbenchmark\\b");
     g_autofree char *script = find_first(root, "{bench*.py,*/bench*.py,bench*/[!_]*.py,main.py}");
-    g_autofree char *file = fixture || script ? quoted(fixture ? fixture : script) : NULL;
+    if (!fixture && !script)
+        return;
+    g_autofree char *file = quoted(fixture ? fixture : script);
+    starter->run =
+        g_strdup_printf("env PYTHONPATH=%s python3 %s%s", has(root, "src/{,*/}*.py") ? "src" : ".",
+                        fixture ? "-m pytest --benchmark-json=bench.json " : "", file);
     if (fixture) {
-        starter->run = g_strdup_printf("python3 -m pytest --benchmark-json=bench.json %s", file);
         starter->format = "pytest-benchmark";
         starter->results = "bench.json";
-    } else if (script) {
-        starter->run = g_strdup_printf("env PYTHONPATH=. python3 %s", file);
     }
 }
 
