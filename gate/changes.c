@@ -95,9 +95,16 @@ static void add_move(Study *study, bool machine, guint first, guint last, double
                (Shift){first, last, study->levels[last] - size, study->levels[last]});
 }
 
+/* 0 where there is none, as for an exact size. */
+static double interval_width(const Point *point)
+{
+    return fmax(point->high - point->low, 0);
+}
+
+/* That an interval leaves out zero is not enough: among many commits, some do by chance. */
 static bool is_certain(const Point *point)
 {
-    return !(point->low <= 0 && point->high >= 0);
+    return point->decided || point->accepted || !(fabs(point->change) < interval_width(point));
 }
 
 static void find_paired_changes(Study *study)
@@ -184,8 +191,11 @@ static void find_recent_jumps(Study *study, double noise)
     limit = short_series ? limit : fmax(limit, REMAINDER_DEVIATIONS * noise);
     moves_cancel_spikes(moves, study->count, limit);
     guint known = study->changes->len;
+    double widest = 0;
+    for (guint i = study->count - MIN(study->count, SHORT_SERIES); i < study->count; i++)
+        widest = fmax(widest, interval_width(series_point(study->series, i)));
     for (guint i = 1; i < study->count; i++) {
-        if ((short_series || i == study->count - 2) && fabs(moves[i]) >= limit &&
+        if ((short_series || i == study->count - 2) && fabs(moves[i]) >= fmax(limit, 2 * widest) &&
             !is_reported(study, known, true, i, i))
             add_change(study, true,
                        (Shift){i, i, study->levels[i - 1], study->levels[i - 1] + moves[i]});

@@ -19,6 +19,8 @@ static const Point *find_base(const Series *series, guint index)
 /* `level`, moved as far as `to` is from `from`: by their ratio where they have one. */
 static double moved(double level, double from, double to)
 {
+    if (level == from)
+        return to; /* exactly */
     return level > 0 && from > 0 && to > 0 ? level * (to / from) : level + (to - from);
 }
 

@@ -19,7 +19,8 @@ typedef struct {
     const char *base_commit; /* NULL, and the next four NaN, unless it was read as head of a pair */
     double base;             /* base's value in that run */
     double change, low, high;
-    bool accepted;
+    bool decided;  /* the run called it a regression or an improvement, */
+    bool accepted; /* or a regression that was meant */
 
     double chained;
     bool linked; /* `chained` comes from a paired change, or from code that is the same */

@@ -20,6 +20,15 @@ void table_take(Table *table, Tint tint, char **cells)
         g_free(*cells++);
 }
 
+char *history_commit(const Series *series, guint index)
+{
+    const char *commit = series_point(series, index)->commit;
+    guint other = index > 0 ? index - 1 : MIN(1, series->points->len - 1);
+    bool alike =
+        other != index && !strncmp(commit, series_point(series, other)->commit, SHORT_COMMIT);
+    return alike ? g_strdup(commit) : g_strndup(commit, SHORT_COMMIT);
+}
+
 static char *event_text(const MachineEvent *event)
 {
     return g_strdup_printf("%s %s → %s", event->what, event->from, event->to);
@@ -124,7 +133,7 @@ void history_points_text(GString *out, const Series *series, guint most, bool co
     for (guint i = first; i < count; i++) {
         const Point *point = series_point(series, i);
         char *cells[] = {
-            g_strndup(point->commit, SHORT_COMMIT),
+            history_commit(series, i),
             timestamp_format(point->time, TIMESTAMP_DAY),
             figure_quantity(point->value, series->unit),
             figure_quantity(paired ? point->chained : NAN, series->unit),
@@ -142,13 +151,17 @@ void history_points_text(GString *out, const Series *series, guint most, bool co
         line_append(out, TINT_NONE, "The last %u of %u commits; --points lists all.", most, count);
 }
 
+/* Formatting is most of the time that it takes to read a series. */
 static cJSON *point_json(const Point *point)
 {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToObjectCS(object, "commit", json_text(point->commit));
-    cJSON_AddItemToObjectCS(object, "time", json_time(point->time));
-    cJSON_AddItemToObjectCS(object, "value", json_number(point->value));
-    cJSON_AddItemToObjectCS(object, "chained", json_number(point->chained));
+    g_autofree char *time = timestamp_format(point->time, TIMESTAMP_ISO);
+    cJSON *object = cJSON_CreateObject(), *value = json_number(point->value);
+    cJSON_AddItemToObjectCS(object, "commit", cJSON_CreateStringReference(point->commit));
+    cJSON_AddItemToObjectCS(object, "time", cJSON_CreateString(time));
+    cJSON_AddItemToObjectCS(object, "value", value);
+    cJSON_AddItemToObjectCS(object, "chained",
+                            point->chained == point->value ? cJSON_Duplicate(value, false)
+                                                           : json_number(point->chained));
     if (point->run)
         cJSON_AddItemToObjectCS(object, "run", json_text(point->run));
     if (point->base_commit) {

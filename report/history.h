@@ -28,5 +28,8 @@ void history_json(GString *out, const Series *series);
     "commit,time,name,value,unit,better,machine,timer,gate,subject,chained,change,low,high,run\n"
 void history_csv(GString *out, const Series *series);
 
+/* A point's commit, abbreviated unless it would then look like its neighbour. */
+char *history_commit(const Series *series, guint index);
+
 /* "driver 570.86 → 580.65", for the events from point `first` to `last`; NULL if there are none. */
 char *history_events(const Series *series, guint first, guint last);

@@ -34,10 +34,10 @@ static Tint tint_of(const Series *series, const Change *change)
 static char *remark_of(const Series *series, const Change *change)
 {
     const Point *point = series_point(series, change->index);
+    g_autofree char *last = history_commit(series, change->last);
     GString *out = g_string_new(NULL);
     if (change->last > change->index)
-        g_string_printf(out, "over %u commits, up to %.*s", change->last - change->index + 1,
-                        SHORT_COMMIT, series_point(series, change->last)->commit);
+        g_string_printf(out, "over %u commits, up to %s", change->last - change->index + 1, last);
     else if (change->kind == CHANGE_STEP && point->subject)
         g_string_assign(out, point->subject);
     if (change->kind == CHANGE_STEP && point->run && !point->linked)
@@ -60,7 +60,7 @@ void changes_table_add(Table *table, const Series *series, const Change *change)
         figure_change(change->change),
         g_strdup(direction(series, change)),
         g_strconcat(before, " → ", after, NULL),
-        g_strndup(point->commit, SHORT_COMMIT),
+        history_commit(series, change->index),
         timestamp_format(point->time, TIMESTAMP_DAY),
         series_setting(series),
         NULL,

@@ -13,8 +13,8 @@ static const char *const machine_parts[] = {"driver", "kernel", "compiler"};
 
 /* What all the series read at one visit have in common. */
 typedef struct {
-    bool wanted; /* it is on the branch that was asked for */
-    gint64 position, role, run_time, comparison;
+    gint64 position; /* from 1; 0 if it is not on the branch that was asked for */
+    gint64 role, run_time, comparison;
     const char *parts[G_N_ELEMENTS(machine_parts)];
     Point point;
 } Visit;
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     const Visit *visit;
     double value, base, change, low, high;
-    bool accepted;
+    bool decided, accepted;
 } Candidate;
 
 typedef struct {
@@ -39,24 +39,21 @@ static const char *interned(sqlite3_stmt *row, int column)
     return g_intern_string(sql_text(row, column));
 }
 
-static const Visit *find_visit(Walk *walk, gint64 key)
+/* `keys` is a JSON list. Those on another branch stay blank. */
+static void load_visits(Walk *walk, const char *keys)
 {
-    Visit *visit = g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(key));
-    if (visit)
-        return visit;
-    visit = g_new0(Visit, 1);
-    g_hash_table_insert(walk->visits, GSIZE_TO_POINTER(key), visit);
     FOR_EACH_ROW (row, walk->store,
                   "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
-                  " subject, r.time, coalesce(same_as, r.key), run.id, base_commit"
-                  " FROM visit JOIN revision r ON r.key = revision"
+                  " subject, r.time, coalesce(same_as, r.key), run.id, base_commit, visit.key"
+                  " FROM json_each(?1) CROSS JOIN visit ON visit.key = value"
+                  " JOIN revision r ON r.key = revision"
                   " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
-                  " WHERE visit.key = ?1 AND (visit.branch = ?2 OR (mainline AND " IS_DEFAULT_BRANCH
-                  ")"
-                  "  OR (?2 IS NULL AND NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1)))",
-                  INTEGER(key), TEXT(walk->filter->branch)) {
+                  " WHERE visit.branch = ?2 OR (mainline AND " IS_DEFAULT_BRANCH ")"
+                  "  OR (?2 IS NULL AND NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1))",
+                  TEXT(keys), TEXT(walk->filter->branch)) {
+        Visit *visit =
+            g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(sqlite3_column_int64(row, 13)));
         *visit = (Visit){
-            .wanted = true,
             .position = sqlite3_column_int64(row, 0),
             .role = sqlite3_column_int64(row, 1),
             .run_time = sqlite3_column_int64(row, 2),
@@ -69,6 +66,18 @@ static const Visit *find_visit(Walk *walk, gint64 key)
                       .run = interned(row, 11),
                       .base_commit = interned(row, 12)},
         };
+    }
+}
+
+/* One that is new to the walk is left blank, and its key added to `missing`. */
+static const Visit *find_visit(Walk *walk, sqlite3_stmt *row, GString *missing)
+{
+    void *key = GSIZE_TO_POINTER(sqlite3_column_int64(row, 0));
+    Visit *visit = g_hash_table_lookup(walk->visits, key);
+    if (!visit) {
+        visit = g_new0(Visit, 1);
+        g_hash_table_insert(walk->visits, key, visit);
+        g_string_append(g_string_append_c(missing, ','), sql_text(row, 0));
     }
     return visit;
 }
@@ -99,25 +108,27 @@ static GArray *read_candidates(Walk *walk, const char *keys)
 {
     Store *store = walk->store;
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
+    g_autoptr(GString) missing = g_string_new("[null");
     sql_run(store, "BEGIN");
     gint64 version = sql_value(store, "PRAGMA data_version");
     if (version != walk->version)
         g_hash_table_remove_all(walk->visits);
     walk->version = version;
     FOR_EACH_ROW (row, store,
-                  "SELECT visit, value, base, change, low, high, accepted FROM reading"
+                  "SELECT visit, value, base, change, low, high, decided, accepted FROM reading"
                   " WHERE series IN (SELECT value FROM json_each(?))",
                   TEXT(keys)) {
-        Candidate candidate = {find_visit(walk, sqlite3_column_int64(row, 0)),
+        Candidate candidate = {find_visit(walk, row, missing),
                                sql_real(row, 1),
                                sql_real(row, 2),
                                sql_real(row, 3),
                                sql_real(row, 4),
                                sql_real(row, 5),
-                               sqlite3_column_int(row, 6)};
-        if (candidate.visit->wanted)
-            g_array_append_val(candidates, candidate);
+                               sqlite3_column_int(row, 6),
+                               sqlite3_column_int(row, 7)};
+        g_array_append_val(candidates, candidate);
     }
+    load_visits(walk, g_string_append_c(missing, ']')->str);
     sql_run(store, "COMMIT");
     g_array_sort(candidates, by_claim_and_value);
     return candidates;
@@ -135,6 +146,7 @@ static Point choose_point(const Candidate *best, const Candidate *end)
     point.change = best->change;
     point.low = best->low;
     point.high = best->high;
+    point.decided = best->decided;
     point.accepted = best->accepted;
     if (isnan(point.base))
         point.base_commit = NULL;
@@ -147,7 +159,7 @@ static void add_points(Series *series, const GArray *candidates)
     const char *known[G_N_ELEMENTS(machine_parts)] = {0};
     for (guint i = 0; i < candidates->len; i++) {
         const Visit *visit = first[i].visit;
-        if (i > 0 && first[i - 1].visit->position == visit->position)
+        if (!visit->position || (i > 0 && first[i - 1].visit->position == visit->position))
             continue;
         for (size_t part = 0; part < G_N_ELEMENTS(machine_parts); part++) {
             MachineEvent event = {series->points->len, machine_parts[part], known[part],

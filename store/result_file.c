@@ -28,7 +28,8 @@ static bool check_schema(const cJSON *document, GError **error)
     if (schema > RESULT_SCHEMA)
         return fail(error, "its schema, %g, is newer than this noisegate reads (%d); upgrade it",
                     schema, RESULT_SCHEMA);
-    return schema == RESULT_SCHEMA || fail(error, "not a result file: it lacks \"schema\": 1");
+    return schema == RESULT_SCHEMA ||
+           fail(error, "not a result file of noisegate's, since it lacks \"schema\": 1");
 }
 
 static bool check_revision(const Revision *revision, GError **error)

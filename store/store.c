@@ -98,6 +98,8 @@ Store *store_open(const char *path, StoreAccess access, GError **error)
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     store->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* which takes a lock at every allocation */
+
     /* A reader too asks for write access, to roll back what a killed writer left. SQLite falls back
      * to reading where it is refused. */
     int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |

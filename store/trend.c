@@ -148,10 +148,13 @@ static void add_readings(Store *store, const Result *result, const Comparison *c
         if (isfinite(metric->value[SIDE_BASE]))
             add_value(store, series, visits[SIDE_BASE], metric->value[SIDE_BASE]);
         if (isfinite(metric->value[SIDE_HEAD]))
-            sql_run(store, "INSERT INTO reading VALUES (?, ?, ?, ?, ?, ?, ?, ?)", INTEGER(series),
-                    INTEGER(visits[SIDE_HEAD]), REAL(metric->value[SIDE_HEAD]),
+            sql_run(store, "INSERT INTO reading VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    INTEGER(series), INTEGER(visits[SIDE_HEAD]), REAL(metric->value[SIDE_HEAD]),
                     REAL(metric->value[SIDE_BASE]), REAL(metric->change), REAL(metric->low),
-                    REAL(metric->high), INTEGER(metric->verdict == VERDICT_ACCEPTED));
+                    REAL(metric->high),
+                    INTEGER(metric->verdict == VERDICT_REGRESSION ||
+                            metric->verdict == VERDICT_IMPROVEMENT),
+                    INTEGER(metric->verdict == VERDICT_ACCEPTED));
     }
 }
 

@@ -44,8 +44,13 @@ bool timestamp_parse(const char *text, gint64 *seconds, GError **error)
     return true;
 }
 
-char *timestamp_format(gint64 seconds, const char *pattern)
+char *timestamp_format(gint64 seconds, TimestampForm form)
 {
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
-    return time ? g_date_time_format(time, pattern) : g_strdup("");
+    char text[TIMESTAMP_ISO + 1] = "";
+    struct tm parts;
+    if (gmtime_r(&(time_t){seconds}, &parts))
+        strftime(text, sizeof text, "%FT%TZ", &parts);
+    if (form != TIMESTAMP_ISO)
+        g_strdelimit(text, "T", ' ');
+    return g_strndup(text, form);
 }

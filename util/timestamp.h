@@ -7,9 +7,8 @@
  * seconds or milliseconds. Other orders of day and month are ambiguous, and refused. */
 bool timestamp_parse(const char *text, gint64 *seconds, GError **error);
 
-/* In UTC, by a g_date_time_format pattern. */
-char *timestamp_format(gint64 seconds, const char *pattern);
+/* Each is its length: "2026-05-31", "2026-05-31 09:30", "2026-05-31T09:30:00Z". */
+typedef enum { TIMESTAMP_DAY = 10, TIMESTAMP_MINUTE = 16, TIMESTAMP_ISO = 20 } TimestampForm;
 
-#define TIMESTAMP_DAY "%F"
-#define TIMESTAMP_MINUTE "%F %R"
-#define TIMESTAMP_ISO "%FT%TZ"
+/* In UTC. */
+char *timestamp_format(gint64 seconds, TimestampForm form);

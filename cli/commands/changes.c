@@ -38,9 +38,10 @@ static bool print_findings(const Findings *findings, GError **error)
     if (findings->changes == 0) {
         line_append(out, TINT_NONE, "No changes in %u series", findings->series);
     } else {
-        line_append(out, TINT_NONE, "%u change%s in %u series; the code got worse in %u\n",
+        line_append(out, TINT_NONE, "%u change%s in %u series; %u made the code worse",
                     findings->changes, plural(findings->changes), findings->series,
                     findings->failing);
+        g_string_append_c(out, '\n');
         table_render(findings->table, out);
     }
     return command_print(out->str, error);

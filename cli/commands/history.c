@@ -44,7 +44,8 @@ static bool export_write(Export *export, const char *text, GError **error)
 {
     if (!export->path)
         return true;
-    if (!export->stream)
+    g_autofree char *folder = g_path_get_dirname(export->path);
+    if (!export->stream && folder_make(folder, NULL))
         export->stream = g_str_equal(export->path, "-") ? stdout : fopen(export->path, "we");
     return (export->stream && fputs(text, export->stream) >= 0 && fflush(export->stream) == 0) ||
            fail_errno(error, "cannot write %s", export->path);

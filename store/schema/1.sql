@@ -66,7 +66,8 @@ CREATE TABLE alias (
 
 CREATE TABLE reading (
   series INTEGER NOT NULL REFERENCES series, visit INTEGER NOT NULL REFERENCES visit,
-  value REAL NOT NULL, base REAL, change REAL, low REAL, high REAL, accepted BOOLEAN,
+  value REAL NOT NULL, base REAL, change REAL, low REAL, high REAL,
+  decided BOOLEAN, accepted BOOLEAN,
   PRIMARY KEY (series, visit, value)) WITHOUT ROWID;
 
 CREATE VIEW runs AS SELECT
@@ -144,16 +145,19 @@ FROM series JOIN reading ON reading.series = series.key
   JOIN visit ON visit.key = reading.visit JOIN revision ON revision.key = visit.revision
   LEFT JOIN comparison c ON c.key = visit.comparison LEFT JOIN run ON run.key = c.run;
 
--- Chooses among a commit's readings as store/history.c does.
+-- Chooses among a commit's readings as store/history.c does. Each SELECT has a single window, as
+-- SQLite would otherwise not pass a condition on the metric down to the index.
 CREATE VIEW points AS SELECT
   metric, machine, timer, gate, unit, better, commit_id, position, time,
-  avg(value) AS value, base, change, low, high, run
-FROM (SELECT *, rank() OVER best AS rank, row_number() OVER sorted AS place,
-    count(*) OVER best AS size
-  FROM (SELECT *, CASE role WHEN 'head' THEN 0 WHEN 'imported' THEN 1 ELSE 2 END AS worth
+  iif(size % 2, value, value / 2 + next / 2) AS value, base, change, low, high, run
+FROM (
+  SELECT *, row_number() OVER tied AS place, count(*) OVER tied AS size,
+    lead(value) OVER tied AS next
+  FROM (
+    SELECT *, rank() OVER (PARTITION BY metric, machine, timer, gate, unit, position
+      ORDER BY role = 'base', role = 'imported', run_time DESC, comparison DESC) AS rank
     FROM readings WHERE mainline)
-  WINDOW one AS (PARTITION BY metric, machine, timer, gate, unit, position),
-    best AS (one ORDER BY worth, run_time DESC, comparison DESC),
-    sorted AS (one ORDER BY worth, run_time DESC, comparison DESC, value))
-WHERE rank = 1 AND place IN ((size + 1) / 2, size / 2 + 1)
-GROUP BY metric, machine, timer, gate, unit, position;
+  WHERE rank = 1
+  WINDOW tied AS (PARTITION BY metric, machine, timer, gate, unit, position
+    ORDER BY value ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING))
+WHERE place = (size + 1) / 2;

@@ -135,7 +135,8 @@ def test_a_jump_between_two_readings_of_a_commit_is_the_machines(project, count,
     slower_machine(project, count, at)
     (series,) = ask(project, "history")
     assert values(series, "chained") == [1] * count
-    assert series["events"] == [{"commit": commit(at), "what": "kernel", "from": "6.1", "to": "6.8"}]
+    (event,) = series["events"]
+    assert event == {"commit": commit(at), "what": "kernel", "from": "6.1", "to": "6.8"}
     assert found(project) == [("machine", commit(at), approx(0.2))]
     shown = project.noisegate("changes", "--fail")
     assert shown.code == 0 and "kernel 6.1 → 6.8" in shown.out
@@ -216,6 +217,13 @@ def test_csv_output_imports_as_the_same_history(project, tmp_path):
     (original,), (copy,) = (ask(project, "history", *db) for db in ([], ["--db", "../copy.db"]))
     assert values(copy) == values(original)
     assert {**copy, "points": None} == {**original, "points": None}
+
+
+def test_one_metrics_points_are_found_by_index(project):
+    store_csv(project, csv_text([1]))
+    plan = sql(project, "EXPLAIN QUERY PLAN SELECT * FROM points WHERE metric = 'm'")
+    steps = [step[-1].split(" USING")[0] for step in plan]
+    assert "SEARCH series" in steps and "SEARCH reading" in steps
 
 
 def test_the_documented_views_and_queries_work(project):

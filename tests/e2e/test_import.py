@@ -169,8 +169,8 @@ def test_a_published_data_js_comes_over_whole(project):
     path = SHARED / "formats" / "gha-data-js" / "novatel-googlecpp.data.js"
     entries = json.loads(path.read_text().partition("=")[2])["entries"]["Benchmark"]
     assert project.noisegate("import", path).code == 0
-    read = {(s["id"], p["commit"]): p["value"] for s in ask(project, "history") for p in s["points"]}
-    assert read == {
+    history = ask(project, "history")
+    assert {(s["id"], p["commit"]): p["value"] for s in history for p in s["points"]} == {
         (f"Benchmark/{bench['name']}:value", entry["commit"]["id"]): approx(bench["value"] * 1e-9)
         for entry in entries
         for bench in entry["benches"]

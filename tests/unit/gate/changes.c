@@ -1,9 +1,10 @@
-/* Seeded histories, of which a known share may be misjudged. --verbose prints the shares. */
+/* Seeded histories, of which a known share may be misjudged. */
 #include "gate/changes.h"
 
 #include <math.h>
 
-#define TRIES 300
+#define TRIES 200
+#define THOROUGH_TRIES 2000 /* with -m thorough */
 
 typedef double Noise(GRand *random, double *state);
 
@@ -109,8 +110,9 @@ static void simulate(const Scenario *scenario, GRand *random, Series *series)
             point.base_commit = commit_name(i - 1);
             point.base = machine * effect(&scenario->code, i - 1);
             point.change = point.value / point.base - 1;
-            point.low = point.change - 3 * scenario->pair_noise;
-            point.high = point.change + 3 * scenario->pair_noise;
+            point.low = point.change - 2 * scenario->pair_noise;
+            point.high = point.change + 2 * scenario->pair_noise;
+            point.decided = fabs(point.change) > fmax(0.02, 3.5 * scenario->pair_noise);
         }
         g_array_append_val(series->points, point);
     }
@@ -141,8 +143,7 @@ static bool judged_right(const Scenario *scenario, const GArray *changes)
 static void test_scenario(const void *data)
 {
     const Scenario *scenario = data;
-    const char *asked = g_getenv("TRIES");
-    guint tries = asked ? g_ascii_strtoull(asked, NULL, 10) : TRIES, right = 0;
+    guint tries = g_test_thorough() ? THOROUGH_TRIES : TRIES, right = 0;
     g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(scenario->name));
     for (guint try = 0; try < tries; try++) {
         g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
@@ -199,6 +200,7 @@ static const Scenario scenarios[] = {
     {"paired/flat-with-noisy-pairs", 200, spiky, .paired = true, 0.01, 0.98},
     {"paired/step-with-noisy-pairs", 200, spiky, STEP(100, 0.05), .paired = true, 0.01, 0.80},
     {"paired/machine-with-noisy-pairs", 200, spiky, {0}, STEP(100, 0.08), true, 0.01, 0.90},
+    {"paired/flat-short-and-noisy", 6, silent, .paired = true, 0.03, 0.98},
     {"paired/flat-and-short", 12, spiky, .paired = true, 0.003, 0.98},
     {"paired/step", 200, spiky, STEP(100, 0.05), .paired = true, 0.003, 0.98},
     {"paired/step-at-the-last-commit", 3, silent, STEP(2, 0.05), .paired = true, 0.003, 1},
