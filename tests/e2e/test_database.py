@@ -1,0 +1,261 @@
+"""The database and the result file under faults, and across versions."""
+
+import json
+import os
+import resource
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import NOISEGATE, ROOT
+from histories import (
+    START, ask, csv_text, iso, metric, result, revision, sql, store, values, write_results
+)
+
+VERSIONS = sorted((ROOT / "tests" / "fixtures" / "versions").glob("[0-9]*"))
+
+
+@pytest.fixture
+def db(project):
+    return Path(project.env["NOISEGATE_DB"])
+
+
+def wide_run(index, metrics=50):
+    return result(index, [metric(1, 1, f"b{n}:wall", pairs=10) for n in range(metrics)])
+
+
+def run_limited(project, limits, *arguments):
+    return subprocess.run(
+        [NOISEGATE, *arguments], cwd=project.path, env=project.env, preexec_fn=limits,
+        capture_output=True, text=True,
+    )
+
+
+def test_sixteen_writers_lose_nothing_when_one_is_killed_mid_write(project, db):
+    doomed, *others = write_results(project, [wide_run(i) for i in range(1, 17)])
+    os.mkfifo(project.path / "pipe.csv")
+    victim = project.start("import", doomed, "pipe.csv")
+    with open(project.path / "pipe.csv", "w"):  # returns once its run is written, uncommitted
+        assert Path(f"{db}-journal").exists()
+        writers = [project.start("import", name) for name in others]
+        victim.kill()
+        victim.communicate()
+    assert [writer.communicate()[1] for writer in writers] == [""] * 15
+    assert sql(project, "PRAGMA integrity_check") == [("ok",)]
+    whole = "SELECT run || '.json', count(*) FROM comparisons JOIN samples USING (comparison)"
+    assert sql(project, whole + " GROUP BY run") == [(name, 500) for name in others]
+
+
+def test_sixteen_writers_may_all_find_the_database_new(project):
+    names = write_results(project, [result(i, [metric(i, i + 1)]) for i in range(1, 17)])
+    writers = [project.start("import", name) for name in names]
+    assert [writer.communicate()[1] for writer in writers] == [""] * 16
+    assert values(*ask(project, "history")) == list(range(1, 18))
+
+
+def test_a_reader_rolls_back_what_a_killed_writer_left_in_the_file(project, db):
+    store(project, wide_run(1))
+    before = db.read_bytes()
+
+    def die_on_growing():
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before), len(before)))
+
+    killed = run_limited(project, die_on_growing, "import", *write_results(project, [wide_run(2)]))
+    assert killed.returncode == -signal.SIGXFSZ and db.read_bytes() != before
+    assert len(ask(project, "runs")) == 1
+    assert db.read_bytes() == before
+
+
+def test_a_full_disk_leaves_the_file_as_it_was(project, db):
+    store(project, wide_run(1))
+    before = db.read_bytes()
+
+    def no_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (len(before), len(before)))
+
+    run = run_limited(project, no_room, "import", *write_results(project, [wide_run(2)]))
+    assert run.returncode == 2 and str(db) in run.stderr and "disk" in run.stderr
+    assert db.read_bytes() == before
+
+
+def test_a_read_only_folder_can_be_read_but_not_written(project, tmp_path):
+    db = tmp_path / "kept" / "results.db"
+    project.env["NOISEGATE_DB"] = str(db)
+    store(project, wide_run(1))
+    before = db.read_bytes()
+    db.parent.chmod(0o555)
+    # Root may write anywhere, unless it gives that up.
+    plain = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    if subprocess.run([*plain, "touch", db.parent / "probe"], capture_output=True).returncode == 0:
+        pytest.skip("permissions do not bind this user")
+
+    def run(*arguments):
+        return subprocess.run(
+            [*plain, NOISEGATE, *arguments], cwd=project.path, env=project.env,
+            capture_output=True, text=True,
+        )
+
+    refused = run("import", *write_results(project, [wide_run(2)]))
+    assert refused.returncode == 2 and "folder must be writable" in refused.stderr
+    assert run("history").returncode == 0
+    assert db.read_bytes() == before
+
+
+def overwrite_last_page(project, db):
+    db.write_bytes(db.read_bytes()[:-4096] + b"\xa5" * 4096)
+
+
+def truncate(project, db):
+    db.write_bytes(db.read_bytes()[:20000])
+
+
+def replace_by_text(project, db):
+    db.write_text("Notes that somebody would miss.\n" * 10)
+
+
+def replace_by_another_database(project, db):
+    db.unlink()
+    sql(project, "CREATE TABLE invoices (total)")
+
+
+def raise_version(project, db):
+    sql(project, "PRAGMA user_version = 1000")
+
+
+@pytest.mark.parametrize(
+    "spoil, complaint",
+    [
+        (overwrite_last_page, "damaged"),
+        (truncate, "damaged"),
+        (replace_by_text, "not a database"),
+        (replace_by_another_database, "not a noisegate database"),
+        (raise_version, "newer"),
+    ],
+)
+def test_a_file_that_is_unfit_is_refused_and_left_as_it_was(project, db, spoil, complaint):
+    store(project, wide_run(1))
+    spoil(project, db)
+    before = db.read_bytes()
+    (name,) = write_results(project, [wide_run(2)])
+    for arguments in ("import", name), ("prune", "--older-than", "0d"), ("backup", "copy.db"):
+        run = project.noisegate(*arguments)
+        assert run.code == 2 and complaint in run.err and str(db) in run.err
+    assert db.read_bytes() == before and not list(project.path.glob("copy.db*"))
+
+
+def test_a_run_that_cannot_be_stored_is_still_reported(project, db):
+    replace_by_text(project, db)
+    project.commit_reporter(100)
+    project.commit({"cost": "110"})
+    run = project.gate()
+    assert run.code == 2 and "bench/work:value" in run.out and "not a database" in run.text
+    assert run.metric("bench/work:value")["verdict"] == "regression"
+
+
+def test_reading_makes_no_database(project, db):
+    for command in "history", "changes", "runs":
+        run = project.noisegate(command)
+        assert run.code == 2 and "no database" in run.err and not db.exists()
+
+
+def test_each_project_has_a_database_of_its_own(new_project, tmp_path):
+    first, clone, other = map(new_project, ("first", "clone", "other"))
+    for project in first, clone, other:
+        del project.env["NOISEGATE_DB"]
+        owner = "them" if project is other else "us"
+        project.git("remote", "add", "origin", f"https://example.invalid/{owner}/app.git")
+    store(first, wide_run(1, 1))
+    assert len(ask(clone, "runs")) == 1 and other.noisegate("runs").code == 2
+    assert len(list((tmp_path / "home/.local/share/noisegate").glob("app*.db"))) == 1
+
+
+def test_a_backup_taken_during_a_write_holds_what_was_committed(project):
+    store(project, wide_run(1))
+    os.mkfifo(project.path / "pipe.csv")
+    writer = project.start("import", *write_results(project, [wide_run(2)]), "pipe.csv")
+    with open(project.path / "pipe.csv", "w") as pipe:
+        assert project.noisegate("backup", "copies/first.db").code == 0
+        pipe.write(csv_text([1]))
+    assert writer.communicate()[1] == ""
+    assert [len(ask(project, "runs", *db)) for db in ([], ["--db", "copies/first.db"])] == [2, 1]
+    assert "exists already" in project.noisegate("backup", "copies/first.db").err
+
+
+def test_prune_drops_old_samples_and_keeps_the_summaries(project, db):
+    old, new = wide_run(1, 300), wide_run(9)
+    store(project, old, new)
+    history, size = ask(project, "history"), db.stat().st_size
+    arguments = "prune", "--older-than", iso(START + 5 * 86400)
+    assert project.noisegate(*arguments, "--dry-run").out.startswith("Would drop 6000 raw")
+    assert project.noisegate(*arguments).out.startswith("Dropped 6000 raw")
+    assert sql(project, "SELECT count(*) FROM samples") == [(500,)]
+    assert ask(project, "history") == history and db.stat().st_size < size
+    shown = project.with_json("runs", old["id"]).metric("b0:wall")
+    assert (shown["head"], shown["pairs"], shown["samples"]["head"]) == (1, 10, [])
+
+
+def spoilt(**more):
+    return json.dumps(result(1, [metric(1, 2)]) | more)
+
+
+@pytest.mark.parametrize(
+    "text, complaint",
+    [
+        (spoilt(schema=2), "newer"),
+        (spoilt(schema=None), "not a result file"),
+        (spoilt(id="../../escape"), "id: expected"),
+        (spoilt(head=revision(1, commit="<script>")), "not a commit id"),
+        (spoilt(metrics=[metric(1, 2, verdict="regression")]), "findings say `regression`"),
+        (spoilt(metrics=[metric(1, 2, samples={"base": [1]})]), "differ in length"),
+        (spoilt(metrics=[metric(1, 2)] * 2), "listed twice"),
+        (spoilt()[:200], "line 1:"),
+        ("[" * 100_000, "nested"),
+        ("[" + "0," * 8_000_001 + "0]", "limit"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_result_file_that_is_unfit_is_refused(project, text, complaint):
+    project.write({"result.json": text.encode()})
+    run = project.noisegate("import", "result.json")
+    assert run.code == 2 and "result.json" in run.err and complaint in run.err
+
+
+def test_an_endless_result_file_is_refused(project):
+    run = project.noisegate("import", "/dev/zero")
+    assert run.code == 2 and "larger than the limit" in run.err
+
+
+def test_a_result_file_may_have_a_byte_order_mark_and_unknown_members(project):
+    project.write({"result.json": "\ufeff" + spoilt(later={"a": 1}) + "\r\n"})
+    assert project.noisegate("import", "result.json").code == 0
+
+
+def holds(actual, expected):
+    """Whether all that was written is still there. Later versions may add members."""
+    if isinstance(expected, dict):
+        return all(name in actual and holds(actual[name], expected[name]) for name in expected)
+    if isinstance(expected, list):
+        return len(actual) == len(expected) and all(map(holds, actual, expected))
+    return actual == expected
+
+
+@pytest.mark.parametrize("version", VERSIONS, ids=lambda path: path.name)
+@pytest.mark.parametrize("source", ["database", "result files"])
+def test_every_released_format_opens_whole(project, db, version, source):
+    files = sorted(version.glob("result-*.json"))
+    if source == "database":
+        shutil.copy(version / "results.db", db)
+    else:
+        assert project.noisegate("import", *files, version / "history.csv").code == 0
+    assert len(ask(project, "runs")) == len(files) > 0
+    for path in files:
+        written = json.loads(path.read_text())
+        del written["schema"]
+        assert holds(project.with_json("runs", written["id"]).json, written)
+    series = json.loads((version / "series.json").read_text())["series"]
+    assert holds(ask(project, "history"), series)
+    store(project, wide_run(1))
