@@ -74,6 +74,19 @@ static void split_moves(Study *study)
     }
 }
 
+/* One build of a commit can be unlucky throughout its run. If the next run builds that commit again
+ * and reads what came before, it was a spike: neither the code nor the machine has changed. */
+static void forget_flukes(Study *study)
+{
+    double limit = fmax(moves_limit(study->machine, study->count), study->least);
+    for (guint i = 1; i + 1 < study->count; i++) {
+        double tolerance = fabs(study->code[i]) / 4;
+        if (fabs(study->machine[i + 1]) > limit && fabs(study->machine[i]) < tolerance &&
+            fabs(study->code[i] + study->machine[i + 1]) < tolerance)
+            study->code[i] = study->machine[i + 1] = 0;
+    }
+}
+
 static void add_change(Study *study, bool machine, Shift shift)
 {
     ChangeKind of_code = shift.last > shift.first ? CHANGE_DRIFT : CHANGE_STEP;
@@ -211,12 +224,13 @@ static int by_index(const void *first, const void *second)
 GArray *changes_find(const Series *series, double threshold)
 {
     guint count = series->points->len;
-    g_autofree double *levels = g_new(double, count);
-    g_autofree double *code = g_new(double, count);
-    g_autofree double *machine = g_new(double, count);
+    g_autofree double *levels = g_new0(double, count);
+    g_autofree double *code = g_new0(double, count);
+    g_autofree double *machine = g_new0(double, count);
     Study study = {series, count, scale_of(series), fmax(log1p(threshold), LEAST_CHANGE),
                    levels, code,  machine,          g_array_new(FALSE, FALSE, sizeof(Change))};
     split_moves(&study);
+    forget_flukes(&study);
     find_paired_changes(&study);
 
     guint paired = study.changes->len;

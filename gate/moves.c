@@ -31,10 +31,11 @@ void moves_cancel_spikes(double *moves, guint count, double limit)
 {
     for (guint i = 0; i < count; i++) {
         for (guint j = i + 1; j < count && j <= i + LONGEST_SPIKE; j++) {
-            double larger = fmax(fabs(moves[i]), fabs(moves[j]));
-            if (larger > limit && fabs(moves[i] + moves[j]) < larger / 2) {
-                moves[i] += moves[j];
-                moves[j] = 0;
+            guint larger = fabs(moves[j]) > fabs(moves[i]) ? j : i;
+            double sum = moves[i] + moves[j];
+            if (fabs(moves[larger]) > limit && fabs(sum) < fabs(moves[larger]) / 2) {
+                moves[i] = moves[j] = 0;
+                moves[larger] = sum;
                 break;
             }
         }

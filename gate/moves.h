@@ -11,7 +11,8 @@
 /* How far from zero a move must be to stand out from the others. 0 if they are too few to say. */
 double moves_limit(const double *moves, guint count);
 
-/* Merges each move beyond `limit` that is taken back within two points with the one that does. */
+/* Merges each move beyond `limit` that is taken back within two points with the one that does.
+ * What remains goes to the larger of the two. */
 void moves_cancel_spikes(double *moves, guint count, double limit);
 
 /* Adds the stretches whose sum is at least `least` and too large for chance, by a scan statistic.

@@ -166,6 +166,16 @@ def test_a_regression_that_the_next_commit_reverts_is_no_change(project):
     assert found(project) == []
 
 
+def test_a_regression_that_the_second_reading_of_the_commit_refutes_is_no_change(project):
+    store(project, *(run_of(i, 1, 1.3 if i == 3 else 1) for i in range(1, 7)))
+    assert found(project) == []
+
+
+def test_a_faster_machine_does_not_hide_slower_code(project):
+    store(project, *(run_of(i, 1 / 1.1 if i == 6 else 1, 1) for i in range(1, 12)))
+    assert ("step", commit(6), approx(0.1)) in found(project)
+
+
 def test_a_step_from_zero_has_levels_but_no_ratio(project):
     store_csv(project, csv_text([0] * 10 + [3] * 10, unit="allocs"))
     (step,) = ask(project, "changes")

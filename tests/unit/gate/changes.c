@@ -78,7 +78,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    guint count;
+    size_t count;
     Noise *noise; /* the machine's, which both sides of a run share */
     Cause code, machine;
     bool paired;
