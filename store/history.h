@@ -21,10 +21,6 @@ typedef bool SeriesVisitor(const Series *series, void *data, GError **error);
 bool store_each_series(Store *store, const SeriesFilter *filter, SeriesVisitor *visit, void *data,
                        GError **error);
 
-/* Whether the history holds a run with this commit as head, on a machine with this CPU, or one that
- * found nothing to measure in it. */
-bool store_has_commit(Store *store, const char *commit, const char *cpu, bool *has, GError **error);
-
 /* The last `most` values, oldest first, of the default branch's series that a metric of this
  * comparison belongs to. Empty if there is none. */
 GArray *store_recent_values(Store *store, const Result *result, const Comparison *comparison,

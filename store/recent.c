@@ -1,18 +1,5 @@
-/* What the history knows of one commit, or of one metric of a run. */
+/* The series that one metric of a run belongs to. */
 #include "store/history.h"
-
-#include "store/trend.h"
-
-bool store_has_commit(Store *store, const char *commit, const char *cpu, bool *has, GError **error)
-{
-    *has = sql_value(store,
-                     "SELECT 1 FROM revision JOIN visit ON visit.revision = revision.key"
-                     " JOIN comparison c ON c.key = visit.comparison"
-                     " WHERE id = lower(?) AND role = ? AND (verdict = 'identical' OR"
-                     "  (verdict != 'error' AND json_extract(rest, '$.hardware.cpu') IS ?))",
-                     TEXT(commit), INTEGER(VISIT_HEAD), TEXT(cpu));
-    return sql_check(store, error);
-}
 
 typedef struct {
     const char *gate, *machine;
