@@ -6,6 +6,8 @@
 
 const char *const better_names[] = {"unknown", "lower", "higher", NULL};
 
+static const Unit unknown = {"", 1, BETTER_UNKNOWN};
+
 /* Spellings are in lower case, without a plural s, and between spaces. */
 typedef struct {
     const char *spellings;
@@ -83,6 +85,17 @@ static const Unit *look_up(const Spelling *table, const char *word)
     return NULL;
 }
 
+/* The same unit, called "quantity" or "quantity/divisor". */
+static Unit named(Unit unit, const char *quantity, const char *divisor)
+{
+    g_snprintf(unit.name, sizeof unit.name, "%s%s%s", quantity, divisor ? "/" : "",
+               divisor ? divisor : "");
+    const char *whole_characters;
+    g_utf8_validate(unit.name, -1, &whole_characters);
+    unit.name[whole_characters - unit.name] = '\0';
+    return unit;
+}
+
 static Unit parse_quantity(const char *text)
 {
     g_autofree char *word = g_ascii_strdown(text, -1);
@@ -90,35 +103,31 @@ static Unit parse_quantity(const char *text)
     if (known)
         return *known;
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-        if (g_str_has_prefix(word, prefixes[i].spelling) &&
-            (known = look_up(scalable_quantities, word + strlen(prefixes[i].spelling))))
-            return (Unit){known->name, known->scale * prefixes[i].scale, known->better};
+        if (!g_str_has_prefix(word, prefixes[i].spelling))
+            continue;
+        if ((known = look_up(scalable_quantities, word + strlen(prefixes[i].spelling)))) {
+            Unit scaled = *known;
+            scaled.scale *= prefixes[i].scale;
+            return scaled;
+        }
     }
-    return (Unit){g_intern_string(text), 1, BETTER_UNKNOWN};
-}
-
-static const char *quotient(const char *quantity, const char *divisor)
-{
-    g_autofree char *name = g_strconcat(quantity, "/", divisor, NULL);
-    return g_intern_string(name);
+    return named(unknown, text, NULL);
 }
 
 static Unit parse_rate(const char *text, Unit quantity, Unit period)
 {
     /* "MS/s" is megasamples, and "GFLOPS/s" says "per second" twice. */
     if (g_str_equal(quantity.name, UNIT_SECONDS))
-        quantity = (Unit){text, 1};
-    bool already = g_str_has_suffix(quantity.name, "/s");
-    return (Unit){already ? quantity.name : quotient(quantity.name, UNIT_SECONDS),
-                  quantity.scale / period.scale, BETTER_HIGHER};
+        quantity = named(unknown, text, NULL);
+    Unit rate = {.scale = quantity.scale / period.scale, .better = BETTER_HIGHER};
+    return named(rate, quantity.name, g_str_has_suffix(quantity.name, "/s") ? NULL : UNIT_SECONDS);
 }
 
 Unit unit_parse(const char *text)
 {
     g_autoptr(GString) spelled = g_string_new(text);
     g_string_replace(spelled, " per ", "/", 1);
-    char *copy = g_strstrip(spelled->str);
-    char *slash = strrchr(copy, '/');
+    char *copy = g_strstrip(spelled->str), *slash = strrchr(copy, '/');
     if (!slash)
         return parse_quantity(copy);
 
@@ -127,12 +136,11 @@ Unit unit_parse(const char *text)
     Unit quantity = parse_quantity(dividend), by = parse_quantity(divisor);
     if (g_str_equal(by.name, UNIT_SECONDS))
         return parse_rate(dividend, quantity, by);
-    g_autofree char *word = g_ascii_strdown(divisor, -1);
     if (quantity.better == BETTER_UNKNOWN)
-        return (Unit){quotient(dividend, divisor), 1, BETTER_UNKNOWN};
-    if (!spelled_in(ITERATION_SPELLINGS, word))
-        quantity.name = quotient(quantity.name, divisor);
-    return quantity;
+        return named(unknown, dividend, divisor);
+    g_autofree char *word = g_ascii_strdown(divisor, -1);
+    return spelled_in(ITERATION_SPELLINGS, word) ? quantity
+                                                 : named(quantity, quantity.name, divisor);
 }
 
 double unit_convert(Unit unit, double value)
@@ -144,5 +152,6 @@ double unit_convert(Unit unit, double value)
 
 bool unit_is_time(const char *text)
 {
-    return g_str_equal(unit_parse(text).name, UNIT_SECONDS);
+    Unit unit = unit_parse(text);
+    return g_str_equal(unit.name, UNIT_SECONDS);
 }

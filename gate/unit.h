@@ -8,9 +8,9 @@ typedef enum { BETTER_UNKNOWN, BETTER_LOWER, BETTER_HIGHER } Better;
 extern const char *const better_names[];
 
 typedef struct {
-    const char *name; /* interned: "s", "bytes", "bytes/s", "tokens/s", or the text as it came */
-    double scale;     /* a value in the unit that was parsed, times this, is in `name` */
-    Better better;    /* where the unit settles it */
+    char name[64]; /* "s", "bytes", "bytes/s", "tokens/s", or as much of the text as fits */
+    double scale;  /* a value in the unit that was parsed, times this, is in `name` */
+    Better better; /* where the unit settles it */
 } Unit;
 
 #define UNIT_SECONDS "s"
