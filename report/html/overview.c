@@ -89,8 +89,8 @@ static void append_sparkline(GString *out, const Series *series, const Change *c
 static void append_change(GString *out, const History *history, const Change *change)
 {
     const Point *point = series_point(history->series, change->last);
-    g_autofree char *size = html_change_size(change, history->series);
-    html(out, "<span class='badge'>%s %s</span><small>%s ", change_kind_names[change->kind], size,
+    g_autofree char *label = html_change_label(change, history->series);
+    html(out, "<span class='badge'>%s</span><small>%s ", label,
          change->last > change->index ? "up to" : "at");
     html_commit(out, history->masthead->project_url, point->commit);
     html(out, " ");
@@ -149,6 +149,7 @@ static void append_tiles(GString *out, const GPtrArray *lines)
     static const struct {
         const char *tone, *text;
     } tiles[] = {{"worse", "worse at the last change"},
+                 {"doubt", "accepted, or of no direction"},
                  {"better", "better at the last change"},
                  {"machine", "moved only by the machine"},
                  {"plain", "steady"}};
@@ -157,8 +158,8 @@ static void append_tiles(GString *out, const GPtrArray *lines)
         guint count = 0;
         FOR_EACH (const Line, line, lines)
             count += g_str_equal(line->tone, tiles[i].tone);
-        html(out, "<p class='card %s'><b>%u</b> %s</p>", count ? tiles[i].tone : "plain", count,
-             tiles[i].text);
+        if (count)
+            html(out, "<p class='card %s'><b>%u</b> %s</p>", tiles[i].tone, count, tiles[i].text);
     }
     html(out, "</div>\n");
 }

@@ -10,17 +10,17 @@ const char *html_change_tone(const Change *change, const Series *series)
 {
     if (change->kind == CHANGE_MACHINE)
         return "machine";
-    if (series->better == BETTER_UNKNOWN)
+    if (series->better == BETTER_UNKNOWN || change_accepted(change, series))
         return "doubt";
     return change_worsens(change, series) ? "worse" : "better";
 }
 
-char *html_change_size(const Change *change, const Series *series)
+char *html_change_label(const Change *change, const Series *series)
 {
-    if (isfinite(change->change))
-        return figure_change(change->change);
-    g_autofree char *after = figure_quantity(change->after, series->unit);
-    return g_strconcat("0 to ", after, NULL);
+    const char *kind =
+        change_accepted(change, series) ? "accepted" : change_kind_names[change->kind];
+    g_autofree char *size = figure_change(change->change);
+    return g_strconcat(kind, " ", *size ? size : "from zero", NULL);
 }
 
 static void append_column(GString *out, const Series *series, const char *name, size_t member,
@@ -96,14 +96,13 @@ static void append_commits(GString *out, const History *history, guint first, gu
 static void append_change(GString *out, const History *history, const Change *change)
 {
     const Series *series = history->series;
-    const char *kind = change_kind_names[change->kind];
-    g_autofree char *size = html_change_size(change, series);
+    g_autofree char *label = html_change_label(change, series);
     g_autofree char *before = figure_quantity(change->before, series->unit);
     g_autofree char *after = figure_quantity(change->after, series->unit);
     html(out,
-         "<tr class='%s' data-first='%u' data-last='%u' data-mark='%s %s'>"
-         "<td class='name'><span class='badge'>%s %s</span></td>",
-         html_change_tone(change, series), change->index, change->last, kind, size, kind, size);
+         "<tr class='%s' data-first='%u' data-last='%u' data-mark='%s'>"
+         "<td class='name'><span class='badge'>%s</span></td>",
+         html_change_tone(change, series), change->index, change->last, label, label);
     append_commits(out, history, change->index, change->last);
     html(out, "<td class='figure lesser'>%s</td><td class='figure'>%s</td></tr>\n", before, after);
 }

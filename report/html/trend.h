@@ -15,8 +15,8 @@ char *html_trend(const History *history, const char *commits);
 
 const char *html_change_tone(const Change *change, const Series *series);
 
-/* "+5.2%" or, where there is no ratio, the two levels. */
-char *html_change_size(const Change *change, const Series *series);
+/* "step +5.2%" */
+char *html_change_label(const Change *change, const Series *series);
 
 typedef struct Overview Overview;
 

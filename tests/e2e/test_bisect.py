@@ -168,6 +168,15 @@ def test_backfill_stores_each_commit_once_and_bridges_a_broken_one(project):
     assert project.with_json("backfill", commits[3], "--again").json["stored"] == 1
 
 
+def test_backfill_returns_to_commits_that_lack_a_benchmark(project):
+    second = "  - {name: second, run: ./report.sh, format: json}\n"
+    start = project.commit_reporter(config=REPORTER_CONFIG + second)
+    grow(project, [101])
+    project.commit({"README.md": "nothing to measure"})
+    for options, count in [(["--only", "bench"], 2), (["--only", "bench"], 0), ([], 1), ([], 0)]:
+        assert project.with_json("backfill", start, *options).json["stored"] == count
+
+
 def test_backfill_can_thin_a_range_and_always_takes_its_end(project):
     commits = history(project, [100, 101, 102, 103, 104, 105])
     project.noisegate("backfill", commits[0], "--every", 2)

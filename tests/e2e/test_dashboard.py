@@ -1,68 +1,41 @@
 """The dashboard and the HTML report, as files and in a real browser."""
 
-import copy
 import json
 
 import pytest
 from browser import CHROMIUM, Browser
+from histories import commit, csv_text, metric, result, revision, store, store_csv
 
 URL = "https://example.invalid/owner/name"
 HOSTILE = "<img src=x onerror=alert(1)>'\"&amp;</script><!--"
 STEPS = {"old_step": (10, 1.3), "new_step": (30, 1.1), "gain": (20, 0.8), "flat": (0, 1)}
 
 
-def commit(index):
-    return f"{index + 1:02x}" * 20
-
-
 def import_series(project, steps):
-    lines = ["commit,time,name,value,unit"]
     for name, (at, factor) in steps.items():
-        for i in range(40):
-            value = (100 + i * 7 % 5 / 10) * (factor if i >= at else 1)
-            lines.append(f"{commit(i)},{1_700_000_000 + i * 86400},{name}:wall,{value},ms")
-    project.write({"history.csv": "\n".join(lines)})
-    assert project.noisegate("import", "--format", "history-csv", "history.csv").code == 0
+        values = [(100 + i * 7 % 5 / 10) * (factor if i >= at else 1) for i in range(40)]
+        assert store_csv(project, csv_text(values, f"{name}:wall")).code == 0
 
 
-def result(index, name="decode", text="Subject"):
-    """A run of one commit. The code gets 10% slower at 10, and a new driver 20% slower at 20."""
+def run_at(index, name="decode", text="Subject"):
+    """The code gets 10% slower at commit 10, and a new driver 20% slower at 20."""
     machine = 1.2 if index >= 20 else 1
     base, head = (machine * (0.011 if i >= 10 else 0.010) for i in (index - 1, index))
-    change = head / base - 1
-    metric = {
-        "id": f"{name}:gpu_time",
-        "unit": "s",
-        "better": "lower",
-        "gated": True,
-        "verdict": "regression" if index == 10 else "unchanged",
-        **{"base": base, "head": head, "threshold": 0.02, "pairs": 3},
-        **{"change": change, "low": change - 0.002, "high": change + 0.002},
-        "samples": {"base": [base] * 3, "head": [head] * 3, "first": ["base", "head", "base"]},
-    }
-    kernel = copy.deepcopy(metric) | {"id": f"{name}/gemm<128>:gpu_time", "source": "kernel"}
-    sides = {
-        side: {"commit": commit(i), "parents": [commit(i - 1)], "subject": text, "branch": "main"}
-        for side, i in [("base", index - 1), ("head", index)]
-    }
-    return sides | {
-        "schema": 1,
-        "id": f"run-{index}",
-        "verdict": "regression" if index == 10 else "pass",
-        "time": f"2026-01-{index:02}T00:00:00Z",
-        "note": text,
-        "origin": {"project": text, "project_url": URL},
-        "hardware": {"cpu": text, "gpus": [{"model": "H100", "driver": f"5{index // 20}0"}]},
-        "findings": [{"severity": "warning", "message": text, "detail": text}],
-        "metrics": [metric, kernel],
-    }
-
-
-def import_runs(project, results):
-    files = {f"{result['id']}.json": json.dumps(result) for result in results}
-    project.write(files)
-    run = project.noisegate("import", *files)
-    assert run.code == 0, run.err
+    slower = {"verdict": "regression"} if index == 10 else {}
+    metrics = [
+        metric(base, head, f"{name}:gpu_time", **slower),
+        metric(base, head, f"{name}/gemm<128>:gpu_time", source="kernel", **slower),
+    ]
+    return result(
+        index,
+        metrics,
+        head=revision(index, subject=text),
+        note=text,
+        origin={"project": text, "project_url": URL, "branch": "main"},
+        hardware={"cpu": text, "gpus": [{"model": "H100", "driver": f"5{index // 20}0"}]},
+        findings=[{"severity": "warning", "message": text, "detail": text}],
+        **slower,
+    )
 
 
 def build(project, *options):
@@ -102,7 +75,7 @@ def assert_clean(browser):
 
 @pytest.fixture
 def site(project):
-    import_runs(project, map(result, range(1, 31)))
+    store(project, *map(run_at, range(1, 31)))
     return build(project)
 
 
@@ -182,26 +155,50 @@ def test_a_chart_shows_intervals_changes_and_events_and_leads_to_commits_and_run
     assert browser.each("h1")[0].startswith("Regression")
 
 
+def test_a_chart_zooms_in_around_the_commit_under_the_pointer(project, browser):
+    store_csv(project, csv_text([1 + i / 1000 for i in range(300)]))
+    browser.open(page(build(project), "m"))
+    (box,) = browser.each(".chart", "getBoundingClientRect().toJSON()")
+    browser.call("Input.dispatchMouseEvent", type="mouseMoved", x=box["x"] + 5, y=box["y"] + 50)
+    browser.evaluate("document.querySelector('.zoom button').focus()")
+    browser.press("Enter")
+    assert browser.each(".line", "points.length") == [50]
+    assert browser.each(".readout code", "title") == [commit(0)]
+    browser.evaluate("document.querySelector('.chart').focus()")
+    browser.press("End")
+    assert browser.each(".readout b") == ["1.299 s"]
+
+
+def test_an_accepted_step_is_not_shown_as_a_failure(project):
+    runs = [run_at(i) for i in range(1, 15)]
+    runs[9]["verdict"] = "pass"
+    for each in runs[9]["metrics"]:
+        each["verdict"] = "accepted"
+    store(project, *runs)
+    index = (build(project) / "index.html").read_text()
+    assert "accepted +10.0%" in index and "worse" not in index
+
+
 def test_the_report_is_one_file_with_samples_in_time_order_kernels_and_hardware(project, browser):
-    project.write({"result.json": json.dumps(result(10))})
+    project.write({"result.json": json.dumps(run_at(10))})
     report = project.path / "report.html"
     report.write_text(project.noisegate("report", "--as", "html", "result.json").out)
     browser.open(report)
     assert len(browser.seen("Network.requestWillBeSent")) == 1
     assert {"Metrics", "Kernels", "Hardware"} <= set(browser.each("h2"))
     assert "H100" in browser.each("dd")
-    circles = browser.each(".samples circle", "cx.baseVal.value + ' ' + e.textContent")[:6]
+    circles = browser.each(".samples circle", "cx.baseVal.value + ' ' + e.textContent")[:8]
     in_time = sorted(circles, key=lambda circle: float(circle.split()[0]))
-    assert "".join(circle.split()[1][0] for circle in in_time) == "bhhbbh"
+    assert "".join(circle.split()[1][0] for circle in in_time) == "hbbhhbbh"
     browser.evaluate("document.querySelector('.name button').focus()")
     browser.press("Enter")
     assert len(browser.each(".samples")) == 1
 
 
 def test_names_stay_text(project, browser):
-    hostile = result(10, HOSTILE, HOSTILE)
+    hostile = run_at(10, HOSTILE, HOSTILE)
     hostile["origin"] |= {"project_url": "javascript:alert(1)", "run_url": "javascript:alert(1)"}
-    import_runs(project, [hostile])
+    store(project, hostile)
     for path in build(project).rglob("*.html"):
         browser.open(path)
         assert HOSTILE in browser.each("main")[0]
@@ -210,7 +207,7 @@ def test_names_stay_text(project, browser):
 
 
 def test_every_page_fits_a_phone_in_light_and_dark(project, browser):
-    import_runs(project, [result(i, "long_name" * 20) for i in (9, 10)])
+    store(project, *(run_at(i, "long_name" * 20) for i in (9, 10)))
     site = build(project)
     for path in [*site.glob("*.html"), page(site, "long"), min(site.glob("runs/*"))]:
         backgrounds = []
