@@ -7,6 +7,7 @@ virtualenv, wheel and python-build from conda-forge on PATH. Nothing is compiled
 
 import json
 import os
+import shlex
 import statistics
 import subprocess
 import sys
@@ -35,11 +36,12 @@ BENCHMARK(sort);
 BENCHMARK_MAIN();
 """
 
+ASV_INSTALL = "import shutil, sys; shutil.copy(sys.argv[1] + '/rounds', sys.argv[2])"
 ASV_BENCHMARK = """\
 import pathlib, subprocess, sys
-rounds = pathlib.Path(sys.prefix, "rounds").read_text().split()[0]
+work = pathlib.Path(sys.prefix, "rounds").read_text().split()[0]
 def time_sort():
-    subprocess.run([{program!r}, rounds], stdout=subprocess.DEVNULL)
+    subprocess.run([{program!r}, work], stdout=subprocess.DEVNULL)
 """
 
 
@@ -86,7 +88,7 @@ def prepare(folder: Path) -> None:
         "environment_type": "virtualenv",
         "build_command": [],
         "uninstall_command": [],
-        "install_command": ["cp {build_dir}/rounds {env_dir}/rounds"],
+        "install_command": [f"python -c {shlex.quote(ASV_INSTALL)} {{build_dir}} {{env_dir}}"],
     }
     project = folder / "asv"
     files = {

@@ -82,12 +82,17 @@ static void explain_functions(GPtrArray *all, const GPtrArray *functions)
         return;
     Explanation *table = explain(all, "Functions", "function|base|head|change",
                                  "%u added, removed or resized", functions->len);
+    bool several = false;
+    FOR_EACH (const FunctionChange, function, functions)
+        several |=
+            !g_str_equal(function->artifact, ((FunctionChange *)*functions->pdata)->artifact);
     FOR_EACH (const FunctionChange, function, functions) {
         const gint64 *size = function->size;
-        add_row(table, (char *[]){g_strdup(function->name), size_text(size[SIDE_BASE]),
-                                  size_text(size[SIDE_HEAD]),
-                                  g_strdup_printf("%+.0f B",
-                                                  (double)(size[SIDE_HEAD] - size[SIDE_BASE]))});
+        add_row(table,
+                (char *[]){
+                    g_strconcat(function->name, several ? " in " : NULL, function->artifact, NULL),
+                    size_text(size[SIDE_BASE]), size_text(size[SIDE_HEAD]),
+                    g_strdup_printf("%+.0f B", (double)(size[SIDE_HEAD] - size[SIDE_BASE]))});
     }
 }
 
