@@ -14,8 +14,6 @@ void csv_add_text(GString *out, const char *text)
         g_string_append_c(cell, '\'');
     g_string_append(cell, line);
     g_string_replace(cell, "\"", "\"\"", 0);
-
-    /* Where a spreadsheet splits at semicolons, a formula could start after one. */
     const char *quote = strpbrk(line, ",;\"") ? "\"" : "";
     g_string_append_printf(out, "%s%s%s,", quote, cell->str, quote);
 }

@@ -11,13 +11,18 @@ static bool gather(Pipeline *pipeline, Waivers *waivers, GError **error)
             return fail_within(error, "--accept: ");
     }
     const Revision *sides = pipeline->comparison->sides;
+    g_autoptr(GError) hidden = NULL;
     g_auto(GStrv) messages = repository_messages(pipeline->repository, sides[SIDE_BASE].commit,
-                                                 sides[SIDE_HEAD].commit, error);
+                                                 sides[SIDE_HEAD].commit, &hidden);
+    /* Without trailers the gate is only stricter, so a shallow clone does not stop it. */
+    if (hidden)
+        comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
+                          "no commit's acceptance was read: %s", hidden->message);
     FOR_EACH_TEXT (message, messages) {
         if (!waivers_add_trailers(waivers, message, error))
             return fail_within(error, "the commit `%.*s`: ", (int)strcspn(message, "\n"), message);
     }
-    return messages != NULL;
+    return true;
 }
 
 bool stage_waivers(Pipeline *pipeline, GError **error)

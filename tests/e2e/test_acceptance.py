@@ -45,6 +45,16 @@ def test_a_malformed_trailer_is_refused_before_building(project):
     assert run.code == 2 and "the commit `Check bounds`: cannot accept `bench* 8" in run.out
 
 
+def test_a_clone_too_shallow_for_trailers_still_gets_a_verdict(project, new_project):
+    base = project.commit_reporter()
+    project.commit({"cost": "105"}, TRAILER)
+    head = project.commit({"other": "x"})
+    clone = new_project("clone")
+    clone.git("fetch", "-q", "--depth=1", f"file://{project.path}", base, head)
+    run = clone.gate("--base", base, "--head", head)
+    assert run.code == 1 and "no commit's acceptance was read" in run.out
+
+
 def test_a_changed_output_needs_its_own_acceptance(project):
     config = REPORTER_CONFIG + "    output: [answer]\n"
     config = config.replace("./report.sh", "./report.sh && cp text answer")
