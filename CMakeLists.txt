@@ -40,11 +40,9 @@ function(noisegate_layer name)
 endfunction()
 
 foreach(layer util gate config runner store report github cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${layer}/CMakeLists.txt)
-    add_subdirectory(${layer})
-  endif()
+  add_subdirectory(${layer})
 endforeach()
-include(packaging/packaging.cmake OPTIONAL)
+include(packaging/packaging.cmake)
 
 add_executable(bench-verdict EXCLUDE_FROM_ALL bench/verdict.c)
 target_link_libraries(bench-verdict PRIVATE gate util)

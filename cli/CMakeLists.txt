@@ -1,5 +1,4 @@
-noisegate_layer(cli WITH commands stages LINKS runner report $<TARGET_NAME_IF_EXISTS:store>
-                $<TARGET_NAME_IF_EXISTS:github>)
+noisegate_layer(cli WITH commands stages LINKS runner report store github)
 
 get_property(layers GLOBAL PROPERTY NOISEGATE_LAYERS)
 add_executable(noisegate main.c)

@@ -5,11 +5,10 @@
 #include <locale.h>
 #include <stdio.h>
 
-__attribute__((weak)) extern const Command command_init, command_run, command_compare,
-    command_calibrate, command_parse_output, command_report, command_comment, command_import,
-    command_history, command_changes, command_runs, command_dashboard, command_bisect,
-    command_backfill, command_backup, command_prune, command_headroom, command_doctor,
-    command_schema;
+extern const Command command_init, command_run, command_compare, command_calibrate,
+    command_parse_output, command_report, command_comment, command_import, command_history,
+    command_changes, command_runs, command_dashboard, command_bisect, command_backfill,
+    command_backup, command_prune, command_headroom, command_doctor, command_schema;
 
 static const Command *const commands[] = {
     &command_init,         &command_run,      &command_compare, &command_calibrate,
@@ -25,8 +24,7 @@ static void print_usage(FILE *stream)
           "Usage: noisegate COMMAND [OPTION…]\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        if (commands[i])
-            fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
     fputs("\n`noisegate COMMAND --help` gives its options and an example.\n", stream);
 }
 
@@ -34,7 +32,7 @@ static const Command *find_command(const char *name, GError **error)
 {
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        names[i] = commands[i] ? commands[i]->name : "";
+        names[i] = commands[i]->name;
         if (g_str_equal(name, names[i]))
             return commands[i];
     }

@@ -65,7 +65,7 @@ static char *repeating_command(const Request *request, const Comparison *compari
 static bool run_stages(Pipeline *pipeline, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(stages) && !pipeline->comparison->skipped; i++) {
-        if (!stages[i].run || (stages[i].checks && pipeline->request->retrospective))
+        if (stages[i].checks && pipeline->request->retrospective)
             continue;
         if (!stages[i].run(pipeline, error) || !cancel_check(error))
             return false;
@@ -76,8 +76,7 @@ static bool run_stages(Pipeline *pipeline, GError **error)
 /* The lock goes last: removing two build trees would disturb the next gate's timing. */
 static void pipeline_clear(Pipeline *pipeline)
 {
-    if (inputs_release)
-        inputs_release(pipeline);
+    inputs_release(pipeline);
     g_clear_pointer(&pipeline->workspace, workspace_close);
     g_clear_pointer(&pipeline->repository, repository_close);
     g_clear_pointer(&pipeline->lock, lock_release);

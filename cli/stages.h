@@ -6,24 +6,22 @@
 
 typedef bool Stage(Pipeline *pipeline, GError **error);
 
-#define PENDING __attribute__((weak))
-
-PENDING Stage stage_commits;    /* repository, both revisions, the rule, `changed`, the origin */
-PENDING Stage stage_configure;  /* config, recipes */
-PENDING Stage stage_triage;     /* skips a change that cannot matter */
-PENDING Stage stage_waivers;    /* refuses a malformed acceptance before any time is spent */
-PENDING Stage stage_machine;    /* the lock, the hardware, the workspace */
-PENDING Stage stage_build;      /* sites, furnished and built */
-PENDING Stage stage_artifacts;  /* what differs, and the proof that the build is not stale */
-PENDING Stage stage_expect;     /* `expect:` rules */
-PENDING Stage stage_test;       /* `test:` on head */
-PENDING Stage stage_measure;    /* `prepare:`, placement, then every benchmark */
-PENDING Stage stage_jit;        /* what was compiled at run time, and --expect-change */
-PENDING Stage stage_profile;    /* where a regression's time went */
-PENDING Stage stage_acceptance; /* intended changes */
+Stage stage_commits;    /* repository, both revisions, the rule, `changed`, the origin */
+Stage stage_configure;  /* config, recipes */
+Stage stage_triage;     /* skips a change that cannot matter */
+Stage stage_waivers;    /* refuses a malformed acceptance before any time is spent */
+Stage stage_machine;    /* the lock, the hardware, the workspace */
+Stage stage_build;      /* sites, furnished and built */
+Stage stage_artifacts;  /* what differs, and the proof that the build is not stale */
+Stage stage_expect;     /* `expect:` rules */
+Stage stage_test;       /* `test:` on head */
+Stage stage_measure;    /* `prepare:`, placement, then every benchmark */
+Stage stage_jit;        /* what was compiled at run time, and --expect-change */
+Stage stage_profile;    /* where a regression's time went */
+Stage stage_acceptance; /* intended changes */
 
 /* Fills an empty, entered site with a side's files, the harness, the inputs and a virtualenv. */
-PENDING bool furnish_site(Pipeline *pipeline, Site *site, Side side, GError **error);
+bool furnish_site(Pipeline *pipeline, Site *site, Side side, GError **error);
 
 /* A new site with a side's `env`, furnished. */
 Site *site_for_side(Pipeline *pipeline, const char *name, Side side, GError **error);
@@ -37,9 +35,8 @@ bool rehearse(Pipeline *pipeline, Site *site, const char *name, const char *cons
               bool prepare, GError **error);
 
 /* Reports an input that the run changed, and lets go of them all. */
-PENDING void inputs_release(Pipeline *pipeline);
+void inputs_release(Pipeline *pipeline);
 
 /* What the shared Python packages looked like before a build, and the check that they still do. */
-PENDING char *shared_packages_snapshot(const Pipeline *pipeline);
-PENDING bool shared_packages_unchanged(const Pipeline *pipeline, const char *snapshot,
-                                       GError **error);
+char *shared_packages_snapshot(const Pipeline *pipeline);
+bool shared_packages_unchanged(const Pipeline *pipeline, const char *snapshot, GError **error);

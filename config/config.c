@@ -237,13 +237,29 @@ static bool read_section(Document *document, const Section *section, Node *map, 
     return finish(document, section, map, settings, error);
 }
 
+/* A top-level default has to be right even if every benchmark overrides it. */
+static bool check_defaults(Document *document, GError **error)
+{
+    g_autoptr(GArray) top = document_entries(document, document_root(document), error);
+    Benchmark unused = {0};
+    settings_init(&benchmark_section, &unused);
+    bool valid = top;
+    FOR_EACH_KEY (key, &benchmark_section) {
+        Node *value = valid && key->shared ? value_of(top, key->name) : NULL;
+        valid = valid && (!value || read_value(document, key, value, &unused, error));
+    }
+    settings_clear(&benchmark_section, &unused);
+    return valid;
+}
+
 Config *config_parse(const char *bytes, size_t length, const char *file, GError **error)
 {
     g_auto(Document) document = {.file = file};
     g_autoptr(Config) config = g_new0(Config, 1);
     settings_init(&config_section, config);
     if (!document_load(&document, bytes, length, error) ||
-        !read_section(&document, &config_section, document_root(&document), NULL, config, error))
+        !read_section(&document, &config_section, document_root(&document), NULL, config, error) ||
+        !check_defaults(&document, error))
         return NULL;
     config->text = text_decode(bytes, length);
     return g_steal_pointer(&config);

@@ -1,2 +1,2 @@
 noisegate_layer(report WITH html LINKS config)
-include(html/assets.cmake OPTIONAL)
+include(html/assets.cmake)

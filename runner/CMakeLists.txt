@@ -10,7 +10,5 @@ noisegate_layer(runner WITH artifacts formats git gpu probes python
                       ${CSV_LIBRARY} stdc++ ${CMAKE_DL_LIBS})
 
 foreach(part launcher tracer python audit)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
-    add_subdirectory(${part})
-  endif()
+  add_subdirectory(${part})
 endforeach()

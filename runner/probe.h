@@ -65,11 +65,11 @@ void execution_setenv(Execution *execution, const char *name, const char *value)
 void study_report(const Study *study, guint arm, Severity severity, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
-extern const Probe probe_format __attribute__((weak));
-extern const Probe probe_phases __attribute__((weak));
-extern const Probe probe_log_rules __attribute__((weak));
-extern const Probe probe_output __attribute__((weak));
-extern const Probe probe_installed_copy __attribute__((weak));
-extern const Probe probe_python_imports __attribute__((weak));
-extern const Probe probe_gpu __attribute__((weak));
-extern const Probe probe_service __attribute__((weak));
+extern const Probe probe_format;
+extern const Probe probe_phases;
+extern const Probe probe_log_rules;
+extern const Probe probe_output;
+extern const Probe probe_installed_copy;
+extern const Probe probe_python_imports;
+extern const Probe probe_gpu;
+extern const Probe probe_service;

@@ -24,7 +24,7 @@ struct Session {
 
 static bool wanted(const Probe *probe, const Study *study)
 {
-    if (!probe || (probe == &probe_output && study->unchecked))
+    if (probe == &probe_output && study->unchecked)
         return false;
     if (study->arm_count == 1) /* a rehearsal */
         return probe == &probe_service && probe->wanted(study);

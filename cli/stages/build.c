@@ -29,10 +29,9 @@ static bool make_side(Pipeline *pipeline, Side side, GError **error)
     facts_merge(revision->env, site->env);
     facts_merge(revision->env, pipeline->recipes[side]->env);
 
-    g_autofree char *snapshot =
-        shared_packages_snapshot ? shared_packages_snapshot(pipeline) : NULL;
+    g_autofree char *snapshot = shared_packages_snapshot(pipeline);
     return build_site(pipeline, site, side, error) &&
-           (!shared_packages_unchanged || shared_packages_unchanged(pipeline, snapshot, error));
+           shared_packages_unchanged(pipeline, snapshot, error);
 }
 
 bool stage_build(Pipeline *pipeline, GError **error)

@@ -34,6 +34,7 @@ static void a_mistake_gives_its_line_and_the_fix(void)
         {BENCHMARK "    run: y\n", "4: duplicate key `run`, first on line 3*"},
         {BENCHMARK "  - {name: b, run: y}\n", "4: duplicate name `b`*"},
         {"threshold: 2\n" BENCHMARK, "1: *ambiguous*write 2%"},
+        {"threshold: 2\n" BENCHMARK "    threshold: 1%\n", "1: *ambiguous*"},
         {"threshold: 0.02\n" BENCHMARK, "1: *ambiguous*write 2% or 0.02%"},
         {"threshold: 2,5%\n" BENCHMARK, "1: *not a percentage*"},
         {"threshold: -1%\n" BENCHMARK, "1: *not a percentage*"},
