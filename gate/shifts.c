@@ -2,6 +2,7 @@
 
 #include "gate/segments.h"
 #include "gate/spikes.h"
+#include "gate/statistics.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -18,6 +19,8 @@
 
 /* How many points the spike filter may move an edge by. */
 #define BLUR 4
+
+#define NEIGHBOURHOOD 20
 
 /* Small shifts one way, no further apart than this many points, are one gradual shift. */
 #define LONGEST_PAUSE 30
@@ -133,6 +136,31 @@ static void sharpen(Shift *step, const double *values, guint from, guint to, dou
     }
 }
 
+/* The noise from one value to the next, among those from `start` on or, at the end, the last. */
+static double local_noise(const double *values, guint count, guint start)
+{
+    double moves[NEIGHBOURHOOD];
+    start = MIN(start, count - NEIGHBOURHOOD - 1);
+    for (guint i = 0; i < NEIGHBOURHOOD; i++)
+        moves[i] = values[start + i + 1] - values[start + i];
+    values_sort(moves, NEIGHBOURHOOD);
+    return sorted_deviation(moves, NEIGHBOURHOOD) / G_SQRT2;
+}
+
+/* A machine can be quiet for months and then noisy, so a shift has to stand out where it is. Its
+ * two levels reach back to point `from`, and on to point `to`. */
+static bool stands_out(const Shift *shift, const double *values, guint count, guint from, guint to)
+{
+    if (count <= 2 * NEIGHBOURHOOD)
+        return true;
+    double noise = fmax(local_noise(values, count, shift->first - MIN(shift->first, NEIGHBOURHOOD)),
+                        local_noise(values, count, shift->last));
+    double slope = (shift->last - shift->first) / 6.0; /* what it is worth on either side */
+    double before = shift->first - from + slope, after = to + 1 - shift->last + slope;
+    return pow(shift_size(shift), 2) * before * after / (before + after) >
+           shift_penalty(count) * noise * noise;
+}
+
 GArray *shifts_find(const double *values, guint count, double least, double *noise)
 {
     GArray *shifts = g_array_new(FALSE, FALSE, sizeof(Shift));
@@ -142,14 +170,17 @@ GArray *shifts_find(const double *values, guint count, double least, double *noi
     g_autofree double *clean = g_memdup2(values, count * sizeof *values);
     *noise = spikes_remove(clean, count, NOISE_FLOOR * least);
     g_autoptr(GArray) segments = settle_fit(clean, count, noise);
-    read_segments(shifts, segments, *noise, least);
-    for (guint i = shifts->len; i-- > 0;) {
-        Shift *shift = &g_array_index(shifts, Shift, i);
-        if (fabs(shift_size(shift)) < least)
-            g_array_remove_index(shifts, i);
-        else if (shift->first == shift->last)
-            sharpen(shift, values, i > 0 ? shift[-1].last + 1 : 1,
-                    i + 1 < shifts->len ? shift[1].first - 1 : count - 1, *noise);
+    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Shift));
+    read_segments(found, segments, *noise, least);
+    for (guint i = 0; i < found->len; i++) {
+        Shift *shift = &g_array_index(found, Shift, i);
+        guint from = i > 0 ? shift[-1].last : 0;
+        guint to = (i + 1 < found->len ? shift[1].first : count) - 1;
+        if (fabs(shift_size(shift)) < least || !stands_out(shift, values, count, from, to))
+            continue;
+        if (shift->first == shift->last)
+            sharpen(shift, values, from + 1, to, *noise);
+        g_array_append_val(shifts, *shift);
     }
     return shifts;
 }

@@ -54,6 +54,12 @@ static double two_speeds(GRand *random, double *state G_GNUC_UNUSED)
     return 0.002 * normal(random) + (g_rand_double(random) < 0.3 ? 0.2 : 0);
 }
 
+/* The state counts the commits. */
+static double turning_noisy(GRand *random, double *state)
+{
+    return (++*state < 100 ? 0.005 : 0.03) * normal(random);
+}
+
 static double wander(GRand *random, double *state, double correlation)
 {
     *state = correlation * *state + sqrt(1 - correlation * correlation) * normal(random);
@@ -175,6 +181,7 @@ static const Scenario scenarios[] = {
     {"flat/two-speeds", 200, two_speeds, .least_right = 0.99},
     {"flat/autocorrelated", 200, wandering, .least_right = 0.99},
     {"flat/strongly-autocorrelated", 200, slowly_wandering, .least_right = 0.95},
+    {"flat/turning-noisy", 200, turning_noisy, .least_right = 0.95},
     {"flat/long", 1000, spiky, .least_right = 0.99},
     {"flat/short", 8, spiky, .least_right = 0.99},
     {"flat/fairly-short", 20, spiky, .least_right = 0.99},
