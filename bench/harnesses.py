@@ -51,7 +51,11 @@ BENCHMARK_MAIN();
 """
 PYTEST = """
 def test_loop(benchmark):
-    benchmark.pedantic(lambda: pow(3, 1 << WORK // 100, (1 << 1279) - 1), rounds=9)
+    benchmark.pedantic(lambda: pow(3, 1 << WORK // 100, (1 << 1279) - 1), rounds=15)
+"""
+CONFTEST = """
+def pytest_benchmark_generate_machine_info():
+    return {}  # asking the CPU for its name takes a second
 """
 GO = """package loop
 
@@ -105,7 +109,7 @@ HARNESSES = [
         "pytest-benchmark",
         "pytest-benchmark",
         "pytest --help | grep -q benchmark-json",
-        {"test_loop.py": PYTEST},
+        {"test_loop.py": PYTEST, "conftest.py": CONFTEST},
         "pytest -q --benchmark-json out.json",
         results="out.json",
     ),

@@ -19,6 +19,12 @@ static bool wanted(const Study *study)
     return study->benchmark->phases->len > 0;
 }
 
+/* Backends have phases of their own, so only between commits can a phase be said to vanish. */
+static bool compares_commits(const Study *study)
+{
+    return study->arms[study->arm_count - 1].comparison->sides[SIDE_BASE].commit;
+}
+
 static guint *matches_of(const State *state, const Study *study, guint arm, guint pattern)
 {
     return &state->matches[arm * study->benchmark->phases->len + pattern];
@@ -134,10 +140,12 @@ static bool read_phases(void *data, Execution *execution, GError **error)
     const Phase *first = execution->study->benchmark->phases->pdata[0];
     if (!any_matched(state, execution->study))
         return fail(error,
-                    "neither `%s` nor any other pattern in `phases:` matches what this run logged; "
+                    "neither `%s` nor any other phase's pattern matches what this run logged; "
                     "try them with `noisegate parse --benchmark %s LOG`",
                     first->name, execution->study->benchmark->name);
     breakdown_add_readings(breakdown, execution->outcome.wall, execution->readings);
+    FOR_EACH (Reading, reading, execution->readings)
+        reading->optional |= reading->source == SOURCE_PHASE && !compares_commits(execution->study);
     report_disagreements(state, execution, breakdown);
     return true;
 }
@@ -153,7 +161,7 @@ static void report_silence(const State *state, const Study *study, guint arm, gu
         study_report(study, arm, SEVERITY_WARNING,
                      "the pattern of `%s` never matched, so that phase was not measured",
                      phase->name);
-    else if (base > 0 && base == state->processes[0] && phase_reads_table(phase))
+    else if (base == state->processes[0] && phase_reads_table(phase) && compares_commits(study))
         study_report(study, arm, SEVERITY_INVALID, "the table `%s` has vanished from the log of %s",
                      phase->name, study->arms[arm].site->name);
 }

@@ -165,6 +165,27 @@ def test_each_side_prepares_once_and_keeps_its_own_cache(gate, cache):
     assert run.metric("b:a")["change"] == pytest.approx(1), run.text
 
 
+def test_preparing_has_a_limit_of_its_own(project):
+    settings = json.loads(config(timeout="1h")) | {
+        "prepare": "sleep 600",
+        "prepare_timeout": "0.2s",
+    }
+    project.commit({"noisegate.yml": json.dumps(settings)})
+    project.commit({"main.sh": ":"})
+    run = project.gate()
+    assert run.code == 2 and "sleep 600" in run.text
+
+
+def test_backends_are_each_set_against_the_first_and_may_have_phases_of_their_own(project):
+    phases = [f"--phase={name}={timer(name)}" for name in "ab"]
+    commands = ["echo a: ${n}0 s b: 5 s", "echo a: $n s", "echo a: ${n}0 s b: 5 s"]
+    options = ["--matrix", "n=1,2", "--gate", "*:a", "--gate", "*:b", *phases]
+    run = project.noisegate("compare", *options, *commands)
+    assert run.code == 0, run.text
+    assert len(re.findall(r"n=[12]:a .* -90\.0%.* improvement", run.out)) == 2
+    assert len(re.findall(r"n=[12]:[ab] .* unchanged", run.out)) == 4
+
+
 # The server takes its requests, which are shell commands, through a named pipe.
 SERVER = """
 echo $$ > {pid}; echo Using TRT; echo a: 50 s
