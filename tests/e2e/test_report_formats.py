@@ -10,7 +10,8 @@ from github import Rendered, metric, write_result
 AWKWARD = [
     "a|b", "a\\|b", "end\\", "`", "a`b``c", "<img src=x>", "</details><!--", "&amp;", "**b** _i_",
     "~~s~~ $x$", "[l](http://example.invalid)", "www.example.invalid", "a@example.invalid",
-    "![i][r] [^1] [x]", "@someone #1 GH-2", "`<b>` x", "x\n# y", "\n::error::x", "##[error]x", "=1+1", " @SUM(1)",
+    "![i][r] [^1] [x]", "@someone #1 GH-2",
+    "`<b>` x", "x\n# y", "\n::error::x", "##[error]x", "=1+1", " @SUM(1)",
     'q"uo,te', "```\n<b>\n```", "\x01\uffff",
 ]
 OUR_TAGS = set("h3 h4 p strong table thead tbody tr th td code pre br sub hr ul li".split())
