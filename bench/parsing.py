@@ -20,7 +20,7 @@ SHAPES = {
     "json": ("[", '{"name": "c#", "value": 1.5, "unit": "ms"}', ",\n", "]"),
     "google-benchmark": (
         '{"benchmarks": [',
-        '{"name": "c/#", "run_type": "iteration", "real_time": 2, "cpu_time": 2, "time_unit": "ns"}',
+        '{"name": "c#", "run_type": "iteration", "real_time": 2, "cpu_time": 2, "time_unit": "ns"}',
         ",\n",
         "]}",
     ),

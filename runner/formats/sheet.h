@@ -34,7 +34,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 
 /* Starts a row, to which the next two apply. A sheet that is full ignores all three, and says so
  * when it is finished. */
-void sheet_begin(Sheet *sheet, Case row);
+void sheet_begin(Sheet *sheet, Case given);
 void sheet_add(Sheet *sheet, Measure measure, double value);
 
 /* The row's case has no value, even if other repetitions have. `reason` may be NULL. Always

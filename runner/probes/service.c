@@ -49,17 +49,12 @@ static bool fail_quoting_log(const State *state, const char *message, GError **e
     return fail(error, "%s%s%s", message, *tail ? "\n" : "", tail);
 }
 
-static double seconds_since(gint64 start)
-{
-    return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
-}
-
 static bool await_ready(const State *state, const Execution *execution, GError **error)
 {
     double limit = execution->study->benchmark->service.timeout, pause = FIRST_POLL_SECONDS;
-    gint64 start = g_get_monotonic_time();
-    for (double left = limit; left > 0; left = limit - seconds_since(start)) {
-        bool ready = answers(execution, left);
+    g_autoptr(GTimer) clock = g_timer_new();
+    while (g_timer_elapsed(clock, NULL) < limit) {
+        bool ready = answers(execution, fmax(limit - g_timer_elapsed(clock, NULL), pause));
         if (!process_running(state->server))
             return fail_quoting_log(state,
                                     "the service ended before it was ready, or `start` "
