@@ -9,7 +9,7 @@
 typedef struct {
     char *name;
     Digest digest;
-    Span bytes;
+    Extent bytes;
     GMappedFile *file;
 } Piece;
 
@@ -26,7 +26,7 @@ Snapshot *snapshot_new(void)
     return g_ptr_array_new_with_free_func(piece_free);
 }
 
-static void add_piece(Snapshot *snapshot, const char *name, Span bytes, GMappedFile *file)
+static void add_piece(Snapshot *snapshot, const char *name, Extent bytes, GMappedFile *file)
 {
     Piece piece = {g_strdup(name), digest_bytes(bytes, NULL, 0), bytes, file};
     g_ptr_array_add(snapshot, g_memdup2(&piece, sizeof piece));
@@ -34,13 +34,13 @@ static void add_piece(Snapshot *snapshot, const char *name, Span bytes, GMappedF
 
 void snapshot_add_stream(Snapshot *snapshot, const char *name, const GString *stream)
 {
-    add_piece(snapshot, name, (Span){stream->str, stream->len}, NULL);
+    add_piece(snapshot, name, (Extent){stream->str, stream->len}, NULL);
 }
 
 bool snapshot_add_file(Snapshot *snapshot, const char *name, const char *path, GError **error)
 {
-    Span bytes;
-    GMappedFile *file = span_map(path, &bytes, error);
+    Extent bytes;
+    GMappedFile *file = extent_map(path, &bytes, error);
     if (file)
         add_piece(snapshot, name, bytes, file);
     return file;
@@ -53,7 +53,7 @@ bool snapshot_keep(Snapshot *snapshot, const char *folder, GError **error)
         if (!file_write(path, piece->bytes.data, piece->bytes.size, error))
             return false;
         g_clear_pointer(&piece->file, g_mapped_file_unref);
-        if (!(piece->file = span_map(path, &piece->bytes, error)) || !file_remove(path, error))
+        if (!(piece->file = extent_map(path, &piece->bytes, error)) || !file_remove(path, error))
             return false;
     }
     return true;

@@ -3,7 +3,7 @@
 
 #include "config/config.h"
 #include "gate/difference.h"
-#include "runner/artifacts/span.h"
+#include "runner/artifacts/extent.h"
 
 typedef GPtrArray Snapshot; /* of streams and files, in the order they were added */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Snapshot, g_ptr_array_unref)

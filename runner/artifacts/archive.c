@@ -6,8 +6,8 @@
 
 typedef struct {
     const Content *content;
-    Span rest;
-    Span long_names;
+    Extent rest;
+    Extent long_names;
     bool thin; /* it names its members' files in place of holding them */
     const char *folder;
 } Archive;
@@ -17,7 +17,7 @@ static char *member_name(const Archive *archive, const char *field)
 {
     if (*field != '/')
         return g_strndup(field, strcspn(field, "/"));
-    Span name = span_skip(archive->long_names, g_ascii_strtoull(field + 1, NULL, 10));
+    Extent name = extent_skip(archive->long_names, g_ascii_strtoull(field + 1, NULL, 10));
     const char *end = memmem(name.data, name.size, "/\n", 2);
     return g_strndup(name.data, end ? end - name.data : 0);
 }
@@ -29,12 +29,12 @@ static bool read_outside(const Archive *archive, const Content *member, const ch
         *name == '/' ? g_strdup(name) : g_build_filename(archive->folder, name, NULL);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return fail(error, "the archive is thin, and this file is missing");
-    Span bytes;
-    g_autoptr(GMappedFile) file = span_map(path, &bytes, error);
+    Extent bytes;
+    g_autoptr(GMappedFile) file = extent_map(path, &bytes, error);
     return file && content_read(member, bytes, NULL, error);
 }
 
-static bool read_member(const Archive *archive, const char *field, Span bytes, GError **error)
+static bool read_member(const Archive *archive, const char *field, Extent bytes, GError **error)
 {
     g_autofree char *name = member_name(archive, field);
     Content member = content_within(archive->content, name);
@@ -53,21 +53,21 @@ static bool read_next(Archive *archive, GError **error)
     bool table = field[0] == '/' && !g_ascii_isdigit(field[1]);
     guint64 size = archive->thin && !table ? 0 : g_ascii_strtoull(digits, NULL, 10);
 
-    Span bytes;
-    if (!span_slice(archive->rest, sizeof *header, size, &bytes))
+    Extent bytes;
+    if (!extent_slice(archive->rest, sizeof *header, size, &bytes))
         return fail(error, "truncated archive: a member runs past the end of the file");
-    archive->rest = span_skip(archive->rest, sizeof *header + size + size % 2);
+    archive->rest = extent_skip(archive->rest, sizeof *header + size + size % 2);
     if (g_str_has_prefix(field, "//"))
         archive->long_names = bytes;
     return table || read_member(archive, field, bytes, error);
 }
 
-bool content_read_archive(const Content *content, Span bytes, const char *folder, GError **error)
+bool content_read_archive(const Content *content, Extent bytes, const char *folder, GError **error)
 {
     Archive archive = {content,
-                       span_skip(bytes, SARMAG),
+                       extent_skip(bytes, SARMAG),
                        {""},
-                       span_starts_with(bytes, THIN_ARCHIVE_MAGIC),
+                       extent_starts_with(bytes, THIN_ARCHIVE_MAGIC),
                        folder};
     while (archive.rest.size) {
         if (!read_next(&archive, error))

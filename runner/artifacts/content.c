@@ -4,22 +4,22 @@ const char *const part_names[] = {"host code", "device code", "data", NULL};
 
 bool content_read_file(const Content *content, const char *path, GError **error)
 {
-    Span bytes;
-    g_autoptr(GMappedFile) file = span_map(path, &bytes, error);
+    Extent bytes;
+    g_autoptr(GMappedFile) file = extent_map(path, &bytes, error);
     g_autofree char *folder = g_path_get_dirname(path);
     return file && content_read(content, bytes, folder, error);
 }
 
-bool content_read(const Content *content, Span bytes, const char *folder, GError **error)
+bool content_read(const Content *content, Extent bytes, const char *folder, GError **error)
 {
-    if (span_starts_with(bytes, ELF_MAGIC))
+    if (extent_starts_with(bytes, ELF_MAGIC))
         return content_read_elf(content, bytes, error);
-    if (span_starts_with(bytes, FATBIN_MAGIC))
+    if (extent_starts_with(bytes, FATBIN_MAGIC))
         return content_read_fatbin(content, bytes, error);
     if (folder &&
-        (span_starts_with(bytes, ARCHIVE_MAGIC) || span_starts_with(bytes, THIN_ARCHIVE_MAGIC)))
+        (extent_starts_with(bytes, ARCHIVE_MAGIC) || extent_starts_with(bytes, THIN_ARCHIVE_MAGIC)))
         return content_read_archive(content, bytes, folder, error);
-    if (span_starts_with(bytes, PTX_MAGIC))
+    if (extent_starts_with(bytes, PTX_MAGIC))
         content_read_ptx(content, bytes);
     else
         content_add(content, PART_DATA, "", bytes);
@@ -42,7 +42,7 @@ void content_note(const Content *content, Part part, const char *format, ...)
     digest_add(sum_for(content, part), digest_text(label, content->scope));
 }
 
-void content_add(const Content *content, Part part, const char *label, Span bytes)
+void content_add(const Content *content, Part part, const char *label, Extent bytes)
 {
     guint64 seed = content_within(content, label).scope;
     if (content->parts)

@@ -10,9 +10,9 @@
 #define WINDOW ((size_t)4 << 20)
 
 /* Returns how many bytes it took. */
-static size_t take_block(XXH3_state_t *state, Span bytes, const Stamps *stamps)
+static size_t take_block(XXH3_state_t *state, Extent bytes, const Stamps *stamps)
 {
-    Span stamp;
+    Extent stamp;
     bool stamped = stamps && stamps_find(stamps, bytes, BLOCK, &stamp);
     size_t plain = stamped ? (size_t)(stamp.data - bytes.data) : MIN(bytes.size, BLOCK);
     XXH3_128bits_update(state, bytes.data, plain);
@@ -22,17 +22,17 @@ static size_t take_block(XXH3_state_t *state, Span bytes, const Stamps *stamps)
     return plain + stamp.size;
 }
 
-Digest digest_bytes(Span bytes, const Stamps *stamps, guint64 seed)
+Digest digest_bytes(Extent bytes, const Stamps *stamps, guint64 seed)
 {
     XXH3_state_t state;
     XXH3_INITSTATE(&state);
     XXH3_128bits_reset_withSeed(&state, seed);
     while (bytes.size) {
-        Span window = {bytes.data, 0, bytes.mapped};
+        Extent window = {bytes.data, 0, bytes.mapped};
         while (window.size < MIN(bytes.size, WINDOW))
-            window.size += take_block(&state, span_skip(bytes, window.size), stamps);
-        span_release(window);
-        bytes = span_skip(bytes, window.size);
+            window.size += take_block(&state, extent_skip(bytes, window.size), stamps);
+        extent_release(window);
+        bytes = extent_skip(bytes, window.size);
     }
     XXH128_hash_t hash = XXH3_128bits_digest(&state);
     return (Digest){hash.high64, hash.low64};

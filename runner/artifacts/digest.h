@@ -10,7 +10,7 @@ typedef struct {
 
 /* With `stamps`, which may be NULL, all stamps hash alike. With neither those nor a seed, this is
  * what xxh128sum prints. */
-Digest digest_bytes(Span bytes, const Stamps *stamps, guint64 seed);
+Digest digest_bytes(Extent bytes, const Stamps *stamps, guint64 seed);
 Digest digest_text(const char *text, guint64 seed);
 
 /* A sum stands for a set: the order of its terms does not matter. The empty set is all zeros. */

@@ -183,7 +183,7 @@ static bool read_section(const Reader *reader, const Section *section, GError **
         read_dynamic(reader, section);
     else
         return read_contents(reader->content, section, error);
-    span_release(section->bytes);
+    extent_release(section->bytes);
     return true;
 }
 
@@ -204,7 +204,7 @@ static void visit_functions(const Content *content, const ElfFile *file)
     }
 }
 
-bool content_read_elf(const Content *content, Span bytes, GError **error)
+bool content_read_elf(const Content *content, Extent bytes, GError **error)
 {
     g_auto(ElfFile) file = {0};
     if (!elf_file_open(&file, bytes, error))

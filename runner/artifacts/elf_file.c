@@ -5,27 +5,27 @@ static bool fail_damaged(GError **error)
     return fail(error, "truncated or damaged ELF file: %s", elf_errmsg(-1));
 }
 
-static bool fail_truncated(GError **error, const char *what, Span bytes)
+static bool fail_truncated(GError **error, const char *what, Extent bytes)
 {
     return fail(error, "truncated or damaged ELF file: %s does not fit in its %zu bytes", what,
                 bytes.size);
 }
 
-static bool check_segments(const ElfFile *file, Span bytes, GError **error)
+static bool check_segments(const ElfFile *file, Extent bytes, GError **error)
 {
     for (int i = 0; i < file->header.e_phnum; i++) {
         GElf_Phdr segment;
-        Span unused;
+        Extent unused;
         if (!gelf_getphdr(file->handle, i, &segment))
             return fail_damaged(error);
         if (segment.p_type == PT_LOAD && segment.p_filesz &&
-            !span_slice(bytes, segment.p_offset, segment.p_filesz, &unused))
+            !extent_slice(bytes, segment.p_offset, segment.p_filesz, &unused))
             return fail_truncated(error, "a segment", bytes);
     }
     return true;
 }
 
-static bool read_section(ElfFile *file, size_t index, size_t names, Span bytes, GError **error)
+static bool read_section(ElfFile *file, size_t index, size_t names, Extent bytes, GError **error)
 {
     Section *section = &file->sections[index];
     const GElf_Shdr *header = &section->header;
@@ -38,12 +38,12 @@ static bool read_section(ElfFile *file, size_t index, size_t names, Span bytes, 
     bool has_bytes = header->sh_type != SHT_NOBITS && header->sh_type != SHT_NULL &&
                      !(header->sh_type >= SHT_LOPROC && (header->sh_flags & SHF_WRITE) &&
                        !strstr(section->name, ".init") && file->header.e_machine == EM_CUDA);
-    section->bytes = (Span){""};
-    return !has_bytes || span_slice(bytes, header->sh_offset, header->sh_size, &section->bytes) ||
+    section->bytes = (Extent){""};
+    return !has_bytes || extent_slice(bytes, header->sh_offset, header->sh_size, &section->bytes) ||
            fail_truncated(error, section->name, bytes);
 }
 
-bool elf_file_open(ElfFile *file, Span bytes, GError **error)
+bool elf_file_open(ElfFile *file, Extent bytes, GError **error)
 {
     elf_version(EV_CURRENT);
     file->handle = elf_memory((char *)bytes.data, bytes.size);

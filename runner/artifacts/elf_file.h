@@ -8,7 +8,7 @@
 typedef struct {
     const char *name;
     GElf_Shdr header;
-    Span bytes; /* empty if it takes no room in the file */
+    Extent bytes; /* empty if it takes no room in the file */
     Elf_Scn *handle;
 } Section;
 
@@ -20,7 +20,7 @@ typedef struct {
 } ElfFile;
 
 /* `file` starts zeroed, and is to be cleared even after a failure. */
-bool elf_file_open(ElfFile *file, Span bytes, GError **error);
+bool elf_file_open(ElfFile *file, Extent bytes, GError **error);
 void elf_file_clear(ElfFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ElfFile, elf_file_clear)
 

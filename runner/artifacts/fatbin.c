@@ -33,7 +33,7 @@ typedef struct {
 } Entry;
 
 /* NULL if the entry is not compressed in a way that we know. */
-static char *decompress(const Entry *entry, Span packed)
+static char *decompress(const Entry *entry, Extent packed)
 {
     guint64 size = entry->decompressed_size;
     if (!(entry->flags & (FLAG_LZ4 | FLAG_ZSTD)) || !size || size > LARGEST_ENTRY ||
@@ -47,15 +47,15 @@ static char *decompress(const Entry *entry, Span packed)
     return made == size ? g_steal_pointer(&bytes) : NULL;
 }
 
-static bool read_entry(const Content *content, const Entry *entry, Span stored, GError **error)
+static bool read_entry(const Content *content, const Entry *entry, Extent stored, GError **error)
 {
     g_autofree char *decompressed = decompress(entry, stored);
-    Span code = decompressed ? (Span){decompressed, entry->decompressed_size} : stored;
+    Extent code = decompressed ? (Extent){decompressed, entry->decompressed_size} : stored;
     g_autofree char *device = g_strdup_printf("sm_%u", entry->architecture);
     Content inner = content_within(content, device);
     inner.device = device;
 
-    if (span_starts_with(code, ELF_MAGIC))
+    if (extent_starts_with(code, ELF_MAGIC))
         return content_read_elf(&inner, code, error) ||
                fail_within(error, "the cubin for %s: ", device);
     if (entry->kind == KIND_PTX)
@@ -65,38 +65,38 @@ static bool read_entry(const Content *content, const Entry *entry, Span stored, 
     return true;
 }
 
-static bool read_entries(const Content *content, Span rest, GError **error)
+static bool read_entries(const Content *content, Extent rest, GError **error)
 {
     while (rest.size) {
         Entry entry = {0};
-        Span payload;
+        Extent payload;
         memcpy(&entry, rest.data, MIN(rest.size, sizeof entry));
         if (entry.header_size < sizeof entry ||
-            !span_slice(rest, entry.header_size, entry.size, &payload))
+            !extent_slice(rest, entry.header_size, entry.size, &payload))
             return fail(error, "damaged fatbin: an entry does not fit in it");
         if (!read_entry(content, &entry, payload, error))
             return false;
-        span_release(payload);
-        rest = span_skip(rest, entry.header_size + entry.size);
+        extent_release(payload);
+        rest = extent_skip(rest, entry.header_size + entry.size);
     }
     return true;
 }
 
 /* A linked program has a container for each source file, with zeros between them. */
-bool content_read_fatbin(const Content *content, Span bytes, GError **error)
+bool content_read_fatbin(const Content *content, Extent bytes, GError **error)
 {
-    while (span_starts_with(bytes, FATBIN_MAGIC)) {
+    while (extent_starts_with(bytes, FATBIN_MAGIC)) {
         Container container = {0};
-        Span entries;
+        Extent entries;
         memcpy(&container, bytes.data, MIN(bytes.size, sizeof container));
         if (container.header_size < sizeof container ||
-            !span_slice(bytes, container.header_size, container.size, &entries))
+            !extent_slice(bytes, container.header_size, container.size, &entries))
             return fail(error, "truncated or damaged fatbin: its entries do not fit in it");
         if (!read_entries(content, entries, error))
             return false;
-        bytes = span_skip(bytes, container.header_size + container.size);
+        bytes = extent_skip(bytes, container.header_size + container.size);
         while (bytes.size && !*bytes.data)
-            bytes = span_skip(bytes, 1);
+            bytes = extent_skip(bytes, 1);
     }
     if (bytes.size)
         content_add(content, PART_DEVICE, "", bytes);

@@ -78,7 +78,7 @@ void stamps_add_period(Stamps *stamps, gint64 first, gint64 last)
 }
 
 /* A time takes its fraction of a second with it. */
-static size_t with_fraction(Span bytes, size_t length)
+static size_t with_fraction(Extent bytes, size_t length)
 {
     if (length + 1 < bytes.size && (bytes.data[length] == '.' || bytes.data[length] == ',') &&
         g_ascii_isdigit(bytes.data[length + 1]))
@@ -90,7 +90,7 @@ static size_t with_fraction(Span bytes, size_t length)
 }
 
 /* Of the longest stamp that `bytes` starts with, or 0. */
-static size_t stamp_length(const Stamps *stamps, Span bytes)
+static size_t stamp_length(const Stamps *stamps, Extent bytes)
 {
     char text[LONGEST + 1] = "";
     size_t longest = 0;
@@ -110,7 +110,7 @@ static size_t stamp_length(const Stamps *stamps, Span bytes)
 }
 
 /* `git describe` puts "-COUNT-g" before an id, and the count changes with it. */
-static size_t with_commit_count(Span bytes, size_t start)
+static size_t with_commit_count(Extent bytes, size_t start)
 {
     if (start < 2 || memcmp(bytes.data + start - 2, "-g", 2) != 0)
         return start;
@@ -138,15 +138,15 @@ static size_t next_candidate(const Stamps *stamps, const char *data, size_t at, 
     return end;
 }
 
-bool stamps_find(const Stamps *stamps, Span bytes, size_t limit, Span *stamp)
+bool stamps_find(const Stamps *stamps, Extent bytes, size_t limit, Extent *stamp)
 {
     size_t end = MIN(bytes.size, limit + SHORTEST);
     for (size_t at = 0; (at = next_candidate(stamps, bytes.data, at, end)) < end; at += GROUP) {
         for (size_t start = at ? at - (GROUP - 1) : 0; start <= at; start++) {
-            size_t length = stamp_length(stamps, span_skip(bytes, start));
+            size_t length = stamp_length(stamps, extent_skip(bytes, start));
             if (length) {
                 size_t first = with_commit_count(bytes, start);
-                return span_slice(bytes, first, start + length - first, stamp);
+                return extent_slice(bytes, first, start + length - first, stamp);
             }
         }
     }

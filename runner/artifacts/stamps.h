@@ -4,7 +4,7 @@
  * hash or a date may be a constant that someone changed. */
 #pragma once
 
-#include "runner/artifacts/span.h"
+#include "runner/artifacts/extent.h"
 
 typedef struct Stamps Stamps;
 
@@ -19,4 +19,4 @@ void stamps_add_commit(Stamps *stamps, const char *id);
 void stamps_add_period(Stamps *stamps, gint64 first, gint64 last);
 
 /* The first stamp to start in the first `limit` bytes, or just after. It may reach beyond them. */
-bool stamps_find(const Stamps *stamps, Span bytes, size_t limit, Span *stamp);
+bool stamps_find(const Stamps *stamps, Extent bytes, size_t limit, Extent *stamp);

@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     size_t total = 0;
     g_autoptr(GError) error = NULL;
     bool read = content_read(&(Content){parts, read_name, &total, stamps},
-                             (Span){(const char *)data, size}, "/nowhere", &error);
+                             (Extent){(const char *)data, size}, "/nowhere", &error);
     g_assert_true(read == !error);
     return 0;
 }

@@ -13,12 +13,12 @@ static Stamps *stamps;
 
 static Digest digest(const char *text)
 {
-    return digest_bytes((Span){text, strlen(text)}, stamps, 0);
+    return digest_bytes((Extent){text, strlen(text)}, stamps, 0);
 }
 
 static void a_plain_digest_is_xxh128(void)
 {
-    g_autofree char *hex = digest_hex(digest_bytes((Span){""}, NULL, 0));
+    g_autofree char *hex = digest_hex(digest_bytes((Extent){""}, NULL, 0));
     g_assert_cmpstr(hex, ==, "99aa06d3014798d86001c324468d497f");
 }
 
@@ -68,7 +68,7 @@ static bool read_copy(const char *bytes, size_t size, GError **error)
 {
     g_autofree char *copy = g_memdup2(bytes, size);
     Digest parts[PART_COUNT] = {0};
-    return content_read(&(Content){.parts = parts}, (Span){copy, size}, "/nowhere", error);
+    return content_read(&(Content){.parts = parts}, (Extent){copy, size}, "/nowhere", error);
 }
 
 static GString *real_library(void)
@@ -140,7 +140,7 @@ static void a_fatbins_compression_does_not_count(void)
 static Digest ptx_digest(const char *text)
 {
     Digest parts[PART_COUNT] = {0};
-    content_read_ptx(&(Content){.parts = parts}, (Span){text, strlen(text)});
+    content_read_ptx(&(Content){.parts = parts}, (Extent){text, strlen(text)});
     return parts[PART_DEVICE];
 }
 

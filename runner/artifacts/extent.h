@@ -8,18 +8,18 @@ typedef struct {
     const char *data;
     size_t size;
     bool mapped; /* read-only pages of a file, which can be given back at any time */
-} Span;
+} Extent;
 
-/* `span` lasts as long as the mapping that is returned. */
-GMappedFile *span_map(const char *path, Span *span, GError **error);
+/* `extent` lasts as long as the mapping that is returned. */
+GMappedFile *extent_map(const char *path, Extent *extent, GError **error);
 
 /* False if the range is not wholly inside. The numbers may come straight from a file. */
-bool span_slice(Span whole, guint64 offset, guint64 size, Span *slice);
+bool extent_slice(Extent whole, guint64 offset, guint64 size, Extent *slice);
 
 /* What follows the first `count` bytes; empty if there are no more. */
-Span span_skip(Span span, guint64 count);
+Extent extent_skip(Extent extent, guint64 count);
 
-bool span_starts_with(Span span, const char *prefix);
+bool extent_starts_with(Extent extent, const char *prefix);
 
 /* Stops the pages from counting as our memory. They can still be read. */
-void span_release(Span span);
+void extent_release(Extent extent);
