@@ -1,6 +1,7 @@
 #include "runner/inputs.h"
 
 #include "runner/cancel.h"
+#include "runner/keeper.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -18,6 +19,7 @@ struct Inputs {
     char *root;
     GStrv globs;
     GTree *files; /* path below the root, to a text that changes when the file does */
+    Keeper *keeper;
 };
 
 static int by_path(const void *a, const void *b, G_GNUC_UNUSED void *data)
@@ -86,8 +88,7 @@ static char *fingerprint(const char *root, const char *match, GTree *files, GErr
     g_autoptr(XXH3_state_t) hash = XXH3_createState();
     XXH3_128bits_reset(hash);
     guint64 size = 0;
-    FOR_EACH_FILE(node, files)
-    {
+    FOR_EACH_FILE (node, files) {
         const char *name = g_tree_node_key(node);
         g_autofree char *path = g_build_filename(root, name, NULL);
         if (!g_str_has_suffix(match, name))
@@ -109,10 +110,22 @@ static bool add_match(Inputs *inputs, const char *match, Facts *fingerprints, GE
     if (!print)
         return false;
     facts_set(fingerprints, match, print);
-    FOR_EACH_FILE(node, files)
-    g_tree_replace(inputs->files, g_strdup(g_tree_node_key(node)),
-                   g_strdup(g_tree_node_value(node)));
+    FOR_EACH_FILE (node, files)
+        g_tree_replace(inputs->files, g_strdup(g_tree_node_key(node)),
+                       g_strdup(g_tree_node_value(node)));
     return true;
+}
+
+static bool start_keeping(Inputs *inputs, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    FOR_EACH_FILE (node, inputs->files) {
+        g_autofree char *path = g_build_filename(inputs->root, g_tree_node_key(node), NULL);
+        g_strv_builder_add(builder, path);
+    }
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    inputs->keeper = keeper_start(paths, error);
+    return inputs->keeper;
 }
 
 Inputs *inputs_find(const char *root, char *const *globs, Facts *fingerprints, GError **error)
@@ -128,11 +141,17 @@ Inputs *inputs_find(const char *root, char *const *globs, Facts *fingerprints, G
                 return NULL;
         }
     }
-    return g_steal_pointer(&inputs);
+    return start_keeping(inputs, error) ? g_steal_pointer(&inputs) : NULL;
+}
+
+void inputs_restore(Inputs *inputs)
+{
+    g_clear_pointer(&inputs->keeper, keeper_finish);
 }
 
 void inputs_free(Inputs *inputs)
 {
+    inputs_restore(inputs);
     g_free(inputs->root);
     g_strfreev(inputs->globs);
     g_tree_unref(inputs->files);
@@ -141,8 +160,7 @@ void inputs_free(Inputs *inputs)
 
 bool inputs_link(const Inputs *inputs, const char *tree, GError **error)
 {
-    FOR_EACH_FILE(node, inputs->files)
-    {
+    FOR_EACH_FILE (node, inputs->files) {
         g_autofree char *original = g_build_filename(inputs->root, g_tree_node_key(node), NULL);
         g_autofree char *link = g_build_filename(tree, g_tree_node_key(node), NULL);
         g_autofree char *folder = g_path_get_dirname(link);
@@ -164,14 +182,13 @@ GStrv inputs_changed(const Inputs *inputs)
             list_files(inputs->root, match, now, NULL);
     }
     g_autoptr(GStrvBuilder) changed = g_strv_builder_new();
-    FOR_EACH_FILE(node, inputs->files)
-    {
+    FOR_EACH_FILE (node, inputs->files) {
         const char *path = g_tree_node_key(node);
         if (g_strcmp0(g_tree_node_value(node), g_tree_lookup(now, path)) != 0)
             g_strv_builder_add(changed, path);
         g_tree_remove(now, path);
     }
-    FOR_EACH_FILE(node, now)
-    g_strv_builder_add(changed, g_tree_node_key(node));
+    FOR_EACH_FILE (node, now)
+        g_strv_builder_add(changed, g_tree_node_key(node));
     return g_strv_builder_end(changed);
 }

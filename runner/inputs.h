@@ -2,8 +2,7 @@
  *
  * Each file gets a hard link. Both sides then map the same pages, and a program that resolves the
  * path and writes beside it stays on its own side. A symbolic link is the fall-back, as across file
- * systems. Either way a program can write through to the original, which nothing short of a copy or
- * a mount could prevent, so inputs_changed tells whether one did. */
+ * systems. Either way a program can write through to the original, so a keeper watches them. */
 #pragma once
 
 #include "util/error.h"
@@ -24,3 +23,6 @@ bool inputs_link(const Inputs *inputs, const char *tree, GError **error);
 
 /* The originals that have been written or removed, or have come to be, since they were found. */
 GStrv inputs_changed(const Inputs *inputs);
+
+/* Undoes the writes to them, as far as runner/keeper.h can, and keeps them no longer. */
+void inputs_restore(Inputs *inputs);

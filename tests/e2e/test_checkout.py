@@ -268,12 +268,32 @@ def test_inputs_may_be_behind_a_link_on_another_file_system(project):
         shutil.rmtree(made.stdout.strip())
 
 
-def test_writing_to_an_input_is_invalid_and_removing_the_link_is_harmless(project):
-    with_inputs(project, "rm -r models")
-    assert project.gate().code == 0
-    with_inputs(project, "echo more >> models/sub/a.bin")
+@pytest.mark.parametrize("command", ["rm -r models", "cat 0<> models/sub/a.bin"])
+def test_removing_an_inputs_link_or_opening_it_for_writing_is_harmless(project, command):
+    original = with_inputs(project, command)
+    assert project.gate().code == 0 and original.read_text() == "weights\n"
+
+
+@pytest.mark.parametrize("write", [">", ">>", "1<>"])
+def test_a_write_to_an_input_is_invalid_and_is_undone(project, write):
+    original = with_inputs(project, f"echo more {write} models/sub/a.bin")
+    written = original.stat().st_mtime_ns
     run = project.gate()
-    assert run.code == 3 and "inputs changed" in run.text and "models/sub/a.bin" in run.text
+    assert run.code == 3 and "inputs changed during the run: models/sub/a.bin" in run.text
+    assert (original.read_text(), original.stat().st_mtime_ns) == ("weights\n", written)
+    aside = f"{project.env['HOME']}/.cache/noisegate/overwritten{original}"
+    with open(aside) as file:
+        assert "more" in file.read() and "restored" in run.text
+
+
+def test_a_write_to_an_input_is_undone_when_the_gate_is_killed(project, tmp_path):
+    os.mkfifo(tmp_path / "written")
+    original = with_inputs(project, f"echo > models/sub/a.bin; echo > {tmp_path}/written; sleep 60")
+    gate = project.start("run")
+    (tmp_path / "written").read_text()
+    gate.kill()
+    gate.communicate()
+    assert original.read_text() == "weights\n"
 
 
 def test_inputs_that_match_nothing_are_an_error(project):
