@@ -7,11 +7,12 @@
 
 #include <sys/wait.h>
 
-static const char *const trend_words[] = {
-    [TREND_MORE] = "more",
-    [TREND_FEWER] = "fewer",
-    [TREND_SAME] = "same",
-    [TREND_DIFFERENT] = "different",
+/* As written, and once merged: the change is then in base too, and need only stay. */
+static const char *const trend_words[][2] = {
+    [TREND_MORE] = {"more", "no fewer"},
+    [TREND_FEWER] = {"fewer", "no more"},
+    [TREND_SAME] = {"same", "same"},
+    [TREND_DIFFERENT] = {"different", NULL},
 };
 
 static bool trend_holds(Trend trend, gint64 growth)
@@ -56,15 +57,36 @@ static bool count_at(Site *site, const Expect *rule, double timeout, gint64 *cou
                                       rule->run, CAPTURE_LIMIT >> 20);
 }
 
-static void judge(Expectation *expectation, const Expect *rule)
+/* Whether base has the rule, and can have the change that it asks for. */
+static bool is_merged(const Pipeline *pipeline, const Expect *rule, gint64 on_base)
+{
+    const Config *base = pipeline->recipes[SIDE_BASE];
+    if (base == pipeline->config || pipeline->request->expect_change ||
+        strv_empty(pipeline->comparison->sides[SIDE_BASE].parents) ||
+        (rule->change == TREND_MORE && on_base == 0))
+        return false;
+    FOR_EACH (const Expect, old, base->expect) {
+        if (g_str_equal(old->run, rule->run) && g_str_equal(old->pattern, rule->pattern) &&
+            old->change == rule->change && memcmp(old->count, rule->count, sizeof old->count) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void judge(Expectation *expectation, const Expect *rule, bool merged)
 {
     const gint64 *count = expectation->count;
+    gint64 growth = count[SIDE_HEAD] - count[SIDE_BASE];
+    bool bare =
+        rule->change == TREND_UNSTATED && rule->count[SIDE_BASE] < 0 && rule->count[SIDE_HEAD] < 0;
+    Trend trend = bare ? TREND_DIFFERENT : rule->change;
+    const char *words = trend_words[trend][merged];
     g_auto(GStrv) wanted = NULL;
-    expectation->met = trend_holds(rule->change, count[SIDE_HEAD] - count[SIDE_BASE]);
-    if (rule->change != TREND_UNSTATED)
-        strv_add(&wanted, trend_words[rule->change]);
+    expectation->met = trend_holds(trend, growth) || (merged && growth == 0);
+    if (words)
+        strv_add(&wanted, words);
     FOR_EACH_SIDE (side) {
-        if (rule->count[side] < 0)
+        if (rule->count[side] < 0 || (merged && side == SIDE_BASE))
             continue;
         g_autofree char *exact = g_strdup_printf("%s %d", side_names[side], rule->count[side]);
         strv_add(&wanted, exact);
@@ -87,7 +109,7 @@ static bool check(Pipeline *pipeline, const Expect *rule, GError **error)
     Expectation *expectation = record_append(comparison->artifacts.expectations, &expectation_type);
     expectation->name = g_strdup(name);
     memcpy(expectation->count, count, sizeof count);
-    judge(expectation, rule);
+    judge(expectation, rule, is_merged(pipeline, rule, count[SIDE_BASE]));
     if (!expectation->met)
         comparison_report(comparison, SEVERITY_INVALID, NULL,
                           "expect `%s` is not met: wanted %s, and counted %" G_GINT64_FORMAT
@@ -96,39 +118,12 @@ static bool check(Pipeline *pipeline, const Expect *rule, GError **error)
     return true;
 }
 
-static bool is_merged(const Pipeline *pipeline, const Expect *rule)
-{
-    const Config *base = pipeline->recipes[SIDE_BASE];
-    if (base == pipeline->config || pipeline->request->expect_change)
-        return false;
-    FOR_EACH (const Expect, old, base->expect) {
-        if (g_str_equal(old->run, rule->run) && g_str_equal(old->pattern, rule->pattern) &&
-            old->change == rule->change && memcmp(old->count, rule->count, sizeof old->count) == 0)
-            return true;
-    }
-    return false;
-}
-
-/* Once merged, a rule's change is in base too, and must not fail every later pull request. */
-static Expect in_force(const Pipeline *pipeline, const Expect *written)
-{
-    Expect rule = *written;
-    if (rule.change == TREND_UNSTATED && rule.count[SIDE_BASE] < 0 && rule.count[SIDE_HEAD] < 0)
-        rule.change = TREND_DIFFERENT;
-    if (is_merged(pipeline, written)) {
-        rule.count[SIDE_BASE] = -1;
-        rule.change = rule.change == TREND_SAME ? TREND_SAME : TREND_UNSTATED;
-    }
-    return rule;
-}
-
 bool stage_expect(Pipeline *pipeline, GError **error)
 {
     if (pipeline->request->kind == KIND_CALIBRATE)
         return true;
-    FOR_EACH (const Expect, written, pipeline->config->expect) {
-        Expect rule = in_force(pipeline, written);
-        if (!check(pipeline, &rule, error))
+    FOR_EACH (const Expect, rule, pipeline->config->expect) {
+        if (!check(pipeline, rule, error))
             return false;
     }
     return true;
