@@ -94,7 +94,7 @@ bool stage_artifacts(Pipeline *pipeline, GError **error)
     if (pipeline->request->retrospective)
         pipeline->comparison->skipped = !differ && nothing_to_measure(pipeline);
     else if (pipeline->request->kind != KIND_CALIBRATE)
-        return differ || prove_not_stale(pipeline, error);
+        return differ ? prove_not_just_stamped(pipeline, error) : prove_not_stale(pipeline, error);
     else if (differ)
         warn_not_reproducible(pipeline->comparison);
     return true;

@@ -16,3 +16,9 @@ bool prove_not_stale(Pipeline *pipeline, GError **error);
 
 /* For the same: whether only sources changed, and no benchmark compiles any as it runs. */
 bool nothing_to_measure(Pipeline *pipeline);
+
+/* For artifacts that differ: the same proof, where a build number or a version may be all that
+ * does. That is when no function changed its size, and the build has asked git for its commit since
+ * watch_commit. */
+bool prove_not_just_stamped(Pipeline *pipeline, GError **error);
+void watch_commit(const Site *site);

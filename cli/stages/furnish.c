@@ -1,8 +1,9 @@
 /* Everything that a side's tree holds before its build. */
-#include "cli/stages.h"
+#include "cli/stages/artifacts.h"
 #include "cli/stages/python.h"
 #include "runner/git/repository.h"
 #include "runner/inputs.h"
+#include "runner/keeper.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -75,18 +76,30 @@ static bool link_inputs(Pipeline *pipeline, Site *site, GError **error)
 
 bool furnish_site(Pipeline *pipeline, Site *site, Side side, GError **error)
 {
-    return check_out(pipeline, site, side, error) && link_inputs(pipeline, site, error) &&
-           furnish_python(pipeline, site, error);
+    if (!check_out(pipeline, site, side, error))
+        return false;
+    watch_commit(site);
+    return link_inputs(pipeline, site, error) && furnish_python(pipeline, site, error);
 }
 
 void inputs_release(Pipeline *pipeline)
 {
     g_autoptr(Inputs) inputs = g_steal_pointer(&pipeline->inputs);
     g_auto(GStrv) changed = inputs ? inputs_changed(inputs) : NULL;
+    if (strv_empty(changed))
+        return;
+    inputs_restore(inputs);
+    g_auto(GStrv) left = inputs_changed(inputs);
     g_autofree char *names = strv_summary(changed, MOST_NAMED);
-    if (!strv_empty(changed))
-        comparison_report(pipeline->comparison, SEVERITY_INVALID, NULL,
-                          "inputs changed during the run, in %s itself: %s\nThey are links to "
-                          "your files. Restore them, and keep what a run writes out of `inputs:`.",
-                          repository_directory(pipeline->repository), names);
+    g_autofree char *names_left = strv_summary(left, MOST_NAMED);
+    g_autofree char *folder = keeper_folder();
+    g_autofree char *state =
+        strv_empty(left)
+            ? g_strconcat("Your files are restored, and what was written is in ", folder, NULL)
+            : g_strdup_printf("Still changed in %s: %s", repository_directory(pipeline->repository),
+                              names_left);
+    comparison_report(pipeline->comparison, SEVERITY_INVALID, NULL,
+                      "inputs changed during the run: %s\n%s\nBoth sides share them, so keep what "
+                      "a run writes out of `inputs:`.",
+                      names, state);
 }

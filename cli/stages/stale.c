@@ -9,6 +9,9 @@
 #include "util/log.h"
 #include "util/text.h"
 
+#include <fcntl.h>
+#include <sys/statvfs.h>
+
 /* An error in every language, and wherever a C file may be included. */
 #define UNCOMPILABLE "#error noisegate broke this file to see whether it is compiled\n)]} @ ` (\n"
 
@@ -52,7 +55,8 @@ static bool try_broken(Pipeline *pipeline, char *const *sources, bool and_run, b
                        GError **error)
 {
     Site *copy = site_for_side(pipeline, "a broken copy of head", SIDE_HEAD, error);
-    if (!copy || !break_sources(copy, sources, error))
+    if (!copy || !break_sources(copy, sources, error) ||
+        !checkout_overlook_edits(copy->tree, sources, error))
         return false;
     *noticed = !builds_like_head(pipeline, copy) ||
                (and_run && !rehearse(pipeline, copy, NULL, NULL, true, NULL));
@@ -76,7 +80,7 @@ static bool try_every_source(Pipeline *pipeline, char *const *changed, GError **
     }
     pipeline->comparison->artifacts.status = ARTIFACTS_STALE;
     return fail_with(error, ERROR_INVALID,
-                     "the build is stale: %s changed, but the artifacts come out the same even "
+                     "the build is stale: %s changed, but head's artifacts come out the same even "
                      "with every source made uncompilable\n"
                      "Look for a committed or copied binary, a stamp file, or a path outside the "
                      "tree in `build:`.",
@@ -112,4 +116,35 @@ bool prove_not_stale(Pipeline *pipeline, GError **error)
                       "the build reads the changed sources, and the edit made no difference to the "
                       "artifacts");
     return true;
+}
+
+/* Reading a file moves an access time that is this old, unless the file system keeps none. */
+void watch_commit(const Site *site)
+{
+    g_autofree char *head = site_locate(site, ".git/HEAD");
+    utimensat(AT_FDCWD, head, (struct timespec[]){{0}, {.tv_nsec = UTIME_OMIT}}, 0);
+}
+
+static bool may_know_commit(const Site *site)
+{
+    g_autofree char *head = site_locate(site, ".git/HEAD");
+    struct stat status;
+    struct statvfs disk;
+    return stat(head, &status) == 0 && statvfs(head, &disk) == 0 &&
+           (status.st_atime || disk.f_flag & ST_NOATIME);
+}
+
+/* The copy is at head's commit, so whatever the build derives from that comes out the same. */
+bool prove_not_just_stamped(Pipeline *pipeline, GError **error)
+{
+    g_auto(GStrv) changed = sources_among(pipeline->config, pipeline->changed);
+    if (strv_empty(changed) || pipeline->comparison->artifacts.functions->len ||
+        !may_know_commit(pipeline->sites[SIDE_HEAD]) ||
+        g_strcmp0(pipeline->recipes[SIDE_BASE]->build, pipeline->recipes[SIDE_HEAD]->build) != 0)
+        return true;
+    log_line(
+        "the artifacts may differ only in a version: checking that the build reads the change");
+    bool noticed = false;
+    return try_broken(pipeline, pipeline->changed, false, &noticed, error) &&
+           (noticed || try_every_source(pipeline, changed, error));
 }

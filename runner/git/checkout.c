@@ -152,3 +152,22 @@ bool repository_checkout(Repository *repository, Side side, const Overlay *overl
         repository, &repository->sides[side].commit, tree, overlay->patterns, donor, folder};
     return donor && check_out(&checkout, error);
 }
+
+bool checkout_overlook_edits(const char *folder, char *const *paths, GError **error)
+{
+    g_autoptr(git_repository) git = NULL;
+    g_autoptr(git_index) index = NULL;
+    if (!succeeds(git_repository_open(&git, folder), error) ||
+        !succeeds(git_repository_index(&index, git), error))
+        return false;
+    FOR_EACH_TEXT (path, paths) {
+        const git_index_entry *found = git_index_get_bypath(index, path, 0);
+        if (!found)
+            continue;
+        git_index_entry entry = *found;
+        entry.flags |= GIT_INDEX_ENTRY_VALID;
+        if (!succeeds(git_index_add(index, &entry), error))
+            return false;
+    }
+    return succeeds(git_index_write(index), error);
+}

@@ -88,3 +88,6 @@ typedef struct {
 /* Makes the empty `folder` a repository that holds the side's files, whole. */
 bool repository_checkout(Repository *repository, Side side, const Overlay *overlay,
                          const char *folder, GError **error);
+
+/* Has git take these files of a checkout for unchanged, so that `git describe --dirty` stays. */
+bool checkout_overlook_edits(const char *folder, char *const *paths, GError **error);

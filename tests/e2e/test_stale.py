@@ -1,5 +1,6 @@
 """The build holds the change: the stale-build proof, JIT caches, `expect:` and installed copies."""
 
+import os
 import shutil
 import subprocess
 
@@ -49,6 +50,28 @@ def test_a_build_that_reads_no_source_is_stale(project, build):
 def test_a_stale_build_cannot_hide_behind_its_commit_id(project):
     run = gate(project, "build: git rev-parse HEAD > app\nartifacts: [app]\n", CHANGE)
     assert outcome(run) == (3, "stale")
+
+
+@pytest.mark.parametrize(
+    "version",
+    ["int n = $(git rev-list --count HEAD)", r"char v[] = \"$(git describe --tags --dirty)\""],
+)
+@pytest.mark.parametrize(
+    "code, expected", [("old.txt", (3, "stale")), ("main.c", (0, "differ"))], ids=["stale", "fresh"]
+)
+def test_a_stale_build_cannot_hide_behind_a_version(project, version, code, expected):
+    build = f'build: echo "{version};" | gcc -xc - {code} -o app\nartifacts: [app]\n'
+    project.commit(FILES | {"noisegate.yml": build + REPORTER_CONFIG, "old.txt": FILES["main.c"]})
+    project.git("tag", "v1")
+    project.commit(CHANGE)
+    assert outcome(project.gate()) == expected
+
+
+def test_a_build_that_ignores_git_is_not_repeated_for_a_changed_constant(project):
+    if os.statvfs(project.path).f_flag & os.ST_NOATIME:
+        pytest.skip("this file system keeps no access times")
+    run = gate(project, BUILD, CHANGE)
+    assert outcome(run) == (0, "differ") and "broken copy" not in run.text
 
 
 @pytest.mark.parametrize("change", ["int changed;", None])
@@ -121,11 +144,32 @@ def test_an_expect_rule_is_counted_on_each_side(project, rule, met):
 
 
 @pytest.mark.parametrize(
-    "rule, arguments, code",
-    [("change: fewer", [], 0), ("change: fewer", ["--expect-change"], 3), ("change: same", [], 3)],
+    "rule, change, arguments, code",
+    [
+        ("change: fewer", COMMENT, [], 0),
+        ("change: fewer", CHANGE, [], 3),
+        ("change: same", CHANGE, [], 3),
+        ("base: 7", CHANGE, [], 0),
+        ("change: different", COMMENT, [], 0),
+        ("base: 7", CHANGE, ["--expect-change"], 3),
+        ("change: more", COMMENT, [], 3),
+    ],
 )
-def test_a_merged_rule_keeps_only_what_can_go_on_holding(project, rule, arguments, code):
-    assert gate(project, expecting(rule), CHANGE, *arguments).code == code
+def test_a_merged_rule_keeps_what_can_go_on_holding(project, rule, change, arguments, code):
+    project.commit({})
+    assert gate(project, expecting(rule), change, *arguments).code == code
+
+
+def test_a_merged_rule_for_more_passes_later_changes_until_one_undoes_it(project):
+    project.commit({})
+    assert gate(project, expecting("change: more"), {"cost": "100 "}, files=CHANGE).code == 0
+    project.commit(COMMENT)
+    run = project.gate()
+    assert run.code == 3 and "wanted no fewer" in run.out
+
+
+def test_a_rule_in_the_first_commit_holds_in_full(project):
+    assert gate(project, expecting("change: fewer"), COMMENT).code == 3
 
 
 def test_an_expect_command_that_fails_is_an_error_and_not_a_count_of_zero(project):
