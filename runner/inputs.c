@@ -158,9 +158,14 @@ void inputs_free(Inputs *inputs)
     g_free(inputs);
 }
 
-bool inputs_link(const Inputs *inputs, const char *tree, GError **error)
+bool inputs_link(const Inputs *inputs, const char *tree, char *const *tracked, GError **error)
 {
+    g_autoptr(GHashTable) skipped = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH_TEXT (path, tracked)
+        g_hash_table_add(skipped, (char *)path);
     FOR_EACH_FILE (node, inputs->files) {
+        if (g_hash_table_contains(skipped, g_tree_node_key(node)))
+            continue;
         g_autofree char *original = g_build_filename(inputs->root, g_tree_node_key(node), NULL);
         g_autofree char *link = g_build_filename(tree, g_tree_node_key(node), NULL);
         g_autofree char *folder = g_path_get_dirname(link);

@@ -18,8 +18,8 @@ Inputs *inputs_find(const char *root, char *const *globs, Facts *fingerprints, G
 void inputs_free(Inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)
 
-/* A file that the tree has already, being tracked, stays as it is. */
-bool inputs_link(const Inputs *inputs, const char *tree, GError **error);
+/* A file that the tree has already stays as it is, and so does the absence of one in `tracked`. */
+bool inputs_link(const Inputs *inputs, const char *tree, char *const *tracked, GError **error);
 
 /* The originals that have been written or removed, or have come to be, since they were found. */
 GStrv inputs_changed(const Inputs *inputs);

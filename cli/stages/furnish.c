@@ -70,7 +70,8 @@ static bool link_inputs(Pipeline *pipeline, Site *site, GError **error)
     if (!pipeline->inputs)
         pipeline->inputs =
             inputs_find(root, pipeline->config->inputs, pipeline->comparison->inputs, error);
-    return (pipeline->inputs && inputs_link(pipeline->inputs, site->tree, error)) ||
+    return (pipeline->inputs &&
+            inputs_link(pipeline->inputs, site->tree, pipeline->changed, error)) ||
            fail_within(error, "inputs: ");
 }
 

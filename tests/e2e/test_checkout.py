@@ -274,9 +274,9 @@ def test_removing_an_inputs_link_or_opening_it_for_writing_is_harmless(project, 
     assert project.gate().code == 0 and original.read_text() == "weights\n"
 
 
-@pytest.mark.parametrize("write", [">", ">>", "1<>"])
+@pytest.mark.parametrize("write", ["> ", ">> ", "| dd conv=notrunc of="])
 def test_a_write_to_an_input_is_invalid_and_is_undone(project, write):
-    original = with_inputs(project, f"echo more {write} models/sub/a.bin")
+    original = with_inputs(project, f"echo more {write}models/sub/a.bin")
     written = original.stat().st_mtime_ns
     run = project.gate()
     assert run.code == 3 and "inputs changed during the run: models/sub/a.bin" in run.text
@@ -294,6 +294,12 @@ def test_a_write_to_an_input_is_undone_when_the_gate_is_killed(project, tmp_path
     gate.kill()
     gate.communicate()
     assert original.read_text() == "weights\n"
+
+
+def test_a_file_that_head_adds_among_the_inputs_does_not_reach_base(project):
+    with_inputs(project, "ls models")
+    project.commit({"models/new": ""})
+    assert seen(project, "--base", "HEAD~2") == ("README sub", "README new sub")
 
 
 def test_inputs_that_match_nothing_are_an_error(project):
