@@ -40,12 +40,13 @@ def survey(project: Path, cases: dict[str, tuple[str, str]], gates: int) -> None
         }
         for _ in range(gates)
     ]
-    print("| case | false alarms | median bias | largest bias | median smallest visible change |")
+    print("| case | false alarms | mean change | median bias | largest bias | visible change |")
     for name in cases:
         rows = [measured[name] for measured in rounds]
         biases = [abs(row["change"]) for row in rows]
         print(
             f"| {name} | {sum(row['verdict'] == 'regression' for row in rows)} of {gates} "
+            f"| {statistics.mean(row['change'] for row in rows):+.2%} "
             f"| {statistics.median(biases):.2%} | {max(biases):.2%} "
             f"| {statistics.median(row['visible'] for row in rows):.2%} |",
             flush=True,

@@ -207,6 +207,18 @@ static guint previous_look(guint pairs)
     return 0;
 }
 
+/* A trial stops sooner on luck that flatters head, so the estimate of an unchanged metric leans
+ * that way by a fraction of its error, which would add up to a drift. The first look is always
+ * taken. */
+static double unbiased_change(const Metric *metric, guint pairs)
+{
+    Look first;
+    if (metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_IMPROVEMENT ||
+        !take_look(&first, metric, MIN(pairs, looks[0].pairs), 0))
+        return metric->change;
+    return as_change(&first, first.estimate);
+}
+
 void metric_judge(Metric *metric, double alpha)
 {
     guint pairs = MIN(metric->samples.first->len, MOST_PAIRS);
@@ -218,14 +230,15 @@ void metric_judge(Metric *metric, double alpha)
 
     const Look *decisive = &whole;
     Verdict verdict = metric->source == SOURCE_ARTIFACT ? decide_exact(&whole) : decide(&whole);
-    while (verdict == VERDICT_INCONCLUSIVE && (pairs = previous_look(pairs)) &&
-           take_look(&earlier, metric, pairs, alpha)) {
+    for (guint seen = pairs; verdict == VERDICT_INCONCLUSIVE && (seen = previous_look(seen)) &&
+                             take_look(&earlier, metric, seen, alpha);) {
         if ((verdict = decide(&earlier)) != VERDICT_INCONCLUSIVE)
             decisive = &earlier;
     }
     bool undirected = metric->better == BETTER_UNKNOWN && verdict != VERDICT_UNCHANGED;
     metric->verdict = undirected ? VERDICT_INCONCLUSIVE : verdict;
     summarise(metric, decisive);
+    metric->unbiased = unbiased_change(metric, pairs);
 }
 
 void metric_close(Metric *metric)

@@ -35,6 +35,7 @@ static const Field metric_fields[] = {
     FIELD(Metric, difference, FIELD_NUMBER),
     {"base_spread", offsetof(Metric, spread[SIDE_BASE]), FIELD_NUMBER},
     {"head_spread", offsetof(Metric, spread[SIDE_HEAD]), FIELD_NUMBER},
+    FIELD(Metric, unbiased, FIELD_NUMBER),
     FIELD(Metric, visible, FIELD_NUMBER),
     FIELD(Metric, pairs, FIELD_INTEGER),
     FIELD(Metric, threshold, FIELD_NUMBER),

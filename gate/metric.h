@@ -46,9 +46,10 @@ typedef struct {
     double spread[SIDE_COUNT]; /* run to run, as a fraction of the median */
     double change, low, high;  /* fractions of base; NaN when base is zero */
     double difference;         /* head minus base, where a zero or negative value leaves no ratio */
-    double visible;            /* the smallest change that this many pairs show 19 times in 20 */
-    double share;              /* of head's total, for a kernel or a phase */
-    char *note;                /* a few words beside the verdict: why, or the accepted reason */
+    double unbiased; /* `change` for adding up over commits: noisier, but with no lean to it */
+    double visible;  /* the smallest change that this many pairs show 19 times in 20 */
+    double share;    /* of head's total, for a kernel or a phase */
+    char *note;      /* a few words beside the verdict: why, or the accepted reason */
 } Metric;
 
 extern const RecordType metric_type;

@@ -42,9 +42,16 @@ static double quantised(guint time G_GNUC_UNUSED, GRand *random)
     return round(20.5 * jitter(random, 0.02));
 }
 
+static double normal(guint time G_GNUC_UNUSED, GRand *random)
+{
+    return jitter(random, 0.03);
+}
+
+static const Noise wide = {"normal", normal};
 static const Noise quiet = {"cpu-quiet"}, busy = {"cpu-busy"}, every = {"every kind"};
 static const Noise *const noises[] = {
     &quiet,
+    &wide,
     &busy,
     &(Noise){"drift", drift},
     &(Noise){"periodic", periodic},
@@ -77,6 +84,7 @@ typedef struct {
 typedef struct {
     double failed, unchanged, inconclusive; /* shares of the gates */
     double median_runs;
+    double lean; /* the mean of the first metric's unbiased change */
 } Rates;
 
 typedef struct {
@@ -150,12 +158,14 @@ static Rates simulate(Scenario scenario)
 {
     g_auto(Simulation) simulation = simulation_of(scenario);
     g_autofree double *runs = g_new(double, scenario.gates);
+    double lean = 0;
     guint failed = 0, unchanged = 0, inconclusive = 0;
     for (guint gate = 0; gate < scenario.gates; gate++) {
         g_autoptr(GPtrArray) metrics = run_gate(&simulation, &runs[gate]);
         guint counts[VERDICT_REMOVED + 1] = {0};
         FOR_EACH (const Metric, metric, metrics)
             counts[metric->verdict]++;
+        lean += log1p(((Metric *)*metrics->pdata)->unbiased) / scenario.gates;
         failed += counts[VERDICT_REGRESSION] > 0;
         unchanged += counts[VERDICT_UNCHANGED] == metrics->len;
         inconclusive += counts[VERDICT_INCONCLUSIVE] > 0;
@@ -163,7 +173,7 @@ static Rates simulate(Scenario scenario)
     values_sort(runs, scenario.gates);
     double gates = scenario.gates;
     Rates rates = {failed / gates, unchanged / gates, inconclusive / gates,
-                   sorted_median(runs, scenario.gates)};
+                   sorted_median(runs, scenario.gates), lean};
     g_test_message("%s, %u metrics, effect %g on %g: failed %.2f%%, unchanged %.2f%%, inconclusive "
                    "%.2f%%, median runs %g, of %u gates",
                    scenario.noise->name, scenario.metrics, scenario.effect,
@@ -212,6 +222,12 @@ static void doubling_three_runs_in_ten_is_not_called_unchanged(void)
         g_assert_cmpfloat(simulate((Scenario){noises[i], 1000, 1, 1, 0.3}).unchanged, <=, 0.05);
 }
 
+/* The reported change leans by -0.35% on this noise. */
+static void stopping_early_adds_no_drift_to_the_history(void)
+{
+    g_assert_cmpfloat(fabs(simulate((Scenario){&wide, 4000, 1}).lean), <, 0.001);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -222,5 +238,6 @@ int main(int argc, char **argv)
     ADD_TEST(no_change_is_settled_quickly);
     ADD_TEST(one_and_a_half_thresholds_is_not_called_unchanged);
     ADD_TEST(doubling_three_runs_in_ten_is_not_called_unchanged);
+    ADD_TEST(stopping_early_adds_no_drift_to_the_history);
     return g_test_run();
 }
