@@ -22,7 +22,7 @@ static bool wanted(const Study *study)
 /* Backends have phases of their own, so only between commits can a phase be said to vanish. */
 static bool compares_commits(const Study *study)
 {
-    return study->arm_count > 1 && study->arms[1].comparison->sides[SIDE_BASE].commit;
+    return study->arms[1].comparison->sides[SIDE_BASE].commit;
 }
 
 static guint *matches_of(const State *state, const Study *study, guint arm, guint pattern)
