@@ -29,7 +29,9 @@ for program in "$build"/fuzz-*; do
     [ $# -eq 0 ] || printf '%s\n' "$@" | grep -qxF "$name" || continue
     corpus=$build/corpus/$name
     mkdir -p "$corpus"
-    seeds "$name" | xargs -r cp -t "$corpus"
+    seeds "$name" | while read -r seed; do
+        cp "$seed" "$corpus/$(echo "$seed" | tr / -)"
+    done
     if G_SLICE=always-malloc G_DEBUG=fatal-warnings "$program" "$corpus" -timeout=10 \
         -max_total_time="$seconds" -artifact_prefix="$build/$name-" 2>"$build/$name.log"; then
         printf '%-18s %s\n' "$name" "$(tail -n 1 "$build/$name.log")"
