@@ -5,6 +5,10 @@
 
 #include <math.h>
 
+#ifndef FORMAT
+#define FORMAT "json"
+#endif
+
 int LLVMFuzzerTestOneInput(const char *bytes, size_t length);
 
 int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
