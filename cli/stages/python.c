@@ -19,7 +19,7 @@ static bool find_layout(const Pipeline *pipeline, PythonLayout *layout, GError *
     g_strv_builder_addv(both, (const char **)of_head);
     g_strv_builder_addv(both, (const char **)pipeline->changed);
     g_auto(GStrv) paths = g_strv_builder_end(both);
-    *layout = python_layout(paths);
+    *layout = python_layout(paths, pipeline->changed);
 
     FOR_EACH_TEXT (file, ((const char *[]){"pyproject.toml", "setup.cfg", "setup.py", NULL})) {
         g_autoptr(GString) text = NULL;

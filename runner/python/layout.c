@@ -2,14 +2,18 @@
 
 #include "util/list.h"
 
-/* A project that can be installed, at the root or one folder down. */
-#define PACKAGING "^([^/.][^/]*/|)(?:pyproject\\.toml|setup\\.py|setup\\.cfg)$"
+/* The folder of a project that can be installed. */
+#define PACKAGING "^([^/.].*/|)(?:pyproject\\.toml|setup\\.py|setup\\.cfg)$"
 
 /* A module or a package, below a root. */
 #define MODULE "^([A-Za-z_]\\w*)(?:\\.py|\\.pyx|/__init__\\.py)$"
 
 /* Under src/, a package needs no __init__.py. */
 #define SOURCE_MODULE "^([A-Za-z_]\\w*)(?:/.*)?\\.pyx?$"
+
+/* A package with no __init__.py looks like any folder, so it is known only by what it holds. */
+#define NAMESPACE_MEMBER "^([A-Za-z_]\\w*/[A-Za-z_]\\w*)(?:/.*)?\\.py$"
+#define MOST_MEMBERS 1000 /* they travel in an environment variable */
 
 #define NAME "^(?:[ \\t]*|.*setup\\()name[ \\t]*=[ \\t]*[\"']?([A-Za-z][\\w-]*)"
 
@@ -19,13 +23,24 @@ static char *capture(const GRegex *regex, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-static GStrv project_folders(char *const *paths)
+/* A project deep in the tree is more often someone else's, or a test's, and would hide the
+ * runner's working copy. It counts only when the change is in it. */
+static bool is_ours(const char *folder, char *const *changed)
+{
+    FOR_EACH_TEXT (path, changed) {
+        if (g_str_has_prefix(path, folder))
+            return true;
+    }
+    return strchr(folder, '/') == strrchr(folder, '/');
+}
+
+static GStrv project_folders(char *const *paths, char *const *changed)
 {
     g_autoptr(GRegex) packaging = g_regex_new(PACKAGING, G_REGEX_RAW, 0, NULL);
     GStrv folders = NULL;
     FOR_EACH_TEXT (path, paths) {
         g_autofree char *folder = capture(packaging, path);
-        if (folder)
+        if (folder && is_ours(folder, changed))
             strv_add_once(&folders, folder);
     }
     return folders;
@@ -45,10 +60,21 @@ static void add_root(PythonLayout *layout, char *const *paths, const char *root)
     }
 }
 
-PythonLayout python_layout(char *const *paths)
+static void add_namespace_members(PythonLayout *layout, char *const *changed)
+{
+    g_autoptr(GRegex) regex = g_regex_new(NAMESPACE_MEMBER, G_REGEX_RAW, 0, NULL);
+    guint added = 0;
+    FOR_EACH_TEXT (path, changed) {
+        g_autofree char *member = capture(regex, path);
+        if (member && added++ < MOST_MEMBERS)
+            strv_add_once(&layout->modules, g_strdelimit(member, "/", '.'));
+    }
+}
+
+PythonLayout python_layout(char *const *paths, char *const *changed)
 {
     PythonLayout layout = {0};
-    g_auto(GStrv) projects = project_folders(paths);
+    g_auto(GStrv) projects = project_folders(paths, changed);
     if (projects)
         strv_add(&layout.roots, "");
     strv_add_once(&projects, "");
@@ -60,6 +86,7 @@ PythonLayout python_layout(char *const *paths)
                 add_root(&layout, paths, root);
         }
     }
+    add_namespace_members(&layout, changed);
     return layout;
 }
 

@@ -6,10 +6,10 @@
 
 typedef struct {
     GStrv roots;   /* the folders to import from, "" being the tree's own; NULL without Python */
-    GStrv modules; /* the top-level modules and packages in them */
+    GStrv modules; /* the top-level modules and packages in them, and changed "namespace.member"s */
 } PythonLayout;
 
-PythonLayout python_layout(char *const *paths);
+PythonLayout python_layout(char *const *paths, char *const *changed);
 void python_layout_clear(PythonLayout *layout);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PythonLayout, python_layout_clear)
 

@@ -26,7 +26,8 @@ class Watcher:
     def find_spec(
         self, fullname: str, path: Sequence[str] | None = None, target: object = None
     ) -> None:
-        if fullname.partition(".")[0] not in MODULES:
+        parts = fullname.split(".")
+        if parts[0] not in MODULES and ".".join(parts[:2]) not in MODULES:
             return
         finders = (f for f in sys.meta_path if f is not self and hasattr(f, "find_spec"))
         spec = next(filter(None, (finder.find_spec(fullname, path) for finder in finders)), None)

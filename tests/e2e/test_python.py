@@ -92,6 +92,20 @@ def test_an_extension_module_is_known_by_the_projects_name(project, packages):
     assert gate(project, package="native/code", files=files).code == 3
 
 
+def test_a_changed_project_deep_in_the_tree_is_the_sides_own(project, packages):
+    vendored = {"third/party/setup.py": "", "third/party/dependency.py": "raise SystemExit(9)"}
+    files = vendored | {"bindings/py/pyproject.toml": ""}
+    run = gate(project, package="bindings/py/mylib", files=files)
+    assert (run.code, costs(run)) == (1, (100, 150)), run.text
+
+
+def test_importing_an_installed_part_of_a_namespace_package_is_invalid(project, packages):
+    project.write({packages / "space/mylib/__init__.py": "COST = 7"})
+    bench = BENCH.replace(", mylib", ", space.mylib as mylib")
+    run = gate(project, package="space/mylib", files={"bench/x.py": bench})
+    assert run.code == 3 and f"{packages}/space/mylib/__init__.py" in run.text
+
+
 def test_a_file_named_like_a_standard_module_is_no_alarm(project, packages):
     assert gate(project, files={"json.py": "raise SystemExit(9)"}).code == 1
 
