@@ -74,13 +74,13 @@ static void save(Ward *ward)
     drop(&ward->leased);
 }
 
-static bool set_aside(const char *path, Descriptor file)
+static void set_aside(const char *path, Descriptor file)
 {
     g_autofree char *root = keeper_folder();
     g_autofree char *copy = g_build_filename(root, path, NULL);
     g_autofree char *folder = g_path_get_dirname(copy);
     g_auto(Descriptor) to = folder_make(folder, NULL) ? creat(copy, 0600) : -1;
-    return copy_all(to, file);
+    copy_all(to, file);
 }
 
 static void restore(const Ward *ward)
@@ -89,7 +89,8 @@ static void restore(const Ward *ward)
     struct stat now;
     if (fstat(file, &now) != 0 || now.st_ino != ward->status.st_ino || is_unwritten(ward, file))
         return;
-    if (set_aside(ward->path, file) && ftruncate(file, 0) == 0 && copy_all(file, ward->saved))
+    set_aside(ward->path, file);
+    if (ftruncate(file, ward->status.st_size) == 0 && copy_all(file, ward->saved))
         futimens(file, (struct timespec[]){ward->status.st_atim, ward->status.st_mtim});
 }
 

@@ -11,7 +11,7 @@
 
 typedef struct Keeper Keeper;
 
-/* Call it while there are no other threads. A file that grants no lease is not kept. */
+/* It forks, so no other thread may be in GLib. A file that grants no lease is not kept. */
 Keeper *keeper_start(char *const *paths, GError **error);
 
 /* Restores the content and modification time of each file that was written. */
