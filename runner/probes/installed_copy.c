@@ -59,8 +59,10 @@ static bool note_use(Survey *survey, const char *named, Facts *copies)
 {
     g_autofree char *path = g_canonicalize_filename(named, survey->site->tree);
     g_autofree char *name = identity(path);
-    if (!g_hash_table_contains(survey->declared, name))
-        return false;
+    if (!g_hash_table_contains(survey->declared, name)) {
+        g_autofree char *real = realpath(path, NULL); /* a link may have any name */
+        return real && !g_str_equal(real, path) && note_use(survey, real, copies);
+    }
     bool own = is_own(survey->site, path);
     if (own)
         g_hash_table_add(survey->own, g_steal_pointer(&name));

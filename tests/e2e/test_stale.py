@@ -123,6 +123,15 @@ def test_code_compiled_at_run_time_is_checked_and_never_stale(project, config, c
     assert [f["path"] for f in run.json["artifacts"]["files"] if f["jit"]] == ["triton/kernel.so"]
 
 
+def test_bisect_measures_identical_artifacts_when_code_is_compiled_at_run_time(project):
+    benchmarks = REPORTER_CONFIG.replace("./", "./jit.sh && grep -c '' main.c > cost && ./")
+    config = "build: cp /bin/true app\nartifacts: [app]\n" + benchmarks
+    good = project.commit(FILES | {"noisegate.yml": config, "jit.sh": JIT})
+    bad = project.commit(CHANGE)
+    run = project.with_json("bisect", good, bad, "--metric", "bench/work:value")
+    assert run.json["commit"] == bad
+
+
 def expecting(rule):
     return BUILD + f"expect: [{{run: nm app | grep more, pattern: ' D more$', {rule}}}]\n"
 
@@ -197,6 +206,13 @@ def test_an_installed_program_is_caught(project, prefix, flags, command):
     config = BUILD + f"benchmarks: [{{name: bench, run: {command}}}]\n"
     run = gate(project, "", CHANGE, files={"noisegate.yml": config})
     assert run.code == 3 and f"{prefix}/app" in run.out and "/tree/app" in run.out
+
+
+def test_an_installed_program_is_caught_behind_a_link_of_another_name(project, prefix):
+    shutil.copy("/bin/true", prefix / "app")
+    (project.path / "latest").symlink_to(prefix / "app")
+    run = gate(project, BUILD, CHANGE, run="./latest")
+    assert run.code == 3 and f"{prefix}/app" in run.out
 
 
 LIBRARY = (
