@@ -16,6 +16,12 @@ static const Comparison *first_comparison(const Result *result)
     return result->comparisons->pdata[0];
 }
 
+/* A config may leave its gate unnamed, and that is a gate like any other. */
+static const char *gate_if_known(const Result *result)
+{
+    return !result->gate && result->config ? "" : result->gate;
+}
+
 bool results_agree(const Result *a, const Result *b)
 {
     FOR_EACH_SIDE (side) {
@@ -23,7 +29,7 @@ bool results_agree(const Result *a, const Result *b)
                          first_comparison(b)->sides[side].commit))
             return false;
     }
-    return a->kind == b->kind && texts_agree(a->gate, b->gate);
+    return a->kind == b->kind && texts_agree(gate_if_known(a), gate_if_known(b));
 }
 
 static bool same_class(const Comparison *a, const Comparison *b)
@@ -33,54 +39,26 @@ static bool same_class(const Comparison *a, const Comparison *b)
     return g_str_equal(class_a, class_b);
 }
 
-static bool same_shard(const Result *a, const Result *b)
-{
-    return a->shard == b->shard && a->shards == b->shards;
-}
-
-static bool replaces(const Result *later, const Result *earlier)
-{
-    return same_shard(later, earlier) &&
-           later->origin.workflow_run == earlier->origin.workflow_run &&
-           later->origin.attempt > earlier->origin.attempt &&
-           same_class(first_comparison(later), first_comparison(earlier));
-}
-
 static int by_shard(const void *left, const void *right)
 {
     const Result *a = *(Result *const *)left, *b = *(Result *const *)right;
     return a->shard != b->shard ? (a->shard > b->shard ? 1 : -1) : strcmp(a->id, b->id);
 }
 
-/* Those that count, borrowed, in a fixed order. */
-static GPtrArray *current_parts(const GPtrArray *parts)
+/* Each once, borrowed, in a fixed order. */
+static GPtrArray *distinct_parts(const GPtrArray *parts)
 {
-    GPtrArray *current = g_ptr_array_new();
+    GPtrArray *distinct = g_ptr_array_new();
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (Result, part, parts) {
-        bool counts = true;
-        FOR_EACH (const Result, other, parts)
-            counts = counts && !replaces(other, part);
-        FOR_EACH (const Result, taken, current)
-            counts = counts && !g_str_equal(taken->id, part->id);
-        if (counts)
-            g_ptr_array_add(current, part);
+        if (g_hash_table_add(ids, part->id))
+            g_ptr_array_add(distinct, part);
     }
-    g_ptr_array_sort(current, by_shard);
-    return current;
+    g_ptr_array_sort(distinct, by_shard);
+    return distinct;
 }
 
-/* A shard that ran on two classes of machine shows that every shard was to run twice. */
-static guint count_classes(const GPtrArray *parts, const Result *shard)
-{
-    g_auto(GStrv) classes = NULL;
-    FOR_EACH (const Result, part, parts) {
-        g_autofree char *class = hardware_class(&first_comparison(part)->hardware);
-        if (same_shard(part, shard))
-            strv_add_once(&classes, class);
-    }
-    return g_strv_length(classes);
-}
-
+/* A shard that ran twice, as on two models of GPU, shows that every shard was to run twice. */
 static bool check_split(const GPtrArray *parts, gint64 shards, GError **error)
 {
     if (shards < 1 || shards > MOST_SHARDS)
@@ -90,8 +68,7 @@ static bool check_split(const GPtrArray *parts, gint64 shards, GError **error)
         if (part->shards != shards || part->shard < 1 || part->shard > shards)
             continue;
         copies[part->shard]++;
-        guint classes = count_classes(parts, part);
-        wanted = MAX(wanted, classes);
+        wanted = MAX(wanted, copies[part->shard]);
     }
     g_auto(GStrv) missing = NULL;
     for (guint shard = 1; shard <= shards; shard++) {
@@ -100,8 +77,10 @@ static bool check_split(const GPtrArray *parts, gint64 shards, GError **error)
             strv_add(&missing, name);
     }
     g_autofree char *names = strv_summary(missing, 10);
-    return !missing || fail(error, "missing the result of shard %s%s", names,
-                            wanted > 1 ? " from one of the machine classes" : "");
+    if (missing && wanted > 1)
+        return fail(error, "missing a result of shard %s, since another shard has %u", names,
+                    wanted);
+    return !missing || fail(error, "missing the result of shard %s", names);
 }
 
 static bool check_complete(const GPtrArray *parts, GError **error)
@@ -208,10 +187,10 @@ static Result *combine(const GPtrArray *parts)
 
 Result *results_merge(const GPtrArray *parts, GError **gap)
 {
-    g_autoptr(GPtrArray) current = current_parts(parts);
-    Result *result = current->len > 1 ? combine(current) : record_copy(current->pdata[0]);
+    g_autoptr(GPtrArray) distinct = distinct_parts(parts);
+    Result *result = distinct->len > 1 ? combine(distinct) : record_copy(distinct->pdata[0]);
     g_autoptr(GError) missing = NULL;
-    if (!check_complete(current, &missing)) {
+    if (!check_complete(distinct, &missing)) {
         comparison_report_error(result->comparisons->pdata[0], NULL, missing);
         g_propagate_error(gap, g_steal_pointer(&missing));
     }

@@ -1,8 +1,8 @@
 /* The results of many runners as one: the shards of a run, and the same run on several machines.
  *
  * Shards that ran on one class of machine become one comparison, and other classes stay apart. The
- * order of the parts does not matter, a part given twice counts once, and a re-run job's part
- * replaces that of its earlier attempt. */
+ * order of the parts does not matter, and a part given twice counts once. None replaces another:
+ * nothing in a part tells a job's second attempt from another job of the same matrix. */
 #pragma once
 
 #include "gate/result.h"

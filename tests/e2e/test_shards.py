@@ -77,3 +77,20 @@ def test_files_of_other_commits_are_not_merged(project, tmp_path):
     two = write_result(tmp_path / "two.json", [metric("b:wall")], head={"commit": "c" * 40})
     run = project.noisegate("report", one, two)
     assert run.code == 2 and "not of the same gate and commits" in run.err
+
+
+def test_a_gate_without_a_name_is_not_completed_by_another_gates_shard(project, tmp_path):
+    one = write_result(tmp_path / "one.json", [], shard=1, shards=2, config="x")
+    two = write_result(tmp_path / "two.json", [], shard=2, shards=2, config="y", gate="gpu")
+    run = project.noisegate("report", one, two)
+    assert run.code == 2 and "not of the same gate and commits" in run.err
+
+
+def test_a_shard_spends_only_its_rows_share_of_the_false_alarm_budget(project):
+    project.commit_reporter(config=CONFIG)
+    project.commit({"cost": "110"})
+
+    def pairs_to_fail(*options):
+        return project.gate(*options).metric("a/work:value")["pairs"]
+
+    assert pairs_to_fail("--shard", "1/3") == pairs_to_fail() > pairs_to_fail("--only", "a")

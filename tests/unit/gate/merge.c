@@ -66,18 +66,18 @@ static void a_mixed_fleet_is_whole_and_a_doubled_one_needs_all(void)
     g_autoptr(Result) doubled =
         MERGE({"a", "x", 1, SAME}, {"b", "x", 2, SAME}, {"c", "y", 1, SAME});
     g_assert_cmpint(doubled->verdict, ==, RUN_ERROR);
+    g_autoptr(Result) on_one_class =
+        MERGE({"a", "x", 1, SAME}, {"b", "x", 2, SAME}, {"c", "x", 1, SAME});
+    g_assert_cmpint(on_one_class->verdict, ==, RUN_ERROR);
     g_autoptr(Result) twice = MERGE({"a", "x", 1, SAME}, {"b", "x", 1, SAME});
     g_assert_cmpint(twice->verdict, ==, RUN_ERROR);
 }
 
-static void only_a_later_attempt_replaces_a_regression(void)
+static void running_one_job_again_hides_no_other_jobs_regression(void)
 {
-    g_autoptr(Result) again =
-        MERGE({"a", "x", 1, WORSE, 1}, {"b", "x", 2, SAME, 1}, {"c", "x", 1, SAME, 2});
-    g_assert_cmpint(again->verdict, ==, RUN_PASS);
-    g_autoptr(Result) beside =
-        MERGE({"a", "x", 1, SAME, 1}, {"b", "x", 2, SAME, 1}, {"c", "x", 1, WORSE, 1});
-    g_assert_cmpint(beside->verdict, ==, RUN_REGRESSION);
+    g_autoptr(Result) result = MERGE({"gcc-1", "x", 1, WORSE, 1}, {"gcc-2", "x", 2, SAME, 1},
+                                     {"clang-1", "x", 1, SAME, 2}, {"clang-2", "x", 2, SAME, 1});
+    g_assert_cmpint(result->verdict, ==, RUN_REGRESSION);
 }
 
 int main(int argc, char **argv)
@@ -85,6 +85,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(shards_of_one_class_are_one_comparison);
     ADD_TEST(a_mixed_fleet_is_whole_and_a_doubled_one_needs_all);
-    ADD_TEST(only_a_later_attempt_replaces_a_regression);
+    ADD_TEST(running_one_job_again_hides_no_other_jobs_regression);
     return g_test_run();
 }
