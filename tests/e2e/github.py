@@ -22,6 +22,9 @@ REPOSITORY = "acme/engine"
 BOT = "github-actions[bot]"
 PULL = 7
 
+# In place of a status: close the connection, or hold it until the client does.
+DROP, HANG = 0, 1
+
 
 @dataclass
 class Request:
@@ -35,7 +38,7 @@ class Request:
 
 @dataclass
 class Fault:
-    """Answers the next `times` requests that match. Status 0 drops the connection."""
+    """Answers the next `times` requests that match."""
 
     method: str
     path: str
@@ -55,7 +58,9 @@ class Handler(BaseHTTPRequestHandler):
         query = {name: values[0] for name, values in parse_qs(url.query).items()}
         request = Request(self.command, url.path, query, self.headers, body, time.monotonic())
         status, answer, headers = self.server.hub.answer(request)
-        if not status:
+        if status == HANG:
+            self.rfile.read()
+        if status in (DROP, HANG):
             self.close_connection = True
             return
         data = answer if isinstance(answer, bytes) else json.dumps(answer).encode()

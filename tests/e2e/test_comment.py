@@ -4,7 +4,7 @@ import signal
 import time
 
 import pytest
-from github import BOT, PULL, TOKEN, Fault, Hub, Rendered, metric, write_result
+from github import BOT, DROP, HANG, PULL, TOKEN, Fault, Hub, Rendered, metric, write_result
 
 pytest_plugins = ["github"]
 
@@ -87,7 +87,7 @@ def test_two_comments_left_by_a_race_become_one_with_writes_spaced(runner, hub, 
     assert hub.calls("DELETE")[0].time - hub.calls("PATCH")[0].time >= 1
 
 
-@pytest.mark.parametrize("status", [0, 502])
+@pytest.mark.parametrize("status", [DROP, 502])
 @pytest.mark.parametrize("lands", [True, False])
 def test_a_post_without_an_answer_leaves_one_comment(runner, hub, slow, status, lands):
     hub.faults.append(Fault("POST", "/comments", status, lands=lands))
@@ -96,7 +96,13 @@ def test_a_post_without_an_answer_leaves_one_comment(runner, hub, slow, status, 
     assert len(hub.calls("POST")) == (1 if lands else 2)
 
 
-@pytest.mark.parametrize("status", [0, 502])
+def test_a_reply_that_never_comes_times_out_and_is_not_posted_again(runner, hub, slow):
+    hub.faults.append(Fault("POST", "/comments", HANG, lands=True))
+    assert post(runner, slow).code == 0
+    assert len(hub.comments) == len(hub.calls("POST")) == 1
+
+
+@pytest.mark.parametrize("status", [DROP, 502])
 def test_a_failed_read_is_tried_again(runner, hub, slow, status):
     hub.faults.append(Fault("GET", "/comments", status))
     assert post(runner, slow).code == 0 and len(hub.comments) == 1
