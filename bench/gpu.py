@@ -6,7 +6,6 @@ import shutil
 import statistics
 import subprocess
 import sys
-import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -18,7 +17,7 @@ PREFIX = Path(NOISEGATE).resolve().parents[1]
 TRACER = PREFIX / "lib/noisegate/libnoisegate-tracer.so"
 TORCH = ["python3", str(ROOT / "bench/gpu/workloads.py")]
 CHANGES = "slower fused absorbed reshaped renamed stalled doubled small".split()
-ENDINGS = "unsynchronised reset _exit term idle-kill kill exec".split()
+HARMLESS_ENDINGS = "unsynchronised reset _exit term idle-kill".split()
 
 
 def workloads(home: Path) -> Path:
@@ -45,8 +44,9 @@ def durations(folder: Path) -> list[int]:
 
 def summary(document: Any) -> str:
     """The verdict, the pairs and the time that it took, and what was not found unchanged."""
+    measured = [row for row in document["benchmarks"] if row["pairs"]]
     words = [document["verdict"]]
-    words += [f"{row['pairs']} pairs in {row['seconds']:.1f} s" for row in document["benchmarks"] if row["pairs"]]
+    words += [f"{row['pairs']} pairs in {row['seconds']:.1f} s" for row in measured]
     words += [
         f"{row['id'][:90]} {row['verdict']} {row['change'] or 0:+.2%}"
         for row in document["metrics"]
@@ -65,9 +65,6 @@ def example(home: Path, name: str) -> Path:
 def gate(repository: Path, label: str, *arguments: Argument) -> Any:
     document = result(["run", "--base", "HEAD~1", *arguments], repository)
     print(f"{repository.name}, {label}: {summary(document)}")
-    if "KEEP" in os.environ:
-        import json
-        Path(os.environ["KEEP"], f"{repository.name}-{time.time():.0f}.json").write_text(json.dumps(document))
     return document
 
 
@@ -83,7 +80,6 @@ def touch(repository: Path) -> None:
 
 
 def cuda(home: Path) -> None:
-    os.environ["PATH"] = f"{Path(NOISEGATE).parent}:{os.environ['PATH']}"
     os.environ["CPATH"] = str(ROOT / "runner/harness")
     repository = example(home, "cuda")
     edit(repository, "kernels.cuh", "ROUNDS = 3200", "ROUNDS = 3216")
@@ -92,14 +88,15 @@ def cuda(home: Path) -> None:
 
 
 def cuda_unchanged(home: Path) -> None:
-    repository = example(home / "unchanged", "cuda")
-    edit(repository, "noisegate.yml", "[app, micro]", "[app]")
-    config = (repository / "noisegate.yml").read_text().splitlines(keepends=True)
-    commit(repository, {"noisegate.yml": "".join(x for x in config if "micro.cu" not in x)})
+    """The program is built once and committed, which saves forty builds."""
+    repository = home / "unchanged"
+    config = "benchmarks: [{name: app, run: ./app, gpu: true, threshold: 0.25%}]"
+    commit(repository, {"noisegate.yml": config})
+    run(["nvcc", "-O2", "-arch=native", ROOT / "examples/cuda/app.cu", "-o", repository / "app"])
+    commit(repository, {})
     touch(repository)
-    count = int(os.environ.get("SELF_COMPARISONS", 20))
-    runs = [gate(repository, "unchanged", "--only", "app") for _ in range(count)]
-    print("cuda, unchanged:", dict(Counter(document["verdict"] for document in runs)))
+    verdicts = Counter(gate(repository, "cuda")["verdict"] for _ in range(20))
+    print("cuda, unchanged:", dict(verdicts))
 
 
 def pytorch(home: Path) -> None:
@@ -146,28 +143,27 @@ def cost(home: Path) -> None:
     print(f"a million launches: {whole} records, {(after - before) * 1024 / 1e6:.0f} MB added")
 
 
-def compare(label: str, base: str, head: str, *options: Argument) -> Any:
-    document = result(["compare", "--gpu", *options, base, head])
-    print(f"{label}: {summary(document)}")
-    return document
+def provoke(label: str, command: str, *options: Argument) -> None:
+    print(f"{label}: {summary(result(['compare', '--gpu', *options, command, command]))}")
 
 
 def failures(home: Path) -> None:
     program = workloads(home)
+    nsight = "ncu --clock-control none -c 1 --metrics gpu__time_duration"
     commands = {
         "no GPU work": f"{program} nothing",
         "killed": f"{program} ending kill || true",
         "exec": f"{program} ending exec",
         "no CUPTI": f"NOISEGATE_CUPTI=/missing {program} ending",
         "no visible GPU": f"CUDA_VISIBLE_DEVICES= {program} ending",
-        "Nsight Compute": f"ncu --clock-control none -c 1 --metrics gpu__time_duration {program} ending",
+        "Nsight Compute": f"{nsight} {program} ending",
         "a rival client": f"{program} rival",
         "a rival that finalizes": f"{program} rival finalize",
     }
     for label, command in commands.items():
-        compare(label, command, command)
-    compare("no such range", f"{program} steps", f"{program} steps", "--range", "stop")
-    for ending in ENDINGS[:-2]:
+        provoke(label, command)
+    provoke("no such range", f"{program} steps", "--range", "stop")
+    for ending in HARMLESS_ENDINGS:
         traced(home / "trace", [program, "ending", ending])
         print(f"{ending}: {len(durations(home / 'trace'))} of 11 records")
     for name, count in (("workers", 30), ("late_profiler", 2020)):

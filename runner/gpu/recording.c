@@ -23,7 +23,8 @@ typedef struct {
     bool started_cuda, rival;
     guint64 dropped, untimed;
 
-    guint64 numbers[TRACE_NUMBERS_LIMIT]; /* of the current line */
+    char line[TRACE_LINE_LIMIT + 1];
+    guint64 numbers[TRACE_NUMBERS_LIMIT];
     const char *text;
 } Reader;
 
@@ -144,13 +145,13 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
     return false;
 }
 
-static bool read_line(Reader *reader, char *line, GError **error)
+static bool read_line(Reader *reader, GError **error)
 {
     static const guint8 number_count[UCHAR_MAX + 1] = {
         [TRACE_DEVICE] = 1, [TRACE_SHAPE] = 8, [TRACE_FRAME] = 1,
         [TRACE_WORK] = 5,   [TRACE_FLUSH] = 3, [TRACE_CALL] = 2,
         [TRACE_PUSH] = 2,   [TRACE_POP] = 2,   [TRACE_DROPPED] = 1};
-    char *end = strchr(line, '\n'), *at = line + 1;
+    char *line = reader->line, *end = strchr(line, '\n'), *at = line + 1;
     if (!end || end == line)
         return false;
     *end = '\0';
@@ -165,14 +166,13 @@ static bool read_line(Reader *reader, char *line, GError **error)
 
 static bool read_lines(Reader *reader, FILE *file, GError **error)
 {
-    char line[TRACE_LINE_LIMIT + 1];
     guint count = 0;
-    while (fgets(line, sizeof line, file)) {
+    while (fgets(reader->line, sizeof reader->line, file)) {
         if (++count + reader->trace->work->len > TRACE_RECORD_LIMIT)
             return fail(error, "there are more than %d GPU records; do fewer iterations",
                         TRACE_RECORD_LIMIT);
         g_autoptr(GError) failure = NULL;
-        if (!read_line(reader, line, &failure))
+        if (!read_line(reader, &failure))
             return failure ? fail(error, "%s", failure->message)
                            : fail(error,
                                   "a GPU trace is cut short or damaged at line %u; let each "

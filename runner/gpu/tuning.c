@@ -51,7 +51,7 @@ static void end_burst(Search *search, Work *work)
 void recording_leave_out_tuning(Recording *recording)
 {
     g_autoptr(GPtrArray) tried = g_ptr_array_new();
-    Search search = {.tried = tried};
+    Search search = {(Work *)recording->work->data, tried, &(Shape){0}};
     bool flushed = false;
     FOR_EACH_VALUE (Work, work, recording->work) {
         if (work->shape->flushes) {

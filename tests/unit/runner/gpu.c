@@ -11,7 +11,8 @@
 
 static Readings *read_folder(const char *folder, TraceRequest request, GError **error)
 {
-    g_autoptr(GHashTable) frames = request.frames = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
+    request.frames = frames;
     g_autoptr(Trace) trace = trace_read(folder, &request, error);
     if (!trace)
         return NULL;
