@@ -95,7 +95,7 @@ def cuda_unchanged(home: Path) -> None:
     run(["nvcc", "-O2", "-arch=native", ROOT / "examples/cuda/app.cu", "-o", repository / "app"])
     commit(repository, {})
     touch(repository)
-    verdicts = Counter(gate(repository, "cuda")["verdict"] for _ in range(20))
+    verdicts = Counter(gate(repository, "app")["verdict"] for _ in range(20))
     print("cuda, unchanged:", dict(verdicts))
 
 

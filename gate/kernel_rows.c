@@ -21,6 +21,15 @@
         for (guint pair = 0; pair < (ran)->samples.first->len; pair++)                             \
             if (!isnan(*metric_sample(ran, side, pair)))
 
+Metric *metrics_find_measure(const GPtrArray *metrics, Source source, const char *measure)
+{
+    FOR_EACH (Metric, metric, metrics) {
+        if (metric->source == source && g_str_equal(metric_measure(metric), measure))
+            return metric;
+    }
+    return NULL;
+}
+
 static void row_free(void *data)
 {
     KernelRow *row = data;

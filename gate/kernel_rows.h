@@ -3,6 +3,10 @@
 
 #include "gate/metric.h"
 
+/* Measures that no process yields, and that are made from those in gate/kernels.h. */
+#define MEASURE_TOTAL "kernel_total"
+#define MEASURE_ITERATION "iteration_time"
+
 /* A kernel in one shape, or in several that are taken together. */
 typedef struct {
     Metric *time;                                /* of one launch */
@@ -14,13 +18,16 @@ typedef struct {
     bool counted; /* for the caller: whether it is part of what is being measured */
 } KernelRow;
 
-/* Takes the kernels' metrics out of `metrics`. `ran` is one that every process yielded. */
+/* Takes the kernels' metrics out of `metrics`, where each shape's time is followed by its launches.
+ * `ran` is a metric that every process yielded. */
 GPtrArray *kernel_rows_take(GPtrArray *metrics, const Metric *ran);
 
 /* Rows that have their final ids, and in which like is compared with like. */
 GPtrArray *kernel_rows_match(GPtrArray *shapes, const Metric *ran, bool adaptive);
 
 const char *kernel_row_name(const KernelRow *row);
+
+Metric *metrics_find_measure(const GPtrArray *metrics, Source source, const char *measure);
 
 static inline double *metric_sample(const Metric *metric, Side side, guint pair)
 {

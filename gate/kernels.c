@@ -10,15 +10,11 @@
 #include "util/text.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define SMALL_SHARE 0.01
 
 /* A harness launches what it measures at least this often, and what sets it up less. */
 #define FEWEST_ITERATIONS 5
-
-#define MEASURE_TOTAL "kernel_total"
-#define MEASURE_ITERATION "iteration_time"
 
 bool kernel_may_flush(const char *name)
 {
@@ -27,15 +23,6 @@ bool kernel_may_flush(const char *name)
                                      "*::block_stream", "*::spin_kernel", NULL};
     g_autofree char *lowered = g_ascii_strdown(name, -1);
     return text_matches(patterns, lowered);
-}
-
-static Metric *find_measure(const GPtrArray *metrics, Source source, const char *measure)
-{
-    FOR_EACH (Metric, metric, metrics) {
-        if (metric->source == source && g_str_equal(metric_measure(metric), measure))
-            return metric;
-    }
-    return NULL;
 }
 
 static Metric *add_copy(GPtrArray *metrics, const Metric *like, const char *measure)
@@ -253,8 +240,9 @@ static void gate_spans(GPtrArray *metrics, const GateRules *rules, const double 
 {
     FOR_EACH (Metric, metric, metrics) {
         bool range = metric->source == SOURCE_RANGE;
-        bool unchosen =
-            range ? metric->optional : metric == find_measure(metrics, SOURCE_DEVICE, MEASURE_SPAN);
+        bool unchosen = range
+                            ? metric->optional
+                            : metric == metrics_find_measure(metrics, SOURCE_DEVICE, MEASURE_SPAN);
         if (unchosen && !metric_id_matches(metric->id, rules->gate))
             metric->threshold = BACKSTOP_THRESHOLD;
         if (!range)
@@ -289,7 +277,7 @@ static void doubt(Metric *total)
 
 void kernels_match(GPtrArray *metrics, const GateRules *rules)
 {
-    Metric *busy = find_measure(metrics, SOURCE_DEVICE, MEASURE_BUSY);
+    Metric *busy = metrics_find_measure(metrics, SOURCE_DEVICE, MEASURE_BUSY);
     if (!busy)
         return;
     g_autoptr(GPtrArray) shapes = kernel_rows_take(metrics, busy);
@@ -324,45 +312,4 @@ void kernels_match(GPtrArray *metrics, const GateRules *rules)
             add_total(metrics, row);
         g_ptr_array_add(metrics, g_steal_pointer(&row->time));
     }
-}
-
-static void withhold(Metric *total, const GateRules *rules)
-{
-    if (total->verdict == VERDICT_INCONCLUSIVE) /* more pairs may yet show a change */
-        total->undecidable = isinf(total->threshold);
-    else if (total->verdict == VERDICT_UNCHANGED)
-        total->verdict = VERDICT_INCONCLUSIVE;
-    else
-        g_clear_pointer(&total->note, g_free);
-    if (isinf(total->threshold))
-        total->threshold = rules->gpu_threshold;
-}
-
-/* The host's noise is no reason to go on once a kernel is known to be slower. */
-static void release_backstops(GPtrArray *metrics)
-{
-    bool named = false;
-    FOR_EACH (const Metric, metric, metrics)
-        named = named || (metric->source == SOURCE_KERNEL && metric_fails(metric));
-    FOR_EACH (Metric, metric, metrics) {
-        if (named && metric->threshold == BACKSTOP_THRESHOLD)
-            metric->undecidable = true;
-    }
-}
-
-void kernels_weigh(GPtrArray *metrics, const GateRules *rules)
-{
-    Metric *total = find_measure(metrics, SOURCE_DEVICE, MEASURE_ITERATION);
-    total = total ? total : find_measure(metrics, SOURCE_DEVICE, MEASURE_BUSY);
-    if (!total)
-        return;
-    FOR_EACH (const Metric, metric, metrics) {
-        /* Renaming the one kernel that `gate:` names must not switch the gate off. */
-        if (metric->source == SOURCE_KERNEL && metric->verdict == VERDICT_REMOVED &&
-            metric_id_matches(metric->id, rules->gate))
-            total->gated = true;
-    }
-    if (total->undecidable)
-        withhold(total, rules);
-    release_backstops(metrics);
 }

@@ -1,5 +1,8 @@
 """PyTorch programs with known behaviour, for bench/gpu.py: `workloads.py NAME`."""
 
+# A Triton kernel's arguments and decorators have no Python types.
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators
+
 import multiprocessing
 import sys
 

@@ -1,4 +1,4 @@
-"""Training steps of a small transformer block. The NVTX range leaves out loading and warm-up."""
+"""Training steps of a transformer's feed-forward block. The range leaves out the warm-up."""
 
 import torch
 from torch import nn

@@ -1,5 +1,8 @@
 """An autotuned Triton kernel under do_bench, which fits its iterations to a time budget."""
 
+# A Triton kernel's arguments and decorators have no Python types.
+# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators
+
 import torch
 import triton
 import triton.language as tl
@@ -22,7 +25,7 @@ source = torch.rand(COUNT, device="cuda")
 target = torch.empty_like(source)
 
 
-def launch():
+def launch() -> None:
     iterate[lambda meta: (triton.cdiv(COUNT, meta["BLOCK"]),)](source, target, COUNT, ROUNDS)
 
 

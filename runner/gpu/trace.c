@@ -68,9 +68,11 @@ static bool check_found(const Gathering *gathering, GError **error)
 {
     const Trace *trace = gathering->trace;
     if (!trace->processes)
-        return fail(error, "no GPU records: no process started CUDA with the tracer. Check that "
-                           "the command uses the GPU, and that no wrapper (Nsight, `env -i`, sudo, "
-                           "a container) replaces CUDA_INJECTION64_PATH; or drop `gpu: true`");
+        return fail(
+            error,
+            "no GPU records: no process started CUDA with the tracer. Check that the command uses "
+            "the GPU, that CUDA_VISIBLE_DEVICES leaves it one, and that no wrapper (Nsight, `env "
+            "-i`, sudo, a container) replaces CUDA_INJECTION64_PATH; or drop `gpu: true`");
     if (!gathering->records)
         return fail(error, "no GPU records: CUDA was started, but nothing was launched; check that "
                            "the command uses the GPU, or drop `gpu: true`");

@@ -213,14 +213,15 @@ void activity_collect(void)
 }
 
 /* A later client replaces our buffer callbacks, and nobody is told. Asking for the devices again
- * makes records that must reach us unless that has happened. */
+ * makes records that must reach us unless that has happened, or the process sees no GPU. */
 void activity_finish(void)
 {
     pthread_mutex_lock(&collecting);
     unsigned before = seen.devices;
     api.cuptiActivityEnableAndDump(CUPTI_ACTIVITY_KIND_DEVICE);
     api.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
-    if (seen.devices == before)
+    bool no_gpu = !before && !pool.lent;
+    if (seen.devices == before && !no_gpu)
         output_line(TRACE_RIVAL, NO_NUMBERS, NULL);
     output_commit();
     pthread_mutex_unlock(&collecting);
