@@ -12,7 +12,7 @@ inputs:
       workflow_run workflow. `install` only puts noisegate on the PATH.
     default: run
   config:
-    description: A config file to use for both sides, in place of each commit's noisegate.yml
+    description: A config file to use in place of noisegate.yml
     default: ''
   shard:
     description: This job's share of the benchmarks, as I/N

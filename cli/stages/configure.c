@@ -13,14 +13,18 @@ static Config *keep(Pipeline *pipeline, Config *config)
     return config;
 }
 
-/* NULL with no error if that side has no config. */
-static Config *read_side(Pipeline *pipeline, Side side, GError **error)
+/* NULL with no error if that side has no such file. */
+static Config *read_file(Pipeline *pipeline, Side side, const char *path, GError **error)
 {
     g_autoptr(GString) bytes = NULL;
-    if (!repository_read(pipeline->repository, side, CONFIG_FILE, CONFIG_LIMIT, &bytes, error) ||
-        !bytes)
+    if (!repository_read(pipeline->repository, side, path, CONFIG_LIMIT, &bytes, error) || !bytes)
         return NULL;
-    return keep(pipeline, config_parse(bytes->str, bytes->len, CONFIG_FILE, error));
+    return keep(pipeline, config_parse(bytes->str, bytes->len, path, error));
+}
+
+static Config *read_side(Pipeline *pipeline, Side side, GError **error)
+{
+    return read_file(pipeline, side, CONFIG_FILE, error);
 }
 
 static Config *read_revision(Pipeline *pipeline, const char *name, GError **error)
@@ -68,13 +72,31 @@ static void reconcile(Pipeline *pipeline, Config *head, Config *base)
                     config_tighten(head, base));
 }
 
+/* Under Actions the checkout is the change's own work, so a file in it answers to base's copy. */
+static Config *read_base_copy(Pipeline *pipeline, const char *path)
+{
+    const char *root = repository_directory(pipeline->repository);
+    g_autofree char *whole = g_canonicalize_filename(path, NULL);
+    g_autofree char *inside = root ? g_build_filename(root, "/", NULL) : NULL;
+    bool answers = pipeline->request->actions && inside && g_str_has_prefix(whole, inside);
+    return answers ? read_file(pipeline, SIDE_BASE, whole + strlen(inside), NULL) : NULL;
+}
+
+static bool choose_given(Pipeline *pipeline, const char *path, GError **error)
+{
+    Config *base = pipeline->recipes[SIDE_BASE] = read_base_copy(pipeline, path);
+    pipeline->result->gate = base ? g_strdup(base->name) : NULL;
+    pipeline->config = keep(pipeline, config_load(path, error));
+    if (pipeline->config && base)
+        reconcile(pipeline, pipeline->config, base);
+    return pipeline->config;
+}
+
 static bool choose_configs(Pipeline *pipeline, GError **error)
 {
     const Request *request = pipeline->request;
-    if (request->config_path) {
-        pipeline->config = keep(pipeline, config_load(request->config_path, error));
-        return pipeline->config;
-    }
+    if (request->config_path)
+        return choose_given(pipeline, request->config_path, error);
 
     g_autoptr(GError) unusable = NULL;
     Config *base = pipeline->recipes[SIDE_BASE] = read_side(pipeline, SIDE_BASE, &unusable);
