@@ -84,6 +84,14 @@ static void pipeline_clear(Pipeline *pipeline)
     g_strfreev(pipeline->changed);
 }
 
+/* A run that broke before it read a config still has to find its own gate's comment. */
+static void name_from_disk(const Request *request, Result *result)
+{
+    g_autoptr(Config) config =
+        config_load(request->config_path ? request->config_path : CONFIG_FILE, NULL);
+    result->gate = config ? g_strdup(config->name) : NULL;
+}
+
 Result *pipeline_run(const Request *request)
 {
     g_autoptr(GTimer) timer = g_timer_new();
@@ -96,6 +104,8 @@ Result *pipeline_run(const Request *request)
     if (!run_stages(&pipeline, &error))
         comparison_report_error(pipeline.comparison, NULL, error);
     pipeline_clear(&pipeline);
+    if (request->actions && !result->config && !result->gate)
+        name_from_disk(request, result);
 
     result->repeat =
         request->retrospective ? NULL : repeating_command(request, pipeline.comparison);
