@@ -74,6 +74,20 @@ static bool base_by_default(Pipeline *pipeline, GError **error)
     return set_base(pipeline, shared, rule, error);
 }
 
+/* The default branch has no other to fork from, so all that a force push rewrote is the change. */
+static bool base_before_rewrite(Pipeline *pipeline, GError **error)
+{
+    const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
+    g_autofree char *shared = NULL;
+    if (g_strcmp0(head->branch, pipeline->result->origin.default_branch) == 0 &&
+        !repository_shared_commit(pipeline->repository, sides[SIDE_BASE].commit, head->commit,
+                                  &shared, error))
+        return false;
+    return shared && !g_str_equal(shared, head->commit)
+               ? set_base(pipeline, shared, "the last commit that the push kept", error)
+               : base_by_default(pipeline, error);
+}
+
 /* A force push leaves the commit before it out of head's history, and often out of reach. */
 static bool base_if_ancestor(Pipeline *pipeline, const char *rule, GError **error)
 {
@@ -86,7 +100,7 @@ static bool base_if_ancestor(Pipeline *pipeline, const char *rule, GError **erro
         return false;
     if (ancestor)
         return true;
-    if (!base_by_default(pipeline, error))
+    if (!(found ? base_before_rewrite(pipeline, error) : base_by_default(pipeline, error)))
         return false;
     g_autofree char *fallback = comparison->rule;
     comparison->rule = g_strdup_printf("%s, since %.12s %s", fallback, wanted,

@@ -75,7 +75,7 @@ char *repository_merge_base(Repository *repository, const char *branch, const ch
     FOR_EACH_TEXT (tip, tips) {
         g_autofree char *shared = NULL;
         bool newer = true;
-        if (!history_merge_base(repository, tip, commit, &shared, error) ||
+        if (!repository_shared_commit(repository, tip, commit, &shared, error) ||
             (shared && newest &&
              !repository_is_ancestor(repository, newest, shared, &newer, error)))
             return NULL;

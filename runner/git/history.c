@@ -165,8 +165,8 @@ bool repository_is_ancestor(Repository *repository, const char *ancestor, const 
     return true;
 }
 
-bool history_merge_base(Repository *repository, const char *base, const char *head, char **shared,
-                        GError **error)
+bool repository_shared_commit(Repository *repository, const char *base, const char *head,
+                              char **shared, GError **error)
 {
     g_auto(Walk) walk = {0};
     if (!walk_run(&walk, repository, base, head, error))

@@ -96,12 +96,6 @@ char *commit_message(const git_commit *commit);
 /* Fails for a commit that a clone lacks, with the fix. */
 bool commit_missing(const Repository *repository, const git_oid *id, GError **error);
 
-/* history.c */
-
-/* `*shared` is NULL if the two have no commit in common. */
-bool history_merge_base(Repository *repository, const char *base, const char *head, char **shared,
-                        GError **error);
-
 /* tree.c */
 
 /* A commit's tree or a tree, with everything below it fetched if the clone is partial. */

@@ -48,6 +48,10 @@ char *repository_default_branch(const Repository *repository);
 char *repository_merge_base(Repository *repository, const char *branch, const char *commit,
                             GError **error);
 
+/* `*shared` is NULL if the two have no commit in common. */
+bool repository_shared_commit(Repository *repository, const char *base, const char *head,
+                              char **shared, GError **error);
+
 /* A commit is its own ancestor. */
 bool repository_is_ancestor(Repository *repository, const char *ancestor, const char *commit,
                             bool *answer, GError **error);
