@@ -12,7 +12,11 @@ void html(GString *out, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_markup_vprintf_escaped(format, arguments);
     va_end(arguments);
-    g_string_append(out, text);
+    /* A report printed to a workflow's log must hold no command for the runner. */
+    g_autoptr(GString) inert = g_string_new(text);
+    g_string_replace(inert, "##[", "##&#91;", 0);
+    g_string_replace(inert, "::", ":&#58;", 0);
+    g_string_append(out, inert->str);
 }
 
 static void append_site_head(GString *out, const Masthead *masthead, const char *root)
