@@ -2,11 +2,12 @@
 
 import base64
 import json
+import re
 from pathlib import Path
 
 import pytest
 from conftest import REPORTER, REPORTER_CONFIG
-from github import TOKEN, Fault, Rendered
+from github import TOKEN, Fault, Rendered, metric, write_result
 
 pytest_plugins = ["github"]
 
@@ -166,3 +167,38 @@ def test_a_token_that_a_build_prints_is_masked_everywhere(runner, hub, main, tmp
     commands = [line for line in run.text.splitlines() if line.lstrip().startswith("::")]
     assert all(line.startswith(("::error title=", "::notice title=")) for line in commands)
     assert "##[" not in run.text
+
+
+def test_a_force_push_to_main_answers_for_every_commit_that_it_rewrote(runner, main):
+    kept = main.git("rev-parse", "main")
+    before = runner.branch(({"other": "old"}, "dropped"))
+    main.commit(*cost(130))
+    after = main.commit({"other": "new"})
+    run = runner.push(before, forced=True).gate()
+    assert run.code == 1 and commits(run) == (kept, after)
+
+
+def test_a_pr_cannot_loosen_a_config_that_the_workflow_names(runner, main):
+    main.commit({"ci/gate.yml": REPORTER_CONFIG})
+    runner.branch(({"cost": "120", "ci/gate.yml": "threshold: 50%\n" + REPORTER_CONFIG}, "loosen"))
+    run = runner.pull_request().gate("--config", "./ci/gate.yml")
+    assert run.code == 1 and "base's config is stricter" in run.out
+
+
+def test_a_run_that_cannot_fetch_keeps_to_its_gates_comment(runner, hub, main):
+    main.commit({"noisegate.yml": "name: gpu\n" + REPORTER_CONFIG})
+    runner.branch(cost(100))
+    hub.faults.append(Fault("GET", "/info/refs", 500, times=100))
+    assert runner.pull_request().gate().code == 2
+    hub.faults.clear()
+    assert runner.pull_request().gate().code == 0
+    assert "Error" not in hub.comment
+
+
+@pytest.mark.parametrize("style", ["text", "markdown", "html", "csv", "junit"])
+def test_no_report_printed_to_the_log_holds_a_workflow_command(project, tmp_path, style):
+    text = "::error::a\n ::add-mask::b ##[error]c"
+    finding = {"severity": "error", "message": text, "detail": text}
+    file = write_result(tmp_path / "r.json", [metric(text)], findings=[finding], verdict="error")
+    run = project.noisegate("report", "--as", style, file)
+    assert run.code == 0 and not re.search(r"^\s*::\w.*::|##\[", run.out, re.M)
