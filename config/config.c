@@ -286,3 +286,15 @@ Benchmark *config_benchmark(const Config *config, const char *name)
 {
     return settings_find(config->benchmarks, name);
 }
+
+bool config_ignores(const Config *config, const char *path)
+{
+    if (g_str_equal(path, CONFIG_FILE) || !path_matches(config->ignore, path))
+        return false;
+    g_auto(GStrv) defaults = g_strsplit(section_key(&config_section, "ignore")->fallback, " ", -1);
+    FOR_EACH_TEXT (glob, config->ignore) {
+        if (!strv_has(defaults, glob) && path_matches((char *[]){(char *)glob, NULL}, path))
+            return true;
+    }
+    return !path_matches(config->sources, path);
+}

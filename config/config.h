@@ -116,5 +116,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
 Benchmark *config_benchmark(const Config *config, const char *name);
 
-/* The options with which every pattern in a config is compiled. */
-#define CONFIG_PATTERN_FLAGS G_REGEX_MULTILINE
+/* Whether a change to this file needs no measuring. The config itself always does, and a source
+ * is not lost to a default glob, as LICENSE_check.c would be. */
+bool config_ignores(const Config *config, const char *path);
+
+/* The options with which every pattern in a config is compiled. Unoptimised, each match in a
+ * log would check the whole log's UTF-8 again. */
+#define CONFIG_PATTERN_FLAGS (G_REGEX_MULTILINE | G_REGEX_OPTIMIZE)

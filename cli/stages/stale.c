@@ -19,7 +19,7 @@ static GStrv sources_among(const Config *config, char *const *paths)
 {
     g_autoptr(GStrvBuilder) sources = g_strv_builder_new();
     FOR_EACH_TEXT (path, paths) {
-        if (path_matches(config->sources, path) && !path_matches(config->ignore, path))
+        if (path_matches(config->sources, path) && !config_ignores(config, path))
             g_strv_builder_add(sources, path);
     }
     return g_strv_builder_end(sources);
@@ -91,7 +91,7 @@ bool nothing_to_measure(Pipeline *pipeline)
 {
     const Config *config = pipeline->config;
     FOR_EACH_TEXT (path, pipeline->changed) {
-        if (!path_matches(config->sources, path) && !path_matches(config->ignore, path))
+        if (!path_matches(config->sources, path) && !config_ignores(config, path))
             return false;
     }
     Site *head = pipeline->sites[SIDE_HEAD];

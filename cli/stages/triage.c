@@ -1,14 +1,13 @@
 #include "cli/stages.h"
 
 #include "util/list.h"
-#include "util/text.h"
 
 bool stage_triage(Pipeline *pipeline, GError **error)
 {
     if (pipeline->request->kind == KIND_CALIBRATE)
         return true;
     FOR_EACH_TEXT (path, pipeline->changed) {
-        if (g_str_equal(path, CONFIG_FILE) || !path_matches(pipeline->config->ignore, path))
+        if (!config_ignores(pipeline->config, path))
             return true;
     }
 

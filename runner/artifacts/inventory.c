@@ -10,12 +10,33 @@ static char *const jit_caches[] = {
 };
 
 /* What a JIT keeps beside its code: sources, intermediate forms, locks and indexes. These change
- * with a comment, or with the time. */
+ * with a comment, or with the time. Triton's own driver module differs each time it is compiled. */
 static char *const bookkeeping[] = {
-    "*.json", "*lock", "*.log",  "*.ninja",       ".ninja_*",    "*.d",
-    "index",  "*.nbi", "*.ttir", "*.ttgir",       "*.llir",      "*.source",
-    "*.py",   "*.c",   "*.cc",   "*.cpp",         "*.cu",        "*.h",
-    "*.cuh",  "*.inc", "*.txt",  "*.best_config", "*/fxgraph/*", "*/aotautograd/*",
+    "*.json",
+    "*lock",
+    "*.log",
+    "*.ninja",
+    ".ninja_*",
+    "*.d",
+    "index",
+    "*.nbi",
+    "*.ttir",
+    "*.ttgir",
+    "*.llir",
+    "*.source",
+    "*.py",
+    "*.c",
+    "*.cc",
+    "*.cpp",
+    "*.cu",
+    "*.h",
+    "*.cuh",
+    "*.inc",
+    "*.txt",
+    "*.best_config",
+    "*/fxgraph/*",
+    "*/aotautograd/*",
+    "triton/*/cuda_utils.*",
     NULL,
 };
 

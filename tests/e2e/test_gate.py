@@ -85,6 +85,12 @@ def test_a_docs_only_change_is_not_built(project):
     assert project.gate("--expect-change").code == 3
 
 
+def test_a_source_is_not_lost_to_a_default_ignore_glob(project):
+    project.commit_reporter()
+    project.commit({"LICENSE_check.c": "int x;"})
+    assert project.gate().json["verdict"] == "pass"
+
+
 def test_a_matrix_and_env_reach_the_command(project):
     config = """\
         env: {FACTOR: 2}

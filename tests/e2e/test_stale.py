@@ -112,6 +112,7 @@ folder=$TRITON_CACHE_DIR/$(sha256sum < main.c | cut -c-52)
 [ -d $folder ] && exit
 mkdir $folder && cp main.c $folder/kernel.source && echo $$ > $folder/kernel.json
 gcc -g -shared main.c -o $folder/kernel.so
+echo $$ > $folder/cuda_utils.cpython-312-x86_64-linux-gnu.so
 """
 
 
