@@ -32,7 +32,9 @@ find_results() {
 
 noisegate=${INPUT_BINARY:-$(env -u GITHUB_TOKEN bash "${BASH_SOURCE%/*}/install.sh")}
 noisegate=$(command -v -- "$noisegate") || die "The binary input names no program."
-dirname "$(realpath "$noisegate")" >>"${GITHUB_PATH:-/dev/null}"
+# A folder that is added goes first, where /usr/bin would hide the tools that earlier steps set up.
+[[ $noisegate -ef $(command -v noisegate) ]] ||
+    dirname "$(realpath "$noisegate")" >>"${GITHUB_PATH:-/dev/null}"
 
 mapfile -d '' more < <(xargs -r printf '%s\0' <<<"${INPUT_ARGUMENTS-}")
 wait $! || die "The arguments input has an unmatched quote."

@@ -108,6 +108,13 @@ def test_noisegate_becomes_the_step_hides_the_token_and_can_be_cancelled(runner,
     assert process.returncode == 2 and TOKEN not in environment and not hub.comments
 
 
+def test_a_noisegate_on_the_path_is_used_and_leaves_the_path_in_order(runner):
+    job = runner.job("push", {})
+    job.env["PATH"] = f"{NOISEGATE.parent}:{job.env['PATH']}"
+    assert step(job, command="install", binary="") == (0, "")
+    assert not Path(job.env["GITHUB_PATH"]).exists()
+
+
 @pytest.fixture
 def bare_runner(runner):
     """A job on a machine without noisegate, and a source tree that is quick to build."""
