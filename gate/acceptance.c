@@ -58,8 +58,9 @@ bool waivers_add(Waivers *waivers, const char *text, GError **error)
 
 bool waivers_add_trailers(Waivers *waivers, const char *message, GError **error)
 {
-    /* As in git, the key's case is free and indented lines continue the value. */
-    g_autoptr(GRegex) trailer = g_regex_new("^" WAIVER_TRAILER "(.*(?:\\n[ \\t]+\\S.*)*)",
+    /* As in git, the key's case is free, blanks may follow it, and indented lines continue the
+     * value. */
+    g_autoptr(GRegex) trailer = g_regex_new("^" WAIVER_TRAILER "[ \\t]*:(.*(?:\\n[ \\t]+\\S.*)*)",
                                             G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *text = text_decode(message, strlen(message));
     g_autoptr(GMatchInfo) match = NULL;
@@ -84,16 +85,22 @@ static bool names_output(const Waiver *waiver, const char *benchmark)
     return names_metric(waiver, id);
 }
 
+/* An intended change near the threshold may stay inconclusive, which can fail a run too. */
+static bool surely_within(const Waiver *waiver, const Metric *metric)
+{
+    double worst = metric->better == BETTER_HIGHER ? -metric->low : metric->high;
+    return metric->gated && metric->verdict == VERDICT_INCONCLUSIVE &&
+           metric_worsening(metric) > 0 && worst <= waiver->limit;
+}
+
 /* Of those that speak of the way in which this metric fails, the most generous. */
 static const Waiver *waiver_for_metric(const Waivers *waivers, const Metric *metric)
 {
-    if (!metric_fails(metric))
-        return NULL;
     WaiverKind kind = metric->verdict == VERDICT_REMOVED ? WAIVE_REMOVAL : WAIVE_REGRESSION;
     const Waiver *best = NULL;
     FOR_EACH (const Waiver, waiver, waivers) {
-        if (waiver->kind == kind && names_metric(waiver, metric->id) &&
-            (!best || waiver->limit > best->limit))
+        if (waiver->kind == kind && (metric_fails(metric) || surely_within(waiver, metric)) &&
+            names_metric(waiver, metric->id) && (!best || waiver->limit > best->limit))
             best = waiver;
     }
     return best;

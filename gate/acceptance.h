@@ -4,7 +4,7 @@
 
 #include "gate/result.h"
 
-#define WAIVER_TRAILER "Noisegate-Accept:"
+#define WAIVER_TRAILER "Noisegate-Accept"
 
 typedef enum { WAIVE_REGRESSION, WAIVE_OUTPUT, WAIVE_REMOVAL } WaiverKind;
 

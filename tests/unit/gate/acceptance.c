@@ -44,7 +44,7 @@ static void finds_trailers_in_a_squashed_message(void)
     g_assert_true(waivers_add_trailers(waivers,
                                        "Squashed\r\n\r\nnoisegate-accept: a 1% one\r\n more\r\n\r\n"
                                        "* Explain Noisegate-Accept: in the docs\n\n"
-                                       "Noisegate-Accept: b 2% two",
+                                       "Noisegate-Accept : b 2% two",
                                        NULL));
     g_assert_cmpuint(waivers->len, ==, 2);
     g_assert_cmpstr(((Waiver *)waivers->pdata[0])->reason, ==, "one more");
@@ -61,6 +61,7 @@ static Verdict verdict_under(const char *text, Verdict verdict, double change)
     metric->gated = true;
     metric->verdict = verdict;
     metric->change = change;
+    metric->high = change + 0.03;
     waivers_apply(waivers, comparison);
     return metric->verdict;
 }
@@ -78,6 +79,9 @@ static void covers_only_its_metrics_kind_and_size(void)
         {"decode* 8% why", -0.09, VERDICT_REGRESSION, VERDICT_REGRESSION},
         {"decode* 8% why", NAN, VERDICT_REGRESSION, VERDICT_REGRESSION},
         {"decode* 8% why", -0.05, VERDICT_IMPROVEMENT, VERDICT_IMPROVEMENT},
+        {"decode* 8% why", 0.02, VERDICT_INCONCLUSIVE, VERDICT_ACCEPTED},
+        {"decode* 4% why", 0.02, VERDICT_INCONCLUSIVE, VERDICT_INCONCLUSIVE},
+        {"decode* 8% why", 0.01, VERDICT_UNCHANGED, VERDICT_UNCHANGED},
         {"encode* 8% why", 0.05, VERDICT_REGRESSION, VERDICT_REGRESSION},
         {"decode* 8% why", NAN, VERDICT_REMOVED, VERDICT_REMOVED},
         {"decode removed why", NAN, VERDICT_REMOVED, VERDICT_ACCEPTED},
