@@ -3,7 +3,7 @@
 #include <math.h>
 
 #define SHORTEST_SLOPE 8
-#define SLOPE_PENALTY 0.6 /* of a piece's */
+#define SLOPE_PENALTY 1.0 /* of a piece's */
 
 /* Where nothing changes PELT prunes nothing, and is quadratic. So only this many places are kept in
  * mind as the start of the last piece: the latest, and the most promising of the others. */

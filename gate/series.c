@@ -32,8 +32,8 @@ void series_chain(Series *series)
         const Point *base = find_base(series, i);
         bool same_code = previous && previous->code == point->code;
         point->linked = base || same_code;
-        if (base && isfinite(point->change) && point->base > 0)
-            point->chained = moved(base->chained, point->base, point->base * (1 + point->change));
+        if (base && isfinite(point->unbiased) && point->base > 0)
+            point->chained = moved(base->chained, point->base, point->base * (1 + point->unbiased));
         else if (base)
             point->chained = moved(base->chained, point->base, point->value);
         else if (same_code)

@@ -16,11 +16,12 @@ typedef struct {
     double value;
 
     const char *run;         /* the id of the run that read it; NULL if it was imported */
-    const char *base_commit; /* NULL, and the next four NaN, unless it was read as head of a pair */
+    const char *base_commit; /* NULL, and the next five NaN, unless it was read as head of a pair */
     double base;             /* base's value in that run */
     double change, low, high;
-    bool decided;  /* the run called it a regression or an improvement, */
-    bool accepted; /* or a regression that was meant */
+    double unbiased; /* `change` as the chain takes it; see Metric */
+    bool decided;    /* the run called it a regression or an improvement, */
+    bool accepted;   /* or a regression that was meant */
 
     double chained;
     bool linked; /* `chained` comes from a paired change, or from code that is the same */

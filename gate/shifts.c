@@ -21,6 +21,7 @@
 #define BLUR 4
 
 #define NEIGHBOURHOOD 20
+#define CLOSE_STEPS 8 /* points apart */
 
 /* Small shifts one way, no further apart than this many points, are one gradual shift. */
 #define LONGEST_PAUSE 30
@@ -147,18 +148,46 @@ static double local_noise(const double *values, guint count, guint start)
     return sorted_deviation(moves, NEIGHBOURHOOD) / G_SQRT2;
 }
 
-/* A machine can be quiet for months and then noisy, so a shift has to stand out where it is. Its
- * two levels reach back to point `from`, and on to point `to`. */
-static bool stands_out(const Shift *shift, const double *values, guint count, guint from, guint to)
+/* The level before a shift reaches back to this point. */
+static guint level_start(const GArray *shifts, guint index)
+{
+    return index > 0 ? g_array_index(shifts, Shift, index - 1).last : 0;
+}
+
+/* The level after it ends before this one. */
+static guint level_end(const GArray *shifts, guint index, guint count)
+{
+    return index + 1 < shifts->len ? g_array_index(shifts, Shift, index + 1).first : count;
+}
+
+/* A machine can be quiet for months and then noisy, so a shift has to stand out where it is. */
+static bool stands_out(const GArray *shifts, guint index, const double *values, guint count)
 {
     if (count <= 2 * NEIGHBOURHOOD)
         return true;
+    const Shift *shift = &g_array_index(shifts, Shift, index);
     double noise = fmax(local_noise(values, count, shift->first - MIN(shift->first, NEIGHBOURHOOD)),
                         local_noise(values, count, shift->last));
     double slope = (shift->last - shift->first) / 6.0; /* what it is worth on either side */
-    double before = shift->first - from + slope, after = to + 1 - shift->last + slope;
+    double before = shift->first - level_start(shifts, index) + slope;
+    double after = level_end(shifts, index, count) - shift->last + slope;
     return pow(shift_size(shift), 2) * before * after / (before + after) >
            shift_penalty(count) * noise * noise;
+}
+
+/* Two steps one way are one, at the larger's place, if the level between is too short to be sure
+ * of. Apart, neither might stand out, however large their sum. */
+static void join_close_steps(GArray *shifts, const double *values, guint count)
+{
+    for (guint i = shifts->len; i-- > 1;) {
+        Shift *late = &g_array_index(shifts, Shift, i), *early = late - 1;
+        if (late->last - early->first >= CLOSE_STEPS || shift_size(early) * shift_size(late) < 0 ||
+            (stands_out(shifts, i - 1, values, count) && stands_out(shifts, i, values, count)))
+            continue;
+        guint place = fabs(shift_size(late)) > fabs(shift_size(early)) ? late->first : early->first;
+        *early = (Shift){place, place, early->before, late->after};
+        g_array_remove_index(shifts, i);
+    }
 }
 
 GArray *shifts_find(const double *values, guint count, double least, double *noise)
@@ -172,15 +201,15 @@ GArray *shifts_find(const double *values, guint count, double least, double *noi
     g_autoptr(GArray) segments = settle_fit(clean, count, noise);
     g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Shift));
     read_segments(found, segments, *noise, least);
+    join_close_steps(found, values, count);
     for (guint i = 0; i < found->len; i++) {
-        Shift *shift = &g_array_index(found, Shift, i);
-        guint from = i > 0 ? shift[-1].last : 0;
-        guint to = (i + 1 < found->len ? shift[1].first : count) - 1;
-        if (fabs(shift_size(shift)) < least || !stands_out(shift, values, count, from, to))
+        Shift shift = g_array_index(found, Shift, i);
+        if (fabs(shift_size(&shift)) < least || !stands_out(found, i, values, count))
             continue;
-        if (shift->first == shift->last)
-            sharpen(shift, values, from + 1, to, *noise);
-        g_array_append_val(shifts, *shift);
+        guint from = level_start(shifts, shifts->len) + 1, to = level_end(found, i, count) - 1;
+        if (shift.first == shift.last)
+            sharpen(&shift, values, from, to, *noise);
+        g_array_append_val(shifts, shift);
     }
     return shifts;
 }

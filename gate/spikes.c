@@ -29,12 +29,19 @@ static double local_median(const double *values, guint count, guint index, guint
     return sorted_median(window, size);
 }
 
+/* A cluster at either end has two places to happen in, where one inside has many. So the ends need
+ * less reach, and a new level there shows sooner. */
+typedef struct {
+    guint inside, ends;
+} Reach;
+
 /* Counts the spikes, and writes the values without them to `clean`. */
-static guint filter(const double *values, double *clean, guint count, guint reach, double noise)
+static guint filter(const double *values, double *clean, guint count, Reach reach, double noise)
 {
     guint spikes = 0;
     for (guint i = 0; i < count; i++) {
-        double median = local_median(values, count, i, reach);
+        bool inside = i >= reach.inside && i + reach.inside < count;
+        double median = local_median(values, count, i, inside ? reach.inside : reach.ends);
         bool spike = fabs(values[i] - median) > SPIKE_DEVIATIONS * noise;
         clean[i] = spike ? median : values[i];
         spikes += spike;
@@ -42,19 +49,18 @@ static guint filter(const double *values, double *clean, guint count, guint reac
     return spikes;
 }
 
-/* Whether spikes are unlikely to be the majority of any window. */
-static bool is_wide_enough(guint reach, guint spikes, guint count)
+/* Whether spikes are unlikely to be the majority of any of so many windows. */
+static bool is_wide_enough(guint reach, double share, guint windows)
 {
-    double share = (double)spikes / count;
     double ways = exp(lgamma(2 * reach + 2) - lgamma(reach + 2) - lgamma(reach + 1));
     return share < 0.5 &&
-           count * ways * pow(share, reach + 1) * pow(1 - share, reach) < CHANCE_OF_CLUSTER;
+           windows * ways * pow(share, reach + 1) * pow(1 - share, reach) < CHANCE_OF_CLUSTER;
 }
 
-static guint reach_for(guint spikes, guint count)
+static guint reach_for(double share, guint count, guint windows)
 {
     guint reach = LEAST_REACH;
-    while (reach < MIN(MOST_REACH, count / 8) && !is_wide_enough(reach, spikes, count))
+    while (reach < MIN(MOST_REACH, count / 8) && !is_wide_enough(reach, share, windows))
         reach++;
     return reach;
 }
@@ -72,16 +78,17 @@ double spikes_remove(double *values, guint count, double least_noise)
     values_sort(moves, gaps);
     values_sort(distances, gaps);
     double noise = fmax(sorted_deviation(moves, gaps) / G_SQRT2, least_noise);
-    guint spikes = filter(raw, values, count, LEAST_REACH, noise);
-    double coarse = distances[gaps * 9 / 10] / NORMAL_DISTANCE_90;
+    const Reach least = {LEAST_REACH, LEAST_REACH};
+    guint spikes = filter(raw, values, count, least, noise);
+    double share = (double)spikes / count, coarse = distances[gaps * 9 / 10] / NORMAL_DISTANCE_90;
     bool crowded =
-        spikes > FEW_SPIKES * count && !is_wide_enough(reach_for(spikes, count), spikes, count);
+        share > FEW_SPIKES && !is_wide_enough(reach_for(share, count, count), share, count);
     if (spikes > 1 && coarse > noise && (crowded || coarse < TICK_NOISE)) {
         noise = coarse;
-        spikes = filter(raw, values, count, LEAST_REACH, noise);
+        share = (double)filter(raw, values, count, least, noise) / count;
     }
-    guint reach = reach_for(spikes, count);
-    if (reach > LEAST_REACH)
+    Reach reach = {reach_for(share, count, count), reach_for(share, count, 2)};
+    if (reach.inside > LEAST_REACH)
         filter(raw, values, count, reach, noise);
     return noise;
 }

@@ -1,7 +1,9 @@
 /* Series out of the database.
  *
  * A commit may have many readings, and has one point. A reading as head beats an import, which
- * beats a reading as base; then the newest run wins; and of several imported values, the median. */
+ * beats a reading as base. Then the nearest base wins, so that a comparison with an old release
+ * does not displace what the commit itself did; then the newest run; and of imported values, the
+ * median. */
 #include "store/history.h"
 
 #include "store/trend.h"
@@ -15,6 +17,7 @@ static const char *const machine_parts[] = {"driver", "kernel", "compiler"};
 typedef struct {
     gint64 position; /* from 1; 0 if it is not on the branch that was asked for */
     gint64 role, run_time, comparison;
+    gint64 base_position; /* 0 unless the base is an earlier commit */
     const char *parts[G_N_ELEMENTS(machine_parts)];
     Point point;
 } Visit;
@@ -23,6 +26,7 @@ typedef struct {
     const Visit *visit;
     double value, base, change, low, high;
     bool decided, accepted;
+    double unbiased;
 } Candidate;
 
 typedef struct {
@@ -42,15 +46,17 @@ static const char *interned(sqlite3_stmt *row, int column)
 /* `keys` is a JSON list. Those on another branch stay blank. */
 static void load_visits(Walk *walk, const char *keys)
 {
-    FOR_EACH_ROW (row, walk->store,
-                  "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
-                  " subject, r.time, coalesce(same_as, r.key), run.id, base_commit, visit.key"
-                  " FROM json_each(?1) CROSS JOIN visit ON visit.key = value"
-                  " JOIN revision r ON r.key = revision"
-                  " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
-                  " WHERE visit.branch = ?2 OR (mainline AND " IS_DEFAULT_BRANCH ")"
-                  "  OR (?2 IS NULL AND NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1))",
-                  TEXT(keys), TEXT(walk->filter->branch)) {
+    FOR_EACH_ROW (
+        row, walk->store,
+        "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
+        " subject, r.time, coalesce(same_as, r.key), run.id, base_commit, visit.key,"
+        " (SELECT position FROM revision WHERE id = base_commit AND position < r.position)"
+        " FROM json_each(?1) CROSS JOIN visit ON visit.key = value"
+        " JOIN revision r ON r.key = revision"
+        " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
+        " WHERE visit.branch = ?2 OR (mainline AND " IS_DEFAULT_BRANCH ")"
+        "  OR (?2 IS NULL AND NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1))",
+        TEXT(keys), TEXT(walk->filter->branch)) {
         Visit *visit =
             g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(sqlite3_column_int64(row, 13)));
         *visit = (Visit){
@@ -58,6 +64,7 @@ static void load_visits(Walk *walk, const char *keys)
             .role = sqlite3_column_int64(row, 1),
             .run_time = sqlite3_column_int64(row, 2),
             .comparison = sqlite3_column_int64(row, 3),
+            .base_position = sqlite3_column_int64(row, 14),
             .parts = {interned(row, 4), interned(row, 5), interned(row, 6)},
             .point = {.commit = interned(row, 7),
                       .subject = interned(row, 8),
@@ -88,6 +95,7 @@ static const Visit *find_visit(Walk *walk, sqlite3_stmt *row, GString *missing)
 static int by_claim(const Visit *a, const Visit *b)
 {
     const int tests[] = {COMPARE(a->position, b->position), COMPARE(b->role, a->role),
+                         COMPARE(b->base_position, a->base_position),
                          COMPARE(b->run_time, a->run_time), COMPARE(b->comparison, a->comparison)};
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
         if (tests[i])
@@ -115,7 +123,8 @@ static GArray *read_candidates(Walk *walk, const char *keys)
         g_hash_table_remove_all(walk->visits);
     walk->version = version;
     FOR_EACH_ROW (row, store,
-                  "SELECT visit, value, base, change, low, high, decided, accepted FROM reading"
+                  "SELECT visit, value, base, change, low, high, decided, accepted,"
+                  " coalesce(unbiased, change) FROM reading"
                   " WHERE series IN (SELECT value FROM json_each(?))",
                   TEXT(keys)) {
         Candidate candidate = {find_visit(walk, row, missing),
@@ -125,7 +134,8 @@ static GArray *read_candidates(Walk *walk, const char *keys)
                                sql_real(row, 4),
                                sql_real(row, 5),
                                sqlite3_column_int(row, 6),
-                               sqlite3_column_int(row, 7)};
+                               sqlite3_column_int(row, 7),
+                               sql_real(row, 8)};
         g_array_append_val(candidates, candidate);
     }
     load_visits(walk, g_string_append_c(missing, ']')->str);
@@ -144,6 +154,7 @@ static Point choose_point(const Candidate *best, const Candidate *end)
     point.value = best[(tied - 1) / 2].value / 2 + best[tied / 2].value / 2;
     point.base = best->base;
     point.change = best->change;
+    point.unbiased = best->unbiased;
     point.low = best->low;
     point.high = best->high;
     point.decided = best->decided;

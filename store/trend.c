@@ -8,6 +8,7 @@
 
 /* An import names the same series and commits over and over. */
 #define MOST_REMEMBERED 200000
+#define LONGEST_REMEMBERED 1024
 
 static gint64 recall(Store *store, const char *name)
 {
@@ -18,7 +19,8 @@ static gint64 remember(Store *store, const char *name, gint64 key)
 {
     if (g_hash_table_size(store->keys) >= MOST_REMEMBERED)
         g_hash_table_remove_all(store->keys);
-    g_hash_table_insert(store->keys, g_strdup(name), GSIZE_TO_POINTER(key));
+    if (strlen(name) <= LONGEST_REMEMBERED)
+        g_hash_table_insert(store->keys, g_strdup(name), GSIZE_TO_POINTER(key));
     return key;
 }
 
@@ -148,13 +150,13 @@ static void add_readings(Store *store, const Result *result, const Comparison *c
         if (isfinite(metric->value[SIDE_BASE]))
             add_value(store, series, visits[SIDE_BASE], metric->value[SIDE_BASE]);
         if (isfinite(metric->value[SIDE_HEAD]))
-            sql_run(store, "INSERT INTO reading VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            sql_run(store, "INSERT INTO reading VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     INTEGER(series), INTEGER(visits[SIDE_HEAD]), REAL(metric->value[SIDE_HEAD]),
                     REAL(metric->value[SIDE_BASE]), REAL(metric->change), REAL(metric->low),
                     REAL(metric->high),
                     INTEGER(metric->verdict == VERDICT_REGRESSION ||
                             metric->verdict == VERDICT_IMPROVEMENT),
-                    INTEGER(metric->verdict == VERDICT_ACCEPTED));
+                    INTEGER(metric->verdict == VERDICT_ACCEPTED), REAL(metric->unbiased));
     }
 }
 

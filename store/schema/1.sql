@@ -67,7 +67,7 @@ CREATE TABLE alias (
 CREATE TABLE reading (
   series INTEGER NOT NULL REFERENCES series, visit INTEGER NOT NULL REFERENCES visit,
   value REAL NOT NULL, base REAL, change REAL, low REAL, high REAL,
-  decided BOOLEAN, accepted BOOLEAN,
+  decided BOOLEAN, accepted BOOLEAN, unbiased REAL,
   PRIMARY KEY (series, visit, value)) WITHOUT ROWID;
 
 CREATE VIEW runs AS SELECT
@@ -140,7 +140,9 @@ CREATE VIEW readings AS SELECT
   metric, series.machine, timer, series.gate, unit, better, revision.id AS commit_id,
   position, revision.time, visit.branch, mainline,
   CASE role WHEN 0 THEN 'base' WHEN 1 THEN 'imported' ELSE 'head' END AS role,
-  value, base, change, low, high, run.id AS run, run.time AS run_time, comparison
+  value, base, change, low, high, run.id AS run, run.time AS run_time, comparison,
+  (SELECT position FROM revision b WHERE b.id = base_commit AND b.position < revision.position)
+    AS base_position
 FROM series JOIN reading ON reading.series = series.key
   JOIN visit ON visit.key = reading.visit JOIN revision ON revision.key = visit.revision
   LEFT JOIN comparison c ON c.key = visit.comparison LEFT JOIN run ON run.key = c.run;
@@ -155,7 +157,8 @@ FROM (
     lead(value) OVER tied AS next
   FROM (
     SELECT *, rank() OVER (PARTITION BY metric, machine, timer, gate, unit, position
-      ORDER BY role = 'base', role = 'imported', run_time DESC, comparison DESC) AS rank
+      ORDER BY role = 'base', role = 'imported', base_position DESC, run_time DESC,
+        comparison DESC) AS rank
     FROM readings WHERE mainline)
   WHERE rank = 1
   WINDOW tied AS (PARTITION BY metric, machine, timer, gate, unit, position

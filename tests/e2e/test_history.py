@@ -152,6 +152,23 @@ def test_the_chain_crosses_a_skipped_commit_but_not_an_unmeasured_one(project):
     assert values(*ask(project, "history"), "chained") == [1, 1, 1, 1]
 
 
+def test_the_chain_adds_up_the_changes_that_do_not_lean(project):
+    store(project, *(result(i, [metric(1, 1, change=-0.004, unbiased=0)]) for i in range(1, 40)))
+    (series,) = ask(project, "history")
+    assert values(series, "chained") == [1] * 40 and series["points"][1]["change"] == -0.004
+    assert found(project) == []
+
+
+@pytest.mark.parametrize("head, base", [(12, 0), (8, 12)], ids=["an old release", "a later commit"])
+def test_a_comparison_with_a_far_commit_does_not_displace_that_with_the_parent(project, head, base):
+    store(project, *(run_of(i, 1, 1) for i in range(1, 13)))
+    store(project, run_of(head, 1.2, 1.3, base=revision(base), time=iso(START + 99 * 86400)))
+    point = ask(project, "history")[0]["points"][head]
+    assert (point["base_commit"], point["change"]) == (commit(head - 1), 0)
+    assert sql(project, "SELECT value FROM points WHERE commit_id = ?", commit(head)) == [(1,)]
+    assert project.noisegate("changes", "--fail").code == 0
+
+
 def test_drift_under_the_threshold_is_found(project):
     level = [1.005 ** min(max(i - 10, 0), 30) for i in range(50)]
     store(project, *(run_of(i, level[i - 1], level[i]) for i in range(1, 50)))

@@ -115,7 +115,7 @@ static void simulate(const Scenario *scenario, GRand *random, Series *series)
         if (scenario->paired && i > 0) {
             point.base_commit = commit_name(i - 1);
             point.base = machine * effect(&scenario->code, i - 1);
-            point.change = point.value / point.base - 1;
+            point.unbiased = point.change = point.value / point.base - 1;
             point.low = point.change - 2 * scenario->pair_noise;
             point.high = point.change + 2 * scenario->pair_noise;
             point.decided = fabs(point.change) > fmax(0.02, 3.5 * scenario->pair_noise);
@@ -163,6 +163,22 @@ static void test_scenario(const void *data)
         g_test_fail();
 }
 
+static void test_close_steps_are_never_lost(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (guint try = 0; try < TRIES; try++) {
+        g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+        Series series = {.points = points};
+        simulate(&(Scenario){"", 200, spiky, {100, 1, 0.05}, {102 + try % 4, 1, 0.05}}, random,
+                 &series);
+        g_autoptr(GArray) changes = changes_find(&series, DEFAULT_SMALLEST_CHANGE);
+        double total = 1;
+        for (guint i = 0; i < changes->len; i++)
+            total *= 1 + g_array_index(changes, Change, i).change;
+        g_assert_cmpfloat_with_epsilon(total, 1.05 * 1.05, 0.02);
+    }
+}
+
 #define STEP(at, size)                                                                             \
     {                                                                                              \
         at, 1, size                                                                                \
@@ -191,6 +207,8 @@ static const Scenario scenarios[] = {
     {"step/is-placed-within-a-commit", 200, spiky, STEP(120, 0.05), .least_right = 0.95},
     {"step/down", 200, spiky, STEP(40, -0.05), .least_right = 0.95},
     {"step/recent", 200, spiky, STEP(194, 0.05), .least_right = 0.90},
+    {"step/three-commits-old", 200, spiky, STEP(197, 0.30), .least_right = 0.85},
+    {"step/near-the-start", 200, spiky, STEP(4, 0.05), .least_right = 0.90},
     {"step/small", 200, spiky, STEP(100, 0.025), .least_right = 0.80},
     {"step/many-spikes", 200, very_spiky, STEP(100, 0.05), .least_right = 0.95},
     {"step/heavy-tails", 200, heavy_tailed, STEP(100, 0.05), .least_right = 0.95},
@@ -230,5 +248,6 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strconcat("/changes/", scenarios[i].name, NULL);
         g_test_add_data_func(path, &scenarios[i], test_scenario);
     }
+    g_test_add_func("/changes/step/close-ones-are-never-lost", test_close_steps_are_never_lost);
     return g_test_run();
 }
