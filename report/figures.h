@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* How many digits of a commit id are shown. */
+#define SHORT_COMMIT 12
+
 /* Four significant digits in a fitting unit: "3.322 µs", "1.204 GiB", "812.5 tokens/s". */
 char *figure_quantity(double value, const char *unit);
 

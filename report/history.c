@@ -13,13 +13,6 @@
 #define LONGEST_SUBJECT 50
 #define MOST_EVENTS_SHOWN 3
 
-void table_take(Table *table, Tint tint, char **cells)
-{
-    table_add(table, tint, (const char *const *)cells);
-    while (*cells)
-        g_free(*cells++);
-}
-
 char *history_commit(const Series *series, guint index)
 {
     const char *commit = series_point(series, index)->commit;

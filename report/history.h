@@ -5,11 +5,6 @@
 #include "gate/series.h"
 #include "report/table.h"
 
-#define SHORT_COMMIT 12
-
-/* As table_add, but frees the cells, which end at NULL. */
-void table_take(Table *table, Tint tint, char **cells);
-
 /* A row for each series, with a sparkline of each view. */
 Table *history_table_new(bool colour);
 void history_table_add(Table *table, const Series *series);

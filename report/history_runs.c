@@ -1,6 +1,8 @@
 #include "report/history_runs.h"
 
-#include "report/history.h"
+#include "gate/series.h"
+#include "report/figures.h"
+#include "report/table.h"
 #include "util/list.h"
 #include "util/text.h"
 #include "util/timestamp.h"

@@ -69,6 +69,13 @@ void table_add(Table *table, Tint tint, const char *const *cells)
     g_ptr_array_add(table->lines, line);
 }
 
+void table_take(Table *table, Tint tint, char **cells)
+{
+    table_add(table, tint, (const char *const *)cells);
+    while (*cells)
+        g_free(*cells++);
+}
+
 void table_add_remark(Table *table, const char *text)
 {
     Line line = {TINT_DIM, NULL, g_strconcat("    ", text, NULL)};

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 /* One cell for each column. */
 void table_add(Table *table, Tint tint, const char *const *cells);
 
+/* As table_add, but frees the cells, which end at NULL. */
+void table_take(Table *table, Tint tint, char **cells);
+
 /* An indented line under the last row, outside the columns. */
 void table_add_remark(Table *table, const char *text);
 
