@@ -169,7 +169,7 @@ static bool read_line(const char *path, size_t number, const char *line, void *d
     }
     if (reader->row_bytes == 0)
         reader->row_line = number;
-    reader->row_bytes += strlen(line);
+    reader->row_bytes += strlen(line) + 1;
     if (reader->row_bytes > LONGEST_ROW)
         return fail(error, "%s: line %zu: the row is over the limit of %zu KiB; is a quote open?",
                     path, reader->row_line, LONGEST_ROW >> 10);

@@ -6,6 +6,12 @@
 
 #define RUN_ID_PATTERN "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}\\z"
 
+/* The size of a file does not bound the work: "{}" can become a record of a kilobyte, and a stray
+ * byte is six when it is written again. */
+#define MOST_OBJECTS 400000
+#define MOST_COMPARISONS 10000
+#define MOST_PARENTS 1000
+
 bool result_file_write(const Result *result, const char *path, GError **error)
 {
     g_autoptr(cJSON) document = cJSON_CreateObject();
@@ -32,8 +38,42 @@ static bool check_schema(const cJSON *document, GError **error)
            fail(error, "not a result file of noisegate's, since it lacks \"schema\": 1");
 }
 
+typedef struct {
+    size_t objects, bytes;
+} Bulk;
+
+static size_t escaped_length(const char *text)
+{
+    size_t length = 0;
+    for (; text && *text; text++)
+        length += (guchar)*text < ' ' && *text != '\n' ? strlen("\\u0000") : 1;
+    return length;
+}
+
+static void weigh(const cJSON *value, Bulk *bulk)
+{
+    bulk->objects += cJSON_IsObject(value);
+    bulk->bytes += escaped_length(value->string) + escaped_length(value->valuestring);
+    for (const cJSON *child = value->child; child; child = child->next)
+        weigh(child, bulk);
+}
+
+static bool check_bulk(const cJSON *document, GError **error)
+{
+    Bulk bulk = {0};
+    weigh(document, &bulk);
+    if (bulk.objects > MOST_OBJECTS)
+        return fail(error, "it holds more than the limit of %d objects", MOST_OBJECTS);
+    if (cJSON_GetArraySize(json_get(document, "comparisons")) > MOST_COMPARISONS)
+        return fail(error, "it holds more than the limit of %d comparisons", MOST_COMPARISONS);
+    return bulk.bytes <= RESULT_FILE_LIMIT ||
+           fail(error, "as valid JSON, its text is larger than the limit of a result file");
+}
+
 static bool check_revision(const Revision *revision, GError **error)
 {
+    if (g_strv_length(revision->parents) > MOST_PARENTS)
+        return fail(error, "it has more than the limit of %d parents", MOST_PARENTS);
     if (revision->commit && !commit_id_check(revision->commit, error))
         return false;
     FOR_EACH_TEXT (parent, revision->parents) {
@@ -79,7 +119,7 @@ static bool check_result(Result *result, GError **error)
 static bool parse(Result *result, const char *text, GError **error)
 {
     g_autoptr(cJSON) document = json_parse(text, error);
-    if (!document || !check_schema(document, error) ||
+    if (!document || !check_schema(document, error) || !check_bulk(document, error) ||
         !record_read(&result_type, result, document, error))
         return false;
     if (result->comparisons->len == 0 &&

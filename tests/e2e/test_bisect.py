@@ -116,6 +116,21 @@ def test_uses_a_benchmark_that_is_newer_than_the_commits(project):
     assert bisect(project, commits[0], bad=commits[3]).json["commit"] == commits[2]
 
 
+def test_takes_its_benchmarks_from_the_commit_or_the_config_that_is_named(project):
+    commits = [project.commit({"cost": "100"}), *grow(project, [100, 110, 110])]
+    config = "harness: [report.sh]\n" + REPORTER_CONFIG
+    project.git("checkout", "-q", "-b", "tools")
+    project.commit({"noisegate.yml": config, "report.sh": REPORTER})
+    project.git("checkout", "-q", "main")
+    assert bisect(project, commits[0]).code == 2
+    assert bisect(project, commits[0], "--benchmarks-from", "tools").json["commit"] == commits[2]
+
+    project.write({"../report.sh": REPORTER})
+    outside = REPORTER_CONFIG.replace("./", f"{project.path.parent}/")
+    project.write({"../other.yml": outside})
+    assert bisect(project, commits[0], "--config", "../other.yml").json["commit"] == commits[2]
+
+
 def test_looks_inside_a_merge(project):
     good = project.commit_reporter()
     project.git("checkout", "-q", "-b", "topic")
@@ -175,6 +190,15 @@ def test_backfill_returns_to_commits_that_lack_a_benchmark(project):
     project.commit({"README.md": "nothing to measure"})
     for options, count in [(["--only", "bench"], 2), (["--only", "bench"], 0), ([], 1), ([], 0)]:
         assert project.with_json("backfill", start, *options).json["stored"] == count
+
+
+def test_backfill_files_its_runs_under_the_branch_that_is_named(project):
+    commits = history(project, [100, 110])
+    for count in 1, 0:
+        run = project.with_json("backfill", commits[0], "--branch", "release")
+        assert run.json["stored"] == count
+    for branch, count in ("release", 1), ("main", 0):
+        assert len(project.with_json("history", METRIC, "--branch", branch).json["series"]) == count
 
 
 def test_backfill_can_thin_a_range_and_always_takes_its_end(project):

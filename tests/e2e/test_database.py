@@ -82,6 +82,28 @@ def test_a_full_disk_leaves_the_file_as_it_was(project, db):
     assert db.read_bytes() == before
 
 
+def test_a_file_system_that_fills_up_leaves_the_file_as_it_was(project, db, tmp_path):
+    store(project, wide_run(1))
+    (name,) = write_results(project, [wide_run(2, 500)])
+    (tmp_path / "small").mkdir()
+
+    def on_small_disk(spare, script):
+        mount = f"mount -t tmpfs -o size={db.stat().st_size + spare} none ../small && "
+        return subprocess.run(
+            ["unshare", "-rm", "sh", "-c", mount + script, NOISEGATE], cwd=project.path,
+            env=project.env, capture_output=True, text=True,
+        )
+
+    if on_small_disk(0, "true").returncode:
+        pytest.skip("this user may not mount a file system")
+    for spare in 0, 100_000:  # no room for the journal, or none for the file to grow
+        for command in f"import {name}", "backup ../small/copy.db":
+            run = on_small_disk(spare, f"""cp "$NOISEGATE_DB" ../small/db
+                "$0" {command} --db ../small/db; echo $?; cmp "$NOISEGATE_DB" ../small/db
+                ls -A ../small""")
+            assert run.stdout == "2\ndb\n" and "disk is full" in run.stderr, run.stderr
+
+
 def test_a_read_only_folder_can_be_read_but_not_written(project, tmp_path):
     db = tmp_path / "kept" / "results.db"
     project.env["NOISEGATE_DB"] = str(db)
@@ -215,6 +237,10 @@ def spoilt(**more):
         (spoilt()[:200], "line 1:"),
         ("[" * 100_000, "nested"),
         ("[" + "0," * 8_000_001 + "0]", "limit"),
+        (spoilt(benchmarks=[{}] * 400_000), "400000 objects"),
+        (spoilt(comparisons=[{"metrics": []}] * 10_001), "10000 comparisons"),
+        (spoilt(head=revision(1, parents=["a"] * 1001)), "1000 parents"),
+        (spoilt(note="@").replace("@", "\1" * (22 << 20)), "larger than the limit"),
     ],
     ids=lambda value: value[:30],
 )

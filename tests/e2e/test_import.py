@@ -157,9 +157,17 @@ def test_data_js_takes_direction_from_the_tool(project, tool, benches, better, e
     assert sql(project, "SELECT DISTINCT subject FROM commits") == [("Subject",)]
 
 
+def test_a_suite_name_that_every_id_would_repeat_is_refused(project):
+    project.write({"data.js": data_js("go", [(1, "s")]).replace("Suite", "s" * 257)})
+    assert "over the limit of 256 bytes" in project.noisegate("import", "data.js").err
+
+
 def test_a_bad_entry_of_data_js_is_named(project):
     project.write({"data.js": data_js("go", [(1, "s"), (None, "s")]), "empty.js": ""})
-    assert "suite `Suite`, entry 2" in project.noisegate("import", "data.js").err
+    text = (project.path / "data.js").read_text().replace("Body", r'{\"{\\')
+    project.write({"data.js": text.encode()})
+    line = text[:text.rindex("{")].count("\n") + 1
+    assert f"line {line}: suite `Suite`, entry 2" in project.noisegate("import", "data.js").err
     assert project.noisegate("import", "empty.js").code == 2
     assert ask(project, "history") == []
 
