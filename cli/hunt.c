@@ -38,7 +38,7 @@ static bool drop_idle_commits(const Hunt *hunt, GPtrArray *line, GError **error)
             return false;
         bool idle = true;
         FOR_EACH_TEXT (path, paths)
-            idle &= path_matches(hunt->ignore, path);
+            idle &= config_ignores(hunt->config, path);
         if (idle && line->len > 2)
             g_ptr_array_remove_index(line, i);
     }

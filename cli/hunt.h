@@ -7,10 +7,10 @@
 
 typedef struct {
     Repository *repository;
-    Request request;   /* for every step, which sets its own commits and threshold */
-    GStrv ignore;      /* files that cannot matter */
-    bool first_parent; /* blames a merge without looking inside it */
-    const char *db;    /* as for database_save, which keeps each step's run */
+    Request request;      /* for every step, which sets its own commits and threshold */
+    const Config *config; /* says which files cannot matter */
+    bool first_parent;    /* blames a merge without looking inside it */
+    const char *db;       /* as for database_save, which keeps each step's run */
 } Hunt;
 
 /* Fails if the ends cannot be compared. */

@@ -25,7 +25,7 @@ static Blame *bisect(Hunt *hunt, Yardstick *yardstick, const char *good, const c
     request->benchmarks_from = yardstick->revision;
     request->retrospective = true;
     request->rule = "a step of a bisection";
-    hunt->ignore = yardstick->config->ignore;
+    hunt->config = yardstick->config;
     cancel_install();
     return hunt_run(hunt, good, bad, error);
 }
