@@ -19,33 +19,39 @@ static bool has_finer_timings(const GPtrArray *metrics)
     return false;
 }
 
-static Better direction(const GateRules *rules, const Metric *metric)
+Better rules_direction(const GateRules *rules, const char *id, Source source, Better proposed)
 {
-    if (metric->source != SOURCE_HARNESS)
-        return metric->better;
-    if (metric_id_matches(metric->id, rules->higher))
+    if (!rules || source != SOURCE_HARNESS)
+        return proposed;
+    if (metric_id_matches(id, rules->higher))
         return BETTER_HIGHER;
-    if (metric_id_matches(metric->id, rules->lower))
+    if (metric_id_matches(id, rules->lower))
         return BETTER_LOWER;
-    if (!metric->better && metric_id_matches(metric->id, rules->newly_higher))
+    if (!proposed && metric_id_matches(id, rules->newly_higher))
         return BETTER_HIGHER;
-    if (!metric->better && metric_id_matches(metric->id, rules->newly_lower))
+    if (!proposed && metric_id_matches(id, rules->newly_lower))
         return BETTER_LOWER;
-    return metric->better;
+    return proposed;
+}
+
+bool rules_gate(const GateRules *rules, const char *id, bool proposed)
+{
+    if (!rules || !rules->gate)
+        return proposed;
+    return (proposed && rules->gate_extends) || metric_id_matches(id, rules->gate);
 }
 
 static void apply_to(const GateRules *rules, Metric *metric, bool backstop)
 {
-    metric->better = direction(rules, metric);
-    bool named = metric_id_matches(metric->id, rules->gate);
+    metric->better = rules_direction(rules, metric->id, metric->source, metric->better);
     bool paired = metric_count(metric, SIDE_BASE) && metric_count(metric, SIDE_HEAD);
-    metric->gated = named || (metric->gated && (!rules->gate || rules->gate_extends));
+    metric->gated = rules_gate(rules, metric->id, metric->gated);
     metric->gated = metric->gated && (paired || !metric->optional);
     metric->derived = metric->derived && !metric->gated;
 
     metric->threshold =
         fmax(metric->threshold, on_gpu(metric) ? rules->gpu_threshold : rules->threshold);
-    if (backstop && !named && metric->source == SOURCE_PROCESS)
+    if (backstop && metric->source == SOURCE_PROCESS && !metric_id_matches(metric->id, rules->gate))
         metric->threshold = fmax(metric->threshold, BACKSTOP_THRESHOLD);
 }
 

@@ -21,6 +21,10 @@ typedef struct {
     Iterations iterations;
 } GateRules;
 
+/* What becomes of a reading's proposal. `rules` may be NULL. */
+Better rules_direction(const GateRules *rules, const char *id, Source source, Better proposed);
+bool rules_gate(const GateRules *rules, const char *id, bool proposed);
+
 /* Gives each metric its direction, its threshold and whether it is gated, starting from what its
  * reading proposed. Fails if a gated one is left with no direction. */
 bool rules_apply(const GateRules *rules, GPtrArray *metrics, GError **error);

@@ -1,6 +1,5 @@
 #include "report/readout.h"
 
-#include "gate/preview.h"
 #include "report/figures.h"
 #include "report/table.h"
 #include "util/list.h"
@@ -12,15 +11,15 @@ void readout_apply_rules(Readout *readout, const GateRules *rules)
 {
     bool remarked = false;
     FOR_EACH (Reading, reading, readout->readings) {
-        reading->better = preview_direction(rules, reading, readout->benchmark);
-        if (preview_gated(rules, reading, readout->benchmark))
+        g_autofree char *id = reading_id(reading, readout->benchmark);
+        reading->better = rules_direction(rules, id, reading->source, reading->better);
+        if (rules_gate(rules, id, reading->role == ROLE_GATED))
             reading->role = ROLE_GATED;
         else if (reading->role == ROLE_GATED)
             reading->role = ROLE_SHOWN;
         if (reading->role != ROLE_GATED || reading->better != BETTER_UNKNOWN || remarked)
             continue;
         remarked = true;
-        g_autofree char *id = reading_id(reading, readout->benchmark);
         g_ptr_array_add(readout->remarks,
                         g_strdup_printf("a gate would refuse %s, since its direction is unknown; "
                                         "name it under `lower_is_better:` or `higher_is_better:`",

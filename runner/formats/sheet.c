@@ -1,7 +1,7 @@
 #include "runner/formats/sheet.h"
 
 #include "gate/cases.h"
-#include "gate/preview.h"
+#include "gate/rules.h"
 #include "gate/statistics.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -240,7 +240,8 @@ static bool add_case(const HarnessOutput *output, const Row *first, const GPtrAr
         if (!reading)
             return false;
         g_ptr_array_add(readings, reading);
-        reading->optional = !preview_gated(output->rules, reading, output->row);
+        g_autofree char *id = reading_id(reading, output->row);
+        reading->optional = !rules_gate(output->rules, id, reading->role == ROLE_GATED);
         if (isfinite(reading->value))
             continue;
         if (!reading->optional)
