@@ -1,15 +1,18 @@
-/* Reads what a harness reports. A results file is removed before each process, so that one left by
- * an earlier run, or committed, is never taken for this one's. */
+/* Reads what a harness reports. A results file is set aside before each process, so that one left
+ * by an earlier run, or committed, is never taken for this one's. If the process writes none, the
+ * earlier one is put back: `results:` may have named a user's file by mistake. */
 #include "runner/formats/formats.h"
 #include "runner/logs.h"
 #include "util/list.h"
 
+#include <stdio.h>
 #include <unistd.h>
 
 #define MOST_OMISSIONS_NAMED 3
 
 typedef struct {
     const Format *format;
+    bool written; /* the results file, by the last process */
 } State;
 
 static bool wanted(const Study *study)
@@ -34,7 +37,13 @@ static char *results_path(const Execution *execution)
     return site_locate(execution->site, expanded);
 }
 
-static bool remove_results(void *data G_GNUC_UNUSED, Execution *execution, GError **error)
+static char *aside_path(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    return g_strconcat(folder, "/.", name, ".earlier", NULL);
+}
+
+static bool set_results_aside(void *data G_GNUC_UNUSED, Execution *execution, GError **error)
 {
     g_autofree char *path = results_path(execution);
     struct stat status;
@@ -42,17 +51,31 @@ static bool remove_results(void *data G_GNUC_UNUSED, Execution *execution, GErro
         return true;
     if (!S_ISREG(status.st_mode))
         return fail(error, "`results: %s` is not a regular file", path);
-    return unlink(path) == 0 || fail_errno(error, "cannot remove the earlier results in %s", path);
+    g_autofree char *aside = aside_path(path);
+    return rename(path, aside) == 0 ||
+           fail_errno(error, "cannot move the earlier results in %s", path);
 }
 
-static GString *load_results(const Execution *execution, const char *path, GError **error)
+static void settle_results(void *data, Execution *execution)
+{
+    State *state = data;
+    g_autofree char *path = results_path(execution);
+    if (!path)
+        return;
+    g_autofree char *aside = aside_path(path);
+    state->written = access(path, F_OK) == 0;
+    (void)(state->written ? unlink(aside) : rename(aside, path));
+}
+
+static GString *load_results(const State *state, const Execution *execution, const char *path,
+                             GError **error)
 {
     const Outcome *outcome = &execution->outcome;
     if (!path && outcome->truncated)
         fail(error, "it printed more than the limit of %zu MiB", CAPTURE_LIMIT / MEBIBYTE);
     else if (!path)
         return g_string_new_len(outcome->out->str, (gssize)outcome->out->len);
-    else if (access(path, F_OK) != 0)
+    else if (!state->written)
         fail(error, "it did not write %s, which `results:` names",
              execution->study->benchmark->results);
     else
@@ -75,7 +98,7 @@ static bool read_results(void *data, Execution *execution, GError **error)
     const State *state = data;
     const Benchmark *benchmark = execution->study->benchmark;
     g_autofree char *path = results_path(execution);
-    g_autoptr(GString) bytes = load_results(execution, path, error);
+    g_autoptr(GString) bytes = load_results(state, execution, path, error);
     if (!bytes)
         return false;
 
@@ -96,6 +119,7 @@ const Probe probe_format = {
     .wanted = wanted,
     .state_size = sizeof(State),
     .open = find_format,
-    .start = remove_results,
+    .start = set_results_aside,
+    .stop = settle_results,
     .read = read_results,
 };

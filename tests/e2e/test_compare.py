@@ -50,3 +50,14 @@ def test_three_named_commands_make_two_comparisons_at_each_size(project):
 def test_bad_usage_names_the_cause(project, arguments, message):
     run = project.noisegate("compare", *arguments)
     assert run.code == 2 and message in run.err
+
+
+@pytest.mark.parametrize("command", ["true", "false"])
+def test_a_file_named_as_results_by_mistake_is_neither_read_nor_lost(project, command):
+    text = '[{"name": "a", "value": 1, "unit": "s"}]'
+    project.write({"mine.json": text})
+    run = project.noisegate("compare", "--format=json", "--results=mine.json", command, command)
+    assert run.code == 2
+    assert {path.name: path.read_text() for path in project.path.glob("*json*")} == {
+        "mine.json": text
+    }
