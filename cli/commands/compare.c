@@ -91,6 +91,8 @@ static bool add_variants(cJSON *benchmark, GStrv names, GStrv commands, GError *
         return fail(error, "give --name once for each of the %u commands", count);
     cJSON *variants = cJSON_AddObjectToObject(benchmark, "variants");
     for (guint i = 0; i < count; i++) {
+        if (names && g_strv_contains((const char *const *)names + i + 1, names[i]))
+            return fail(error, "two commands are called `%s`; give each its own --name", names[i]);
         g_autofree char *numbered = g_strdup_printf("command %u", i + 1);
         cJSON_AddStringToObject(variants, names ? names[i] : numbered, commands[i]);
     }
@@ -114,7 +116,11 @@ static Config *config_from_options(const Options *options, GStrv commands, GErro
         !add_map(benchmark, "phases", options->phases, "\n", error))
         return NULL;
     g_autofree char *text = cJSON_PrintUnformatted(document);
-    return config_parse(text, strlen(text), "options", error);
+    g_autoptr(GError) cause = NULL;
+    Config *config = config_parse(text, strlen(text), "", &cause);
+    if (!config) /* without the "FILE:LINE: " of a file that the user never wrote */
+        fail(error, "in the options, %s", strchr(cause->message, ' ') + 1);
+    return config;
 }
 
 static Config *choose_config(const Options *options, GStrv commands, GError **error)

@@ -44,6 +44,8 @@ def test_three_named_commands_make_two_comparisons_at_each_size(project):
         (["--format", "jsn", "true", "true"], "did you mean `json`?"),
         (["--threshold", "2", "true", "true"], "ambiguous"),
         (["--name", "a", "true", "true"], "once for each"),
+        (["--name", "a", "--name", "a", "true", "true"], "two commands are called `a`"),
+        (["--timeout", "5x", "true", "true"], "in the options, `timeout`: `5x` is not a duration"),
         (["--frobnicate", "true", "true"], "noisegate compare --help"),
     ],
 )
