@@ -40,7 +40,7 @@ static const Spelling scalable_quantities[] = {
     {" b byte ", {UNIT_BYTES, 1, BETTER_LOWER}},
     {" bit ", {"bits", 1, BETTER_LOWER}},
     {" bps ", {"bits/s", 1, BETTER_HIGHER}},
-    {" cycle ", {"cycles", 1, BETTER_LOWER}},
+    {" cycle clock clk ", {"cycles", 1, BETTER_LOWER}},
     {" instruction instr insn ", {"instructions", 1, BETTER_LOWER}},
     {" flops ", {"FLOP/s", 1, BETTER_HIGHER}},
     {" flop ", {"FLOP", 1, BETTER_UNKNOWN}},
@@ -116,11 +116,15 @@ static Unit parse_quantity(const char *text)
 
 static Unit parse_rate(const char *text, Unit quantity, Unit period)
 {
-    /* "MS/s" is megasamples, and "GFLOPS/s" says "per second" twice. */
-    if (g_str_equal(quantity.name, UNIT_SECONDS))
+    /* "MS/s" is megasamples, but "ms/s" may be pauses or audio made, and has no direction. */
+    Better better = BETTER_HIGHER;
+    if (g_str_equal(quantity.name, UNIT_SECONDS)) {
+        better = g_str_has_suffix(text, "S") ? BETTER_HIGHER : BETTER_UNKNOWN;
         quantity = named(unknown, text, NULL);
-    Unit rate = {.scale = quantity.scale / period.scale, .better = BETTER_HIGHER};
-    return named(rate, quantity.name, g_str_has_suffix(quantity.name, "/s") ? NULL : UNIT_SECONDS);
+    }
+    /* "GFLOPS/s" says "per second" twice. */
+    Unit rate = {.scale = quantity.scale / period.scale, .better = better};
+    return named(rate, quantity.name, g_str_has_suffix(quantity.name, "/s") ? NULL : period.name);
 }
 
 Unit unit_parse(const char *text)
@@ -134,7 +138,7 @@ Unit unit_parse(const char *text)
     *slash = '\0';
     const char *dividend = g_strchomp(copy), *divisor = g_strchug(slash + 1);
     Unit quantity = parse_quantity(dividend), by = parse_quantity(divisor);
-    if (g_str_equal(by.name, UNIT_SECONDS))
+    if (g_str_equal(by.name, UNIT_SECONDS) || g_str_equal(by.name, "cycles"))
         return parse_rate(dividend, quantity, by);
     if (quantity.better == BETTER_UNKNOWN)
         return named(unknown, dividend, divisor);
