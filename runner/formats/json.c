@@ -1,5 +1,6 @@
 /* The format to write by hand: github-action-benchmark's custom format, plus a direction. */
 #include "runner/formats/readers.h"
+#include "util/list.h"
 
 static bool read_direction(const cJSON *entry, Better *better, GError **error)
 {
@@ -33,14 +34,25 @@ static bool read_entry(const cJSON *entry, Sheet *sheet, GError **error)
     return true;
 }
 
+/* An entry may stand alone on its line, but so may a structured log message. */
+static bool is_entry(const cJSON *object)
+{
+    static char *const members[] = {"name",    "value", "unit",  "better", "measure",
+                                    "derived", "timer", "range", "extra",  NULL};
+    if (json_get(object, "value") && (json_get(object, "unit") || json_get(object, "better")))
+        return true;
+    const cJSON *member;
+    cJSON_ArrayForEach (member, object) {
+        if (!strv_has(members, member->string))
+            return false;
+    }
+    return json_get(object, "name") && cJSON_GetArraySize(object) > 1;
+}
+
 bool read_json(const cJSON *document, Sheet *sheet, GError **error)
 {
-    /* An entry may stand alone on its line, but so may a structured log message. */
-    if (cJSON_IsObject(document)) {
-        bool is_entry = json_get(document, "value") &&
-                        (json_get(document, "unit") || json_get(document, "better"));
-        return !is_entry || read_entry(document, sheet, error);
-    }
+    if (cJSON_IsObject(document))
+        return !is_entry(document) || read_entry(document, sheet, error);
     if (!json_get(document->child, "value") && !json_get(document->child, "unit"))
         return true;
     const cJSON *entry;

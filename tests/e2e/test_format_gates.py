@@ -84,6 +84,17 @@ def test_a_results_file_from_an_earlier_run_is_never_read(project, gate, command
     assert run.code == 2 and "did not write output" in run.text
 
 
+def test_an_entry_on_its_own_line_needs_no_unit(gate):
+    lines = """
+        {"name": "a", "value": 1, "unit": "s"}
+        {"name": "seed", "value": 7, "level": "info"}
+        {"name": "score", "value": %d}
+    """
+    run = gate(lines % 90, lines % 45, higher_is_better=["score"])
+    assert run.code == 1
+    assert [m["change"] for m in run.json["metrics"] if m["gated"]] == pytest.approx([0, -0.5])
+
+
 def test_a_results_file_may_be_named_by_the_matrix(gate):
     keys = {"run": "cp output $n.json", "results": "$n.json", "matrix": {"n": [1]}}
     assert gate(entries(a=(1, "s")), entries(a=(2, "s")), **keys).code == 1
