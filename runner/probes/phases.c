@@ -9,8 +9,9 @@ typedef struct {
     GHashTable *gained;  /* GString by glob: what each log file gained in it */
     GError *failure;     /* to read them */
 
-    guint *matches;       /* for each arm and pattern, the processes in which it matched */
-    guint *processes;     /* for each arm */
+    guint *matches;       /* for each arm and pattern, the timed processes in which it matched */
+    guint *processes;     /* for each arm, the timed ones */
+    bool heard;           /* some pattern has matched, if only in a warm-up */
     GHashTable *reported; /* disagreements are reported once for each arm and phase */
 } State;
 
@@ -76,8 +77,7 @@ static void collect_logs(void *data, Execution *execution)
     }
 }
 
-static bool scan(const State *state, const Execution *execution, Breakdown *breakdown,
-                 GError **error)
+static bool scan(State *state, const Execution *execution, Breakdown *breakdown, GError **error)
 {
     g_autoptr(GString) streams = logs_streams(execution, error);
     if (!streams)
@@ -90,9 +90,11 @@ static bool scan(const State *state, const Execution *execution, Breakdown *brea
         const GString *log = phase->log ? g_hash_table_lookup(state->gained, phase->log) : streams;
         if (!breakdown_scan(breakdown, phase, log->str, error))
             return false;
-        *matches_of(state, execution->study, execution->arm, i) += breakdown_has(breakdown, phase);
+        bool matched = breakdown_has(breakdown, phase);
+        state->heard |= matched;
+        *matches_of(state, execution->study, execution->arm, i) += matched && !execution->warm_up;
     }
-    state->processes[execution->arm]++;
+    state->processes[execution->arm] += !execution->warm_up;
     return true;
 }
 
@@ -138,7 +140,7 @@ static bool read_phases(void *data, Execution *execution, GError **error)
         return true;
 
     const Phase *first = execution->study->benchmark->phases->pdata[0];
-    if (!any_matched(state, execution->study))
+    if (!state->heard)
         return fail(error,
                     "neither `%s` nor any other phase's pattern matches what this run logged; "
                     "try them with `noisegate parse --benchmark %s LOG`",
@@ -158,9 +160,10 @@ static void report_silence(const State *state, const Study *study, guint arm, gu
     if (state->processes[arm] < 2 || *matches_of(state, study, arm, pattern) > 0)
         return;
     if (!ever_matched(state, study, pattern))
-        study_report(study, arm, SEVERITY_WARNING,
-                     "the pattern of `%s` never matched, so that phase was not measured",
-                     phase->name);
+        study_report(
+            study, arm, any_matched(state, study) ? SEVERITY_WARNING : SEVERITY_ERROR,
+            "the pattern of `%s` never matched in a timed run, so that phase was not measured",
+            phase->name);
     else if (base == state->processes[0] && phase_reads_table(phase) && compares_commits(study))
         study_report(study, arm, SEVERITY_INVALID, "the table `%s` has vanished from the log of %s",
                      phase->name, study->arms[arm].site->name);
@@ -169,7 +172,7 @@ static void report_silence(const State *state, const Study *study, guint arm, gu
 static void conclude(void *data, const Study *study)
 {
     State *state = data;
-    for (guint arm = 1; arm < study->arm_count && any_matched(state, study); arm++) {
+    for (guint arm = 1; arm < study->arm_count; arm++) {
         for (guint pattern = 0; pattern < study->benchmark->phases->len; pattern++)
             report_silence(state, study, arm, pattern);
     }

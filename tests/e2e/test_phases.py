@@ -128,6 +128,13 @@ def test_patterns_that_never_match_are_not_passed_over(gate):
     assert run.code == 0 and "`x` never matched" in run.out
 
 
+def test_phases_that_only_a_warm_up_prints_were_not_measured(gate):
+    cached = "[ -f cache ] || echo a: 9 s; touch cache"
+    run = gate(cached, cached, phases={"t": ROWS})
+    assert run.code == 2 and "never matched in a timed run" in run.text
+    assert gate("echo a: 9 s", cached, phases={"t": ROWS}).code == 3
+
+
 @pytest.mark.parametrize("target", [">> logs/a.log", "> logs/a.log", "> logs/$$.log"])
 def test_a_log_file_counts_only_for_what_this_run_wrote(project, gate, target):
     project.write({"logs/a.log": "a: 99 s\n", "logs/z.log": "a: 99 s\n"})
