@@ -15,13 +15,14 @@
 /* Phases that fill the total may pass it by this much, through rounding. */
 #define ROUNDING_SHARE 0.01
 
-typedef struct {
+typedef struct Tally {
     const Phase *phase;
     char *row; /* NULL unless the pattern reads a table */
     double seconds;
     double precision; /* what rounding to the printed digits may have cost */
     size_t indent, width;
     bool nested;
+    const struct Tally *whole; /* of a row with its size: the sum of that row at all sizes */
 } Tally;
 
 struct Breakdown {
@@ -96,6 +97,14 @@ static size_t indent_of(const GMatchInfo *match)
     return strspn(at, " \t");
 }
 
+/* "copy (1 MB)" and "copy (1 GB)" add up to "copy", where the one would hide in the other. */
+static void add_to_size(Breakdown *breakdown, const Tally *whole, const char *name, double seconds)
+{
+    Tally *part = tally_for(breakdown, whole->phase, name);
+    part->whole = whole;
+    part->seconds += seconds;
+}
+
 static bool add_match(Breakdown *breakdown, const Phase *phase, const GMatchInfo *match,
                       GError **error)
 {
@@ -122,6 +131,8 @@ static bool add_match(Breakdown *breakdown, const Phase *phase, const GMatchInfo
         tally->indent = MIN(tally->indent, indent_of(match));
         tally->width = tally->indent + strlen(name);
     }
+    if (g_strcmp0(name, row) != 0)
+        add_to_size(breakdown, tally, name, unit_convert(parsed, number));
     return true;
 }
 
@@ -137,10 +148,10 @@ static void mark_nested(Tally **rows, guint count)
     bool aligned = true;
     for (guint i = 0; i < count; i++) {
         least = is_total(rows[i]) ? least : MIN(least, rows[i]->indent);
-        aligned = aligned && rows[i]->width == rows[0]->width;
+        aligned = aligned && (rows[i]->whole || rows[i]->width == rows[0]->width);
     }
     for (guint i = 0; i < count; i++)
-        rows[i]->nested = !aligned && rows[i]->indent > least;
+        rows[i]->nested = rows[i]->whole || (!aligned && rows[i]->indent > least);
 }
 
 bool breakdown_scan(Breakdown *breakdown, const Phase *phase, const char *text, GError **error)
@@ -207,6 +218,8 @@ void breakdown_add_readings(const Breakdown *breakdown, double wall, Readings *r
     double minor = fmin(MINOR_SECONDS, MINOR_SHARE * largest->seconds);
     FOR_EACH (const Tally, tally, breakdown->tallies) {
         const char *name = tally->phase->name;
+        if (tally->whole && tally->seconds == tally->whole->seconds) /* its only size */
+            continue;
         Reading *reading =
             readings_add(readings, SOURCE_PHASE, tally->row ? name : NULL,
                          tally->row ? tally->row : name, tally->seconds, UNIT_SECONDS);
@@ -250,7 +263,7 @@ Facts *breakdown_cross_check(const Breakdown *breakdown)
     Facts *disagreements = facts_new();
     FOR_EACH (const Tally, second, breakdown->tallies) {
         const Phase *phase = second->phase;
-        if (!phase->same_as || disagreements->len >= MOST_DISAGREEMENTS)
+        if (!phase->same_as || second->whole || disagreements->len >= MOST_DISAGREEMENTS)
             continue;
         const Tally *first = first_source(breakdown, second);
         g_autofree char *name = name_of(phase->name, second->row);

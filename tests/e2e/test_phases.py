@@ -62,6 +62,13 @@ def test_a_table_gives_every_row_its_share_and_the_rest(parse):
     assert re.search(r"unaccounted .* 10(\.0)?%", run.out)
 
 
+def test_a_row_at_several_sizes_is_also_read_at_each(parse):
+    log = "copy (1 MB): 1 s\ncopy (1 GB): 90 s\nload (7 GB): 2 s\nload (7 GB): 3 s\ntotal: 100 s"
+    run = parse({"t": r"^(?<name>.+): (?<value>\d+) (?<unit>s)"}, log)
+    rows = {"copy": 91, "copy (1 MB)": 1, "copy (1 GB)": 90, "load": 5, "total": 100}
+    assert seconds(run) == {f"b/t:{row}": rows[row] for row in rows} | {"b:unaccounted": 4}
+
+
 def test_names_aligned_to_the_right_are_not_nested(parse):
     run = parse({"t": ROWS}, "       load: 1 s\nprompt eval: 2 s\n      total: 4,000 ms\n")
     assert run.metric("b:unaccounted")["value"] == 1
