@@ -25,6 +25,7 @@
 
 /* Too few points, to find the level on both sides of a jump. */
 #define SHORT_SERIES 8
+#define YOUNG_SERIES 20 /* a spike or two can hide a level among so few */
 #define LEAST_LONE_JUMP 0.05
 
 const char *const change_kind_names[] = {"step", "drift", "machine", NULL};
@@ -194,21 +195,27 @@ static void attribute(Study *study, guint paired, Shift shift, double noise)
     add_change(study, series_point(study->series, shift.first)->linked, shift);
 }
 
+/* At either end of all but the shortest series, a jump may as well be a spike. */
+static bool may_lack_levels(guint index, guint count)
+{
+    return count <= SHORT_SERIES || index == count - 2 ||
+           (count <= YOUNG_SERIES && index > 2 && index < count - 2);
+}
+
 /* Two readings of one commit need no level on either side to show that the machine moved. This is
  * for the jumps that have none yet. */
 static void find_recent_jumps(Study *study, double noise)
 {
     g_autofree double *moves = g_memdup2(study->machine, study->count * sizeof *moves);
     double limit = fmax(moves_limit(moves, study->count), fmax(study->least, LEAST_LONE_JUMP));
-    bool short_series = study->count <= SHORT_SERIES;
-    limit = short_series ? limit : fmax(limit, REMAINDER_DEVIATIONS * noise);
+    limit = study->count <= YOUNG_SERIES ? limit : fmax(limit, REMAINDER_DEVIATIONS * noise);
     moves_cancel_spikes(moves, study->count, limit);
     guint known = study->changes->len;
     double widest = 0;
     for (guint i = study->count - MIN(study->count, SHORT_SERIES); i < study->count; i++)
         widest = fmax(widest, interval_width(series_point(study->series, i)));
     for (guint i = 1; i < study->count; i++) {
-        if ((short_series || i == study->count - 2) && fabs(moves[i]) >= fmax(limit, 2 * widest) &&
+        if (may_lack_levels(i, study->count) && fabs(moves[i]) >= fmax(limit, 2 * widest) &&
             !is_reported(study, known, true, i, i))
             add_change(study, true,
                        (Shift){i, i, study->levels[i - 1], study->levels[i - 1] + moves[i]});

@@ -94,7 +94,8 @@ static bool add_harness_output(Job *job, const char *path, GError **error)
 
 static bool is_format(const Job *job, const char *path, const char *name, const char *suffix)
 {
-    return job->format ? g_str_equal(job->format, name) : g_str_has_suffix(path, suffix);
+    const char *own = strrchr(path, '.');
+    return job->format ? g_str_equal(job->format, name) : own && !g_ascii_strcasecmp(own, suffix);
 }
 
 static bool add_file(Job *job, const char *path, GError **error)

@@ -142,6 +142,16 @@ def test_a_jump_between_two_readings_of_a_commit_is_the_machines(project, count,
     assert shown.code == 0 and "kernel 6.1 → 6.8" in shown.out
 
 
+def test_measuring_an_old_commit_again_does_not_hide_the_machines_jump(project):
+    levels = [1] * 5 + [1.06] * 8
+    speeds = [1.2 if i == 3 or i >= 9 else 1 + i % 3 / 1000 for i in range(13)]
+    store(project, *(run_of(i, levels[i - 1] * speeds[i], levels[i] * speeds[i])
+                     for i in range(1, 13)))
+    assert [change[:2] for change in found(project)] == [
+        ("step", commit(5)), ("machine", commit(9))
+    ]
+
+
 def test_the_chain_crosses_a_skipped_commit_but_not_an_unmeasured_one(project):
     store(project, run_of(1, 1, 1), run_of(3, 2, 2))
     assert values(*ask(project, "history"), "chained") == [1, 1, 2, 2]

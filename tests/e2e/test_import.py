@@ -74,6 +74,11 @@ def test_a_csv_larger_than_a_block_keeps_its_line_numbers(project):
     assert "line 20002:" in store_csv(project, text).err
 
 
+def test_a_suffix_names_the_format_in_either_case(project):
+    project.write({"EXPORT.CSV": csv_text([1, 2])})
+    assert project.noisegate("import", "EXPORT.CSV").out == "Imported 2 values\n"
+
+
 def test_endless_input_is_refused(project):
     run = project.noisegate("import", "--format", "history-csv", "/dev/zero")
     assert run.code == 2 and "limit" in run.err
