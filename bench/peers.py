@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """noisegate and three peers on one workload, each with a threshold of 2%. Usage: peers.py [TRIALS]
 
-Needs hyperfine, libbenchmark-dev, libbenchmark-tools and python3-scipy from Debian, and asv,
-virtualenv, wheel and python-build from conda-forge on PATH. Nothing is compiled inside a timed verdict.
+Needs hyperfine, libbenchmark-dev, libbenchmark-tools and python3-scipy from Debian, and on PATH a
+conda-forge environment with asv, virtualenv, wheel and python-build. No verdict's time has a build.
 """
 
 import json

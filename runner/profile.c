@@ -21,7 +21,9 @@ static bool run_perf(const Site *site, char *const *argv, Outcome *outcome, GErr
 {
     g_auto(GStrv) env = site_environment(site);
     env = g_environ_unsetenv(env, "DEBUGINFOD_URLS");
-    Process process = {.argv = (const char *const *)argv, .directory = site->tree, .env = env,
+    Process process = {.argv = (const char *const *)argv,
+                       .directory = site->tree,
+                       .env = env,
                        .timeout = PERF_TIMEOUT};
     return process_run(&process, outcome, error);
 }
@@ -67,8 +69,17 @@ static ProfileShift *shift_for(GHashTable *known, GPtrArray *shifts, const char 
 bool profile_read(const Site *site, const char *recording, Side side, GPtrArray *shifts,
                   GError **error)
 {
-    char *argv[] = {"perf", "report", "--stdio", "--quiet", "--no-children", "--sort=symbol",
-                    "--fields=period,symbol", "--field-separator=\t", "--input", (char *)recording, NULL};
+    char *argv[] = {"perf",
+                    "report",
+                    "--stdio",
+                    "--quiet",
+                    "--no-children",
+                    "--sort=symbol",
+                    "--fields=period,symbol",
+                    "--field-separator=\t",
+                    "--input",
+                    (char *)recording,
+                    NULL};
     g_auto(Outcome) outcome = {0};
     if (!run_perf(site, argv, &outcome, error))
         return false;
@@ -99,7 +110,8 @@ static double movement(const ProfileShift *shift)
 /* What one symbol gains the others lose, so a gain goes before a loss of about its size. */
 static int by_movement(const void *first, const void *second)
 {
-    double a = movement(*(ProfileShift *const *)first), b = movement(*(ProfileShift *const *)second);
+    double a = movement(*(ProfileShift *const *)first),
+           b = movement(*(ProfileShift *const *)second);
     a = fabs(a) + (a > 0 ? LEAST_SHIFT : 0);
     b = fabs(b) + (b > 0 ? LEAST_SHIFT : 0);
     return (a < b) - (a > b);

@@ -12,7 +12,8 @@
 
 /* A round is 64 multiply-adds, in four chains that do not wait for each other. */
 #define FMA_4                                                                                      \
-    "fma.rn.f32 a, a, k, k; fma.rn.f32 b, b, k, k; fma.rn.f32 c, c, k, k; fma.rn.f32 d, d, k, k;\n"
+    "fma.rn.f32 a, a, k, k; fma.rn.f32 b, b, k, k; fma.rn.f32 c, c, k, k; fma.rn.f32 d, d, k, "    \
+    "k;\n"
 #define FMA_16 FMA_4 FMA_4 FMA_4 FMA_4
 #define OPERATIONS (2.0 * 64 * ROUNDS * THREADS * BLOCKS)
 
