@@ -121,6 +121,8 @@ static void add_launches(KernelRow *row, const KernelRow *shape, Side side, guin
     *mean = (had * fmax(*mean, 0) + more * *metric_sample(shape->time, side, pair)) / (had + more);
     *metric_sample(row->launches, side, pair) = had + more;
     merge_facts(row->time->facts[side], shape->time->facts[side]);
+    if (!row->launches->facts[side]->len)
+        facts_merge(row->launches->facts[side], shape->launches->facts[side]);
 }
 
 static bool is_trial(const GPtrArray *family, const KernelRow *shape, Side side, guint pair)

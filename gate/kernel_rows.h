@@ -13,9 +13,10 @@ typedef struct {
     Metric *launches;                            /* NaN in the same processes */
     char *family;                                /* its id without the shape and the measure */
     double count[SIDE_COUNT], total[SIDE_COUNT]; /* for the mean process of each side */
-    bool steady;  /* each side's processes all launch it equally often */
-    bool fitful;  /* only some of a side's processes launch it */
-    bool counted; /* for the caller: whether it is part of what is being measured */
+    bool steady;   /* each side's processes all launch it equally often */
+    bool fitful;   /* only some of a side's processes launch it */
+    bool measured; /* for the caller: it is neither a harness's flush nor its set-up */
+    bool counted;  /* and it is not small */
 } KernelRow;
 
 /* Takes the kernels' metrics out of `metrics`, where each shape's time is followed by its launches.
@@ -24,6 +25,9 @@ GPtrArray *kernel_rows_take(GPtrArray *metrics, const Metric *ran);
 
 /* Rows that have their final ids, and in which like is compared with like. */
 GPtrArray *kernel_rows_match(GPtrArray *shapes, const Metric *ran, bool adaptive);
+
+/* Ungates the rows that are slower only because other launches were fused into them. */
+void kernel_rows_excuse_fusion(GPtrArray *rows, double threshold, bool adaptive);
 
 const char *kernel_row_name(const KernelRow *row);
 

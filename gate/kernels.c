@@ -104,11 +104,11 @@ static void count_measured(GPtrArray *rows, double whole[SIDE_COUNT])
     whole[SIDE_BASE] = whole[SIDE_HEAD] = 0;
     FOR_EACH (KernelRow, row, rows) {
         bool flush = other_work && kernel_may_flush(kernel_row_name(row));
-        row->counted = !flush && (repeated(row) || !repetition);
-        if (!row->counted)
+        row->measured = !flush && (repeated(row) || !repetition);
+        if (!row->measured)
             ungate(row->time, flush ? "the harness's flush" : "set-up");
         FOR_EACH_SIDE (side)
-            whole[side] += row->counted ? row->total[side] : 0;
+            whole[side] += row->measured ? row->total[side] : 0;
     }
 }
 
@@ -116,49 +116,15 @@ static void count_measured(GPtrArray *rows, double whole[SIDE_COUNT])
 static void gate_rows(GPtrArray *rows, const double whole[SIDE_COUNT], bool adaptive)
 {
     FOR_EACH (KernelRow, row, rows) {
-        bool measured = !adaptive || row->counted;
-        row->counted = measured && large(row->total, whole);
+        row->measured = !adaptive || row->measured;
+        row->counted = row->measured && large(row->total, whole);
         row->time->gated = row->counted && !row->fitful && (adaptive || !transfers(row));
-        if (measured && row->count[SIDE_HEAD])
+        if (row->measured && row->count[SIDE_HEAD])
             row->time->share = row->total[SIDE_HEAD] / whole[SIDE_HEAD];
         FOR_EACH_SIDE (side) {
             if (row->count[side])
                 facts_printf(row->time->facts[side], MEASURE_LAUNCHES, "%.0f", row->count[side]);
         }
-    }
-}
-
-/* In base's launches where the harness chose head's. */
-static double time_added(const KernelRow *row, bool adaptive)
-{
-    double scale = adaptive && paired(row) ? row->count[SIDE_BASE] / row->count[SIDE_HEAD] : 1;
-    return row->total[SIDE_HEAD] * scale - row->total[SIDE_BASE];
-}
-
-static bool slower(const KernelRow *row, const GateRules *rules, bool adaptive)
-{
-    return paired(row) && time_added(row, adaptive) > rules->gpu_threshold * row->total[SIDE_BASE];
-}
-
-/* A kernel may be slower for having taken over the work of launches that are gone. If a new kernel
- * has come, that is where the work went, and the old ones have no such excuse. */
-static void excuse_fusion(GPtrArray *rows, const GateRules *rules, bool adaptive)
-{
-    double freed = 0, added = 0;
-    FOR_EACH (const KernelRow, row, rows) {
-        bool fewer = row->count[SIDE_HEAD] < row->count[SIDE_BASE] && !(adaptive && paired(row));
-        if (!row->counted || row->fitful)
-            continue;
-        if (!row->count[SIDE_BASE])
-            return;
-        if (slower(row, rules, adaptive))
-            added += time_added(row, adaptive);
-        else if (fewer && (row->steady || !paired(row)))
-            freed -= time_added(row, adaptive);
-    }
-    FOR_EACH (KernelRow, row, rows) {
-        if (row->time->gated && slower(row, rules, adaptive) && added <= freed * (1 + SMALL_SHARE))
-            ungate(row->time, "adds no more time than the launches that are gone took");
     }
 }
 
@@ -256,6 +222,15 @@ static void gate_spans(GPtrArray *metrics, const GateRules *rules, const double 
     }
 }
 
+/* The part of a loop in which the GPU waits for the host is as noisy as the host. */
+static void gate_loop(GPtrArray *metrics, const Metric *busy, const GateRules *rules)
+{
+    Metric *loop = metrics_find_measure(metrics, SOURCE_DEVICE, MEASURE_LOOP);
+    if (loop && !metric_id_matches(loop->id, rules->gate))
+        loop->threshold =
+            BACKSTOP_THRESHOLD * fmax(1 - mean_of(busy, SIDE_BASE) / mean_of(loop, SIDE_BASE), 0);
+}
+
 static void ungate_totals(GPtrArray *metrics)
 {
     FOR_EACH (Metric, metric, metrics) {
@@ -296,7 +271,8 @@ void kernels_match(GPtrArray *metrics, const GateRules *rules)
     if (adaptive)
         count_measured(rows, whole);
     gate_rows(rows, whole, adaptive);
-    excuse_fusion(rows, rules, adaptive);
+    kernel_rows_excuse_fusion(rows, rules->gpu_threshold, adaptive);
+    gate_loop(metrics, busy, rules);
     gate_spans(metrics, rules, whole, adaptive ? fewest_launches(rows) / 2 : 0);
 
     Metric *total = adaptive && flush ? add_iteration_time(metrics, busy, rows, flush) : busy;

@@ -8,15 +8,18 @@
  * MEASURE_KERNEL and MEASURE_LAUNCHES, from which the rows for the kernel are made. */
 #define MEASURE_BUSY "gpu_time"      /* while any work ran, summed over the devices */
 #define MEASURE_SPAN "gpu_span"      /* from the first start to the last end */
-#define MEASURE_RANGE "range_time"   /* the same for one pass; optional unless `range:` names it */
+#define MEASURE_LOOP "loop_time"     /* the same without one-off waits, such as for loading */
+#define MEASURE_RANGE "range_time"   /* the span of one pass; optional unless `range:` names it */
 #define MEASURE_KERNEL "kernel_time" /* of one launch */
 #define MEASURE_LAUNCHES "launches"
 
 #define FACT_PASSES "iterations" /* of a range */
 #define FACT_GRID "grid"         /* these two of MEASURE_KERNEL, unless it is a copy or a memset */
 #define FACT_BLOCK "block"
-#define FACT_NAME "name"   /* these two of MEASURE_LAUNCHES */
+#define FACT_NAME "name"   /* the rest of MEASURE_LAUNCHES */
 #define FACT_ORDER "order" /* rises with the time of the first launch */
+#define FACT_NEXT "next "  /* and a name: how often that was launched right after this kernel */
+#define FACT_PREVIOUS "previous "
 
 /* Before `gate:` is applied and anything is judged: may merge, add, drop and ungate metrics. */
 void kernels_match(GPtrArray *metrics, const GateRules *rules);

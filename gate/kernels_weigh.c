@@ -31,6 +31,17 @@ static void release_backstops(GPtrArray *metrics)
     }
 }
 
+/* The loop's time is there to show a stall. It does not repeat what the total says, and a jittery
+ * host is left to the span. */
+static void release_loop(GPtrArray *metrics, const Metric *total, const GateRules *rules)
+{
+    Metric *loop = metrics_find_measure(metrics, SOURCE_DEVICE, MEASURE_LOOP);
+    if (!loop || !loop->gated || metric_id_matches(loop->id, rules->gate))
+        return;
+    bool jitter = loop->verdict == VERDICT_INCONCLUSIVE && metric_worsening(loop) < loop->threshold;
+    loop->gated = !jitter && !metric_fails(total);
+}
+
 void kernels_weigh(GPtrArray *metrics, const GateRules *rules)
 {
     Metric *total = metrics_find_measure(metrics, SOURCE_DEVICE, MEASURE_ITERATION);
@@ -45,5 +56,6 @@ void kernels_weigh(GPtrArray *metrics, const GateRules *rules)
     }
     if (total->undecidable)
         withhold(total, rules);
+    release_loop(metrics, total, rules);
     release_backstops(metrics);
 }

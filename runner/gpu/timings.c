@@ -1,6 +1,7 @@
 #include "runner/gpu/timings.h"
 
 #include "gate/kernels.h"
+#include "runner/gpu/neighbours.h"
 #include "util/list.h"
 
 #define NANOSECOND 1e-9
@@ -64,6 +65,27 @@ static gint64 busy_time(const Trace *trace, const char *device)
     return busy;
 }
 
+/* Loading, compiling and lazy set-up make the GPU wait once, and a stall makes it wait every time.
+ * So the two longest waits for each kernel are taken for one-offs. */
+static gint64 one_off_waits(const Trace *trace, const GArray *pauses)
+{
+    g_autoptr(GHashTable) waits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    gint64 sum = 0, until = 0;
+    FOR_EACH_VALUE (const Work, work, trace->work) {
+        gint64 *longest = g_hash_table_lookup(waits, work->shape->name);
+        if (!longest)
+            g_hash_table_insert(waits, (char *)work->shape->name, longest = g_new0(gint64, 2));
+        if (until && work->time.start > until) {
+            gint64 wait = span_of((Interval){until, work->time.start}, pauses);
+            sum += MAX(wait - longest[1], 0);
+            longest[1] = CLAMP(wait, longest[1], longest[0]);
+            longest[0] = MAX(wait, longest[0]);
+        }
+        until = MAX(until, work->time.end);
+    }
+    return sum;
+}
+
 static Reading *add_time(Readings *readings, Source source, const char *name, const char *measure,
                          double nanoseconds)
 {
@@ -83,8 +105,11 @@ static void add_totals(const Trace *trace, bool whole, const GArray *pauses, Rea
     Interval all = {0};
     FOR_EACH_VALUE (const Work, work, trace->work)
         interval_cover(&all, work->time);
-    if (whole)
-        add_time(readings, SOURCE_DEVICE, NULL, MEASURE_SPAN, span_of(all, pauses));
+    if (!whole)
+        return;
+    gint64 span = span_of(all, pauses);
+    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_SPAN, span);
+    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, span - one_off_waits(trace, pauses));
 }
 
 static Tally *tally_for(GHashTable *known, GPtrArray *in_order, const void *key)
@@ -158,7 +183,8 @@ static void describe_kernel(const Shape *shape, GHashTable *frames, Facts *facts
     facts_set(facts, FACT_BLOCK, block);
 }
 
-static void add_kernel(const Tally *tally, bool shaped, GHashTable *frames, Readings *readings)
+static void add_kernel(const Tally *tally, bool shaped, GHashTable *frames,
+                       const Neighbours *neighbours, Readings *readings)
 {
     g_autoptr(Facts) facts = facts_new();
     if (tally->shape->grid[0])
@@ -176,6 +202,7 @@ static void add_kernel(const Tally *tally, bool shaped, GHashTable *frames, Read
     facts_merge(time->facts, facts);
     facts_set(count->facts, FACT_NAME, tally->name);
     facts_printf(count->facts, FACT_ORDER, "%u", readings->len);
+    neighbours_describe(neighbours, tally->name, count->facts);
 }
 
 static void add_kernels(const Trace *trace, GHashTable *frames, Readings *readings)
@@ -192,13 +219,14 @@ static void add_kernels(const Trace *trace, GHashTable *frames, Readings *readin
         for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
             tally_add(both[i], shape->name, shape, work->time.end - work->time.start);
     }
+    g_autoptr(Neighbours) neighbours = neighbours_find(trace);
     FOR_EACH (const Tally, tally, shapes) {
         if (tally_for(by_name, names, tally->name)->shapes <= SHAPES_OF_A_KERNEL)
-            add_kernel(tally, true, frames, readings);
+            add_kernel(tally, true, frames, neighbours, readings);
     }
     FOR_EACH (const Tally, tally, names) {
         if (tally->shapes > SHAPES_OF_A_KERNEL)
-            add_kernel(tally, false, frames, readings);
+            add_kernel(tally, false, frames, neighbours, readings);
     }
 }
 

@@ -9,6 +9,10 @@ typedef struct {
     const char *trace, *kernel;
     double slowdown;
     const char *renamed;
+    bool removed;
+    const char *slowed; /* another kernel, which takes 3% longer */
+    guint stall;        /* nanoseconds that each of its launches comes late */
+    guint loading;      /* nanoseconds more, for its first one */
     guint block;
     guint fewer;  /* launches that are cut off the end of the trace */
     bool refits;  /* and a few more, which differ from run to run */
@@ -28,6 +32,22 @@ static void edit_launch(Trace *trace, Work *work, const Program *program, guint 
     work->time.end = work->time.start + (gint64)(time * (1 + program->slowdown));
 }
 
+static void edit_schedule(Trace *trace, const Program *program)
+{
+    gint64 late = 0;
+    guint kept = 0;
+    FOR_EACH_VALUE (Work, work, trace->work) {
+        bool chosen = g_strcmp0(work->shape->name, program->kernel) == 0;
+        late += chosen ? program->stall + (late ? 0 : program->loading) : 0;
+        work->time = (Interval){work->time.start + late, work->time.end + late};
+        if (g_strcmp0(work->shape->name, program->slowed) == 0)
+            work->time.end += (work->time.end - work->time.start) * 3 / 100;
+        if (!chosen || !program->removed)
+            g_array_index(trace->work, Work, kept++) = *work;
+    }
+    g_array_set_size(trace->work, kept);
+}
+
 static Readings *run(const Program *program, guint pair, const char *range)
 {
     g_autoptr(GError) error = NULL;
@@ -39,6 +59,7 @@ static Readings *run(const Program *program, guint pair, const char *range)
     g_assert_no_error(error);
     guint cut = program->fewer + (program->refits ? 2 * (pair % 3) : 0);
     g_array_set_size(trace->work, trace->work->len - cut);
+    edit_schedule(trace, program);
     guint at = 0;
     FOR_EACH_VALUE (Work, work, trace->work) {
         if (g_strcmp0(work->shape->name, program->kernel) == 0)
@@ -134,6 +155,44 @@ static void fusion_is_no_excuse_for_another_kernel(void)
     g_assert_true(metric_fails(metrics_find(metrics, "b/reduce:kernel_time")));
 }
 
+static bool fails(Program base, Program head, const char *id)
+{
+    g_autoptr(GPtrArray) metrics = judge((Contest){base, head});
+    return metric_fails(metrics_find(metrics, id));
+}
+
+/* A step is scale, shift, reduce, mark. */
+static void a_removed_kernel_excuses_only_a_neighbour(void)
+{
+    Program base = {"steps-base"}, head = {"steps-base", "scale", .removed = true};
+    head.slowed = "reduce";
+    g_assert_true(fails(base, head, "b/reduce:kernel_time"));
+    head.slowed = "shift";
+    g_assert_false(fails(base, head, "b/shift:kernel_time"));
+}
+
+static void a_removed_kernel_excuses_only_one_of_its_neighbours(void)
+{
+    Program base = {"steps-base"}, head = {"steps-absorbed", .slowed = "reduce"};
+    g_assert_true(fails(base, head, "b/reduce:kernel_time"));
+    g_assert_false(fails(base, head, "b/scale:kernel_time"));
+}
+
+static void a_new_name_elsewhere_does_not_spoil_a_fusion(void)
+{
+    Program head = {"steps-absorbed", "mark", .renamed = "other"};
+    g_assert_false(fails((Program){"steps-base"}, head, "b/scale:kernel_time"));
+}
+
+static void loading_neither_hides_a_stall_nor_looks_like_one(void)
+{
+    Program base = {"steps-base", "shift", .loading = 1000000000}, head = base;
+    head.loading += 50000000;
+    EXPECT("", base, head);
+    head.stall = 20000;
+    EXPECT("b:loop_time=regression", base, head);
+}
+
 static void a_fusion_that_loses_time_fails(void)
 {
     g_autoptr(GPtrArray) metrics =
@@ -168,8 +227,8 @@ static void renaming_the_only_gated_kernel_leaves_the_total_gated(void)
 static void a_host_that_stalls_fails_with_or_without_a_named_range(void)
 {
     EXPECT("b/step:range_time=regression", STEPS("stalled"));
-    EXPECT("b:gpu_span=regression b/step:range_time=regression", .base = {"steps-base"},
-           .head = {"steps-stalled"});
+    EXPECT("b:gpu_span=regression b:loop_time=regression b/step:range_time=regression",
+           .base = {"steps-base"}, .head = {"steps-stalled"});
 }
 
 static void twice_the_launches_fail_and_are_named(void)
@@ -245,6 +304,10 @@ int main(int argc, char **argv)
     ADD_TEST(a_faster_kernel_does_not_hide_a_slower_one);
     ADD_TEST(fusion_passes_under_a_new_name_or_an_old_one);
     ADD_TEST(fusion_is_no_excuse_for_another_kernel);
+    ADD_TEST(a_removed_kernel_excuses_only_a_neighbour);
+    ADD_TEST(a_removed_kernel_excuses_only_one_of_its_neighbours);
+    ADD_TEST(a_new_name_elsewhere_does_not_spoil_a_fusion);
+    ADD_TEST(loading_neither_hides_a_stall_nor_looks_like_one);
     ADD_TEST(a_fusion_that_loses_time_fails);
     ADD_TEST(a_reshaped_kernel_is_matched_by_name_and_explained);
     ADD_TEST(the_total_decides_on_a_renamed_kernel);
