@@ -190,6 +190,16 @@ def test_preparing_has_a_limit_of_its_own(project):
     assert run.code == 2 and "sleep 600" in run.text
 
 
+def test_a_long_preparation_shows_a_heartbeat(project):
+    """This waits, idle, for the first beat."""
+    variants = {"prepare": "sleep 600", "variants": {"a": ":", "b": ":"}}
+    project.write({"noisegate.yml": json.dumps(json.loads(config()) | variants)})
+    with project.start("compare") as process:
+        lines = [process.stderr.readline() for _ in range(2)]
+        process.terminate()
+    assert lines[0] == "preparing a\n" and lines[1].startswith("still preparing a, after 3")
+
+
 def test_backends_are_each_set_against_the_first_and_may_have_phases_of_their_own(project):
     phases = [f"--phase={name}={timer(name)}" for name in "ab"]
     commands = ["echo a: ${n}0 s b: 5 s", "echo a: $n s", "echo a: ${n}0 s b: 5 s"]
