@@ -71,13 +71,14 @@ static guint landmark_at(const char *path, off_t end)
     return bytes ? g_bytes_hash(bytes) : 0;
 }
 
-/* Without the landmarks, which only a reset needs. */
-static GHashTable *survey(const LogWatch *watch)
+/* Adds to `marks`, or to a new table if that is NULL. Only a reset needs the landmarks. */
+static GHashTable *survey(GHashTable *marks, const char *folder, const char *glob)
 {
-    GHashTable *marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_auto(GStrv) names = file_glob(watch->root, watch->glob);
+    marks = marks ? marks : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    const char *root = g_path_is_absolute(glob) ? "" : folder;
+    g_auto(GStrv) names = file_glob(root, glob);
     FOR_EACH_TEXT (name, names) {
-        g_autofree char *path = g_build_filename(watch->root, name, NULL);
+        g_autofree char *path = g_build_filename(root, name, NULL);
         struct stat status;
         if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
@@ -111,7 +112,7 @@ static const char *newest_change(GHashTable *before, GHashTable *now)
 LogWatch *log_watch_new(const char *root, const char *glob)
 {
     LogWatch *watch = g_new0(LogWatch, 1);
-    watch->root = g_strdup(g_path_is_absolute(glob) ? "" : root);
+    watch->root = g_strdup(root);
     watch->glob = g_strdup(glob);
     log_watch_reset(watch);
     return watch;
@@ -128,7 +129,7 @@ void log_watch_free(LogWatch *watch)
 void log_watch_reset(LogWatch *watch)
 {
     g_clear_pointer(&watch->marks, g_hash_table_unref);
-    watch->marks = survey(watch);
+    watch->marks = survey(NULL, watch->root, watch->glob);
     GHashTableIter each;
     g_hash_table_iter_init(&each, watch->marks);
     for (void *path, *value; g_hash_table_iter_next(&each, &path, &value);) {
@@ -139,12 +140,23 @@ void log_watch_reset(LogWatch *watch)
         cancel_sleep(TICK_SECONDS, NULL);
 }
 
-void log_watch_settle(const LogWatch *watch)
+static GHashTable *survey_all(const Execution *execution)
+{
+    GHashTable *marks = survey(NULL, execution->scratch, SERVICE_LOG);
+    FOR_EACH (const Phase, phase, execution->study->benchmark->phases) {
+        g_autofree char *glob = phase->log ? logs_expand(execution, phase->log) : NULL;
+        if (glob)
+            survey(marks, execution->site->tree, glob);
+    }
+    return marks;
+}
+
+void logs_settle(const Execution *execution)
 {
     for (int waits = 0; waits < MOST_QUIET_WAITS; waits++) {
-        g_autoptr(GHashTable) before = survey(watch);
+        g_autoptr(GHashTable) before = survey_all(execution);
         cancel_sleep(QUIET_SECONDS, NULL);
-        g_autoptr(GHashTable) after = survey(watch);
+        g_autoptr(GHashTable) after = survey_all(execution);
         if (!newest_change(before, after))
             return;
     }
@@ -152,7 +164,7 @@ void log_watch_settle(const LogWatch *watch)
 
 bool log_watch_read(const LogWatch *watch, GString *text, GError **error)
 {
-    g_autoptr(GHashTable) marks = survey(watch);
+    g_autoptr(GHashTable) marks = survey(NULL, watch->root, watch->glob);
     const char *path = newest_change(watch->marks, marks);
     if (!path)
         return true;

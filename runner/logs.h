@@ -12,14 +12,15 @@ GString *logs_streams(const Execution *execution, GError **error);
 /* A path or glob from the config, with the matrix's variables filled in. */
 char *logs_expand(const Execution *execution, const char *path);
 
+/* Waits for the service's log and the phases' to stop changing, for a server may log a request
+ * after it has answered. */
+void logs_settle(const Execution *execution);
+
 /* Remembers how far each file that matches a glob had got. */
 typedef struct LogWatch LogWatch;
 LogWatch *log_watch_new(const char *root, const char *glob);
 void log_watch_free(LogWatch *watch);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogWatch, log_watch_free)
-
-/* Waits for the files to stop changing, for a server may log a request after it has answered. */
-void log_watch_settle(const LogWatch *watch);
 
 /* Counts only what is written from now on. */
 void log_watch_reset(LogWatch *watch);

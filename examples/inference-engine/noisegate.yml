@@ -4,14 +4,14 @@ build: make -j
 artifacts: [build/engine]
 env: {PORT: 8085}
 
-# The first TensorRT run builds its engines. They go in the tree, so each side has its own.
-prepare: build/engine --build-engines engines
+# The first TensorRT run builds its engines. Each side, and each variant, has a cache of its own.
+prepare: build/engine --build-engines $NOISEGATE_CACHE/engines
 prepare_timeout: 45m
 
 benchmarks:
   - name: generate
     service:
-      start: build/engine --serve $PORT --engines engines --backend $backend
+      start: build/engine --serve $PORT --engines $NOISEGATE_CACHE/engines --backend $backend
       ready: curl -fs http://127.0.0.1:$PORT/health
       warmup: curl -fsS http://127.0.0.1:$PORT/generate?seconds=5
     run: curl -fsS http://127.0.0.1:$PORT/generate?seconds=$seconds

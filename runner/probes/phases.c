@@ -46,18 +46,10 @@ static bool prepare(void *data, const Study *study, GError **error G_GNUC_UNUSED
     return true;
 }
 
-static void settle_and_reset(void *glob G_GNUC_UNUSED, void *watch, void *unused G_GNUC_UNUSED)
-{
-    log_watch_settle(watch);
-    log_watch_reset(watch);
-}
-
 static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
 {
     State *state = data;
     state->watches = logs_watch_phases(execution);
-    if (execution->study->benchmark->service.start)
-        g_hash_table_foreach(state->watches, settle_and_reset, NULL);
     return true;
 }
 
@@ -66,11 +58,11 @@ static void collect_logs(void *data, Execution *execution)
     State *state = data;
     g_autoptr(GHashTable) watches = g_steal_pointer(&state->watches);
     g_clear_error(&state->failure);
+    if (execution->study->benchmark->service.start)
+        logs_settle(execution);
     GHashTableIter each;
     g_hash_table_iter_init(&each, watches);
     for (void *glob, *watch; !state->failure && g_hash_table_iter_next(&each, &glob, &watch);) {
-        if (execution->study->benchmark->service.start)
-            log_watch_settle(watch);
         GString *text = g_string_new(NULL);
         g_hash_table_insert(state->gained, glob, text);
         log_watch_read(watch, text, &state->failure);

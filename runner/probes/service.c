@@ -126,7 +126,7 @@ static bool start_service(void *data, Execution *execution, GError **error)
         shut_down(state, execution);
         return false;
     }
-    log_watch_settle(state->log);
+    logs_settle(execution);
     log_watch_reset(state->log);
     return true;
 }
@@ -135,7 +135,8 @@ static void stop_service(void *data, Execution *execution)
 {
     State *state = data;
     g_clear_error(&state->failure);
-    log_watch_settle(state->log);
+    if (execution->study->benchmark->phases->len == 0) /* else their probe has just waited */
+        logs_settle(execution);
     execution->service_log = g_string_new(NULL);
     if (process_running(state->server))
         log_watch_read(state->log, execution->service_log, &state->failure);
