@@ -46,6 +46,9 @@ static void apply_to(const GateRules *rules, Metric *metric, bool backstop)
     metric->better = rules_direction(rules, metric->id, metric->source, metric->better);
     bool paired = metric_count(metric, SIDE_BASE) && metric_count(metric, SIDE_HEAD);
     metric->gated = rules_gate(rules, metric->id, metric->gated);
+    /* Its reader knew it by the name it had before `aliases:`, which `gate:` may not match. */
+    if (metric->source == SOURCE_HARNESS && rules->gate && metric->gated)
+        metric->optional = false;
     metric->gated = metric->gated && (paired || !metric->optional);
     metric->derived = metric->derived && !metric->gated;
 

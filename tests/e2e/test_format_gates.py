@@ -95,6 +95,15 @@ def test_an_entry_on_its_own_line_needs_no_unit(gate):
     assert [m["change"] for m in run.json["metrics"] if m["gated"]] == pytest.approx([0, -0.5])
 
 
+def test_a_case_gated_by_its_new_name_may_not_vanish(project):
+    settings = "benchmarks: [{name: b, run: cat output, format: json, gate: [new, other]}]\n"
+    base = entries(old=(1, "s"), other=(1, "s"))
+    project.commit({"noisegate.yml": settings + "aliases: {old: new}", "output": base})
+    project.commit({"output": entries(other=(1, "s"))})
+    run = project.gate()
+    assert run.code == 3 and run.metric("b/new:value")["gated"]
+
+
 def test_a_results_file_may_be_named_by_the_matrix(gate):
     keys = {"run": "cp output $n.json", "results": "$n.json", "matrix": {"n": [1]}}
     assert gate(entries(a=(1, "s")), entries(a=(2, "s")), **keys).code == 1
