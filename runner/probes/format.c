@@ -93,6 +93,15 @@ static void report_omissions(const Execution *execution, GPtrArray *omissions)
                  execution->site->name, summary);
 }
 
+static bool can_fail(const Benchmark *benchmark, const Readings *readings)
+{
+    FOR_EACH (const Reading, reading, readings) {
+        if (reading->role == ROLE_GATED)
+            return true;
+    }
+    return benchmark->rules.gate || benchmark->phases->len > 0;
+}
+
 static bool read_results(void *data, Execution *execution, GError **error)
 {
     const State *state = data;
@@ -110,6 +119,8 @@ static bool read_results(void *data, Execution *execution, GError **error)
     g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
     if (!format_read(state->format, &output, execution->readings, omissions, error))
         return fail_within(error, "%s: ", path ? benchmark->results : "standard output");
+    if (!can_fail(benchmark, execution->readings))
+        return fail(error, "none of its measures is gated by default; name some under `gate:`");
     if (execution->warm_up)
         report_omissions(execution, omissions);
     return true;

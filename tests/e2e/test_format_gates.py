@@ -104,6 +104,13 @@ def test_a_case_gated_by_its_new_name_may_not_vanish(project):
     assert run.code == 3 and run.metric("b/new:value")["gated"]
 
 
+def test_a_harness_that_yields_only_counters_must_say_which_to_gate(gate):
+    outputs = "BenchmarkA 1 5 rows/op\n", "BenchmarkA 1 9 rows/op\n"
+    run = gate(*outputs, format="go")
+    assert run.code == 2 and "name some under `gate:`" in run.text
+    assert gate(*outputs, format="go", gate=["rows/op"], lower_is_better=["rows/op"]).code == 1
+
+
 def test_a_results_file_may_be_named_by_the_matrix(gate):
     keys = {"run": "cp output $n.json", "results": "$n.json", "matrix": {"n": [1]}}
     assert gate(entries(a=(1, "s")), entries(a=(2, "s")), **keys).code == 1
