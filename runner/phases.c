@@ -158,9 +158,7 @@ bool breakdown_scan(Breakdown *breakdown, const Phase *phase, const char *text, 
 {
     guint first = breakdown->tallies->len;
     g_autoptr(GError) cause = NULL;
-    /* Unless it is compiled, each match checks again that all the rest of the text is UTF-8. */
-    g_autoptr(GRegex) pattern =
-        g_regex_new(phase->pattern, CONFIG_PATTERN_FLAGS | G_REGEX_OPTIMIZE, 0, NULL);
+    g_autoptr(GRegex) pattern = g_regex_new(phase->pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     bool found = g_regex_match_full(pattern, text, -1, 0, 0, &match, &cause);
     while (found && add_match(breakdown, phase, match, &cause))
