@@ -93,17 +93,24 @@ static bool repeated(const KernelRow *row)
     return MAX(row->count[SIDE_BASE], row->count[SIDE_HEAD]) >= FEWEST_ITERATIONS;
 }
 
+/* do_bench flushes with a fill, so there a kernel such as flush_cache is the program's own. */
+static bool flushes(const KernelRow *row, bool do_bench)
+{
+    const char *name = kernel_row_name(row);
+    return kernel_may_flush(name) && (!do_bench || transfers(row) || strstr(name, "at::"));
+}
+
 /* Marks what a harness measures, and sums its time. A fill may be that, if nothing else is. */
-static void count_measured(GPtrArray *rows, double whole[SIDE_COUNT])
+static void count_measured(GPtrArray *rows, bool do_bench, double whole[SIDE_COUNT])
 {
     bool other_work = false, repetition = false;
     FOR_EACH (const KernelRow, row, rows) {
         repetition = repetition || repeated(row);
-        other_work = other_work || (repeated(row) && !kernel_may_flush(kernel_row_name(row)));
+        other_work = other_work || (repeated(row) && !flushes(row, do_bench));
     }
     whole[SIDE_BASE] = whole[SIDE_HEAD] = 0;
     FOR_EACH (KernelRow, row, rows) {
-        bool flush = other_work && kernel_may_flush(kernel_row_name(row));
+        bool flush = other_work && flushes(row, do_bench);
         row->measured = !flush && (repeated(row) || !repetition);
         if (!row->measured)
             ungate(row->time, flush ? "the harness's flush" : "set-up");
@@ -171,16 +178,33 @@ static bool launched_as_often(const GPtrArray *rows, const KernelRow *arrival)
     return false;
 }
 
+static bool only_on(const GPtrArray *rows, Side side)
+{
+    FOR_EACH (const KernelRow, row, rows) {
+        if (row->counted && row->count[side] && !paired(row))
+            return true;
+    }
+    return false;
+}
+
 /* Whether head has a kernel that neither a row nor an equal count of launches vouches for. */
 static bool has_unmatched(const GPtrArray *rows, const Metric *busy, bool adaptive)
 {
-    bool departed = false, arrived = false;
+    bool arrived = false;
     FOR_EACH (const KernelRow, row, rows) {
-        departed = departed || (row->counted && !row->count[SIDE_HEAD]);
         arrived = arrived || (row->counted && !row->count[SIDE_BASE] &&
                               (adaptive || !launched_as_often(rows, row)));
     }
-    return arrived && (departed || adaptive) && metric_count(busy, SIDE_BASE);
+    return arrived && (adaptive || only_on(rows, SIDE_BASE)) && metric_count(busy, SIDE_BASE);
+}
+
+/* The time of an iteration is a mean over a script's cases, and moves when one comes or goes. Work
+ * that is added to an iteration makes for fewer flushes, and a new case for more. */
+static bool cases_changed(const GPtrArray *rows, const KernelRow *flush)
+{
+    double more = flush->count[SIDE_HEAD] - flush->count[SIDE_BASE];
+    bool departed = only_on(rows, SIDE_BASE), arrived = only_on(rows, SIDE_HEAD);
+    return departed != arrived && (arrived ? more > 0 : more < 0);
 }
 
 static double fewest_launches(const GPtrArray *rows)
@@ -269,7 +293,7 @@ void kernels_match(GPtrArray *metrics, const GateRules *rules)
 
     g_autoptr(GPtrArray) rows = kernel_rows_match(shapes, busy, adaptive);
     if (adaptive)
-        count_measured(rows, whole);
+        count_measured(rows, flush, whole);
     gate_rows(rows, whole, adaptive);
     kernel_rows_excuse_fusion(rows, rules->gpu_threshold, adaptive);
     gate_loop(metrics, busy, rules);
@@ -278,9 +302,12 @@ void kernels_match(GPtrArray *metrics, const GateRules *rules)
     Metric *total = adaptive && flush ? add_iteration_time(metrics, busy, rows, flush) : busy;
     if (adaptive)
         ungate_totals(metrics);
+    bool meaningless = adaptive && (!flush || cases_changed(rows, flush));
+    if (meaningless && flush)
+        ungate(total, "the cases differ");
     if (rules->iterations != ITERATIONS_FIXED && has_unmatched(rows, busy, adaptive)) {
         doubt(total);
-        if (adaptive && !flush)
+        if (meaningless)
             total->threshold = INFINITY;
     }
     FOR_EACH (KernelRow, row, rows) {

@@ -10,6 +10,8 @@ typedef struct {
     double slowdown;
     const char *renamed;
     bool removed;
+    guint second; /* among the last so many launches, it is another case, `flush_cache` */
+    double second_slowdown;
     const char *slowed; /* another kernel, which takes 3% longer */
     guint stall;        /* nanoseconds that each of its launches comes late */
     guint loading;      /* nanoseconds more, for its first one */
@@ -62,8 +64,11 @@ static Readings *run(const Program *program, guint pair, const char *range)
     edit_schedule(trace, program);
     guint at = 0;
     FOR_EACH_VALUE (Work, work, trace->work) {
+        Program second = {.renamed = "flush_cache", .slowdown = program->second_slowdown};
+        bool last = trace->work->len - at <= program->second;
         if (g_strcmp0(work->shape->name, program->kernel) == 0)
-            edit_launch(trace, work, program, program->sizes * at / trace->work->len);
+            edit_launch(trace, work, last ? &second : program,
+                        program->sizes * at / trace->work->len);
         at++;
     }
     Readings *readings = record_list_new();
@@ -285,6 +290,19 @@ static void a_sweep_is_paired_by_size_when_its_grids_shift(void)
     EXPECT("", DO_BENCH(.sizes = 3), DO_BENCH(.sizes = 3, .halved = 1));
 }
 
+static void a_case_that_comes_or_goes_is_no_regression(void)
+{
+    Program one = DO_BENCH(.fewer = 24);
+    EXPECT("", DO_BENCH(.second = 24, .second_slowdown = -0.9), one);
+    EXPECT("b:iteration_time=inconclusive", one, DO_BENCH(.second = 24, .second_slowdown = 2));
+}
+
+static void under_do_bench_a_kernel_named_like_a_flush_is_measured(void)
+{
+    EXPECT("b/flush_cache:kernel_time=regression", DO_BENCH(.second = 24),
+           DO_BENCH(.second = 24, .second_slowdown = 0.03));
+}
+
 static void unmatched_kernels_with_other_counts_are_never_unchanged(void)
 {
     EXPECT("b:iteration_time=inconclusive", DO_BENCH(), DO_BENCH(.renamed = "other", .fewer = 4));
@@ -321,6 +339,8 @@ int main(int argc, char **argv)
     ADD_TEST(counts_that_vary_reveal_a_time_budget_unless_it_is_denied);
     ADD_TEST(a_block_size_in_a_template_is_still_the_same_kernel);
     ADD_TEST(a_sweep_is_paired_by_size_when_its_grids_shift);
+    ADD_TEST(a_case_that_comes_or_goes_is_no_regression);
+    ADD_TEST(under_do_bench_a_kernel_named_like_a_flush_is_measured);
     ADD_TEST(unmatched_kernels_with_other_counts_are_never_unchanged);
     return g_test_run();
 }
