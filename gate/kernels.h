@@ -8,7 +8,7 @@
  * MEASURE_KERNEL and MEASURE_LAUNCHES, from which the rows for the kernel are made. */
 #define MEASURE_BUSY "gpu_time"      /* while any work ran, summed over the devices */
 #define MEASURE_SPAN "gpu_span"      /* from the first start to the last end */
-#define MEASURE_LOOP "loop_time"     /* the same without one-off waits, such as for loading */
+#define MEASURE_LOOP "loop_time"     /* less one-off waits; or the passes of a glob, summed */
 #define MEASURE_RANGE "range_time"   /* the span of one pass; optional unless `range:` names it */
 #define MEASURE_KERNEL "kernel_time" /* of one launch */
 #define MEASURE_LAUNCHES "launches"

@@ -139,8 +139,10 @@ static void add_ranges(const Trace *trace, char *const *named, const GArray *pau
         tally_add(tally_for(known, tallies, pass->name), pass->name, NULL,
                   span_of(pass->time, pauses));
     guint rows = 0;
+    gint64 sum = 0;
     FOR_EACH (const Tally, tally, tallies) {
         bool optional = !strv_has(named, tally->name);
+        sum += tally->total;
         if (optional && rows++ >= RANGE_NAMES)
             continue;
         Reading *reading = add_time(readings, SOURCE_RANGE, tally->name, MEASURE_RANGE,
@@ -148,6 +150,9 @@ static void add_ranges(const Trace *trace, char *const *named, const GArray *pau
         reading->optional = optional;
         facts_printf(reading->facts, FACT_PASSES, "%" G_GUINT64_FORMAT, tally->count);
     }
+    /* The names that a glob matches may come and go, and each may have a single noisy pass. */
+    if (named && rows)
+        add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, sum);
 }
 
 static guint hash_shape(const void *key)

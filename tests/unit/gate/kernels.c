@@ -48,6 +48,8 @@ static void edit_schedule(Trace *trace, const Program *program)
             g_array_index(trace->work, Work, kept++) = *work;
     }
     g_array_set_size(trace->work, kept);
+    FOR_EACH_VALUE (Pass, pass, trace->passes)
+        pass->time.end += program->stall;
 }
 
 static Readings *run(const Program *program, guint pair, const char *range)
@@ -198,6 +200,12 @@ static void loading_neither_hides_a_stall_nor_looks_like_one(void)
     EXPECT("b:loop_time=regression", base, head);
 }
 
+static void a_small_stall_fails_in_a_range_that_a_glob_chose(void)
+{
+    EXPECT("b:loop_time=regression", .base = {"steps-base"},
+           .head = {"steps-base", "shift", .stall = 20000}, .range = "st*");
+}
+
 static void a_fusion_that_loses_time_fails(void)
 {
     g_autoptr(GPtrArray) metrics =
@@ -326,6 +334,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_removed_kernel_excuses_only_one_of_its_neighbours);
     ADD_TEST(a_new_name_elsewhere_does_not_spoil_a_fusion);
     ADD_TEST(loading_neither_hides_a_stall_nor_looks_like_one);
+    ADD_TEST(a_small_stall_fails_in_a_range_that_a_glob_chose);
     ADD_TEST(a_fusion_that_loses_time_fails);
     ADD_TEST(a_reshaped_kernel_is_matched_by_name_and_explained);
     ADD_TEST(the_total_decides_on_a_renamed_kernel);
