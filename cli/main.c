@@ -2,8 +2,10 @@
 #include "util/log.h"
 #include "util/text.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 extern const Command command_init, command_run, command_compare, command_calibrate,
     command_parse_output, command_report, command_comment, command_import, command_history,
@@ -44,8 +46,19 @@ static const Command *find_command(const char *name, GError **error)
     return NULL;
 }
 
+/* Otherwise the next file that we open takes a closed stream's number, and what is printed. */
+static void plug_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY); /* writing to it fails, as it would have */
+    }
+}
+
 int main(int argc, char **argv)
 {
+    plug_closed_streams();
+
     /* Text is UTF-8 and numbers have a decimal point, whatever the user's locale. */
     setlocale(LC_CTYPE, "C.UTF-8");
 

@@ -7,6 +7,8 @@
 #include <math.h>
 
 #define MOST_ROWS 1000
+#define ROW_OVERHEAD 64
+#define MOST_ROW_BYTES (16 << 20)
 
 bool check_phase(void *settings, GError **error)
 {
@@ -49,6 +51,26 @@ static bool check_commands(const Benchmark *benchmark, GError **error)
     return true;
 }
 
+static double row_count(const Benchmark *benchmark)
+{
+    double rows = 1;
+    FOR_EACH (const Axis, axis, benchmark->matrix)
+        rows *= g_strv_length(axis->values);
+    return rows;
+}
+
+/* Each row spells out its name and its values. */
+static double row_bytes(const Benchmark *benchmark)
+{
+    double mean = (double)(ROW_OVERHEAD + strlen(benchmark->name));
+    FOR_EACH (const Axis, axis, benchmark->matrix) {
+        g_autofree char *values = g_strjoinv("", axis->values);
+        mean += (double)(ROW_OVERHEAD + strlen(axis->name)) +
+                (double)strlen(values) / g_strv_length(axis->values);
+    }
+    return mean * row_count(benchmark);
+}
+
 bool check_benchmark(void *settings, GError **error)
 {
     Benchmark *benchmark = settings;
@@ -57,9 +79,7 @@ bool check_benchmark(void *settings, GError **error)
     rules->gpu_threshold = isnan(rules->threshold) ? DEFAULT_GPU_THRESHOLD : rules->threshold;
     rules->threshold = isnan(rules->threshold) ? DEFAULT_THRESHOLD : rules->threshold;
 
-    double rows = 1;
-    FOR_EACH (const Axis, axis, benchmark->matrix)
-        rows *= g_strv_length(axis->values);
+    double rows = row_count(benchmark);
     if (rows > MOST_ROWS)
         return fail(error, "the matrix has %.0f rows, and the limit is %d", rows, MOST_ROWS);
     FOR_EACH (const Phase, phase, benchmark->phases) {
@@ -67,6 +87,12 @@ bool check_benchmark(void *settings, GError **error)
             return fail(error, "`same_as` of `%s` has to name another phase", phase->name);
     }
     bool tolerant = !isnan(benchmark->tolerance.absolute) || !isnan(benchmark->tolerance.relative);
+    bool finer = benchmark->gpu || benchmark->format || benchmark->phases->len || rules->gate;
+    if (rules->iterations == ITERATIONS_ADAPTIVE && !finer)
+        return fail(error,
+                    "`iterations: adaptive` takes wall time out of the gate, so `%s` could never "
+                    "fail; add `gpu`, `phases` or `format`",
+                    benchmark->name);
     return check_commands(benchmark, error) &&
            needs(benchmark->results, "results", benchmark->format, "format", error) &&
            needs(tolerant, "tolerance", benchmark->output, "output", error) &&
@@ -77,10 +103,15 @@ bool check_benchmark(void *settings, GError **error)
 bool check_config(void *settings, GError **error)
 {
     const Config *config = settings;
+    bool gated = false;
+    double bytes = 0;
     FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
-        if (!benchmark->rules.gate || *benchmark->rules.gate)
-            return true;
+        gated = gated || !benchmark->rules.gate || *benchmark->rules.gate;
+        bytes += row_bytes(benchmark);
     }
-    return fail(error, "nothing is gated, so no run could fail; `benchmarks` needs at least one "
+    if (bytes > MOST_ROW_BYTES)
+        return fail(error, "spelled out, the rows of all matrices pass the limit of 16 MiB");
+    return gated ||
+           fail(error, "nothing is gated, so no run could fail; `benchmarks` needs at least one "
                        "entry without `gate: []`");
 }

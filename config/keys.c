@@ -62,7 +62,8 @@ static const Section tolerance_section = {"`tolerance`", sizeof(Tolerance), tole
 
 static const Key benchmark_keys[] = {
     KEY(Benchmark, "name", name, KEY_NAME, "Starts the ids of its metrics", .required = true),
-    KEY(Benchmark, "run", run, KEY_TEXT, "The command that is measured"),
+    KEY(Benchmark, "run", run, KEY_TEXT, "The command that is measured",
+        .strictness = STRICT_PRESENT),
     KEY(Benchmark, "matrix", matrix, KEY_NAMED, "Variables, with a row for each combination",
         .section = &axis_section),
     KEY(Benchmark, "env", env, KEY_ENV, "Variables for this benchmark"),
@@ -96,7 +97,8 @@ static const Key benchmark_keys[] = {
     KEY(Benchmark, "iterations", rules.iterations, KEY_CHOICE,
         "Whether its harness fits the number of launches to a time budget",
         .choices = (const char *const[]){"auto", "fixed", "adaptive", NULL}),
-    KEY(Benchmark, "cold_cache", cold_cache, KEY_FLAG, "Flush L2 before each launch or range"),
+    KEY(Benchmark, "cold_cache", cold_cache, KEY_FLAG, "Flush L2 before each launch or range",
+        .strictness = STRICT_LARGER),
     KEY(Benchmark, "prepare", prepare, KEY_TEXT, "An untimed step on each side, before each row"),
     KEY(Benchmark, "service", service, KEY_SECTION, "A server that the command is a client of",
         .section = &service_section),

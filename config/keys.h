@@ -29,7 +29,7 @@ typedef enum {
     STRICT_SMALLER, /* NaN, for no limit, is the laxest */
     STRICT_LARGER,
     STRICT_PRESENT, /* base's, if head has none */
-    STRICT_BASE,    /* base's, if it has one */
+    STRICT_BASE,    /* base's list, even an empty one; base's text, if it has one */
     STRICT_UNION,
     STRICT_COMMON,
 } Strictness;

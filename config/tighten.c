@@ -46,7 +46,7 @@ static bool keep_text(char **head, const char *base, bool always)
 
 static bool keep_texts(GStrv *head, GStrv base, bool always)
 {
-    if (strv_empty(base) || (!strv_empty(*head) && !always) || same_texts(*head, base))
+    if ((!strv_empty(*head) && !always) || same_texts(*head, base))
         return false;
     g_strfreev(*head);
     *head = g_strdupv(base);
@@ -115,29 +115,82 @@ static bool keep_tolerance(Benchmark *head, const Benchmark *base)
     return absolute || relative;
 }
 
-static bool keep_matrix(Benchmark *head, const Benchmark *base)
+/* The item of base's that has this name, or else the first that is renamed to it. */
+static void *predecessor(const GPtrArray *base, const char *name, const Facts *aliases)
+{
+    void *namesake = settings_find(base, name);
+    FOR_EACH (void, item, namesake ? NULL : base) {
+        g_autofree char *renamed = aliases_rename(aliases, *(char **)item);
+        if (g_str_equal(renamed, name))
+            return item;
+    }
+    return namesake;
+}
+
+/* Moves to head's list each item of base's that has no successor there. An alias that would fold
+ * it into another item does not count. */
+static guint keep_dropped(GPtrArray *head, GPtrArray *base, Facts *aliases)
+{
+    guint before = head->len;
+    for (guint i = 0; i < base->len;) {
+        const char *name = *(char **)base->pdata[i];
+        g_autofree char *renamed = aliases_rename(aliases, name);
+        if (settings_find(head, name) || (settings_find(head, renamed) &&
+                                          predecessor(base, renamed, aliases) == base->pdata[i])) {
+            i++;
+            continue;
+        }
+        if (aliases)
+            g_ptr_array_remove(aliases, settings_find(aliases, name));
+        g_ptr_array_add(head, g_ptr_array_steal_index(base, i));
+    }
+    return head->len - before;
+}
+
+/* A command that head changed may have no use for one of base's variables. */
+static bool keep_matrix(Benchmark *head, Benchmark *base)
 {
     bool added = false;
     FOR_EACH (Axis, axis, head->matrix) {
         const Axis *earlier = settings_find(base->matrix, axis->name);
         added |= earlier && keep_union(&axis->values, earlier->values);
     }
-    return added;
+    bool same_command = g_strcmp0(head->run, base->run) == 0;
+    return (same_command && keep_dropped(head->matrix, base->matrix, NULL)) || added;
 }
 
-/* Moves to head's list each item of base's that it has under no name, old or new. */
-static guint keep_dropped(GPtrArray *head, GPtrArray *base, const Facts *aliases)
+/* A second source of a phase is only shown. */
+static bool keep_phases(Benchmark *head, Benchmark *base, Facts *aliases)
 {
-    guint before = head->len;
-    for (guint i = 0; i < base->len;) {
-        const char *name = *(char **)base->pdata[i];
-        g_autofree char *renamed = aliases_rename(aliases, name);
-        if (settings_find(head, name) || settings_find(head, renamed))
-            i++;
-        else
-            g_ptr_array_add(head, g_ptr_array_steal_index(base, i));
+    bool kept = false;
+    FOR_EACH (Phase, phase, head->phases) {
+        const Phase *earlier = predecessor(base->phases, phase->name, aliases);
+        if (earlier && earlier->same_as) {
+            kept |= keep_smaller(&phase->tolerance, earlier->tolerance);
+        } else if (earlier && phase->same_as) {
+            g_clear_pointer(&phase->same_as, g_free);
+            kept = true;
+        }
     }
-    return head->len - before;
+    return keep_dropped(head->phases, base->phases, aliases) || kept;
+}
+
+typedef enum { WALL_SHOWN, WALL_BACKSTOP, WALL_GATED } WallRole;
+
+static WallRole default_wall_role(const Benchmark *benchmark)
+{
+    if (benchmark->format || benchmark->rules.iterations == ITERATIONS_ADAPTIVE)
+        return WALL_SHOWN;
+    return benchmark->gpu || benchmark->phases->len ? WALL_BACKSTOP : WALL_GATED;
+}
+
+/* Adding `format`, `phases` or `gpu` would take wall time out of the gate, or widen its limit. */
+static bool keep_wall(Benchmark *head, const Benchmark *base)
+{
+    if (base->rules.gate || default_wall_role(head) >= default_wall_role(base))
+        return false;
+    head->rules.gate_extends = true;
+    return keep_union(&head->rules.gate, (char *[]){"wall", NULL});
 }
 
 /* Base's reader suits head's command only if that is still the same command. */
@@ -177,7 +230,7 @@ static void note_if(bool affected, GStrv *notes, const char *key, const Benchmar
         strv_add_once(notes, note);
 }
 
-static void tighten_benchmark(Benchmark *head, Benchmark *base, const Facts *aliases, GStrv *notes)
+static void tighten_benchmark(Benchmark *head, Benchmark *base, Facts *aliases, GStrv *notes)
 {
     FOR_EACH_KEY (key, &benchmark_section)
         note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), notes, key->name,
@@ -198,17 +251,13 @@ static void tighten_benchmark(Benchmark *head, Benchmark *base, const Facts *ali
     note_if(keep_tolerance(head, base), notes, "tolerance", head);
     note_if(keep_matrix(head, base), notes, "matrix", head);
     note_if(keep_format(head, base), notes, "format", head);
-    note_if(keep_dropped(head->phases, base->phases, aliases), notes, "phases", head);
+    note_if(keep_wall(head, base), notes, "gate", head);
+    note_if(keep_phases(head, base, aliases), notes, "phases", head);
 }
 
 static Benchmark *counterpart(const Benchmark *benchmark, const Config *head, const Config *base)
 {
-    FOR_EACH (Benchmark, earlier, base->benchmarks) {
-        g_autofree char *renamed = aliases_rename(head->aliases, earlier->name);
-        if (g_str_equal(benchmark->name, earlier->name) || g_str_equal(benchmark->name, renamed))
-            return earlier;
-    }
-    return NULL;
+    return predecessor(base->benchmarks, benchmark->name, head->aliases);
 }
 
 void config_mark_new(Config *head, const Config *base)
@@ -250,6 +299,29 @@ static bool same_facts(const Facts *a, const Facts *b)
     return a->len == b->len;
 }
 
+static bool same_phases(const Benchmark *head, const Benchmark *base, const Facts *aliases)
+{
+    FOR_EACH (const Phase, phase, head->phases) {
+        const Phase *earlier = predecessor(base->phases, phase->name, aliases);
+        if (earlier &&
+            (g_strcmp0(phase->pattern, earlier->pattern) || g_strcmp0(phase->log, earlier->log)))
+            return false;
+    }
+    return true;
+}
+
+static void note_differences(const Benchmark *head, const Benchmark *base, const Facts *aliases,
+                             GStrv *notes)
+{
+    note_if(g_strcmp0(head->run, base->run), notes, "run", head);
+    note_if(!same_facts(head->env, base->env), notes, "env", head);
+    note_if(g_strcmp0(head->prepare, base->prepare), notes, "prepare", head);
+    note_if(g_strcmp0(head->results, base->results), notes, "results", head);
+    note_if(g_strcmp0(head->service.start, base->service.start), notes, "service", head);
+    note_if(!same_texts(head->range, base->range), notes, "range", head);
+    note_if(!same_phases(head, base, aliases), notes, "phases", head);
+}
+
 GStrv config_differences(const Config *head, const Config *base)
 {
     GStrv notes = NULL;
@@ -257,10 +329,12 @@ GStrv config_differences(const Config *head, const Config *base)
     note_if(!same_texts(head->artifacts, base->artifacts), &notes, "artifacts", NULL);
     note_if(!same_facts(head->env, base->env), &notes, "env", NULL);
     note_if(g_strcmp0(head->test, base->test), &notes, "test", NULL);
+    note_if(g_strcmp0(head->prepare, base->prepare), &notes, "prepare", NULL);
+    note_if(head->virtualenv != base->virtualenv, &notes, "virtualenv", NULL);
     FOR_EACH (const Benchmark, benchmark, head->benchmarks) {
         const Benchmark *earlier = counterpart(benchmark, head, base);
-        note_if(earlier && g_strcmp0(benchmark->run, earlier->run), &notes, "run", benchmark);
-        note_if(earlier && !same_facts(benchmark->env, earlier->env), &notes, "env", benchmark);
+        if (earlier)
+            note_differences(benchmark, earlier, head->aliases, &notes);
     }
     return notes;
 }

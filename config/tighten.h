@@ -11,6 +11,6 @@ void config_mark_new(Config *head, const Config *base);
  * that it dropped. Returns the keys that were affected, such as "`threshold` of decode". */
 GStrv config_tighten(Config *head, Config *base);
 
-/* The keys that differ among those by which each side is built, and the commands that head
- * changed: "`build`", "`run` of decode". */
+/* The keys that differ among those by which each side is built, and those by which head
+ * changed what is measured: "`build`", "`run` of decode". */
 GStrv config_differences(const Config *head, const Config *base);

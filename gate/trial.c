@@ -9,6 +9,7 @@
 
 struct Trial {
     TrialPlan plan;
+    GateRules rules;     /* the plan's, whose globs also name what an alias took from them */
     GPtrArray *recorded; /* of Metric: samples as they came, never judged */
     GHashTable *by_id;
     GArray *first;     /* Side, for each pair */
@@ -20,6 +21,11 @@ Trial *trial_new(const TrialPlan *plan)
 {
     Trial *trial = g_new0(Trial, 1);
     trial->plan = *plan;
+    trial->plan.rules = &trial->rules;
+    trial->rules = *plan->rules;
+    trial->rules.gate = g_strdupv(plan->rules->gate);
+    trial->rules.higher = g_strdupv(plan->rules->higher);
+    trial->rules.lower = g_strdupv(plan->rules->lower);
     trial->recorded = record_list_new();
     trial->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     trial->first = g_array_new(FALSE, FALSE, sizeof(Side));
@@ -28,6 +34,9 @@ Trial *trial_new(const TrialPlan *plan)
 
 void trial_free(Trial *trial)
 {
+    g_strfreev(trial->rules.gate);
+    g_strfreev(trial->rules.higher);
+    g_strfreev(trial->rules.lower);
     g_hash_table_unref(trial->by_id);
     g_ptr_array_unref(trial->recorded);
     g_array_unref(trial->first);
@@ -35,17 +44,24 @@ void trial_free(Trial *trial)
     g_free(trial);
 }
 
+static void follow_rename(GStrv *globs, const char *given, const char *id)
+{
+    if (!g_str_equal(given, id) && metric_id_matches(given, *globs) &&
+        !metric_id_matches(id, *globs))
+        strv_add(globs, id);
+}
+
 static Metric *metric_for(Trial *trial, const Reading *reading)
 {
-    g_autofree char *id = reading_id(reading, trial->plan.row);
-    if (list_at(trial->plan.aliases, 0)) {
-        g_autofree char *given = id;
-        id = aliases_rename(trial->plan.aliases, given);
-    }
+    g_autofree char *given = reading_id(reading, trial->plan.row);
+    g_autofree char *id = aliases_rename(trial->plan.aliases, given);
     Metric *metric = g_hash_table_lookup(trial->by_id, id);
     if (metric)
         return metric;
 
+    follow_rename(&trial->rules.gate, given, id);
+    follow_rename(&trial->rules.higher, given, id);
+    follow_rename(&trial->rules.lower, given, id);
     metric = record_append(trial->recorded, &metric_type);
     metric->id = g_steal_pointer(&id);
     metric->benchmark = g_strdup(trial->plan.benchmark);

@@ -3,6 +3,11 @@
 #include "util/list.h"
 #include "util/text.h"
 
+#include <unistd.h>
+
+/* Linux starts no program with a variable of this length, so cutting one off here hides nothing. */
+#define VALUE_LIMIT (32 * (size_t)getpagesize())
+
 static char *const withheld[] = {
     /* Credentials, and the files through which a step steers the rest of its job. */
     "GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "NOISEGATE_TOKEN",
@@ -37,6 +42,7 @@ static gboolean append_value(const GMatchInfo *match, GString *expanded, void *e
     g_autofree char *name = g_match_info_fetch(match, 1);
     const char *value = g_str_equal(name, "$") ? "$" : g_environ_getenv(env, name);
     g_string_append(expanded, value ? value : "");
+    g_string_truncate(expanded, VALUE_LIMIT);
     return FALSE;
 }
 

@@ -233,9 +233,9 @@ static void open_record(const Study *study, guint index)
     arm->record->command[SIDE_BASE] = g_strdup(study->arms[0].command);
     arm->record->command[SIDE_HEAD] = g_strdup(arm->command);
     arm->record->warmups = study->benchmark->warmup;
-    facts_merge(arm->record->env, study->values);
     facts_merge(arm->record->env, study->benchmark->env);
     facts_merge(arm->record->env, arm->env);
+    facts_merge(arm->record->env, study->values);
 }
 
 bool interleave(const Study *study, const Schedule *schedule, GError **error)

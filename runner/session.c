@@ -67,6 +67,7 @@ Facts *study_variables(const Study *study, guint arm)
         g_autoptr(Facts) expanded = environment_expand(env, layers[i]);
         facts_merge(variables, expanded);
     }
+    facts_merge(variables, study->values); /* a row has the values that its name says */
     return variables;
 }
 

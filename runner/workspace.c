@@ -1,6 +1,5 @@
-/* CACHE/work-N is a workspace, held by whoever has the lock on CACHE/work-N.lock. Nearly always N
- * is 0, which keeps paths equal from run to run, for ccache. A gate inside a gate takes the next.
- */
+/* CACHE/work-N is a workspace, held by whoever has the lock on CACHE/work-N.lock. The lowest free N
+ * is taken, which keeps paths equal from run to run, for ccache. */
 #include "runner/workspace.h"
 
 #include "runner/environment.h"

@@ -79,6 +79,28 @@ def test_a_bad_config_is_an_error_with_a_result_file(project):
     assert "\nnoisegate.yml:5: unknown key `timout`; did you mean `timeout`?" in run.err
 
 
+def test_a_config_that_multiplies_itself_is_refused(project):
+    matrix = f"    matrix: {{n: {list(range(1000))}, m: {'x' * 100_000}}}\n"
+    project.commit_reporter()
+    project.commit_reporter(100, REPORTER_CONFIG + matrix)
+    run = project.gate()
+    assert run.code == 2 and "limit of 16 MiB" in run.out
+
+    doublings = "".join(f"  V{n + 1}: $V{n}$V{n}\n" for n in range(60))
+    project.commit_reporter(100, REPORTER_CONFIG + "env:\n  V0: x\n" + doublings)
+    run = project.gate("--base", "HEAD~2")
+    assert run.code == 2 and "Argument list too long" in run.out
+
+
+def test_closed_standard_streams_change_no_verdict(project, tmp_path):
+    project.commit_reporter(100)
+    project.commit({"cost": "150"})
+    command = ["sh", "-c", '"$0" run --json ../result.json <&- >&- 2>&-', NOISEGATE]
+    assert subprocess.run(command, cwd=project.path, env=project.env).returncode == 1
+    assert '"regression"' in (tmp_path / "result.json").read_text()
+    assert "warming up" not in (tmp_path / "lock").read_text()
+
+
 def test_a_result_that_comes_and_goes_is_an_error(project):
     project.commit_reporter()
     flaky = (

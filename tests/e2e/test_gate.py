@@ -163,6 +163,67 @@ def test_a_looser_config_takes_effect_only_once_it_is_merged(project):
     assert project.gate("--config", "noisegate.yml", "--threshold", "20%").code == 0
 
 
+def benchmarks(*entries, **keys):
+    plain = {"name": "bench", "run": "./report.sh", "format": "json"}
+    complete = [{k: v for k, v in (plain | entry).items() if v is not None} for entry in entries]
+    return json.dumps({"benchmarks": complete} | keys)
+
+
+STEADY = {"name": "steady", "run": "./steady.sh"}
+SIZED = {"run": "[ $n = 2 ] && ./report.sh || ./steady.sh"}
+PHASED = {"format": None, "iterations": "adaptive", "run": "echo a 7 b $(cat cost)"}
+A, B = ({"pattern": name + r" (?<value>\d+)", "unit": "ms"} for name in "ab")
+EVASIONS = {
+    "variants for run": (
+        benchmarks({}, STEADY),
+        benchmarks({"run": None, "variants": {"a": "true", "b": "true"}}, STEADY),
+    ),
+    "alias to another benchmark": (
+        benchmarks({}, STEADY),
+        benchmarks(STEADY, aliases={"bench": "steady"}),
+    ),
+    "two aliases to one name": (
+        benchmarks(STEADY, {}),
+        benchmarks(STEADY | {"name": "c"}, aliases={"bench": "c", "steady": "c"}),
+    ),
+    "alias out of the gate": (
+        benchmarks({"gate": ["wor*", "memory"], "threshold": "30%"}),
+        benchmarks({"gate": ["wor*", "memory"], "threshold": "30%"}, aliases={"work": "x"}),
+    ),
+    "new harness": (benchmarks({}), benchmarks({}, harness=["cost"])),
+    "dropped axis": (benchmarks(SIZED | {"matrix": {"n": [1, 2]}}), benchmarks(SIZED)),
+    "env over matrix": (
+        benchmarks(SIZED | {"matrix": {"n": [1, 2]}}),
+        benchmarks(SIZED | {"matrix": {"n": [1, 2]}, "env": {"n": 1}}),
+    ),
+    "phase as second source": (
+        benchmarks(PHASED | {"phases": {"a": A, "b": B}}),
+        benchmarks(PHASED | {"phases": {"a": A, "b": B | {"same_as": "a", "tolerance": "9999%"}}}),
+    ),
+}
+
+
+@pytest.mark.parametrize("evasion", EVASIONS)
+def test_no_edit_of_the_config_hides_a_slowdown(project, evasion):
+    base, head = EVASIONS[evasion]
+    project.write({"steady.sh": entries(work=7)})
+    project.commit_reporter(100, base)
+    project.commit_reporter(150, head)
+    run = project.gate()
+    (worse,) = [m for m in run.json["metrics"] if m["gated"] and m["verdict"] == "regression"]
+    assert run.code == 1 and worse["change"] == pytest.approx(0.5)
+
+
+@pytest.mark.parametrize(
+    "added", [{}, {"format": None, "phases": {"a": A | {"pattern": "(?<value>100)"}}}]
+)
+def test_adding_a_reader_keeps_the_gate_on_wall_time(project, added):
+    project.commit_reporter(100, benchmarks({"format": None}, budget="1ms"))
+    project.commit_reporter(100, benchmarks(added, budget="1ms"))
+    wall = project.gate().metric("bench:wall")
+    assert (wall["gated"], wall["threshold"]) == (True, 0.02)
+
+
 def test_each_side_is_built_by_its_own_command(project):
     project.commit_reporter(0, "build: echo 100 > cost\n" + REPORTER_CONFIG)
     project.commit({"noisegate.yml": "build: echo 120 > cost\n" + REPORTER_CONFIG})
