@@ -5,12 +5,17 @@
 #include <signal.h>
 #include <sys/eventfd.h>
 
+#define TIDYING_MICROSECONDS 1400000
+
 static volatile sig_atomic_t received;
+static _Atomic gint64 received_at;
 static int wakeup = -1;
 
 static void on_signal(int signal)
 {
     int saved = errno;
+    if (!received)
+        received_at = g_get_monotonic_time(); /* only clock_gettime, which is safe here */
     received = signal;
     eventfd_write(wakeup, 1);
     errno = saved;
@@ -37,6 +42,12 @@ bool cancel_check(GError **error)
 {
     return !received ||
            fail_with(error, ERROR_CANCELLED, "cancelled by SIG%s", sigabbrev_np(received));
+}
+
+bool cancel_check_overdue(GError **error)
+{
+    return !received || g_get_monotonic_time() - received_at < TIDYING_MICROSECONDS ||
+           cancel_check(error);
 }
 
 bool cancel_sleep(double seconds, GError **error)

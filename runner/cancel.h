@@ -8,6 +8,10 @@ void cancel_install(void);
 /* False, with ERROR_CANCELLED, once a signal has come. */
 bool cancel_check(GError **error);
 
+/* As cancel_check, but only once the signal is so old that tidying up has to give way to storing
+ * the result: whoever sent it may soon send SIGKILL. */
+bool cancel_check_overdue(GError **error);
+
 /* Waits, but no longer than until a signal; then as cancel_check. */
 bool cancel_sleep(double seconds, GError **error);
 

@@ -2,6 +2,7 @@
  * is taken, which keeps paths equal from run to run, for ccache. */
 #include "runner/workspace.h"
 
+#include "runner/cancel.h"
 #include "runner/environment.h"
 #include "runner/lock.h"
 #include "util/file.h"
@@ -69,7 +70,7 @@ static bool visit_slot(Workspace *workspace, const char *cache, guint number, bo
         return errno == EWOULDBLOCK || fail_errno(error, "cannot lock %s", lock_path);
 
     /* One that cannot be emptied, as after a build that used sudo, is passed over. */
-    if (file_remove(root, NULL) && !workspace->root) {
+    if (file_remove_while(root, cancel_check, NULL) && !workspace->root) {
         workspace->root = g_steal_pointer(&root);
         workspace->lock = g_steal_fd(&lock);
     }
@@ -97,8 +98,9 @@ Workspace *workspace_open(GError **error)
 void workspace_close(Workspace *workspace)
 {
     g_autoptr(GError) error = NULL;
-    if (workspace->root && !file_remove(workspace->root, &error))
-        log_line("warning: %s", error->message);
+    if (workspace->root && !file_remove_while(workspace->root, cancel_check_overdue, &error))
+        log_line("warning: %s is left for the next run to remove: %s", workspace->root,
+                 error->message);
     descriptor_close(&workspace->lock);
     g_ptr_array_unref(workspace->sites);
     g_free(workspace->root);

@@ -9,6 +9,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define SMALL_FOLDER 300
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
 void descriptor_close(Descriptor *fd)
@@ -79,10 +81,18 @@ static FTS *walk_open(const char *root)
 
 bool file_remove(const char *path, GError **error)
 {
+    return file_remove_while(path, NULL, error);
+}
+
+bool file_remove_while(const char *path, bool (*proceed)(GError **), GError **error)
+{
+    guint visited = 0;
     g_autoptr(FTS) walk = walk_open(path);
     if (!walk)
         return fail_errno(error, "cannot remove %s", path);
     for (FTSENT *entry; (entry = fts_read(walk));) {
+        if (proceed && ++visited > SMALL_FOLDER && !proceed(error))
+            return false;
         if (entry->fts_info == FTS_D)
             chmod(entry->fts_path, S_IRWXU); /* Go and Bazel leave read-only folders */
         else if (remove(entry->fts_path) != 0 && errno != ENOENT)

@@ -19,6 +19,9 @@ bool folder_make(const char *path, GError **error);
 /* Removes a file or a whole folder, read-only parts included. A missing one is fine. */
 bool file_remove(const char *path, GError **error);
 
+/* The same, but it fails once `proceed` does, which a small folder never asks. */
+bool file_remove_while(const char *path, bool (*proceed)(GError **), GError **error);
+
 /* Called for everything but folders, in name order. `relative` is the tail of `path` below the
  * root, and is empty when the root is itself a file. False stops the walk. */
 typedef bool FileVisitor(const char *path, const char *relative, const struct stat *status,
