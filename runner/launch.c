@@ -24,7 +24,8 @@ static GStrv launcher_arguments(const Process *process, const char *mode, char *
     g_auto(GStrv) words =
         process->argv ? g_strdupv((GStrv)process->argv) : shell_split(process->command, env);
     g_autofree char *program = words ? shell_find_program(words[0], process->directory, env) : NULL;
-    *in_shell = !process->argv && !program; /* a built-in, or one that the shell will miss too */
+    /* What PATH lacks is a built-in, or a program that the shell will miss too. */
+    *in_shell = !words || (!process->argv && !program);
     if (*in_shell) {
         g_strfreev(words);
         words = shell_wrap(process->command);
@@ -84,6 +85,9 @@ bool launch_start(Launch *launch, const Process *process, const char *mode, int 
     if (failure == 0)
         return true;
     descriptor_close(&launch->report);
+    if (process->directory && !g_file_test(process->directory, G_FILE_TEST_IS_DIR))
+        return fail(error, "an earlier command removed or renamed its own folder, %s",
+                    process->directory);
     return fail(error, "cannot start %s in %s: %s", arguments[0],
                 process->directory ? process->directory : ".", g_strerror(failure));
 }

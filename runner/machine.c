@@ -47,7 +47,8 @@ static double cpu_quota(void)
 {
     double quota = INFINITY;
     g_autofree char *group = lookup("/proc/self/cgroup", "^0::(/.*)");
-    for (char *end = group ? strchr(group, '\0') : NULL; end; end = strrchr(group, '/')) {
+    for (char *end = group ? group + strlen(group) : NULL; group && end;
+         end = strrchr(group, '/')) {
         *end = '\0';
         g_autofree char *path = g_strconcat("/sys/fs/cgroup", group, "/cpu.max", NULL);
         g_autofree char *limit = lookup(path, "^(\\d+ \\d+)");

@@ -24,6 +24,12 @@ Facts *facts_new(void)
     return g_ptr_array_new_with_free_func(fact_free);
 }
 
+void facts_append(Facts *facts, const char *name, const char *value)
+{
+    Fact fact = {g_strdup(name), g_strdup(value)};
+    g_ptr_array_add(facts, g_memdup2(&fact, sizeof fact));
+}
+
 void facts_set(Facts *facts, const char *name, const char *value)
 {
     facts_printf(facts, name, "%s", value);
@@ -33,9 +39,8 @@ void facts_printf(Facts *facts, const char *name, const char *format, ...)
 {
     Fact *fact = find(facts, name);
     if (!fact) {
-        fact = g_new0(Fact, 1);
-        fact->name = g_strdup(name);
-        g_ptr_array_add(facts, fact);
+        facts_append(facts, name, NULL);
+        fact = facts->pdata[facts->len - 1];
     }
     g_autofree char *replaced = fact->value; /* outlives the formatting, which may read it */
     va_list arguments;

@@ -12,6 +12,10 @@ typedef GPtrArray Facts; /* of Fact */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, g_ptr_array_unref)
 
 Facts *facts_new(void);
+
+/* Without a search, for a name that is known to be new. */
+void facts_append(Facts *facts, const char *name, const char *value);
+
 void facts_set(Facts *facts, const char *name, const char *value);
 void facts_printf(Facts *facts, const char *name, const char *format, ...) G_GNUC_PRINTF(3, 4);
 

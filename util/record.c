@@ -63,7 +63,8 @@ static void *copy_element(const void *record, void *unused G_GNUC_UNUSED)
 static Facts *copy_facts(const Facts *facts)
 {
     Facts *copy = facts_new();
-    facts_merge(copy, facts);
+    FOR_EACH (const Fact, fact, facts)
+        facts_append(copy, fact->name, fact->value);
     return copy;
 }
 

@@ -118,13 +118,16 @@ static bool read_facts(Facts *facts, const cJSON *object, GError **error)
 {
     if (!cJSON_IsObject(object) || cJSON_GetArraySize(object) > MOST_FACTS)
         return fail(error, "expected an object of at most %d members", MOST_FACTS);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const cJSON *member;
     cJSON_ArrayForEach (member, object) {
         g_autofree char *name = g_utf8_make_valid(member->string, -1);
         g_autofree char *text = NULL;
         if (!read_text(&text, member, error))
             return false;
-        facts_set(facts, name, text);
+        if (!g_hash_table_add(seen, g_strdup(name)))
+            return fail(error, "`%s` comes twice", name);
+        facts_append(facts, name, text);
     }
     return true;
 }

@@ -223,7 +223,8 @@ def test_a_shrunken_workload_is_no_speed_up(project):
 def test_a_harness_may_live_in_a_submodule(nested):
     config = (nested.path / "noisegate.yml").read_text() + "harness: ['*/lib/inner/value']\n"
     nested.commit({"noisegate.yml": config})
-    assert seen(nested, "--base", "HEAD~2") == ("lib-1 inner-2 change", PINNED[1])
+    sides = seen(nested, "--base", "HEAD~2", "--config", "noisegate.yml")
+    assert sides == ("lib-1 inner-2 change", PINNED[1])
 
 
 def with_inputs(project, command, inputs="[models]"):

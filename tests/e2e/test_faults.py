@@ -92,6 +92,13 @@ def test_a_config_that_multiplies_itself_is_refused(project):
     assert run.code == 2 and "Argument list too long" in run.out
 
 
+def test_a_benchmark_that_removes_its_folder_is_told_so(project):
+    project.commit_reporter()
+    project.commit_reporter(100, REPORTER_CONFIG + '  - {name: rash, run: rm -r "$PWD"}\n')
+    run = project.gate()
+    assert run.code == 2 and "removed or renamed its own folder" in run.out
+
+
 def test_closed_standard_streams_change_no_verdict(project, tmp_path):
     project.commit_reporter(100)
     project.commit({"cost": "150"})

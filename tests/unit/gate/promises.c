@@ -163,9 +163,11 @@ static Rates simulate(Scenario scenario)
     for (guint gate = 0; gate < scenario.gates; gate++) {
         g_autoptr(GPtrArray) metrics = run_gate(&simulation, &runs[gate]);
         guint counts[VERDICT_REMOVED + 1] = {0};
+        const Metric *first = list_at(metrics, 0);
+        g_assert(first);
+        lean += log1p(first->unbiased) / scenario.gates;
         FOR_EACH (const Metric, metric, metrics)
             counts[metric->verdict]++;
-        lean += log1p(((Metric *)*metrics->pdata)->unbiased) / scenario.gates;
         failed += counts[VERDICT_REGRESSION] > 0;
         unchanged += counts[VERDICT_UNCHANGED] == metrics->len;
         inconclusive += counts[VERDICT_INCONCLUSIVE] > 0;
