@@ -42,22 +42,18 @@ static char *cpu_model(void)
     return maker && part ? g_strdup_printf("Arm implementer %s, part %s", maker, part) : NULL;
 }
 
-/* The tightest CPU quota from our control group up to the root. */
-static double cpu_quota(void)
+/* The tightest CPU quota from this control group up to the root. */
+static double cpu_quota(const char *group)
 {
-    double quota = INFINITY;
-    g_autofree char *group = lookup("/proc/self/cgroup", "^0::(/.*)");
-    for (char *end = group ? group + strlen(group) : NULL; group && end;
-         end = strrchr(group, '/')) {
-        *end = '\0';
-        g_autofree char *path = g_strconcat("/sys/fs/cgroup", group, "/cpu.max", NULL);
-        g_autofree char *limit = lookup(path, "^(\\d+ \\d+)");
-        char *period;
-        double allowed = limit ? g_ascii_strtod(limit, &period) : 0;
-        if (allowed > 0)
-            quota = fmin(quota, ceil(allowed / g_ascii_strtod(period, NULL)));
-    }
-    return quota;
+    g_autofree char *path = g_build_filename("/sys/fs/cgroup", group, "cpu.max", NULL);
+    g_autofree char *limit = lookup(path, "^(\\d+ \\d+)");
+    g_autofree char *parent = g_path_get_dirname(group);
+    double above = g_str_equal(parent, group) ? INFINITY : cpu_quota(parent);
+    if (!limit)
+        return above;
+    char *period;
+    double allowed = g_ascii_strtod(limit, &period);
+    return fmin(above, ceil(allowed / g_ascii_strtod(period, NULL)));
 }
 
 static gint64 usable_cpus(gint64 cores)
@@ -65,7 +61,8 @@ static gint64 usable_cpus(gint64 cores)
     cpu_set_t allowed;
     gint64 count =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : cores;
-    return (gint64)fmin((double)count, cpu_quota());
+    g_autofree char *group = lookup("/proc/self/cgroup", "^0::(/.*)");
+    return group ? (gint64)fmin((double)count, cpu_quota(group)) : count;
 }
 
 static char *hypervisor(void)
