@@ -100,12 +100,31 @@ static bool names_any(const char *glob, const Benchmark *benchmark, const Compar
     return false;
 }
 
+/* As with `iterations: adaptive` and no finer timing, or a harness that yields only counters. */
+static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
+{
+    bool compared = false;
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        if (g_strcmp0(metric->benchmark, benchmark->name) != 0)
+            continue;
+        if (metric->gated)
+            return false;
+        compared = compared || metric->pairs > 0;
+    }
+    return compared;
+}
+
 void selection_check_gates(const Config *config, Comparison *comparison)
 {
+    bool explained = comparison_verdict(comparison) >= RUN_INVALID; /* as by a vanished phase */
     FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
         if (!names_any("*", benchmark, comparison) ||
             !measured_in_full(config, benchmark, comparison))
             continue;
+        if (!explained && !benchmark->rules.gate && only_shown(benchmark, comparison))
+            comparison_report(comparison, SEVERITY_ERROR, benchmark->name,
+                              "none of its metrics is gated, so this benchmark could never fail; "
+                              "name some under `gate:`, or write `gate: []`");
         g_auto(GStrv) idle = NULL;
         bool can_fail = benchmark->rules.gate_extends;
         FOR_EACH_TEXT (glob, benchmark->rules.gate) {

@@ -87,12 +87,6 @@ bool check_benchmark(void *settings, GError **error)
             return fail(error, "`same_as` of `%s` has to name another phase", phase->name);
     }
     bool tolerant = !isnan(benchmark->tolerance.absolute) || !isnan(benchmark->tolerance.relative);
-    bool finer = benchmark->gpu || benchmark->format || benchmark->phases->len || rules->gate;
-    if (rules->iterations == ITERATIONS_ADAPTIVE && !finer)
-        return fail(error,
-                    "`iterations: adaptive` takes wall time out of the gate, so `%s` could never "
-                    "fail; add `gpu`, `phases` or `format`",
-                    benchmark->name);
     return check_commands(benchmark, error) &&
            needs(benchmark->results, "results", benchmark->format, "format", error) &&
            needs(tolerant, "tolerance", benchmark->output, "output", error) &&

@@ -238,6 +238,13 @@ def test_a_gate_that_names_nothing_is_an_error(project):
     assert run.code == 2 and "could never fail" in run.out
 
 
+def test_a_benchmark_that_gates_nothing_is_an_error(project):
+    project.commit_reporter(100, benchmarks({"format": None, "iterations": "adaptive"}))
+    project.commit({"cost": "200"})
+    run = project.gate()
+    assert run.code == 2 and "could never fail" in run.out
+
+
 def test_inconclusive_is_said_and_fails_only_on_request(project, tmp_path):
     noisy = REPORTER.replace("$(cat cost)", "$(( $(cat cost) * (n % 2 ? 200 : 50) / 100 ))")
     count = "n=$(( $(cat count 2>/dev/null || echo 0) + 1 )); echo $n > count\n"

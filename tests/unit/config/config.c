@@ -44,7 +44,6 @@ static void a_mistake_gives_its_line_and_the_fix(void)
         {"benchmarks:\n  - name: b\n", "2: benchmark `b` needs `run`*"},
         {"benchmarks: []\n", "1: nothing is gated*"},
         {BENCHMARK "    gate: []\n", "1: nothing is gated*"},
-        {BENCHMARK "    iterations: adaptive\n", "2: *`b` could never fail*"},
         {"", "1: the file is empty*"},
         {BENCHMARK "    gpu: maybe\n", "4: *neither true nor false"},
         {BENCHMARK "    warmup: 0\n", "4: *not a whole number of 1 or more"},
