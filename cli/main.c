@@ -7,11 +7,6 @@
 #include <stdio.h>
 #include <unistd.h>
 
-extern const Command command_init, command_run, command_compare, command_calibrate,
-    command_parse_output, command_report, command_comment, command_import, command_history,
-    command_changes, command_runs, command_dashboard, command_bisect, command_backfill,
-    command_backup, command_prune, command_headroom, command_doctor, command_schema;
-
 static const Command *const commands[] = {
     &command_init,         &command_run,      &command_compare, &command_calibrate,
     &command_parse_output, &command_report,   &command_comment, &command_import,

@@ -10,8 +10,6 @@
 #include "util/log.h"
 #include "util/text.h"
 
-extern const Command command_backfill;
-
 typedef struct {
     Request request;
     Origin origin;

@@ -2,8 +2,6 @@
 #include "cli/database.h"
 #include "util/log.h"
 
-extern const Command command_backup;
-
 static int run(GStrv *arguments, GError **error)
 {
     g_autofree char *db = NULL;

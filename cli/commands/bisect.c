@@ -3,8 +3,6 @@
 #include "report/blame.h"
 #include "runner/cancel.h"
 
-extern const Command command_bisect;
-
 static bool deliver(const Blame *blame, const char *json_path, GError **error)
 {
     g_autofree char *text = report_blame(blame, stdout_wants_colour());

@@ -1,8 +1,6 @@
 #include "cli/gating.h"
 #include "runner/cancel.h"
 
-extern const Command command_calibrate;
-
 static int calibrate(GStrv *arguments, GError **error)
 {
     g_auto(GatingOptions) options = {0};

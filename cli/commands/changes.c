@@ -5,8 +5,6 @@
 
 #define EXIT_WORSE 1
 
-extern const Command command_changes;
-
 typedef struct {
     double threshold;
     gint64 since;

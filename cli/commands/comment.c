@@ -4,8 +4,6 @@
 #include "github/token.h"
 #include "runner/cancel.h"
 
-extern const Command command_comment;
-
 /* Maintainers paste this command into their shells, so a fork does not get to write it. */
 static void rewrite_repeat(Result *result)
 {

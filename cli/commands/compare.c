@@ -5,8 +5,6 @@
 #include "runner/cancel.h"
 #include "util/list.h"
 
-extern const Command command_compare;
-
 /* Options that set the benchmark's key of the same name. */
 static const struct {
     const char *key, *argument, *help;

@@ -8,8 +8,6 @@
 
 #define DEFAULT_RUN_ROOM 256 /* MiB: GitHub Pages takes sites of up to 1 GB */
 
-extern const Command command_dashboard;
-
 typedef struct {
     Store *store;
     SeriesFilter filter;

@@ -12,8 +12,6 @@
 /* A load average above this share of the CPUs means that a benchmark may have to wait for one. */
 #define BUSY_SHARE 0.25
 
-extern const Command command_doctor;
-
 typedef struct {
     Table *table;
     cJSON *checks;

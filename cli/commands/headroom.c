@@ -13,8 +13,6 @@
 
 #define MOST_THREADS 1024
 
-extern const Command command_headroom;
-
 enum { TOTAL, PART, FLOOR, BYTES, OPERATIONS, BANDWIDTH, RATE, QUANTITY_COUNT };
 
 /* A bare number is in the first unit. */

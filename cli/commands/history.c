@@ -8,8 +8,6 @@
 
 #define POINTS_OF_A_LONE_SERIES 20
 
-extern const Command command_history;
-
 /* A history can be larger than memory, so JSON and CSV are written as the series come. */
 typedef struct {
     const char *opening, *separator, *closing;

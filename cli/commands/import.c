@@ -13,8 +13,6 @@
 
 #define SHORTEST_FOREIGN_ID 7
 
-extern const Command command_import;
-
 typedef struct {
     char *format, *commit, *time, *benchmark, *machine, *branch, *gate, *db;
 

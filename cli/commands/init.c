@@ -6,8 +6,6 @@
 
 #define WORKFLOW_FILE ".github/workflows/noisegate.yml"
 
-extern const Command command_init;
-
 static bool write_unless_there(const char *root, const char *name, const char *text, bool force,
                                GString *report, GError **error)
 {

@@ -8,8 +8,6 @@
 
 #include <math.h>
 
-extern const Command command_parse_output;
-
 static bool read_format(const char *name, const Benchmark *benchmark, const GString *bytes,
                         Readout *readout, GError **error)
 {

@@ -3,8 +3,6 @@
 #include "util/text.h"
 #include "util/timestamp.h"
 
-extern const Command command_prune;
-
 static int run(GStrv *arguments, GError **error)
 {
     g_autofree char *db = NULL;

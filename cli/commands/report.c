@@ -8,8 +8,6 @@
 #include "store/result_file.h"
 #include "util/list.h"
 
-extern const Command command_report;
-
 static char *as_text(const Result *result)
 {
     return report_text(result, stdout_wants_colour());

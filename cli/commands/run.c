@@ -4,8 +4,6 @@
 
 #define MOST_SHARDS 256
 
-extern const Command command_run;
-
 static bool parse_shard(const char *text, Request *request, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, "/", -1);

@@ -8,8 +8,6 @@
 
 #define DEFAULT_LIMIT 30
 
-extern const Command command_runs;
-
 static bool show_run(Store *store, const char *id, const char *json, GError **error)
 {
     g_autoptr(Result) result = store_load(store, id, error);

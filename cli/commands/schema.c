@@ -1,8 +1,6 @@
 #include "config/schema.h"
 #include "cli/command.h"
 
-extern const Command command_schema;
-
 static int schema(GStrv *arguments, GError **error)
 {
     if (!command_parse(&command_schema, (GOptionEntry[]){{0}}, arguments, error))
