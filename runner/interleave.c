@@ -197,6 +197,8 @@ static bool play(Contest *contest, GError **error)
     bool played = !placement || placement_share(placement, error);
     g_timer_start(contest->clock);
     while (played && pending(contest, 0)) {
+        if (placement)
+            placement_shuffle(placement);
         played = play_round(contest, error);
         if (played && pending(contest, 0))
             show_progress(contest);

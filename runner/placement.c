@@ -11,13 +11,17 @@
 #include <unistd.h>
 
 /* A smaller file spreads over too few cache sets to matter. */
-#define SMALLEST_SHARED (64 << 10)
+#define SMALLEST_TWIN (64 << 10)
 
-/* A path at which both sides have a file of the same size. */
+/* The most that is read again on each side before a pair. More than this fits no cache anyway. */
+#define MOST_MOVED (16 * MEBIBYTE)
+
+/* A path at which both sides have a file. */
 typedef struct {
     char *path; /* below the fixed path */
     struct timespec modified[SIDE_COUNT];
     enum { UNCOMPARED, EQUAL, UNEQUAL } content;
+    off_t size;
     char *set_aside; /* head's own file, while it has base's */
 } Twin;
 
@@ -25,6 +29,8 @@ struct Placement {
     Site *sites[SIDE_COUNT];
     Side walked;
     GPtrArray *twins;
+    GPtrArray *moved; /* the twins that are read, and cannot be shared */
+    GRand *coin;
     char *shelf;
 };
 
@@ -37,11 +43,11 @@ static void twin_free(void *data)
 }
 
 /* Python checks its bytecode against a source's time, which the link would change. */
-static bool worth_sharing(const char *relative, const struct stat *base, const struct stat *head)
+static bool are_twins(const char *relative, const struct stat *base, const struct stat *head)
 {
     return S_ISREG(head->st_mode) && base->st_mode == head->st_mode &&
-           base->st_size == head->st_size && base->st_size >= SMALLEST_SHARED &&
-           !g_str_has_suffix(relative, ".py") && !g_str_has_suffix(relative, ".pyc");
+           base->st_size >= SMALLEST_TWIN && !g_str_has_suffix(relative, ".py") &&
+           !g_str_has_suffix(relative, ".pyc");
 }
 
 static bool evict(const char *path, const char *relative, const struct stat *status, void *data,
@@ -58,8 +64,9 @@ static bool evict(const char *path, const char *relative, const struct stat *sta
 
     g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
     posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
-    if (placement->walked == SIDE_BASE && paired && worth_sharing(relative, status, &theirs)) {
-        Twin twin = {g_steal_pointer(&fixed), {status->st_mtim, theirs.st_mtim}};
+    if (placement->walked == SIDE_BASE && paired && are_twins(relative, status, &theirs)) {
+        Twin twin = {
+            g_steal_pointer(&fixed), {status->st_mtim, theirs.st_mtim}, .size = theirs.st_size};
         g_ptr_array_add(placement->twins, g_memdup2(&twin, sizeof twin));
     }
     return cancel_check(error);
@@ -70,6 +77,8 @@ Placement *placement_new(Site *base, Site *head, GError **error)
     g_autoptr(Placement) placement = g_new(Placement, 1);
     *placement = (Placement){.sites = {base, head},
                              .twins = g_ptr_array_new_with_free_func(twin_free),
+                             .moved = g_ptr_array_new(),
+                             .coin = g_rand_new_with_seed(1),
                              .shelf = workspace_scratch(base->workspace, "placement", error)};
     if (!placement->shelf)
         return NULL;
@@ -88,6 +97,8 @@ Placement *placement_new(Site *base, Site *head, GError **error)
 void placement_free(Placement *placement)
 {
     g_ptr_array_unref(placement->twins);
+    g_ptr_array_unref(placement->moved);
+    g_rand_free(placement->coin);
     g_free(placement->shelf);
     g_free(placement);
 }
@@ -108,28 +119,35 @@ static bool in_page_cache(GMappedFile *file)
 }
 
 /* Only a file that was read is compared: a build folder holds gigabytes that no benchmark reads. */
-static bool read_and_equal(Twin *twin, const char *base_path, const char *head_path)
+static void compare_if_read(Twin *twin, const char *base_path, const char *head_path)
 {
     if (twin->content != UNCOMPARED)
-        return twin->content == EQUAL;
+        return;
     g_autoptr(GMappedFile) base = g_mapped_file_new(base_path, FALSE, NULL);
     g_autoptr(GMappedFile) head = g_mapped_file_new(head_path, FALSE, NULL);
     if (!base || !head || !in_page_cache(base))
-        return false;
+        return;
     g_autoptr(GBytes) base_bytes = g_mapped_file_get_bytes(base);
     g_autoptr(GBytes) head_bytes = g_mapped_file_get_bytes(head);
     twin->content = g_bytes_equal(base_bytes, head_bytes) ? EQUAL : UNEQUAL;
-    return twin->content == EQUAL;
 }
 
 bool placement_share(Placement *placement, GError **error)
 {
     guint shared = 0;
+    size_t moved = 0;
+    g_ptr_array_set_size(placement->moved, 0);
     FOR_EACH (Twin, twin, placement->twins) {
         g_autofree char *base = site_locate(placement->sites[SIDE_BASE], twin->path);
         g_autofree char *head = site_locate(placement->sites[SIDE_HEAD], twin->path);
-        if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_HEAD, head) ||
-            !read_and_equal(twin, base, head))
+        if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_HEAD, head))
+            continue;
+        compare_if_read(twin, base, head);
+        if (twin->content == UNEQUAL && moved + twin->size <= MOST_MOVED) {
+            moved += twin->size;
+            g_ptr_array_add(placement->moved, twin);
+        }
+        if (twin->content != EQUAL)
             continue;
         g_autofree char *aside = g_strdup_printf("%s/%u", placement->shelf, shared++);
         if (link(base, aside) == 0 &&
@@ -139,6 +157,30 @@ bool placement_share(Placement *placement, GError **error)
             unlink(aside);
     }
     return cancel_check(error);
+}
+
+static void read_through(Descriptor file)
+{
+    char block[1 << 16];
+    while (read(file, block, sizeof block) > 0)
+        continue;
+}
+
+void placement_shuffle(Placement *placement)
+{
+    FOR_EACH (const Twin, twin, placement->moved) {
+        Descriptor files[SIDE_COUNT];
+        bool swapped = g_rand_boolean(placement->coin);
+        FOR_EACH_SIDE (side) {
+            g_autofree char *path = site_locate(placement->sites[side ^ swapped], twin->path);
+            files[side] = open(path, O_RDONLY | O_CLOEXEC);
+            posix_fadvise(files[side], 0, 0, POSIX_FADV_DONTNEED);
+        }
+        FOR_EACH_SIDE (side) {
+            read_through(files[side]);
+            descriptor_close(&files[side]);
+        }
+    }
 }
 
 bool placement_unshare(Placement *placement, GError **error)

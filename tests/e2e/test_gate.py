@@ -310,3 +310,12 @@ def test_equal_files_share_an_inode_only_while_nothing_writes_them(project, tmp_
     assert project.gate().code == 0
     assert len(set((tmp_path / "read").read_text().split()[2:])) == 1
     assert len(set((tmp_path / "written").read_text().split()[2:])) == 2
+
+
+def test_unequal_files_of_one_size_are_never_shared(project):
+    project.commit_reporter(
+        100, "build: (cat cost; yes '' | head -99999) > big\n" + REPORTER_CONFIG
+    )
+    project.commit({"report.sh": REPORTER.replace("cat cost", "cat big")})
+    project.commit({"cost": "110"})
+    assert project.gate().metric(WORK)["change"] == pytest.approx(0.1)
