@@ -119,6 +119,7 @@ def env(tmp_path):
         "LANG": "C.UTF-8",
         "NOISEGATE_LOCK": str(tmp_path / "lock"),
         "NOISEGATE_DB": str(tmp_path / "results.db"),
+        "ASAN_OPTIONS": "hard_rss_limit_mb=2048",  # no input may take more than this
         "G_DEBUG": "fatal-warnings",
         "G_SLICE": "always-malloc",
         "GIT_CONFIG_NOSYSTEM": "1",
