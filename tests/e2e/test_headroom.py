@@ -6,6 +6,12 @@ from pytest import approx
 PART = ["--total", "100ms", "--part", "50ms"]
 
 
+@pytest.fixture
+def env(env):
+    """Measuring bandwidth takes a buffer larger than any cache, and so no cap on memory."""
+    return env | {"ASAN_OPTIONS": ""}
+
+
 def test_plain_numbers_give_the_saving_and_the_speed_up(project):
     run = project.with_json("headroom", *PART, "--floor", "25 ms")
     assert "25% of the total" in run.out and "1.33×" in run.out and "few percent" not in run.out
