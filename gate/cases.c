@@ -52,11 +52,6 @@ static GHashTable *shared_parameters(const Readings *a, const Readings *b, bool 
     return shared;
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static char *key_of(const Reading *reading, GHashTable *shared)
 {
     g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(0, g_free, TRUE);
@@ -65,7 +60,7 @@ static char *key_of(const Reading *reading, GHashTable *shared)
         if (g_str_equal(fact->name, CASE_FAMILY) || g_hash_table_contains(shared, parameter))
             g_ptr_array_add(settings, setting_of(reading, fact, true));
     }
-    g_ptr_array_sort(settings, by_text);
+    g_ptr_array_sort(settings, list_by_text);
     return g_strjoinv("\n", (GStrv)settings->pdata);
 }
 

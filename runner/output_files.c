@@ -61,11 +61,6 @@ OutputFiles *output_files_watch(const char *tree, char *const *globs)
     return files;
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static GStrv list_written(const OutputFiles *files, char *const *globs)
 {
     g_autoptr(GHashTable) after = list_files(files->tree, globs);
@@ -78,7 +73,7 @@ static GStrv list_written(const OutputFiles *files, char *const *globs)
             g_strv_builder_add(builder, path);
     }
     GStrv written = g_strv_builder_end(builder);
-    qsort(written, g_strv_length(written), sizeof *written, by_text);
+    qsort(written, g_strv_length(written), sizeof *written, list_by_text);
     return written;
 }
 

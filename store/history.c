@@ -256,11 +256,6 @@ static void add_matches(Store *store, GPtrArray *ids, const char *glob)
     }
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 bool store_each_series(Store *store, const SeriesFilter *filter, SeriesVisitor *visit, void *data,
                        GError **error)
 {
@@ -269,7 +264,7 @@ bool store_each_series(Store *store, const SeriesFilter *filter, SeriesVisitor *
         add_matches(store, ids, glob);
     if (strv_empty(filter->globs))
         add_matches(store, ids, "*");
-    g_ptr_array_sort(ids, by_text);
+    g_ptr_array_sort(ids, list_by_text);
 
     g_autoptr(GHashTable) visits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     Walk walk = {store, filter, visit, data, visits};

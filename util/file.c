@@ -151,16 +151,11 @@ static void glob_deep(const char *root, const char *pattern, GPtrArray *paths)
     }
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv file_glob(const char *root, const char *pattern)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
     glob_deep(root, pattern, found);
-    g_ptr_array_sort(found, by_text);
+    g_ptr_array_sort(found, list_by_text);
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     FOR_EACH (const char, path, found)
         g_strv_builder_add(paths, path + strlen(root) + 1);

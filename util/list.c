@@ -31,3 +31,8 @@ char *strv_summary(char *const *strv, guint most)
         g_string_append_printf(summary, " and %u more", count - most);
     return g_string_free(summary, FALSE);
 }
+
+int list_by_text(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
