@@ -12,6 +12,8 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#define MOST_FINGERPRINTS 1000
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
 
@@ -101,18 +103,35 @@ static char *fingerprint(const char *root, const char *match, GTree *files, GErr
                            (uintmax_t)digest.low64, (uintmax_t)size);
 }
 
-static bool add_match(Inputs *inputs, const char *match, Facts *fingerprints, GError **error)
+static bool add_matches(Inputs *inputs, const char *name, char *const *matches, Facts *fingerprints,
+                        GError **error)
 {
     g_autoptr(GTree) files = files_new();
-    g_autofree char *print = list_files(inputs->root, match, files, error)
-                                 ? fingerprint(inputs->root, match, files, error)
-                                 : NULL;
+    FOR_EACH_TEXT (match, matches) {
+        if (!list_files(inputs->root, match, files, error))
+            return false;
+    }
+    g_autofree char *print = fingerprint(inputs->root, name, files, error);
     if (!print)
         return false;
-    facts_set(fingerprints, match, print);
+    facts_set(fingerprints, name, print);
     FOR_EACH_FILE (node, files)
         g_tree_replace(inputs->files, g_strdup(g_tree_node_key(node)),
                        g_strdup(g_tree_node_value(node)));
+    return true;
+}
+
+static bool add_glob(Inputs *inputs, const char *glob, Facts *fingerprints, GError **error)
+{
+    g_auto(GStrv) matches = file_glob(inputs->root, glob);
+    if (strv_empty(matches))
+        return fail(error, "`%s` matches nothing in %s", glob, inputs->root);
+    if (g_strv_length(matches) > MOST_FINGERPRINTS / g_strv_length(inputs->globs))
+        return add_matches(inputs, glob, matches, fingerprints, error);
+    FOR_EACH_TEXT (match, matches) {
+        if (!add_matches(inputs, match, (char *[]){(char *)match, NULL}, fingerprints, error))
+            return false;
+    }
     return true;
 }
 
@@ -133,13 +152,8 @@ Inputs *inputs_find(const char *root, char *const *globs, Facts *fingerprints, G
     g_autoptr(Inputs) inputs = g_new(Inputs, 1);
     *inputs = (Inputs){g_strdup(root), g_strdupv((GStrv)globs), files_new()};
     FOR_EACH_TEXT (glob, globs) {
-        g_auto(GStrv) matches = file_glob(root, glob);
-        if (strv_empty(matches))
-            return fail(error, "`%s` matches nothing in %s", glob, root), NULL;
-        FOR_EACH_TEXT (match, matches) {
-            if (!add_match(inputs, match, fingerprints, error))
-                return NULL;
-        }
+        if (!add_glob(inputs, glob, fingerprints, error))
+            return NULL;
     }
     return start_keeping(inputs, error) ? g_steal_pointer(&inputs) : NULL;
 }

@@ -13,7 +13,8 @@
 typedef struct Inputs Inputs;
 
 /* The files that the globs name below `root`, and all in the folders that they name, following
- * symbolic links. Each match gets a fingerprint of its content. */
+ * symbolic links. Each match gets a fingerprint of its content, but a glob with very many gets one
+ * for them all. */
 Inputs *inputs_find(const char *root, char *const *globs, Facts *fingerprints, GError **error);
 void inputs_free(Inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_free)

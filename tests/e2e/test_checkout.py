@@ -253,6 +253,18 @@ def test_an_inputs_fingerprint_follows_its_content(project):
     assert project.gate().json["inputs"] != first
 
 
+def test_a_glob_with_very_many_inputs_has_one_fingerprint_and_a_readable_result(project):
+    with_inputs(project, "ls models/*.bin | wc -l", "['models/*.bin', 'models/*/*.bin']")
+    project.write({f"models/{i}.bin": "clip" for i in range(1200)})
+    assert seen(project) == ("1200", "1200")
+    first = project.gate().json
+    assert list(first["inputs"]) == ["models/*.bin", "models/sub/a.bin"]
+    assert project.noisegate("report", project.result_file).code == 0
+    assert project.noisegate("runs", first["id"]).code == 0
+    project.write({"models/700.bin": "Clip"})
+    assert project.gate().json["inputs"]["models/*.bin"] != first["inputs"]["models/*.bin"]
+
+
 def test_inputs_may_be_behind_a_link_on_another_file_system(project):
     made = subprocess.run(["mktemp", "-d", "-p", "/dev/shm"], capture_output=True, text=True)
     if made.returncode:
