@@ -94,6 +94,20 @@ bool check_benchmark(void *settings, GError **error)
            needs(benchmark->cold_cache, "cold_cache", benchmark->gpu, "gpu: true", error);
 }
 
+static bool check_aliases(const Facts *aliases, GError **error)
+{
+    g_autoptr(GHashTable) renames = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Fact, alias, aliases) {
+        for (const char *name = alias->value; name; name = g_hash_table_lookup(renames, name)) {
+            if (g_str_equal(name, alias->name))
+                return fail(error, "`aliases` leads from `%s` back to it; keep only the newer name",
+                            name);
+        }
+        g_hash_table_insert(renames, alias->name, alias->value);
+    }
+    return true;
+}
+
 bool check_config(void *settings, GError **error)
 {
     const Config *config = settings;
@@ -105,7 +119,8 @@ bool check_config(void *settings, GError **error)
     }
     if (bytes > MOST_ROW_BYTES)
         return fail(error, "spelled out, the rows of all matrices pass the limit of 16 MiB");
-    return gated ||
-           fail(error, "nothing is gated, so no run could fail; `benchmarks` needs at least one "
-                       "entry without `gate: []`");
+    if (!gated)
+        return fail(error, "nothing is gated, so no run could fail; `benchmarks` needs at least "
+                           "one entry without `gate: []`");
+    return check_aliases(config->aliases, error);
 }

@@ -44,6 +44,7 @@ static void a_mistake_gives_its_line_and_the_fix(void)
         {"benchmarks:\n  - name: b\n", "2: benchmark `b` needs `run`*"},
         {"benchmarks: []\n", "1: nothing is gated*"},
         {BENCHMARK "    gate: []\n", "1: nothing is gated*"},
+        {"aliases: {a: b, c: a, b: c}\n" BENCHMARK, "1: `aliases` leads from `b` back to it*"},
         {"", "1: the file is empty*"},
         {BENCHMARK "    gpu: maybe\n", "4: *neither true nor false"},
         {BENCHMARK "    warmup: 0\n", "4: *not a whole number of 1 or more"},
