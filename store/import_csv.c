@@ -41,7 +41,11 @@ typedef struct {
 static void add_cell(void *bytes, size_t length, void *data)
 {
     Reader *reader = data;
-    g_ptr_array_add(reader->cells, g_strstrip(g_strndup(length ? bytes : "", length)));
+    g_autofree char *text = g_strstrip(g_strndup(length ? bytes : "", length));
+    /* An accent is saved as one character or as two, and must not split a series. */
+    g_ptr_array_add(reader->cells, g_str_is_ascii(text)
+                                       ? g_steal_pointer(&text)
+                                       : g_utf8_normalize(text, -1, G_NORMALIZE_NFC));
 }
 
 static void end_row(int terminator G_GNUC_UNUSED, void *data)

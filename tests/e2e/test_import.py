@@ -43,6 +43,12 @@ def test_a_csv_reads_the_same_however_it_was_saved(project, text):
     ]
 
 
+def test_an_accent_saved_in_two_ways_is_one_series(project):
+    text = CLEAN.replace("a b", "caf\u00e9", 1).replace("a b", "cafe\u0301")
+    assert store_csv(project, text).code == 0
+    assert [(s["id"], len(s["points"])) for s in ask(project, "history")] == [("caf\u00e9", 2)]
+
+
 @pytest.mark.parametrize(
     "row, complaint",
     [
