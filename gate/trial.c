@@ -7,6 +7,9 @@
 
 #include <math.h>
 
+/* What one result file has room for. */
+#define MOST_METRICS 120000
+
 struct Trial {
     TrialPlan plan;
     GateRules rules;     /* the plan's, whose globs also name what an alias took from them */
@@ -97,6 +100,9 @@ static bool record_side(Trial *trial, const Readings *readings, Side side, GErro
         if (!isfinite(reading->value) && reading->role != ROLE_GATED)
             continue;
         Metric *metric = metric_for(trial, reading);
+        if (trial->recorded->len > MOST_METRICS)
+            return fail(error, "it yields more than the limit of %d metrics; filter its cases",
+                        MOST_METRICS);
         double *value = &g_array_index(metric->samples.values[side], double, trial->first->len - 1);
         if (!isfinite(reading->value))
             return fail(error, "%s is not a finite number on %s", metric->id, side_names[side]);

@@ -1,6 +1,7 @@
 #include "store/result_file.h"
 
 #include "gate/series.h"
+#include "store/result_json.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -8,25 +9,10 @@
 
 /* The size of a file does not bound the work: "{}" can become a record of a kilobyte, and a stray
  * byte is six when it is written again. */
-#define MOST_OBJECTS 400000
+#define MOST_OBJECTS 500000
+#define MOST_MEMBERS 1100 /* a map in a config, and the variables that we add to it */
 #define MOST_COMPARISONS 10000
 #define MOST_PARENTS 1000
-
-bool result_file_write(const Result *result, const char *path, GError **error)
-{
-    g_autoptr(cJSON) document = cJSON_CreateObject();
-    cJSON_AddNumberToObject(document, "schema", RESULT_SCHEMA);
-    Result heading = *result;
-    bool single = result->comparisons->len == 1;
-    if (single)
-        heading.comparisons = NULL;
-    record_write(&result_type, &heading, document);
-    if (single) {
-        cJSON_DeleteItemFromObjectCaseSensitive(document, "comparisons");
-        record_write(&comparison_type, result->comparisons->pdata[0], document);
-    }
-    return json_write(document, path, error);
-}
 
 static bool check_schema(const cJSON *document, GError **error)
 {
@@ -40,6 +26,7 @@ static bool check_schema(const cJSON *document, GError **error)
 
 typedef struct {
     size_t objects, bytes;
+    int widest; /* the most members of one object */
 } Bulk;
 
 static size_t escaped_length(const char *text)
@@ -52,7 +39,10 @@ static size_t escaped_length(const char *text)
 
 static void weigh(const cJSON *value, Bulk *bulk)
 {
-    bulk->objects += cJSON_IsObject(value);
+    if (cJSON_IsObject(value)) {
+        bulk->objects++;
+        bulk->widest = MAX(bulk->widest, cJSON_GetArraySize(value));
+    }
     bulk->bytes += escaped_length(value->string) + escaped_length(value->valuestring);
     for (const cJSON *child = value->child; child; child = child->next)
         weigh(child, bulk);
@@ -64,6 +54,8 @@ static bool check_bulk(const cJSON *document, GError **error)
     weigh(document, &bulk);
     if (bulk.objects > MOST_OBJECTS)
         return fail(error, "it holds more than the limit of %d objects", MOST_OBJECTS);
+    if (bulk.widest > MOST_MEMBERS)
+        return fail(error, "an object in it has more than the limit of %d members", MOST_MEMBERS);
     if (cJSON_GetArraySize(json_get(document, "comparisons")) > MOST_COMPARISONS)
         return fail(error, "it holds more than the limit of %d comparisons", MOST_COMPARISONS);
     return bulk.bytes <= RESULT_FILE_LIMIT ||
@@ -141,4 +133,29 @@ Result *result_file_read(const char *path, GError **error)
         return NULL;
     }
     return g_steal_pointer(&result);
+}
+
+/* NULL if result_file_read would refuse the text for its size. */
+static char *print_within_limits(const Result *result, size_t most_pairs, GError **error)
+{
+    g_autoptr(cJSON) document = result_json(result, most_pairs);
+    if (!check_bulk(document, error))
+        return NULL;
+    g_autofree char *printed = cJSON_Print(document);
+    bool fits =
+        json_check_size(printed, error) &&
+        (strlen(printed) < RESULT_FILE_LIMIT ||
+         fail(error, "it is larger than the limit of %zu MiB", RESULT_FILE_LIMIT / MEBIBYTE));
+    return fits ? g_strconcat(printed, "\n", NULL) : NULL;
+}
+
+bool result_file_write(const Result *result, const char *path, GError **error)
+{
+    static const size_t allowances[] = {2000000, 500000, 0};
+    g_autofree char *text = NULL;
+    for (size_t i = 0; !text && i < G_N_ELEMENTS(allowances); i++)
+        text = print_within_limits(result, allowances[i], allowances[i] ? NULL : error);
+    return text ? file_write(path, text, strlen(text), error)
+                : fail_within(error,
+                              "%s: this run is too large for one file; split its gate: ", path);
 }

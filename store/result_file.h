@@ -9,9 +9,9 @@
 #include "gate/result.h"
 #include "util/file.h"
 
-#define RESULT_SCHEMA 1
 #define RESULT_FILE_LIMIT (128 * MEBIBYTE)
 
-/* "-" is standard output, or standard input. Errors name the file. */
+/* "-" is standard output, or standard input. Errors name the file. Nothing is written that is too
+ * large to be read: samples are left out to make it fit. */
 bool result_file_write(const Result *result, const char *path, GError **error);
 Result *result_file_read(const char *path, GError **error);

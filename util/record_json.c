@@ -7,7 +7,6 @@
 #include <math.h>
 
 #define LARGEST_INTEGER 0x1p53
-#define MOST_FACTS 1000
 
 static cJSON *write_list(const Field *field, const void *slot)
 {
@@ -116,8 +115,8 @@ static bool read_choice(const Field *field, int *choice, const cJSON *value, GEr
 
 static bool read_facts(Facts *facts, const cJSON *object, GError **error)
 {
-    if (!cJSON_IsObject(object) || cJSON_GetArraySize(object) > MOST_FACTS)
-        return fail(error, "expected an object of at most %d members", MOST_FACTS);
+    if (!cJSON_IsObject(object))
+        return fail(error, "expected an object");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const cJSON *member;
     cJSON_ArrayForEach (member, object) {

@@ -122,6 +122,19 @@ static void equal_samples_show_their_last_digit(void)
     g_assert_cmpfloat(metric_tick(varied), ==, 0);
 }
 
+static void too_many_metrics_are_refused_at_the_first_pair(void)
+{
+    g_autoptr(Readings) readings = record_list_new();
+    for (int i = 0; i <= 120000; i++) {
+        g_autofree char *name = g_strdup_printf("%d", i);
+        readings_add(readings, SOURCE_HARNESS, name, "time", 1, "s");
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &(GateRules){0}});
+    g_assert_false(trial_add(trial, readings, readings, SIDE_BASE, false, &error));
+    g_assert_nonnull(strstr(error->message, "limit of 120000 metrics"));
+}
+
 static void aliases_rename_whole_parts(void)
 {
     g_autoptr(Facts) aliases = facts_new();
@@ -152,6 +165,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_spent_budget_still_leaves_the_pairs_to_fail);
     ADD_TEST(what_cannot_be_judged_is_refused);
     ADD_TEST(equal_samples_show_their_last_digit);
+    ADD_TEST(too_many_metrics_are_refused_at_the_first_pair);
     ADD_TEST(aliases_rename_whole_parts);
     return g_test_run();
 }

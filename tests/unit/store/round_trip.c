@@ -1,5 +1,6 @@
 /* Every field of every record is filled from its table, so one that is added is tested too. */
 #include "store/result_file.h"
+#include "store/result_json.h"
 #include "store/store.h"
 #include "tests/unit/test.h"
 #include "util/file.h"
@@ -109,10 +110,54 @@ static void a_result_file_keeps_every_field(void)
     file_remove(folder, NULL);
 }
 
+static void failing_metrics_are_the_last_to_lose_their_samples(void)
+{
+    g_autoptr(Result) result = full_result(1);
+    const Comparison *comparison = result->comparisons->pdata[0];
+    ((Metric *)comparison->metrics->pdata[1])->verdict = VERDICT_REGRESSION;
+    static const struct {
+        size_t most_pairs;
+        int pairs[2], findings;
+    } cases[] = {{6, {3, 3}, 2}, {5, {0, 3}, 3}, {2, {0, 0}, 3}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(cJSON) document = result_json(result, cases[i].most_pairs);
+        for (int index = 0; index < 2; index++) {
+            const cJSON *metric = cJSON_GetArrayItem(json_get(document, "metrics"), index);
+            g_assert_cmpint(cJSON_GetArraySize(json_get(json_get(metric, "samples"), "head")), ==,
+                            cases[i].pairs[index]);
+        }
+        g_assert_cmpint(cJSON_GetArraySize(json_get(document, "findings")), ==, cases[i].findings);
+    }
+}
+
+static void what_no_file_can_hold_is_not_written_but_is_stored(void)
+{
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, "result", NULL);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Result) original = full_result(1);
+    for (int i = 0; i < 1100; i++) {
+        g_autofree char *name = g_strdup_printf("old %d", i);
+        facts_append(original->aliases, name, "new");
+    }
+    g_assert_false(result_file_write(original, path, &error));
+    g_assert_nonnull(strstr(error->message, "too large for one file"));
+    g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
+
+    g_clear_error(&error);
+    g_autoptr(Store) store = store_open(path, STORE_WRITE, &error);
+    g_assert_true(store && store_save(store, original, &error));
+    g_autoptr(Result) copy = store_load(store, original->id, &error);
+    assert_same(copy, original, error);
+    file_remove(folder, NULL);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(the_database_keeps_every_field);
     ADD_TEST(a_result_file_keeps_every_field);
+    ADD_TEST(failing_metrics_are_the_last_to_lose_their_samples);
+    ADD_TEST(what_no_file_can_hold_is_not_written_but_is_stored);
     return g_test_run();
 }
