@@ -10,6 +10,9 @@
 #define OPEN_RANGE_LIMIT 4096
 #define DEVICE_LIMIT 256
 
+/* A week, in nanoseconds. Work that seems longer has one timestamp from another clock. */
+#define LONGEST_WORK (7ULL * 24 * 60 * 60 * 1000 * 1000 * 1000)
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 typedef struct {
@@ -58,7 +61,7 @@ static void read_shape(Reader *reader)
 static Interval read_time(Reader *reader)
 {
     guint64 start = reader->numbers[0], end = reader->numbers[1];
-    reader->untimed += start == 0 || end < start || end > G_MAXINT64;
+    reader->untimed += start == 0 || end < start || end - start > LONGEST_WORK || end >= G_MAXINT64;
     /* Work that is shorter than the clock's step did take some time. */
     return (Interval){(gint64)start, (gint64)MAX(end, start + 1)};
 }

@@ -16,7 +16,7 @@ typedef struct {
     const char *name;
     const Shape *shape; /* of the latest launch */
     guint64 count;
-    gint64 total;
+    double total;
     guint shapes; /* in a tally of all of a kernel's */
 } Tally;
 
@@ -33,7 +33,7 @@ static GArray *gather_pauses(const GArray *flushes)
     FOR_EACH_VALUE (const Interval, flush, flushes) {
         Pause last = g_array_index(pauses, Pause, pauses->len - 1);
         Pause next = {{MAX(flush->start, last.time.end), MAX(flush->end, last.time.end)},
-                      last.before + last.time.end - last.time.start};
+                      last.before + (last.time.end - last.time.start)};
         g_array_append_val(pauses, next);
     }
     return pauses;
@@ -44,7 +44,7 @@ static gint64 paused_until(const GArray *pauses, gint64 time)
     const Pause *first = (const Pause *)pauses->data;
     for (guint count = pauses->len; count > 1; count -= count / 2)
         first += first[count / 2].time.start <= time ? count / 2 : 0;
-    return first->before + MIN(time, first->time.end) - first->time.start;
+    return first->before + (MIN(time, first->time.end) - first->time.start);
 }
 
 static gint64 span_of(Interval time, const GArray *pauses)
@@ -97,9 +97,9 @@ static Reading *add_time(Readings *readings, Source source, const char *name, co
 
 static void add_totals(const Trace *trace, bool whole, const GArray *pauses, Readings *readings)
 {
-    gint64 busy = 0;
+    double busy = 0;
     FOR_EACH (const Fact, device, trace->devices)
-        busy += busy_time(trace, g_intern_string(device->name));
+        busy += (double)busy_time(trace, g_intern_string(device->name));
     add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy);
 
     Interval all = {0};
@@ -127,7 +127,7 @@ static void tally_add(Tally *tally, const char *name, const Shape *shape, gint64
     tally->name = name;
     tally->shape = shape;
     tally->count++;
-    tally->total += time;
+    tally->total += (double)time;
 }
 
 static void add_ranges(const Trace *trace, char *const *named, const GArray *pauses,
@@ -139,14 +139,14 @@ static void add_ranges(const Trace *trace, char *const *named, const GArray *pau
         tally_add(tally_for(known, tallies, pass->name), pass->name, NULL,
                   span_of(pass->time, pauses));
     guint rows = 0;
-    gint64 sum = 0;
+    double sum = 0;
     FOR_EACH (const Tally, tally, tallies) {
         bool optional = !strv_has(named, tally->name);
         sum += tally->total;
         if (optional && rows++ >= RANGE_NAMES)
             continue;
         Reading *reading = add_time(readings, SOURCE_RANGE, tally->name, MEASURE_RANGE,
-                                    (double)tally->total / tally->count);
+                                    tally->total / tally->count);
         reading->optional = optional;
         facts_printf(reading->facts, FACT_PASSES, "%" G_GUINT64_FORMAT, tally->count);
     }
@@ -199,8 +199,8 @@ static void add_kernel(const Tally *tally, bool shaped, GHashTable *frames,
             ? g_strdup_printf("%s/grid=%s,block=%s", tally->name, facts_get(facts, FACT_GRID),
                               facts_get(facts, FACT_BLOCK))
             : g_strconcat(tally->name, "/any", NULL);
-    Reading *time = add_time(readings, SOURCE_KERNEL, name, MEASURE_KERNEL,
-                             (double)tally->total / tally->count);
+    Reading *time =
+        add_time(readings, SOURCE_KERNEL, name, MEASURE_KERNEL, tally->total / tally->count);
     Reading *count =
         readings_add(readings, SOURCE_KERNEL, name, MEASURE_LAUNCHES, tally->count, "");
     time->optional = count->optional = true;

@@ -228,6 +228,7 @@ static void each_loss_is_an_error_with_its_cause(void)
         {DEVICE "W 1 2 0 1 0\nX 7\n", "dropped 7"},
         {DEVICE "W 0 0 0 1 0\n", "zero or reversed"},
         {DEVICE "W 9 8 0 1 0\n", "zero or reversed"},
+        {DEVICE "W 9 1790000000000000000 0 1 0\n", "zero or reversed"},
         {DEVICE "W 1 2 0 1 0\nW 3 4 0", "cut short or damaged at line 5"},
         {DEVICE "W 1 2 0 1 2\n", "damaged"},
         {DEVICE "W 1 2 3 1 0\n", "did not describe"},
