@@ -14,6 +14,7 @@ seeds() {
     case $1 in
     config) ls examples/*/noisegate.yml ;;
     phases) ls tests/fixtures/phases/* ;;
+    trace) ls tests/fixtures/gpu/*/* ;;
     *) find tests/fixtures/formats tests/fuzz/seeds -type f \( -name "$1.*" -o -path "*/$1/*" \) ;;
     esac
 }
@@ -32,11 +33,14 @@ for program in "$build"/fuzz-*; do
     seeds "$name" | while read -r seed; do
         cp "$seed" "$corpus/$(echo "$seed" | tr / -)"
     done
-    if G_SLICE=always-malloc G_DEBUG=fatal-warnings "$program" "$corpus" -timeout=10 \
+    # A trace interns its names, and GLib abandons its table of them whenever that grows.
+    [ "$name" = trace ] && leaks=0 || leaks=1
+    if ASAN_OPTIONS=detect_leaks=$leaks G_SLICE=always-malloc G_DEBUG=fatal-warnings \
+        "$program" "$corpus" -timeout=10 \
         -max_total_time="$seconds" -artifact_prefix="$build/$name-" 2>"$build/$name.log"; then
         printf '%-18s %s\n' "$name" "$(tail -n 1 "$build/$name.log")"
     else
-        tail -n 60 "$build/$name.log"
+        grep -v '^[#"]' "$build/$name.log" | tail -n 60
         status=1
     fi
 done

@@ -1,0 +1,1 @@
+window.BENCHMARK_DATA = {"repoUrl": "https://example.invalid/a/b", "entries": {"Suite": [{"commit": {"id": "abc1", "timestamp": "2023-11-15T10:00:00Z", "message": "First"}, "date": 1700000000000, "tool": "go", "benches": [{"name": "fib", "value": 5, "unit": "ns/op"}]}]}};
