@@ -60,7 +60,7 @@ char *figure_share(double fraction)
         return g_strdup("");
     double percent = fabs(fraction) * 100;
     return g_strdup_printf("%.*f%%",
-                           percent >= 100                        ? 0
+                           percent >= 99.95                      ? 0
                            : percent >= 0.995 || percent < 0.005 ? 1
                                                                  : 2,
                            percent);

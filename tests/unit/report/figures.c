@@ -24,8 +24,8 @@ static void quantities_get_four_digits_and_a_fitting_unit(void)
 
 static void a_small_change_keeps_its_second_decimal(void)
 {
-    const double changes[] = {0.052, -0.0048, -1e-7, 2.5};
-    const char *const texts[] = {"+5.2%", "-0.48%", "0.0%", "+250%"};
+    const double changes[] = {0.052, -0.0048, -1e-7, 0.99999, 2.5};
+    const char *const texts[] = {"+5.2%", "-0.48%", "0.0%", "+100%", "+250%"};
     for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
         g_autofree char *text = figure_change(changes[i]);
         g_assert_cmpstr(text, ==, texts[i]);
