@@ -18,7 +18,7 @@ static GHashTable *case_names(const Readings *readings)
 {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (const Reading, reading, readings) {
-        if (has_parameters(reading))
+        if (reading->source == SOURCE_HARNESS && reading->case_name)
             g_hash_table_add(names, reading->case_name);
     }
     return names;

@@ -183,6 +183,12 @@ static void a_case_is_not_aligned_by_a_guess(void)
     g_assert_false(aligns(base, "routine,median_time,backend\nb,1,x", true));
 }
 
+static void a_case_is_not_aligned_onto_a_name_that_its_side_has(void)
+{
+    const char *base = "routine,median_time,novelty\na,1,x\na,2,";
+    g_assert_false(aligns(base, "routine,median_time,novelty\na,1,x", false));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -191,5 +197,6 @@ int main(int argc, char **argv)
     ADD_TEST(damaged_output_gives_finite_values_or_an_error);
     ADD_TEST(cases_align_whichever_columns_each_side_has);
     ADD_TEST(a_case_is_not_aligned_by_a_guess);
+    ADD_TEST(a_case_is_not_aligned_onto_a_name_that_its_side_has);
     return g_test_run();
 }
