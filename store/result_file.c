@@ -141,12 +141,12 @@ static char *print_within_limits(const Result *result, size_t most_pairs, GError
     g_autoptr(cJSON) document = result_json(result, most_pairs);
     if (!check_bulk(document, error))
         return NULL;
-    g_autofree char *printed = cJSON_Print(document);
+    g_autofree char *text = json_print(document);
     bool fits =
-        json_check_size(printed, error) &&
-        (strlen(printed) < RESULT_FILE_LIMIT ||
+        json_check_size(text, error) &&
+        (strlen(text) <= RESULT_FILE_LIMIT ||
          fail(error, "it is larger than the limit of %zu MiB", RESULT_FILE_LIMIT / MEBIBYTE));
-    return fits ? g_strconcat(printed, "\n", NULL) : NULL;
+    return fits ? g_steal_pointer(&text) : NULL;
 }
 
 bool result_file_write(const Result *result, const char *path, GError **error)

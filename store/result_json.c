@@ -40,20 +40,20 @@ static cJSON *write_comparison(const Comparison *comparison, Allowance *allowanc
     heading.metrics = NULL;
     record_write(&comparison_type, &heading, object);
 
-    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(double));
     guint bare = 0;
     FOR_EACH (const Metric, metric, comparison->metrics) {
         Metric written = *metric;
         if (!allowance_grants(allowance, metric)) {
-            written.samples = (Samples){{none, none}, none};
+            written.samples = (Samples){0};
             bare++;
         }
         add_record(object, "metrics", &metric_type, &written);
     }
-    g_autofree char *note = g_strdup_printf(
-        "the result file has no room for the samples of %u metric%s", bare, plural(bare));
-    if (bare)
+    if (bare) {
+        g_autofree char *note = g_strdup_printf(
+            "the result file has no room for the samples of %u metric%s", bare, plural(bare));
         add_record(object, "findings", &finding_type, &(Finding){SEVERITY_NOTE, .message = note});
+    }
     return object;
 }
 

@@ -53,9 +53,8 @@ static gint64 insert_record(Store *store, sqlite3_stmt *insert, const RecordType
 
 static void add_metric(Store *store, const Metric *metric, gint64 comparison)
 {
-    g_autoptr(GArray) none = g_array_new(FALSE, FALSE, sizeof(double));
     Metric heading = *metric;
-    heading.samples = (Samples){{none, none}, none};
+    heading.samples = (Samples){0};
     sqlite3_stmt *insert = sql_query(
         store,
         "INSERT INTO outcome VALUES (NULL, ?, :id, :unit, :better, :gated, :verdict, :note, :base,"

@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* cJSON spends about 100 bytes on a value, and a value can be as short as "0,". */
+#define MOST_VALUES 8000000
+
 static size_t count_of(const char *set, const char *start, const char *end)
 {
     size_t count = 0;
@@ -15,8 +18,8 @@ static size_t count_of(const char *set, const char *start, const char *end)
 
 bool json_check_size(const char *text, GError **error)
 {
-    return count_of(",[{", text, text + strlen(text)) <= JSON_MOST_VALUES ||
-           fail(error, "the JSON holds more than the limit of %d values", JSON_MOST_VALUES);
+    return count_of(",[{", text, text + strlen(text)) <= MOST_VALUES ||
+           fail(error, "the JSON holds more than the limit of %d values", MOST_VALUES);
 }
 
 cJSON *json_parse(const char *text, GError **error)
@@ -81,9 +84,14 @@ cJSON *json_time(gint64 unix_seconds)
     return json_text(text);
 }
 
-bool json_write(const cJSON *document, const char *path, GError **error)
+char *json_print(const cJSON *document)
 {
     g_autofree char *printed = cJSON_Print(document);
-    g_autofree char *text = g_strconcat(printed, "\n", NULL);
+    return g_strconcat(printed, "\n", NULL);
+}
+
+bool json_write(const cJSON *document, const char *path, GError **error)
+{
+    g_autofree char *text = json_print(document);
     return file_write(path, text, strlen(text), error);
 }

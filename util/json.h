@@ -7,8 +7,7 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
-/* cJSON spends about 100 bytes on a value, and a value can be as short as "0,". */
-#define JSON_MOST_VALUES 8000000
+/* Fails if the text holds more values than json_parse takes. */
 bool json_check_size(const char *text, GError **error);
 
 /* One document and nothing after it. Errors begin "line N:". */
@@ -25,5 +24,8 @@ cJSON *json_text(const char *text);
 cJSON *json_number(double value);
 cJSON *json_time(gint64 unix_seconds);
 
-/* Writes the document, indented, through file_write. */
+/* Indented, and ending in a newline. */
+char *json_print(const cJSON *document);
+
+/* Writes that text through file_write. */
 bool json_write(const cJSON *document, const char *path, GError **error);

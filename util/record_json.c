@@ -19,7 +19,7 @@ static cJSON *write_list(const Field *field, const void *slot)
             cJSON_AddItemToArray(list, record_write(field->record, record, cJSON_CreateObject()));
     } else {
         const GArray *array = *(GArray *const *)slot;
-        for (guint i = 0; i < array->len; i++)
+        for (guint i = 0; array && i < array->len; i++)
             cJSON_AddItemToArray(list,
                                  field->type == FIELD_NUMBERS
                                      ? json_number(g_array_index(array, double, i))
