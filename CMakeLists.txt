@@ -24,11 +24,10 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 
-# One library for a folder and the subfolders named after WITH. LINKS lists what it may include.
+# One library for a folder and all below it. LINKS lists what it may include.
 function(noisegate_layer name)
-  cmake_parse_arguments(LAYER "" "" "WITH;LINKS" ${ARGN})
-  list(TRANSFORM LAYER_WITH APPEND /*.c)
-  file(GLOB sources CONFIGURE_DEPENDS *.c ${LAYER_WITH})
+  cmake_parse_arguments(LAYER "" "" LINKS ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   list(FILTER sources EXCLUDE REGEX /main\\.c$)
   add_library(${name} OBJECT ${sources})
   target_link_libraries(${name} PUBLIC ${LAYER_LINKS})
@@ -39,9 +38,10 @@ function(noisegate_layer name)
   set_property(GLOBAL APPEND PROPERTY NOISEGATE_LAYERS ${name})
 endfunction()
 
-foreach(layer util gate config runner store report github cli)
-  add_subdirectory(${layer})
+foreach(folder util gate config runner store report github engine cli helpers)
+  add_subdirectory(${folder})
 endforeach()
+install(FILES include/noisegate.h DESTINATION include)
 include(packaging/packaging.cmake)
 
 add_executable(bench-verdict EXCLUDE_FROM_ALL bench/verdict.c)

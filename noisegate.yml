@@ -1,7 +1,7 @@
 # noisegate's gate on itself: the commands whose time grows with what they are given.
 build: cmake -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build -j --target noisegate
 artifacts: [build/bin/noisegate]
-sources: ['cli/*.c', 'config/*.c', 'gate/*.c', 'github/*.c', 'report/*.c', 'store/*.c', 'util/*.c']
+sources: ['cli/*.c', 'config/*.c', 'engine/*.c', 'gate/*.c', 'github/*.c', 'report/*.c', 'store/*.c', 'util/*.c']
 ignore: ['*.md', LICENSE, docs, examples, tests]
 harness: [bench/gate_inputs.py]
 prepare: python3 bench/gate_inputs.py build/inputs

@@ -80,7 +80,7 @@ def touch(repository: Path) -> None:
 
 
 def cuda(home: Path) -> None:
-    os.environ["CPATH"] = str(ROOT / "runner/harness")
+    os.environ["CPATH"] = str(ROOT / "include")
     repository = example(home, "cuda")
     edit(repository, "kernels.cuh", "ROUNDS = 3200", "ROUNDS = 3216")
     gate(repository, "0.5% more rounds", "--only", "app")

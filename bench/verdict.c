@@ -1,5 +1,5 @@
 /* The time that the verdict alone takes over many metrics, without reading or storing them. */
-#include "gate/trial.h"
+#include "gate/verdict/trial.h"
 #include "util/list.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-noisegate_layer(cli WITH commands stages LINKS runner report store github)
+noisegate_layer(cli LINKS engine)
 
 get_property(layers GLOBAL PROPERTY NOISEGATE_LAYERS)
 add_executable(noisegate main.c)

@@ -1,10 +1,6 @@
 #include "cli/command.h"
 
-#include "util/file.h"
 #include "util/list.h"
-#include "util/log.h"
-
-#include <unistd.h>
 
 /* GOption leaves the program's name, and sometimes the "--" that ended the options. */
 static void keep_operands(GStrv *arguments)
@@ -38,20 +34,4 @@ bool command_parse(const Command *command, const GOptionEntry *options, GStrv *a
     keep_operands(arguments);
     return command->arguments || strv_empty(*arguments) ||
            fail(error, "unexpected argument `%s`; see `%s --help`", **arguments, program);
-}
-
-bool json_takes_stdout(const char *json_path)
-{
-    return g_strcmp0(json_path, "-") == 0;
-}
-
-bool stdout_wants_colour(void)
-{
-    return isatty(STDOUT_FILENO) && !g_getenv("NO_COLOR") && g_strcmp0(g_getenv("TERM"), "dumb");
-}
-
-bool command_print(const char *text, GError **error)
-{
-    log_clear();
-    return file_write("-", text, strlen(text), error);
 }

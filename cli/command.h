@@ -1,7 +1,7 @@
 /* A subcommand is a file in cli/commands/ and a row of the table in cli/main.c. */
 #pragma once
 
-#include "util/error.h"
+#include "util/terminal.h"
 
 #define EXIT_ERROR 2
 
@@ -40,12 +40,3 @@ bool command_parse(const Command *command, const GOptionEntry *options, GStrv *a
 #define OPTION_DB(variable) OPTION_TEXT("db", variable, "FILE", "Use this database")
 #define OPTION_JSON(variable)                                                                      \
     OPTION_TEXT("json", variable, "FILE", "Write JSON to FILE; - is standard output")
-
-/* Whether a --json argument claims standard output, which must then hold nothing else. */
-bool json_takes_stdout(const char *json_path);
-
-/* Whether standard output is a terminal that wants colour. */
-bool stdout_wants_colour(void);
-
-/* Writes to standard output. */
-bool command_print(const char *text, GError **error);

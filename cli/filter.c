@@ -1,7 +1,7 @@
 #include "cli/filter.h"
 
 #include "config/values.h"
-#include "gate/changes.h"
+#include "gate/history/change_points.h"
 #include "util/timestamp.h"
 
 #define HOUR 3600

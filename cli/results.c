@@ -1,6 +1,6 @@
 #include "cli/results.h"
 
-#include "gate/merge.h"
+#include "gate/verdict/merge.h"
 #include "store/result_file.h"
 #include "util/list.h"
 

@@ -1,7 +1,7 @@
 /* Result files named on the command line. Nobody vouches for them: verdicts are worked out anew. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 /* The files of one gate on one pair of commits, as one result. A missing shard makes that result an
  * error, so that it can still be shown, and clears `complete`, which may be NULL. */

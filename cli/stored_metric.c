@@ -1,6 +1,6 @@
 #include "cli/stored_metric.h"
 
-#include "cli/database.h"
+#include "engine/database.h"
 #include "store/result_file.h"
 #include "util/list.h"
 

@@ -1,7 +1,7 @@
 /* One timed part of a run that is over: a kernel, a phase or a harness's case. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 typedef struct {
     Result *result; /* owns the other two */

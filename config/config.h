@@ -4,7 +4,8 @@
  * are in seconds and percentages are fractions. Patterns are known to compile. */
 #pragma once
 
-#include "gate/rules.h"
+#include "gate/verdict/expectation.h"
+#include "gate/verdict/rules.h"
 
 #define CONFIG_FILE "noisegate.yml"
 #define CONFIG_LIMIT ((size_t)1 << 20)
@@ -71,14 +72,11 @@ typedef struct {
     Side only; /* the one side whose config has it; SIDE_COUNT when both do */
 } Benchmark;
 
-typedef enum { TREND_UNSTATED, TREND_MORE, TREND_FEWER, TREND_SAME, TREND_DIFFERENT } Trend;
-
 typedef struct {
     char *name; /* may be NULL */
     char *run;
     char *pattern;
-    Trend change;          /* of head's count against base's */
-    int count[SIDE_COUNT]; /* exact counts; -1 when not given */
+    CountRule wants;
 } Expect;
 
 typedef enum { VIRTUALENV_AUTO, VIRTUALENV_ALWAYS, VIRTUALENV_NEVER } Virtualenv;

@@ -115,10 +115,10 @@ static const Key expect_keys[] = {
     KEY(Expect, "name", name, KEY_TEXT, "What the report calls it"),
     KEY(Expect, "run", run, KEY_TEXT, "A command, such as a disassembler", .required = true),
     KEY(Expect, "pattern", pattern, KEY_PATTERN, "What to count in its output", .required = true),
-    KEY(Expect, "change", change, KEY_CHOICE, "Head's count against base's",
+    KEY(Expect, "change", wants.change, KEY_CHOICE, "Head's count against base's",
         .choices = (const char *const[]){"auto", "more", "fewer", "same", "different", NULL}),
-    KEY(Expect, "base", count[SIDE_BASE], KEY_COUNT, "Base's exact count"),
-    KEY(Expect, "head", count[SIDE_HEAD], KEY_COUNT, "Head's exact count"),
+    KEY(Expect, "base", wants.count[SIDE_BASE], KEY_COUNT, "Base's exact count"),
+    KEY(Expect, "head", wants.count[SIDE_HEAD], KEY_COUNT, "Head's exact count"),
     {0},
 };
 static const Section expect_section = {"an `expect` rule", sizeof(Expect), expect_keys};

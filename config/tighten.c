@@ -1,7 +1,7 @@
 #include "config/tighten.h"
 
 #include "config/keys.h"
-#include "gate/aliases.h"
+#include "gate/model/aliases.h"
 #include "util/list.h"
 
 #include <math.h>

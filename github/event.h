@@ -1,7 +1,7 @@
 /* What started the workflow, from the runner's variables and the event's payload. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 typedef struct {
     Origin *origin;   /* a record; under workflow_run, the run is the one that measured */

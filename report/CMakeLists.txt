@@ -1,2 +1,2 @@
-noisegate_layer(report WITH html LINKS config)
+noisegate_layer(report LINKS config)
 include(html/assets.cmake)

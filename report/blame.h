@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gate/blame.h"
+#include "gate/bisect/blame.h"
 
 /* "+5.1% [+4.6%, +5.6%] in 14 pairs", or why nothing was timed. */
 char *report_step(const Step *step);

@@ -1,7 +1,7 @@
 /* CSV after RFC 4180, in which no cell is a formula to a spreadsheet. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 /* One line for each metric, with raw values in the metric's unit. */
 char *report_csv(const Result *result);

@@ -1,6 +1,6 @@
 #include "report/figures.h"
 
-#include "gate/unit.h"
+#include "gate/model/unit.h"
 #include "util/text.h"
 
 #include <math.h>

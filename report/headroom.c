@@ -1,6 +1,6 @@
 #include "report/headroom.h"
 
-#include "gate/unit.h"
+#include "gate/model/unit.h"
 #include "report/figures.h"
 #include "report/table.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gate/headroom.h"
+#include "gate/verdict/headroom.h"
 #include "util/json.h"
 
 typedef struct {

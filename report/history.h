@@ -2,7 +2,7 @@
  * history need never be in memory whole. */
 #pragma once
 
-#include "gate/series.h"
+#include "gate/history/series.h"
 #include "report/table.h"
 
 /* A row for each series, with a sparkline of each view. */

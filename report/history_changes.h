@@ -1,7 +1,7 @@
 /* The changes in a history, for a terminal or a script. */
 #pragma once
 
-#include "gate/changes.h"
+#include "gate/history/change_points.h"
 #include "report/table.h"
 
 Table *changes_table_new(bool colour);

@@ -1,6 +1,6 @@
 #include "report/history_runs.h"
 
-#include "gate/series.h"
+#include "gate/history/series.h"
 #include "report/figures.h"
 #include "report/table.h"
 #include "util/list.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gate/summary.h"
+#include "gate/model/summary.h"
 
 /* A table of a list of RunSummary. */
 char *report_runs(const GPtrArray *runs, bool colour);

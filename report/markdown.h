@@ -1,7 +1,7 @@
 /* The report as GitHub-flavoured Markdown, for a pull request's comment and a job's summary. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 typedef struct {
     size_t limit;       /* in bytes; 0 for none. What does not fit is left out, and counted. */

@@ -1,7 +1,7 @@
 /* What was read from one file, as `noisegate parse` shows it. */
 #pragma once
 
-#include "gate/rules.h"
+#include "gate/verdict/rules.h"
 
 typedef struct {
     const char *benchmark; /* NULL if the file was read without a config */

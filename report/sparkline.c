@@ -1,6 +1,6 @@
 #include "report/sparkline.h"
 
-#include "gate/statistics.h"
+#include "gate/verdict/statistics.h"
 
 #include <math.h>
 

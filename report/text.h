@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 /* The report for a terminal or a log. */
 char *report_text(const Result *result, bool colour);

@@ -3,7 +3,7 @@
  * All of it is plain text, and much of it is users': each format escapes it in its own way. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 /* "Regression: 2 of 14 gated metrics are worse". Always starts with the verdict. */
 char *view_headline(const Result *result);

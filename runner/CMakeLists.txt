@@ -5,10 +5,6 @@ pkg_check_modules(CODECS REQUIRED IMPORTED_TARGET libzstd liblz4)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 # libstdc++ is here for __cxa_demangle alone.
-noisegate_layer(runner WITH artifacts formats git gpu probes python
+noisegate_layer(runner
                 LINKS config PkgConfig::GIT PkgConfig::ELF PkgConfig::XXHASH PkgConfig::CODECS
                       ${CSV_LIBRARY} stdc++ ${CMAKE_DL_LIBS})
-
-foreach(part launcher tracer python audit)
-  add_subdirectory(${part})
-endforeach()

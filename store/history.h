@@ -2,7 +2,7 @@
  * Pull requests, dirty trees, calibrations, `compare` and invalid runs are kept as runs only. */
 #pragma once
 
-#include "gate/series.h"
+#include "gate/history/series.h"
 #include "store/store.h"
 
 /* Zero and NULL let everything through, but for the branch. */

@@ -2,7 +2,7 @@
  * which also tells whether commas, semicolons or tabs divide the cells. */
 #include "store/import.h"
 
-#include "gate/series.h"
+#include "gate/history/series.h"
 #include "util/lines.h"
 #include "util/timestamp.h"
 

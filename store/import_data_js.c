@@ -2,7 +2,7 @@
  */
 #include "store/import.h"
 
-#include "gate/series.h"
+#include "gate/history/series.h"
 #include "util/file.h"
 #include "util/text.h"
 #include "util/timestamp.h"

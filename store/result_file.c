@@ -1,6 +1,6 @@
 #include "store/result_file.h"
 
-#include "gate/series.h"
+#include "gate/history/series.h"
 #include "store/result_json.h"
 #include "util/list.h"
 #include "util/text.h"

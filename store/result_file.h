@@ -6,7 +6,7 @@
  * length, and the verdict that its rows and findings imply. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 #include "util/file.h"
 
 #define RESULT_FILE_LIMIT (128 * MEBIBYTE)

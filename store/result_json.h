@@ -1,7 +1,7 @@
 /* A result as the document that a result file holds. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 #define RESULT_SCHEMA 1
 

@@ -126,7 +126,7 @@ bool store_begin(Store *store, GError **error)
 
 bool store_commit(Store *store, GError **error)
 {
-    trend_settle(store);
+    store_reindex(store);
     sql_script(store, "COMMIT");
     return sql_check(store, error);
 }

@@ -4,7 +4,7 @@
  * another program's or has a newer schema is refused and left as it was. Errors name the file. */
 #pragma once
 
-#include "gate/summary.h"
+#include "gate/model/summary.h"
 
 typedef struct Store Store;
 

@@ -18,4 +18,4 @@ const char *trend_branch(const Result *result, const Comparison *comparison);
 void trend_add(Store *store, const Result *result, const Comparison *comparison, gint64 key);
 
 /* Puts the commits in order and applies the aliases, once all has been added. */
-void trend_settle(Store *store);
+void store_reindex(Store *store);

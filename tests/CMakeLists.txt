@@ -1,10 +1,11 @@
 get_property(layers GLOBAL PROPERTY NOISEGATE_LAYERS)
 
-# unit/LAYER/NAME.c is one GLib test program. It sits in bin/ to find the helpers as noisegate does.
-file(GLOB units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*/*.c)
+# unit/ mirrors the tree, and each file is one GLib test program. It is built in bin/, to find the
+# helpers as noisegate does.
+file(GLOB_RECURSE units CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} unit/*.c)
 foreach(source ${units})
-  string(REGEX REPLACE "^unit/(.*)/(.*)\\.c$" "test-\\1-\\2" target ${source})
   string(REGEX REPLACE "\\.c$" "" name ${source})
+  string(REPLACE / - target ${name})
   add_executable(${target} ${source})
   target_link_libraries(${target} PRIVATE ${layers})
   target_compile_definitions(${target} PRIVATE FIXTURES="${CMAKE_CURRENT_SOURCE_DIR}/fixtures")

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "cli/database.h"
+#include "engine/database.h"
 #include "util/log.h"
 
 static int run(GStrv *arguments, GError **error)

@@ -1,36 +1,35 @@
-#include "cli/gating.h"
-#include "cli/hunt.h"
+#include "engine/bisect.h"
+#include "cli/run_options.h"
 #include "report/blame.h"
-#include "runner/cancel.h"
+#include "runner/process/cancel.h"
 
-static bool deliver(const Blame *blame, const char *json_path, GError **error)
+static bool print_blame(const Blame *blame, const char *json_path, GError **error)
 {
     g_autofree char *text = report_blame(blame, stdout_wants_colour());
     g_autoptr(cJSON) json = record_write(&blame_type, blame, cJSON_CreateObject());
-    return (json_takes_stdout(json_path) || command_print(text, error)) &&
+    return (json_takes_stdout(json_path) || stdout_print(text, error)) &&
            (!json_path || json_write(json, json_path, error));
 }
 
-static Blame *bisect(Hunt *hunt, Yardstick *yardstick, const char *good, const char *bad,
+static Blame *search(Bisect *bisect, Yardstick *yardstick, const char *good, const char *bad,
                      GError **error)
 {
-    Request *request = &hunt->request;
+    Request *request = &bisect->request;
     g_autofree char *benchmark = g_strndup(request->metric, strcspn(request->metric, "/:"));
-    g_autoptr(Repository) repository = hunt->repository = repository_open(".", error);
+    g_autoptr(Repository) repository = bisect->repository = repository_open(".", error);
     if (!repository ||
         !yardstick_choose(yardstick, repository, bad, benchmark, request->config_path, error))
         return NULL;
-    request->benchmarks_from = yardstick->revision;
-    request->retrospective = true;
+    request->yardstick = yardstick->revision;
     request->rule = "a step of a bisection";
-    hunt->config = yardstick->config;
+    bisect->config = yardstick->config;
     cancel_install();
-    return hunt_run(hunt, good, bad, error);
+    return bisect_run(bisect, good, bad, error);
 }
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(GatingOptions) options = {0};
+    g_auto(RunOptions) options = {0};
     g_auto(Yardstick) yardstick = {0};
     g_autofree char *metric = NULL;
     gboolean first_parent = FALSE;
@@ -38,22 +37,22 @@ static int run(GStrv *arguments, GError **error)
         OPTION_TEXT("metric", &metric, "ID", "The metric that got worse"),
         OPTION_FLAG("first-parent", &first_parent, "Blame a merge without looking inside it"),
         OPTION_YARDSTICK(yardstick),
-        GATING_OPTIONS(options),
+        RUN_OPTIONS(options),
         {0},
     };
-    Hunt hunt = {0};
+    Bisect bisect = {0};
     if (!command_parse(&command_bisect, entries, arguments, error) ||
-        !gating_request(&options, &hunt.request, error))
+        !run_options_apply(&options, &bisect.request, error))
         return EXIT_ERROR;
     if (g_strv_length(*arguments) != 2 || !metric) {
         fail(error, "give a good commit, a bad one and a metric: %s", command_bisect.example);
         return EXIT_ERROR;
     }
-    hunt.request.metric = metric;
-    hunt.first_parent = first_parent;
-    hunt.db = options.db;
-    g_autoptr(Blame) blame = bisect(&hunt, &yardstick, (*arguments)[0], (*arguments)[1], error);
-    return blame && deliver(blame, options.json, error) ? 0 : EXIT_ERROR;
+    bisect.request.metric = metric;
+    bisect.first_parent = first_parent;
+    bisect.db = options.delivery.db;
+    g_autoptr(Blame) blame = search(&bisect, &yardstick, (*arguments)[0], (*arguments)[1], error);
+    return blame && print_blame(blame, options.delivery.json, error) ? 0 : EXIT_ERROR;
 }
 
 const Command command_bisect = {

@@ -1,27 +1,31 @@
-#include "cli/gating.h"
-#include "runner/cancel.h"
+#include "cli/run_options.h"
+#include "runner/process/cancel.h"
+
+/* Enough for the noise to show its shape. */
+#define CALIBRATION_PAIRS 44
 
 static int calibrate(GStrv *arguments, GError **error)
 {
-    g_auto(GatingOptions) options = {0};
+    g_auto(RunOptions) options = {0};
     g_autofree char *head = NULL;
     gboolean dirty = FALSE;
     const GOptionEntry entries[] = {
         OPTION_TEXT("head", &head, "REV", "Measure this, not HEAD"),
         OPTION_FLAG("dirty", &dirty, "Include uncommitted work"),
-        GATING_OPTIONS(options),
+        RUN_OPTIONS(options),
         {0},
     };
-    Request request = {.kind = KIND_CALIBRATE};
+    Request request = {.least_pairs = CALIBRATION_PAIRS};
     if (!command_parse(&command_calibrate, entries, arguments, error) ||
-        !gating_request(&options, &request, error))
+        !run_options_apply(&options, &request, error))
         return EXIT_ERROR;
     request.head = head;
     request.dirty = dirty;
 
     cancel_install();
-    g_autoptr(Result) result = pipeline_run(&request);
-    return gating_deliver(result, &options);
+    g_autoptr(Result) result = pipeline_run(&mode_calibrate, &request);
+    request_note_repeat(&request, result);
+    return deliver(result, &options.delivery);
 }
 
 const Command command_calibrate = {

@@ -1,5 +1,5 @@
-#include "cli/database.h"
 #include "cli/filter.h"
+#include "engine/database.h"
 #include "report/history_changes.h"
 #include "util/text.h"
 
@@ -42,7 +42,7 @@ static bool print_findings(const Findings *findings, GError **error)
         g_string_append_c(out, '\n');
         table_render(findings->table, out);
     }
-    return command_print(out->str, error);
+    return stdout_print(out->str, error);
 }
 
 static int run(GStrv *arguments, GError **error)

@@ -1,8 +1,8 @@
 #include "cli/command.h"
-#include "cli/publish.h"
 #include "cli/results.h"
+#include "engine/publish.h"
 #include "github/token.h"
-#include "runner/cancel.h"
+#include "runner/process/cancel.h"
 
 /* Maintainers paste this command into their shells, so a fork does not get to write it. */
 static void rewrite_repeat(Result *result)

@@ -1,8 +1,7 @@
 /* Commands and options become a config, written as JSON, which is also YAML. So they are checked,
  * defaulted and stored exactly as a file's would be. */
-#include "cli/gating.h"
-#include "cli/rivalry.h"
-#include "runner/cancel.h"
+#include "cli/run_options.h"
+#include "runner/process/cancel.h"
 #include "util/list.h"
 
 /* Options that set the benchmark's key of the same name. */
@@ -22,7 +21,7 @@ static const struct {
 #define KEY_OPTIONS G_N_ELEMENTS(key_options)
 
 typedef struct {
-    GatingOptions gating;
+    RunOptions shared;
     GStrv values[KEY_OPTIONS];
     GStrv names, matrix, phases;
     gboolean gpu, cold_cache;
@@ -30,7 +29,7 @@ typedef struct {
 
 static void options_clear(Options *options)
 {
-    gating_options_clear(&options->gating);
+    run_options_clear(&options->shared);
     for (size_t i = 0; i < KEY_OPTIONS; i++)
         g_strfreev(options->values[i]);
     g_strfreev(options->names);
@@ -47,7 +46,7 @@ static bool parse_options(Options *options, GStrv *arguments, GError **error)
         OPTION_TEXTS("phase", &options->phases, "NAME=PATTERN", "Read a duration from the log"),
         OPTION_FLAG("gpu", &options->gpu, "Time the kernels through CUPTI"),
         OPTION_FLAG("cold-cache", &options->cold_cache, "With --gpu, flush L2 before each launch"),
-        GATING_OPTIONS(options->gating),
+        RUN_OPTIONS(options->shared),
         {0},
     };
     GOptionEntry entries[KEY_OPTIONS + G_N_ELEMENTS(own)];
@@ -123,7 +122,7 @@ static Config *config_from_options(const Options *options, GStrv commands, GErro
 
 static Config *choose_config(const Options *options, GStrv commands, GError **error)
 {
-    const char *path = options->gating.config;
+    const char *path = options->shared.config;
     bool shaped =
         options->names || options->matrix || options->phases || options->gpu || options->cold_cache;
     for (size_t i = 0; i < KEY_OPTIONS; i++)
@@ -141,17 +140,19 @@ static Config *choose_config(const Options *options, GStrv commands, GError **er
 static int compare(GStrv *arguments, GError **error)
 {
     g_auto(Options) options = {0};
-    Request request = {.kind = KIND_COMPARE};
+    Request request = {0};
     if (!parse_options(&options, arguments, error) ||
-        !gating_request(&options.gating, &request, error))
+        !run_options_apply(&options.shared, &request, error))
         return EXIT_ERROR;
     g_autoptr(Config) config = choose_config(&options, *arguments, error);
     if (!config)
         return EXIT_ERROR;
 
+    request.config = config;
+    options.shared.delivery.unstored = !options.shared.delivery.db;
     cancel_install();
-    g_autoptr(Result) result = rivalry_run(&request, config);
-    return gating_deliver(result, &options.gating);
+    g_autoptr(Result) result = pipeline_run(&mode_compare, &request);
+    return deliver(result, &options.shared.delivery);
 }
 
 const Command command_compare = {

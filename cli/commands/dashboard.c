@@ -1,6 +1,6 @@
 #include "report/html/dashboard.h"
-#include "cli/database.h"
 #include "cli/filter.h"
+#include "engine/database.h"
 #include "runner/git/repository.h"
 #include "util/file.h"
 #include "util/list.h"
@@ -68,7 +68,7 @@ static bool build_dashboard(Build *build, const char *out, const char *url, GErr
         !dashboard_finish(dashboard, error))
         return false;
     g_autofree char *index = g_build_filename(out, "index.html\n", NULL);
-    return command_print(index, error);
+    return stdout_print(index, error);
 }
 
 static bool check_options(const char *out, const char *url, int run_room, GError **error)

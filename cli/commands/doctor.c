@@ -1,12 +1,12 @@
 /* Advice, not a gate: it exits with 0 whatever it finds, since a machine with no GPU is fit for
  * most benchmarks, and a noisy one only needs more pairs. */
 #include "cli/command.h"
-#include "gate/unit.h"
+#include "gate/model/unit.h"
 #include "report/figures.h"
 #include "report/table.h"
 #include "runner/gpu/injection.h"
 #include "runner/gpu/nvml.h"
-#include "runner/machine.h"
+#include "runner/machine/describe.h"
 #include "util/list.h"
 
 /* A load average above this share of the CPUs means that a benchmark may have to wait for one. */
@@ -152,7 +152,7 @@ static int doctor(GStrv *arguments, GError **error)
     g_autoptr(GString) text = g_string_new(NULL);
     table_render(table, text);
     bool said = (!json || json_write(document, json, error)) &&
-                (json_takes_stdout(json) || command_print(text->str, error));
+                (json_takes_stdout(json) || stdout_print(text->str, error));
     return said ? 0 : EXIT_ERROR;
 }
 

@@ -2,10 +2,10 @@
 
 #include "cli/stored_metric.h"
 #include "report/headroom.h"
-#include "runner/bandwidth.h"
 #include "runner/gpu/limits.h"
-#include "runner/lock.h"
-#include "runner/machine.h"
+#include "runner/machine/bandwidth.h"
+#include "runner/machine/describe.h"
+#include "runner/machine/lock.h"
 #include "util/list.h"
 #include "util/log.h"
 
@@ -150,7 +150,7 @@ static bool print_report(const HeadroomReport *report, const char *json_path, GE
     g_autofree char *text = headroom_text(report);
     g_autoptr(cJSON) json = headroom_json(report);
     return (!json_path || json_write(json, json_path, error)) &&
-           (json_takes_stdout(json_path) || command_print(text, error));
+           (json_takes_stdout(json_path) || stdout_print(text, error));
 }
 
 static bool work_out(Options *options, GError **error)

@@ -1,6 +1,6 @@
 #include "report/history.h"
-#include "cli/database.h"
 #include "cli/filter.h"
+#include "engine/database.h"
 #include "util/file.h"
 #include "util/log.h"
 
@@ -87,7 +87,7 @@ static bool finish(Listing *listing, GError **error)
     table_render(listing->table, out);
     if (listing->all_points || listing->count == 1)
         g_string_append(out, listing->points->str);
-    return command_print(out->str, error);
+    return stdout_print(out->str, error);
 }
 
 static int run(GStrv *arguments, GError **error)

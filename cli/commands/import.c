@@ -1,8 +1,8 @@
 #include "store/import.h"
 #include "cli/command.h"
-#include "cli/database.h"
 #include "cli/results.h"
-#include "gate/series.h"
+#include "engine/database.h"
+#include "gate/history/series.h"
 #include "runner/formats/formats.h"
 #include "runner/git/repository.h"
 #include "store/result_file.h"
@@ -166,7 +166,7 @@ static bool import_files(Job *job, GStrv paths, GError **error)
     describe(out, job->import.added, job->import.known, "value");
     if (out->len == 0)
         return fail(error, "there are no values to import in %s", *paths);
-    return store_commit(store, error) && command_print(out->str, error);
+    return store_commit(store, error) && stdout_print(out->str, error);
 }
 
 static int run(GStrv *arguments, GError **error)

@@ -45,7 +45,7 @@ static int run(GStrv *arguments, GError **error)
     g_string_append_printf(
         report, "Next: %s in " CONFIG_FILE ", then try `noisegate run --dirty`\n",
         starter.run ? "check the commands" : "no benchmark was found, so put yours at `run:`");
-    return command_print(report->str, error) ? 0 : EXIT_ERROR;
+    return stdout_print(report->str, error) ? 0 : EXIT_ERROR;
 }
 
 const Command command_init = {

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "report/readout.h"
 #include "runner/formats/formats.h"
-#include "runner/phases.h"
+#include "runner/formats/phases.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/text.h"
@@ -85,7 +85,7 @@ static bool show(const Readout *readout, const char *json_path, GError **error)
         return true;
     }
     g_autofree char *text = readout_text(readout, stdout_wants_colour());
-    return command_print(text, error);
+    return stdout_print(text, error);
 }
 
 static bool parse_file(const char *path, const char *format, const Benchmark *benchmark,

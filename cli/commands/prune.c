@@ -1,5 +1,5 @@
-#include "cli/database.h"
 #include "cli/filter.h"
+#include "engine/database.h"
 #include "util/text.h"
 #include "util/timestamp.h"
 
@@ -28,7 +28,7 @@ static int run(GStrv *arguments, GError **error)
     g_autofree char *text =
         g_strdup_printf("%s %" G_GINT64_FORMAT " raw sample%s of runs from before %s UTC\n",
                         dry_run ? "Would drop" : "Dropped", samples, plural(samples), moment);
-    return command_print(text, error) ? 0 : EXIT_ERROR;
+    return stdout_print(text, error) ? 0 : EXIT_ERROR;
 }
 
 const Command command_prune = {"prune", NULL, "Drop old raw samples, and keep every summary",

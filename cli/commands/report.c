@@ -60,7 +60,7 @@ static int report(GStrv *arguments, GError **error)
     if (!result || (json && !result_file_write(result, json, error)))
         return EXIT_ERROR;
     g_autofree char *text = json_takes_stdout(json) ? g_strdup("") : style->render(result);
-    if (!command_print(text, error) || !complete)
+    if (!stdout_print(text, error) || !complete)
         return EXIT_ERROR;
     return exit_code ? result_exit_code(result) : 0;
 }

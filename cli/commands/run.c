@@ -1,6 +1,6 @@
-#include "cli/actions.h"
-#include "cli/gating.h"
-#include "runner/cancel.h"
+#include "cli/run_options.h"
+#include "engine/actions.h"
+#include "runner/process/cancel.h"
 
 #define MOST_SHARDS 256
 
@@ -18,20 +18,34 @@ static bool parse_shard(const char *text, Request *request, GError **error)
     return true;
 }
 
-static Result *gate(Actions *actions, GatingOptions *options, Request *request)
+/* A run that broke before it read a config still has to find its own gate's comment. */
+static void name_from_disk(const Request *request, Result *result)
+{
+    g_autoptr(Config) config =
+        config_load(request->config_path ? request->config_path : CONFIG_FILE, NULL);
+    result->gate = config ? g_strdup(config->name) : NULL;
+}
+
+static Result *gate(Actions *actions, Delivery *delivery, Request *request)
 {
     g_autoptr(GError) refusal = NULL;
-    if (actions_request(actions, options, request, &refusal))
-        return pipeline_run(request);
-    Result *result = request_result(request);
-    comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
-    result_conclude(result);
+    Result *result;
+    if (actions_request(actions, delivery, request, &refusal)) {
+        result = pipeline_run(&mode_run, request);
+        request_note_repeat(request, result);
+    } else {
+        result = request_result(request, KIND_RUN);
+        comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
+        result_conclude(result);
+    }
+    if (actions && !result->config && !result->gate)
+        name_from_disk(request, result);
     return result;
 }
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(GatingOptions) options = {0};
+    g_auto(RunOptions) options = {0};
     g_autofree char *base = NULL, *head = NULL, *shard = NULL;
     g_auto(GStrv) accept = NULL;
     gboolean dirty = FALSE, expect_change = FALSE, no_comment = FALSE;
@@ -44,12 +58,12 @@ static int run(GStrv *arguments, GError **error)
         OPTION_TEXTS("accept", &accept, "SPEC",
                      "Accept a change, as in 'decode* 8% bounds checks'"),
         OPTION_FLAG("no-comment", &no_comment, "Under GitHub Actions, post no comment"),
-        GATING_OPTIONS(options),
+        RUN_OPTIONS(options),
         {0},
     };
-    Request request = {.kind = KIND_RUN};
+    Request request = {0};
     if (!command_parse(&command_run, entries, arguments, error) ||
-        !gating_request(&options, &request, error) ||
+        !run_options_apply(&options, &request, error) ||
         (shard && !parse_shard(shard, &request, error)))
         return EXIT_ERROR;
     request.base = base;
@@ -60,9 +74,9 @@ static int run(GStrv *arguments, GError **error)
 
     cancel_install();
     g_autoptr(Actions) actions = actions_open();
-    g_autoptr(Result) result = gate(actions, &options, &request);
-    int status = gating_deliver(result, &options);
-    actions_publish(actions, result, &options, !no_comment);
+    g_autoptr(Result) result = gate(actions, &options.delivery, &request);
+    int status = deliver(result, &options.delivery);
+    actions_publish(actions, result, &options.delivery, !no_comment);
     return status;
 }
 

@@ -1,5 +1,5 @@
-#include "cli/database.h"
 #include "cli/filter.h"
+#include "engine/database.h"
 #include "report/history_runs.h"
 #include "report/text.h"
 #include "store/result_file.h"
@@ -14,7 +14,7 @@ static bool show_run(Store *store, const char *id, const char *json, GError **er
     if (!result || (json && !result_file_write(result, json, error)))
         return false;
     g_autofree char *text = report_text(result, stdout_wants_colour());
-    return json_takes_stdout(json) || command_print(text, error);
+    return json_takes_stdout(json) || stdout_print(text, error);
 }
 
 static bool write_list(const GPtrArray *runs, const char *json, GError **error)
@@ -36,7 +36,7 @@ static bool list_runs(Store *store, const RunFilter *filter, const char *json, G
     else if (runs->len == filter->most)
         log_line("These are the latest %u; --limit 0 lists all.", runs->len);
     g_autofree char *text = report_runs(runs, stdout_wants_colour());
-    return runs->len == 0 || json_takes_stdout(json) || command_print(text, error);
+    return runs->len == 0 || json_takes_stdout(json) || stdout_print(text, error);
 }
 
 static bool check_options(GStrv ids, const char *verdict, int limit, GError **error)

@@ -8,8 +8,8 @@
  * first: a series links to the run pages that exist by then. */
 #pragma once
 
-#include "gate/changes.h"
-#include "gate/summary.h"
+#include "gate/history/change_points.h"
+#include "gate/model/summary.h"
 #include "report/html/markup.h"
 
 typedef struct Dashboard Dashboard;

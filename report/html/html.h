@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 /* One page that needs no other file. */
 char *report_html(const Result *result);

@@ -4,7 +4,7 @@
  * become markup. The script is given numbers and text in attributes, and sets text, never HTML. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 extern const char asset_page_css[], asset_page_js[];
 

@@ -1,7 +1,7 @@
 /* A series as a page, and as a line of the overview. */
 #pragma once
 
-#include "gate/changes.h"
+#include "gate/history/change_points.h"
 #include "report/html/markup.h"
 
 typedef struct {

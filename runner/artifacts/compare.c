@@ -1,6 +1,6 @@
 #include "runner/artifacts/compare.h"
 
-#include "runner/demangle.h"
+#include "runner/artifacts/demangle.h"
 #include "util/list.h"
 
 /* One artifact's functions. Only one artifact's are held at a time. */
@@ -26,7 +26,7 @@ static bool count_functions(Tally *tally, const Inventory *inventory, const char
 {
     const Item *item = g_tree_lookup(inventory->items, name);
     Content content = {.visit = count_function, .data = tally};
-    if (!site_enter(inventory->site, error))
+    if (!side_dir_enter(inventory->dir, error))
         return false;
     FOR_EACH_TEXT (path, item ? item->files : NULL) {
         if (!content_read_file(&content, path, error))

@@ -94,7 +94,7 @@ static void find_ranges(Reader *reader)
     }
 }
 
-static guint64 settled(const Reader *reader, guint64 address)
+static guint64 unless_movable(const Reader *reader, guint64 address)
 {
     return range_holds(reader->movable, address) ? 0 : address;
 }
@@ -114,7 +114,7 @@ static void read_symbols(const Reader *reader, const Section *table)
         Part part = entry->st_shndx == SHN_UNDEF ? PART_HOST : rule_for(symbol.section).part;
         content_note(reader->content, part, "symbol %s %x %x %s+%" PRIx64 " %" PRIx64, symbol.name,
                      entry->st_info, entry->st_other, symbol.section->name,
-                     settled(reader, entry->st_value), entry->st_size);
+                     unless_movable(reader, entry->st_value), entry->st_size);
     }
 }
 
@@ -139,7 +139,7 @@ static void read_relocations(const Reader *reader, const Section *table)
             rule.part = !local || range_holds(reader->code, target) ? PART_HOST : PART_DATA;
         content_note(reader->content, rule.part, "patch %s+%" PRIx64 " %" PRIx64 " %s+%" PRIx64,
                      patched->name, relocation.r_offset, GELF_R_TYPE(relocation.r_info),
-                     local ? symbol.section->name : symbol.name, settled(reader, target));
+                     local ? symbol.section->name : symbol.name, unless_movable(reader, target));
     }
 }
 

@@ -1,6 +1,6 @@
 #include "runner/artifacts/inventory.h"
 
-#include "runner/cancel.h"
+#include "runner/process/cancel.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -62,10 +62,10 @@ static int by_name(const void *a, const void *b, void *unused G_GNUC_UNUSED)
     return strcmp(a, b);
 }
 
-static Inventory *inventory_new(Site *site, bool jit)
+static Inventory *inventory_new(SideDir *dir, bool jit)
 {
     Inventory *inventory = g_new(Inventory, 1);
-    *inventory = (Inventory){site, jit, g_tree_new_full(by_name, NULL, NULL, item_free),
+    *inventory = (Inventory){dir, jit, g_tree_new_full(by_name, NULL, NULL, item_free),
                              g_tree_new_full(by_name, NULL, g_free, NULL)};
     return inventory;
 }
@@ -118,7 +118,7 @@ static bool take_file(Scan *scan, const char *path, const char *name, GError **e
     Content content = {.parts = item->parts, .stamps = scan->stamps};
     return cancel_check(error) &&
            (content_read_file(&content, path, error) ||
-            fail_within(error, "%s: artifact %s: ", scan->inventory->site->name, name));
+            fail_within(error, "%s: artifact %s: ", scan->inventory->dir->name, name));
 }
 
 static bool visit_built(const char *path, const char *relative,
@@ -131,7 +131,7 @@ static bool visit_built(const char *path, const char *relative,
 
 static bool take_match(Scan *scan, const char *match, GError **error)
 {
-    const char *tree = scan->inventory->site->tree;
+    const char *tree = scan->inventory->dir->tree;
     g_autofree char *path = g_canonicalize_filename(match, tree);
     const char *below = g_str_has_prefix(path, tree) ? path + strlen(tree) : "";
     scan->root = *below == '/' ? below + 1 : match;
@@ -146,8 +146,8 @@ static bool take_match(Scan *scan, const char *match, GError **error)
 
 static bool take_glob(Scan *scan, const char *glob, bool required, GError **error)
 {
-    const Site *site = scan->inventory->site;
-    g_auto(GStrv) matches = file_glob(site->tree, glob);
+    const SideDir *dir = scan->inventory->dir;
+    g_auto(GStrv) matches = file_glob(dir->tree, glob);
     FOR_EACH_TEXT (match, matches) {
         if (!take_match(scan, match, error))
             return false;
@@ -156,15 +156,15 @@ static bool take_glob(Scan *scan, const char *glob, bool required, GError **erro
            fail(error,
                 "%s: the artifact `%s` matches no file after the build; paths in `artifacts:` "
                 "start at the root of the repository",
-                site->name, glob);
+                dir->name, glob);
 }
 
-Inventory *inventory_of_build(Site *site, char *const *required, char *const *optional,
+Inventory *inventory_of_build(SideDir *dir, char *const *required, char *const *optional,
                               const Stamps *stamps, GError **error)
 {
-    if (!site_enter(site, error))
+    if (!side_dir_enter(dir, error))
         return NULL;
-    g_autoptr(Inventory) inventory = inventory_new(site, false);
+    g_autoptr(Inventory) inventory = inventory_new(dir, false);
     FOR_EACH_TEXT (glob, required) {
         if (!take_glob(&(Scan){inventory, stamps}, glob, true, error))
             return NULL;
@@ -191,13 +191,12 @@ static bool visit_compiled(const char *path, const char *relative,
     return take_file(scan, path, name, error);
 }
 
-Inventory *inventory_of_jit(Site *site, const Stamps *stamps, GError **error)
+Inventory *inventory_of_jit(SideDir *dir, const Stamps *stamps, GError **error)
 {
-    if (!site_enter(site, error))
+    if (!side_dir_enter(dir, error))
         return NULL;
-    g_autoptr(Inventory) inventory = inventory_new(site, true);
+    g_autoptr(Inventory) inventory = inventory_new(dir, true);
     g_autoptr(GRegex) key = g_regex_new("[[:alnum:]]{32,}|[[:xdigit:]]{12,}", G_REGEX_RAW, 0, NULL);
     Scan scan = {inventory, stamps, .key = key};
-    return file_walk(site->cache, visit_compiled, &scan, error) ? g_steal_pointer(&inventory)
-                                                                : NULL;
+    return file_walk(dir->cache, visit_compiled, &scan, error) ? g_steal_pointer(&inventory) : NULL;
 }

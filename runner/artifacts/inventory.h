@@ -1,10 +1,10 @@
-/* What one site has built, and how that differs from another's. Each function here enters the sites
- * that it reads, since a build's absolute links lead through the fixed path. */
+/* What one side dir has built, and how that differs from another's. Each function here enters the
+ * side dirs that it reads, since a build's absolute links lead through the fixed path. */
 #pragma once
 
-#include "gate/evidence.h"
+#include "gate/model/evidence.h"
 #include "runner/artifacts/content.h"
-#include "runner/workspace.h"
+#include "runner/workspace/workspace.h"
 
 typedef struct {
     char *name;
@@ -14,18 +14,18 @@ typedef struct {
 } Item;
 
 typedef struct {
-    Site *site;
+    SideDir *dir;
     bool jit;
     GTree *items;   /* name to Item */
     GTree *matches; /* each file or folder that a glob named, to its size, as a pointer */
 } Inventory;
 
 /* The files, and all below the folders, that the globs name. Each required one must name a file. */
-Inventory *inventory_of_build(Site *site, char *const *required, char *const *optional,
+Inventory *inventory_of_build(SideDir *dir, char *const *required, char *const *optional,
                               const Stamps *stamps, GError **error);
 
-/* The code in the site's JIT caches. */
-Inventory *inventory_of_jit(Site *site, const Stamps *stamps, GError **error);
+/* The code in the side dir's JIT caches. */
+Inventory *inventory_of_jit(SideDir *dir, const Stamps *stamps, GError **error);
 
 void inventory_free(Inventory *inventory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)

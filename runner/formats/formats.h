@@ -2,7 +2,7 @@
  * is a file in this folder and a row of the table in formats.c. */
 #pragma once
 
-#include "gate/rules.h"
+#include "gate/verdict/rules.h"
 #include "util/file.h"
 
 /* The most output that is read from a harness or a log. */

@@ -1,8 +1,8 @@
 #include "runner/formats/sheet.h"
 
-#include "gate/cases.h"
-#include "gate/rules.h"
-#include "gate/statistics.h"
+#include "gate/model/cases.h"
+#include "gate/verdict/rules.h"
+#include "gate/verdict/statistics.h"
 #include "util/list.h"
 #include "util/text.h"
 

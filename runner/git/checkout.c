@@ -3,7 +3,7 @@
  * and no path to itself, so it can be moved. */
 #include "runner/git/internal.h"
 
-#include "runner/cancel.h"
+#include "runner/process/cancel.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/text.h"

@@ -1,7 +1,7 @@
 /* URLs and credentials reach git as settings in its environment, never as arguments or files. */
 #include "runner/git/internal.h"
 
-#include "runner/process.h"
+#include "runner/process/process.h"
 #include "util/list.h"
 #include "util/text.h"
 

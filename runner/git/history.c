@@ -3,7 +3,7 @@
  * which missing commits could change its answer, and those are what gets fetched. */
 #include "runner/git/internal.h"
 
-#include "runner/cancel.h"
+#include "runner/process/cancel.h"
 #include "util/list.h"
 
 #define FIRST_DEPTH 32U
@@ -63,7 +63,7 @@ static void mark(Walk *walk, const git_oid *id, guint marks, gint64 child_time)
 }
 
 /* Whether a queued commit may still lead to one that seems to be head's alone. */
-static bool unsettled(const Walk *walk, gint64 oldest_of_head)
+static bool may_go_deeper(const Walk *walk, gint64 oldest_of_head)
 {
     for (const GList *link = walk->queue.head; link; link = link->next) {
         const Node *node = link->data;
@@ -75,7 +75,7 @@ static bool unsettled(const Walk *walk, gint64 oldest_of_head)
 
 static void spread_marks(Walk *walk)
 {
-    for (gint64 oldest_of_head = G_MAXINT64; unsettled(walk, oldest_of_head);) {
+    for (gint64 oldest_of_head = G_MAXINT64; may_go_deeper(walk, oldest_of_head);) {
         Node *node = g_queue_pop_head(&walk->queue);
         if (node->marks == FROM_HEAD)
             oldest_of_head = MIN(oldest_of_head, node->time);

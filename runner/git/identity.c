@@ -12,17 +12,6 @@ char *url_without_credentials(const char *url)
     return replace(url, "^(?!ssh://[^:@]*@)([\\w+]+://)[^/]*@", "\\1");
 }
 
-char *origin_url(git_repository *git)
-{
-    g_autoptr(Facts) remotes = local_settings(git, "^remote\\..+\\.url$");
-    const Fact *only = remotes->len == 1 ? remotes->pdata[0] : NULL;
-    const char *url = only ? only->value : facts_get(remotes, "remote.origin.url");
-    if (!url || strchr(url, ':'))
-        return g_strdup(url);
-    const char *tree = git_repository_workdir(git);
-    return g_canonicalize_filename(url, tree ? tree : git_repository_path(git));
-}
-
 char *repository_identity(const char *folder)
 {
     g_autoptr(git_repository) git = user_repository_open(folder, NULL);

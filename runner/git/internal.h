@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runner/git/repository.h"
-#include "runner/workspace.h"
+#include "runner/workspace/workspace.h"
 
 #include <git2.h>
 
@@ -70,9 +70,11 @@ char *setting_get(git_repository *git, const char *name);
 Facts *settings_matching(git_config *config, const char *pattern);
 Facts *local_settings(git_repository *git, const char *pattern);
 
+/* Where the repository fetches from, or NULL. */
+char *origin_url(git_repository *git);
+
 /* identity.c */
 
-char *origin_url(git_repository *git);
 char *url_without_credentials(const char *url);
 
 /* fetch.c */

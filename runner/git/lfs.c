@@ -2,7 +2,7 @@
  * the user's clone has is copied from it, so that git-lfs is needed only to download. */
 #include "runner/git/internal.h"
 
-#include "runner/cancel.h"
+#include "runner/process/cancel.h"
 #include "util/file.h"
 
 #include <fcntl.h>

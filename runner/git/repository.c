@@ -131,6 +131,17 @@ static bool redirect_objects(Repository *repository, GError **error)
            succeeds(git_repository_set_odb(repository->user, objects), error);
 }
 
+char *origin_url(git_repository *git)
+{
+    g_autoptr(Facts) remotes = local_settings(git, "^remote\\..+\\.url$");
+    const Fact *only = remotes->len == 1 ? remotes->pdata[0] : NULL;
+    const char *url = only ? only->value : facts_get(remotes, "remote.origin.url");
+    if (!url || strchr(url, ':'))
+        return g_strdup(url);
+    const char *tree = git_repository_workdir(git);
+    return g_canonicalize_filename(url, tree ? tree : git_repository_path(git));
+}
+
 Repository *repository_new(git_repository *user, Repository *parent, const char *path,
                            GError **error)
 {

@@ -8,7 +8,7 @@
  * that could change it, no other commit stands in. */
 #pragma once
 
-#include "gate/result.h"
+#include "gate/model/result.h"
 
 typedef struct Repository Repository;
 

@@ -1,8 +1,8 @@
 #include "runner/gpu/injection.h"
 
-#include "runner/gpu/trace.h"
-#include "runner/process.h"
-#include "runner/tracer/protocol.h"
+#include "helpers/tracer/protocol.h"
+#include "runner/gpu/trace_read.h"
+#include "runner/process/process.h"
 #include "util/file.h"
 #include "util/list.h"
 

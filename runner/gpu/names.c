@@ -1,4 +1,4 @@
-#include "runner/demangle.h"
+#include "runner/artifacts/demangle.h"
 #include "runner/gpu/recording.h"
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 #include "runner/gpu/neighbours.h"
 
-#include "gate/kernels.h"
+#include "gate/kernels/gating.h"
 #include "util/list.h"
 
 /* Of one kernel. */

@@ -1,7 +1,7 @@
 /* The driver's management library, loaded when asked for. Nothing here changes a setting. */
 #pragma once
 
-#include "gate/hardware.h"
+#include "gate/model/hardware.h"
 
 typedef struct Nvml Nvml;
 typedef struct NvmlDevice NvmlDevice;

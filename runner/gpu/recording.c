@@ -1,7 +1,7 @@
 #include "runner/gpu/recording.h"
 
-#include "gate/kernels.h"
-#include "runner/tracer/protocol.h"
+#include "gate/kernels/gating.h"
+#include "helpers/tracer/protocol.h"
 #include "util/list.h"
 #include "util/text.h"
 

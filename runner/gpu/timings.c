@@ -1,6 +1,6 @@
 #include "runner/gpu/timings.h"
 
-#include "gate/kernels.h"
+#include "gate/kernels/gating.h"
 #include "runner/gpu/neighbours.h"
 #include "util/list.h"
 

@@ -43,13 +43,7 @@ typedef struct {
     guint processes;   /* how many started CUDA */
 } Trace;
 
-typedef struct {
-    Interval window;     /* work that starts outside it is left out; zero for no limit */
-    char *const *ranges; /* globs: work launched outside all such ranges is left out; or NULL */
-    GHashTable *frames;  /* gains each symbol's bytes of local memory, where a trace has them */
-} TraceRequest;
-
-Trace *trace_read(const char *folder, const TraceRequest *request, GError **error);
+Trace *trace_new(void);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
 

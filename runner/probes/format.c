@@ -2,7 +2,7 @@
  * by an earlier run, or committed, is never taken for this one's. If the process writes none, the
  * earlier one is put back: `results:` may have named a user's file by mistake. */
 #include "runner/formats/formats.h"
-#include "runner/logs.h"
+#include "runner/probes/logs.h"
 #include "util/list.h"
 
 #include <stdio.h>
@@ -15,26 +15,26 @@ typedef struct {
     bool written; /* the results file, by the last process */
 } State;
 
-static bool wanted(const Study *study)
+static bool wanted(const BenchmarkRow *row)
 {
-    return study->benchmark->format;
+    return row->benchmark->format;
 }
 
-static bool find_format(void *data, const Study *study, GError **error)
+static bool find_format(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
-    state->format = format_find(study->benchmark->format, error);
+    state->format = format_find(row->benchmark->format, error);
     return state->format;
 }
 
 /* NULL for standard output. The name may use the matrix's variables, as the command does. */
 static char *results_path(const Execution *execution)
 {
-    const char *results = execution->study->benchmark->results;
+    const char *results = execution->row->benchmark->results;
     if (!results || g_str_equal(results, "-") || g_str_equal(results, "stdout"))
         return NULL;
     g_autofree char *expanded = logs_expand(execution, results);
-    return site_locate(execution->site, expanded);
+    return side_dir_locate(execution->dir, expanded);
 }
 
 static char *aside_path(const char *path)
@@ -56,7 +56,7 @@ static bool set_results_aside(void *data G_GNUC_UNUSED, Execution *execution, GE
            fail_errno(error, "cannot move the earlier results in %s", path);
 }
 
-static void settle_results(void *data, Execution *execution)
+static void restore_results(void *data, Execution *execution)
 {
     State *state = data;
     g_autofree char *path = results_path(execution);
@@ -77,7 +77,7 @@ static GString *load_results(const State *state, const Execution *execution, con
         return g_string_new_len(outcome->out->str, (gssize)outcome->out->len);
     else if (!state->written)
         fail(error, "it did not write %s, which `results:` names",
-             execution->study->benchmark->results);
+             execution->row->benchmark->results);
     else
         return file_read(path, OUTPUT_LIMIT, error);
     return NULL;
@@ -89,8 +89,8 @@ static void report_omissions(const Execution *execution, GPtrArray *omissions)
         return;
     g_ptr_array_add(omissions, NULL);
     g_autofree char *summary = strv_summary((GStrv)omissions->pdata, MOST_OMISSIONS_NAMED);
-    study_report(execution->study, execution->arm, SEVERITY_WARNING, "not measured on %s: %s",
-                 execution->site->name, summary);
+    row_report(execution->row, execution->arm, SEVERITY_WARNING, "not measured on %s: %s",
+               execution->dir->name, summary);
 }
 
 static bool can_fail(const Benchmark *benchmark, const Readings *readings)
@@ -105,7 +105,7 @@ static bool can_fail(const Benchmark *benchmark, const Readings *readings)
 static bool read_results(void *data, Execution *execution, GError **error)
 {
     const State *state = data;
-    const Benchmark *benchmark = execution->study->benchmark;
+    const Benchmark *benchmark = execution->row->benchmark;
     g_autofree char *path = results_path(execution);
     g_autoptr(GString) bytes = load_results(state, execution, path, error);
     if (!bytes)
@@ -113,9 +113,8 @@ static bool read_results(void *data, Execution *execution, GError **error)
 
     const Outcome *outcome = &execution->outcome;
     g_autofree char *log = g_strconcat(outcome->err->str, path ? outcome->out->str : NULL, NULL);
-    HarnessOutput output = {
-        bytes->str,       bytes->len, log, execution->site->tree, execution->study->name,
-        &benchmark->rules};
+    HarnessOutput output = {bytes->str,           bytes->len,           log,
+                            execution->dir->tree, execution->row->name, &benchmark->rules};
     g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
     if (!format_read(state->format, &output, execution->readings, omissions, error))
         return fail_within(error, "%s: ", path ? benchmark->results : "standard output");
@@ -131,6 +130,6 @@ const Probe probe_format = {
     .state_size = sizeof(State),
     .open = find_format,
     .start = set_results_aside,
-    .stop = settle_results,
+    .stop = restore_results,
     .read = read_results,
 };

@@ -2,11 +2,11 @@
  *
  * A stranger on the GPU is nobody's doing, so its pair is retaken. Throttling may be the doing of
  * the side that draws more power, so its pairs are kept, and it is reported if it takes sides. */
+#include "helpers/tracer/protocol.h"
 #include "runner/gpu/injection.h"
 #include "runner/gpu/monitor.h"
 #include "runner/gpu/timings.h"
-#include "runner/probe.h"
-#include "runner/tracer/protocol.h"
+#include "runner/measure/probe.h"
 #include "util/file.h"
 #include "util/list.h"
 
@@ -27,19 +27,19 @@ typedef struct {
     ArmState *arms;
 } State;
 
-static bool wanted(const Study *study)
+static bool wanted(const BenchmarkRow *row)
 {
-    return study->benchmark->gpu;
+    return row->benchmark->gpu;
 }
 
-static bool open_gpu(void *data, const Study *study, GError **error)
+static bool open_gpu(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
     if (!(state->nvml = nvml_open(error)) || !(state->tracer = injection_find_tracer(error)))
         return fail_within(error, "cannot time kernels: ");
     state->monitor = monitor_new(state->nvml);
-    state->arms = g_new0(ArmState, study->arm_count);
-    for (guint arm = 0; arm < study->arm_count; arm++)
+    state->arms = g_new0(ArmState, row->arm_count);
+    for (guint arm = 0; arm < row->arm_count; arm++)
         state->arms[arm].frames = g_hash_table_new(NULL, NULL);
     return true;
 }
@@ -52,7 +52,7 @@ static char *trace_folder(const Execution *execution)
 static bool start(void *data, Execution *execution, GError **error)
 {
     State *state = data;
-    const Benchmark *benchmark = execution->study->benchmark;
+    const Benchmark *benchmark = execution->row->benchmark;
     g_autofree char *folder = trace_folder(execution);
     if (!folder_make(folder, error))
         return false;
@@ -78,7 +78,7 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     ArmState *arm = &state->arms[execution->arm];
-    const Benchmark *benchmark = execution->study->benchmark;
+    const Benchmark *benchmark = execution->row->benchmark;
     TraceRequest request = {.ranges = strv_empty(benchmark->range) ? NULL : benchmark->range,
                             .frames = arm->frames};
     if (benchmark->service.start)
@@ -101,7 +101,7 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
     return true;
 }
 
-static void report_throttling(const State *state, const Study *study, guint arm)
+static void report_throttling(const State *state, const BenchmarkRow *row, guint arm)
 {
     const ArmState *base = &state->arms[0], *head = &state->arms[arm];
     if (!base->runs || !head->runs)
@@ -110,23 +110,23 @@ static void report_throttling(const State *state, const Study *study, guint arm)
         double gap =
             (double)head->throttled[bit] / head->runs - (double)base->throttled[bit] / base->runs;
         if (fabs(gap) >= ONE_SIDED)
-            study_report(study, arm, SEVERITY_WARNING,
-                         "GPU throttling (%s) follows one side: %u of %u runs on %s, and %u of %u "
-                         "on %s. All were kept, since the code may be its cause",
-                         throttle_reasons[bit], base->throttled[bit], base->runs,
-                         study->arms[0].site->name, head->throttled[bit], head->runs,
-                         study->arms[arm].site->name);
+            row_report(row, arm, SEVERITY_WARNING,
+                       "GPU throttling (%s) follows one side: %u of %u runs on %s, and %u of %u "
+                       "on %s. All were kept, since the code may be its cause",
+                       throttle_reasons[bit], base->throttled[bit], base->runs,
+                       row->arms[0].dir->name, head->throttled[bit], head->runs,
+                       row->arms[arm].dir->name);
     }
 }
 
-static void close_gpu(void *data, const Study *study)
+static void close_gpu(void *data, const BenchmarkRow *row)
 {
     State *state = data;
-    for (guint arm = 1; state->arms && arm < study->arm_count; arm++) {
-        monitor_record(state->monitor, study->arms[arm].comparison->hardware.gpus);
-        report_throttling(state, study, arm);
+    for (guint arm = 1; state->arms && arm < row->arm_count; arm++) {
+        monitor_record(state->monitor, row->arms[arm].comparison->hardware.gpus);
+        report_throttling(state, row, arm);
     }
-    for (guint arm = 0; state->arms && arm < study->arm_count; arm++)
+    for (guint arm = 0; state->arms && arm < row->arm_count; arm++)
         g_hash_table_unref(state->arms[arm].frames);
     g_free(state->arms);
     g_free(state->tracer);
@@ -134,4 +134,12 @@ static void close_gpu(void *data, const Study *study)
     g_clear_pointer(&state->nvml, nvml_close);
 }
 
-const Probe probe_gpu = {wanted, sizeof(State), open_gpu, start, stop, read_gpu, close_gpu};
+const Probe probe_gpu = {
+    .wanted = wanted,
+    .state_size = sizeof(State),
+    .open = open_gpu,
+    .start = start,
+    .stop = stop,
+    .read = read_gpu,
+    .close = close_gpu,
+};

@@ -3,10 +3,10 @@
  *
  * The logs come from LD_DEBUG and a preloaded library. LD_AUDIT would serve for both, but it makes
  * programs with much thread-local storage fail to start. */
-#include "runner/probe.h"
+#include "runner/measure/probe.h"
 
-#include "runner/audit/audit.h"
-#include "runner/shell.h"
+#include "helpers/exec_log/exec_log.h"
+#include "runner/process/shell.h"
 #include "util/file.h"
 #include "util/list.h"
 
@@ -16,10 +16,10 @@
 #define LOG_LIMIT (64 * MEBIBYTE)
 
 typedef struct {
-    const Site *site;
+    const SideDir *dir;
     struct timespec started;  /* by the clock that stamps files */
     GHashTable *declared;     /* identity to artifact */
-    GHashTable *own;          /* the identities that were used from the site */
+    GHashTable *own;          /* the identities that were used from the side dir */
     Facts *copies;            /* identity to a path elsewhere */
     Facts *copies_in_passing; /* the same, for libraries in processes that use no artifact */
 } Survey;
@@ -38,10 +38,10 @@ static char *identity(const char *path)
                             NULL);
 }
 
-static bool is_own(const Site *site, const char *path)
+static bool is_own(const SideDir *dir, const char *path)
 {
     g_autofree char *real = realpath(path, NULL);
-    g_autofree char *inside = g_strconcat(site->folder, "/", NULL);
+    g_autofree char *inside = g_strconcat(dir->folder, "/", NULL);
     return real && g_str_has_prefix(real, inside);
 }
 
@@ -54,16 +54,16 @@ static bool was_installed(const Survey *survey, const char *path)
                                             : status.st_ctim.tv_sec < survey->started.tv_sec);
 }
 
-/* True if the file is one of the site's own artifacts. */
+/* True if the file is one of the side dir's own artifacts. */
 static bool note_use(Survey *survey, const char *named, Facts *copies)
 {
-    g_autofree char *path = g_canonicalize_filename(named, survey->site->tree);
+    g_autofree char *path = g_canonicalize_filename(named, survey->dir->tree);
     g_autofree char *name = identity(path);
     if (!g_hash_table_contains(survey->declared, name)) {
         g_autofree char *real = realpath(path, NULL); /* a link may have any name */
         return real && !g_str_equal(real, path) && note_use(survey, real, copies);
     }
-    bool own = is_own(survey->site, path);
+    bool own = is_own(survey->dir, path);
     if (own)
         g_hash_table_add(survey->own, g_steal_pointer(&name));
     else if (was_installed(survey, path))
@@ -82,11 +82,11 @@ static bool read_log(const char *path, const char *relative G_GNUC_UNUSED,
     g_autoptr(Facts) libraries = facts_new();
     bool ours = false;
     FOR_EACH_TEXT (line, lines) {
-        const char *library = strstr(line, AUDIT_LIBRARY_MARK);
+        const char *library = strstr(line, EXEC_LOG_LIBRARY_MARK);
         if (library)
-            ours |= note_use(survey, library + strlen(AUDIT_LIBRARY_MARK), libraries);
-        else if (g_str_has_prefix(line, AUDIT_PROGRAM_MARK))
-            ours |= note_use(survey, line + strlen(AUDIT_PROGRAM_MARK), survey->copies);
+            ours |= note_use(survey, library + strlen(EXEC_LOG_LIBRARY_MARK), libraries);
+        else if (g_str_has_prefix(line, EXEC_LOG_PROGRAM_MARK))
+            ours |= note_use(survey, line + strlen(EXEC_LOG_PROGRAM_MARK), survey->copies);
     }
     facts_merge(ours ? survey->copies : survey->copies_in_passing, libraries);
     return true;
@@ -95,20 +95,19 @@ static bool read_log(const char *path, const char *relative G_GNUC_UNUSED,
 /* The launcher is static and starts a plain command itself, so nothing logs a static program. */
 static void note_command(Survey *survey, const Execution *execution)
 {
-    g_auto(GStrv) words =
-        shell_split(execution->study->arms[execution->arm].command, execution->env);
+    g_auto(GStrv) words = shell_split(execution->row->arms[execution->arm].command, execution->env);
     g_autofree char *program =
-        words ? shell_find_program(words[0], survey->site->tree, execution->env) : NULL;
+        words ? shell_find_program(words[0], survey->dir->tree, execution->env) : NULL;
     if (program)
         note_use(survey, program, survey->copies);
 }
 
 static void note_declared(Survey *survey)
 {
-    FOR_EACH_TEXT (artifact, survey->site->artifacts) {
-        g_autofree char *path = site_locate(survey->site, artifact);
+    FOR_EACH_TEXT (artifact, survey->dir->artifacts) {
+        g_autofree char *path = side_dir_locate(survey->dir, artifact);
         g_autofree char *name = identity(path);
-        if (is_own(survey->site, path) &&
+        if (is_own(survey->dir, path) &&
             (g_str_has_suffix(name, ".so") || g_file_test(path, G_FILE_TEST_IS_EXECUTABLE)))
             g_hash_table_insert(survey->declared, g_steal_pointer(&name), (char *)artifact);
     }
@@ -124,7 +123,7 @@ static bool judge(Survey *survey, GError **error)
         if (g_hash_table_contains(survey->own, copy->name))
             continue;
         g_autofree char *own =
-            site_locate(survey->site, g_hash_table_lookup(survey->declared, copy->name));
+            side_dir_locate(survey->dir, g_hash_table_lookup(survey->declared, copy->name));
         return fail_with(error, ERROR_INVALID,
                          "the benchmark used an installed copy, %s, in place of its own %s\n"
                          "Name the built file by its path in `run:`, or put its folder first in "
@@ -146,9 +145,9 @@ static void prepend(Execution *execution, const char *name, const char *item)
     execution_setenv(execution, name, value);
 }
 
-static bool installed_wanted(const Study *study)
+static bool installed_wanted(const BenchmarkRow *row)
 {
-    return !strv_empty(study->arms[study->arm_count - 1].site->artifacts);
+    return !strv_empty(row->arms[row->arm_count - 1].dir->artifacts);
 }
 
 static bool installed_start(void *state, Execution *execution, GError **error)
@@ -157,17 +156,17 @@ static bool installed_start(void *state, Execution *execution, GError **error)
         return true;
     g_autofree char *folder = log_folder(execution);
     g_autofree char *prefix = g_build_filename(folder, "process", NULL);
-    g_autofree char *library = process_helper_path(AUDIT_LIBRARY);
+    g_autofree char *library = process_helper_path(EXEC_LOG_LIBRARY);
     clock_gettime(CLOCK_REALTIME_COARSE, state);
     execution_setenv(execution, "LD_DEBUG", "files");
-    execution_setenv(execution, AUDIT_LOG_VARIABLE, prefix);
+    execution_setenv(execution, EXEC_LOG_VARIABLE, prefix);
     prepend(execution, "ASAN_OPTIONS", "verify_asan_link_order=0");
 
     /* LD_PRELOAD cannot hold a path with a space, but the loader can search one. */
     g_autofree char *helpers = g_path_get_dirname(library);
     if (strchr(library, ' '))
         prepend(execution, "LD_LIBRARY_PATH", helpers);
-    prepend(execution, "LD_PRELOAD", strchr(library, ' ') ? AUDIT_LIBRARY : library);
+    prepend(execution, "LD_PRELOAD", strchr(library, ' ') ? EXEC_LOG_LIBRARY : library);
     return folder_make(folder, error);
 }
 
@@ -180,7 +179,7 @@ static bool installed_read(void *state, Execution *execution, GError **error)
     g_autoptr(Facts) copies = facts_new();
     g_autoptr(Facts) in_passing = facts_new();
     g_autofree char *folder = log_folder(execution);
-    Survey survey = {execution->site, *(struct timespec *)state, declared, own, copies, in_passing};
+    Survey survey = {execution->dir, *(struct timespec *)state, declared, own, copies, in_passing};
     note_declared(&survey);
     note_command(&survey, execution);
     return file_walk(folder, read_log, &survey, error) && judge(&survey, error);

@@ -1,7 +1,7 @@
 /* `require:` and `forbid:`. They see all that a service logged since it started, since that is when
  * it says which backend it chose and whether its weights loaded. Warm-ups are exempt: a first run
  * may well say "building engine". */
-#include "runner/logs.h"
+#include "runner/probes/logs.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -11,12 +11,12 @@ typedef struct {
     GHashTable *watches; /* of the last execution */
 } State;
 
-static bool wanted(const Study *study)
+static bool wanted(const BenchmarkRow *row)
 {
-    return !strv_empty(study->benchmark->require) || !strv_empty(study->benchmark->forbid);
+    return !strv_empty(row->benchmark->require) || !strv_empty(row->benchmark->forbid);
 }
 
-static void forget_watches(void *data, const Study *study G_GNUC_UNUSED)
+static void forget_watches(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
 {
     g_clear_pointer(&((State *)data)->watches, g_hash_table_unref);
 }
@@ -24,7 +24,7 @@ static void forget_watches(void *data, const Study *study G_GNUC_UNUSED)
 static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
 {
     State *state = data;
-    forget_watches(state, execution->study);
+    forget_watches(state, execution->row);
     state->watches = logs_watch_phases(execution);
     g_hash_table_insert(state->watches, "", log_watch_new(execution->scratch, SERVICE_LOG));
     return true;
@@ -80,11 +80,11 @@ static bool check_rules(void *data, Execution *execution, GError **error)
     g_autoptr(GString) log = whole_log(data, execution, error);
     if (!log)
         return false;
-    FOR_EACH_TEXT (pattern, execution->study->benchmark->forbid) {
+    FOR_EACH_TEXT (pattern, execution->row->benchmark->forbid) {
         if (!check_rule(pattern, false, log->str, error))
             return false;
     }
-    FOR_EACH_TEXT (pattern, execution->study->benchmark->require) {
+    FOR_EACH_TEXT (pattern, execution->row->benchmark->require) {
         if (!check_rule(pattern, true, log->str, error))
             return false;
     }

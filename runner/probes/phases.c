@@ -1,7 +1,7 @@
 /* Reads the durations that a program prints. It starts after a service has warmed up and stops
  * before that does, so that log files count only for the client's run. */
-#include "runner/phases.h"
-#include "runner/logs.h"
+#include "runner/formats/phases.h"
+#include "runner/probes/logs.h"
 #include "util/list.h"
 
 typedef struct {
@@ -15,20 +15,20 @@ typedef struct {
     GHashTable *reported; /* disagreements are reported once for each arm and phase */
 } State;
 
-static bool wanted(const Study *study)
+static bool wanted(const BenchmarkRow *row)
 {
-    return study->benchmark->phases->len > 0;
+    return row->benchmark->phases->len > 0;
 }
 
 /* Backends have phases of their own, so only between commits can a phase be said to vanish. */
-static bool compares_commits(const Study *study)
+static bool compares_commits(const BenchmarkRow *row)
 {
-    return study->arms[1].comparison->sides[SIDE_BASE].commit;
+    return row->arms[1].comparison->sides[SIDE_BASE].commit;
 }
 
-static guint *matches_of(const State *state, const Study *study, guint arm, guint pattern)
+static guint *matches_of(const State *state, const BenchmarkRow *row, guint arm, guint pattern)
 {
-    return &state->matches[arm * study->benchmark->phases->len + pattern];
+    return &state->matches[arm * row->benchmark->phases->len + pattern];
 }
 
 static void string_free(void *string)
@@ -36,12 +36,12 @@ static void string_free(void *string)
     g_string_free(string, TRUE);
 }
 
-static bool prepare(void *data, const Study *study, GError **error G_GNUC_UNUSED)
+static bool prepare(void *data, const BenchmarkRow *row, GError **error G_GNUC_UNUSED)
 {
     State *state = data;
     state->gained = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free);
-    state->matches = g_new0(guint, study->arm_count * study->benchmark->phases->len);
-    state->processes = g_new0(guint, study->arm_count);
+    state->matches = g_new0(guint, row->arm_count * row->benchmark->phases->len);
+    state->processes = g_new0(guint, row->arm_count);
     state->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return true;
 }
@@ -58,8 +58,8 @@ static void collect_logs(void *data, Execution *execution)
     State *state = data;
     g_autoptr(GHashTable) watches = g_steal_pointer(&state->watches);
     g_clear_error(&state->failure);
-    if (execution->study->benchmark->service.start)
-        logs_settle(execution);
+    if (execution->row->benchmark->service.start)
+        logs_await_quiet(execution);
     GHashTableIter each;
     g_hash_table_iter_init(&each, watches);
     for (void *glob, *watch; !state->failure && g_hash_table_iter_next(&each, &glob, &watch);) {
@@ -76,7 +76,7 @@ static bool scan(State *state, const Execution *execution, Breakdown *breakdown,
         return false;
     if (execution->service_log)
         g_string_append(streams, execution->service_log->str);
-    const GPtrArray *phases = execution->study->benchmark->phases;
+    const GPtrArray *phases = execution->row->benchmark->phases;
     for (guint i = 0; i < phases->len; i++) {
         const Phase *phase = phases->pdata[i];
         const GString *log = phase->log ? g_hash_table_lookup(state->gained, phase->log) : streams;
@@ -84,7 +84,7 @@ static bool scan(State *state, const Execution *execution, Breakdown *breakdown,
             return false;
         bool matched = breakdown_has(breakdown, phase);
         state->heard |= matched;
-        *matches_of(state, execution->study, execution->arm, i) += matched && !execution->warm_up;
+        *matches_of(state, execution->row, execution->arm, i) += matched && !execution->warm_up;
     }
     state->processes[execution->arm] += !execution->warm_up;
     return true;
@@ -97,24 +97,24 @@ static void report_disagreements(State *state, const Execution *execution,
     FOR_EACH (const Fact, found, disagreements) {
         if (g_hash_table_add(state->reported,
                              g_strdup_printf("%u %s", execution->arm, found->name)))
-            study_report(execution->study, execution->arm, SEVERITY_WARNING, "on %s, %s",
-                         execution->site->name, found->value);
+            row_report(execution->row, execution->arm, SEVERITY_WARNING, "on %s, %s",
+                       execution->dir->name, found->value);
     }
 }
 
-static bool ever_matched(const State *state, const Study *study, guint pattern)
+static bool ever_matched(const State *state, const BenchmarkRow *row, guint pattern)
 {
-    for (guint arm = 0; arm < study->arm_count; arm++) {
-        if (*matches_of(state, study, arm, pattern) > 0)
+    for (guint arm = 0; arm < row->arm_count; arm++) {
+        if (*matches_of(state, row, arm, pattern) > 0)
             return true;
     }
     return false;
 }
 
-static bool any_matched(const State *state, const Study *study)
+static bool any_matched(const State *state, const BenchmarkRow *row)
 {
-    for (guint pattern = 0; pattern < study->benchmark->phases->len; pattern++) {
-        if (ever_matched(state, study, pattern))
+    for (guint pattern = 0; pattern < row->benchmark->phases->len; pattern++) {
+        if (ever_matched(state, row, pattern))
             return true;
     }
     return false;
@@ -131,42 +131,42 @@ static bool read_phases(void *data, Execution *execution, GError **error)
     if (execution->warm_up)
         return true;
 
-    const Phase *first = execution->study->benchmark->phases->pdata[0];
+    const Phase *first = execution->row->benchmark->phases->pdata[0];
     if (!state->heard)
         return fail(error,
                     "neither `%s` nor any other phase's pattern matches what this run logged; "
                     "try them with `noisegate parse --benchmark %s LOG`",
-                    first->name, execution->study->benchmark->name);
+                    first->name, execution->row->benchmark->name);
     breakdown_add_readings(breakdown, execution->outcome.wall, execution->readings);
     FOR_EACH (Reading, reading, execution->readings)
-        reading->optional |= reading->source == SOURCE_PHASE && !compares_commits(execution->study);
+        reading->optional |= reading->source == SOURCE_PHASE && !compares_commits(execution->row);
     report_disagreements(state, execution, breakdown);
     return true;
 }
 
 /* Any row of a table may be left out, but not all of them every time. */
-static void report_silence(const State *state, const Study *study, guint arm, guint pattern)
+static void report_silence(const State *state, const BenchmarkRow *row, guint arm, guint pattern)
 {
-    const Phase *phase = study->benchmark->phases->pdata[pattern];
-    guint base = *matches_of(state, study, 0, pattern);
-    if (state->processes[arm] < 2 || *matches_of(state, study, arm, pattern) > 0)
+    const Phase *phase = row->benchmark->phases->pdata[pattern];
+    guint base = *matches_of(state, row, 0, pattern);
+    if (state->processes[arm] < 2 || *matches_of(state, row, arm, pattern) > 0)
         return;
-    if (!ever_matched(state, study, pattern))
-        study_report(
-            study, arm, any_matched(state, study) ? SEVERITY_WARNING : SEVERITY_ERROR,
+    if (!ever_matched(state, row, pattern))
+        row_report(
+            row, arm, any_matched(state, row) ? SEVERITY_WARNING : SEVERITY_ERROR,
             "the pattern of `%s` never matched in a timed run, so that phase was not measured",
             phase->name);
-    else if (base == state->processes[0] && phase_reads_table(phase) && compares_commits(study))
-        study_report(study, arm, SEVERITY_INVALID, "the table `%s` has vanished from the log of %s",
-                     phase->name, study->arms[arm].site->name);
+    else if (base == state->processes[0] && phase_reads_table(phase) && compares_commits(row))
+        row_report(row, arm, SEVERITY_INVALID, "the table `%s` has vanished from the log of %s",
+                   phase->name, row->arms[arm].dir->name);
 }
 
-static void conclude(void *data, const Study *study)
+static void conclude(void *data, const BenchmarkRow *row)
 {
     State *state = data;
-    for (guint arm = 1; arm < study->arm_count; arm++) {
-        for (guint pattern = 0; pattern < study->benchmark->phases->len; pattern++)
-            report_silence(state, study, arm, pattern);
+    for (guint arm = 1; arm < row->arm_count; arm++) {
+        for (guint pattern = 0; pattern < row->benchmark->phases->len; pattern++)
+            report_silence(state, row, arm, pattern);
     }
     g_hash_table_unref(state->gained);
     g_hash_table_unref(state->reported);

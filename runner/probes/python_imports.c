@@ -1,6 +1,6 @@
 /* Catches a benchmark that imports the project from an installed copy: both sides would time the
  * same code, and every change would pass. Only warm-ups are watched, so timed runs pay nothing. */
-#include "runner/probe.h"
+#include "runner/measure/probe.h"
 
 #include "util/file.h"
 #include "util/list.h"
@@ -9,9 +9,9 @@
 
 #define LOG_LIMIT (64 * MEBIBYTE)
 
-static bool wanted(const Study *study)
+static bool wanted(const BenchmarkRow *row)
 {
-    return !strv_empty(study->arms[0].site->modules);
+    return !strv_empty(row->arms[0].dir->modules);
 }
 
 /* A copy in the scratch folder, so that Python has nothing else to find or to write beside. */
@@ -34,7 +34,7 @@ static bool start(G_GNUC_UNUSED void *state, Execution *execution, GError **erro
     g_autofree char *folder = g_path_get_dirname(watcher);
     g_autofree char *search =
         g_strjoin(":", folder, inherited && *inherited ? inherited : NULL, NULL);
-    g_autofree char *modules = g_strjoinv(" ", execution->site->modules);
+    g_autofree char *modules = g_strjoinv(" ", execution->dir->modules);
     execution_setenv(execution, "PYTHONPATH", search);
     execution_setenv(execution, "NOISEGATE_IMPORT_WATCHER", watcher);
     execution_setenv(execution, "NOISEGATE_IMPORT_MODULES", modules);
@@ -51,7 +51,7 @@ static bool read_log(G_GNUC_UNUSED void *state, Execution *execution, GError **e
     g_autoptr(GString) log = file_read(path, LOG_LIMIT, error);
     if (!log)
         return false;
-    g_autofree char *inside = g_strconcat(execution->site->folder, "/", NULL);
+    g_autofree char *inside = g_strconcat(execution->dir->folder, "/", NULL);
     g_auto(GStrv) lines = g_strsplit(log->str, "\n", -1);
     FOR_EACH_TEXT (line, lines) {
         const char *space = strchr(line, ' ');
@@ -60,7 +60,7 @@ static bool read_log(G_GNUC_UNUSED void *state, Execution *execution, GError **e
                              "the project's module %.*s was imported from %s, not from %s\n"
                              "Start the benchmark with plain `python3`, and keep that copy out of "
                              "PYTHONPATH and sys.path.",
-                             (int)(space - line), line, space + 1, execution->site->tree);
+                             (int)(space - line), line, space + 1, execution->dir->tree);
     }
     return true;
 }

@@ -1,7 +1,7 @@
 /* A server that the benchmark's command is a client of. It is started anew for each process, since
  * only one side is at the fixed path at a time. */
-#include "runner/cancel.h"
-#include "runner/logs.h"
+#include "runner/probes/logs.h"
+#include "runner/process/cancel.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -21,15 +21,15 @@ typedef struct {
     GError *failure; /* found while stopping */
 } State;
 
-static bool wanted(const Study *study)
+static bool wanted(const BenchmarkRow *row)
 {
-    return study->benchmark->service.start;
+    return row->benchmark->service.start;
 }
 
 static Process step(const Execution *execution, const char *command, double timeout)
 {
     return (Process){.command = command,
-                     .directory = execution->site->tree,
+                     .directory = execution->dir->tree,
                      .env = execution->env,
                      .timeout = timeout,
                      .merge_streams = true};
@@ -37,7 +37,7 @@ static Process step(const Execution *execution, const char *command, double time
 
 static bool answers(const Execution *execution, double timeout)
 {
-    Process ready = step(execution, execution->study->benchmark->service.ready, timeout);
+    Process ready = step(execution, execution->row->benchmark->service.ready, timeout);
     return process_run(&ready, NULL, NULL);
 }
 
@@ -51,7 +51,7 @@ static bool fail_quoting_log(const State *state, const char *message, GError **e
 
 static bool await_ready(const State *state, const Execution *execution, GError **error)
 {
-    double limit = execution->study->benchmark->service.timeout, pause = FIRST_POLL_SECONDS;
+    double limit = execution->row->benchmark->service.timeout, pause = FIRST_POLL_SECONDS;
     g_autoptr(GTimer) clock = g_timer_new();
     while (g_timer_elapsed(clock, NULL) < limit) {
         bool ready = answers(execution, fmax(limit - g_timer_elapsed(clock, NULL), pause));
@@ -66,17 +66,17 @@ static bool await_ready(const State *state, const Execution *execution, GError *
             return false;
         pause = fmin(pause * 1.5, LONGEST_POLL_SECONDS);
         if (pause == LONGEST_POLL_SECONDS)
-            log_status("waiting for the service on %s", execution->site->name);
+            log_status("waiting for the service on %s", execution->dir->name);
     }
     g_autofree char *message =
         g_strdup_printf("the service was not ready within its `timeout` of %g s: `%s` kept failing",
-                        limit, execution->study->benchmark->service.ready);
+                        limit, execution->row->benchmark->service.ready);
     return fail_quoting_log(state, message, error);
 }
 
 static bool warm_up(const Execution *execution, GError **error)
 {
-    const Service *service = &execution->study->benchmark->service;
+    const Service *service = &execution->row->benchmark->service;
     Process request = step(execution, service->warmup, service->timeout);
     request.heartbeat = "warming the service up";
     return !service->warmup || process_run(&request, NULL, error) ||
@@ -85,14 +85,14 @@ static bool warm_up(const Execution *execution, GError **error)
 
 static void shut_down(State *state, const Execution *execution)
 {
-    const Service *service = &execution->study->benchmark->service;
+    const Service *service = &execution->row->benchmark->service;
     Process request = step(execution, service->stop, service->timeout);
     g_autoptr(GError) refusal = NULL;
     bool running = process_running(state->server);
     if (service->stop && !process_run(&request, NULL, &refusal) && running &&
         !error_is(refusal, ERROR_CANCELLED))
-        study_report(execution->study, execution->arm, SEVERITY_WARNING,
-                     "the service's `stop` failed, so it was sent a signal\n%s", service->stop);
+        row_report(execution->row, execution->arm, SEVERITY_WARNING,
+                   "the service's `stop` failed, so it was sent a signal\n%s", service->stop);
     process_stop(g_steal_pointer(&state->server),
                  service->stop && !refusal ? STOP_GRACE_SECONDS : 0);
     g_clear_pointer(&state->log, log_watch_free);
@@ -102,7 +102,7 @@ static bool launch(State *state, const Execution *execution, GError **error)
 {
     /* Python would keep what it prints to a file in a buffer, until after the client has gone. */
     g_auto(GStrv) env = g_environ_setenv(g_strdupv(execution->env), "PYTHONUNBUFFERED", "1", FALSE);
-    Process server = step(execution, execution->study->benchmark->service.start, 0);
+    Process server = step(execution, execution->row->benchmark->service.start, 0);
     server.env = env;
     g_autoptr(LogWatch) log = log_watch_new(execution->scratch, SERVICE_LOG);
     g_autofree char *path = g_build_filename(execution->scratch, SERVICE_LOG, NULL);
@@ -119,14 +119,14 @@ static bool start_service(void *data, Execution *execution, GError **error)
         return fail(error,
                     "`%s` succeeds before the service has started, so something else is listening "
                     "and would be measured; stop that, or give the service another port",
-                    execution->study->benchmark->service.ready);
+                    execution->row->benchmark->service.ready);
     if (!cancel_check(error) || !launch(state, execution, error))
         return false;
     if (!await_ready(state, execution, error) || !warm_up(execution, error)) {
         shut_down(state, execution);
         return false;
     }
-    logs_settle(execution);
+    logs_await_quiet(execution);
     log_watch_reset(state->log);
     return true;
 }
@@ -135,8 +135,8 @@ static void stop_service(void *data, Execution *execution)
 {
     State *state = data;
     g_clear_error(&state->failure);
-    if (execution->study->benchmark->phases->len == 0) /* else their probe has just waited */
-        logs_settle(execution);
+    if (execution->row->benchmark->phases->len == 0) /* else their probe has just waited */
+        logs_await_quiet(execution);
     execution->service_log = g_string_new(NULL);
     if (process_running(state->server))
         log_watch_read(state->log, execution->service_log, &state->failure);
@@ -145,8 +145,8 @@ static void stop_service(void *data, Execution *execution)
 
     /* If the client failed too, nothing is read, and this is the likely cause. */
     if (state->failure && execution->outcome.status != 0 && cancel_check(NULL))
-        study_report(execution->study, execution->arm, SEVERITY_ERROR, "on %s, %s",
-                     execution->site->name, state->failure->message);
+        row_report(execution->row, execution->arm, SEVERITY_ERROR, "on %s, %s",
+                   execution->dir->name, state->failure->message);
     shut_down(state, execution);
 }
 
@@ -156,13 +156,14 @@ static bool check_service(void *data, Execution *execution G_GNUC_UNUSED, GError
     return !state->failure || fail(error, "%s", state->failure->message);
 }
 
-static void forget_failure(void *data, const Study *study G_GNUC_UNUSED)
+static void forget_failure(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
 {
     g_clear_error(&((State *)data)->failure);
 }
 
 const Probe probe_service = {
     .wanted = wanted,
+    .rehearses = true,
     .state_size = sizeof(State),
     .start = start_service,
     .stop = stop_service,

@@ -1,13 +1,13 @@
 #include "runner/python/virtualenv.h"
 
-#include "runner/process.h"
+#include "runner/process/process.h"
 #include "util/list.h"
 
 #define HELPER_TIMEOUT 600
 
-bool python_is_installed(const Site *site)
+bool python_is_installed(const SideDir *dir)
 {
-    g_auto(GStrv) env = site_environment(site);
+    g_auto(GStrv) env = side_dir_environment(dir);
     const char *path = g_environ_getenv(env, "PATH");
     g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
     FOR_EACH_TEXT (folder, folders) {
@@ -26,46 +26,46 @@ static GStrv helper_command(const char *verb)
 
 /* In front of the runner's folders, but behind any of the side's, where a build may make a
  * virtualenv of its own. */
-static void put_on_path(Site *site, const char *path, const char *folder)
+static void put_on_path(SideDir *dir, const char *path, const char *folder)
 {
     const char *rest = path = path ? path : "/usr/bin:/bin";
-    while ((*rest != '/' || g_str_has_prefix(rest, site->folder)) && strchr(rest, ':'))
+    while ((*rest != '/' || g_str_has_prefix(rest, dir->folder)) && strchr(rest, ':'))
         rest = strchr(rest, ':') + 1;
-    facts_printf(site->env, "PATH", "%.*s%s/bin:%s", (int)(rest - path), path, folder, rest);
+    facts_printf(dir->env, "PATH", "%.*s%s/bin:%s", (int)(rest - path), path, folder, rest);
 }
 
-bool virtualenv_create(Site *site, char *const *roots, GError **error)
+bool virtualenv_create(SideDir *dir, char *const *roots, GError **error)
 {
-    g_autofree char *folder = g_build_filename(site->folder, "venv", NULL);
+    g_autofree char *folder = g_build_filename(dir->folder, "venv", NULL);
     g_auto(GStrv) command = helper_command("layer");
     strv_add(&command, folder);
     FOR_EACH_TEXT (root, roots) {
-        g_autofree char *path = g_canonicalize_filename(root, site->tree);
+        g_autofree char *path = g_canonicalize_filename(root, dir->tree);
         strv_add(&command, path);
     }
-    g_auto(GStrv) env = site_environment(site);
+    g_auto(GStrv) env = side_dir_environment(dir);
     Process process = {.argv = (const char *const *)command,
-                       .directory = site->tree, /* where pyenv finds the project's version */
+                       .directory = dir->tree, /* where pyenv finds the project's version */
                        .env = env,
                        .timeout = HELPER_TIMEOUT};
     if (!process_run(&process, NULL, error))
         return fail_within(error, "cannot make a virtualenv (`virtualenv: false` does without): ");
-    facts_set(site->env, "VIRTUAL_ENV", folder);
-    put_on_path(site, g_environ_getenv(env, "PATH"), folder);
+    facts_set(dir->env, "VIRTUAL_ENV", folder);
+    put_on_path(dir, g_environ_getenv(env, "PATH"), folder);
     return true;
 }
 
-char *python_packages_snapshot(char *const *env)
+char *python_packages_state(char *const *env)
 {
-    g_auto(GStrv) command = helper_command("snapshot");
+    g_auto(GStrv) command = helper_command("state");
     g_auto(Outcome) outcome = {0};
     Process process = {.argv = (const char *const *)command, .env = env, .timeout = HELPER_TIMEOUT};
     return process_run(&process, &outcome, NULL) ? g_strdup(outcome.out->str) : NULL;
 }
 
-static void add_lines_not_in(const char *snapshot, const char *other, GStrv *paths)
+static void add_lines_not_in(const char *state, const char *other, GStrv *paths)
 {
-    g_auto(GStrv) lines = g_strsplit(snapshot, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit(state, "\n", -1);
     FOR_EACH_TEXT (line, lines) {
         if (strchr(line, ' ') && !strstr(other, line))
             strv_add_once(paths, strchr(line, ' ') + 1);

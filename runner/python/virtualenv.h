@@ -5,15 +5,16 @@
  * past that one's packages, and it leaves `pip` and `pytest` starting the outer interpreter. */
 #pragma once
 
-#include "runner/workspace.h"
+#include "runner/workspace/workspace.h"
 
-bool python_is_installed(const Site *site);
+bool python_is_installed(const SideDir *dir);
 
-/* Makes it in the entered site, and puts it in the site's environment. `roots` are in the tree. */
-bool virtualenv_create(Site *site, char *const *roots, GError **error);
+/* Makes it in the entered side dir, and puts it in the side dir's environment. `roots` are in the
+ * tree. */
+bool virtualenv_create(SideDir *dir, char *const *roots, GError **error);
 
 /* The state of the runner's packages, as text. NULL if Python cannot tell. */
-char *python_packages_snapshot(char *const *env);
+char *python_packages_state(char *const *env);
 
-/* The packages that differ between two snapshots, by their paths. */
+/* The packages that differ between two states, by their paths. */
 GStrv python_packages_changed(const char *before, const char *after);

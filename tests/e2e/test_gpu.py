@@ -192,7 +192,7 @@ def test_the_harness_compiles_cleanly_and_fails_without_printing(project, langua
         }
     """
     project.write({"micro.c": source})
-    flags = ["-x", language, "-Xcompiler", "-Wall,-Wextra,-Werror", f"-I{ROOT}/runner/harness"]
+    flags = ["-x", language, "-Xcompiler", "-Wall,-Wextra,-Werror", f"-I{ROOT}/include"]
     subprocess.run(["nvcc", *flags, "micro.c"], cwd=project.path, check=True)
     done = subprocess.run([project.path / "a.out"], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (1, "")

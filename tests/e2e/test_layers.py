@@ -4,16 +4,36 @@ import re
 
 from conftest import ROOT
 
-DEPTH = {"util": 0, "gate": 1, "config": 2, "runner": 3, "store": 3, "report": 3, "github": 3}
+LAYERS = ["util", "gate", "config", "runner store report github", "engine", "cli"]
+DEPTH = {folder: depth for depth, layer in enumerate(LAYERS) for folder in layer.split()}
+
+
+def includes(folder):
+    found = [
+        (path.relative_to(ROOT).as_posix(), included)
+        for path in (ROOT / folder).rglob("*.[ch]")
+        for included in re.findall(r'#include "(\w+/.*)"', path.read_text())
+    ]
+    assert found
+    return [edge for edge in found if not edge[1].startswith(folder + "/")]
 
 
 def test_a_layer_includes_only_those_below_it():
-    includes = [
-        (layer, included, path)
-        for layer in DEPTH
-        for path in (ROOT / layer).rglob("*.[ch]")
-        for included in re.findall(r'#include "(\w+)/', path.read_text())
-        if included != layer
+    upward = [
+        (path, included)
+        for layer, depth in DEPTH.items()
+        for path, included in includes(layer)
+        if DEPTH.get(included.split("/")[0], -1) >= depth
     ]
-    assert includes
-    assert [edge for edge in includes if DEPTH.get(edge[1], 4) >= DEPTH[edge[0]]] == []
+    assert upward == []
+
+
+def test_helpers_include_no_layer():
+    assert includes("helpers") == []
+
+
+def test_only_the_runner_knows_the_helpers():
+    users = {
+        layer for layer in DEPTH for _, included in includes(layer) if "helpers/" in included
+    }
+    assert users == {"runner"}

@@ -1,5 +1,5 @@
 /* The reader of FORMAT, and what format_read promises of any input. */
-#include "gate/cases.h"
+#include "gate/model/cases.h"
 #include "runner/formats/formats.h"
 #include "util/list.h"
 

@@ -1,4 +1,4 @@
-#include "runner/phases.h"
+#include "runner/formats/phases.h"
 #include "util/list.h"
 #include "util/text.h"
 

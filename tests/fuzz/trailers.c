@@ -1,4 +1,4 @@
-#include "gate/acceptance.h"
+#include "gate/verdict/acceptance.h"
 #include "util/list.h"
 #include "util/text.h"
 

@@ -1,0 +1,32 @@
+/* The options that all the subcommands that measure have. */
+#pragma once
+
+#include "cli/command.h"
+#include "engine/deliver.h"
+#include "engine/pipeline.h"
+
+typedef struct {
+    char *config, *threshold, *seed, *note;
+    Delivery delivery;
+    GStrv only;
+    double threshold_value;
+} RunOptions;
+
+void run_options_clear(RunOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
+
+#define RUN_OPTIONS(options)                                                                       \
+    OPTION_TEXTS("only", &(options).only, "GLOB", "Run only the benchmarks that match"),           \
+        OPTION_TEXT("threshold", &(options).threshold, "2%",                                       \
+                    "The smallest change worth failing for"),                                      \
+        OPTION_TEXT("seed", &(options).seed, "N", "Draw the order of the pairs from this seed"),   \
+        OPTION_TEXT("note", &(options).note, "TEXT", "Keep a hypothesis or conclusion with it"),   \
+        OPTION_CONFIG(&(options).config), OPTION_DB(&(options).delivery.db),                       \
+        OPTION_JSON(&(options).delivery.json)
+
+#define OPTION_YARDSTICK(yardstick)                                                                \
+    OPTION_TEXT("benchmarks-from", &(yardstick).revision, "REV",                                   \
+                "Take the config and the harness files from this commit")
+
+/* Checks the options and points the request at them. */
+bool run_options_apply(RunOptions *options, Request *request, GError **error);

@@ -1,0 +1,1 @@
+noisegate_layer(engine LINKS runner report store github)

@@ -1,0 +1,157 @@
+#include "engine/actions.h"
+
+#include "engine/database.h"
+#include "engine/publish.h"
+#include "github/pulls.h"
+#include "github/token.h"
+#include "github/workflow.h"
+#include "runner/process/cancel.h"
+#include "util/log.h"
+#include "util/terminal.h"
+
+struct Actions {
+    char *token, *git_header; /* NULL without a token */
+    Event event;
+    EventBase base;
+    Origin origin; /* the request's: borrows from the event's */
+};
+
+Actions *actions_open(void)
+{
+    if (g_strcmp0(g_getenv("GITHUB_ACTIONS"), "true") != 0)
+        return NULL;
+    Actions *actions = g_new0(Actions, 1);
+    actions->token = token_take();
+    actions->git_header = actions->token ? token_git_header(actions->token) : NULL;
+    return actions;
+}
+
+void actions_free(Actions *actions)
+{
+    event_clear(&actions->event);
+    g_free(actions->base.revision);
+    g_free(actions->git_header);
+    g_free(actions->token);
+    g_free(actions);
+}
+
+/* The runner obeys commands on either stream. */
+static FILE *command_stream(const Delivery *delivery)
+{
+    return json_takes_stdout(delivery->json) ? stderr : stdout;
+}
+
+static void notice_empty_database(const Delivery *delivery)
+{
+    g_autoptr(Store) store = database_open(delivery->db, STORE_READ, NULL);
+    g_autoptr(GPtrArray) runs = store ? store_runs(store, &(RunFilter){.most = 1}, NULL) : NULL;
+    g_autofree char *path = database_path(delivery->db);
+    if (runs ? runs->len > 0 : g_file_test(path, G_FILE_TEST_EXISTS))
+        return;
+    g_autofree char *message = g_strdup_printf(
+        "Starting on an empty database, %s. If every job says so, this runner does not keep its "
+        "disk: collect the result files with `noisegate import` on one that does.",
+        path);
+    workflow_annotate(command_stream(delivery), "notice", "noisegate", message);
+}
+
+static void place_result_file(Delivery *delivery)
+{
+    const char *folder = g_getenv("RUNNER_TEMP");
+    if (!delivery->json && folder && *folder)
+        delivery->json = g_strdup_printf("%s/noisegate-%08x.json", folder, g_random_int());
+}
+
+static bool choose_commits(Actions *actions, Request *request, GError **error)
+{
+    if (request->head || request->dirty) {
+        /* It need not be on the event's branch, whose history it would join. */
+        if (!actions->origin.pull_request)
+            actions->origin.branch = NULL;
+        return true;
+    }
+    if (request->base)
+        return true;
+    if (!event_base(&actions->event, &actions->base, error))
+        return false;
+    request->head = event_head();
+    request->base = actions->base.revision;
+    request->rule = actions->base.rule;
+    request->tentative = actions->base.tentative;
+    return true;
+}
+
+bool actions_request(Actions *actions, Delivery *delivery, Request *request, GError **error)
+{
+    if (!actions)
+        return true;
+    place_result_file(delivery);
+    notice_empty_database(delivery);
+    bool readable = event_read(&actions->event, error);
+    request->actions = actions;
+    actions->origin = *actions->event.origin;
+    request->origin = &actions->origin;
+    request->fetch = true;
+    request->credentials = actions->git_header;
+    request->credentials_url = actions->event.server_url;
+    return readable && choose_commits(actions, request, error);
+}
+
+/* What is on the default branch, or in its merge queue, got there through the gate. */
+static bool already_let_in(const Event *event)
+{
+    const Origin *origin = event->origin;
+    return event_is(event, "merge_group") ||
+           (!origin->pull_request && origin->branch &&
+            g_strcmp0(origin->branch, origin->default_branch) == 0);
+}
+
+bool actions_check_label(const Actions *actions, const char *label, GError **error)
+{
+    if (!actions || already_let_in(&actions->event))
+        return true;
+    g_autoptr(Api) api = api_new(&actions->event, actions->token, cancel_sleep, error);
+    gint64 number;
+    return api && pull_find(api, &actions->event, &number, error) &&
+           pull_has_label(api, number, label, error);
+}
+
+/* A cancelled run has nothing to say, and has usually made way for a newer one. */
+static bool should_comment(const Actions *actions, const Result *result)
+{
+    if (!actions->event.origin->pull_request || !cancel_check(NULL))
+        return false;
+    if (result->shards > 1)
+        log_line("no comment from one shard: give every shard's file to `noisegate comment`");
+    else if (!actions->token)
+        log_line("no comment, since GITHUB_TOKEN is not set");
+    return result->shards <= 1 && actions->token;
+}
+
+static void warn(FILE *log, const GError *error, const char *advice)
+{
+    g_autofree char *message = g_strjoin("\n", error->message, advice, NULL);
+    workflow_annotate(log, "warning", "noisegate", message);
+}
+
+void actions_publish(const Actions *actions, const Result *result, const Delivery *delivery,
+                     bool comment)
+{
+    if (!actions)
+        return;
+    FILE *log = command_stream(delivery);
+    const char *file = json_takes_stdout(delivery->json) ? NULL : delivery->json;
+    g_autoptr(GError) job_fault = NULL;
+    if (!publish_to_job(&actions->event, result, file, delivery->db, log, &job_fault))
+        warn(log, job_fault, NULL);
+
+    g_autoptr(GError) fault = NULL;
+    if (comment && should_comment(actions, result) &&
+        !publish_comment(&actions->event, actions->token, result, delivery->db, &fault))
+        warn(
+            log, fault,
+            g_error_matches(fault, API_ERROR, API_FORBIDDEN)
+                ? "The job needs `pull-requests: write`. A fork's never has it: there, post from a "
+                  "workflow_run workflow with `noisegate comment`."
+                : NULL);
+}

@@ -1,0 +1,219 @@
+#include "engine/bisect.h"
+
+#include "engine/database.h"
+#include "gate/bisect/bisection.h"
+#include "report/blame.h"
+#include "runner/process/cancel.h"
+#include "util/list.h"
+#include "util/log.h"
+#include "util/text.h"
+
+#include <math.h>
+
+#define MOST_LISTED_METRICS 20
+
+/* The search of one line of commits. */
+typedef struct {
+    const Bisect *bisect;
+    Blame *blame;
+    GPtrArray *line;    /* of Revision */
+    GPtrArray *metrics; /* one for each step from `first_step` on */
+    guint first_step;
+    bool outermost;
+} Trail;
+
+static const Revision *revision_at(const Trail *trail, guint index)
+{
+    return trail->line->pdata[index];
+}
+
+/* A commit that changes only ignored files is the commit before it, as far as timing goes. */
+static bool drop_idle_commits(const Bisect *bisect, GPtrArray *line, GError **error)
+{
+    for (guint i = line->len - 1; i > 0; i--) {
+        const Revision *before = line->pdata[i - 1], *revision = line->pdata[i];
+        g_auto(GStrv) paths =
+            repository_changed_between(bisect->repository, before->commit, revision->commit, error);
+        if (!paths || !cancel_check(error))
+            return false;
+        bool idle = true;
+        FOR_EACH_TEXT (path, paths)
+            idle &= config_ignores(bisect->config, path);
+        if (idle && line->len > 2)
+            g_ptr_array_remove_index(line, i);
+    }
+    return true;
+}
+
+/* Fills in the step, and gives its metric unless it is untestable. */
+static Metric *read_step(Step *step, const Result *result, const char *id)
+{
+    const Comparison *comparison = result->comparisons->pdata[0];
+    const Metric *metric = metrics_find(comparison->metrics, id);
+    const Finding *fault = first_fault(result);
+    if (comparison->skipped && !fault) {
+        step->outcome = g_strdup("identical");
+        step->reason = g_strdup("nothing that matters changed");
+        Metric *same = record_new(&metric_type);
+        same->verdict = VERDICT_UNCHANGED;
+        return same;
+    }
+    if (fault || !metric || metric->verdict == VERDICT_NEW || metric->verdict == VERDICT_REMOVED) {
+        step->outcome = g_strdup("untestable");
+        step->reason = fault ? g_strdup(fault->message)
+                             : g_strdup_printf("%s is not measured on both sides", id);
+        return NULL;
+    }
+    step->outcome = g_strdup(verdict_names[metric->verdict]);
+    step->change = metric->change;
+    step->low = metric->low;
+    step->high = metric->high;
+    step->threshold = metric->threshold;
+    step->pairs = metric->pairs;
+    return record_copy(metric);
+}
+
+static void refuse_ends(const Step *step, const Result *result, const char *id, GError **error)
+{
+    const Comparison *comparison = result->comparisons->pdata[0];
+    const Finding *fault = first_fault(result);
+    const Metric *metric = metrics_find(comparison->metrics, id);
+    g_auto(GStrv) ids = NULL;
+    FOR_EACH (const Metric, other, comparison->metrics)
+        strv_add(&ids, other->id);
+    g_autofree char *known = strv_summary(ids, MOST_LISTED_METRICS);
+    g_autoptr(GString) text = g_string_new(step->reason);
+    if (ids && !metric)
+        g_string_printf(text, "there is no metric %s; there are %s", id, known);
+    else if (fault && fault->detail)
+        g_string_append_printf(text, "\n%s", fault->detail);
+    if (fault || (metric && metric->verdict == VERDICT_NEW))
+        g_string_append_printf(text,
+                               "\nIf the benchmark is newer than %.12s, name its files under "
+                               "`harness:`, which puts them into every commit",
+                               step->base);
+    fail(error, "cannot compare the ends: %s", text->str);
+}
+
+static const Metric *take_step(Span span, double threshold, void *data, GError **error)
+{
+    Trail *trail = data;
+    const Bisect *bisect = trail->bisect;
+    Step *step = record_append(trail->blame->steps, &step_type);
+    guint number = trail->blame->steps->len;
+    Request request = bisect->request;
+    request.base = step->base = g_strdup(revision_at(trail, span.good)->commit);
+    request.head = step->head = g_strdup(revision_at(trail, span.bad)->commit);
+    request.threshold = isnan(threshold) ? request.threshold : &threshold;
+    request.seed += number;
+
+    g_autoptr(Result) result = pipeline_run(&mode_bisect, &request);
+    if (!cancel_check(error) || !database_save(bisect->db, result, error))
+        return NULL;
+    Metric *metric = read_step(step, result, request.metric);
+    g_ptr_array_add(trail->metrics, metric ? metric : record_new(&metric_type));
+    if (!metric && trail->outermost && isnan(threshold)) {
+        refuse_ends(step, result, request.metric, error);
+        return NULL;
+    }
+    g_autofree char *text = report_step(step);
+    log_line("step %u, %.12s..%.12s: %s, %s", number, step->base, step->head, step->outcome, text);
+    return metric;
+}
+
+static const Step *step_of(const Trail *trail, const Metric *metric)
+{
+    guint index = 0;
+    g_ptr_array_find(trail->metrics, metric, &index);
+    return trail->blame->steps->pdata[trail->first_step + index];
+}
+
+static Culprit *culprit_of(const Trail *trail, const Suspect *suspect)
+{
+    Culprit *culprit = record_new(&culprit_type);
+    for (guint i = suspect->span.good + 1; i <= suspect->span.bad; i++)
+        g_ptr_array_add(culprit->commits, record_copy(revision_at(trail, i)));
+    record_assign(&step_type, &culprit->measured, step_of(trail, suspect->metric));
+    culprit->untestable = suspect->untestable;
+    return culprit;
+}
+
+static bool search(const Bisect *bisect, Blame *blame, const char *good, const char *bad,
+                   const char *merge, GError **error);
+
+/* Searches each branch that a merge brought in, from where it left the line. */
+static bool look_inside(const Trail *trail, const Revision *merge, const char *outer,
+                        GError **error)
+{
+    Repository *repository = trail->bisect->repository;
+    const char *own = commit_range_parent(repository, merge, revision_at(trail, 0)->commit, error);
+    if (!own)
+        return false;
+    FOR_EACH_TEXT (parent, merge->parents) {
+        g_autofree char *fork = commit_range_fork(repository, parent, own, error);
+        if (*error || (fork && !g_str_equal(fork, parent) &&
+                       !search(trail->bisect, trail->blame, fork, parent, outer, error)))
+            return false;
+    }
+    return true;
+}
+
+/* A merge is to blame itself only if none of the commits that it brought in is. */
+static bool add_culprit(const Trail *trail, const Suspect *suspect, const char *merge,
+                        GError **error)
+{
+    GPtrArray *culprits = trail->blame->culprits;
+    const Revision *commit = revision_at(trail, suspect->span.bad);
+    bool single = suspect->span.bad - suspect->span.good == 1;
+    guint before = culprits->len;
+    if (single && !trail->bisect->first_parent && g_strv_length(commit->parents) > 1 &&
+        !look_inside(trail, commit, merge ? merge : commit->commit, error))
+        return false;
+    if (culprits->len == before && (single || !merge)) {
+        Culprit *culprit = culprit_of(trail, suspect);
+        culprit->merge = g_strdup(merge);
+        g_ptr_array_add(culprits, culprit);
+    }
+    return true;
+}
+
+static bool search(const Bisect *bisect, Blame *blame, const char *good, const char *bad,
+                   const char *merge, GError **error)
+{
+    g_autoptr(GPtrArray) line = commit_range(bisect->repository, good, bad, error);
+    if (!line)
+        return false;
+    if (line->len == 1)
+        return fail(error, "%s and %s are the same commit", good, bad);
+    guint count = line->len - 1;
+    if (!drop_idle_commits(bisect, line, error))
+        return false;
+    log_line("searching %s..%s: %u commit%s, of which %u can matter", good, bad, count,
+             plural(count), line->len - 1);
+
+    g_autoptr(GPtrArray) metrics = record_list_new();
+    Trail trail = {bisect, blame, line, metrics, blame->steps->len, .outermost = !merge};
+    g_auto(Bisection) found = {0};
+    if (!bisection_run(&found, line->len - 1, take_step, &trail, error))
+        return false;
+    if (!merge)
+        record_assign(&step_type, &blame->ends, step_of(&trail, found.ends));
+    for (guint i = 0; i < found.suspects->len; i++) {
+        if (!add_culprit(&trail, &g_array_index(found.suspects, Suspect, i), merge, error))
+            return false;
+    }
+    return true;
+}
+
+Blame *bisect_run(const Bisect *bisect, const char *good, const char *bad, GError **error)
+{
+    g_autoptr(Blame) blame = record_new(&blame_type);
+    blame->metric = g_strdup(bisect->request.metric);
+    if (!search(bisect, blame, good, bad, NULL, error))
+        return NULL;
+    FOR_EACH (const Culprit, culprit, blame->culprits) {
+        if (!blame->commit && culprit->commits->len == 1)
+            blame->commit = g_strdup(((Revision *)culprit->commits->pdata[0])->commit);
+    }
+    return g_steal_pointer(&blame);
+}

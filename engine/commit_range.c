@@ -1,0 +1,119 @@
+#include "engine/commit_range.h"
+
+#include "util/list.h"
+
+const char *commit_range_parent(Repository *repository, const Revision *revision,
+                                const char *oldest, GError **error)
+{
+    FOR_EACH_TEXT (parent, revision->parents) {
+        bool leads = !parent_at[1];
+        if (!leads && !repository_is_ancestor(repository, oldest, parent, &leads, error))
+            return NULL;
+        if (leads)
+            return parent;
+    }
+    fail(error, "the history ends at %.12s, before it reaches %.12s", revision->commit, oldest);
+    return NULL;
+}
+
+static GPtrArray *walk_back(Repository *repository, const char *oldest, const Revision *newest,
+                            GError **error)
+{
+    g_autoptr(GPtrArray) line = record_list_new();
+    Revision *revision = record_copy(newest);
+    g_ptr_array_add(line, revision);
+    while (!g_str_equal(revision->commit, oldest)) {
+        const char *parent = commit_range_parent(repository, revision, oldest, error);
+        revision = record_new(&revision_type);
+        g_ptr_array_insert(line, 0, revision);
+        if (!parent || !repository_resolve(repository, parent, revision, error))
+            return NULL;
+    }
+    return g_steal_pointer(&line);
+}
+
+GPtrArray *commit_range(Repository *repository, const char *oldest, const char *newest,
+                        GError **error)
+{
+    g_autoptr(Revision) start = record_new(&revision_type);
+    g_autoptr(Revision) end = record_new(&revision_type);
+    bool ordered;
+    if (!repository_resolve(repository, oldest, start, error) ||
+        !repository_resolve(repository, newest, end, error) ||
+        !repository_is_ancestor(repository, start->commit, end->commit, &ordered, error))
+        return NULL;
+    if (ordered)
+        return walk_back(repository, start->commit, end, error);
+    fail(error,
+         "%s is not an ancestor of %s; give the older commit first or, if they are on different "
+         "branches, start from their `git merge-base`",
+         oldest, newest);
+    return NULL;
+}
+
+char *commit_range_fork(Repository *repository, const char *tip, const char *trunk, GError **error)
+{
+    g_auto(GStrv) own = repository_first_parents(repository, trunk, tip, error);
+    g_autoptr(Revision) oldest = record_new(&revision_type);
+    if (own && !*own)
+        return g_strdup(tip);
+    if (!own || !repository_resolve(repository, *own, oldest, error))
+        return NULL;
+    return strv_empty(oldest->parents) ? NULL : g_strdup(*oldest->parents);
+}
+
+static bool take_from(Yardstick *yardstick, Repository *repository, const char *name,
+                      GError **error)
+{
+    g_autoptr(Revision) revision = record_new(&revision_type);
+    if (!repository_resolve(repository, name, revision, error))
+        return false;
+    g_free(yardstick->revision);
+    yardstick->revision = g_strdup(revision->commit);
+    if (yardstick->config)
+        return true;
+
+    g_autoptr(GString) text = NULL;
+    if (!repository_set_side(repository, SIDE_HEAD, revision, error) ||
+        !repository_read(repository, SIDE_HEAD, CONFIG_FILE, CONFIG_LIMIT, &text, error))
+        return false;
+    return !text || (yardstick->config = config_parse(text->str, text->len, CONFIG_FILE, error));
+}
+
+static bool serves(Repository *repository, const char *name, const char *benchmark)
+{
+    g_auto(Yardstick) trial = {0};
+    return take_from(&trial, repository, name, NULL) && trial.config &&
+           (!benchmark || config_benchmark(trial.config, benchmark));
+}
+
+bool yardstick_choose(Yardstick *yardstick, Repository *repository, const char *newest,
+                      const char *benchmark, const char *config_path, GError **error)
+{
+    if (config_path && !(yardstick->config = config_load(config_path, error)))
+        return false;
+    const char *name = yardstick->revision;
+    if (!name)
+        name = serves(repository, newest, benchmark) ? newest : "HEAD";
+    if (!take_from(yardstick, repository, name, error))
+        return false;
+    const char *root = repository_directory(repository);
+    g_autofree char *uncommitted = g_build_filename(root ? root : ".", CONFIG_FILE, NULL);
+    return yardstick->config || (yardstick->config = config_load(uncommitted, error));
+}
+
+void yardstick_clear(Yardstick *yardstick)
+{
+    g_free(yardstick->revision);
+    g_clear_pointer(&yardstick->config, config_free);
+}
+
+const Finding *first_fault(const Result *result)
+{
+    const Comparison *comparison = result->comparisons->pdata[0];
+    FOR_EACH (const Finding, finding, comparison->findings) {
+        if (finding->severity >= SEVERITY_INVALID)
+            return finding;
+    }
+    return NULL;
+}

@@ -1,0 +1,45 @@
+#include "engine/database.h"
+
+#include "runner/git/repository.h"
+
+#define DIGEST_LENGTH 12
+#define NAME_LENGTH 40
+
+static const char *variable(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+static char *project_identity(void)
+{
+    const char *named = variable("GITHUB_REPOSITORY");
+    char *identity = named ? g_strdup(named) : repository_identity(".");
+    return identity ? identity : g_get_current_dir();
+}
+
+char *database_path(const char *option)
+{
+    const char *chosen = option ? option : variable("NOISEGATE_DB");
+    if (chosen)
+        return g_strdup(chosen);
+    /* The name is for people, and the digest tells two projects of one name apart. */
+    g_autofree char *identity = project_identity();
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    g_autofree char *name = g_path_get_basename(identity);
+    g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
+    return g_strdup_printf("%s/noisegate/%.*s-%.*s.db", g_get_user_data_dir(), NAME_LENGTH, name,
+                           DIGEST_LENGTH, digest);
+}
+
+Store *database_open(const char *option, StoreAccess access, GError **error)
+{
+    g_autofree char *path = database_path(option);
+    return store_open(path, access, error);
+}
+
+bool database_save(const char *option, const Result *result, GError **error)
+{
+    g_autoptr(Store) store = database_open(option, STORE_WRITE, error);
+    return store && store_save(store, result, error);
+}

@@ -1,0 +1,50 @@
+#include "engine/deliver.h"
+
+#include "engine/database.h"
+#include "report/text.h"
+#include "store/result_file.h"
+#include "util/log.h"
+#include "util/terminal.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static void add_failure(Result *result, const char *action, const GError *error)
+{
+    comparison_report(result->comparisons->pdata[0], SEVERITY_ERROR, NULL, "%s: %s", action,
+                      error->message);
+    result_conclude(result);
+}
+
+static bool one_stream(void)
+{
+    struct stat out, err;
+    return fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &err) == 0 &&
+           out.st_dev == err.st_dev && out.st_ino == err.st_ino;
+}
+
+/* Whoever sends the report elsewhere still sees why the run broke. */
+static bool print(const Result *result, const Delivery *delivery, GError **error)
+{
+    bool diverted = json_takes_stdout(delivery->json);
+    g_autofree char *report = report_text(result, !diverted && stdout_wants_colour());
+    g_autofree char *faults = report_faults(result);
+    if (diverted || (*faults && !one_stream()))
+        log_line("%s", g_strchomp(diverted ? report : faults));
+    return diverted || stdout_print(report, error);
+}
+
+int deliver(Result *result, const Delivery *delivery)
+{
+    g_autoptr(GError) storing = NULL;
+    g_autoptr(GError) writing = NULL;
+    g_autoptr(GError) printing = NULL;
+    if (!delivery->unstored && !database_save(delivery->db, result, &storing))
+        add_failure(result, "the run was not stored", storing);
+    log_clear();
+    if (delivery->json && !result_file_write(result, delivery->json, &writing))
+        add_failure(result, "the result file was not written", writing);
+    if (!print(result, delivery, &printing))
+        log_line("%s", printing->message);
+    return result_exit_code(result);
+}

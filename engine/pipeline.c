@@ -1,0 +1,82 @@
+#include "engine/pipeline.h"
+
+#include "engine/stages.h"
+#include "engine/stages/checkout.h"
+#include "runner/process/cancel.h"
+
+struct Mode {
+    RunKind kind;
+    Stage *const *stages;
+};
+
+// clang-format off
+static Stage *const gating[] = {
+    stage_head, stage_base, stage_changes,
+    stage_configure, stage_select, stage_skip_ignored, stage_waivers, stage_check_harness,
+    stage_lock, stage_build, stage_artifacts, stage_prove_fresh, stage_expect, stage_test,
+    stage_prepare, stage_measure, stage_jit, stage_profile, stage_acceptance,
+    NULL};
+
+static Stage *const calibrating[] = {
+    stage_head, stage_base_is_head, stage_changes,
+    stage_configure_head, stage_select, stage_check_harness,
+    stage_lock, stage_build, stage_artifacts, stage_check_reproducible, stage_test,
+    stage_prepare, stage_measure, stage_jit, stage_profile,
+    NULL};
+
+static Stage *const looking_back[] = {
+    stage_head, stage_base, stage_changes,
+    stage_configure_yardstick, stage_select, stage_skip_ignored,
+    stage_lock, stage_build, stage_artifacts, stage_skip_same_build,
+    stage_prepare, stage_measure, stage_jit,
+    NULL};
+
+static Stage *const comparing[] = {
+    stage_select_variants, stage_lock, stage_measure_variants,
+    NULL};
+// clang-format on
+
+const Mode mode_run = {KIND_RUN, gating};
+const Mode mode_calibrate = {KIND_CALIBRATE, calibrating};
+const Mode mode_bisect = {KIND_BISECT, looking_back};
+const Mode mode_backfill = {KIND_RUN, looking_back};
+const Mode mode_compare = {KIND_COMPARE, comparing};
+
+static bool run_stages(Pipeline *pipeline, Stage *const *stages, GError **error)
+{
+    for (Stage *const *stage = stages; *stage && !pipeline->comparison->skipped; stage++) {
+        if (!(*stage)(pipeline, error) || !cancel_check(error))
+            return false;
+    }
+    return true;
+}
+
+/* The lock goes last: removing two build trees would disturb the next gate's timing. */
+static void pipeline_clear(Pipeline *pipeline)
+{
+    inputs_release(pipeline);
+    g_clear_pointer(&pipeline->workspace, workspace_close);
+    g_clear_pointer(&pipeline->repository, repository_close);
+    g_clear_pointer(&pipeline->lock, lock_release);
+    g_clear_pointer(&pipeline->rows, g_ptr_array_unref);
+    g_ptr_array_unref(pipeline->configs);
+    g_strfreev(pipeline->changed);
+}
+
+Result *pipeline_run(const Mode *mode, const Request *request)
+{
+    g_autoptr(GTimer) timer = g_timer_new();
+    Result *result = request_result(request, mode->kind);
+    Pipeline pipeline = {.request = request,
+                         .result = result,
+                         .comparison = result->comparisons->pdata[0],
+                         .configs = g_ptr_array_new_with_free_func((GDestroyNotify)config_free)};
+    g_autoptr(GError) error = NULL;
+    if (!run_stages(&pipeline, mode->stages, &error))
+        comparison_report_error(pipeline.comparison, NULL, error);
+    pipeline_clear(&pipeline);
+
+    result->seconds = g_timer_elapsed(timer, NULL);
+    result_conclude(result);
+    return result;
+}

@@ -1,0 +1,15 @@
+/* A request in, one result out, through the stages of a mode. */
+#pragma once
+
+#include "engine/request.h"
+
+typedef struct Mode Mode;
+
+extern const Mode mode_run;       /* gates a change */
+extern const Mode mode_calibrate; /* measures head against a second build of itself */
+extern const Mode mode_bisect;    /* these two measure old commits, and check nothing */
+extern const Mode mode_backfill;
+extern const Mode mode_compare; /* measures a config's variants, in the current folder */
+
+/* Never fails: what went wrong is in the result, which is concluded but not yet stored. */
+Result *pipeline_run(const Mode *mode, const Request *request);

@@ -1,0 +1,41 @@
+/* What a command asks the engine to measure. */
+#pragma once
+
+#include "config/config.h"
+#include "gate/model/result.h"
+
+typedef struct Actions Actions;
+
+/* Nothing here is owned. Zero and NULL mean the default. */
+typedef struct {
+    const char *base, *head; /* revisions */
+    const char *rule;        /* why `base` was given, if not by --base */
+    bool tentative;          /* `base` holds only if it can be had and is an ancestor of head */
+    bool dirty;
+    bool fetch;              /* fetch, from the source's origin, commits that it lacks */
+    const char *credentials; /* an "Authorization: ..." header for `credentials_url` alone */
+    const char *credentials_url;
+
+    const char *config_path; /* a file on disk, for both sides */
+    Config *config;          /* for mode_compare, which changes it */
+    const char *yardstick;   /* for old commits: the one whose benchmarks and harness they run */
+
+    GStrv only;         /* globs over benchmarks, with or without their matrix rows */
+    const char *metric; /* the id of the one metric to gate, whatever `gate:` says */
+    guint shard, shards;
+    const double *threshold; /* replaces the config's */
+    guint least_pairs;       /* measure at least this many, time allowing */
+    bool expect_change;
+    GStrv accept;
+    guint32 seed;
+
+    const char *note;
+    const Origin *origin;   /* from CI; what it leaves out is filled in from the repository */
+    const Actions *actions; /* NULL outside GitHub Actions */
+} Request;
+
+/* A result with one empty comparison, for a run that starts now. */
+Result *request_result(const Request *request, RunKind kind);
+
+/* Gives the result the command that repeats its run. */
+void request_note_repeat(const Request *request, Result *result);

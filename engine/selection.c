@@ -1,0 +1,43 @@
+#include "engine/selection.h"
+
+#include "util/list.h"
+#include "util/text.h"
+
+static bool yields(const MatrixRow *row, const char *metric)
+{
+    return g_str_has_prefix(metric, row->name) && strchr("/:", metric[strlen(row->name)]);
+}
+
+static void fail_without_rows(const Request *request, const Config *config, RowKind kind,
+                              GError **error)
+{
+    g_auto(GStrv) names = NULL;
+    FOR_EACH (const Benchmark, benchmark, config->benchmarks)
+        strv_add(&names, benchmark->name);
+    g_autofree char *known = strv_summary(names, 20);
+    g_autofree char *globs = strv_summary(request->only, 20);
+    const char *need = kind == ROWS_WITH_VARIANTS ? "two or more `variants`" : "`run`";
+    if (request->metric)
+        fail(error, "no benchmark yields %s; the config has %s", request->metric, known);
+    else if (*globs)
+        fail(error, "--only %s names no benchmark with %s; the config has %s", globs, need, known);
+    else
+        fail(error, "no benchmark has %s", need);
+}
+
+GPtrArray *selection_rows(const Request *request, const Config *config, RowKind kind,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) rows = config_rows(config, request->only);
+    for (guint i = rows->len; i-- > 0;) {
+        const MatrixRow *row = rows->pdata[i];
+        bool suits = kind == ROWS_WITH_VARIANTS ? row->benchmark->variants->len > 1
+                                                : row->benchmark->run != NULL;
+        if (!suits || (request->metric && !yields(row, request->metric)))
+            g_ptr_array_remove_index(rows, i);
+    }
+    if (rows->len > 0)
+        return g_steal_pointer(&rows);
+    fail_without_rows(request, config, kind, error);
+    return NULL;
+}

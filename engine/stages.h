@@ -1,0 +1,75 @@
+/* The stages that a mode is a list of, each in engine/stages/, and the state that they hand on.
+ *
+ * A stage that returns false ends the run: as an error or, with ERROR_INVALID, as invalid. To
+ * report something and go on, it adds a finding. */
+#pragma once
+
+#include "engine/request.h"
+#include "runner/git/repository.h"
+#include "runner/machine/lock.h"
+#include "runner/workspace/workspace.h"
+
+typedef struct {
+    const Request *request;
+    Result *result;
+    Comparison *comparison; /* the result's first; its `skipped` ends the pipeline */
+
+    Repository *repository;
+    GStrv changed; /* paths that differ between the two sides */
+
+    Config *config;              /* head's, made no laxer than base's */
+    Config *recipes[SIDE_COUNT]; /* whose `build`, `artifacts` and `env` each side uses */
+    GPtrArray *configs;          /* owns those three */
+    bool base_unconfigured;      /* base has no usable config */
+    const char *harness_commit;  /* where `harness:` files come from; NULL for head */
+
+    GPtrArray *rows; /* of MatrixRow: what this run measures */
+    guint all_rows;  /* how many there are in all shards */
+
+    MachineLock *lock;
+    struct Inputs *inputs; /* linked into every side dir */
+    Workspace *workspace;
+    SideDir *dirs[SIDE_COUNT];
+} Pipeline;
+
+typedef bool Stage(Pipeline *pipeline, GError **error);
+
+/* commits.c */
+Stage stage_head;         /* the repository, head, and the origin */
+Stage stage_base;         /* base, and the rule that chose it */
+Stage stage_base_is_head; /* in its place */
+Stage stage_changes;      /* each side's files, and `changed` */
+
+/* configure.c: each sets `config` and `recipes`. */
+Stage stage_configure;           /* from both sides */
+Stage stage_configure_head;      /* from head alone */
+Stage stage_configure_yardstick; /* the benchmarks from the request's yardstick */
+
+/* select.c: each sets `rows`. */
+Stage stage_select;
+Stage stage_select_variants; /* of the request's config */
+
+Stage stage_skip_ignored;  /* skips a change that cannot matter */
+Stage stage_check_harness; /* warns of `harness:` files that changed or do not exist */
+Stage stage_lock;          /* the machine's lock, and the workspace */
+Stage stage_build;         /* `dirs`, checked out and built */
+
+/* artifacts.c */
+Stage stage_artifacts; /* what differs */
+Stage stage_check_reproducible;
+
+/* stale.c */
+Stage stage_prove_fresh;     /* that head's build is made from head's sources */
+Stage stage_skip_same_build; /* skips a change to sources that left the build as it was */
+
+Stage stage_expect;  /* `expect:` rules */
+Stage stage_test;    /* `test:` on head */
+Stage stage_prepare; /* `prepare:` on each side */
+Stage stage_measure; /* every row */
+Stage stage_measure_variants;
+Stage stage_jit;     /* what was compiled at run time, and --expect-change */
+Stage stage_profile; /* where a regression's time went */
+
+/* acceptance.c */
+Stage stage_waivers;    /* refuses a malformed acceptance before any time is spent */
+Stage stage_acceptance; /* lets intended changes through */

@@ -1,0 +1,49 @@
+#include "engine/stages.h"
+
+#include "util/list.h"
+#include "util/text.h"
+
+#define MOST_NAMED 5
+
+static void flag_harness_edits(Pipeline *pipeline)
+{
+    g_autoptr(GStrvBuilder) matching = g_strv_builder_new();
+    FOR_EACH_TEXT (path, pipeline->changed) {
+        if (path_matches(pipeline->config->harness, path))
+            g_strv_builder_add(matching, path);
+    }
+    g_auto(GStrv) edited = g_strv_builder_end(matching);
+    g_autofree char *names = strv_summary(edited, MOST_NAMED);
+    if (!strv_empty(edited))
+        comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
+                          "the harness was edited, and both sides ran head's copy: %s", names);
+}
+
+static bool matches_any(const char *pattern, char *const *paths)
+{
+    FOR_EACH_TEXT (path, paths) {
+        if (path_matches((char *[]){(char *)pattern, NULL}, path))
+            return true;
+    }
+    return false;
+}
+
+/* A misspelt pattern would silently leave each side its own workload. */
+static bool flag_idle_patterns(Pipeline *pipeline, GError **error)
+{
+    g_auto(GStrv) paths = repository_paths(pipeline->repository, SIDE_HEAD, error);
+    FOR_EACH_TEXT (pattern, paths ? pipeline->config->harness : NULL) {
+        if (!matches_any(pattern, paths) && !matches_any(pattern, pipeline->changed))
+            comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
+                              "`harness:` names `%s`, which matches no tracked file", pattern);
+    }
+    return paths != NULL;
+}
+
+bool stage_check_harness(Pipeline *pipeline, GError **error)
+{
+    if (!pipeline->config->harness)
+        return true;
+    flag_harness_edits(pipeline);
+    return flag_idle_patterns(pipeline, error);
+}

@@ -1,0 +1,173 @@
+/* Chooses the two commits, and says why. */
+#include "engine/stages.h"
+
+#include "runner/git/repository.h"
+#include "util/log.h"
+#include "util/text.h"
+
+static void set_once(char **field, const char *value)
+{
+    if (!*field)
+        *field = g_strdup(value);
+}
+
+static bool is_on(Repository *repository, const Revision *revision, const char *branch)
+{
+    if (!revision->commit || !branch)
+        return false;
+    g_autofree char *shared = repository_merge_base(repository, branch, revision->commit, NULL);
+    return g_strcmp0(shared, revision->commit) == 0;
+}
+
+static void describe_origin(Pipeline *pipeline)
+{
+    Origin *origin = &pipeline->result->origin;
+    Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
+    g_autofree char *identity = repository_identity(".");
+    g_autofree char *web_url = identity ? repository_web_url(identity) : NULL;
+    g_autofree char *default_branch = repository_default_branch(pipeline->repository);
+    set_once(&origin->project, identity);
+    set_once(&origin->project_url, web_url);
+    set_once(&origin->default_branch, default_branch);
+    set_once(&head->branch, origin->branch);
+    if (!head->branch && is_on(pipeline->repository, head, origin->default_branch))
+        head->branch = g_strdup(origin->default_branch);
+    set_once(&origin->branch, head->branch);
+}
+
+static bool set_base(Pipeline *pipeline, const char *name, const char *rule, GError **error)
+{
+    Comparison *comparison = pipeline->comparison;
+    g_free(comparison->rule);
+    comparison->rule = g_strdup(rule);
+    return repository_resolve(pipeline->repository, name, &comparison->sides[SIDE_BASE], error);
+}
+
+static bool base_on_default_branch(Pipeline *pipeline, GError **error)
+{
+    const Origin *origin = &pipeline->result->origin;
+    const Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
+    if (head->dirty)
+        return set_base(pipeline, head->commit, "the last commit", error);
+    if (!head->parents[0])
+        return fail(error, "%.12s is the first commit, so there is nothing to compare it with",
+                    head->commit);
+    g_autofree char *rule = g_strdup_printf("the first parent, on %s", origin->default_branch);
+    return set_base(pipeline, head->parents[0], rule, error);
+}
+
+static bool base_by_default(Pipeline *pipeline, GError **error)
+{
+    const char *branch = pipeline->result->origin.default_branch;
+    const Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
+    if (!branch)
+        return fail(error, "this clone does not tell which branch is the default; give --base, or "
+                           "fetch it and run `git remote set-head origin --auto`");
+    if (g_strcmp0(head->branch, branch) == 0)
+        return base_on_default_branch(pipeline, error);
+
+    g_autofree char *shared =
+        repository_merge_base(pipeline->repository, branch, head->commit, error);
+    if (!shared)
+        return fail_within(error, "cannot find the merge base with %s: ", branch);
+    g_autofree char *rule = g_strdup_printf("the merge base with %s", branch);
+    return set_base(pipeline, shared, rule, error);
+}
+
+/* The default branch has no other to fork from, so all that a force push rewrote is the change. */
+static bool base_before_rewrite(Pipeline *pipeline, GError **error)
+{
+    const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
+    g_autofree char *shared = NULL;
+    if (g_strcmp0(head->branch, pipeline->result->origin.default_branch) == 0 &&
+        !repository_shared_commit(pipeline->repository, sides[SIDE_BASE].commit, head->commit,
+                                  &shared, error))
+        return false;
+    return shared && !g_str_equal(shared, head->commit)
+               ? set_base(pipeline, shared, "the last commit that the push kept", error)
+               : base_by_default(pipeline, error);
+}
+
+/* A force push leaves the commit before it out of head's history, and often out of reach. */
+static bool base_if_ancestor(Pipeline *pipeline, const char *rule, GError **error)
+{
+    Comparison *comparison = pipeline->comparison;
+    const char *wanted = pipeline->request->base;
+    bool ancestor = false;
+    bool found = set_base(pipeline, wanted, rule, NULL);
+    if (found && !repository_is_ancestor(pipeline->repository, comparison->sides[SIDE_BASE].commit,
+                                         comparison->sides[SIDE_HEAD].commit, &ancestor, error))
+        return false;
+    if (ancestor)
+        return true;
+    if (!(found ? base_before_rewrite(pipeline, error) : base_by_default(pipeline, error)))
+        return false;
+    g_autofree char *fallback = comparison->rule;
+    comparison->rule = g_strdup_printf("%s, since %.12s %s", fallback, wanted,
+                                       found ? "is not an ancestor" : "cannot be fetched");
+    return true;
+}
+
+bool stage_base(Pipeline *pipeline, GError **error)
+{
+    const Request *request = pipeline->request;
+    const char *rule = request->rule ? request->rule : "given by --base";
+    if (!request->base)
+        return base_by_default(pipeline, error);
+    return request->tentative ? base_if_ancestor(pipeline, rule, error)
+                              : set_base(pipeline, request->base, rule, error);
+}
+
+bool stage_base_is_head(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    Comparison *comparison = pipeline->comparison;
+    record_assign(&revision_type, &comparison->sides[SIDE_BASE], &comparison->sides[SIDE_HEAD]);
+    comparison->rule = g_strdup("head itself, built again");
+    return true;
+}
+
+static bool choose_head(Pipeline *pipeline, GError **error)
+{
+    const Request *request = pipeline->request;
+    Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
+    if (request->dirty && request->head && !g_str_equal(request->head, "HEAD"))
+        return fail(error, "--dirty makes the work tree head, so it cannot go with --head");
+    if (!repository_resolve(pipeline->repository, request->head ? request->head : "HEAD", head,
+                            error))
+        return false;
+    head->dirty = request->dirty;
+    return true;
+}
+
+bool stage_head(Pipeline *pipeline, GError **error)
+{
+    const Request *request = pipeline->request;
+    if (!(pipeline->repository = repository_open(".", error)))
+        return false;
+    repository_allow_fetch(pipeline->repository, request->fetch, request->credentials,
+                           request->credentials_url);
+    bool found = choose_head(pipeline, error);
+    describe_origin(pipeline);
+    return found;
+}
+
+static void announce(Side side, const Revision *revision, const char *remark)
+{
+    g_autofree char *subject = text_shorten(revision->subject, 60);
+    log_line("%s %.12s  %s  (%s)", side_names[side], revision->commit, subject, remark);
+}
+
+bool stage_changes(Pipeline *pipeline, GError **error)
+{
+    Repository *repository = pipeline->repository;
+    const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
+    const char *place = head->branch ? head->branch : "on no branch";
+    announce(SIDE_BASE, &sides[SIDE_BASE], pipeline->comparison->rule);
+    announce(SIDE_HEAD, head, head->dirty ? "with uncommitted work" : place);
+    FOR_EACH_SIDE (side) {
+        if (!repository_set_side(repository, side, &sides[side], error))
+            return false;
+    }
+    pipeline->changed = repository_changed(repository, error);
+    return pipeline->changed != NULL;
+}

@@ -1,0 +1,54 @@
+#include "engine/stages/measure.h"
+
+#include "engine/idle_gates.h"
+#include "gate/verdict/false_alarms.h"
+#include "util/list.h"
+
+bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, Schedule schedule, GError **error)
+{
+    const Config *config = pipeline->config;
+    schedule.aliases = config->aliases;
+    schedule.least_pairs = pipeline->request->least_pairs;
+    schedule.seed = pipeline->request->seed;
+    schedule.prepare_timeout = config->prepare_timeout;
+    schedule.rows = pipeline->rows->len;
+
+    FOR_EACH (const MatrixRow, wanted, pipeline->rows) {
+        BenchmarkRow row = {wanted->benchmark, wanted->name, wanted->values};
+        bool made = make_arms(pipeline, &row, error);
+        g_autofree Arm *arms = row.arms;
+        schedule.position++;
+        schedule.alpha = false_alarm_share(pipeline->all_rows, row.arm_count);
+        if (!made || !interleave(&row, &schedule, error))
+            return false;
+    }
+    FOR_EACH (Comparison, comparison, pipeline->result->comparisons)
+        idle_gates_report(config, comparison);
+    return true;
+}
+
+static bool arms_of_sides(Pipeline *pipeline, BenchmarkRow *row, GError **error G_GNUC_UNUSED)
+{
+    const Benchmark *benchmark = row->benchmark;
+    Arm arms[] = {
+        {.dir = pipeline->dirs[SIDE_BASE],
+         .command = benchmark->run,
+         .doubtful = pipeline->base_unconfigured,
+         .absent = benchmark->only == SIDE_HEAD},
+        {.dir = pipeline->dirs[SIDE_HEAD],
+         .command = benchmark->run,
+         .comparison = pipeline->comparison,
+         .doubtful = benchmark->only == SIDE_BASE},
+    };
+    row->arms = g_memdup2(arms, sizeof arms);
+    row->arm_count = SIDE_COUNT;
+    return true;
+}
+
+bool stage_measure(Pipeline *pipeline, GError **error)
+{
+    g_autoptr(PageCache) page_cache =
+        page_cache_new(pipeline->dirs[SIDE_BASE], pipeline->dirs[SIDE_HEAD], error);
+    return page_cache &&
+           measure_rows(pipeline, arms_of_sides, (Schedule){.page_cache = page_cache}, error);
+}

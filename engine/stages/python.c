@@ -1,0 +1,71 @@
+/* Keeps the two sides of a Python project apart. Both are set up from the files of both, so that
+ * their environments are equal even when a change adds or moves a package. */
+#include "engine/stages/python.h"
+
+#include "runner/git/repository.h"
+#include "runner/process/environment.h"
+#include "runner/python/layout.h"
+#include "runner/python/virtualenv.h"
+#include "util/file.h"
+#include "util/list.h"
+
+static bool find_layout(const Pipeline *pipeline, PythonLayout *layout, GError **error)
+{
+    g_autoptr(GStrvBuilder) both = g_strv_builder_new();
+    g_auto(GStrv) of_head = repository_paths(pipeline->repository, SIDE_HEAD, error);
+    if (!of_head)
+        return false;
+    g_strv_builder_addv(both, (const char **)of_head);
+    g_strv_builder_addv(both, (const char **)pipeline->changed);
+    g_auto(GStrv) paths = g_strv_builder_end(both);
+    *layout = python_layout(paths, pipeline->changed);
+
+    FOR_EACH_TEXT (file, ((const char *[]){"pyproject.toml", "setup.cfg", "setup.py", NULL})) {
+        g_autoptr(GString) text = NULL;
+        if (repository_read(pipeline->repository, SIDE_HEAD, file, MEBIBYTE, &text, NULL) && text)
+            python_layout_add_name(layout, text->str);
+    }
+    return true;
+}
+
+bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error)
+{
+    g_auto(PythonLayout) layout = {0};
+    if (!find_layout(pipeline, &layout, error))
+        return false;
+    dir->modules = g_steal_pointer(&layout.modules);
+    Virtualenv wish = pipeline->config->virtualenv;
+    bool wanted = wish == VIRTUALENV_ALWAYS ||
+                  (wish == VIRTUALENV_AUTO && layout.roots && python_is_installed(dir));
+    return !wanted || virtualenv_create(dir, layout.roots, error);
+}
+
+static char *packages_state(const Pipeline *pipeline)
+{
+    g_auto(GStrv) env = environment_inherited();
+    g_autoptr(Facts) configured = environment_expand(env, pipeline->config->env);
+    environment_set(&env, configured);
+    return python_packages_state(env);
+}
+
+char *shared_packages_state(const Pipeline *pipeline)
+{
+    if (!pipeline->recipes[SIDE_BASE]->build && !pipeline->recipes[SIDE_HEAD]->build)
+        return NULL;
+    g_auto(PythonLayout) layout = {0};
+    find_layout(pipeline, &layout, NULL);
+    bool python = layout.roots || pipeline->config->virtualenv == VIRTUALENV_ALWAYS;
+    return python ? packages_state(pipeline) : NULL;
+}
+
+bool shared_packages_unchanged(const Pipeline *pipeline, const char *state, GError **error)
+{
+    g_autofree char *now = state ? packages_state(pipeline) : NULL;
+    g_auto(GStrv) changed = now ? python_packages_changed(state, now) : NULL;
+    g_autofree char *names = strv_summary(changed, 3);
+    return !changed ||
+           fail_with(error, ERROR_INVALID,
+                     "the build changed site-packages that both sides share: %s\nInstall with "
+                     "plain `pip` or `python3 -m pip`, into the side's own virtualenv.",
+                     names);
+}

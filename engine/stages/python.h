@@ -1,0 +1,11 @@
+#pragma once
+
+#include "engine/stages.h"
+
+/* Names a Python project's modules in the side dir, and gives it a virtualenv if the config wants.
+ */
+bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error);
+
+/* What the shared Python packages looked like before a build, and the check that they still do. */
+char *shared_packages_state(const Pipeline *pipeline);
+bool shared_packages_unchanged(const Pipeline *pipeline, const char *state, GError **error);

@@ -1,0 +1,82 @@
+#include "gate/history/series.h"
+
+#include "util/text.h"
+
+#include <math.h>
+
+#define LONGEST_COMMIT_ID 64
+
+static const Point *find_base(const Series *series, guint index)
+{
+    const char *commit = series_point(series, index)->base_commit;
+    while (commit && index-- > 0) {
+        if (series_point(series, index)->commit == commit)
+            return series_point(series, index);
+    }
+    return NULL;
+}
+
+/* `level`, moved as far as `to` is from `from`: by their ratio where they have one. */
+static double moved(double level, double from, double to)
+{
+    if (level == from)
+        return to; /* exactly */
+    return level > 0 && from > 0 && to > 0 ? level * (to / from) : level + (to - from);
+}
+
+void series_chain(Series *series)
+{
+    for (guint i = 0; i < series->points->len; i++) {
+        Point *point = series_point(series, i);
+        const Point *previous = i ? point - 1 : NULL;
+        const Point *base = find_base(series, i);
+        bool same_code = previous && previous->code == point->code;
+        point->linked = base || same_code;
+        if (base && isfinite(point->unbiased) && point->base > 0)
+            point->chained = moved(base->chained, point->base, point->base * (1 + point->unbiased));
+        else if (base)
+            point->chained = moved(base->chained, point->base, point->value);
+        else if (same_code)
+            point->chained = previous->chained;
+        else if (previous)
+            point->chained = moved(previous->chained, previous->value, point->value);
+        else
+            point->chained = point->value;
+    }
+}
+
+void series_clip(Series *series, gint64 since, gint64 until)
+{
+    guint points = 0, events = 0, next_event = 0;
+    MachineEvent *all = (MachineEvent *)series->events->data;
+    for (guint i = 0; i < series->points->len; i++) {
+        const Point *point = series_point(series, i);
+        bool kept = (!since || point->time >= since) && (!until || point->time <= until);
+        for (; next_event < series->events->len && all[next_event].index == i; next_event++) {
+            if (kept) {
+                all[events] = all[next_event];
+                all[events++].index = points;
+            }
+        }
+        if (kept)
+            *series_point(series, points++) = *point;
+    }
+    g_array_set_size(series->points, points);
+    g_array_set_size(series->events, events);
+}
+
+char *series_setting(const Series *series)
+{
+    return g_strconcat(series->machine, *series->timer ? ", timed by " : "", series->timer,
+                       *series->gate ? ", gate " : "", series->gate, NULL);
+}
+
+bool commit_id_check(const char *text, GError **error)
+{
+    size_t length = strspn(text, "0123456789abcdefABCDEF");
+    if (!text[length] && length > 0 && length <= LONGEST_COMMIT_ID)
+        return true;
+    g_autofree char *shown = text_shorten(text, LONGEST_COMMIT_ID);
+    return fail(error, "`%s` is not a commit id: expected up to %d hexadecimal digits", shown,
+                LONGEST_COMMIT_ID);
+}

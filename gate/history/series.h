@@ -1,0 +1,61 @@
+/* One metric over the commits of a branch, on one class of machine, by one timer.
+ *
+ * It has two views. `value` is what was read, and moves with the machine. `chained` multiplies up
+ * the paired changes, in which the machine cancels; it starts at the first value, and follows
+ * `value` wherever no run links a commit to those before it. */
+#pragma once
+
+#include "gate/model/metric.h"
+
+/* All text in a point or an event is interned: it is never freed, and compares by address. */
+typedef struct {
+    const char *commit;
+    const char *subject; /* may be NULL */
+    gint64 time;         /* the commit's */
+    gint64 code;         /* equal for commits between which nothing that matters changed */
+    double value;
+
+    const char *run;         /* the id of the run that read it; NULL if it was imported */
+    const char *base_commit; /* NULL, and the next five NaN, unless it was read as head of a pair */
+    double base;             /* base's value in that run */
+    double change, low, high;
+    double unbiased; /* `change` as the chain takes it; see Metric */
+    bool decided;    /* the run called it a regression or an improvement, */
+    bool accepted;   /* or a regression that was meant */
+
+    double chained;
+    bool linked; /* `chained` comes from a paired change, or from code that is the same */
+} Point;
+
+/* The driver, kernel or compiler changed between the point before and this one. */
+typedef struct {
+    guint index;
+    const char *what, *from, *to;
+} MachineEvent;
+
+typedef struct {
+    char *id;
+    char *unit;
+    Better better;
+    char *machine;
+    char *timer, *gate; /* "" where there is only one */
+    GArray *points;     /* of Point, one a commit, in commit order */
+    GArray *events;     /* of MachineEvent, in order */
+} Series;
+
+static inline Point *series_point(const Series *series, guint index)
+{
+    return &g_array_index(series->points, Point, index);
+}
+
+/* Sets `chained` and `linked` from the points' other members. */
+void series_chain(Series *series);
+
+/* Keeps the points, and their events, of commits from `since` to `until`. 0 is no bound. */
+void series_clip(Series *series, gint64 since, gint64 until);
+
+/* What tells it from others of its id: the machine, and any timer and gate. */
+char *series_setting(const Series *series);
+
+/* Refuses what is not a commit id, whole or abbreviated, in hexadecimal. */
+bool commit_id_check(const char *text, GError **error);

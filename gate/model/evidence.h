@@ -1,0 +1,65 @@
+/* What shows that a comparison is valid, and what explains its deltas. */
+#pragma once
+
+#include "gate/model/metric.h"
+
+typedef enum {
+    ARTIFACTS_UNDECLARED,
+    ARTIFACTS_DIFFER,
+    ARTIFACTS_IDENTICAL,
+    ARTIFACTS_STALE,
+} ArtifactStatus;
+extern const char *const artifact_status_names[];
+
+typedef struct {
+    char *path;             /* in the tree, or in a JIT cache */
+    bool jit;               /* compiled at run time */
+    char *hash[SIDE_COUNT]; /* of the content that counts; NULL where a side lacks the file */
+    gint64 size[SIDE_COUNT];
+    GStrv differs; /* which of "host code", "device code" and "data"; empty when identical */
+} Artifact;
+
+typedef struct {
+    char *name; /* demangled */
+    char *artifact;
+    gint64 size[SIDE_COUNT]; /* 0 where a side lacks it */
+} FunctionChange;
+
+/* The outcome of one `expect:` rule. */
+typedef struct {
+    char *name;
+    char *wanted; /* in words: "more", "head 0" */
+    gint64 count[SIDE_COUNT];
+    bool met;
+} Expectation;
+
+typedef struct {
+    ArtifactStatus status;
+    GPtrArray *files;        /* of Artifact */
+    GPtrArray *functions;    /* of FunctionChange, largest change first */
+    GPtrArray *expectations; /* of Expectation */
+} Artifacts;
+
+typedef enum {
+    OUTPUT_UNCHECKED,
+    OUTPUT_IDENTICAL,
+    OUTPUT_WITHIN_TOLERANCE,
+    OUTPUT_DIFFERENT,
+    OUTPUT_NONDETERMINISTIC,
+} OutputStatus;
+extern const char *const output_status_names[];
+
+typedef struct {
+    OutputStatus status;
+    char *hash[SIDE_COUNT];
+    double absolute_error, relative_error; /* the largest, under a tolerance */
+} OutputCheck;
+
+/* A symbol's share of the CPU samples on each side. */
+typedef struct {
+    char *symbol;
+    double share[SIDE_COUNT];
+} ProfileShift;
+
+extern const RecordType artifact_type, function_change_type, expectation_type, artifacts_type,
+    output_check_type, profile_shift_type;

@@ -1,0 +1,118 @@
+#include "gate/model/metric.h"
+
+#include "util/list.h"
+#include "util/text.h"
+
+#include <math.h>
+
+const char *const side_names[] = {"base", "head", NULL};
+const char *const verdict_names[] = {"inconclusive", "unchanged", "regression", "improvement",
+                                     "accepted",     "new",       "removed",    NULL};
+static const char *const source_names[] = {"process", "harness", "phase",    "device",
+                                           "range",   "kernel",  "artifact", NULL};
+
+static const Field samples_fields[] = {
+    {"base", offsetof(Samples, values[SIDE_BASE]), FIELD_NUMBERS},
+    {"head", offsetof(Samples, values[SIDE_HEAD]), FIELD_NUMBERS},
+    FIELD(Samples, first, FIELD_CHOICES, .choices = side_names),
+    {0},
+};
+static const RecordType samples_type = {sizeof(Samples), samples_fields};
+
+static const Field metric_fields[] = {
+    FIELD(Metric, id, FIELD_TEXT, .required = true),
+    FIELD(Metric, benchmark, FIELD_TEXT),
+    FIELD(Metric, unit, FIELD_TEXT, .required = true),
+    FIELD(Metric, better, FIELD_CHOICE, .choices = better_names),
+    FIELD(Metric, gated, FIELD_FLAG, .required = true),
+    FIELD(Metric, verdict, FIELD_CHOICE, .required = true, .choices = verdict_names),
+    FIELD(Metric, note, FIELD_TEXT),
+    {"base", offsetof(Metric, value[SIDE_BASE]), FIELD_NUMBER},
+    {"head", offsetof(Metric, value[SIDE_HEAD]), FIELD_NUMBER},
+    FIELD(Metric, change, FIELD_NUMBER),
+    FIELD(Metric, low, FIELD_NUMBER),
+    FIELD(Metric, high, FIELD_NUMBER),
+    FIELD(Metric, difference, FIELD_NUMBER),
+    {"base_spread", offsetof(Metric, spread[SIDE_BASE]), FIELD_NUMBER},
+    {"head_spread", offsetof(Metric, spread[SIDE_HEAD]), FIELD_NUMBER},
+    FIELD(Metric, unbiased, FIELD_NUMBER),
+    FIELD(Metric, visible, FIELD_NUMBER),
+    FIELD(Metric, pairs, FIELD_INTEGER),
+    FIELD(Metric, threshold, FIELD_NUMBER),
+    FIELD(Metric, source, FIELD_CHOICE, .choices = source_names),
+    FIELD(Metric, timer, FIELD_TEXT),
+    FIELD(Metric, derived, FIELD_FLAG),
+    FIELD(Metric, optional, FIELD_FLAG),
+    FIELD(Metric, share, FIELD_NUMBER),
+    {"base_facts", offsetof(Metric, facts[SIDE_BASE]), FIELD_FACTS},
+    {"head_facts", offsetof(Metric, facts[SIDE_HEAD]), FIELD_FACTS},
+    FIELD(Metric, samples, FIELD_RECORD, .record = &samples_type),
+    {0},
+};
+const RecordType metric_type = {sizeof(Metric), metric_fields};
+
+void metric_add_pair(Metric *metric, double base, double head, Side first)
+{
+    g_array_append_val(metric->samples.values[SIDE_BASE], base);
+    g_array_append_val(metric->samples.values[SIDE_HEAD], head);
+    g_array_append_val(metric->samples.first, first);
+}
+
+guint metric_count(const Metric *metric, Side side)
+{
+    const GArray *values = metric->samples.values[side];
+    guint count = 0;
+    for (guint i = 0; i < values->len; i++)
+        count += !isnan(g_array_index(values, double, i));
+    return count;
+}
+
+const char *metric_measure(const Metric *metric)
+{
+    const char *colon = strrchr(metric->id, ':');
+    return colon ? colon + 1 : metric->id;
+}
+
+bool metric_id_matches(const char *id, char *const *globs)
+{
+    const char *colon = strrchr(id, ':');
+    if (strv_empty(globs) || !colon)
+        return text_matches(globs, id);
+    size_t name_length = strcspn(id, "/:");
+    const char *rest = id + name_length + 1;
+    g_autofree char *benchmark = g_strndup(id, name_length);
+    g_autofree char *owner = g_strndup(id, colon - id);
+    return text_matches(globs, id) || text_matches(globs, colon + 1) ||
+           text_matches(globs, benchmark) || text_matches(globs, owner) ||
+           text_matches(globs, rest) ||
+           (rest < colon && text_matches(globs, owner + name_length + 1));
+}
+
+double metric_worsening(const Metric *metric)
+{
+    return metric->better == BETTER_HIGHER ? -metric->change : metric->change;
+}
+
+bool metric_fails(const Metric *metric)
+{
+    return metric->gated &&
+           (metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_REMOVED);
+}
+
+void metric_set_note(Metric *metric, const char *format, ...)
+{
+    g_autofree char *replaced = metric->note; /* outlives the formatting, which may read it */
+    va_list arguments;
+    va_start(arguments, format);
+    metric->note = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+}
+
+Metric *metrics_find(const GPtrArray *metrics, const char *id)
+{
+    FOR_EACH (Metric, metric, metrics) {
+        if (g_str_equal(metric->id, id))
+            return metric;
+    }
+    return NULL;
+}

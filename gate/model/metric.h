@@ -1,0 +1,78 @@
+/* One thing measured on both sides: its samples, and what they came to. */
+#pragma once
+
+#include "gate/model/reading.h"
+
+typedef enum { SIDE_BASE, SIDE_HEAD, SIDE_COUNT } Side;
+extern const char *const side_names[];
+
+#define FOR_EACH_SIDE(side) for (Side side = SIDE_BASE; side < SIDE_COUNT; side++)
+
+typedef enum {
+    VERDICT_INCONCLUSIVE,
+    VERDICT_UNCHANGED,
+    VERDICT_REGRESSION,
+    VERDICT_IMPROVEMENT,
+    VERDICT_ACCEPTED,
+    VERDICT_NEW,
+    VERDICT_REMOVED,
+} Verdict;
+extern const char *const verdict_names[];
+
+/* Three columns of equal length, one row for each pair of processes, in the order they ran. */
+typedef struct {
+    GArray *values[SIDE_COUNT]; /* double; NaN where that process did not yield the metric */
+    GArray *first;              /* Side: which of the two ran first */
+} Samples;
+
+typedef struct {
+    char *id;        /* benchmark[/case]:measure, where the case starts with the matrix row */
+    char *benchmark; /* the name in the config */
+    char *unit;
+    char *timer;
+    Better better;
+    Source source;
+    bool gated;
+    bool derived;
+    bool optional;
+    bool undecidable; /* more pairs cannot help: it ends inconclusive, and holds no trial open */
+    double threshold;
+    Samples samples;
+    Facts *facts[SIDE_COUNT];
+
+    Verdict verdict;
+    gint64 pairs;              /* how many the verdict rests on */
+    double value[SIDE_COUNT];  /* medians */
+    double spread[SIDE_COUNT]; /* run to run, as a fraction of the median */
+    double change, low, high;  /* fractions of base; NaN when base is zero */
+    double difference;         /* head minus base, where a zero or negative value leaves no ratio */
+    double unbiased; /* `change` for adding up over commits: noisier, but with no lean to it */
+    double visible;  /* the smallest change that this many pairs show 19 times in 20 */
+    double share;    /* of head's total, for a kernel or a phase */
+    char *note;      /* a few words beside the verdict: why, or the accepted reason */
+} Metric;
+
+extern const RecordType metric_type;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Metric, record_free)
+
+void metric_add_pair(Metric *metric, double base, double head, Side first);
+
+/* How many processes of this side yielded the metric. */
+guint metric_count(const Metric *metric, Side side);
+
+const char *metric_measure(const Metric *metric);
+
+/* Whether a glob names the metric: by its id, or by the id without the measure, the benchmark or
+ * both. So "decode*", "*:wall", "wall" and "decode" all name "decode/tokens=128:wall". */
+bool metric_id_matches(const char *id, char *const *globs);
+
+/* `change`, signed so that worse is positive. */
+double metric_worsening(const Metric *metric);
+
+/* Whether this metric, by its verdict, fails or invalidates the run. */
+bool metric_fails(const Metric *metric);
+
+void metric_set_note(Metric *metric, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* The metric with this id in a list of them, or NULL. */
+Metric *metrics_find(const GPtrArray *metrics, const char *id);

@@ -1,0 +1,45 @@
+/* What one process yielded: one value for each thing that it measured. */
+#pragma once
+
+#include "gate/model/unit.h"
+#include "util/facts.h"
+#include "util/record.h"
+
+typedef enum {
+    SOURCE_PROCESS,  /* wall time, CPU time, peak memory */
+    SOURCE_HARNESS,  /* a `format` */
+    SOURCE_PHASE,    /* a duration in a log */
+    SOURCE_DEVICE,   /* a total over the GPU's work */
+    SOURCE_RANGE,    /* an NVTX range */
+    SOURCE_KERNEL,   /* one kernel */
+    SOURCE_ARTIFACT, /* a size: exact, so one sample decides */
+} Source;
+
+typedef enum {
+    ROLE_GATED,   /* unless `gate:` says otherwise */
+    ROLE_SHOWN,   /* a row of its own, which cannot fail the run */
+    ROLE_DERIVED, /* computed from its case's gated measure, and shown beside that */
+} Role;
+
+typedef struct {
+    char *case_name; /* NULL for the benchmark as a whole */
+    char *measure;   /* holds no colon */
+    double value;
+    char *unit;
+    Better better;
+    Source source;
+    Role role;
+    bool optional; /* it may come and go: absence is neither an error nor a removal */
+    char *timer;   /* what took it ("cupti", "cuda-events"), where there is more than one way */
+    Facts *facts;  /* what may explain a change: registers, block size */
+} Reading;
+
+typedef GPtrArray Readings; /* of Reading, from record_list_new */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Readings, g_ptr_array_unref)
+
+/* Appends a gated reading, converted from `unit`, and returns it for the caller to refine. */
+Reading *readings_add(Readings *readings, Source source, const char *case_name, const char *measure,
+                      double value, const char *unit);
+
+/* "benchmark[/case]:measure". Without a benchmark, "[case:]measure". */
+char *reading_id(const Reading *reading, const char *benchmark);

@@ -1,0 +1,186 @@
+#include "gate/verdict/acceptance.h"
+
+#include "util/list.h"
+#include "util/text.h"
+
+#include <math.h>
+
+#define MOST_WAIVERS 1000
+
+/* Lets a change that is the limit but for rounding count as within it. */
+#define ROUNDING 1e-9
+
+#define WAIVER_SYNTAX                                                                              \
+    "^\\s*(?|\"([^\"]+)\"|'([^']+)'|`([^`]+)`|(\\S+))"                                             \
+    "\\s+(?:\\+?(\\d+(?:\\.\\d+)?|\\.\\d+)\\s?%|(output)|(removed))[:,]?\\s+(\\S.*)"
+enum { PART_GLOB = 1, PART_PERCENT, PART_OUTPUT, PART_REMOVED, PART_REASON };
+
+static void waiver_free(void *data)
+{
+    Waiver *waiver = data;
+    g_free(waiver->glob);
+    g_free(waiver->reason);
+    g_free(waiver);
+}
+
+Waivers *waivers_new(void)
+{
+    return g_ptr_array_new_with_free_func(waiver_free);
+}
+
+bool waivers_add(Waivers *waivers, const char *text, GError **error)
+{
+    if (waivers->len == MOST_WAIVERS)
+        return fail(error, "more than the limit of %d acceptances", MOST_WAIVERS);
+    g_autofree char *inert = g_strstrip(text_inert(text));
+    g_autoptr(GRegex) spaces = g_regex_new(" +", 0, 0, NULL);
+    g_autofree char *line = g_regex_replace_literal(spaces, inert, -1, 0, " ", 0, NULL);
+    g_autoptr(GRegex) syntax = g_regex_new(WAIVER_SYNTAX, G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_regex_match(syntax, line, 0, &match))
+        return fail(error,
+                    "cannot accept `%s`: write a metric glob, a limit (a percentage, `output` or "
+                    "`removed`) and a reason, as in `decode* 8%% bounds checks`",
+                    line);
+
+    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+    Waiver waiver = {
+        .kind = *parts[PART_OUTPUT]    ? WAIVE_OUTPUT
+                : *parts[PART_REMOVED] ? WAIVE_REMOVAL
+                                       : WAIVE_REGRESSION,
+        .glob = g_strdup(parts[PART_GLOB]),
+        .limit = g_ascii_strtod(parts[PART_PERCENT], NULL) / 100,
+        .reason = g_strdup(parts[PART_REASON]),
+    };
+    g_ptr_array_add(waivers, g_memdup2(&waiver, sizeof waiver));
+    return true;
+}
+
+bool waivers_add_trailers(Waivers *waivers, const char *message, GError **error)
+{
+    /* As in git, the key's case is free, blanks may follow it, and indented lines continue the
+     * value. */
+    g_autoptr(GRegex) trailer = g_regex_new("^" WAIVER_TRAILER "[ \\t]*:(.*(?:\\n[ \\t]+\\S.*)*)",
+                                            G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
+    g_autofree char *text = text_decode(message, strlen(message));
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(trailer, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *value = g_match_info_fetch(match, 1);
+        if (!waivers_add(waivers, value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool names_metric(const Waiver *waiver, const char *id)
+{
+    return metric_id_matches(id, (char *[]){waiver->glob, NULL});
+}
+
+/* A benchmark's output goes by the name of a metric that it could have had. */
+static bool names_output(const Waiver *waiver, const char *benchmark)
+{
+    g_autofree char *id = g_strconcat(benchmark, ":output", NULL);
+    return names_metric(waiver, id);
+}
+
+/* An intended change near the threshold may stay inconclusive, which can fail a run too. */
+static bool surely_within(const Waiver *waiver, const Metric *metric)
+{
+    double worst = metric->better == BETTER_HIGHER ? -metric->low : metric->high;
+    return metric->gated && metric->verdict == VERDICT_INCONCLUSIVE &&
+           metric_worsening(metric) > 0 && worst <= waiver->limit;
+}
+
+/* Of those that speak of the way in which this metric fails, the most generous. */
+static const Waiver *waiver_for_metric(const Waivers *waivers, const Metric *metric)
+{
+    WaiverKind kind = metric->verdict == VERDICT_REMOVED ? WAIVE_REMOVAL : WAIVE_REGRESSION;
+    const Waiver *best = NULL;
+    FOR_EACH (const Waiver, waiver, waivers) {
+        if (waiver->kind == kind && (metric_fails(metric) || surely_within(waiver, metric)) &&
+            names_metric(waiver, metric->id) && (!best || waiver->limit > best->limit))
+            best = waiver;
+    }
+    return best;
+}
+
+static const Waiver *waiver_for_finding(const Waivers *waivers, const Finding *finding)
+{
+    if (!finding->about_output || !finding->benchmark || finding->severity != SEVERITY_INVALID)
+        return NULL;
+    FOR_EACH (const Waiver, waiver, waivers) {
+        if (waiver->kind == WAIVE_OUTPUT && names_output(waiver, finding->benchmark))
+            return waiver;
+    }
+    return NULL;
+}
+
+bool waivers_needed(const Waivers *waivers, const Comparison *comparison)
+{
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        if (waiver_for_metric(waivers, metric))
+            return true;
+    }
+    FOR_EACH (const Finding, finding, comparison->findings) {
+        if (waiver_for_finding(waivers, finding))
+            return true;
+    }
+    return false;
+}
+
+/* A change from zero has no percentage, so no limit covers it. */
+static void waive_metric(const Waiver *waiver, Metric *metric)
+{
+    if (waiver->kind == WAIVE_REMOVAL || fabs(metric->change) <= waiver->limit + ROUNDING) {
+        metric->verdict = VERDICT_ACCEPTED;
+        metric_set_note(metric, "%s", waiver->reason);
+    } else {
+        metric_set_note(metric, "beyond the %g%% accepted for: %s", waiver->limit * 100,
+                        waiver->reason);
+    }
+}
+
+static void waive_finding(const Waiver *waiver, Finding *finding)
+{
+    g_autofree char *message = finding->message;
+    finding->message = g_strdup_printf("%s (accepted: %s)", message, waiver->reason);
+    finding->severity = SEVERITY_NOTE;
+}
+
+void waivers_apply(const Waivers *waivers, Comparison *comparison)
+{
+    FOR_EACH (Metric, metric, comparison->metrics) {
+        const Waiver *waiver = waiver_for_metric(waivers, metric);
+        if (waiver)
+            waive_metric(waiver, metric);
+    }
+    FOR_EACH (Finding, finding, comparison->findings) {
+        const Waiver *waiver = waiver_for_finding(waivers, finding);
+        if (waiver)
+            waive_finding(waiver, finding);
+    }
+}
+
+static bool names_anything(const Waiver *waiver, const Comparison *comparison)
+{
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        if (names_metric(waiver, metric->id))
+            return true;
+    }
+    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
+        if (names_output(waiver, run->name))
+            return true;
+    }
+    return false;
+}
+
+void waivers_report_strays(const Waivers *waivers, Comparison *comparison)
+{
+    FOR_EACH (const Waiver, waiver, waivers) {
+        if (!names_anything(waiver, comparison))
+            comparison_report(comparison, SEVERITY_WARNING, NULL,
+                              "the acceptance of `%s` matches no metric", waiver->glob);
+    }
+}

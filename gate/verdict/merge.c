@@ -1,0 +1,199 @@
+#include "gate/verdict/merge.h"
+
+#include "util/list.h"
+
+#include <math.h>
+
+#define MOST_SHARDS 1000
+
+static bool texts_agree(const char *a, const char *b)
+{
+    return !a || !b || g_str_equal(a, b);
+}
+
+static const Comparison *first_comparison(const Result *result)
+{
+    return result->comparisons->pdata[0];
+}
+
+/* A config may leave its gate unnamed, and that is a gate like any other. */
+static const char *gate_if_known(const Result *result)
+{
+    return !result->gate && result->config ? "" : result->gate;
+}
+
+bool results_agree(const Result *a, const Result *b)
+{
+    FOR_EACH_SIDE (side) {
+        if (!texts_agree(first_comparison(a)->sides[side].commit,
+                         first_comparison(b)->sides[side].commit))
+            return false;
+    }
+    return a->kind == b->kind && texts_agree(gate_if_known(a), gate_if_known(b));
+}
+
+static bool same_class(const Comparison *a, const Comparison *b)
+{
+    g_autofree char *class_a = hardware_class(&a->hardware);
+    g_autofree char *class_b = hardware_class(&b->hardware);
+    return g_str_equal(class_a, class_b);
+}
+
+static int by_shard(const void *left, const void *right)
+{
+    const Result *a = *(Result *const *)left, *b = *(Result *const *)right;
+    return a->shard != b->shard ? (a->shard > b->shard ? 1 : -1) : strcmp(a->id, b->id);
+}
+
+/* Each once, borrowed, in a fixed order. */
+static GPtrArray *distinct_parts(const GPtrArray *parts)
+{
+    GPtrArray *distinct = g_ptr_array_new();
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Result, part, parts) {
+        if (g_hash_table_add(ids, part->id))
+            g_ptr_array_add(distinct, part);
+    }
+    g_ptr_array_sort(distinct, by_shard);
+    return distinct;
+}
+
+/* A shard that ran twice, as on two models of GPU, shows that every shard was to run twice. */
+static bool check_split(const GPtrArray *parts, gint64 shards, GError **error)
+{
+    if (shards < 1 || shards > MOST_SHARDS)
+        return fail(error, "a run has 1 to %d shards", MOST_SHARDS);
+    guint copies[MOST_SHARDS + 1] = {0}, wanted = 1;
+    FOR_EACH (const Result, part, parts) {
+        if (part->shards != shards || part->shard < 1 || part->shard > shards)
+            continue;
+        copies[part->shard]++;
+        wanted = MAX(wanted, copies[part->shard]);
+    }
+    g_auto(GStrv) missing = NULL;
+    for (guint shard = 1; shard <= shards; shard++) {
+        g_autofree char *name = g_strdup_printf("%u/%u", shard, (guint)shards);
+        if (copies[shard] < wanted)
+            strv_add(&missing, name);
+    }
+    g_autofree char *names = strv_summary(missing, 10);
+    if (missing && wanted > 1)
+        return fail(error, "missing a result of shard %s, since another shard has %u", names,
+                    wanted);
+    return !missing || fail(error, "missing the result of shard %s", names);
+}
+
+static bool check_complete(const GPtrArray *parts, GError **error)
+{
+    gint64 checked = 0;
+    FOR_EACH (const Result, part, parts) {
+        if (part->shards && part->shards != checked && !check_split(parts, part->shards, error))
+            return false;
+        checked = part->shards;
+    }
+    return true;
+}
+
+static GHashTable *index_metrics(const Comparison *comparison)
+{
+    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Metric, metric, comparison->metrics)
+        g_hash_table_insert(index, metric->id, metric);
+    return index;
+}
+
+/* The sizes of the artifacts do not count: every shard builds, so every shard reports them. */
+static bool measured_the_same(const Comparison *a, const Comparison *b)
+{
+    g_autoptr(GHashTable) known = index_metrics(a);
+    FOR_EACH (const Metric, metric, b->metrics) {
+        const Metric *twin = g_hash_table_lookup(known, metric->id);
+        if (twin && (metric->source != SOURCE_ARTIFACT || metric->verdict != twin->verdict))
+            return true;
+    }
+    return false;
+}
+
+static bool belong_together(const Comparison *a, const Comparison *b)
+{
+    FOR_EACH_SIDE (side) {
+        if (g_strcmp0(a->sides[side].label, b->sides[side].label) != 0)
+            return false;
+    }
+    return same_class(a, b) && !measured_the_same(a, b);
+}
+
+static void absorb(Comparison *comparison, const Comparison *more)
+{
+    comparison->skipped = comparison->skipped && more->skipped;
+    if (more->artifacts.files->len > comparison->artifacts.files->len)
+        record_assign(&artifacts_type, &comparison->artifacts, &more->artifacts);
+    facts_merge(comparison->inputs, more->inputs);
+    g_autoptr(GHashTable) known = index_metrics(comparison);
+    FOR_EACH (const Metric, metric, more->metrics) {
+        if (!g_hash_table_contains(known, metric->id))
+            g_ptr_array_add(comparison->metrics, record_copy(metric));
+    }
+    FOR_EACH (const BenchmarkRun, run, more->benchmarks)
+        g_ptr_array_add(comparison->benchmarks, record_copy(run));
+    FOR_EACH (const Finding, finding, more->findings) {
+        Finding *copy =
+            comparison_report(comparison, finding->severity, finding->benchmark, "%s\n%s",
+                              finding->message, finding->detail ? finding->detail : "");
+        copy->about_output = finding->about_output;
+    }
+}
+
+static void add_comparison(Result *result, const Comparison *added)
+{
+    FOR_EACH (Comparison, comparison, result->comparisons) {
+        if (belong_together(comparison, added)) {
+            absorb(comparison, added);
+            return;
+        }
+    }
+    g_ptr_array_add(result->comparisons, record_copy(added));
+}
+
+/* The part to take the gate's name and the config from: not one that broke before reading them. */
+static const Result *best_informed(const GPtrArray *parts)
+{
+    FOR_EACH (const Result, part, parts) {
+        if (part->config)
+            return part;
+    }
+    return parts->pdata[0];
+}
+
+static Result *combine(const GPtrArray *parts)
+{
+    Result *result = record_copy(best_informed(parts));
+    g_ptr_array_set_size(result->comparisons, 0);
+    g_autoptr(GString) ids = g_string_new(NULL);
+    FOR_EACH (const Result, part, parts) {
+        FOR_EACH (const Comparison, comparison, part->comparisons)
+            add_comparison(result, comparison);
+        g_string_append_printf(ids, "%s\n", part->id);
+        result->time = MAX(result->time, part->time);
+        result->seconds = fmax(result->seconds, part->seconds);
+        result->origin.attempt = MAX(result->origin.attempt, part->origin.attempt);
+        result->fail_inconclusive |= part->fail_inconclusive;
+    }
+    g_free(result->id);
+    result->id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, ids->str, -1);
+    result->shard = result->shards = 0;
+    return result;
+}
+
+Result *results_merge(const GPtrArray *parts, GError **gap)
+{
+    g_autoptr(GPtrArray) distinct = distinct_parts(parts);
+    Result *result = distinct->len > 1 ? combine(distinct) : record_copy(distinct->pdata[0]);
+    g_autoptr(GError) missing = NULL;
+    if (!check_complete(distinct, &missing)) {
+        comparison_report_error(result->comparisons->pdata[0], NULL, missing);
+        g_propagate_error(gap, g_steal_pointer(&missing));
+    }
+    result_conclude(result);
+    return result;
+}

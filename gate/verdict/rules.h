@@ -1,0 +1,30 @@
+/* What decides which of a benchmark's metrics can fail the run, and at what size. */
+#pragma once
+
+#include "gate/model/metric.h"
+
+#define DEFAULT_THRESHOLD 0.02
+#define DEFAULT_GPU_THRESHOLD 0.01
+
+/* Beside phases or kernels, wall time only has to catch an added synchronisation or reload. */
+#define BACKSTOP_THRESHOLD 0.10
+
+typedef enum { ITERATIONS_UNDECLARED, ITERATIONS_FIXED, ITERATIONS_ADAPTIVE } Iterations;
+
+typedef struct {
+    double threshold, gpu_threshold;
+    GStrv gate;          /* globs that replace the default choice; NULL for none */
+    bool gate_extends;   /* the globs add to the default choice */
+    GStrv higher, lower; /* globs that give a harness's metrics their direction */
+    GStrv newly_higher,
+        newly_lower; /* the same from a change under test: only where none is known */
+    Iterations iterations;
+} GateRules;
+
+/* What becomes of a reading's proposal. `rules` may be NULL. */
+Better rules_direction(const GateRules *rules, const char *id, Source source, Better proposed);
+bool rules_gate(const GateRules *rules, const char *id, bool proposed);
+
+/* Gives each metric its direction, its threshold and whether it is gated, starting from what its
+ * reading proposed. Fails if a gated one is left with no direction. */
+bool rules_apply(const GateRules *rules, GPtrArray *metrics, GError **error);

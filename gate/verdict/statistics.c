@@ -1,0 +1,138 @@
+#include "gate/verdict/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define DEVIATIONS_PER_MAD 1.4826
+
+static int ascending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+void values_sort(double *values, size_t count)
+{
+    if (count > 1)
+        qsort(values, count, sizeof *values, ascending);
+}
+
+double sorted_median(const double *sorted, size_t count)
+{
+    return sorted[(count - 1) / 2] / 2 + sorted[count / 2] / 2;
+}
+
+double sorted_deviation(const double *sorted, size_t count)
+{
+    double median = sorted_median(sorted, count);
+    g_autofree double *distances = g_new(double, count);
+    for (size_t i = 0; i < count; i++)
+        distances[i] = fabs(sorted[i] - median);
+    values_sort(distances, count);
+    return DEVIATIONS_PER_MAD * sorted_median(distances, count);
+}
+
+static size_t walsh_count(size_t count)
+{
+    return count * (count + 1) / 2;
+}
+
+typedef struct {
+    size_t at_most;      /* how many pairwise sums are no more than the pivot */
+    double below, above; /* the largest of those, and the smallest of the others */
+} Split;
+
+/* The sums rise along both rows and columns, so one walk along the boundary counts them. */
+static Split split_sums(const double *sorted, size_t count, double pivot)
+{
+    Split split = {0, -INFINITY, INFINITY};
+    for (size_t i = 0, end = count; i < end;) {
+        double sum = sorted[i] + sorted[end - 1];
+        if (sum > pivot) {
+            split.above = MIN(split.above, sum);
+            end--;
+        } else {
+            split.below = MAX(split.below, sum);
+            split.at_most += end - i++;
+        }
+    }
+    return split;
+}
+
+/* Bisects on the value. Both ends are always real sums, so they meet at the exact answer. */
+double walsh_select(const double *sorted, size_t count, size_t rank)
+{
+    double low = 2 * sorted[0], high = 2 * sorted[count - 1];
+    while (low < high) {
+        double middle = low / 2 + high / 2;
+        Split split = split_sums(sorted, count, middle < high ? middle : low);
+        if (split.at_most >= rank)
+            high = split.below;
+        else
+            low = split.above;
+    }
+    return low / 2;
+}
+
+double hodges_lehmann(const double *sorted, size_t count)
+{
+    size_t total = walsh_count(count);
+    double lower = walsh_select(sorted, count, (total + 1) / 2);
+    return total % 2 ? lower : (lower + walsh_select(sorted, count, total / 2 + 1)) / 2;
+}
+
+/* P(W <= w) over the lower half, where W adds each rank from 1 to `count` on the toss of a coin. */
+static double *signed_rank_distribution(size_t count)
+{
+    size_t half = walsh_count(count) / 2;
+    double *chance = g_new0(double, half + 1);
+    chance[0] = ldexp(1, -(int)count);
+    for (size_t rank = 1; rank <= count; rank++) {
+        for (size_t w = half; w >= rank; w--)
+            chance[w] += chance[w - rank];
+    }
+    for (size_t w = 1; w <= half; w++)
+        chance[w] += chance[w - 1];
+    return chance;
+}
+
+size_t signed_rank_cutoff(size_t count, double alpha)
+{
+    static double *known[SIGNED_RANK_MOST + 1];
+    g_assert(count <= SIGNED_RANK_MOST && alpha < 0.5);
+    if (!known[count])
+        known[count] = signed_rank_distribution(count);
+
+    size_t low = 0, high = walsh_count(count) / 2;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (known[count][middle] <= alpha)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool signed_rank_above(const double *sorted, size_t count, double alpha, double value)
+{
+    return split_sums(sorted, count, 2 * value).at_most < signed_rank_cutoff(count, alpha);
+}
+
+bool signed_rank_below(const double *sorted, size_t count, double alpha, double value)
+{
+    size_t below = split_sums(sorted, count, nextafter(2 * value, -INFINITY)).at_most;
+    return walsh_count(count) - below < signed_rank_cutoff(count, alpha);
+}
+
+double signed_rank_lower(const double *sorted, size_t count, double alpha)
+{
+    size_t rank = signed_rank_cutoff(count, alpha);
+    return rank ? walsh_select(sorted, count, rank) : -INFINITY;
+}
+
+double signed_rank_upper(const double *sorted, size_t count, double alpha)
+{
+    size_t rank = signed_rank_cutoff(count, alpha);
+    return rank ? walsh_select(sorted, count, walsh_count(count) + 1 - rank) : INFINITY;
+}

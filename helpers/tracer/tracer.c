@@ -1,0 +1,42 @@
+#include "helpers/tracer/tracer.h"
+
+#include "helpers/tracer/exits.h"
+
+#include <stdlib.h>
+
+/* A process that has been idle on the GPU for this long loses nothing even to SIGKILL. */
+#define COLLECTION_PERIOD 0.05
+
+static bool tracing;
+
+static void finish(void)
+{
+    calls_synchronize();
+    activity_finish();
+}
+
+/* Called by the driver as it starts. The program runs whether or not it can be traced. */
+EXPORTED int InitializeInjection(void);
+int InitializeInjection(void)
+{
+    if (tracing || !getenv(TRACER_FOLDER_VARIABLE))
+        return 1;
+    tracing = libraries_bind() && calls_start() && activity_start();
+    if (tracing)
+        exits_watch(activity_collect, COLLECTION_PERIOD, finish);
+    return 1;
+}
+
+/* For noisegate.h, which calls these with the device idle. */
+
+EXPORTED int noisegate_tracer_evict(CUstream stream);
+int noisegate_tracer_evict(CUstream stream)
+{
+    return tracing && cold_evict(stream);
+}
+
+EXPORTED uint64_t noisegate_tracer_span(void);
+uint64_t noisegate_tracer_span(void)
+{
+    return tracing ? activity_take_span() : 0;
+}

@@ -1,0 +1,12 @@
+/* From the files that the tracer wrote to a Trace. */
+#pragma once
+
+#include "runner/gpu/trace.h"
+
+typedef struct {
+    Interval window;     /* work that starts outside it is left out; zero for no limit */
+    char *const *ranges; /* globs: work launched outside all such ranges is left out; or NULL */
+    GHashTable *frames;  /* gains each symbol's bytes of local memory, where a trace has them */
+} TraceRequest;
+
+Trace *trace_read(const char *folder, const TraceRequest *request, GError **error);

@@ -1,0 +1,76 @@
+/* A probe is wrapped around each run of a benchmark, to take readings from it or to check it.
+ * A new one is a file in runner/probes/ and a row of the table in runner/measure/probe_set.c.
+ *
+ * Around each process, the probes `start` in table order, `stop` in reverse order, and, if it
+ * succeeded, `read` in table order. Every hook may be NULL. An error ends the benchmark, as an
+ * error or, with ERROR_INVALID, as invalid; the caller adds the side's name. To report something
+ * and go on measuring, a probe calls row_report. */
+#pragma once
+
+#include "config/config.h"
+#include "gate/model/result.h"
+#include "runner/process/process.h"
+#include "runner/workspace/workspace.h"
+
+/* One of the things being compared. Arm 0 is base, and each of the others is a head to it. */
+typedef struct {
+    SideDir *dir;
+    const char *command;
+    const Facts *env;       /* a variant's own variables; may be NULL */
+    Comparison *comparison; /* of this arm with arm 0; NULL for arm 0 itself */
+    BenchmarkRun *record;   /* in that comparison */
+    bool doubtful; /* its side's config lacks the benchmark: if its warm-up fails, it is absent */
+    bool absent;   /* the benchmark does not exist on this side, and is never run there */
+} Arm;
+
+/* One row of one benchmark, being measured. */
+typedef struct {
+    const Benchmark *benchmark;
+    const char *name;           /* with the matrix row */
+    const Facts *values;        /* of the matrix */
+    const char *const *wrapper; /* arguments to put before each command; may be NULL */
+    bool rehearsal;             /* one arm runs once, untimed, and nothing is reported */
+    Arm *arms;
+    guint arm_count;
+} BenchmarkRow;
+
+/* One process. Its arm's side dir is entered throughout. */
+typedef struct {
+    const BenchmarkRow *row;
+    guint arm;
+    SideDir *dir;
+    bool warm_up;        /* untimed; every arm has at least one before its first timed run */
+    const char *scratch; /* an empty folder, at the same path for every execution */
+    GStrv env;           /* `start` may change it, through execution_setenv */
+    Outcome outcome;
+    GString *service_log; /* what a service printed while the client ran; NULL without one */
+    Readings *readings;
+    char *disturbance; /* set to have the pair retaken: a cause that neither side made */
+} Execution;
+
+typedef struct {
+    bool (*wanted)(const BenchmarkRow *row);
+    bool rehearses;    /* a rehearsal needs it too */
+    size_t state_size; /* the hooks share this much memory, zeroed, for the length of a row */
+    bool (*open)(void *state, const BenchmarkRow *row, GError **error);
+    bool (*start)(void *state, Execution *execution, GError **error);
+    void (*stop)(void *state, Execution *execution); /* whenever `start` succeeded */
+    bool (*read)(void *state, Execution *execution, GError **error);
+    void (*close)(void *state, const BenchmarkRow *row); /* whenever `open` was called */
+} Probe;
+
+/* Sets a variable for this process, and lists it in the result if the process is timed. */
+void execution_setenv(Execution *execution, const char *name, const char *value);
+
+/* comparison_report on each comparison that `arm` is part of: all of them, for arm 0. */
+void row_report(const BenchmarkRow *row, guint arm, Severity severity, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+
+extern const Probe probe_format;
+extern const Probe probe_phases;
+extern const Probe probe_log_rules;
+extern const Probe probe_output;
+extern const Probe probe_installed_copy;
+extern const Probe probe_python_imports;
+extern const Probe probe_gpu;
+extern const Probe probe_service;

@@ -1,0 +1,23 @@
+/* Where a program's CPU time goes, by symbol, according to `perf`. */
+#pragma once
+
+#include "gate/model/evidence.h"
+#include "runner/workspace/workspace.h"
+
+/* The most symbols that are reported, and the least that their share must move. */
+#define MOST_SHIFTS 10
+#define LEAST_SHIFT 0.005
+
+/* What goes before a command's arguments to record it in the file `recording`. */
+GStrv profile_wrapper(const char *recording);
+
+/* Whether perf is installed and may record. If not, the error's first line says why. */
+bool profile_usable(const SideDir *dir, const char *recording, GError **error);
+
+/* Sets `side`'s shares in a list of ProfileShift. The side dir has to be entered still, since
+ * symbols are looked up in its files. */
+bool profile_read(const SideDir *dir, const char *recording, Side side, GPtrArray *shifts,
+                  GError **error);
+
+/* Keeps those that moved most, largest move first. */
+void profile_rank(GPtrArray *shifts);

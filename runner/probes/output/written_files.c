@@ -1,0 +1,108 @@
+#include "runner/probes/output/written_files.h"
+
+#include "util/file.h"
+#include "util/list.h"
+
+#include <time.h>
+#include <unistd.h>
+
+struct WrittenFiles {
+    char *tree;
+    GStrv globs;
+    GHashTable *before; /* from list_files */
+};
+
+typedef struct {
+    GHashTable *found;
+    const char *root;
+} Listing;
+
+static gint64 nanoseconds(struct timespec time)
+{
+    return time.tv_sec * G_GINT64_CONSTANT(1000000000) + time.tv_nsec;
+}
+
+static bool note_file(const char *path, const char *relative, const struct stat *link G_GNUC_UNUSED,
+                      void *data, GError **error G_GNUC_UNUSED)
+{
+    Listing *listing = data;
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
+        gint64 changed = nanoseconds(status.st_ctim);
+        g_hash_table_insert(listing->found, g_build_filename(listing->root, relative, NULL),
+                            g_memdup2(&changed, sizeof changed));
+    }
+    return true;
+}
+
+/* Each file's path, to the time of its last change. */
+static GHashTable *list_files(const char *tree, char *const *globs)
+{
+    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    FOR_EACH_TEXT (glob, globs) {
+        g_auto(GStrv) matches = file_glob(tree, glob);
+        FOR_EACH_TEXT (match, matches) {
+            g_autofree char *path = g_build_filename(tree, match, NULL);
+            file_walk(path, note_file, &(Listing){found, match}, NULL);
+        }
+    }
+    return found;
+}
+
+WrittenFiles *written_files_watch(const char *tree, char *const *globs)
+{
+    WrittenFiles *files = g_new(WrittenFiles, 1);
+    *files = (WrittenFiles){g_strdup(tree), g_strdupv((GStrv)globs), list_files(tree, globs)};
+
+    /* File times move in ticks, and a write within the same tick as the last would not show. */
+    struct timespec tick;
+    if (g_hash_table_size(files->before) && clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
+        g_usleep(nanoseconds(tick) / 1000);
+    return files;
+}
+
+static GStrv list_written(const WrittenFiles *files, char *const *globs)
+{
+    g_autoptr(GHashTable) after = list_files(files->tree, globs);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, after);
+    for (void *path, *changed; g_hash_table_iter_next(&each, &path, &changed);) {
+        const gint64 *earlier = g_hash_table_lookup(files->before, path);
+        if (!earlier || !g_int64_equal(earlier, changed))
+            g_strv_builder_add(builder, path);
+    }
+    GStrv written = g_strv_builder_end(builder);
+    qsort(written, g_strv_length(written), sizeof *written, list_by_text);
+    return written;
+}
+
+GStrv written_files_list(const WrittenFiles *files, GError **error)
+{
+    FOR_EACH_TEXT (glob, files->globs) {
+        g_auto(GStrv) written = list_written(files, (char *[]){(char *)glob, NULL});
+        if (strv_empty(written)) {
+            fail(error, "the run wrote no file that matches `%s` in `output:`", glob);
+            return NULL;
+        }
+    }
+    return list_written(files, files->globs);
+}
+
+void written_files_tidy(const WrittenFiles *files)
+{
+    g_auto(GStrv) written = list_written(files, files->globs);
+    FOR_EACH_TEXT (name, written) {
+        g_autofree char *path = g_build_filename(files->tree, name, NULL);
+        if (!g_hash_table_contains(files->before, name))
+            unlink(path);
+    }
+}
+
+void written_files_free(WrittenFiles *files)
+{
+    g_free(files->tree);
+    g_strfreev(files->globs);
+    g_hash_table_unref(files->before);
+    g_free(files);
+}

@@ -1,0 +1,20 @@
+/* Finding the files that one run wrote, so that what an earlier run left is never taken for them.
+ *
+ * A file that the run created is removed afterwards. One that was there before may be the user's,
+ * so it stays, and counts only if the run has changed it. */
+#pragma once
+
+#include "util/error.h"
+
+typedef struct WrittenFiles WrittenFiles;
+
+/* Before the run: notes what `globs` name below `tree`, folders' files included. */
+WrittenFiles *written_files_watch(const char *tree, char *const *globs);
+
+/* After it: the paths that it wrote, below `tree`. A glob that names none of them is an error. */
+GStrv written_files_list(const WrittenFiles *files, GError **error);
+
+/* Removes those that it created. */
+void written_files_tidy(const WrittenFiles *files);
+
+void written_files_free(WrittenFiles *files);

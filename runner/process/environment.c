@@ -1,0 +1,62 @@
+#include "runner/process/environment.h"
+
+#include "util/list.h"
+#include "util/text.h"
+
+#include <unistd.h>
+
+/* Linux starts no program with a variable of this length, so cutting one off here hides nothing. */
+#define VALUE_LIMIT (32 * (size_t)getpagesize())
+
+static char *const withheld[] = {
+    /* Credentials, and the files through which a step steers the rest of its job. */
+    "GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "NOISEGATE_TOKEN",
+    "ACTIONS_*", "INPUT_*", "GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE",
+    "GITHUB_STEP_SUMMARY", "GITHUB_ARTIFACTS*",
+    /* What would lead both sides to the user's repository, or to one build folder. */
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
+    "GIT_PREFIX", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "PYTHONPYCACHEPREFIX", "OLDPWD",
+    NULL};
+
+GStrv environment_inherited(void)
+{
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    g_auto(GStrv) ours = g_get_environ();
+    FOR_EACH_TEXT (variable, ours) {
+        g_autofree char *name = g_strndup(variable, strcspn(variable, "="));
+        g_autofree char *masked = text_mask(variable);
+        if (!text_matches(withheld, name) && g_str_equal(masked, variable))
+            g_strv_builder_add(kept, variable);
+    }
+    return g_strv_builder_end(kept);
+}
+
+void environment_set(GStrv *env, const Facts *variables)
+{
+    FOR_EACH (const Fact, variable, variables)
+        *env = g_environ_setenv(*env, variable->name, variable->value, TRUE);
+}
+
+static gboolean append_value(const GMatchInfo *match, GString *expanded, void *env)
+{
+    g_autofree char *name = g_match_info_fetch(match, 1);
+    const char *value = g_str_equal(name, "$") ? "$" : g_environ_getenv(env, name);
+    g_string_append(expanded, value ? value : "");
+    g_string_truncate(expanded, VALUE_LIMIT);
+    return FALSE;
+}
+
+Facts *environment_expand(char *const *env, const Facts *variables)
+{
+    g_autoptr(GRegex) reference =
+        g_regex_new("\\$(?|(\\$)|([A-Za-z_]\\w*)|\\{([A-Za-z_]\\w*)\\})", G_REGEX_RAW, 0, NULL);
+    g_auto(GStrv) so_far = g_strdupv((GStrv)env);
+    Facts *expanded = facts_new();
+    FOR_EACH (const Fact, variable, variables) {
+        g_autofree char *value =
+            g_regex_replace_eval(reference, variable->value, -1, 0, 0, append_value, so_far, NULL);
+        facts_set(expanded, variable->name, value);
+        so_far = g_environ_setenv(so_far, variable->name, value, TRUE);
+    }
+    return expanded;
+}

@@ -1,0 +1,111 @@
+#include "runner/process/launch.h"
+
+#include "runner/process/environment.h"
+#include "runner/process/shell.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+char *process_helper_path(const char *name)
+{
+    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *path = g_build_filename(self ? self : "", "../../lib/noisegate", name, NULL);
+    return g_canonicalize_filename(path, NULL);
+}
+
+/* The program is looked up here, so that the search of PATH is not timed. */
+static GStrv launcher_arguments(const Process *process, const char *mode, char *const *env,
+                                bool *in_shell)
+{
+    g_auto(GStrv) words =
+        process->argv ? g_strdupv((GStrv)process->argv) : shell_split(process->command, env);
+    g_autofree char *program = words ? shell_find_program(words[0], process->directory, env) : NULL;
+    /* What PATH lacks is a built-in, or a program that the shell will miss too. */
+    *in_shell = !words || (!process->argv && !program);
+    if (*in_shell) {
+        g_strfreev(words);
+        words = shell_wrap(process->command);
+    }
+    g_autofree char *launcher = process_helper_path("launcher");
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    g_strv_builder_add_many(arguments, launcher, mode, program ? program : words[0], NULL);
+    g_strv_builder_addv(arguments, (const char **)words);
+    return g_strv_builder_end(arguments);
+}
+
+/* In a session of its own, the launcher survives a signal to our group, to do its cleaning up. */
+static int spawn(pid_t *pid, GStrv arguments, char *const *env, const char *directory,
+                 const int descriptors[3])
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    for (int i = 0; i < 3; i++)
+        posix_spawn_file_actions_adddup2(&actions, descriptors[i], STDOUT_FILENO + i);
+    posix_spawn_file_actions_addclosefrom_np(&actions, LAUNCH_REPORT_FD + 1);
+    if (directory)
+        posix_spawn_file_actions_addchdir_np(&actions, directory);
+
+    sigset_t all, held;
+    sigfillset(&all);
+    sigemptyset(&held); /* until the launcher is ready for them */
+    sigaddset(&held, SIGTERM);
+    sigaddset(&held, LAUNCH_KILL_SIGNAL);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    posix_spawnattr_setsigmask(&attributes, &held);
+    posix_spawnattr_setflags(&attributes,
+                             POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETSIGMASK);
+
+    int failure = posix_spawn(pid, arguments[0], &actions, &attributes, arguments, env);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+bool launch_start(Launch *launch, const Process *process, const char *mode, int out, int err,
+                  GError **error)
+{
+    g_auto(GStrv) inherited = process->env ? NULL : environment_inherited();
+    char *const *env = process->env ? process->env : inherited;
+    g_auto(GStrv) arguments = launcher_arguments(process, mode, env, &launch->in_shell);
+
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0)
+        return fail_errno(error, "cannot make a pipe");
+    g_auto(Descriptor) theirs = ends[1];
+    launch->report = ends[0];
+    int failure =
+        spawn(&launch->pid, arguments, env, process->directory, (int[]){out, err, theirs});
+    if (failure == 0)
+        return true;
+    descriptor_close(&launch->report);
+    if (process->directory && !g_file_test(process->directory, G_FILE_TEST_IS_DIR))
+        return fail(error, "an earlier command removed or renamed its own folder, %s",
+                    process->directory);
+    return fail(error, "cannot start %s in %s: %s", arguments[0],
+                process->directory ? process->directory : ".", g_strerror(failure));
+}
+
+bool launch_wait(const Launch *launch, double seconds)
+{
+    struct pollfd report = {.fd = launch->report, .events = POLLIN};
+    return poll(&report, 1, (int)MIN(seconds * 1000, G_MAXINT)) > 0;
+}
+
+bool launch_finish(Launch *launch, double grace, LaunchReport *report)
+{
+    if (!launch_wait(launch, 0))
+        kill(launch->pid, SIGTERM);
+    if (!launch_wait(launch, grace))
+        kill(launch->pid, LAUNCH_KILL_SIGNAL);
+    bool reported = read(launch->report, report, sizeof *report) == sizeof *report;
+    waitpid(launch->pid, NULL, 0);
+    descriptor_close(&launch->report);
+    return reported;
+}

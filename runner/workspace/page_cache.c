@@ -1,0 +1,205 @@
+#include "runner/workspace/page_cache.h"
+
+#include "gate/model/metric.h"
+#include "runner/process/cancel.h"
+#include "util/file.h"
+#include "util/list.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* A smaller file spreads over too few cache sets to matter. */
+#define SMALLEST_TWIN (64 << 10)
+
+/* The most that is read again on each side before a pair. More than this fits no cache anyway. */
+#define MOST_MOVED (16 * MEBIBYTE)
+
+/* A path at which both sides have a file. */
+typedef struct {
+    char *path; /* below the fixed path */
+    struct timespec modified[SIDE_COUNT];
+    enum { UNCOMPARED, EQUAL, UNEQUAL } content;
+    off_t size;
+    char *set_aside; /* head's own file, while it has base's */
+} Twin;
+
+struct PageCache {
+    SideDir *dirs[SIDE_COUNT];
+    Side walked;
+    GPtrArray *twins;
+    GPtrArray *moved; /* the twins that are read, and cannot be shared */
+    GRand *coin;
+    char *shelf;
+};
+
+static void twin_free(void *data)
+{
+    Twin *twin = data;
+    g_free(twin->path);
+    g_free(twin->set_aside);
+    g_free(twin);
+}
+
+/* Python checks its bytecode against a source's time, which the link would change. */
+static bool are_twins(const char *relative, const struct stat *base, const struct stat *head)
+{
+    return S_ISREG(head->st_mode) && base->st_mode == head->st_mode &&
+           base->st_size >= SMALLEST_TWIN && !g_str_has_suffix(relative, ".py") &&
+           !g_str_has_suffix(relative, ".pyc");
+}
+
+static bool evict(const char *path, const char *relative, const struct stat *status, void *data,
+                  GError **error)
+{
+    PageCache *page_cache = data;
+    const SideDir *other =
+        page_cache->dirs[page_cache->walked == SIDE_BASE ? SIDE_HEAD : SIDE_BASE];
+    g_autofree char *fixed = g_build_filename(other->folder, relative, NULL);
+    g_autofree char *other_path = side_dir_locate(other, fixed);
+    struct stat theirs;
+    bool paired = lstat(other_path, &theirs) == 0;
+    if (!S_ISREG(status->st_mode) || (paired && theirs.st_ino == status->st_ino))
+        return true;
+
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
+    posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    if (page_cache->walked == SIDE_BASE && paired && are_twins(relative, status, &theirs)) {
+        Twin twin = {
+            g_steal_pointer(&fixed), {status->st_mtim, theirs.st_mtim}, .size = theirs.st_size};
+        g_ptr_array_add(page_cache->twins, g_memdup2(&twin, sizeof twin));
+    }
+    return cancel_check(error);
+}
+
+PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
+{
+    g_autoptr(PageCache) page_cache = g_new(PageCache, 1);
+    *page_cache = (PageCache){.dirs = {base, head},
+                              .twins = g_ptr_array_new_with_free_func(twin_free),
+                              .moved = g_ptr_array_new(),
+                              .coin = g_rand_new_with_seed(1),
+                              .shelf = workspace_scratch(base->workspace, "placement", error)};
+    if (!page_cache->shelf)
+        return NULL;
+
+    /* A dirty page cannot be dropped, and writing it out later would disturb a timing. */
+    g_auto(Descriptor) disk = open(page_cache->shelf, O_RDONLY | O_CLOEXEC);
+    syncfs(disk);
+    FOR_EACH_SIDE (side) {
+        g_autofree char *root = side_dir_locate(page_cache->dirs[side], base->folder);
+        page_cache->walked = side;
+        file_walk(root, evict, page_cache, NULL); /* what we cannot read, no benchmark can */
+    }
+    return cancel_check(error) ? g_steal_pointer(&page_cache) : NULL;
+}
+
+void page_cache_free(PageCache *page_cache)
+{
+    g_ptr_array_unref(page_cache->twins);
+    g_ptr_array_unref(page_cache->moved);
+    g_rand_free(page_cache->coin);
+    g_free(page_cache->shelf);
+    g_free(page_cache);
+}
+
+static bool untouched(const Twin *twin, Side side, const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_mtim.tv_sec == twin->modified[side].tv_sec &&
+           status.st_mtim.tv_nsec == twin->modified[side].tv_nsec;
+}
+
+static bool in_page_cache(GMappedFile *file)
+{
+    size_t page = sysconf(_SC_PAGESIZE), pages = (g_mapped_file_get_length(file) + page - 1) / page;
+    g_autofree guchar *resident = g_malloc0(pages);
+    mincore(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), resident);
+    return pages && memchr(resident, 1, pages);
+}
+
+/* Only a file that was read is compared: a build folder holds gigabytes that no benchmark reads. */
+static void compare_if_read(Twin *twin, const char *base_path, const char *head_path)
+{
+    if (twin->content != UNCOMPARED)
+        return;
+    g_autoptr(GMappedFile) base = g_mapped_file_new(base_path, FALSE, NULL);
+    g_autoptr(GMappedFile) head = g_mapped_file_new(head_path, FALSE, NULL);
+    if (!base || !head || !in_page_cache(base))
+        return;
+    g_autoptr(GBytes) base_bytes = g_mapped_file_get_bytes(base);
+    g_autoptr(GBytes) head_bytes = g_mapped_file_get_bytes(head);
+    twin->content = g_bytes_equal(base_bytes, head_bytes) ? EQUAL : UNEQUAL;
+}
+
+bool page_cache_share(PageCache *page_cache, GError **error)
+{
+    guint shared = 0;
+    size_t moved = 0;
+    g_ptr_array_set_size(page_cache->moved, 0);
+    FOR_EACH (Twin, twin, page_cache->twins) {
+        g_autofree char *base = side_dir_locate(page_cache->dirs[SIDE_BASE], twin->path);
+        g_autofree char *head = side_dir_locate(page_cache->dirs[SIDE_HEAD], twin->path);
+        if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_HEAD, head))
+            continue;
+        compare_if_read(twin, base, head);
+        if (twin->content == UNEQUAL && moved + twin->size <= MOST_MOVED) {
+            moved += twin->size;
+            g_ptr_array_add(page_cache->moved, twin);
+        }
+        if (twin->content != EQUAL)
+            continue;
+        g_autofree char *aside = g_strdup_printf("%s/%u", page_cache->shelf, shared++);
+        if (link(base, aside) == 0 &&
+            renameat2(AT_FDCWD, aside, AT_FDCWD, head, RENAME_EXCHANGE) == 0)
+            twin->set_aside = g_steal_pointer(&aside);
+        else
+            unlink(aside);
+    }
+    return cancel_check(error);
+}
+
+static void read_through(Descriptor file)
+{
+    char block[1 << 16];
+    while (read(file, block, sizeof block) > 0)
+        continue;
+}
+
+void page_cache_shuffle(PageCache *page_cache)
+{
+    FOR_EACH (const Twin, twin, page_cache->moved) {
+        Descriptor files[SIDE_COUNT];
+        bool swapped = g_rand_boolean(page_cache->coin);
+        FOR_EACH_SIDE (side) {
+            g_autofree char *path = side_dir_locate(page_cache->dirs[side ^ swapped], twin->path);
+            files[side] = open(path, O_RDONLY | O_CLOEXEC);
+            posix_fadvise(files[side], 0, 0, POSIX_FADV_DONTNEED);
+        }
+        FOR_EACH_SIDE (side) {
+            read_through(files[side]);
+            descriptor_close(&files[side]);
+        }
+    }
+}
+
+bool page_cache_unshare(PageCache *page_cache, GError **error)
+{
+    const Twin *written = NULL;
+    FOR_EACH (Twin, twin, page_cache->twins) {
+        g_autofree char *aside = g_steal_pointer(&twin->set_aside);
+        if (!aside)
+            continue;
+        g_autofree char *base = side_dir_locate(page_cache->dirs[SIDE_BASE], twin->path);
+        g_autofree char *head = side_dir_locate(page_cache->dirs[SIDE_HEAD], twin->path);
+        if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_BASE, head))
+            written = twin;
+        if (rename(aside, head) != 0)
+            return fail_errno(error, "cannot put %s back", twin->path);
+    }
+    return !written || fail_with(error, ERROR_INVALID,
+                                 "a timed run wrote to %s, which the sides shared because the "
+                                 "warm-up only read it; raise `warmup`",
+                                 written->path);
+}

@@ -1,0 +1,23 @@
+/* Where a file's pages happen to lie in memory can move a benchmark by several percent, for a whole
+ * run and always the same way, so no interleaving cancels it. Hence both trees leave the page
+ * cache, to be read back alike; files that are equal on both sides become one file while they are
+ * timed; and those that differ get new pages for each pair, which turns their bias into noise. */
+#pragma once
+
+#include "runner/workspace/workspace.h"
+
+typedef struct PageCache PageCache;
+
+/* Writes both side dirs' files to disk, and drops them from the page cache. */
+PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error);
+void page_cache_free(PageCache *page_cache);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PageCache, page_cache_free)
+
+/* After a warm-up: links the equal files that it read, and that no run has ever written. */
+bool page_cache_share(PageCache *page_cache, GError **error);
+
+/* Before a pair: reads the unequal files that the warm-up read into new pages. */
+void page_cache_shuffle(PageCache *page_cache);
+
+/* Gives each side its own again, since the next benchmark may write them. Fails if this one did. */
+bool page_cache_unshare(PageCache *page_cache, GError **error);

@@ -1,0 +1,189 @@
+/* CACHE/work-N is a workspace, held by whoever has the lock on CACHE/work-N.lock. The lowest free N
+ * is taken, which keeps paths equal from run to run, for ccache. */
+#include "runner/workspace/workspace.h"
+
+#include "runner/machine/lock.h"
+#include "runner/process/cancel.h"
+#include "runner/process/environment.h"
+#include "util/file.h"
+#include "util/list.h"
+#include "util/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+
+struct Workspace {
+    char *root;
+    Descriptor lock;
+    GPtrArray *dirs;
+    SideDir *entered;
+};
+
+/* Tools that keep compiled code outside the tree, where the two sides would share it. */
+static const struct {
+    const char *variable, *folder;
+} private_caches[] = {
+    {"NOISEGATE_CACHE", "own"},
+    {"TRITON_CACHE_DIR", "triton"},
+    {"TORCH_EXTENSIONS_DIR", "torch-extensions"},
+    {"TORCHINDUCTOR_CACHE_DIR", "inductor"},
+    {"FLASHINFER_WORKSPACE_BASE", "flashinfer"},
+    {"CUDA_CACHE_PATH", "cuda"},
+    {"CUPY_CACHE_DIR", "cupy"},
+    {"NUMBA_CACHE_DIR", "numba"},
+};
+
+char *workspace_cache_root(void)
+{
+    return g_build_filename(g_get_user_cache_dir(), "noisegate", NULL);
+}
+
+static void side_dir_free(void *data)
+{
+    SideDir *dir = data;
+    g_free(dir->name);
+    g_free(dir->folder);
+    g_free(dir->tree);
+    g_free(dir->cache);
+    g_free(dir->parked);
+    g_ptr_array_unref(dir->env);
+    g_strfreev(dir->artifacts);
+    g_strfreev(dir->modules);
+    g_free(dir);
+}
+
+/* Empties workspace `number` if nobody holds it, and takes it if we have none yet. */
+static bool visit_slot(Workspace *workspace, const char *cache, guint number, bool *exists,
+                       GError **error)
+{
+    g_autofree char *root = g_strdup_printf("%s/work-%u", cache, number);
+    g_autofree char *lock_path = g_strconcat(root, ".lock", NULL);
+    g_auto(Descriptor) lock =
+        open(lock_path, O_RDWR | O_CLOEXEC | (workspace->root ? 0 : O_CREAT), 0666);
+    *exists = lock >= 0;
+    if (lock < 0)
+        return workspace->root || fail_errno(error, "cannot create %s", lock_path);
+    if (flock(lock, LOCK_EX | LOCK_NB) != 0)
+        return errno == EWOULDBLOCK || fail_errno(error, "cannot lock %s", lock_path);
+
+    /* One that cannot be emptied, as after a build that used sudo, is passed over. */
+    if (file_remove_while(root, cancel_check, NULL) && !workspace->root) {
+        workspace->root = g_steal_pointer(&root);
+        workspace->lock = g_steal_fd(&lock);
+    }
+    return true;
+}
+
+Workspace *workspace_open(GError **error)
+{
+    g_autofree char *named = workspace_cache_root();
+    if (!folder_make(named, error))
+        return NULL;
+    g_autofree char *cache = realpath(named, NULL); /* as children will see it in /proc */
+
+    g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
+    workspace->lock = -1;
+    workspace->dirs = g_ptr_array_new_with_free_func(side_dir_free);
+    bool exists = true;
+    for (guint number = 0; exists; number++) {
+        if (!visit_slot(workspace, cache ? cache : named, number, &exists, error))
+            return NULL;
+    }
+    return folder_make(workspace->root, error) ? g_steal_pointer(&workspace) : NULL;
+}
+
+void workspace_close(Workspace *workspace)
+{
+    g_autoptr(GError) error = NULL;
+    if (workspace->root && !file_remove_while(workspace->root, cancel_check_overdue, &error))
+        log_line("warning: %s is left for the next run to remove: %s", workspace->root,
+                 error->message);
+    descriptor_close(&workspace->lock);
+    g_ptr_array_unref(workspace->dirs);
+    g_free(workspace->root);
+    g_free(workspace);
+}
+
+static bool make_caches(SideDir *dir, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(private_caches); i++) {
+        g_autofree char *path = g_build_filename(dir->cache, private_caches[i].folder, NULL);
+        facts_set(dir->env, private_caches[i].variable, path);
+        if (!folder_make(path, error))
+            return false;
+    }
+    return true;
+}
+
+SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *tree,
+                            GError **error)
+{
+    SideDir *dir = g_new0(SideDir, 1);
+    dir->workspace = workspace;
+    dir->name = g_strdup(name);
+    dir->folder = g_build_filename(workspace->root, "side", NULL);
+    dir->parked = g_strdup_printf("%s/parked-%u", workspace->root, workspace->dirs->len);
+    dir->tree = tree ? g_strdup(tree) : g_build_filename(dir->folder, "tree", NULL);
+    dir->cache = g_build_filename(dir->folder, "cache", NULL);
+    dir->env = facts_new();
+    g_ptr_array_add(workspace->dirs, dir);
+
+    facts_set(dir->env, "PWD", dir->tree);
+    if (g_getenv(LOCK_HOLDER_VARIABLE))
+        facts_set(dir->env, LOCK_HOLDER_VARIABLE, g_getenv(LOCK_HOLDER_VARIABLE));
+    if (!tree && g_getenv("GITHUB_WORKSPACE"))
+        facts_set(dir->env, "GITHUB_WORKSPACE", dir->tree);
+    bool ready = folder_make(dir->parked, error) && side_dir_enter(dir, error) &&
+                 folder_make(dir->tree, error) && make_caches(dir, error);
+    return ready ? dir : NULL;
+}
+
+SideDir *workspace_find_side(const Workspace *workspace, const char *name)
+{
+    FOR_EACH (SideDir, dir, workspace->dirs) {
+        if (g_str_equal(dir->name, name))
+            return dir;
+    }
+    return NULL;
+}
+
+char *workspace_scratch(Workspace *workspace, const char *name, GError **error)
+{
+    g_autofree char *path = g_build_filename(workspace->root, "scratch", name, NULL);
+    return file_remove(path, error) && folder_make(path, error) ? g_steal_pointer(&path) : NULL;
+}
+
+static bool move(const char *from, const char *to, GError **error)
+{
+    return rename(from, to) == 0 || fail_errno(error, "cannot move %s to %s", from, to);
+}
+
+bool side_dir_enter(SideDir *dir, GError **error)
+{
+    SideDir **entered = &dir->workspace->entered;
+    if (*entered == dir)
+        return true;
+    if (*entered && !move(dir->folder, (*entered)->parked, error))
+        return false;
+    *entered = move(dir->parked, dir->folder, error) ? dir : NULL;
+    return *entered;
+}
+
+char *side_dir_locate(const SideDir *dir, const char *path)
+{
+    g_autofree char *full = g_canonicalize_filename(path, dir->tree);
+    const char *tail = g_str_has_prefix(full, dir->folder) ? full + strlen(dir->folder) : NULL;
+    if (dir->workspace->entered == dir || !tail || (*tail && *tail != '/'))
+        return g_steal_pointer(&full);
+    return g_strconcat(dir->parked, tail, NULL);
+}
+
+GStrv side_dir_environment(const SideDir *dir)
+{
+    GStrv env = environment_inherited();
+    environment_set(&env, dir->env);
+    return env;
+}

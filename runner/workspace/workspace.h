@@ -1,0 +1,57 @@
+/* Where the sides live. Each has a folder of its own, which is renamed to one fixed path for as
+ * long as it builds or runs. Paths that end up in binaries, kernel names, RPATHs, virtualenvs and
+ * the environment are then the same on both sides, and no side can reach the other's files.
+ *
+ *     FOLDER/tree     the checkout
+ *     FOLDER/cache    what compilers and JITs would otherwise keep in the home folder
+ */
+#pragma once
+
+#include "util/error.h"
+#include "util/facts.h"
+
+typedef struct Workspace Workspace;
+
+typedef struct {
+    Workspace *workspace;
+    char *name;   /* "base", "head", or a variant's */
+    char *folder; /* the fixed path; valid while the side dir is entered, like `tree` and `cache` */
+    char *tree;   /* where commands run */
+    char *cache;  /* holds a folder for each JIT, such as triton/ */
+    Facts *env;   /* every variable that noisegate sets here; stages add to it */
+    GStrv artifacts; /* declared files, relative to `tree`, once they are built */
+    GStrv modules; /* the project's top-level Python modules, which must come from this side dir */
+    char *parked;  /* where the folder is while another side dir is entered */
+} SideDir;
+
+/* Takes an unused workspace under the cache folder, and clears out those left by dead runs. */
+Workspace *workspace_open(GError **error);
+
+/* Removes every side dir, on disk too. */
+void workspace_close(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
+
+/* A new side dir that the workspace owns, entered. Its tree is empty, or is the existing folder
+ * `tree` if that is not NULL. */
+SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *tree,
+                            GError **error);
+
+/* The one of that name, or NULL. */
+SideDir *workspace_find_side(const Workspace *workspace, const char *name);
+
+/* An emptied folder outside every side dir, at the same path each time it is asked for by `name`.
+ */
+char *workspace_scratch(Workspace *workspace, const char *name, GError **error);
+
+/* Moves the side dir to the fixed path, and whichever was there away. */
+bool side_dir_enter(SideDir *dir, GError **error);
+
+/* Where `path`, a path below the fixed one, is for this side dir right now, entered or not. A
+ * relative path starts at the tree. */
+char *side_dir_locate(const SideDir *dir, const char *path);
+
+/* The whole environment for a command at this side dir. */
+GStrv side_dir_environment(const SideDir *dir);
+
+/* $XDG_CACHE_HOME/noisegate */
+char *workspace_cache_root(void);

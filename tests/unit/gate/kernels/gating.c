@@ -1,0 +1,355 @@
+/* Whole trials, on traces of bench/gpu/workloads that were recorded on an H200. */
+#include "gate/verdict/trial.h"
+#include "runner/gpu/timings.h"
+#include "tests/unit/test.h"
+#include "util/list.h"
+
+/* A recorded trace, and what is done to the kernel named `kernel` in it. Zero changes nothing. */
+typedef struct {
+    const char *trace, *kernel;
+    double slowdown;
+    const char *renamed;
+    bool removed;
+    guint second; /* among the last so many launches, it is another case, `flush_cache` */
+    double second_slowdown;
+    const char *slowed; /* another kernel, which takes 3% longer */
+    guint stall;        /* nanoseconds that each of its launches comes late */
+    guint loading;      /* nanoseconds more, for its first one */
+    guint block;
+    guint fewer;  /* launches that are cut off the end of the trace */
+    bool refits;  /* and a few more, which differ from run to run */
+    guint sizes;  /* the launches are a sweep over this many grids, each twice the last */
+    guint halved; /* times that each of those grids is halved */
+} Program;
+
+static void edit_launch(Trace *trace, Work *work, const Program *program, guint size)
+{
+    Shape *shape = g_memdup2(work->shape, sizeof *shape);
+    g_ptr_array_add(trace->shapes, shape);
+    work->shape = shape;
+    shape->name = program->renamed ? g_intern_string(program->renamed) : shape->name;
+    shape->block[0] = program->block ? program->block : shape->block[0];
+    shape->grid[0] = shape->grid[0] << size >> program->halved;
+    double time = (double)(work->time.end - work->time.start) * (1 << size);
+    work->time.end = work->time.start + (gint64)(time * (1 + program->slowdown));
+}
+
+static void edit_schedule(Trace *trace, const Program *program)
+{
+    gint64 late = 0;
+    guint kept = 0;
+    FOR_EACH_VALUE (Work, work, trace->work) {
+        bool chosen = g_strcmp0(work->shape->name, program->kernel) == 0;
+        late += chosen ? program->stall + (late ? 0 : program->loading) : 0;
+        work->time = (Interval){work->time.start + late, work->time.end + late};
+        if (g_strcmp0(work->shape->name, program->slowed) == 0)
+            work->time.end += (work->time.end - work->time.start) * 3 / 100;
+        if (!chosen || !program->removed)
+            g_array_index(trace->work, Work, kept++) = *work;
+    }
+    g_array_set_size(trace->work, kept);
+    FOR_EACH_VALUE (Pass, pass, trace->passes)
+        pass->time.end += program->stall;
+}
+
+static Readings *run(const Program *program, guint pair, const char *range)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_build_filename(FIXTURES, "gpu", program->trace, NULL);
+    g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
+    char *ranges[] = {(char *)range, NULL};
+    TraceRequest request = {.ranges = range ? ranges : NULL, .frames = frames};
+    g_autoptr(Trace) trace = trace_read(folder, &request, &error);
+    g_assert_no_error(error);
+    guint cut = program->fewer + (program->refits ? 2 * (pair % 3) : 0);
+    g_array_set_size(trace->work, trace->work->len - cut);
+    edit_schedule(trace, program);
+    guint at = 0;
+    FOR_EACH_VALUE (Work, work, trace->work) {
+        Program second = {.renamed = "flush_cache", .slowdown = program->second_slowdown};
+        bool last = trace->work->len - at <= program->second;
+        if (g_strcmp0(work->shape->name, program->kernel) == 0)
+            edit_launch(trace, work, last ? &second : program,
+                        program->sizes * at / trace->work->len);
+        at++;
+    }
+    Readings *readings = record_list_new();
+    timings_read(trace, &request, readings);
+    return readings;
+}
+
+typedef struct {
+    Program base, head;
+    Iterations iterations;
+    const char *gate, *range;
+} Interleaver;
+
+static GPtrArray *judge(Interleaver interleaver)
+{
+    char *gate[] = {(char *)interleaver.gate, NULL};
+    GateRules rules = {DEFAULT_THRESHOLD, DEFAULT_GPU_THRESHOLD, interleaver.gate ? gate : NULL,
+                       .iterations = interleaver.iterations};
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET});
+    for (guint pair = 0; !trial_finished(trial); pair++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(Readings) base = run(&interleaver.base, pair, interleaver.range);
+        g_autoptr(Readings) head = run(&interleaver.head, pair + 1, interleaver.range);
+        trial_add(trial, base, head, pair % 2, false, &error);
+        g_assert_no_error(error);
+        g_assert_cmpuint(pair, <, 20);
+    }
+    return trial_take_metrics(trial);
+}
+
+/* The gated rows that are not unchanged, as "ID=VERDICT ...". */
+static char *outcome_of(const GPtrArray *metrics)
+{
+    GString *text = g_string_new(NULL);
+    guint gated = 0;
+    FOR_EACH (const Metric, metric, metrics) {
+        gated += metric->gated;
+        if (metric->gated && metric->verdict != VERDICT_UNCHANGED)
+            g_string_append_printf(text, "%s%s=%s", text->len ? " " : "", metric->id,
+                                   verdict_names[metric->verdict]);
+    }
+    g_assert_cmpuint(gated, >, 0);
+    return g_string_free(text, FALSE);
+}
+
+#define EXPECT(expected, ...)                                                                      \
+    do {                                                                                           \
+        g_autoptr(GPtrArray) judged = judge((Interleaver){__VA_ARGS__});                           \
+        g_autofree char *outcome = outcome_of(judged);                                             \
+        g_assert_cmpstr(outcome, ==, expected);                                                    \
+    } while (0)
+
+#define STEPS(change) .base = {"steps-base"}, .head = {"steps-" change}, .range = "step"
+#define DO_BENCH(...)                                                                              \
+    {                                                                                              \
+        "do_bench", "iterate", .refits = true, __VA_ARGS__                                         \
+    }
+
+static void assert_fact(const Metric *metric, const char *name, const char *base, const char *head)
+{
+    g_assert_cmpstr(facts_get(metric->facts[SIDE_BASE], name), ==, base);
+    g_assert_cmpstr(facts_get(metric->facts[SIDE_HEAD], name), ==, head);
+}
+
+static void a_slower_kernel_fails_and_is_named(void)
+{
+    EXPECT("b:gpu_time=regression b/step:range_time=regression b/scale:kernel_time=regression",
+           STEPS("slower"));
+}
+
+static void a_faster_kernel_does_not_hide_a_slower_one(void)
+{
+    g_autoptr(GPtrArray) metrics =
+        judge((Interleaver){{"steps-base"}, {"steps-slower", "reduce", .slowdown = -0.3}});
+    g_assert_cmpint(metrics_find(metrics, "b:gpu_time")->verdict, ==, VERDICT_IMPROVEMENT);
+    g_assert_true(metric_fails(metrics_find(metrics, "b/scale:kernel_time")));
+}
+
+static void fusion_passes_under_a_new_name_or_an_old_one(void)
+{
+    EXPECT("b:gpu_time=improvement b/step:range_time=improvement", STEPS("fused"));
+    EXPECT("b:gpu_time=improvement b/step:range_time=improvement", STEPS("absorbed"));
+}
+
+static void fusion_is_no_excuse_for_another_kernel(void)
+{
+    g_autoptr(GPtrArray) metrics =
+        judge((Interleaver){{"steps-base"}, {"steps-fused", "reduce", .slowdown = 0.03}});
+    g_assert_true(metric_fails(metrics_find(metrics, "b/reduce:kernel_time")));
+}
+
+static bool fails(Program base, Program head, const char *id)
+{
+    g_autoptr(GPtrArray) metrics = judge((Interleaver){base, head});
+    return metric_fails(metrics_find(metrics, id));
+}
+
+/* A step is scale, shift, reduce, mark. */
+static void a_removed_kernel_excuses_only_a_neighbour(void)
+{
+    Program base = {"steps-base"}, head = {"steps-base", "scale", .removed = true};
+    head.slowed = "reduce";
+    g_assert_true(fails(base, head, "b/reduce:kernel_time"));
+    head.slowed = "shift";
+    g_assert_false(fails(base, head, "b/shift:kernel_time"));
+}
+
+static void a_removed_kernel_excuses_only_one_of_its_neighbours(void)
+{
+    Program base = {"steps-base"}, head = {"steps-absorbed", .slowed = "reduce"};
+    g_assert_true(fails(base, head, "b/reduce:kernel_time"));
+    g_assert_false(fails(base, head, "b/scale:kernel_time"));
+}
+
+static void a_new_name_elsewhere_does_not_spoil_a_fusion(void)
+{
+    Program head = {"steps-absorbed", "mark", .renamed = "other"};
+    g_assert_false(fails((Program){"steps-base"}, head, "b/scale:kernel_time"));
+}
+
+static void loading_neither_hides_a_stall_nor_looks_like_one(void)
+{
+    Program base = {"steps-base", "shift", .loading = 1000000000}, head = base;
+    head.loading += 50000000;
+    EXPECT("", base, head);
+    head.stall = 20000;
+    EXPECT("b:loop_time=regression", base, head);
+}
+
+static void a_small_stall_fails_in_a_range_that_a_glob_chose(void)
+{
+    EXPECT("b:loop_time=regression", .base = {"steps-base"},
+           .head = {"steps-base", "shift", .stall = 20000}, .range = "st*");
+}
+
+static void a_fusion_that_loses_time_fails(void)
+{
+    g_autoptr(GPtrArray) metrics =
+        judge((Interleaver){{"steps-base"}, {"steps-absorbed", "scale", .slowdown = 0.3}});
+    g_assert_true(metric_fails(metrics_find(metrics, "b/scale:kernel_time")));
+}
+
+static void a_reshaped_kernel_is_matched_by_name_and_explained(void)
+{
+    EXPECT("", {"steps-base"}, {"steps-base", "scale", .block = 128});
+    g_autoptr(GPtrArray) metrics = judge((Interleaver){STEPS("reshaped")});
+    const Metric *scale = metrics_find(metrics, "b/scale:kernel_time");
+    g_assert_true(metric_fails(scale));
+    assert_fact(scale, "block", "256", "128");
+    assert_fact(scale, "grid", "256", "512");
+    g_assert_cmpfloat_with_epsilon(scale->share, 42.0 / 172, 0.01);
+}
+
+static void the_total_decides_on_a_renamed_kernel(void)
+{
+    EXPECT("", STEPS("renamed"));
+    EXPECT("b:gpu_time=regression", .base = {"steps-base"},
+           .head = {"steps-slower", "scale", .renamed = "other"});
+}
+
+static void renaming_the_only_gated_kernel_leaves_the_total_gated(void)
+{
+    EXPECT("b:gpu_time=regression", .base = {"steps-base"},
+           .head = {"steps-slower", "scale", .renamed = "other"}, .gate = "scale");
+}
+
+static void a_host_that_stalls_fails_with_or_without_a_named_range(void)
+{
+    EXPECT("b/step:range_time=regression", STEPS("stalled"));
+    EXPECT("b:gpu_span=regression b:loop_time=regression b/step:range_time=regression",
+           .base = {"steps-base"}, .head = {"steps-stalled"});
+}
+
+static void twice_the_launches_fail_and_are_named(void)
+{
+    EXPECT("b:gpu_time=regression b/step:range_time=regression b/reduce:kernel_total=regression",
+           STEPS("doubled"));
+    g_autoptr(GPtrArray) metrics = judge((Interleaver){STEPS("doubled")});
+    assert_fact(metrics_find(metrics, "b/reduce:kernel_total"), "launches", "12", "24");
+}
+
+static void a_small_kernel_is_gated_only_by_name(void)
+{
+    EXPECT("", STEPS("small"));
+    EXPECT("b/mark:kernel_time=regression", STEPS("small"), .gate = "mark");
+}
+
+static void under_a_time_budget_a_slower_kernel_fails(void)
+{
+    const char *failure = "b/iterate:kernel_time=regression";
+    for (Iterations said = ITERATIONS_UNDECLARED; said <= ITERATIONS_ADAPTIVE; said += 2) {
+        EXPECT(failure, DO_BENCH(), DO_BENCH(.slowdown = 0.03, .fewer = 8), said);
+        EXPECT(failure, DO_BENCH(), DO_BENCH(.slowdown = 0.03, .fewer = 8, .block = 256), said);
+    }
+}
+
+static void under_a_time_budget_a_faster_kernel_never_fails(void)
+{
+    EXPECT("b/iterate:kernel_time=improvement", DO_BENCH(.fewer = 16), DO_BENCH(.slowdown = -0.03));
+}
+
+static void do_bench_is_known_even_when_its_counts_are_steady(void)
+{
+    EXPECT("b/iterate:kernel_time=improvement", {"do_bench", .fewer = 16},
+           {"do_bench", "iterate", .slowdown = -0.03});
+}
+
+static void counts_that_vary_reveal_a_time_budget_unless_it_is_denied(void)
+{
+    Program base = {"steps-base", .fewer = 16, .refits = true};
+    Program head = {"steps-base", .refits = true};
+    EXPECT("", base, head);
+    g_autoptr(GPtrArray) metrics = judge((Interleaver){base, head, ITERATIONS_FIXED});
+    g_assert_true(metric_fails(metrics_find(metrics, "b:gpu_time")));
+}
+
+static void a_block_size_in_a_template_is_still_the_same_kernel(void)
+{
+    EXPECT("b/k<128>:kernel_time=regression", DO_BENCH(.renamed = "k<128>"),
+           DO_BENCH(.renamed = "k<256>", .block = 256, .slowdown = 0.03));
+}
+
+static void a_sweep_is_paired_by_size_when_its_grids_shift(void)
+{
+    EXPECT("", DO_BENCH(.sizes = 3), DO_BENCH(.sizes = 3, .halved = 1));
+}
+
+static void a_case_that_comes_or_goes_is_no_regression(void)
+{
+    Program one = DO_BENCH(.fewer = 24);
+    EXPECT("", DO_BENCH(.second = 24, .second_slowdown = -0.9), one);
+    EXPECT("b:iteration_time=inconclusive", one, DO_BENCH(.second = 24, .second_slowdown = 2));
+}
+
+static void under_do_bench_a_kernel_named_like_a_flush_is_measured(void)
+{
+    EXPECT("b/flush_cache:kernel_time=regression", DO_BENCH(.second = 24),
+           DO_BENCH(.second = 24, .second_slowdown = 0.03));
+}
+
+static void unmatched_kernels_with_other_counts_are_never_unchanged(void)
+{
+    EXPECT("b:iteration_time=inconclusive", DO_BENCH(), DO_BENCH(.renamed = "other", .fewer = 4));
+    EXPECT("b:iteration_time=regression", DO_BENCH(), DO_BENCH(.renamed = "other", .slowdown = 1));
+
+    /* Twice the launches at half the time each: the same total, which may be a budget. */
+    Program twice = {"steps-doubled", "reduce", .slowdown = -0.5, .renamed = "other"};
+    EXPECT("b:gpu_time=inconclusive", {"steps-base"}, twice, .gate = "gpu_time");
+    EXPECT("b:gpu_time=inconclusive", {"steps-base"}, twice, ITERATIONS_ADAPTIVE, "gpu_time");
+    EXPECT("", {"steps-base"}, twice, ITERATIONS_FIXED, "gpu_time");
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_TEST(a_slower_kernel_fails_and_is_named);
+    ADD_TEST(a_faster_kernel_does_not_hide_a_slower_one);
+    ADD_TEST(fusion_passes_under_a_new_name_or_an_old_one);
+    ADD_TEST(fusion_is_no_excuse_for_another_kernel);
+    ADD_TEST(a_removed_kernel_excuses_only_a_neighbour);
+    ADD_TEST(a_removed_kernel_excuses_only_one_of_its_neighbours);
+    ADD_TEST(a_new_name_elsewhere_does_not_spoil_a_fusion);
+    ADD_TEST(loading_neither_hides_a_stall_nor_looks_like_one);
+    ADD_TEST(a_small_stall_fails_in_a_range_that_a_glob_chose);
+    ADD_TEST(a_fusion_that_loses_time_fails);
+    ADD_TEST(a_reshaped_kernel_is_matched_by_name_and_explained);
+    ADD_TEST(the_total_decides_on_a_renamed_kernel);
+    ADD_TEST(renaming_the_only_gated_kernel_leaves_the_total_gated);
+    ADD_TEST(a_host_that_stalls_fails_with_or_without_a_named_range);
+    ADD_TEST(twice_the_launches_fail_and_are_named);
+    ADD_TEST(a_small_kernel_is_gated_only_by_name);
+    ADD_TEST(under_a_time_budget_a_slower_kernel_fails);
+    ADD_TEST(under_a_time_budget_a_faster_kernel_never_fails);
+    ADD_TEST(do_bench_is_known_even_when_its_counts_are_steady);
+    ADD_TEST(counts_that_vary_reveal_a_time_budget_unless_it_is_denied);
+    ADD_TEST(a_block_size_in_a_template_is_still_the_same_kernel);
+    ADD_TEST(a_sweep_is_paired_by_size_when_its_grids_shift);
+    ADD_TEST(a_case_that_comes_or_goes_is_no_regression);
+    ADD_TEST(under_do_bench_a_kernel_named_like_a_flush_is_measured);
+    ADD_TEST(unmatched_kernels_with_other_counts_are_never_unchanged);
+    return g_test_run();
+}

@@ -1,0 +1,75 @@
+#include "gate/verdict/statistics.h"
+
+#include "tests/unit/test.h"
+
+#include <math.h>
+
+/* Critical values of Wilcoxon's T, as in any textbook's table: reject when T is at most this. */
+static void cutoffs_match_the_published_table(void)
+{
+    static const double one_sided[] = {0.05, 0.025, 0.01, 0.005};
+    static const struct {
+        size_t count;
+        int critical[4];
+    } table[] = {
+        {5, {0, -1, -1, -1}},
+        {6, {2, 0, -1, -1}},
+        {8, {5, 3, 1, 0}},
+        {10, {10, 8, 5, 3}},
+        {14, {25, 21, 15, 12}},
+        {20, {60, 52, 43, 37}},
+        {25, {100, 89, 76, 68}},
+        {30, {151, 137, 120, 109}},
+        {40, {286, 264, 238, 220}},
+        {50, {466, 434, 397, 373}},
+        {100, {2045, 1955, 1850, 1779}},
+    };
+    for (size_t row = 0; row < G_N_ELEMENTS(table); row++) {
+        for (size_t level = 0; level < G_N_ELEMENTS(one_sided); level++)
+            g_assert_cmpint((int)signed_rank_cutoff(table[row].count, one_sided[level]) - 1, ==,
+                            table[row].critical[level]);
+    }
+}
+
+static void selection_agrees_with_sorting_every_average(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int attempt = 0; attempt < 200; attempt++) {
+        double values[24], averages[24 * 25 / 2];
+        size_t count = g_rand_int_range(random, 1, 25), total = 0;
+        for (size_t i = 0; i < count; i++)
+            values[i] = attempt % 2 ? g_rand_double_range(random, -1, 1)
+                                    : 0.1 * g_rand_int_range(random, -2, 3);
+        values_sort(values, count);
+        for (size_t i = 0; i < count; i++) {
+            for (size_t j = i; j < count; j++)
+                averages[total++] = (values[i] + values[j]) / 2;
+        }
+        values_sort(averages, total);
+        for (size_t rank = 1; rank <= total; rank++)
+            g_assert_cmpfloat(walsh_select(values, count, rank), ==, averages[rank - 1]);
+        g_assert_cmpint(signed_rank_above(values, count, 0.2, 0), ==,
+                        signed_rank_lower(values, count, 0.2) > 0);
+        g_assert_cmpint(signed_rank_below(values, count, 0.2, 0), ==,
+                        signed_rank_upper(values, count, 0.2) < 0);
+        g_assert_cmpfloat_with_epsilon(hodges_lehmann(values, count),
+                                       sorted_median(averages, total), 1e-15);
+    }
+}
+
+static void too_few_values_give_no_bound(void)
+{
+    const double values[] = {1, 2, 3, 4, 5};
+    g_assert_true(isinf(signed_rank_lower(values, 5, 0.01)));
+    g_assert_cmpfloat(signed_rank_lower(values, 5, 0.05), ==, 1);
+    g_assert_cmpfloat(signed_rank_upper(values, 5, 0.05), ==, 5);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    ADD_TEST(cutoffs_match_the_published_table);
+    ADD_TEST(selection_agrees_with_sorting_every_average);
+    ADD_TEST(too_few_values_give_no_bound);
+    return g_test_run();
+}
