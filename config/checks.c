@@ -91,6 +91,7 @@ bool check_benchmark(void *settings, GError **error)
            needs(benchmark->results, "results", benchmark->format, "format", error) &&
            needs(tolerant, "tolerance", benchmark->output, "output", error) &&
            needs(benchmark->range, "range", benchmark->gpu, "gpu: true", error) &&
+           needs(benchmark->at_once > 1, "at_once", benchmark->gpu, "gpu: true", error) &&
            needs(benchmark->cold_cache, "cold_cache", benchmark->gpu, "gpu: true", error);
 }
 

@@ -63,6 +63,7 @@ typedef struct {
     bool gpu;
     GStrv range;
     bool cold_cache;
+    int at_once; /* the most processes that may be alive together; -1 when not given */
 
     char *prepare;
     Service service;

@@ -99,6 +99,8 @@ static const Key benchmark_keys[] = {
         .choices = (const char *const[]){"auto", "fixed", "adaptive", NULL}),
     KEY(Benchmark, "cold_cache", cold_cache, KEY_FLAG, "Flush L2 before each launch or range",
         .strictness = STRICT_LARGER),
+    KEY(Benchmark, "at_once", at_once, KEY_COUNT, "The most of its GPU processes to start together",
+        .least = 1),
     KEY(Benchmark, "prepare", prepare, KEY_TEXT, "An untimed step on each side, before each row"),
     KEY(Benchmark, "service", service, KEY_SECTION, "A server that the command is a client of",
         .section = &service_section),
