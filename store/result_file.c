@@ -5,6 +5,8 @@
 #include "util/list.h"
 #include "util/text.h"
 
+#include <math.h>
+
 #define RUN_ID_PATTERN "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}\\z"
 
 /* The size of a file does not bound the work: "{}" can become a record of a kilobyte, and a stray
@@ -20,8 +22,8 @@ static bool check_schema(const cJSON *document, GError **error)
     if (schema > RESULT_SCHEMA)
         return fail(error, "its schema, %g, is newer than this noisegate reads (%d); upgrade it",
                     schema, RESULT_SCHEMA);
-    return schema == RESULT_SCHEMA ||
-           fail(error, "not a result file of noisegate's, since it lacks \"schema\": 1");
+    return (schema >= 1 && schema == floor(schema)) ||
+           fail(error, "not a result file of noisegate's, since it lacks a \"schema\" number");
 }
 
 typedef struct {
@@ -93,7 +95,7 @@ static bool check_comparison(const Comparison *comparison, GError **error)
     return true;
 }
 
-static bool check_result(Result *result, GError **error)
+bool result_check(Result *result, GError **error)
 {
     if (!g_regex_match_simple(RUN_ID_PATTERN, result->id, 0, 0))
         return fail(error, "id: expected up to 128 letters, digits, dots and dashes");
@@ -118,7 +120,7 @@ static bool parse(Result *result, const char *text, GError **error)
         !record_read(&comparison_type, record_append(result->comparisons, &comparison_type),
                      document, error))
         return false;
-    return check_result(result, error);
+    return result_check(result, error);
 }
 
 Result *result_file_read(const char *path, GError **error)
@@ -136,8 +138,9 @@ Result *result_file_read(const char *path, GError **error)
 }
 
 /* NULL if result_file_read would refuse the text for its size. */
-static char *print_within_limits(const Result *result, size_t most_pairs, GError **error)
+static char *print_within_limits(const Result *result, GError **error)
 {
+    size_t most_pairs = result_json_room(result, RESULT_FILE_LIMIT, JSON_MOST_VALUES);
     g_autoptr(cJSON) document = result_json(result, most_pairs);
     if (!check_bulk(document, error))
         return NULL;
@@ -151,10 +154,7 @@ static char *print_within_limits(const Result *result, size_t most_pairs, GError
 
 bool result_file_write(const Result *result, const char *path, GError **error)
 {
-    static const size_t allowances[] = {2000000, 500000, 0};
-    g_autofree char *text = NULL;
-    for (size_t i = 0; !text && i < G_N_ELEMENTS(allowances); i++)
-        text = print_within_limits(result, allowances[i], allowances[i] ? NULL : error);
+    g_autofree char *text = print_within_limits(result, error);
     return text ? file_write(path, text, strlen(text), error)
                 : fail_within(error,
                               "%s: this run is too large for one file; split its gate: ", path);

@@ -1,9 +1,7 @@
 /* A result as a JSON file, which is all that `report`, `comment` and `import` need.
  *
- * Members may be added under one schema number, since readers pass over those that they do not
- * know. A file may come from a fork's pull request, so reading trusts nothing in it: a result that
- * was read has hexadecimal commits, an id that is safe as a file name, sample columns of one
- * length, and the verdict that its rows and findings imply. */
+ * Every schema up to the current one is read. A file may come from a fork's pull request, so
+ * reading trusts nothing in it. */
 #pragma once
 
 #include "gate/model/result.h"
@@ -15,3 +13,7 @@
  * large to be read: samples are left out to make it fit. */
 bool result_file_write(const Result *result, const char *path, GError **error);
 Result *result_file_read(const char *path, GError **error);
+
+/* What reading demands of a result: hexadecimal commits, an id that is safe as a file name, sample
+ * columns of one length, and the verdict that its rows and findings imply. */
+bool result_check(Result *result, GError **error);

@@ -24,7 +24,7 @@ static char *print_rest(cJSON *object)
     for (cJSON *member = object->child, *next; member; member = next) {
         next = member->next;
         if (cJSON_IsNull(member) || cJSON_IsFalse(member) ||
-            (cJSON_IsObject(member) && !member->child))
+            ((cJSON_IsObject(member) || cJSON_IsArray(member)) && !member->child))
             cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
     }
     return cJSON_PrintUnformatted(object);

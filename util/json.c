@@ -5,9 +5,6 @@
 
 #include <math.h>
 
-/* cJSON spends about 100 bytes on a value, and a value can be as short as "0,". */
-#define MOST_VALUES 8000000
-
 static size_t count_of(const char *set, const char *start, const char *end)
 {
     size_t count = 0;
@@ -18,8 +15,8 @@ static size_t count_of(const char *set, const char *start, const char *end)
 
 bool json_check_size(const char *text, GError **error)
 {
-    return count_of(",[{", text, text + strlen(text)) <= MOST_VALUES ||
-           fail(error, "the JSON holds more than the limit of %d values", MOST_VALUES);
+    return count_of(",[{", text, text + strlen(text)) <= JSON_MOST_VALUES ||
+           fail(error, "the JSON holds more than the limit of %d values", JSON_MOST_VALUES);
 }
 
 cJSON *json_parse(const char *text, GError **error)

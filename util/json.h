@@ -7,6 +7,9 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
+/* cJSON spends about 100 bytes on a value, and a value can be as short as "0,". */
+#define JSON_MOST_VALUES 8000000
+
 /* Fails if the text holds more values than json_parse takes. */
 bool json_check_size(const char *text, GError **error);
 

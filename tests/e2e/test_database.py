@@ -227,7 +227,8 @@ def spoilt(**more):
 @pytest.mark.parametrize(
     "text, complaint",
     [
-        (spoilt(schema=2), "newer"),
+        (spoilt(schema=1000), "newer"),
+        (spoilt(schema=0), "not a result file"),
         (spoilt(schema=None), "not a result file"),
         (spoilt(id="../../escape"), "id: expected"),
         (spoilt(head=revision(1, commit="<script>")), "not a commit id"),

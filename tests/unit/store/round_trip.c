@@ -29,7 +29,8 @@ static void fill_field(const Field *field, void *slot, int *serial)
         *(double *)slot = 1e-9 / number;
         break;
     case FIELD_CHOICE:
-        *(int *)slot = 1;
+        /* The last word, since that is where one is added. */
+        *(int *)slot = (int)g_strv_length((GStrv)field->choices) - 1;
         break;
     case FIELD_TEXTS:
         strv_add(slot, text);
@@ -114,6 +115,7 @@ static void failing_metrics_are_the_last_to_lose_their_samples(void)
 {
     g_autoptr(Result) result = full_result(1);
     const Comparison *comparison = result->comparisons->pdata[0];
+    ((Metric *)comparison->metrics->pdata[0])->verdict = VERDICT_UNCHANGED;
     ((Metric *)comparison->metrics->pdata[1])->verdict = VERDICT_REGRESSION;
     static const struct {
         size_t most_pairs;
@@ -127,6 +129,29 @@ static void failing_metrics_are_the_last_to_lose_their_samples(void)
                             cases[i].pairs[index]);
         }
         g_assert_cmpint(cJSON_GetArraySize(json_get(document, "findings")), ==, cases[i].findings);
+    }
+}
+
+static void the_samples_that_are_given_room_do_fit(void)
+{
+    g_autoptr(Result) result = full_result(2);
+    const Comparison *comparison = result->comparisons->pdata[0];
+    for (int i = 0; i < 300; i++) {
+        Metric *metric = record_append(comparison->metrics, &metric_type);
+        metric->id = g_strdup_printf("gemm<%d,1,1,1,1,1,1,1>\t\"\1:time", i);
+        for (int pair = 0; pair < 100; pair++)
+            metric_add_pair(metric, -1e-300 / 3, -1e-300 / 7, SIDE_BASE);
+    }
+    static const size_t limits[][2] = {{1000000, G_MAXINT}, {G_MAXINT, 50000}};
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        size_t room = result_json_room(result, limits[i][0], limits[i][1]), values = 0;
+        g_autoptr(cJSON) document = result_json(result, room);
+        g_autofree char *text = json_print(document);
+        for (const char *c = text; (c = strpbrk(c, ",[{")); c++)
+            values++;
+        double filled = fmax((double)strlen(text) / limits[i][0], (double)values / limits[i][1]);
+        g_assert_cmpfloat(filled, <=, 1);
+        g_assert_cmpfloat(filled, >, 0.6);
     }
 }
 
@@ -158,6 +183,7 @@ int main(int argc, char **argv)
     ADD_TEST(the_database_keeps_every_field);
     ADD_TEST(a_result_file_keeps_every_field);
     ADD_TEST(failing_metrics_are_the_last_to_lose_their_samples);
+    ADD_TEST(the_samples_that_are_given_room_do_fit);
     ADD_TEST(what_no_file_can_hold_is_not_written_but_is_stored);
     return g_test_run();
 }
