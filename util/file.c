@@ -7,9 +7,9 @@
 #include <fts.h>
 #include <glob.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
-
-#define SMALL_FOLDER 300
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
@@ -18,6 +18,17 @@ void descriptor_close(Descriptor *fd)
     if (*fd >= 0)
         close(*fd);
     *fd = -1;
+}
+
+bool descriptor_write(Descriptor fd, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        ssize_t count = write(fd, (const char *)bytes + done, length - done);
+        if (count < 0)
+            return false;
+        done += count;
+    }
+    return true;
 }
 
 GString *file_read(const char *path, size_t limit, GError **error)
@@ -68,42 +79,39 @@ bool folder_make(const char *path, GError **error)
     return g_mkdir_with_parents(path, 0777) == 0 || fail_errno(error, "cannot create %s", path);
 }
 
+const char *path_below(const char *folder, const char *path)
+{
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    if (strncmp(path, folder, length) != 0 || (path[length] && path[length] != '/'))
+        return NULL;
+    return path + length + (path[length] == '/');
+}
+
+char *path_resolve_folders(const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
+    g_autofree char *real = realpath(folder, NULL);
+    if (!real && !g_str_equal(folder, path))
+        real = path_resolve_folders(folder);
+    return real ? g_canonicalize_filename(name, real) : g_strdup(path);
+}
+
+void file_await_tick(void)
+{
+    struct timespec tick;
+    clock_getres(CLOCK_REALTIME_COARSE, &tick);
+    g_usleep(2 * file_nanoseconds(tick) / 1000);
+}
+
 static int by_name(const FTSENT **a, const FTSENT **b)
 {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static FTS *walk_open(const char *root)
-{
-    char *roots[] = {(char *)root, NULL};
-    return fts_open(roots, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
-}
-
-bool file_remove(const char *path, GError **error)
-{
-    return file_remove_while(path, NULL, error);
-}
-
-bool file_remove_while(const char *path, bool (*proceed)(GError **), GError **error)
-{
-    guint visited = 0;
-    g_autoptr(FTS) walk = walk_open(path);
-    if (!walk)
-        return fail_errno(error, "cannot remove %s", path);
-    for (FTSENT *entry; (entry = fts_read(walk));) {
-        if (proceed && ++visited > SMALL_FOLDER && !proceed(error))
-            return false;
-        if (entry->fts_info == FTS_D)
-            chmod(entry->fts_path, S_IRWXU); /* Go and Bazel leave read-only folders */
-        else if (remove(entry->fts_path) != 0 && errno != ENOENT)
-            return fail_errno(error, "cannot remove %s", entry->fts_path);
-    }
-    return true;
-}
-
 bool file_walk(const char *root, FileVisitor *visit, void *data, GError **error)
 {
-    g_autoptr(FTS) walk = walk_open(root);
+    g_autoptr(FTS) walk =
+        fts_open((char *[]){(char *)root, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, by_name);
     if (!walk)
         return fail_errno(error, "cannot read %s", root);
     for (FTSENT *entry; (entry = fts_read(walk));) {

@@ -16,11 +16,20 @@ bool file_write(const char *path, const char *bytes, size_t length, GError **err
 
 bool folder_make(const char *path, GError **error);
 
-/* Removes a file or a whole folder, read-only parts included. A missing one is fine. */
-bool file_remove(const char *path, GError **error);
+/* The part of `path` below `folder`: "" for the folder itself, and NULL if it lies elsewhere. Both
+ * are canonical. */
+const char *path_below(const char *folder, const char *path);
 
-/* The same, but it fails once `proceed` does, which a small folder never asks. */
-bool file_remove_while(const char *path, bool (*proceed)(GError **), GError **error);
+/* `path` with the symbolic links among its folders followed, as far as those folders exist. */
+char *path_resolve_folders(const char *path);
+
+static inline gint64 file_nanoseconds(struct timespec time)
+{
+    return time.tv_sec * G_GINT64_CONSTANT(1000000000) + time.tv_nsec;
+}
+
+/* File times move in ticks of some milliseconds. After this, a new time differs from any so far. */
+void file_await_tick(void);
 
 /* Called for everything but folders, in name order. `relative` is the tail of `path` below the
  * root, and is empty when the root is itself a file. False stops the walk. */
@@ -36,3 +45,6 @@ GStrv file_glob(const char *root, const char *pattern);
 typedef int Descriptor;
 void descriptor_close(Descriptor *fd);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
+
+/* Writes all of the bytes, or sets errno. */
+bool descriptor_write(Descriptor fd, const void *bytes, size_t length);

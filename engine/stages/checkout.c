@@ -5,8 +5,8 @@
 #include "runner/workspace/keeper.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
+#include "util/own.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
@@ -28,10 +28,10 @@ static bool link_inputs(Pipeline *pipeline, SideDir *dir, GError **error)
 }
 
 /* Reading a file moves an access time that is this old, unless the file system keeps none. */
-static void watch_commit(const SideDir *dir)
+static bool watch_commit(const SideDir *dir, GError **error)
 {
     g_autofree char *head = side_dir_locate(dir, ".git/HEAD");
-    utimensat(AT_FDCWD, head, (struct timespec[]){{0}, {.tv_nsec = UTIME_OMIT}}, 0);
+    return own_set_times(head, (struct timespec){0}, TIME_UNCHANGED, error);
 }
 
 bool may_know_commit(const SideDir *dir)
@@ -55,8 +55,9 @@ SideDir *check_out_side(Pipeline *pipeline, const char *name, Side side, GError 
         fail_within(error, "cannot check out %s: ", side_names[side]);
         return NULL;
     }
-    watch_commit(dir);
-    return link_inputs(pipeline, dir, error) && set_up_python(pipeline, dir, error) ? dir : NULL;
+    bool ready = watch_commit(dir, error) && link_inputs(pipeline, dir, error) &&
+                 set_up_python(pipeline, dir, error);
+    return ready ? dir : NULL;
 }
 
 void inputs_release(Pipeline *pipeline)

@@ -6,9 +6,9 @@
 #include "engine/stages/build.h"
 #include "engine/stages/checkout.h"
 #include "runner/process/cancel.h"
-#include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
+#include "util/own.h"
 #include "util/text.h"
 
 /* An error in every language, and wherever a C file may be included. */
@@ -24,14 +24,12 @@ static GStrv sources_among(const Config *config, char *const *paths)
     return g_strv_builder_end(sources);
 }
 
-/* Each file is replaced, not overwritten: it may be a link to one of the user's. */
 static bool break_sources(const SideDir *dir, char *const *sources, GError **error)
 {
     FOR_EACH_TEXT (source, sources) {
         g_autofree char *path = side_dir_locate(dir, source);
-        if (g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            !(file_remove(path, error) &&
-              file_write(path, UNCOMPILABLE, strlen(UNCOMPILABLE), error)))
+        if (own_reaches(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+            !own_write(path, UNCOMPILABLE, strlen(UNCOMPILABLE), error))
             return false;
     }
     return true;
@@ -60,7 +58,7 @@ static bool try_broken(Pipeline *pipeline, char *const *sources, bool and_run, b
     *noticed = !builds_like_head(pipeline, copy) ||
                (and_run && !rehearse(pipeline, copy, NULL, NULL, true, NULL));
     g_autofree char *tree = side_dir_locate(copy, ".");
-    return cancel_check(error) && file_remove(tree, error);
+    return cancel_check(error) && own_remove(tree, error);
 }
 
 /* The changed sources have no effect on the build. Do any? */

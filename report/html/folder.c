@@ -1,7 +1,7 @@
 #include "report/html/folder.h"
 
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -18,6 +18,7 @@ void site_folder_init(SiteFolder *folder, const char *path)
 void site_folder_clear(SiteFolder *folder)
 {
     g_free(folder->path);
+    g_free(folder->claimed);
     g_hash_table_unref(folder->written);
 }
 
@@ -54,11 +55,13 @@ bool site_folder_check(const SiteFolder *folder, const char *name, GError **erro
 
 bool site_folder_write(SiteFolder *folder, const char *name, const char *text, GError **error)
 {
-    g_autofree char *path = g_build_filename(folder->path, name, NULL);
+    if (!folder->claimed && !(folder->claimed = own_claim(folder->path, error)))
+        return false;
+    g_autofree char *path = g_build_filename(folder->claimed, name, NULL);
     size_t length = strlen(text);
     g_hash_table_add(folder->written, g_strdup(name));
     folder->size += length;
-    return site_folder_check(folder, name, error) && file_write(path, text, length, error);
+    return site_folder_check(folder, name, error) && own_write(path, text, length, error);
 }
 
 bool site_folder_has(const SiteFolder *folder, const char *name)
@@ -74,8 +77,9 @@ bool site_folder_sweep(const SiteFolder *folder, const char *subfolder, GError *
         g_string_append(pattern, "[0-9a-f]");
     g_auto(GStrv) names = file_glob(folder->path, g_string_append(pattern, ".{html,js}")->str);
     FOR_EACH_TEXT (name, names) {
-        g_autofree char *path = g_build_filename(folder->path, name, NULL);
-        if (!site_folder_has(folder, name) && is_signed(path) && !file_remove(path, error))
+        g_autofree char *path = g_build_filename(folder->claimed, name, NULL);
+        if (!site_folder_has(folder, name) && own_reaches(path) && is_signed(path) &&
+            !own_remove(path, error))
             return false;
     }
     return true;

@@ -2,7 +2,7 @@
  *
  * A file is the site's own only if it is signed. The mark is in each file, not in a list of them,
  * so it holds after an interrupted build and wherever the site is copied. Nothing else is ever
- * replaced or removed. */
+ * replaced or removed, and nothing is written through a symbolic link or a mount below it. */
 #pragma once
 
 #include "util/error.h"
@@ -14,6 +14,7 @@ typedef struct {
     char *path;
     GHashTable *written; /* the names of this build's files */
     size_t size;         /* their bytes */
+    char *claimed;       /* `path` as util/own.h knows it, once a file is written */
 } SiteFolder;
 
 void site_folder_init(SiteFolder *folder, const char *path);
@@ -29,5 +30,6 @@ bool site_folder_check(const SiteFolder *folder, const char *name, GError **erro
 bool site_folder_write(SiteFolder *folder, const char *name, const char *text, GError **error);
 bool site_folder_has(const SiteFolder *folder, const char *name);
 
-/* Removes the signed files, named by site_file_name, that this build did not write. */
+/* Removes the signed files, named by site_file_name, that this build did not write. It must have
+ * written some. */
 bool site_folder_sweep(const SiteFolder *folder, const char *subfolder, GError **error);

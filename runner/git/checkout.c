@@ -4,8 +4,8 @@
 #include "runner/git/internal.h"
 
 #include "runner/process/cancel.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 #include "util/text.h"
 
 typedef struct {
@@ -82,7 +82,7 @@ static bool write_tags(git_repository *user, git_repository *git, GError **error
                                    git_reference_name(tag));
     }
     g_autofree char *file = g_build_filename(git_repository_path(git), "packed-refs", NULL);
-    return packed->len == 0 || file_write(file, packed->str, packed->len, error);
+    return packed->len == 0 || own_write(file, packed->str, packed->len, error);
 }
 
 static bool write_references(const Checkout *checkout, git_repository *git, GError **error)

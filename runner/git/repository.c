@@ -1,6 +1,6 @@
 #include "runner/git/internal.h"
 
-#include "util/file.h"
+#include "util/own.h"
 
 #include <git2/sys/repository.h>
 #include <unistd.h>
@@ -56,12 +56,12 @@ static bool borrow(const char *git_folder, const char *lender, GError **error)
     g_autofree char *objects = g_build_filename(lender, "objects\n", NULL);
     g_autofree char *theirs = g_build_filename(lender, "shallow", NULL);
     g_autofree char *ours = g_build_filename(git_folder, "shallow", NULL);
-    if (!file_write(alternates, objects, strlen(objects), error))
+    if (!own_write(alternates, objects, strlen(objects), error))
         return false;
     if (access(theirs, F_OK) != 0)
         return true;
     g_autoptr(GString) boundary = file_read(theirs, SHALLOW_LIMIT, error);
-    return boundary && file_write(ours, boundary->str, boundary->len, error);
+    return boundary && own_write(ours, boundary->str, boundary->len, error);
 }
 
 git_repository *borrower_new(const char *folder, bool bare, git_repository *lender, GError **error)
@@ -69,7 +69,7 @@ git_repository *borrower_new(const char *folder, bool bare, git_repository *lend
     g_autoptr(git_repository) empty = NULL;
     git_repository *git = NULL;
     bool made =
-        succeeds(git_repository_init(&empty, folder, bare), error) &&
+        own_folder(folder, error) && succeeds(git_repository_init(&empty, folder, bare), error) &&
         (!lender || borrow(git_repository_path(empty), git_repository_commondir(lender), error)) &&
         succeeds(git_repository_open(&git, folder), error);
     return made ? git : NULL;

@@ -2,8 +2,8 @@
  * checked out, and otherwise from the submodule's remote. */
 #include "runner/git/internal.h"
 
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #define GITMODULES_LIMIT (4 * MEBIBYTE)
 
@@ -14,7 +14,7 @@ static Facts *declarations_read(Repository *parent, git_tree *tree, GError **err
     g_autoptr(GString) text = NULL;
     g_autoptr(git_config) config = NULL;
     bool read = tree_read(parent, tree, ".gitmodules", GITMODULES_LIMIT, &text, error) &&
-                (!text || (file_write(file, text->str, text->len, error) &&
+                (!text || (own_write(file, text->str, text->len, error) &&
                            succeeds(git_config_open_ondisk(&config, file), error)));
     return read ? settings_matching(config, "^submodule\\..+\\.(path|url|update)$") : NULL;
 }

@@ -3,8 +3,8 @@
 #include "helpers/tracer/protocol.h"
 #include "runner/gpu/trace_read.h"
 #include "runner/process/process.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <dlfcn.h>
 
@@ -62,7 +62,7 @@ char *injection_find_cupti(const char *tracer, GError **error)
 bool injection_try(const char *tracer, GpuLimits *limits, GError **error)
 {
     guint64 (*collect)(void) = tracer_function(tracer, "noisegate_tracer_span", error);
-    g_autofree char *folder = collect ? g_dir_make_tmp("noisegate-XXXXXX", error) : NULL;
+    g_autofree char *folder = collect ? own_temporary(error) : NULL;
     if (!folder)
         return false;
     g_autoptr(Facts) variables = injection_variables(tracer, folder);
@@ -74,7 +74,7 @@ bool injection_try(const char *tracer, GpuLimits *limits, GError **error)
         g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
         trace = trace_read(folder, &(TraceRequest){.frames = frames}, error);
     }
-    file_remove(folder, NULL);
+    own_remove(folder, NULL);
     return trace;
 }
 

@@ -66,6 +66,7 @@ void execution_setenv(Execution *execution, const char *name, const char *value)
 void row_report(const BenchmarkRow *row, guint arm, Severity severity, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+extern const Probe probe_file_times;
 extern const Probe probe_format;
 extern const Probe probe_phases;
 extern const Probe probe_log_rules;

@@ -1,18 +1,16 @@
-/* Reads what a harness reports. A results file is set aside before each process, so that one left
- * by an earlier run, or committed, is never taken for this one's. If the process writes none, the
- * earlier one is put back: `results:` may have named a user's file by mistake. */
+/* Reads what a harness reports. A results file that an earlier run left, or that is committed, is
+ * never taken for this run's. In our own folders it is removed before each process. Elsewhere it
+ * may be the user's, so it stays, and only what the process writes to it is read. */
 #include "runner/formats/formats.h"
 #include "runner/probes/logs.h"
 #include "util/list.h"
-
-#include <stdio.h>
-#include <unistd.h>
+#include "util/own.h"
 
 #define MOST_OMISSIONS_NAMED 3
 
 typedef struct {
     const Format *format;
-    bool written; /* the results file, by the last process */
+    LogMark before; /* the results file, when the last process started */
 } State;
 
 static bool wanted(const BenchmarkRow *row)
@@ -37,49 +35,39 @@ static char *results_path(const Execution *execution)
     return side_dir_locate(execution->dir, expanded);
 }
 
-static char *aside_path(const char *path)
-{
-    g_autofree char *folder = g_path_get_dirname(path), *name = g_path_get_basename(path);
-    return g_strconcat(folder, "/.", name, ".earlier", NULL);
-}
-
-static bool set_results_aside(void *data G_GNUC_UNUSED, Execution *execution, GError **error)
-{
-    g_autofree char *path = results_path(execution);
-    struct stat status;
-    if (!path || stat(path, &status) != 0)
-        return true;
-    if (!S_ISREG(status.st_mode))
-        return fail(error, "`results: %s` is not a regular file", path);
-    g_autofree char *aside = aside_path(path);
-    return rename(path, aside) == 0 ||
-           fail_errno(error, "cannot move the earlier results in %s", path);
-}
-
-static void restore_results(void *data, Execution *execution)
+static bool clear_results(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     g_autofree char *path = results_path(execution);
     if (!path)
-        return;
-    g_autofree char *aside = aside_path(path);
-    state->written = access(path, F_OK) == 0;
-    (void)(state->written ? unlink(aside) : rename(aside, path));
+        return true;
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail(error, "`results: %s` is not a regular file", path);
+    g_autofree char *real = path_resolve_folders(path);
+    if (own_reaches(real) && !own_remove(real, error))
+        return false;
+    state->before = log_mark(path);
+    if (state->before.changed)
+        file_await_tick();
+    return true;
 }
 
 static GString *load_results(const State *state, const Execution *execution, const char *path,
                              GError **error)
 {
     const Outcome *outcome = &execution->outcome;
+    gint64 changed = path ? log_mark(path).changed : 0;
+    g_autoptr(GBytes) gained = NULL;
     if (!path && outcome->truncated)
         fail(error, "it printed more than the limit of %zu MiB", CAPTURE_LIMIT / MEBIBYTE);
     else if (!path)
         return g_string_new_len(outcome->out->str, (gssize)outcome->out->len);
-    else if (!state->written)
+    else if (!changed || changed == state->before.changed)
         fail(error, "it did not write %s, which `results:` names",
              execution->row->benchmark->results);
-    else
-        return file_read(path, OUTPUT_LIMIT, error);
+    else if ((gained = log_gained(path, &state->before, error)))
+        return g_string_new_len(g_bytes_get_data(gained, NULL), (gssize)g_bytes_get_size(gained));
     return NULL;
 }
 
@@ -129,7 +117,6 @@ const Probe probe_format = {
     .wanted = wanted,
     .state_size = sizeof(State),
     .open = find_format,
-    .start = set_results_aside,
-    .stop = restore_results,
+    .start = clear_results,
     .read = read_results,
 };

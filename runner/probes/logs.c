@@ -12,22 +12,12 @@
 #define QUIET_SECONDS 0.1
 #define MOST_QUIET_WAITS 20
 
-/* File times move in steps of up to 10 ms. After this long, a new write has a new time. */
-#define TICK_SECONDS 0.02
-
 /* A file that still has these last bytes in their place was added to, not written anew. */
 #define LANDMARK_BYTES 4096
 
-typedef struct {
-    ino_t inode;
-    off_t size;
-    gint64 modified; /* nanoseconds */
-    guint landmark;
-} Mark;
-
 struct LogWatch {
     char *root, *glob;
-    GHashTable *marks; /* Mark by path */
+    GHashTable *marks; /* LogMark by path */
 };
 
 static void append_decoded(GString *text, const char *bytes, size_t length)
@@ -65,10 +55,42 @@ static GBytes *read_part(const char *path, off_t start, off_t end)
     return count < 0 ? NULL : g_bytes_new_take(g_steal_pointer(&bytes), count);
 }
 
+static LogMark mark_of(const struct stat *status)
+{
+    return (LogMark){status->st_ino, status->st_size, file_nanoseconds(status->st_mtim),
+                     file_nanoseconds(status->st_ctim)};
+}
+
 static guint landmark_at(const char *path, off_t end)
 {
     g_autoptr(GBytes) bytes = read_part(path, MAX(end - LANDMARK_BYTES, 0), end);
     return bytes ? g_bytes_hash(bytes) : 0;
+}
+
+LogMark log_mark(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return (LogMark){0};
+    LogMark mark = mark_of(&status);
+    mark.landmark = landmark_at(path, mark.size);
+    return mark;
+}
+
+GBytes *log_gained(const char *path, const LogMark *old, GError **error)
+{
+    LogMark now = log_mark(path);
+    bool appended = old && old->inode == now.inode && old->size < now.size &&
+                    old->landmark == landmark_at(path, old->size);
+    off_t start = appended ? old->size : 0;
+    if (now.size - start > (off_t)OUTPUT_LIMIT) {
+        fail(error, "%s gained more than the limit of %zu MiB", path, OUTPUT_LIMIT / MEBIBYTE);
+        return NULL;
+    }
+    GBytes *gained = read_part(path, start, now.size);
+    if (!gained)
+        fail_errno(error, "cannot read %s", path);
+    return gained;
 }
 
 /* Adds to `marks`, or to a new table if that is NULL. Only a reset needs the landmarks. */
@@ -82,9 +104,7 @@ static GHashTable *survey(GHashTable *marks, const char *folder, const char *glo
         struct stat status;
         if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
-        Mark mark = {status.st_ino, status.st_size,
-                     status.st_mtim.tv_sec * G_GINT64_CONSTANT(1000000000) +
-                         status.st_mtim.tv_nsec};
+        LogMark mark = mark_of(&status);
         g_hash_table_insert(marks, g_steal_pointer(&path), g_memdup2(&mark, sizeof mark));
     }
     return marks;
@@ -98,7 +118,7 @@ static const char *newest_change(GHashTable *before, GHashTable *now)
     GHashTableIter each;
     g_hash_table_iter_init(&each, now);
     for (void *path, *value; g_hash_table_iter_next(&each, &path, &value);) {
-        const Mark *mark = value, *old = g_hash_table_lookup(before, path);
+        const LogMark *mark = value, *old = g_hash_table_lookup(before, path);
         if (old && old->size == mark->size && old->modified == mark->modified)
             continue;
         if (mark->modified > latest || (mark->modified == latest && g_strcmp0(path, newest) > 0)) {
@@ -133,11 +153,11 @@ void log_watch_reset(LogWatch *watch)
     GHashTableIter each;
     g_hash_table_iter_init(&each, watch->marks);
     for (void *path, *value; g_hash_table_iter_next(&each, &path, &value);) {
-        Mark *mark = value;
+        LogMark *mark = value;
         mark->landmark = landmark_at(path, mark->size);
     }
     if (g_hash_table_size(watch->marks) > 0)
-        cancel_sleep(TICK_SECONDS, NULL);
+        file_await_tick();
 }
 
 static GHashTable *survey_all(const Execution *execution)
@@ -168,17 +188,9 @@ bool log_watch_read(const LogWatch *watch, GString *text, GError **error)
     const char *path = newest_change(watch->marks, marks);
     if (!path)
         return true;
-    const Mark *now = g_hash_table_lookup(marks, path);
-    const Mark *old = g_hash_table_lookup(watch->marks, path);
-    bool appended = old && old->inode == now->inode && old->size < now->size &&
-                    old->landmark == landmark_at(path, old->size);
-    off_t start = appended ? old->size : 0;
-    if (now->size - start > (off_t)OUTPUT_LIMIT)
-        return fail(error, "%s gained more than the limit of %zu MiB", path,
-                    OUTPUT_LIMIT / MEBIBYTE);
-    g_autoptr(GBytes) gained = read_part(path, start, now->size);
+    g_autoptr(GBytes) gained = log_gained(path, g_hash_table_lookup(watch->marks, path), error);
     if (!gained)
-        return fail_errno(error, "cannot read %s", path);
+        return false;
     if (g_bytes_get_size(gained) > 0)
         append_decoded(text, g_bytes_get_data(gained, NULL), g_bytes_get_size(gained));
     return true;

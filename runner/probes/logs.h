@@ -16,6 +16,18 @@ char *logs_expand(const Execution *execution, const char *path);
  * after it has answered. */
 void logs_await_quiet(const Execution *execution);
 
+/* How far a file had got. All zeros if there was none. */
+typedef struct {
+    guint64 inode;
+    goffset size;
+    gint64 modified, changed; /* nanoseconds: of its content, and of anything about it */
+    guint landmark;           /* a hash of its last bytes */
+} LogMark;
+LogMark log_mark(const char *path);
+
+/* What was added to a file since `old`, which may be NULL, or all of it if it was written anew. */
+GBytes *log_gained(const char *path, const LogMark *old, GError **error);
+
 /* Remembers how far each file that matches a glob had got. */
 typedef struct LogWatch LogWatch;
 LogWatch *log_watch_new(const char *root, const char *glob);

@@ -2,8 +2,8 @@
  * same code, and every change would pass. Only warm-ups are watched, so timed runs pay nothing. */
 #include "runner/measure/probe.h"
 
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <unistd.h>
 
@@ -27,7 +27,7 @@ static bool start(G_GNUC_UNUSED void *state, Execution *execution, GError **erro
     g_autofree char *helper = process_helper_path("watch_imports.py");
     g_autofree char *watcher = watcher_path(execution);
     g_autoptr(GString) source = file_read(helper, MEBIBYTE, error);
-    if (!source || !file_write(watcher, source->str, source->len, error))
+    if (!source || !own_write(watcher, source->str, source->len, error))
         return false;
 
     const char *inherited = g_environ_getenv(execution->env, "PYTHONPATH");

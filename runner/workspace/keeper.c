@@ -29,7 +29,7 @@ typedef struct {
 
 char *keeper_folder(void)
 {
-    g_autofree char *cache = workspace_cache_root();
+    g_autofree char *cache = workspace_cache_root(NULL);
     return g_build_filename(cache, "overwritten", NULL);
 }
 
@@ -67,7 +67,7 @@ static Ward lease(const char *path, int most_open)
 /* The kernel lets the writer go on after a time, and a copy that took longer is spoilt. */
 static void save(Ward *ward)
 {
-    g_autofree char *cache = workspace_cache_root();
+    g_autofree char *cache = workspace_cache_root(NULL);
     ward->saved = open(cache, O_TMPFILE | O_RDWR, 0600);
     if (!copy_all(ward->saved, ward->leased) || !is_unwritten(ward, ward->leased))
         drop(&ward->saved);

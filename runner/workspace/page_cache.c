@@ -2,11 +2,10 @@
 
 #include "gate/model/metric.h"
 #include "runner/process/cancel.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <fcntl.h>
-#include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,14 +21,19 @@ typedef struct {
     struct timespec modified[SIDE_COUNT];
     enum { UNCOMPARED, EQUAL, UNEQUAL } content;
     off_t size;
+    ino_t inode;     /* base's */
     char *set_aside; /* head's own file, while it has base's */
+    bool written;    /* while it was shared */
 } Twin;
 
 struct PageCache {
     SideDir *dirs[SIDE_COUNT];
     Side walked;
+    GHashTable *names; /* how many names each inode of base's has in its side dir */
     GPtrArray *twins;
-    GPtrArray *moved; /* the twins that are read, and cannot be shared */
+    GPtrArray *shared; /* the twins that are one file now */
+    Side shown;        /* whose modification times those have */
+    GPtrArray *moved;  /* the twins that are read, and cannot be shared */
     GRand *coin;
     char *shelf;
 };
@@ -42,12 +46,14 @@ static void twin_free(void *data)
     g_free(twin);
 }
 
-/* Python checks its bytecode against a source's time, which the link would change. */
-static bool are_twins(const char *relative, const struct stat *base, const struct stat *head)
+static bool are_twins(const struct stat *base, const struct stat *head)
 {
-    return S_ISREG(head->st_mode) && base->st_mode == head->st_mode &&
-           base->st_size >= SMALLEST_TWIN && !g_str_has_suffix(relative, ".py") &&
-           !g_str_has_suffix(relative, ".pyc");
+    return base->st_mode == head->st_mode && base->st_size >= SMALLEST_TWIN;
+}
+
+static guint count_names(const PageCache *page_cache, ino_t inode)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(page_cache->names, GSIZE_TO_POINTER(inode)));
 }
 
 static bool evict(const char *path, const char *relative, const struct stat *status, void *data,
@@ -65,10 +71,14 @@ static bool evict(const char *path, const char *relative, const struct stat *sta
 
     g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
     posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
-    if (page_cache->walked == SIDE_BASE && paired && are_twins(relative, status, &theirs)) {
-        Twin twin = {
-            g_steal_pointer(&fixed), {status->st_mtim, theirs.st_mtim}, .size = theirs.st_size};
+    if (page_cache->walked == SIDE_BASE && paired && are_twins(status, &theirs)) {
+        Twin twin = {g_steal_pointer(&fixed),
+                     {status->st_mtim, theirs.st_mtim},
+                     .size = theirs.st_size,
+                     .inode = status->st_ino};
         g_ptr_array_add(page_cache->twins, g_memdup2(&twin, sizeof twin));
+        g_hash_table_insert(page_cache->names, GSIZE_TO_POINTER(twin.inode),
+                            GUINT_TO_POINTER(count_names(page_cache, twin.inode) + 1));
     }
     return cancel_check(error);
 }
@@ -78,6 +88,8 @@ PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
     g_autoptr(PageCache) page_cache = g_new(PageCache, 1);
     *page_cache = (PageCache){.dirs = {base, head},
                               .twins = g_ptr_array_new_with_free_func(twin_free),
+                              .names = g_hash_table_new(NULL, NULL),
+                              .shared = g_ptr_array_new(),
                               .moved = g_ptr_array_new(),
                               .coin = g_rand_new_with_seed(1),
                               .shelf = workspace_scratch(base->workspace, "placement", error)};
@@ -90,6 +102,7 @@ PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
     FOR_EACH_SIDE (side) {
         g_autofree char *root = side_dir_locate(page_cache->dirs[side], base->folder);
         page_cache->walked = side;
+        page_cache->dirs[side]->page_cache = page_cache;
         file_walk(root, evict, page_cache, NULL); /* what we cannot read, no benchmark can */
     }
     return cancel_check(error) ? g_steal_pointer(&page_cache) : NULL;
@@ -97,7 +110,11 @@ PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
 
 void page_cache_free(PageCache *page_cache)
 {
+    FOR_EACH_SIDE (side)
+        page_cache->dirs[side]->page_cache = NULL;
+    g_hash_table_unref(page_cache->names);
     g_ptr_array_unref(page_cache->twins);
+    g_ptr_array_unref(page_cache->shared);
     g_ptr_array_unref(page_cache->moved);
     g_rand_free(page_cache->coin);
     g_free(page_cache->shelf);
@@ -107,8 +124,8 @@ void page_cache_free(PageCache *page_cache)
 static bool untouched(const Twin *twin, Side side, const char *path)
 {
     struct stat status;
-    return lstat(path, &status) == 0 && status.st_mtim.tv_sec == twin->modified[side].tv_sec &&
-           status.st_mtim.tv_nsec == twin->modified[side].tv_nsec;
+    return lstat(path, &status) == 0 &&
+           file_nanoseconds(status.st_mtim) == file_nanoseconds(twin->modified[side]);
 }
 
 static bool in_page_cache(GMappedFile *file)
@@ -133,9 +150,32 @@ static void compare_if_read(Twin *twin, const char *base_path, const char *head_
     twin->content = g_bytes_equal(base_bytes, head_bytes) ? EQUAL : UNEQUAL;
 }
 
-bool page_cache_share(PageCache *page_cache, GError **error)
+/* Swaps two files, and keeps the time of the second one's folder, which build tools look at too. */
+static bool exchange(const char *aside, const char *path, GError **error)
 {
-    guint shared = 0;
+    g_autofree char *folder = g_path_get_dirname(path);
+    struct stat status;
+    if (lstat(folder, &status) != 0)
+        return fail_errno(error, "cannot read %s", folder);
+    if (!own_exchange(aside, path, error))
+        return false;
+    own_set_times(folder, TIME_UNCHANGED, status.st_mtim, NULL); /* another user's keeps the new */
+    return true;
+}
+
+/* A file that has a name outside the side dir may be the user's. */
+static bool can_share(const PageCache *page_cache, const Twin *twin, const char *base,
+                      const char *head)
+{
+    struct stat ours, theirs;
+    return twin->content == EQUAL && own_reaches(base) && own_reaches(head) &&
+           lstat(base, &ours) == 0 && lstat(head, &theirs) == 0 && ours.st_ino == twin->inode &&
+           ours.st_nlink == count_names(page_cache, twin->inode) &&
+           ours.st_nlink == theirs.st_nlink;
+}
+
+static void sort_twins(PageCache *page_cache, GPtrArray *equal)
+{
     size_t moved = 0;
     g_ptr_array_set_size(page_cache->moved, 0);
     FOR_EACH (Twin, twin, page_cache->twins) {
@@ -144,20 +184,64 @@ bool page_cache_share(PageCache *page_cache, GError **error)
         if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_HEAD, head))
             continue;
         compare_if_read(twin, base, head);
-        if (twin->content == UNEQUAL && moved + twin->size <= MOST_MOVED) {
+        if (can_share(page_cache, twin, base, head)) {
+            g_ptr_array_add(equal, twin);
+        } else if (twin->content != UNCOMPARED && moved + twin->size <= MOST_MOVED) {
             moved += twin->size;
             g_ptr_array_add(page_cache->moved, twin);
         }
-        if (twin->content != EQUAL)
-            continue;
-        g_autofree char *aside = g_strdup_printf("%s/%u", page_cache->shelf, shared++);
-        if (link(base, aside) == 0 &&
-            renameat2(AT_FDCWD, aside, AT_FDCWD, head, RENAME_EXCHANGE) == 0)
+    }
+}
+
+bool page_cache_share(PageCache *page_cache, GError **error)
+{
+    g_autoptr(GPtrArray) equal = g_ptr_array_new();
+    sort_twins(page_cache, equal);
+    page_cache->shown = SIDE_BASE;
+    FOR_EACH (Twin, twin, equal) {
+        g_autofree char *base = side_dir_locate(page_cache->dirs[SIDE_BASE], twin->path);
+        g_autofree char *head = side_dir_locate(page_cache->dirs[SIDE_HEAD], twin->path);
+        g_autofree char *aside =
+            g_strdup_printf("%s/%u", page_cache->shelf, page_cache->shared->len);
+        /* Not every file system can do this, and measuring goes on without. */
+        if (own_link(base, aside, NULL) && exchange(aside, head, NULL)) {
             twin->set_aside = g_steal_pointer(&aside);
-        else
-            unlink(aside);
+            g_ptr_array_add(page_cache->shared, twin);
+        } else if (!own_remove(aside, error)) {
+            return false;
+        }
     }
     return cancel_check(error);
+}
+
+static void note_writes(PageCache *page_cache)
+{
+    FOR_EACH (Twin, twin, page_cache->shared) {
+        FOR_EACH_SIDE (side) {
+            g_autofree char *path = side_dir_locate(page_cache->dirs[side], twin->path);
+            twin->written = twin->written || !untouched(twin, page_cache->shown, path);
+        }
+    }
+}
+
+static bool show_times(PageCache *page_cache, Side side, GError **error)
+{
+    note_writes(page_cache);
+    page_cache->shown = side;
+    FOR_EACH (const Twin, twin, page_cache->shared) {
+        g_autofree char *path = side_dir_locate(page_cache->dirs[SIDE_BASE], twin->path);
+        if (!twin->written && !own_set_times(path, TIME_UNCHANGED, twin->modified[side], error))
+            return false;
+    }
+    return true;
+}
+
+bool page_cache_show_times(const SideDir *dir, GError **error)
+{
+    PageCache *page_cache = dir->page_cache;
+    if (!page_cache || page_cache->dirs[page_cache->shown] == dir)
+        return true;
+    return show_times(page_cache, page_cache->shown == SIDE_BASE ? SIDE_HEAD : SIDE_BASE, error);
 }
 
 static void read_through(Descriptor file)
@@ -187,17 +271,18 @@ void page_cache_shuffle(PageCache *page_cache)
 bool page_cache_unshare(PageCache *page_cache, GError **error)
 {
     const Twin *written = NULL;
-    FOR_EACH (Twin, twin, page_cache->twins) {
+    bool restored = show_times(page_cache, SIDE_BASE, error);
+    FOR_EACH (Twin, twin, page_cache->shared) {
         g_autofree char *aside = g_steal_pointer(&twin->set_aside);
-        if (!aside)
-            continue;
-        g_autofree char *base = side_dir_locate(page_cache->dirs[SIDE_BASE], twin->path);
         g_autofree char *head = side_dir_locate(page_cache->dirs[SIDE_HEAD], twin->path);
-        if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_BASE, head))
-            written = twin;
-        if (rename(aside, head) != 0)
-            return fail_errno(error, "cannot put %s back", twin->path);
+        written = twin->written ? twin : written;
+        restored =
+            restored && (twin->written ? own_move(aside, head, error)
+                                       : exchange(aside, head, error) && own_remove(aside, error));
     }
+    g_ptr_array_set_size(page_cache->shared, 0);
+    if (!restored)
+        return false;
     return !written || fail_with(error, ERROR_INVALID,
                                  "a timed run wrote to %s, which the sides shared because the "
                                  "warm-up only read it; raise `warmup`",

@@ -16,6 +16,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PageCache, page_cache_free)
 /* After a warm-up: links the equal files that it read, and that no run has ever written. */
 bool page_cache_share(PageCache *page_cache, GError **error);
 
+/* Before a process starts in `dir`: gives the linked files the modification times that they have on
+ * that side. With the other side's, `make` or `cargo` would take them for out of date. */
+bool page_cache_show_times(const SideDir *dir, GError **error);
+
 /* Before a pair: reads the unequal files that the warm-up read into new pages. */
 void page_cache_shuffle(PageCache *page_cache);
 

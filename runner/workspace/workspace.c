@@ -5,15 +5,13 @@
 #include "runner/machine/lock.h"
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
-#include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
+#include "util/own.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 struct Workspace {
     char *root;
@@ -36,9 +34,10 @@ static const struct {
     {"NUMBA_CACHE_DIR", "numba"},
 };
 
-char *workspace_cache_root(void)
+char *workspace_cache_root(GError **error)
 {
-    return g_build_filename(g_get_user_cache_dir(), "noisegate", NULL);
+    g_autofree char *named = g_build_filename(g_get_user_cache_dir(), "noisegate", NULL);
+    return own_claim(named, error);
 }
 
 static void side_dir_free(void *data)
@@ -61,16 +60,18 @@ static bool visit_slot(Workspace *workspace, const char *cache, guint number, bo
 {
     g_autofree char *root = g_strdup_printf("%s/work-%u", cache, number);
     g_autofree char *lock_path = g_strconcat(root, ".lock", NULL);
-    g_auto(Descriptor) lock =
-        open(lock_path, O_RDWR | O_CLOEXEC | (workspace->root ? 0 : O_CREAT), 0666);
-    *exists = lock >= 0;
+    *exists = !workspace->root || access(lock_path, F_OK) == 0;
+    if (!*exists)
+        return true;
+    g_auto(Descriptor) lock = own_lock_file(lock_path, workspace->root ? NULL : error);
     if (lock < 0)
-        return workspace->root || fail_errno(error, "cannot create %s", lock_path);
+        return workspace->root;
     if (flock(lock, LOCK_EX | LOCK_NB) != 0)
         return errno == EWOULDBLOCK || fail_errno(error, "cannot lock %s", lock_path);
 
-    /* One that cannot be emptied, as after a build that used sudo, is passed over. */
-    if (file_remove_while(root, cancel_check, NULL) && !workspace->root) {
+    /* One that cannot be emptied, as after a build that used sudo or left a mount, is passed over.
+     */
+    if (own_remove_while(root, cancel_check, NULL) && !workspace->root) {
         workspace->root = g_steal_pointer(&root);
         workspace->lock = g_steal_fd(&lock);
     }
@@ -79,26 +80,24 @@ static bool visit_slot(Workspace *workspace, const char *cache, guint number, bo
 
 Workspace *workspace_open(GError **error)
 {
-    g_autofree char *named = workspace_cache_root();
-    if (!folder_make(named, error))
+    g_autofree char *cache = workspace_cache_root(error);
+    if (!cache)
         return NULL;
-    g_autofree char *cache = realpath(named, NULL); /* as children will see it in /proc */
-
     g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
     workspace->lock = -1;
     workspace->dirs = g_ptr_array_new_with_free_func(side_dir_free);
     bool exists = true;
     for (guint number = 0; exists; number++) {
-        if (!visit_slot(workspace, cache ? cache : named, number, &exists, error))
+        if (!visit_slot(workspace, cache, number, &exists, error))
             return NULL;
     }
-    return folder_make(workspace->root, error) ? g_steal_pointer(&workspace) : NULL;
+    return own_folder(workspace->root, error) ? g_steal_pointer(&workspace) : NULL;
 }
 
 void workspace_close(Workspace *workspace)
 {
     g_autoptr(GError) error = NULL;
-    if (workspace->root && !file_remove_while(workspace->root, cancel_check_overdue, &error))
+    if (workspace->root && !own_remove_while(workspace->root, cancel_check_overdue, &error))
         log_line("warning: %s is left for the next run to remove: %s", workspace->root,
                  error->message);
     descriptor_close(&workspace->lock);
@@ -112,7 +111,7 @@ static bool make_caches(SideDir *dir, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(private_caches); i++) {
         g_autofree char *path = g_build_filename(dir->cache, private_caches[i].folder, NULL);
         facts_set(dir->env, private_caches[i].variable, path);
-        if (!folder_make(path, error))
+        if (!own_folder(path, error))
             return false;
     }
     return true;
@@ -136,8 +135,8 @@ SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *
         facts_set(dir->env, LOCK_HOLDER_VARIABLE, g_getenv(LOCK_HOLDER_VARIABLE));
     if (!tree && g_getenv("GITHUB_WORKSPACE"))
         facts_set(dir->env, "GITHUB_WORKSPACE", dir->tree);
-    bool ready = folder_make(dir->parked, error) && side_dir_enter(dir, error) &&
-                 folder_make(dir->tree, error) && make_caches(dir, error);
+    bool ready = own_folder(dir->parked, error) && side_dir_enter(dir, error) &&
+                 (tree || own_folder(dir->tree, error)) && make_caches(dir, error);
     return ready ? dir : NULL;
 }
 
@@ -153,12 +152,7 @@ SideDir *workspace_find_side(const Workspace *workspace, const char *name)
 char *workspace_scratch(Workspace *workspace, const char *name, GError **error)
 {
     g_autofree char *path = g_build_filename(workspace->root, "scratch", name, NULL);
-    return file_remove(path, error) && folder_make(path, error) ? g_steal_pointer(&path) : NULL;
-}
-
-static bool move(const char *from, const char *to, GError **error)
-{
-    return rename(from, to) == 0 || fail_errno(error, "cannot move %s to %s", from, to);
+    return own_remove(path, error) && own_folder(path, error) ? g_steal_pointer(&path) : NULL;
 }
 
 bool side_dir_enter(SideDir *dir, GError **error)
@@ -166,19 +160,19 @@ bool side_dir_enter(SideDir *dir, GError **error)
     SideDir **entered = &dir->workspace->entered;
     if (*entered == dir)
         return true;
-    if (*entered && !move(dir->folder, (*entered)->parked, error))
+    if (*entered && !own_move(dir->folder, (*entered)->parked, error))
         return false;
-    *entered = move(dir->parked, dir->folder, error) ? dir : NULL;
+    *entered = own_move(dir->parked, dir->folder, error) ? dir : NULL;
     return *entered;
 }
 
 char *side_dir_locate(const SideDir *dir, const char *path)
 {
     g_autofree char *full = g_canonicalize_filename(path, dir->tree);
-    const char *tail = g_str_has_prefix(full, dir->folder) ? full + strlen(dir->folder) : NULL;
-    if (dir->workspace->entered == dir || !tail || (*tail && *tail != '/'))
+    const char *tail = path_below(dir->folder, full);
+    if (dir->workspace->entered == dir || !tail)
         return g_steal_pointer(&full);
-    return g_strconcat(dir->parked, tail, NULL);
+    return g_build_filename(dir->parked, tail, NULL);
 }
 
 GStrv side_dir_environment(const SideDir *dir)

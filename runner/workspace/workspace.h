@@ -22,6 +22,7 @@ typedef struct {
     GStrv artifacts; /* declared files, relative to `tree`, once they are built */
     GStrv modules; /* the project's top-level Python modules, which must come from this side dir */
     char *parked;  /* where the folder is while another side dir is entered */
+    struct PageCache *page_cache; /* while it may share files with the other side */
 } SideDir;
 
 /* Takes an unused workspace under the cache folder, and clears out those left by dead runs. */
@@ -53,5 +54,5 @@ char *side_dir_locate(const SideDir *dir, const char *path);
 /* The whole environment for a command at this side dir. */
 GStrv side_dir_environment(const SideDir *dir);
 
-/* $XDG_CACHE_HOME/noisegate */
-char *workspace_cache_root(void);
+/* $XDG_CACHE_HOME/noisegate, made and claimed as ours. */
+char *workspace_cache_root(GError **error);

@@ -170,15 +170,15 @@ def test_after_kill_9_the_next_run_is_right(project, tmp_path, key):
 @pytest.mark.parametrize("rename", [1, 2, 3, 6, 7])
 def test_after_kill_9_between_renames_the_next_run_is_right(project, tmp_path, rename):
     killer = f"""\
-        #include <fcntl.h>
         #include <signal.h>
-        #include <stdio.h>
         #include <string.h>
-        int rename(const char *from, const char *to) {{
+        #include <sys/syscall.h>
+        #include <unistd.h>
+        int renameat2(int old, const char *from, int new, const char *to, unsigned flags) {{
             static int count;
-            if ((strstr(from, "/parked-") || strstr(to, "/parked-")) && ++count == {rename})
+            if ((strstr(from, "parked-") || strstr(to, "parked-")) && ++count == {rename})
                 raise(SIGKILL);
-            return renameat(AT_FDCWD, from, AT_FDCWD, to);
+            return syscall(SYS_renameat2, old, from, new, to, flags);
         }}
         """
     shim = Project(tmp_path, project.env)

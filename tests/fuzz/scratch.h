@@ -3,6 +3,8 @@
 
 #include "util/file.h"
 
+#include <unistd.h>
+
 typedef struct {
     char *folder;
     char *input; /* the one file in it */
@@ -18,7 +20,8 @@ static inline Scratch scratch_with(const char *bytes, size_t length)
 
 static inline void scratch_clear(Scratch *scratch)
 {
-    file_remove(scratch->folder, NULL);
+    unlink(scratch->input);
+    rmdir(scratch->folder);
     g_free(scratch->folder);
     g_free(scratch->input);
 }

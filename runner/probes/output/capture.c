@@ -1,8 +1,8 @@
 #include "runner/probes/output/capture.h"
 
 #include "runner/artifacts/digest.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <math.h>
 
@@ -50,10 +50,10 @@ bool capture_keep(Capture *capture, const char *folder, GError **error)
 {
     g_autofree char *path = g_build_filename(folder, "copy", NULL);
     FOR_EACH (Piece, piece, capture) {
-        if (!file_write(path, piece->bytes.data, piece->bytes.size, error))
+        if (!own_write(path, piece->bytes.data, piece->bytes.size, error))
             return false;
         g_clear_pointer(&piece->file, g_mapped_file_unref);
-        if (!(piece->file = extent_map(path, &piece->bytes, error)) || !file_remove(path, error))
+        if (!(piece->file = extent_map(path, &piece->bytes, error)) || !own_remove(path, error))
             return false;
     }
     return true;

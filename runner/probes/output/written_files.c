@@ -1,10 +1,7 @@
 #include "runner/probes/output/written_files.h"
 
-#include "util/file.h"
 #include "util/list.h"
-
-#include <time.h>
-#include <unistd.h>
+#include "util/own.h"
 
 struct WrittenFiles {
     char *tree;
@@ -17,18 +14,13 @@ typedef struct {
     const char *root;
 } Listing;
 
-static gint64 nanoseconds(struct timespec time)
-{
-    return time.tv_sec * G_GINT64_CONSTANT(1000000000) + time.tv_nsec;
-}
-
 static bool note_file(const char *path, const char *relative, const struct stat *link G_GNUC_UNUSED,
                       void *data, GError **error G_GNUC_UNUSED)
 {
     Listing *listing = data;
     struct stat status;
     if (stat(path, &status) == 0 && S_ISREG(status.st_mode)) {
-        gint64 changed = nanoseconds(status.st_ctim);
+        gint64 changed = file_nanoseconds(status.st_ctim);
         g_hash_table_insert(listing->found, g_build_filename(listing->root, relative, NULL),
                             g_memdup2(&changed, sizeof changed));
     }
@@ -53,11 +45,8 @@ WrittenFiles *written_files_watch(const char *tree, char *const *globs)
 {
     WrittenFiles *files = g_new(WrittenFiles, 1);
     *files = (WrittenFiles){g_strdup(tree), g_strdupv((GStrv)globs), list_files(tree, globs)};
-
-    /* File times move in ticks, and a write within the same tick as the last would not show. */
-    struct timespec tick;
-    if (g_hash_table_size(files->before) && clock_getres(CLOCK_REALTIME_COARSE, &tick) == 0)
-        g_usleep(nanoseconds(tick) / 1000);
+    if (g_hash_table_size(files->before))
+        file_await_tick();
     return files;
 }
 
@@ -94,8 +83,9 @@ void written_files_tidy(const WrittenFiles *files)
     g_auto(GStrv) written = list_written(files, files->globs);
     FOR_EACH_TEXT (name, written) {
         g_autofree char *path = g_build_filename(files->tree, name, NULL);
-        if (!g_hash_table_contains(files->before, name))
-            unlink(path);
+        g_autofree char *real = path_resolve_folders(path);
+        if (!g_hash_table_contains(files->before, name) && own_reaches(real))
+            own_remove(real, NULL); /* one that stays counts only if the next run changes it */
     }
 }
 

@@ -1,7 +1,7 @@
 /* Finding the files that one run wrote, so that what an earlier run left is never taken for them.
  *
- * A file that the run created is removed afterwards. One that was there before may be the user's,
- * so it stays, and counts only if the run has changed it. */
+ * A file that the run created in one of our own folders is removed afterwards. Any other stays, and
+ * counts only if the run has changed it. */
 #pragma once
 
 #include "util/error.h"
@@ -14,7 +14,7 @@ WrittenFiles *written_files_watch(const char *tree, char *const *globs);
 /* After it: the paths that it wrote, below `tree`. A glob that names none of them is an error. */
 GStrv written_files_list(const WrittenFiles *files, GError **error);
 
-/* Removes those that it created. */
+/* Removes those that it created, where they are ours. */
 void written_files_tidy(const WrittenFiles *files);
 
 void written_files_free(WrittenFiles *files);

@@ -3,8 +3,8 @@
 #include "store/result_json.h"
 #include "store/store.h"
 #include "tests/unit/test.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <math.h>
 
@@ -86,7 +86,7 @@ static void assert_same(const Result *copy, const Result *original, const GError
 
 static void the_database_keeps_every_field(void)
 {
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *folder = own_temporary(NULL);
     g_autofree char *path = g_build_filename(folder, "results.db", NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(Result) original = full_result(2);
@@ -94,12 +94,12 @@ static void the_database_keeps_every_field(void)
     g_assert_true(store && store_save(store, original, &error));
     g_autoptr(Result) copy = store_load(store, original->id, &error);
     assert_same(copy, original, error);
-    file_remove(folder, NULL);
+    own_remove(folder, NULL);
 }
 
 static void a_result_file_keeps_every_field(void)
 {
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *folder = own_temporary(NULL);
     g_autofree char *path = g_build_filename(folder, "result.json", NULL);
     for (guint comparisons = 1; comparisons <= 2; comparisons++) {
         g_autoptr(GError) error = NULL;
@@ -108,7 +108,7 @@ static void a_result_file_keeps_every_field(void)
         g_autoptr(Result) copy = result_file_read(path, &error);
         assert_same(copy, original, error);
     }
-    file_remove(folder, NULL);
+    own_remove(folder, NULL);
 }
 
 static void failing_metrics_are_the_last_to_lose_their_samples(void)
@@ -157,7 +157,7 @@ static void the_samples_that_are_given_room_do_fit(void)
 
 static void what_no_file_can_hold_is_not_written_but_is_stored(void)
 {
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *folder = own_temporary(NULL);
     g_autofree char *path = g_build_filename(folder, "result", NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(Result) original = full_result(1);
@@ -174,7 +174,7 @@ static void what_no_file_can_hold_is_not_written_but_is_stored(void)
     g_assert_true(store && store_save(store, original, &error));
     g_autoptr(Result) copy = store_load(store, original->id, &error);
     assert_same(copy, original, error);
-    file_remove(folder, NULL);
+    own_remove(folder, NULL);
 }
 
 int main(int argc, char **argv)

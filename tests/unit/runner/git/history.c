@@ -3,8 +3,8 @@
 
 #include "runner/process/process.h"
 #include "tests/unit/test.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #define COMMITS 120
 #define PAIRS 25
@@ -160,7 +160,7 @@ static void remotes_have_web_pages(void)
 
 int main(int argc, char **argv)
 {
-    home = g_dir_make_tmp("noisegate-XXXXXX", NULL);
+    home = own_temporary(NULL);
     g_setenv("HOME", home, TRUE);
     g_setenv("XDG_CACHE_HOME", home, TRUE);
     g_test_init(&argc, &argv, NULL);
@@ -172,7 +172,7 @@ int main(int argc, char **argv)
     ADD_TEST(names_reach_past_the_end_of_a_clone);
     ADD_TEST(remotes_have_web_pages);
     int status = g_test_run();
-    file_remove(home, NULL);
+    own_remove(home, NULL);
     g_free(home);
     return status;
 }

@@ -2,8 +2,8 @@
 #include "runner/gpu/recording.h"
 #include "runner/gpu/timings.h"
 #include "tests/unit/test.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <math.h>
 
@@ -31,11 +31,11 @@ static Readings *read_recorded(const char *name, const char *range, GError **err
 
 static Readings *read_text(const char *text, TraceRequest request, GError **error)
 {
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *folder = own_temporary(NULL);
     g_autofree char *path = g_build_filename(folder, "process", NULL);
     g_assert_true(file_write(path, text, strlen(text), NULL));
     Readings *readings = read_folder(folder, request, error);
-    file_remove(folder, NULL);
+    own_remove(folder, NULL);
     return readings;
 }
 
