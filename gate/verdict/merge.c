@@ -140,7 +140,7 @@ static void absorb(Comparison *comparison, const Comparison *more)
         Finding *copy =
             comparison_report(comparison, finding->severity, finding->benchmark, "%s\n%s",
                               finding->message, finding->detail ? finding->detail : "");
-        copy->about_output = finding->about_output;
+        record_assign(&finding_type, copy, finding);
     }
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     const char *root;       /* the folder that it ran in, which is no part of a case's name */
     const char *row;        /* the benchmark's name with its matrix row, for `rules` */
     const GateRules *rules; /* a value that is not finite is an error only where these gate it */
+    bool omits_twins; /* two cases of one name are an omission, not an error: for old results */
 } HarnessOutput;
 
 /* Appends at least one reading, each finite and with an id of its own, or fails. A case that the

@@ -290,8 +290,11 @@ bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GPtrArra
     FOR_EACH (const GPtrArray, rows, cases) {
         const char *name = row_name(rows->pdata[0]), *omission = omission_of(rows);
         g_autoptr(GPtrArray) measures = group_measures(rows);
-        if (!are_one_case(rows, measures))
+        bool twins = !are_one_case(rows, measures);
+        if (twins && !sheet->output->omits_twins)
             return fail(error, "two different cases are both called `%s`; %s", name, remedy);
+        if (twins)
+            omission = "is left out, since two different cases have that name";
         if (omission)
             g_ptr_array_add(omissions, g_strdup_printf("`%s` %s", name, omission));
         else if (!add_case(sheet->output, rows->pdata[0], measures, readings, error))
