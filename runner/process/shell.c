@@ -58,8 +58,7 @@ GStrv shell_split(const char *command, char *const *env)
 
 GStrv shell_wrap(const char *command)
 {
-    g_autofree char *script =
-        g_strdup_printf("trap '[ $? = %d ] || exit' ERR; %s", SHELL_BROKEN_PIPE, command);
+    g_autofree char *script = script_strict(command);
     return g_strdupv((char *[]){"/bin/bash", "--norc", "-Eo", "pipefail", "-c", script, NULL});
 }
 

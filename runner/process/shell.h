@@ -2,16 +2,15 @@
  * command of plain words, quotes and $VARIABLES is split here, as the shell would split it. */
 #pragma once
 
+#include "runner/process/script.h"
+
 #include <glib.h>
 #include <stdbool.h>
-
-/* Bash gives this status to a pipeline whose reader had enough, as in `yes | head`. */
-#define SHELL_BROKEN_PIPE 141
 
 /* The words of the command, or NULL if it needs a shell. */
 GStrv shell_split(const char *command, char *const *env);
 
-/* The arguments that run it in Bash, which stops at the first line or pipe stage that fails. */
+/* The arguments that run it in Bash, by the rules of script_strict. */
 GStrv shell_wrap(const char *command);
 
 /* The executable that `name` means in `directory` under env's PATH, or NULL. */

@@ -1,0 +1,10 @@
+/* A command that needs a shell, as a Bash script in which no failure goes unseen. */
+#pragma once
+
+/* The status of a pipeline whose reader had enough, as in `yes | head`. It is no failure, and a
+ * script ends with this status for no other reason. */
+#define SHELL_BROKEN_PIPE 141
+
+/* The script ends at the first command that fails, unless `if`, `while`, `until`, `!` or `||` is
+ * there to handle it, or the command is a question before `&&`, as in `test -f x && rm x`. */
+char *script_strict(const char *command);

@@ -1,0 +1,83 @@
+#include "runner/process/process.h"
+#include "tests/unit/test.h"
+
+#define CRASH "sh -c 'kill -SEGV $$'"
+#define BROKEN_PIPE "sh -c 'kill -PIPE $$'"
+
+static char *const env[] = {"PATH=/usr/bin:/bin", NULL};
+
+static void a_failure_that_nothing_handles_ends_the_script(void)
+{
+    static const char *const commands[] = {
+        BROKEN_PIPE " > /dev/null",
+        BROKEN_PIPE "; echo after",
+        BROKEN_PIPE " && echo after",
+        "echo | " BROKEN_PIPE,
+        "x=$(" BROKEN_PIPE "); echo after",
+        "(cd / && " BROKEN_PIPE " && true); echo after",
+        "(yes | head -0; " BROKEN_PIPE "); echo after",
+        "f() { " BROKEN_PIPE "; }; f; echo after",
+        "yes | head -0 && true\n" BROKEN_PIPE " && true\necho after",
+        CRASH " | yes | head -0; echo after",
+        CRASH " && echo done\necho after",
+        CRASH " && echo done; echo after",
+        CRASH " 2>&1 | cat &&\n  echo done\necho after",
+        "sh -c 'exit 101' && echo done\necho after",
+        "cd /nowhere && true\necho after",
+        "[ -d / ] && " CRASH " && echo done\necho after",
+        "true || true\n# it's || a comment\n" CRASH " && true\necho after",
+        "for i in 1 2; do " CRASH " && true; done; echo after",
+        "if true; then " CRASH " && true; fi; echo after",
+        "{ " CRASH " && true; }\necho after",
+        "cat > /dev/null <<E\nit's\nE\n" CRASH " && true\necho after",
+        "{ true; } > /nowhere/file; echo after",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        g_auto(Outcome) outcome = {0};
+        if (process_run(&(Process){commands[i], .env = env}, &outcome, NULL) || outcome.out->len)
+            g_test_fail_printf("went on: %s", commands[i]);
+    }
+}
+
+static void everything_else_runs_as_it_was_written(void)
+{
+    static const char *const cases[][2] = {
+        {"yes | head -1", "y"},
+        {"yes | head -1 && echo on", "y\non"},
+        {"x=$(yes | head -1); y=\"$(yes | head -1)\"; echo $x$y", "yy"},
+        {"(yes | head -1); f() { yes | head -1; }; f; echo on", "y\ny\non"},
+        {"set -u; yes | head -1; echo on", "y\non"},
+        {"[ -f /nowhere ] && echo no\ntest -f /nowhere && echo no; echo on", "on"},
+        {"[[ a == b && c == c ]] && echo no; ((1 && 0)) && echo no; echo on", "on"},
+        {"command -v nothing && echo no; grep -q x /dev/null && echo no; echo on", "on"},
+        {"true && [ a = b ] && echo no; ! true && echo no; echo on", "on"},
+        {"case a in\n a) [ a = b ] && echo no;;\n b) true;;\nesac; echo on", "on"},
+        {"false && echo no || echo on", "on"},
+        {"(false && echo no) || echo on; { false && echo no; } ||\n echo on", "on\non"},
+        {"if false &&\n true; then :; elif false && true; then :; else echo on; fi", "on"},
+        {"while false && true; do :; done; echo on", "on"},
+        {"up() { false && true; }\nfunction is_up {\n false && true\n}\nup || is_up || echo on",
+         "on"},
+        {"echo 'a && b' \"c && $(echo \"d && e\")\" f\\&\\& $'\\'&&'",
+         "a && b c && d && e f&& '&&"},
+        {"echo $((1 && 1)) ${x:-a && b} `echo 'c && d'`;", "1 a && b c && d"},
+        {"cat <<'E' && cat <<-END\na && b;\nE\n\tc && d;\n\tEND", "a && b;\nc && d;"},
+        {"cat <<<'a' && (cat <<E\nb && c )\nE\n)", "a\nb && c )"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(Outcome) outcome = {0};
+        g_autoptr(GError) error = NULL;
+        process_run(&(Process){cases[i][0], .env = env}, &outcome, &error);
+        g_assert_no_error(error);
+        g_assert_cmpstr(g_strchomp(outcome.out->str), ==, cases[i][1]);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    g_test_set_nonfatal_assertions();
+    ADD_TEST(a_failure_that_nothing_handles_ends_the_script);
+    ADD_TEST(everything_else_runs_as_it_was_written);
+    return g_test_run();
+}
