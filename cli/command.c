@@ -1,6 +1,8 @@
 #include "cli/command.h"
 
+#include "config/config.h"
 #include "util/list.h"
+#include "util/outputs.h"
 
 /* GOption leaves the program's name, and sometimes the "--" that ended the options. */
 static void keep_operands(GStrv *arguments)
@@ -15,6 +17,51 @@ static void keep_operands(GStrv *arguments)
     }
     g_strfreev(*arguments);
     *arguments = operands;
+}
+
+/* An option of one of these names writes a file, in whichever command has it. */
+static const OutputKind output_kinds[] = {
+    {"json", "\\s*(\\{\\s*[\"}]|\\[\\s*[{\\]])"},
+    {"csv", "commit,time,"},
+};
+
+static const OutputKind *output_kind(const GOptionEntry *option)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(output_kinds); i++) {
+        if (g_str_equal(option->long_name, output_kinds[i].name))
+            return &output_kinds[i];
+    }
+    return NULL;
+}
+
+static bool note_all_read(char *const *paths, GError **error)
+{
+    FOR_EACH_TEXT (path, paths) {
+        if (!outputs_note_read(path, error))
+            return false;
+    }
+    return true;
+}
+
+/* Any file that the command line names in another way is taken to be read: as an operand, as a word
+ * of a command to compare, or by an option that takes a FILE. */
+static bool check_outputs(const GOptionEntry *options, char *const *operands, GError **error)
+{
+    g_auto(GStrv) named = g_strdupv((char *[]){CONFIG_FILE, NULL});
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        const char *value =
+            option->arg == G_OPTION_ARG_FILENAME ? *(char **)option->arg_data : NULL;
+        if (value && output_kind(option) && !outputs_declare(value, output_kind(option), error))
+            return fail_within(error, "--%s: ", option->long_name);
+        if (value && !output_kind(option) && strstr(option->arg_description, "FILE"))
+            strv_add(&named, value);
+    }
+    FOR_EACH_TEXT (operand, operands) {
+        g_auto(GStrv) words = NULL;
+        if (g_shell_parse_argv(operand, NULL, &words, NULL) && !note_all_read(words, error))
+            return false;
+    }
+    return note_all_read(named, error) && note_all_read(operands, error);
 }
 
 bool command_parse(const Command *command, const GOptionEntry *options, GStrv *arguments,
@@ -32,6 +79,7 @@ bool command_parse(const Command *command, const GOptionEntry *options, GStrv *a
     if (!g_option_context_parse_strv(context, arguments, &refusal))
         return fail(error, "%s; see `%s --help`", refusal->message, program);
     keep_operands(arguments);
-    return command->arguments || strv_empty(*arguments) ||
-           fail(error, "unexpected argument `%s`; see `%s --help`", **arguments, program);
+    if (!command->arguments && !strv_empty(*arguments))
+        return fail(error, "unexpected argument `%s`; see `%s --help`", **arguments, program);
+    return check_outputs(options, *arguments, error);
 }

@@ -20,7 +20,8 @@ extern const Command command_init, command_run, command_compare, command_calibra
     command_changes, command_runs, command_dashboard, command_bisect, command_backfill,
     command_backup, command_prune, command_headroom, command_doctor, command_schema;
 
-/* Takes the options, and the command's own name, out of `arguments`. Answers --help. */
+/* Takes the options, and the command's own name, out of `arguments`. Answers --help, and refuses an
+ * output file that must not be replaced (util/outputs.h). */
 bool command_parse(const Command *command, const GOptionEntry *options, GStrv *arguments,
                    GError **error);
 

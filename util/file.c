@@ -1,6 +1,7 @@
 #include "util/file.h"
 
 #include "util/list.h"
+#include "util/outputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,6 +34,8 @@ bool descriptor_write(Descriptor fd, const void *bytes, size_t length)
 
 GString *file_read(const char *path, size_t limit, GError **error)
 {
+    if (!outputs_note_read(path, error))
+        return NULL;
     g_auto(Descriptor) fd =
         g_str_equal(path, "-") ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -68,6 +71,8 @@ static bool write_through(const char *path, const char *bytes, size_t length, GE
 bool file_write(const char *path, const char *bytes, size_t length, GError **error)
 {
     struct stat status;
+    if (!outputs_allow(path, error))
+        return false;
     if (g_str_equal(path, "-") || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)))
         return write_through(path, bytes, length, error);
     g_autofree char *parent = g_path_get_dirname(path);

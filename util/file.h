@@ -10,8 +10,9 @@
 /* The file's bytes, or an error if there are more than `limit`. "-" is standard input. */
 GString *file_read(const char *path, size_t limit, GError **error);
 
-/* Replaces a regular file in one step, and writes through a pipe or device. "-" is standard
- * output. Missing parent folders are made. */
+/* For a path that the user named, as far as util/outputs.h allows. Replaces a regular file in one
+ * step, and writes through a link, pipe or device. "-" is standard output. Missing parent folders
+ * are made. */
 bool file_write(const char *path, const char *bytes, size_t length, GError **error);
 
 bool folder_make(const char *path, GError **error);

@@ -1,6 +1,7 @@
 #include "util/lines.h"
 
 #include "util/file.h"
+#include "util/outputs.h"
 #include "util/text.h"
 
 #include <stdio.h>
@@ -17,6 +18,8 @@ static size_t whole_lines(const char *bytes, size_t length)
 
 bool lines_read(const char *path, LineVisitor *visit, void *data, GError **error)
 {
+    if (!outputs_note_read(path, error))
+        return false;
     g_autoptr(FILE) file = fopen(g_str_equal(path, "-") ? "/dev/stdin" : path, "re");
     if (!file)
         return fail_errno(error, "cannot read %s", path);

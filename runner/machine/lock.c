@@ -74,6 +74,10 @@ static bool wait_for(MachineLock *lock, const char *path, const char *purpose, G
         if (!cancel_sleep(RETRY_SECONDS, error))
             return false;
     }
+    g_autofree char *last = read_holder(lock->file);
+    if (lseek(lock->file, 0, SEEK_END) > 0 && !g_str_has_prefix(last, "process "))
+        return fail(error, "%s is not a lock of noisegate's; have NOISEGATE_LOCK name another file",
+                    path);
     return sign(lock, purpose, error);
 }
 

@@ -4,6 +4,7 @@
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
 #include "util/list.h"
+#include "util/outputs.h"
 #include "util/text.h"
 
 #include <fcntl.h>
@@ -79,6 +80,8 @@ LogMark log_mark(const char *path)
 
 GBytes *log_gained(const char *path, const LogMark *old, GError **error)
 {
+    if (!outputs_note_read(path, error))
+        return NULL;
     LogMark now = log_mark(path);
     bool appended = old && old->inode == now.inode && old->size < now.size &&
                     old->landmark == landmark_at(path, old->size);

@@ -1,0 +1,21 @@
+/* The files that this command was told to write. Whoever takes `--json` for a flag, or mixes up two
+ * paths, must not lose a file by it. So an output never replaces a database, a file that the
+ * command reads, or a file of another kind than its own. */
+#pragma once
+
+#include "util/error.h"
+
+typedef struct {
+    const char *name;   /* "json": the option, and the extension of such files */
+    const char *starts; /* a regular expression for how their text begins */
+} OutputKind;
+
+/* Fails, before any work is done, if `path` holds something that it would be wrong to replace. */
+bool outputs_declare(const char *path, const OutputKind *kind, GError **error);
+
+/* Whatever reads a user's file says so here. It fails if the file is an output, which from then on
+ * cannot be written either. */
+bool outputs_note_read(const char *path, GError **error);
+
+/* Whether `path` may be written now. */
+bool outputs_allow(const char *path, GError **error);
