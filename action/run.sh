@@ -36,6 +36,10 @@ noisegate=$(command -v -- "$noisegate") || die "The binary input names no progra
 [[ $noisegate -ef $(command -v noisegate) ]] ||
     dirname "$(realpath "$noisegate")" >>"${GITHUB_PATH:-/dev/null}"
 
+# Builds and benchmarks get the job's own INPUT_ variables, such as INPUT_LEN, and none of these.
+export -n INPUT_{COMMAND,CONFIG,SHARD,DB,ARGUMENTS,COMMENT,ARTIFACT,BINARY} \
+    INPUT_{JOB_INDEX,JOB_TOTAL,ACTION_REPOSITORY,ACTION_REF}
+
 mapfile -d '' more < <(xargs -r printf '%s\0' <<<"${INPUT_ARGUMENTS-}")
 wait $! || die "The arguments input has an unmatched quote."
 db=(${INPUT_DB:+--db "$INPUT_DB"})

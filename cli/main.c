@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "util/log.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 #include <fcntl.h>
@@ -70,6 +71,7 @@ int main(int argc, char **argv)
         return 0;
     }
 
+    secrets_note_environment();
     g_autoptr(GError) error = NULL;
     g_auto(GStrv) arguments = g_strdupv(argv + 1);
     const Command *command = find_command(argv[1], &error);

@@ -1,5 +1,6 @@
 #include "cli/results.h"
 
+#include "gate/model/redact.h"
 #include "gate/verdict/merge.h"
 #include "store/result_file.h"
 #include "util/list.h"
@@ -11,6 +12,7 @@ static GPtrArray *read_all(char *const *paths, GError **error)
         Result *result = result_file_read(path, error);
         if (!result)
             return NULL;
+        result_redact(result);
         g_ptr_array_add(results, result);
     }
     if (results->len > 0)

@@ -1,6 +1,7 @@
 #include "engine/deliver.h"
 
 #include "engine/database.h"
+#include "gate/model/redact.h"
 #include "report/text.h"
 #include "store/result_file.h"
 #include "util/log.h"
@@ -39,6 +40,7 @@ int deliver(Result *result, const Delivery *delivery)
     g_autoptr(GError) storing = NULL;
     g_autoptr(GError) writing = NULL;
     g_autoptr(GError) printing = NULL;
+    result_redact(result);
     if (!delivery->unstored && !database_save(delivery->db, result, &storing))
         add_failure(result, "the run was not stored", storing);
     log_clear();

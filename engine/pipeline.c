@@ -2,6 +2,7 @@
 
 #include "engine/stages.h"
 #include "engine/stages/checkout.h"
+#include "gate/model/redact.h"
 #include "runner/process/cancel.h"
 
 struct Mode {
@@ -12,27 +13,28 @@ struct Mode {
 // clang-format off
 static Stage *const gating[] = {
     stage_head, stage_base, stage_changes,
-    stage_configure, stage_select, stage_skip_ignored, stage_waivers, stage_check_harness,
+    stage_configure, stage_note_secrets,
+    stage_select, stage_skip_ignored, stage_waivers, stage_check_harness,
     stage_lock, stage_build, stage_artifacts, stage_prove_fresh, stage_expect, stage_test,
     stage_prepare, stage_measure, stage_jit, stage_profile, stage_acceptance,
     NULL};
 
 static Stage *const calibrating[] = {
     stage_head, stage_base_is_head, stage_changes,
-    stage_configure_head, stage_select, stage_check_harness,
+    stage_configure_head, stage_note_secrets, stage_select, stage_check_harness,
     stage_lock, stage_build, stage_artifacts, stage_check_reproducible, stage_test,
     stage_prepare, stage_measure, stage_jit, stage_profile,
     NULL};
 
 static Stage *const looking_back[] = {
     stage_head, stage_base, stage_changes,
-    stage_configure_yardstick, stage_select, stage_skip_ignored,
+    stage_configure_yardstick, stage_note_secrets, stage_select, stage_skip_ignored,
     stage_lock, stage_build, stage_artifacts, stage_skip_same_build,
     stage_prepare, stage_measure, stage_jit,
     NULL};
 
 static Stage *const comparing[] = {
-    stage_select_variants, stage_lock, stage_measure_variants,
+    stage_select_variants, stage_note_secrets, stage_lock, stage_measure_variants,
     NULL};
 // clang-format on
 
@@ -77,6 +79,7 @@ Result *pipeline_run(const Mode *mode, const Request *request)
     pipeline_clear(&pipeline);
 
     result->seconds = g_timer_elapsed(timer, NULL);
+    result_redact(result);
     result_conclude(result);
     return result;
 }

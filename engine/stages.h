@@ -49,6 +49,7 @@ Stage stage_configure_yardstick; /* the benchmarks from the request's yardstick 
 Stage stage_select;
 Stage stage_select_variants; /* of the request's config */
 
+Stage stage_note_secrets;  /* of every `env`, so that they are masked */
 Stage stage_skip_ignored;  /* skips a change that cannot matter */
 Stage stage_check_harness; /* warns of `harness:` files that changed or do not exist */
 Stage stage_lock;          /* the machine's lock, and the workspace */

@@ -156,8 +156,12 @@ static void add_table(const Page *page, const GPtrArray *rows)
     g_string_append_c(page->out, '\n');
 }
 
-static void add_findings(GString *out, const Section *section, ItemKind kind)
+/* A finding's detail may quote a log, which may hold a secret that nothing marks as one. Markdown
+ * is made to be posted, so it holds none. */
+static void add_findings(const Page *page, const Section *section, ItemKind kind)
 {
+    GString *out = page->out;
+    const char *link = page->options->link;
     static const char *const labels[] = {"Note", "Warning", "Invalid", "Error"};
     for (guint i = 0; i < section->shown[kind]; i++) {
         const Finding *finding = section->items[kind]->pdata[i];
@@ -168,8 +172,10 @@ static void add_findings(GString *out, const Section *section, ItemKind kind)
         }
         markdown_sentence(out, finding->message);
         g_string_append(out, "\n\n");
-        if (finding->detail)
-            markdown_block(out, finding->detail);
+        if (finding->detail && link)
+            g_string_append_printf(out, "[The job's log](%s) has the details.\n\n", link);
+        else if (finding->detail)
+            g_string_append(out, "The run's log has the details.\n\n");
     }
 }
 
@@ -248,10 +254,10 @@ static void add_section(const Page *page, const Section *section)
         g_string_append(out, "\n\n");
     }
     g_autoptr(GPtrArray) changed = with_shown(g_ptr_array_new(), section, ITEM_FAILING_ROW);
-    add_findings(out, section, ITEM_FAULT);
+    add_findings(page, section, ITEM_FAULT);
     add_table(page, with_shown(changed, section, ITEM_NOTABLE_ROW));
     add_explanations(out, section, ITEM_EXPLANATION);
-    add_findings(out, section, ITEM_REMARK);
+    add_findings(page, section, ITEM_REMARK);
     add_folds(page, section);
     add_omissions(out, section);
 }

@@ -1,6 +1,7 @@
 #include "util/log.h"
 
 #include "util/list.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 #include <stdio.h>
@@ -28,7 +29,8 @@ void log_line(const char *format, ...)
     va_end(arguments);
 
     log_clear();
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_autofree char *masked = secrets_mask(text);
+    g_auto(GStrv) lines = g_strsplit(masked, "\n", -1);
     FOR_EACH_TEXT (line, lines) {
         g_autofree char *inert = text_inert(line);
         fprintf(stderr, "%s\n", inert);
@@ -50,7 +52,8 @@ void log_status(const char *format, ...)
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
 
-    g_autofree char *inert = text_inert(text);
+    g_autofree char *masked = secrets_mask(text);
+    g_autofree char *inert = text_inert(masked);
     g_autofree char *line = text_shorten(inert, terminal ? window.ws_col - 1U : G_MAXUINT16);
     log_clear();
     fprintf(stderr, "%s%s", line, terminal ? "" : "\n");

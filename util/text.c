@@ -1,6 +1,7 @@
 #include "util/text.h"
 
 #include "util/list.h"
+#include "util/secrets.h"
 
 #define TAIL_BYTES 4096
 #define LONGEST_WORD 64
@@ -61,7 +62,8 @@ char *text_tail(const char *bytes, size_t length, guint lines)
     /* Masked before it is cut, so that the cut cannot leave half of a secret. */
     size_t window = MIN(length, 4 * TAIL_BYTES);
     g_autofree char *decoded = text_decode(bytes + length - window, window);
-    g_autofree char *text = g_strchomp(text_mask(decoded));
+    g_autofree char *masked = secrets_mask(decoded);
+    g_autofree char *text = g_strchomp(text_mask(masked));
     const char *end = text + strlen(text), *start = end;
     while (start > text && end - start < TAIL_BYTES && (start[-1] != '\n' || --lines > 0))
         start = g_utf8_prev_char(start);

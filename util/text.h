@@ -11,7 +11,7 @@ char *text_decode(const char *bytes, size_t length);
  * "##[" and a leading "::" are broken up, and secrets are masked. */
 char *text_inert(const char *text);
 
-/* The last `lines` lines of a program's output, decoded, and no more than a few kilobytes. */
+/* The last `lines` lines of a program's output, decoded and masked, up to a few kilobytes. */
 char *text_tail(const char *bytes, size_t length, guint lines);
 
 /* At most `most` characters, with an ellipsis in place of the middle. */
@@ -33,6 +33,6 @@ char *text_duration(double seconds);
 /* Nothing if `count` is 1, else "s". */
 const char *plural(size_t count);
 
-/* From now on, text_mask hides `secret`. */
+/* From now on, text_mask hides `secret`. For GitHub's token; util/secrets.h has the others. */
 void text_add_secret(const char *secret);
 char *text_mask(const char *text);

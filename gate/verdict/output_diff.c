@@ -4,16 +4,23 @@
 #include <math.h>
 
 #define CONTEXT 40 /* bytes shown on each side of a difference */
+#define LONGEST_CONTEXT 300
 #define LONGEST_NUMBER 350
+
+/* An excerpt goes on to the end of a word, since part of a secret might not be known for one. */
+static bool extends(char next, size_t distance)
+{
+    return next != '\n' && distance < (g_ascii_isgraph(next) ? LONGEST_CONTEXT : CONTEXT);
+}
 
 static char *excerpt(Bytes output, size_t at)
 {
     if (at == output.size)
         return g_strdup("(ends here)");
     size_t start = at, end = at;
-    while (start > 0 && at - start < CONTEXT && output.data[start - 1] != '\n')
+    while (start > 0 && extends(output.data[start - 1], at - start))
         start--;
-    while (end < output.size && end - at < CONTEXT && output.data[end] != '\n')
+    while (end < output.size && extends(output.data[end], end - at))
         end++;
     GString *shown = g_string_new(NULL);
     bool text = g_utf8_validate_len(output.data + start, end - start, NULL);

@@ -1,6 +1,7 @@
 /* URLs and credentials reach git as settings in its environment, never as arguments or files. */
 #include "runner/git/internal.h"
 
+#include "runner/process/cancel.h"
 #include "runner/process/process.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -86,14 +87,10 @@ static bool run_git(Repository *repository, const char *const *arguments, bool c
         return true;
     if (error_is(failure, ERROR_CANCELLED) || !outcome.out || !outcome.out->len)
         return fail_with(error, failure->code, "%s", failure->message);
-    if (credentials && strstr(outcome.out->str, "error: 30")) /* redirected */
-        return run_git(repository, arguments, false, error);
 
     g_autofree char *url = url_without_credentials(repository->url);
-    g_autofree char *tail = text_tail(outcome.out->str, outcome.out->len, 6);
-    g_autoptr(GString) said = g_string_new(tail);
-    g_string_replace(said, repository->url, url, 0);
-    return fail(error, "cannot fetch from %s\n%s", url, said->str);
+    g_autofree char *said = text_tail(outcome.out->str, outcome.out->len, 6);
+    return fail(error, "cannot fetch from %s\n%s", url, said);
 }
 
 bool fetch_run(Repository *repository, const char *const *arguments, GError **error)
@@ -101,7 +98,14 @@ bool fetch_run(Repository *repository, const char *const *arguments, GError **er
     const Repository *root = repository->root;
     if (!repository->url)
         return fail(error, "there is no origin to fetch from");
-    return run_git(repository, arguments, root->header && root->header_url, error);
+    bool credentials = root->header && root->header_url;
+    g_autoptr(GError) failure = NULL;
+    if (run_git(repository, arguments, credentials, &failure))
+        return true;
+    /* The repository may have moved, and only a fetch without our credentials follows it. */
+    if (credentials && run_git(repository, arguments, false, NULL))
+        return true;
+    return cancel_check(error) && fail(error, "%s", failure->message);
 }
 
 static bool fetch_refspecs(Repository *repository, char *const *refspecs, guint depth,

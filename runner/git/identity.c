@@ -9,7 +9,9 @@ static char *replace(const char *text, const char *pattern, const char *replacem
 char *url_without_credentials(const char *url)
 {
     /* The user name of an SSH URL is no secret, and is needed to connect. */
-    return replace(url, "^(?!ssh://[^:@]*@)([\\w+]+://)[^/]*@", "\\1");
+    g_autofree char *anonymous =
+        replace(url, "^(?!ssh://[^:@]*@)([\\w+.-]+://)(?:[^/]*|[^/:@]+:(?!\\d*/)[^@]*)@", "\\1");
+    return replace(anonymous, "^([\\w+.-]+://[^?]*)\\?.*", "\\1");
 }
 
 char *repository_identity(const char *folder)

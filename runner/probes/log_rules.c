@@ -3,6 +3,7 @@
  * may well say "building engine". */
 #include "runner/probes/logs.h"
 #include "util/list.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 #define LONGEST_QUOTE 200
@@ -55,7 +56,8 @@ static bool search(const char *pattern, const char *log, char **line, GError **e
     while (start > 0 && log[start - 1] != '\n')
         start--;
     g_autofree char *whole = g_strndup(log + start, strcspn(log + start, "\n"));
-    *line = text_shorten(whole, LONGEST_QUOTE);
+    g_autofree char *masked = secrets_mask(whole);
+    *line = text_shorten(masked, LONGEST_QUOTE);
     return true;
 }
 

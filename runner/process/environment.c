@@ -1,6 +1,7 @@
 #include "runner/process/environment.h"
 
 #include "util/list.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 #include <unistd.h>
@@ -8,10 +9,12 @@
 /* Linux starts no program with a variable of this length, so cutting one off here hides nothing. */
 #define VALUE_LIMIT (32 * (size_t)getpagesize())
 
+#define REFERENCE "\\$(?|(\\$)|([A-Za-z_]\\w*)|\\{([A-Za-z_]\\w*)\\})"
+
 static char *const withheld[] = {
     /* Credentials, and the files through which a step steers the rest of its job. */
     "GITHUB_TOKEN", "GH_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "NOISEGATE_TOKEN",
-    "ACTIONS_*", "INPUT_*", "GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE",
+    "ACTIONS_*", "GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE",
     "GITHUB_STEP_SUMMARY", "GITHUB_ARTIFACTS*",
     /* What would lead both sides to the user's repository, or to one build folder. */
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
@@ -48,8 +51,7 @@ static gboolean append_value(const GMatchInfo *match, GString *expanded, void *e
 
 Facts *environment_expand(char *const *env, const Facts *variables)
 {
-    g_autoptr(GRegex) reference =
-        g_regex_new("\\$(?|(\\$)|([A-Za-z_]\\w*)|\\{([A-Za-z_]\\w*)\\})", G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) reference = g_regex_new(REFERENCE, G_REGEX_RAW, 0, NULL);
     g_auto(GStrv) so_far = g_strdupv((GStrv)env);
     Facts *expanded = facts_new();
     FOR_EACH (const Fact, variable, variables) {
@@ -59,4 +61,21 @@ Facts *environment_expand(char *const *env, const Facts *variables)
         so_far = g_environ_setenv(so_far, variable->name, value, TRUE);
     }
     return expanded;
+}
+
+void environment_note_secrets(const Facts *variables)
+{
+    g_autoptr(GRegex) reference = g_regex_new(REFERENCE, G_REGEX_RAW, 0, NULL);
+    FOR_EACH (const Fact, variable, variables) {
+        g_autoptr(GMatchInfo) match = NULL;
+        if (!g_regex_match(reference, variable->value, 0, &match))
+            secrets_note(variable->name, variable->value);
+        for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+            g_autofree char *name = g_match_info_fetch(match, 1);
+            if (g_getenv(name)) {
+                secrets_note_value(g_getenv(name));
+                secrets_note(variable->name, g_getenv(name));
+            }
+        }
+    }
 }

@@ -12,3 +12,7 @@ void environment_set(GStrv *env, const Facts *variables);
 
 /* `variables` with $NAME and ${NAME} in their values replaced from `env`, and $$ by $. */
 Facts *environment_expand(char *const *env, const Facts *variables);
+
+/* Has util/secrets.h mask the values that a config's `variables` pass on from our environment, and
+ * those that it gives to secret-like names. */
+void environment_note_secrets(const Facts *variables);

@@ -159,7 +159,7 @@ def test_a_token_that_a_build_prints_is_masked_everywhere(runner, hub, main, tmp
     runner.branch(({"noisegate.yml": config}, "print"))
     job = runner.pull_request()
     run = job.gate()
-    assert run.code == 2 and "***" in hub.comment
+    assert run.code == 2 and "***" in run.out
 
     database = Path(job.env["NOISEGATE_DB"]).read_bytes().decode("latin-1")
     for text in run.text, hub.comment, job.summary, json.dumps(run.json), database:

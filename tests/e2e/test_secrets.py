@@ -1,0 +1,125 @@
+"""Made-up secrets are planted and printed, and then every output is searched for them."""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+from conftest import REPORTER, REPORTER_CONFIG
+from github import TOKEN, metric, write_result
+
+pytest_plugins = ["github"]
+
+# Each secret has "madeUp" at both ends, so that a piece of one is found too.
+PLANTED = {
+    "HF_TOKEN": "madeUp_by/its+name_0123456789_madeUp",
+    "DB_PASSWORD": "madeUp1",
+    "LICENCE": "madeUp-passed-on-by-env-madeUp",
+    "SEAT": "madeUp.passed.on.by.a.benchmark.madeUp",
+    "PIP_INDEX_URL": "https://ci:madeUpInAnIndexmadeUp@index.example.invalid/simple",
+    "SIGNING_KEY": "-----BEGIN-----\nmadeUpFirstLine0madeUp\nmadeUpSecondLine1madeUp\n-----END-----",
+}
+PRINT = """\
+#!/bin/sh
+echo "$HF_TOKEN" $DB_PASSWORD "$L" "$SEAT" "$PIP_INDEX_URL" "$SIGNING_KEY" "$OWN_SECRET"
+echo "$PIP_INDEX_URL" | cut -d: -f3 | cut -d@ -f1
+printf '\\033[1mmade\\033[0m%s\\n' "${HF_TOKEN#made}"
+echo s3://id:madeUpInALog@bucket/a 'postgres://h/db?password=madeUpInAQuery' >&2
+echo 'Authorization: Bearer madeUpInAHeader' unmarked-log-text
+"""
+ENV = "env: {L: $LICENCE, OWN_SECRET: madeUpInTheConfig}\n"
+LONG = "true ftp://me:madeUpInALongCommand@host/"
+
+
+def benchmark(run, **more):
+    return json.dumps([{"name": "b", "run": run, "env": {"S": "${SEAT}"}} | more])
+
+
+def leaks(project, runs, *more):
+    """Makes every kind of report from what was stored, and names all that holds a secret."""
+    site, result = project.path.parent / "site", project.result_file
+    commands = [["report", "--as", style, result] for style in "text markdown html csv junit".split()]
+    commands += [["runs"], ["runs", runs[0].json["id"]], ["history", "--json", "-"]]
+    commands += [["dashboard", "--out", site]]
+    texts = {f"run {i}": run.text for i, run in enumerate(runs)} | dict(enumerate(more))
+    for command in commands:
+        run = project.noisegate(*command)  # without the variables, so it can mask none of them
+        assert run.code == 0, run.text
+        texts[str(command)] = run.text
+    for path in [result, Path(project.env["NOISEGATE_DB"]), *site.rglob("*.*")]:
+        texts[str(path)] = path.read_text(errors="replace")
+    return {name: found for name, text in texts.items() if (found := re.findall(".{0,30}madeUp", text))}
+
+
+@pytest.mark.parametrize(
+    "config",
+    [
+        f"build: ./print.sh; {LONG}; false\nbenchmarks: {benchmark('true')}",
+        f"test: ./print.sh; false\nbenchmarks: {benchmark('true')}",
+        f"benchmarks: {benchmark('./print.sh; false', prepare='true')}",
+        f"benchmarks: {benchmark('./print.sh', format='json')}",
+        f"benchmarks: {benchmark('./print.sh', forbid='passed')}",
+        f"benchmarks: {benchmark('true', service={'start': './print.sh', 'ready': 'false'})}",
+    ],
+    ids=["build", "test", "run", "format", "forbid", "service"],
+)
+def test_what_a_failing_command_prints_is_masked_and_is_not_posted(runner, hub, config):
+    runner.upstream.commit({"noisegate.yml": ENV + config, "print.sh": PRINT})
+    runner.branch(({"file": "x"}, "change"))
+    job = runner.pull_request()
+    run = job.gate(env=PLANTED)
+    assert run.code in (2, 3) and "***" in run.out, run.text
+    assert leaks(job, [run], hub.comment, job.summary) == {}
+    assert TOKEN not in run.text + hub.comment + job.result_file.read_text()
+
+    assert "service" in config or "print.sh" in hub.comment
+    assert "unmarked-log-text" not in hub.comment + job.summary
+    assert f"[The job's log]({run.json['origin']['run_url']})" in hub.comment
+
+
+def test_output_that_differs_is_masked(project):
+    dots = "." * 30  # so that an excerpt of 40 bytes each way would end inside a secret
+    run = f"echo $HF_TOKEN {dots} $(cat n) {dots} $L"
+    config = ENV + "benchmarks: " + benchmark(run, output="stdout", threshold="1000%")
+    project.commit({"noisegate.yml": config, "n": "1"})
+    project.commit({"n": "2"})
+    run = project.gate(env=PLANTED)
+    assert run.code == 3 and f"*** {dots} 2 {dots} ***" in run.out
+    assert leaks(project, [run]) == {}
+
+
+def test_a_passing_run_keeps_none_in_its_commands_names_or_remote(project):
+    report = REPORTER.replace("work", "$HF_TOKEN")
+    urls = [f"https://user:madeUp{n}@host/" for n in range(2)]
+    run = "./report.sh 'https://host/model?signature=madeUpInACommand'"
+    config = "benchmarks: " + benchmark(run, format="json", matrix={"url": urls})
+    project.commit({"noisegate.yml": config, "report.sh": report, "cost": "100"})
+    project.commit({"file": "x"})
+    project.git("remote", "add", "origin", "git+https://me:made/madeUp@host.invalid/r?t=madeUp")
+    run = project.gate("--note", "with " + PLANTED["HF_TOKEN"], env=PLANTED)
+    assert run.code == 0 and run.json["origin"]["project"] == "git+https://host.invalid/r"
+    assert len({m["id"] for m in run.json["metrics"] if m["gated"] and "value" in m["id"]}) == 2
+    assert leaks(project, [run]) == {}
+
+
+def test_compare_masks_its_commands(project):
+    project.commit_reporter()
+    commands = ["A_TOKEN=madeUpTyped ./report.sh", f"./report.sh {shlex.quote(PLANTED['HF_TOKEN'])}"]
+    options = ["--format", "json", "--db", project.env["NOISEGATE_DB"]]
+    run = project.with_json("compare", *options, *commands, env=PLANTED)
+    assert run.code == 0 and leaks(project, [run]) == {}
+
+
+def test_an_everyday_word_as_a_password_renames_no_series(project):
+    project.commit_reporter()
+    head = project.commit({"file": "x"})
+    run = project.gate(env={"DB_PASSWORD": "bench", "CACHE_KEY": head})
+    assert run.metric("bench/work:value") and run.json["head"]["commit"] == head
+
+
+def test_an_older_result_file_is_masked_when_it_is_read(project, tmp_path):
+    fault = {"severity": "error", "message": "`curl ftp://a:madeUp@h` failed", "detail": "madeUp1"}
+    write_result(tmp_path / "old.json", [metric("m")], findings=[fault], verdict="error")
+    run = project.noisegate("report", tmp_path / "old.json", env=PLANTED)
+    assert "ftp://***@h" in run.out and "madeUp" not in run.text
