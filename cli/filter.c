@@ -1,16 +1,24 @@
 #include "cli/filter.h"
 
 #include "config/values.h"
+#include "engine/database.h"
 #include "gate/history/change_points.h"
+#include "runner/git/repository.h"
 #include "util/timestamp.h"
 
 #define HOUR 3600
 #define DAY (24 * HOUR)
 
+/* From this length on, hexadecimal text is more likely a commit than an age such as 365d. */
+#define SHORTEST_COMMIT 7
+
+/* How far back from a commit that was not measured to look for one that was. */
+#define MOST_ANCESTORS 1000
+
 void filter_options_clear(FilterOptions *options)
 {
-    char *texts[] = {options->db,    options->branch, options->machine,
-                     options->since, options->until,  options->threshold};
+    char *texts[] = {options->db,    options->project, options->branch,   options->machine,
+                     options->since, options->until,   options->threshold};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -34,29 +42,82 @@ static bool age_parse(const char *text, gint64 *seconds)
     return false;
 }
 
-bool moment_parse(const char *option, const char *text, gint64 *seconds, GError **error)
+static bool is_moment(const char *text, gint64 *seconds)
 {
     /* A short number is more likely days, a year or 20260531 than a moment in 1970. */
     bool short_number = strlen(text) < sizeof "20260531" && !text[strspn(text, "0123456789.")];
-    if (age_parse(text, seconds) || (!short_number && timestamp_parse(text, seconds, NULL)))
-        return true;
-    return fail(error,
-                "%s: expected a date (2026-05-31), a time (2026-05-31T09:30Z) or an age "
-                "(12h, 30d, 8w, 1y), not `%s`",
-                option, text);
+    return age_parse(text, seconds) || (!short_number && timestamp_parse(text, seconds, NULL));
 }
 
-bool filter_parse(FilterOptions *options, GStrv globs, SeriesFilter *filter, GError **error)
+#define MOMENTS "a date (2026-05-31), a time (2026-05-31T09:30Z) or an age (12h, 30d, 8w, 1y)"
+
+bool moment_parse(const char *option, const char *text, gint64 *seconds, GError **error)
 {
-    *filter = (SeriesFilter){globs, options->branch, options->machine};
-    if (options->since && !moment_parse("--since", options->since, &filter->since, error))
+    return is_moment(text, seconds) ||
+           fail(error, "%s: expected " MOMENTS ", not `%s`", option, text);
+}
+
+/* One end of a window. A commit is a position, which also tells commits of one second apart. */
+typedef struct {
+    gint64 time;     /* where there is no position */
+    gint64 position; /* of the commit or, if the database lacks it, of its nearest ancestor there */
+    bool is_ancestor;
+} Bound;
+
+static bool place_commit(Store *store, Repository *clone, Revision *commit, Bound *bound,
+                         GError **error)
+{
+    bound->time = commit->time;
+    for (guint back = 0; back < MOST_ANCESTORS; back++) {
+        if (!store_position(store, commit->commit, &bound->position, error))
+            return false;
+        if (bound->position)
+            *bound = (Bound){0, bound->position, back > 0};
+        g_autofree char *parent = g_strdup(*commit->parents);
+        if (bound->position || !parent || !repository_resolve(clone, parent, commit, NULL))
+            break; /* at the root, or where a shallow clone ends, the time has to do */
+    }
+    return true;
+}
+
+static bool bound_parse(Store *store, const char *text, Bound *bound, GError **error)
+{
+    bool like_commit = strlen(text) >= SHORTEST_COMMIT && commit_id_check(text, NULL);
+    if (like_commit && !store_position(store, text, &bound->position, error))
         return false;
-    if (options->until && !moment_parse("--until", options->until, &filter->until, error))
-        return false;
+    if (bound->position || (!like_commit && is_moment(text, &bound->time)))
+        return true;
+    g_autoptr(GError) unresolved = NULL;
+    g_autoptr(Revision) commit = record_new(&revision_type);
+    g_autoptr(Repository) clone = repository_open(".", &unresolved);
+    if (clone && repository_resolve(clone, text, commit, &unresolved))
+        return place_commit(store, clone, commit, bound, error);
+    return is_moment(text, &bound->time) ||
+           fail(error, "expected " MOMENTS ", or a tag or commit: %s", unresolved->message);
+}
+
+static bool window_parse(Store *store, const FilterOptions *options, Window *window, GError **error)
+{
+    Bound since = {0}, until = {0};
+    if (options->since && !bound_parse(store, options->since, &since, error))
+        return fail_within(error, "--since: ");
+    if (options->until && !bound_parse(store, options->until, &until, error))
+        return fail_within(error, "--until: ");
     if (options->until && g_regex_match_simple("^\\d{4}([-/]\\d\\d){2}$", options->until, 0, 0))
-        filter->until += DAY - 1; /* a date includes the whole day */
+        until.time += DAY - 1; /* a date includes the whole day */
+    *window = (Window){since.time, until.time, since.position + since.is_ancestor, until.position,
+                       .after = since.position};
+    return true;
+}
+
+Store *filter_open(FilterOptions *options, GStrv globs, SeriesFilter *filter, GError **error)
+{
+    *filter = (SeriesFilter){globs, options->branch, options->machine, options->project};
     options->threshold_value = DEFAULT_SMALLEST_CHANGE;
-    return !options->threshold ||
-           value_percentage(options->threshold, &options->threshold_value, error) ||
-           fail_within(error, "--threshold: ");
+    if (options->threshold &&
+        !value_percentage(options->threshold, &options->threshold_value, error))
+        return fail_within(error, "--threshold: "), NULL;
+    g_autoptr(Store) store = database_open(options->db, STORE_READ, error);
+    return store && window_parse(store, options, &filter->window, error) ? g_steal_pointer(&store)
+                                                                         : NULL;
 }

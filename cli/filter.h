@@ -5,7 +5,7 @@
 #include "store/history.h"
 
 typedef struct {
-    char *db, *branch, *machine, *since, *until;
+    char *db, *project, *branch, *machine, *since, *until;
     char *threshold; /* for those that also take OPTION_SMALLEST_CHANGE */
     double threshold_value;
 } FilterOptions;
@@ -14,16 +14,18 @@ void filter_options_clear(FilterOptions *options);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FilterOptions, filter_options_clear)
 
 #define FILTER_OPTIONS(options)                                                                    \
-    OPTION_TEXT("branch", &(options).branch, "NAME", "Only this branch"),                          \
+    OPTION_TEXT("project", &(options).project, "NAME", "Only this project, of several"),           \
+        OPTION_TEXT("branch", &(options).branch, "NAME", "Only this branch"),                      \
         OPTION_TEXT("machine", &(options).machine, "TEXT", "Only machines whose name holds TEXT"), \
-        OPTION_TEXT("since", &(options).since, "WHEN", "From this date, or this long ago: 30d"),   \
-        OPTION_TEXT("until", &(options).until, "WHEN", "Up to this date, or this long ago"),       \
+        OPTION_TEXT("since", &(options).since, "WHEN", "From this tag, commit, date or age: 30d"), \
+        OPTION_TEXT("until", &(options).until, "WHEN", "Up to this tag, commit, date or age"),     \
         OPTION_DB(&(options).db)
 #define OPTION_SMALLEST_CHANGE(options)                                                            \
     OPTION_TEXT("threshold", &(options).threshold, "1%", "The smallest change worth naming")
 
-/* Checks the options, sets `threshold_value`, and points the filter at them and at `globs`. */
-bool filter_parse(FilterOptions *options, GStrv globs, SeriesFilter *filter, GError **error);
+/* Opens the database for reading, sets `threshold_value`, and points the filter at the options and
+ * at `globs`. */
+Store *filter_open(FilterOptions *options, GStrv globs, SeriesFilter *filter, GError **error);
 
 /* A date or time, or an age such as "90d": in hours, days, weeks or years. */
 bool moment_parse(const char *option, const char *text, gint64 *seconds, GError **error);

@@ -1,6 +1,7 @@
 #include "engine/database.h"
 
 #include "runner/git/repository.h"
+#include "store/batch.h"
 
 #define DIGEST_LENGTH 12
 #define NAME_LENGTH 40
@@ -11,11 +12,10 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
-static char *project_identity(void)
+char *database_project(void)
 {
     const char *named = variable("GITHUB_REPOSITORY");
-    char *identity = named ? g_strdup(named) : repository_identity(".");
-    return identity ? identity : g_get_current_dir();
+    return named ? g_strdup(named) : repository_identity(".");
 }
 
 char *database_path(const char *option)
@@ -24,7 +24,9 @@ char *database_path(const char *option)
     if (chosen)
         return g_strdup(chosen);
     /* The name is for people, and the digest tells two projects of one name apart. */
-    g_autofree char *identity = project_identity();
+    g_autofree char *identity = database_project();
+    if (!identity)
+        identity = g_get_current_dir();
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_autofree char *name = g_path_get_basename(identity);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
@@ -38,8 +40,32 @@ Store *database_open(const char *option, StoreAccess access, GError **error)
     return store_open(path, access, error);
 }
 
+/* Most writes look nothing up, so the clone is opened on first use. */
+typedef struct {
+    Repository *repository;
+    bool opened;
+} Clone;
+
+static bool look_up(const char *commit, Revision *revision, void *data)
+{
+    Clone *clone = data;
+    if (!clone->opened)
+        *clone = (Clone){repository_open(".", NULL), true};
+    return clone->repository && repository_resolve(clone->repository, commit, revision, NULL);
+}
+
+bool database_commit(Store *store, GError **error)
+{
+    Clone clone = {0};
+    store_link_commits(store, look_up, &clone);
+    g_clear_pointer(&clone.repository, repository_close);
+    return store_commit(store, error);
+}
+
 bool database_save(const char *option, const Result *result, GError **error)
 {
+    bool added;
     g_autoptr(Store) store = database_open(option, STORE_WRITE, error);
-    return store && store_save(store, result, error);
+    return store && store_begin(store, error) && store_add_run(store, result, &added, error) &&
+           database_commit(store, error);
 }

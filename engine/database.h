@@ -4,10 +4,16 @@
 
 #include "store/store.h"
 
+/* What a run in the current folder gives as its project; NULL outside a clone. */
+char *database_project(void);
+
 /* `option` is the argument of --db, or NULL. The project is that of the current folder. */
 char *database_path(const char *option);
 
 Store *database_open(const char *option, StoreAccess access, GError **error);
 
-/* Opens, saves and closes. */
+/* store_commit, with what the current folder's clone knows of the order of commits. */
+bool database_commit(Store *store, GError **error);
+
+/* Opens, saves and closes. A run whose id is there already is left as it is. */
 bool database_save(const char *option, const Result *result, GError **error);

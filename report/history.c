@@ -187,6 +187,8 @@ cJSON *history_identity(const Series *series)
     cJSON_AddItemToObjectCS(object, "machine", json_text(series->machine));
     cJSON_AddItemToObjectCS(object, "timer", json_text(*series->timer ? series->timer : NULL));
     cJSON_AddItemToObjectCS(object, "gate", json_text(*series->gate ? series->gate : NULL));
+    cJSON_AddItemToObjectCS(object, "project",
+                            json_text(*series->project ? series->project : NULL));
     return object;
 }
 
@@ -224,6 +226,7 @@ void history_csv(GString *out, const Series *series)
         csv_add_number(out, point->low);
         csv_add_number(out, point->high);
         csv_add_text(out, point->run);
+        csv_add_text(out, series->project);
         csv_end_line(out);
     }
 }

@@ -20,7 +20,8 @@ void history_json(GString *out, const Series *series);
 
 /* The columns are those of history-csv, and more. */
 #define HISTORY_CSV_HEADER                                                                         \
-    "commit,time,name,value,unit,better,machine,timer,gate,subject,chained,change,low,high,run\n"
+    "commit,time,name,value,unit,better,machine,timer,gate,subject,chained,change,low,high,run,"   \
+    "project\n"
 void history_csv(GString *out, const Series *series);
 
 /* A point's commit, abbreviated unless it would then look like its neighbour. */

@@ -5,8 +5,9 @@
 
 /* One value of one commit, from somewhere other than a run. Nothing here is owned. */
 typedef struct {
-    const Revision *revision; /* its time and subject yield to those that git gave a run */
-    const char *branch;       /* NULL for the default branch */
+    const Revision *revision;          /* its time and subject yield to those that git gave a run */
+    const char *branch;                /* NULL for the default branch */
+    const char *project, *project_url; /* as in an Origin; may be NULL */
     const char *id, *unit, *machine;
     const char *timer, *gate; /* may be NULL */
     Better better;
@@ -20,7 +21,10 @@ bool store_add_run(Store *store, const Result *result, bool *added, GError **err
 bool store_add_observation(Store *store, const Observation *observation, bool *added,
                            GError **error);
 
-/* Sets what store_project gives. A NULL value changes nothing. */
-void store_describe_project(Store *store, const char *name, const char *value);
+/* Fills a fresh record, and tells whether the clone has that commit. */
+typedef bool CommitLookup(const char *commit, Revision *revision, void *data);
+
+/* Time cannot order commits of one second, so this looks up those that lie between them. */
+void store_link_commits(Store *store, CommitLookup *look_up, void *data);
 
 bool store_commit(Store *store, GError **error);

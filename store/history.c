@@ -6,7 +6,7 @@
  * median. */
 #include "store/history.h"
 
-#include "store/trend.h"
+#include "store/projects.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -15,11 +15,10 @@ static const char *const machine_parts[] = {"driver", "kernel", "compiler"};
 
 /* What all the series read at one visit have in common. */
 typedef struct {
-    gint64 position; /* from 1; 0 if it is not on the branch that was asked for */
     gint64 role, run_time, comparison;
     gint64 base_position; /* 0 unless the base is an earlier commit */
     const char *parts[G_N_ELEMENTS(machine_parts)];
-    Point point;
+    Point point; /* at position 0 if it is not on the branch that was asked for */
 } Visit;
 
 typedef struct {
@@ -34,6 +33,9 @@ typedef struct {
     const SeriesFilter *filter;
     SeriesVisitor *visit;
     void *data;
+    bool several_projects;
+    GString *on_mainline,
+        *on_any_branch; /* JSON lists of the origins whose visits are wanted there */
     GHashTable *visits; /* by key */
     gint64 version;     /* of the data in `visits`: another's write may move every position */
 } Walk;
@@ -43,6 +45,22 @@ static const char *interned(sqlite3_stmt *row, int column)
     return g_intern_string(sql_text(row, column));
 }
 
+static void choose_branches(Walk *walk)
+{
+    const char *branch = walk->filter->branch;
+    FOR_EACH_ROW (row, walk->store,
+                  "SELECT key, EXISTS (SELECT 1 FROM origin o JOIN visit ON origin = o.key"
+                  " WHERE o.project = mine.project AND mainline = 1) FROM origin mine") {
+        gint64 origin = sqlite3_column_int64(row, 0);
+        if (projects_is_default_branch(walk->store, origin, branch))
+            g_string_append_printf(walk->on_mainline, ",%" G_GINT64_FORMAT, origin);
+        if (!branch && !sqlite3_column_int(row, 1))
+            g_string_append_printf(walk->on_any_branch, ",%" G_GINT64_FORMAT, origin);
+    }
+    g_string_append_c(walk->on_mainline, ']');
+    g_string_append_c(walk->on_any_branch, ']');
+}
+
 /* `keys` is a JSON list. Those on another branch stay blank. */
 static void load_visits(Walk *walk, const char *keys)
 {
@@ -50,17 +68,20 @@ static void load_visits(Walk *walk, const char *keys)
         row, walk->store,
         "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
         " subject, r.time, coalesce(same_as, r.key), run.id, base_commit, visit.key,"
-        " (SELECT position FROM revision WHERE id = base_commit AND position < r.position)"
+        " (SELECT position FROM revision WHERE id = base_commit AND position < r.position),"
+        " iif(role, NULL, (SELECT own.id FROM visit v JOIN comparison s ON s.key = v.comparison"
+        "  JOIN run own ON own.key = s.run WHERE v.revision = r.key AND v.role"
+        "  AND s.verdict = 'identical' AND own.gate IS run.gate ORDER BY own.time DESC))"
         " FROM json_each(?1) CROSS JOIN visit ON visit.key = value"
         " JOIN revision r ON r.key = revision"
         " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
-        " WHERE visit.branch = ?2 OR (mainline AND " IS_DEFAULT_BRANCH ")"
-        "  OR (?2 IS NULL AND NOT EXISTS (SELECT 1 FROM visit WHERE mainline = 1))",
-        TEXT(keys), TEXT(walk->filter->branch)) {
+        " WHERE visit.branch = ?2 OR (mainline AND origin IN (SELECT value FROM json_each(?3)))"
+        "  OR origin IN (SELECT value FROM json_each(?4))",
+        TEXT(keys), TEXT(walk->filter->branch), TEXT(walk->on_mainline->str),
+        TEXT(walk->on_any_branch->str)) {
         Visit *visit =
             g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(sqlite3_column_int64(row, 13)));
         *visit = (Visit){
-            .position = sqlite3_column_int64(row, 0),
             .role = sqlite3_column_int64(row, 1),
             .run_time = sqlite3_column_int64(row, 2),
             .comparison = sqlite3_column_int64(row, 3),
@@ -69,8 +90,10 @@ static void load_visits(Walk *walk, const char *keys)
             .point = {.commit = interned(row, 7),
                       .subject = interned(row, 8),
                       .time = sqlite3_column_int64(row, 9),
+                      .position = sqlite3_column_int64(row, 0),
                       .code = sqlite3_column_int64(row, 10),
                       .run = interned(row, 11),
+                      .own_run = interned(row, 15),
                       .base_commit = interned(row, 12)},
         };
     }
@@ -94,7 +117,7 @@ static const Visit *find_visit(Walk *walk, sqlite3_stmt *row, GString *missing)
 /* In commit order, with the best claim first. */
 static int by_claim(const Visit *a, const Visit *b)
 {
-    const int tests[] = {COMPARE(a->position, b->position), COMPARE(b->role, a->role),
+    const int tests[] = {COMPARE(a->point.position, b->point.position), COMPARE(b->role, a->role),
                          COMPARE(b->base_position, a->base_position),
                          COMPARE(b->run_time, a->run_time), COMPARE(b->comparison, a->comparison)};
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
@@ -170,7 +193,8 @@ static void add_points(Series *series, const GArray *candidates)
     const char *known[G_N_ELEMENTS(machine_parts)] = {0};
     for (guint i = 0; i < candidates->len; i++) {
         const Visit *visit = first[i].visit;
-        if (!visit->position || (i > 0 && first[i - 1].visit->position == visit->position))
+        gint64 position = visit->point.position;
+        if (!position || (i > 0 && first[i - 1].visit->point.position == position))
             continue;
         for (size_t part = 0; part < G_N_ELEMENTS(machine_parts); part++) {
             MachineEvent event = {series->points->len, machine_parts[part], known[part],
@@ -194,31 +218,33 @@ static void entry_free(void *data)
 {
     Entry *entry = data;
     char *texts[] = {entry->series.id,    entry->series.unit, entry->series.machine,
-                     entry->series.timer, entry->series.gate, entry->keys};
+                     entry->series.timer, entry->series.gate, entry->series.project,
+                     entry->keys};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     g_free(entry);
 }
 
-static GPtrArray *list_entries(Store *store, const char *id, const char *machine)
+static GPtrArray *list_entries(const Walk *walk, const char *id)
 {
     GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
-    FOR_EACH_ROW (row, store,
-                  "SELECT unit, machine, timer, gate, json_group_array(key), max(better)"
-                  " FROM series WHERE metric = ? AND contains(machine, ?)"
-                  " GROUP BY machine, timer, gate, unit ORDER BY machine, timer, gate, unit",
-                  TEXT(id), TEXT(machine)) {
+    FOR_EACH_ROW (row, walk->store,
+                  "SELECT unit, machine, timer, gate, project, json_group_array(series.key),"
+                  " max(better) FROM series CROSS JOIN origin ON origin.key = origin"
+                  " WHERE metric = ? AND contains(machine, ?) AND is_project(project, ?)"
+                  " GROUP BY machine, timer, gate, unit, project"
+                  " ORDER BY machine, timer, gate, unit, min(series.key)",
+                  TEXT(id), TEXT(walk->filter->machine), TEXT(walk->filter->project)) {
         Entry *entry = g_new0(Entry, 1);
         entry->series = (Series){.id = g_strdup(id),
                                  .unit = g_strdup(sql_text(row, 0)),
                                  .machine = g_strdup(sql_text(row, 1)),
                                  .timer = g_strdup(sql_text(row, 2)),
-                                 .gate = g_strdup(sql_text(row, 3))};
-        entry->keys = g_strdup(sql_text(row, 4));
-        for (Better better = 0; better_names[better]; better++) {
-            if (g_strcmp0(better_names[better], sql_text(row, 5)) == 0)
-                entry->series.better = better;
-        }
+                                 .gate = g_strdup(sql_text(row, 3)),
+                                 .project = g_strdup(sql_text(row, 4)),
+                                 .among_projects = walk->several_projects,
+                                 .better = sql_better(row, 6)};
+        entry->keys = g_strdup(sql_text(row, 5));
         g_ptr_array_add(entries, entry);
     }
     return entries;
@@ -236,7 +262,7 @@ static bool visit_entry(Walk *walk, const Entry *entry, GError **error)
     series.events = events;
     add_points(&series, candidates);
     series_chain(&series);
-    series_clip(&series, walk->filter->since, walk->filter->until);
+    series_clip(&series, &walk->filter->window);
     return points->len == 0 || walk->visit(&series, walk->data, error);
 }
 
@@ -267,11 +293,17 @@ bool store_each_series(Store *store, const SeriesFilter *filter, SeriesVisitor *
     g_ptr_array_sort(ids, list_by_text);
 
     g_autoptr(GHashTable) visits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    Walk walk = {store, filter, visit, data, visits};
+    g_autoptr(Facts) projects = store_projects(store, filter->project, error);
+    if (!projects)
+        return false;
+    g_autoptr(GString) on_mainline = g_string_new("[0");
+    g_autoptr(GString) on_any_branch = g_string_new("[0");
+    Walk walk = {store, filter, visit, data, projects->len > 1, on_mainline, on_any_branch, visits};
+    choose_branches(&walk);
     for (guint i = 0; i < ids->len; i++) {
         if (i > 0 && g_str_equal(ids->pdata[i], ids->pdata[i - 1]))
             continue;
-        g_autoptr(GPtrArray) entries = list_entries(store, ids->pdata[i], filter->machine);
+        g_autoptr(GPtrArray) entries = list_entries(&walk, ids->pdata[i]);
         FOR_EACH (const Entry, entry, entries) {
             if (!visit_entry(&walk, entry, error))
                 return false;

@@ -10,7 +10,8 @@ typedef struct {
     GStrv globs;         /* whole ids, or else as for metric_id_matches */
     const char *branch;  /* NULL: the default branch or, if that has no history, every branch */
     const char *machine; /* part of the machine class, in any case */
-    gint64 since, until; /* commits' times */
+    const char *project; /* its origin, its name, or the last part of that */
+    Window window;
 } SeriesFilter;
 
 /* The series lasts only as long as the call, and is never empty. False stops the walk. */

@@ -5,13 +5,22 @@
 
 #define UNKNOWN_MACHINE "unknown"
 
+/* How many were new, and how many were not. */
+typedef struct {
+    gint64 added, known;
+} Tally;
+
+/* Any of the texts may be NULL. */
 typedef struct {
     Store *store;
-    const char *branch, *machine, *gate; /* for what does not name its own; each may be NULL */
-    gint64 added, known;                 /* how many values were new, and how many were not */
+    const char *project;                          /* for everything, whatever it names */
+    const char *origin, *branch, *machine, *gate; /* for a value that does not name its own */
+    Tally runs, values;
+    GPtrArray *omissions; /* a sentence about each thing that was left out */
 } Import;
 
-/* Fills in what the observation leaves out, and adds and counts it. */
+/* Each fills in what is left out, and adds and counts it. */
+bool import_run(Import *import, const Result *result, GError **error);
 bool import_observation(Import *import, Observation observation, GError **error);
 
 /* Rows of commit, time, name, value and unit. A file of any size is read in little memory. */
@@ -19,3 +28,6 @@ bool import_history_csv(Import *import, const char *path, GError **error);
 
 /* github-action-benchmark's data.js. */
 bool import_data_js(Import *import, const char *path, GError **error);
+
+/* The runs and imported values of another database, which is only read. */
+bool import_database(Import *import, const char *path, GError **error);

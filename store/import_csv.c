@@ -23,10 +23,12 @@ typedef enum {
     COLUMN_GATE,
     COLUMN_BRANCH,
     COLUMN_SUBJECT,
+    COLUMN_PROJECT,
     COLUMN_COUNT,
 } Column;
-static const char *const column_names[] = {"commit",  "time",  "name", "value",  "unit",   "better",
-                                           "machine", "timer", "gate", "branch", "subject"};
+static const char *const column_names[] = {"commit", "time",   "name",    "value",
+                                           "unit",   "better", "machine", "timer",
+                                           "gate",   "branch", "subject", "project"};
 
 typedef struct {
     Import *import;
@@ -141,6 +143,7 @@ static bool read_row(Reader *reader, GError **error)
     Unit unit = unit_parse(cell(reader, COLUMN_UNIT));
     Observation observation = {.revision = &revision,
                                .branch = cell(reader, COLUMN_BRANCH),
+                               .project = cell(reader, COLUMN_PROJECT),
                                .id = cell(reader, COLUMN_NAME),
                                .unit = unit.name,
                                .machine = cell(reader, COLUMN_MACHINE),

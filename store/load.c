@@ -93,6 +93,10 @@ static const char *const summaries =
     "   AND (?5 IS NULL OR run.verdict = ?5"
     "    OR (?5 = 'accepted' AND run.key IN (SELECT run FROM accepted)))"
     "   AND time BETWEEN coalesce(?6, time) AND coalesce(?7, time)"
+    "   AND (coalesce(?9, ?10) IS NULL OR (SELECT position FROM revision WHERE id = head_commit)"
+    "    BETWEEN coalesce(?9, 0) AND coalesce(?10, 9e18))"
+    "   AND (?11 IS NULL OR coalesce(json_extract(run.rest, '$.origin.project'), '')"
+    "    IN (SELECT name FROM origin WHERE is_project(project, ?11)))"
     "  ORDER BY time DESC, run.key DESC LIMIT coalesce(?8, -1))"
     "SELECT '{}', l.id, strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch') AS time, kind, l.verdict,"
     " coalesce(base_label, l.base_commit) AS base, coalesce(head_label, l.head_commit) AS head,"
@@ -105,18 +109,23 @@ static const char *const summaries =
 
 GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error)
 {
+    const Window *window = &filter->window;
     g_autoptr(GPtrArray) runs = record_list_new();
     FOR_EACH_ROW (row, store, summaries, TEXT(filter->search), TEXT(filter->commit),
                   TEXT(filter->branch), TEXT(filter->machine), TEXT(filter->verdict),
-                  OPTIONAL(filter->since), OPTIONAL(filter->until), OPTIONAL(filter->most))
+                  OPTIONAL(window->since), OPTIONAL(window->until), OPTIONAL(filter->most),
+                  OPTIONAL(window->first), OPTIONAL(window->last), TEXT(filter->project))
         read_record(store, row, &run_summary_type, record_append(runs, &run_summary_type));
     return sql_check(store, error) ? g_steal_pointer(&runs) : NULL;
 }
 
-Facts *store_project(Store *store, GError **error)
+bool store_position(Store *store, const char *commit, gint64 *position, GError **error)
 {
-    g_autoptr(Facts) facts = facts_new();
-    FOR_EACH_ROW (row, store, "SELECT name, value FROM project")
-        facts_set(facts, sql_text(row, 0), sql_text(row, 1));
-    return sql_check(store, error) ? g_steal_pointer(&facts) : NULL;
+    *position = sql_value(store,
+                          "SELECT coalesce((SELECT position FROM revision WHERE id = lower(?1)),"
+                          "  iif(count(*) = 1, position, 0)) FROM revision"
+                          " WHERE id BETWEEN lower(substr(?1, 1, 7)) AND lower(?1) || 'g'"
+                          "  AND (instr(id, lower(?1)) = 1 OR instr(lower(?1), id) = 1)",
+                          TEXT(commit));
+    return sql_check(store, error);
 }

@@ -1,5 +1,6 @@
 /* The series that one metric of a run belongs to. */
 #include "store/history.h"
+#include "store/sql.h"
 
 typedef struct {
     const char *gate, *machine;
@@ -34,7 +35,9 @@ GArray *store_recent_values(Store *store, const Result *result, const Comparison
     g_autofree char *machine = hardware_class(&comparison->hardware);
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     Search search = {result->gate, machine, metric, most, values};
-    SeriesFilter filter = {.globs = (char *[]){metric->id, NULL}, .machine = machine};
+    SeriesFilter filter = {(char *[]){metric->id, NULL}, NULL, machine, result->origin.project};
+    FOR_EACH_ROW (row, store, "SELECT project FROM origin WHERE name = ?", TEXT(filter.project))
+        filter.project = g_intern_string(sql_text(row, 0));
     return store_each_series(store, &filter, take_values, &search, error) ? g_steal_pointer(&values)
                                                                           : NULL;
 }

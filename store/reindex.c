@@ -1,8 +1,9 @@
 /* What depends on the whole history, and is worked out when it is written so that no reader has
- * to: each commit's position, and each series' present name. */
+ * to: each commit's position, and each series' project and present name. */
 #include "store/trend.h"
 
 #include "gate/model/aliases.h"
+#include "store/projects.h"
 #include "util/list.h"
 
 /* What must come before a commit: its parents or, where those were never seen, the base that it was
@@ -73,18 +74,23 @@ static char *present_name(const GPtrArray *renames, const char *recorded)
     return name;
 }
 
-static void apply_aliases(Store *store)
+static void apply_aliases(Store *store, const char *project)
 {
     g_autoptr(GPtrArray) renames =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FOR_EACH_ROW (row, store, "SELECT old, new FROM alias ORDER BY time, rowid") {
+    FOR_EACH_ROW (row, store,
+                  "SELECT old, new FROM alias JOIN origin ON key = origin WHERE project = ?"
+                  " ORDER BY time, alias.rowid",
+                  TEXT(project)) {
         Facts *rename = facts_new();
         facts_set(rename, sql_text(row, 0), sql_text(row, 1));
         g_ptr_array_add(renames, rename);
     }
-    if (renames->len == 0)
-        return;
-    FOR_EACH_ROW (row, store, "SELECT key, name FROM series ORDER BY key") {
+    FOR_EACH_ROW (
+        row, store,
+        "SELECT series.key, series.name FROM series CROSS JOIN origin ON origin.key = origin"
+        " WHERE project = ?1 AND (?2 OR metric != series.name) ORDER BY 1",
+        TEXT(project), INTEGER(renames->len)) {
         g_autofree char *name = present_name(renames, sql_text(row, 1));
         sql_run(store, "UPDATE series SET metric = ?2 WHERE key = ?1 AND metric != ?2",
                 INTEGER(sqlite3_column_int64(row, 0)), TEXT(name));
@@ -94,5 +100,7 @@ static void apply_aliases(Store *store)
 void store_reindex(Store *store)
 {
     order_commits(store);
-    apply_aliases(store);
+    projects_resolve(store);
+    FOR_EACH_ROW (row, store, "SELECT DISTINCT project FROM origin")
+        apply_aliases(store, sql_text(row, 0));
 }

@@ -87,15 +87,6 @@ static void add_comparison(Store *store, const Result *result, const Comparison 
     trend_add(store, result, comparison, key);
 }
 
-void store_describe_project(Store *store, const char *name, const char *value)
-{
-    if (value)
-        sql_run(store,
-                "INSERT INTO project VALUES (?1, ?2)"
-                " ON CONFLICT DO UPDATE SET value = ?2 WHERE value != ?2",
-                TEXT(name), TEXT(value));
-}
-
 bool store_add_run(Store *store, const Result *result, bool *added, GError **error)
 {
     Result heading = *result;
@@ -110,9 +101,6 @@ bool store_add_run(Store *store, const Result *result, bool *added, GError **err
     if (*added) {
         FOR_EACH (const Comparison, comparison, result->comparisons)
             add_comparison(store, result, comparison, key);
-        store_describe_project(store, "name", result->origin.project);
-        store_describe_project(store, "url", result->origin.project_url);
-        store_describe_project(store, "branch", result->origin.default_branch);
     }
     return sql_check(store, error);
 }

@@ -105,6 +105,15 @@ double sql_real(sqlite3_stmt *row, int column)
                                                            : sqlite3_column_double(row, column);
 }
 
+Better sql_better(sqlite3_stmt *row, int column)
+{
+    for (Better better = 0; better_names[better]; better++) {
+        if (g_strcmp0(better_names[better], sql_text(row, column)) == 0)
+            return better;
+    }
+    return BETTER_UNKNOWN;
+}
+
 bool sql_check(Store *store, GError **error)
 {
     if (!store->error)

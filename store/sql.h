@@ -66,6 +66,9 @@ const char *sql_text(sqlite3_stmt *row, int column);
 /* NaN for SQL's NULL. */
 double sql_real(sqlite3_stmt *row, int column);
 
+/* A direction, by its name. */
+Better sql_better(sqlite3_stmt *row, int column);
+
 /* Makes the connection's error the store's, unless `code` is SQLITE_OK. */
 void sql_note(Store *store, int code);
 #define sql_fail(store, ...) ((store)->error ? false : fail(&(store)->error, __VA_ARGS__))

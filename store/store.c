@@ -2,7 +2,8 @@
  *
  * It keeps SQLite's rollback journal: WAL does not work on a network file system, needs a writable
  * folder even to read, and spreads a database over three files that a CI cache may separate. */
-#include "store/sql.h"
+#include "store/projects.h"
+#include "store/trend.h"
 
 #include "util/file.h"
 
@@ -25,6 +26,40 @@ static void contains(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_
     g_autofree char *folded_text = g_utf8_casefold(text ? text : "", -1);
     g_autofree char *folded_part = g_utf8_casefold(part ? part : "", -1);
     sqlite3_result_int(context, strstr(folded_text, folded_part) != NULL);
+}
+
+/* project_name(origin). */
+static void name_project(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    const char *origin = (const char *)sqlite3_value_text(values[0]);
+    sqlite3_result_text(context, project_name(origin ? origin : ""), -1, g_free);
+}
+
+/* is_project(project, text): whether the text is NULL, or the project's origin, its name or the
+ * last part of that. */
+static void is_project(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    const char *project = (const char *)sqlite3_value_text(values[0]);
+    const char *text = (const char *)sqlite3_value_text(values[1]);
+    g_autofree char *name = text ? project_name(text) : NULL;
+    g_autofree char *last = g_path_get_basename(project ? project : "");
+    sqlite3_result_int(context,
+                       !text || !sqlite3_stricmp(name, project) || !sqlite3_stricmp(name, last));
+}
+
+static void open_connection(Store *store, const char *path, int flags)
+{
+    /* A reader too asks for write access, to roll back what a killed writer left. SQLite falls back
+     * to reading where it is refused. */
+    flags |= SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX;
+    sql_note(store, sqlite3_open_v2(path, &store->db, flags, NULL));
+    if (store->error)
+        return;
+    sqlite3_busy_timeout(store->db, LONGEST_WAIT_MS);
+    sqlite3_create_function(store->db, "contains", 2, SQLITE_UTF8, NULL, contains, NULL, NULL);
+    sqlite3_create_function(store->db, "project_name", 1, SQLITE_UTF8, NULL, name_project, NULL,
+                            NULL);
+    sqlite3_create_function(store->db, "is_project", 2, SQLITE_UTF8, NULL, is_project, NULL, NULL);
 }
 
 /* 0 for a file that holds nothing yet. Call it in a transaction. */
@@ -57,23 +92,44 @@ static void migrate(Store *store)
     sql_script(store, "BEGIN IMMEDIATE");
     for (gint64 version = read_version(store); version < SCHEMA_VERSION; version++)
         sql_script(store, schema_steps[version]);
+    store_reindex(store);
     g_autofree char *stamp = g_strdup_printf(
         "PRAGMA application_id = %d; PRAGMA user_version = %" G_GINT64_FORMAT "; COMMIT",
         APPLICATION_ID, SCHEMA_VERSION);
     sql_script(store, stamp);
 }
 
+/* From here on, the store is a copy that SQLite deletes on closing. */
+static void switch_to_copy(Store *store)
+{
+    sqlite3 *original = store->db;
+    g_hash_table_remove_all(store->statements);
+    open_connection(store, "", SQLITE_OPEN_CREATE);
+    sqlite3_backup *copying = sqlite3_backup_init(store->db, "main", original, "main");
+    if (copying) {
+        int code = sqlite3_backup_step(copying, -1);
+        sqlite3_backup_finish(copying);
+        sql_note(store, code == SQLITE_DONE ? SQLITE_OK : code);
+    } else {
+        sql_note(store, sqlite3_errcode(store->db));
+    }
+    sqlite3_close(original);
+}
+
 static void prepare_file(Store *store, StoreAccess access)
 {
     sql_script(store, "BEGIN");
     gint64 version = read_version(store);
-    if (access != STORE_READ)
+    if (access >= STORE_UPDATE)
         check_soundness(store);
     sql_script(store, "COMMIT");
     if (version == 0 && access != STORE_WRITE)
         sql_fail(store, "it holds no results yet");
-    else if (version < SCHEMA_VERSION)
-        migrate(store);
+    if (store->error || version == SCHEMA_VERSION || access == STORE_BACKUP)
+        return;
+    if (access == STORE_READ)
+        switch_to_copy(store);
+    migrate(store);
 }
 
 static void finalize(void *statement)
@@ -100,16 +156,8 @@ Store *store_open(const char *path, StoreAccess access, GError **error)
 
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* which takes a lock at every allocation */
 
-    /* A reader too asks for write access, to roll back what a killed writer left. SQLite falls back
-     * to reading where it is refused. */
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX |
-                (access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
-    sql_note(store, sqlite3_open_v2(absolute, &store->db, flags, NULL));
-    if (!store->error) {
-        sqlite3_busy_timeout(store->db, LONGEST_WAIT_MS);
-        sqlite3_create_function(store->db, "contains", 2, SQLITE_UTF8, NULL, contains, NULL, NULL);
-        prepare_file(store, access);
-    }
+    open_connection(store, absolute, access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
+    prepare_file(store, access);
     return sql_check(store, error) ? g_steal_pointer(&store) : NULL;
 }
 

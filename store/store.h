@@ -1,16 +1,21 @@
 /* The results database: one SQLite file, which any number of processes may use at once.
  *
  * Every write is one transaction, so a run is there whole or not at all. A file that is damaged, is
- * another program's or has a newer schema is refused and left as it was. Errors name the file. */
+ * another program's or has a newer schema is refused and left as it was. Errors name the file.
+ *
+ * A file with an older schema is upgraded when it is opened for writing. A reader leaves it as it
+ * is, and reads a temporary copy that it has upgraded. */
 #pragma once
 
+#include "gate/history/series.h"
 #include "gate/model/summary.h"
 
 typedef struct Store Store;
 
 typedef enum {
     STORE_READ,   /* the file must exist */
-    STORE_UPDATE, /* likewise, and may be written */
+    STORE_BACKUP, /* likewise, in whatever schema it has: only for store_backup */
+    STORE_UPDATE, /* it must exist, and may be written */
     STORE_WRITE,  /* the file and its folders are made if need be */
 } StoreAccess;
 
@@ -28,17 +33,21 @@ Result *store_load(Store *store, const char *id, GError **error);
 typedef struct {
     const char *search; /* part of the note, of head's subject or of a reason for accepting */
     const char *commit; /* the start of head's id */
-    const char *branch, *machine;
+    const char *project, *branch, *machine;
     const char *verdict; /* a run's, or "accepted" */
-    gint64 since, until;
+    Window window;       /* of the run's time, and of head's position */
     guint most;
 } RunFilter;
 
 /* A list of RunSummary, newest first. */
 GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error);
 
-/* "name", "url" and the default "branch", where the database has been told them. */
-Facts *store_project(Store *store, GError **error);
+/* From the name of each project that `wanted` names, or of all, to its web page or "". */
+Facts *store_projects(Store *store, const char *wanted, GError **error);
+
+/* Sets the place of a commit in the history, or 0 if the database has no one such commit. Either
+ * id may be an abbreviation of the other. */
+bool store_position(Store *store, const char *commit, gint64 *position, GError **error);
 
 /* A consistent copy, even while others write. It appears at `path`, which must be free, only once
  * it is complete. */

@@ -2,6 +2,7 @@
 #include "store/trend.h"
 
 #include "store/batch.h"
+#include "store/projects.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -24,28 +25,30 @@ static gint64 remember(Store *store, const char *name, gint64 key)
     return key;
 }
 
-static gint64 series_key(Store *store, const Observation *of)
+static gint64 series_key(Store *store, gint64 origin, const Observation *of)
 {
     const char *timer = of->timer ? of->timer : "", *gate = of->gate ? of->gate : "";
     const char *better = better_names[of->better];
+    char number[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(number, sizeof number, "%" G_GINT64_FORMAT, origin);
     g_autofree char *name =
-        g_strjoin("\037", better, of->id, of->machine, timer, gate, of->unit, NULL);
+        g_strjoin("\037", number, better, of->id, of->machine, timer, gate, of->unit, NULL);
     gint64 key = recall(store, name);
     if (key)
         return key;
     key = sql_value(store,
-                    "INSERT INTO series (name, metric, machine, timer, gate, unit, better)"
-                    " VALUES (?1, ?1, ?2, ?3, ?4, ?5, nullif(?6, 'unknown'))"
+                    "INSERT INTO series (origin, name, metric, machine, timer, gate, unit, better)"
+                    " VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, nullif(?7, 'unknown'))"
                     " ON CONFLICT DO UPDATE SET better = coalesce(excluded.better, better)"
                     " RETURNING key",
-                    TEXT(of->id), TEXT(of->machine), TEXT(timer), TEXT(gate), TEXT(of->unit),
-                    TEXT(better));
+                    INTEGER(origin), TEXT(of->id), TEXT(of->machine), TEXT(timer), TEXT(gate),
+                    TEXT(of->unit), TEXT(better));
     return remember(store, name, key);
 }
 
 /* Git's time is the true one. Other tools give the time of measuring, so the earliest is nearest.
  */
-static gint64 revision_key(Store *store, const Revision *revision, bool from_git)
+gint64 trend_add_commit(Store *store, const Revision *revision, bool from_git)
 {
     gint64 key = sql_value(
         store,
@@ -62,21 +65,35 @@ static gint64 revision_key(Store *store, const Revision *revision, bool from_git
     return key;
 }
 
-static gint64 imported_visit_key(Store *store, const Revision *revision, const char *branch)
+static gint64 imported_origin_key(Store *store, const Observation *of)
 {
-    g_autofree char *name = g_strdup_printf("%s %" G_GINT64_FORMAT " %s", revision->commit,
-                                            revision->time, branch ? branch : "");
+    g_autofree char *name = g_strconcat("origin ", of->project, NULL);
+    gint64 key = recall(store, name);
+    Origin origin = {(char *)of->project, (char *)of->project_url};
+    return key ? key : remember(store, name, projects_add_origin(store, &origin));
+}
+
+static gint64 imported_visit_key(Store *store, gint64 origin, const Observation *of)
+{
+    const Revision *revision = of->revision;
+    g_autofree char *name =
+        g_strdup_printf("%s %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s", revision->commit,
+                        revision->time, origin, of->branch ? of->branch : "");
     gint64 key = recall(store, name);
     if (key)
         return key;
-    gint64 commit = revision_key(store, revision, !strv_empty(revision->parents));
-    key = sql_value(store, "SELECT key FROM visit WHERE revision = ? AND branch IS ? AND role = ?",
-                    INTEGER(commit), TEXT(branch), INTEGER(VISIT_IMPORTED));
+    gint64 commit = trend_add_commit(store, revision, !strv_empty(revision->parents));
+    key = sql_value(store,
+                    "SELECT key FROM visit INDEXED BY visit_by_revision"
+                    " WHERE revision = ? AND branch IS ? AND role = ? AND origin = ?",
+                    INTEGER(commit), TEXT(of->branch), INTEGER(VISIT_IMPORTED), INTEGER(origin));
     if (!key)
         key = sql_value(store,
-                        "INSERT INTO visit (revision, branch, mainline, role)"
-                        " VALUES (?1, ?2, " IS_DEFAULT_BRANCH ", ?3) RETURNING key",
-                        INTEGER(commit), TEXT(branch), INTEGER(VISIT_IMPORTED));
+                        "INSERT INTO visit (revision, branch, mainline, role, origin)"
+                        " VALUES (?, ?, ?, ?, ?) RETURNING key",
+                        INTEGER(commit), TEXT(of->branch),
+                        INTEGER(projects_is_default_branch(store, origin, of->branch)),
+                        INTEGER(VISIT_IMPORTED), INTEGER(origin));
     return remember(store, name, key);
 }
 
@@ -89,8 +106,9 @@ static bool add_value(Store *store, gint64 series, gint64 visit, double value)
 bool store_add_observation(Store *store, const Observation *observation, bool *added,
                            GError **error)
 {
-    gint64 visit = imported_visit_key(store, observation->revision, observation->branch);
-    *added = add_value(store, series_key(store, observation), visit, observation->value);
+    gint64 origin = imported_origin_key(store, observation);
+    gint64 visit = imported_visit_key(store, origin, observation);
+    *added = add_value(store, series_key(store, origin, observation), visit, observation->value);
     return sql_check(store, error);
 }
 
@@ -123,30 +141,36 @@ static bool belongs_in_trend(const Result *result, const Comparison *comparison)
     return comparison_verdict(comparison) != RUN_INVALID;
 }
 
-static gint64 add_visit(Store *store, const Result *result, const Comparison *comparison,
-                        gint64 comparison_key, gint64 revision, VisitRole role)
+/* A comparison that is being added, and the keys of its rows. */
+typedef struct {
+    const Result *result;
+    const Comparison *comparison;
+    gint64 key, origin;
+} Addition;
+
+static gint64 add_visit(Store *store, const Addition *of, gint64 revision, VisitRole role)
 {
-    const Hardware *hardware = &comparison->hardware;
+    const Hardware *hardware = &of->comparison->hardware;
     const Gpu *gpu = list_at(hardware->gpus, 0);
-    return sql_value(store, "INSERT INTO visit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
-                     INTEGER(revision), TEXT(trend_branch(result, comparison)),
-                     INTEGER(is_mainline(result, comparison)), INTEGER(role),
-                     INTEGER(comparison_key), TEXT(gpu ? gpu->driver : NULL),
-                     TEXT(hardware->kernel), TEXT(hardware->compiler));
+    return sql_value(store,
+                     "INSERT INTO visit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
+                     INTEGER(revision), TEXT(trend_branch(of->result, of->comparison)),
+                     INTEGER(is_mainline(of->result, of->comparison)), INTEGER(role),
+                     INTEGER(of->key), TEXT(gpu ? gpu->driver : NULL), TEXT(hardware->kernel),
+                     TEXT(hardware->compiler), INTEGER(of->origin));
 }
 
-static void add_readings(Store *store, const Result *result, const Comparison *comparison,
-                         const gint64 visits[SIDE_COUNT])
+static void add_readings(Store *store, const Addition *of, const gint64 visits[SIDE_COUNT])
 {
-    g_autofree char *machine = hardware_class(&comparison->hardware);
-    FOR_EACH (const Metric, metric, comparison->metrics) {
+    g_autofree char *machine = hardware_class(&of->comparison->hardware);
+    FOR_EACH (const Metric, metric, of->comparison->metrics) {
         Observation identity = {.id = metric->id,
                                 .unit = metric->unit,
                                 .machine = machine,
                                 .timer = metric->timer,
-                                .gate = result->gate,
+                                .gate = of->result->gate,
                                 .better = metric->better};
-        gint64 series = series_key(store, &identity);
+        gint64 series = series_key(store, of->origin, &identity);
         if (isfinite(metric->value[SIDE_BASE]))
             add_value(store, series, visits[SIDE_BASE], metric->value[SIDE_BASE]);
         if (isfinite(metric->value[SIDE_HEAD]))
@@ -170,13 +194,13 @@ static void mark_same_code(Store *store, gint64 base, gint64 head)
             INTEGER(kept), INTEGER(joined));
 }
 
-static void add_aliases(Store *store, const Result *result)
+static void add_aliases(Store *store, const Result *result, gint64 origin)
 {
     FOR_EACH (const Fact, alias, result->aliases)
         sql_run(store,
-                "INSERT INTO alias VALUES (?, ?, ?)"
+                "INSERT INTO alias VALUES (?, ?, ?, ?)"
                 " ON CONFLICT DO UPDATE SET time = max(time, excluded.time)",
-                TEXT(alias->name), TEXT(alias->value), INTEGER(result->time));
+                INTEGER(origin), TEXT(alias->name), TEXT(alias->value), INTEGER(result->time));
 }
 
 void trend_add(Store *store, const Result *result, const Comparison *comparison, gint64 key)
@@ -184,16 +208,17 @@ void trend_add(Store *store, const Result *result, const Comparison *comparison,
     const Revision *sides = comparison->sides;
     if (!sides[SIDE_BASE].commit || !sides[SIDE_HEAD].commit)
         return;
-    gint64 base = revision_key(store, &sides[SIDE_BASE], sides[SIDE_BASE].time != 0);
-    gint64 head = revision_key(store, &sides[SIDE_HEAD], sides[SIDE_HEAD].time != 0);
+    Addition addition = {result, comparison, key, projects_add_origin(store, &result->origin)};
+    gint64 base = trend_add_commit(store, &sides[SIDE_BASE], sides[SIDE_BASE].time != 0);
+    gint64 head = trend_add_commit(store, &sides[SIDE_HEAD], sides[SIDE_HEAD].time != 0);
     if (!belongs_in_trend(result, comparison))
         return;
     if (is_mainline(result, comparison))
-        add_aliases(store, result);
+        add_aliases(store, result, addition.origin);
     if (comparison->skipped)
         mark_same_code(store, base, head);
     gint64 visits[SIDE_COUNT];
-    visits[SIDE_BASE] = add_visit(store, result, comparison, key, base, VISIT_BASE);
-    visits[SIDE_HEAD] = add_visit(store, result, comparison, key, head, VISIT_HEAD);
-    add_readings(store, result, comparison, visits);
+    visits[SIDE_BASE] = add_visit(store, &addition, base, VISIT_BASE);
+    visits[SIDE_HEAD] = add_visit(store, &addition, head, VISIT_HEAD);
+    add_readings(store, &addition, visits);
 }

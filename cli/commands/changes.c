@@ -1,5 +1,4 @@
 #include "cli/filter.h"
-#include "engine/database.h"
 #include "report/history_changes.h"
 #include "util/text.h"
 
@@ -7,7 +6,7 @@
 
 typedef struct {
     double threshold;
-    gint64 since;
+    Window window;
     Table *table;
     cJSON *list;
     guint series, changes, failing;
@@ -20,7 +19,8 @@ static bool add_series(const Series *series, void *data, GError **error G_GNUC_U
     findings->series++;
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = &g_array_index(changes, Change, i);
-        if (series_point(series, change->last)->time < findings->since)
+        const Point *last = series_point(series, change->last);
+        if (!window_holds(&findings->window, last) || last->position <= findings->window.after)
             continue;
         changes_table_add(findings->table, series, change);
         cJSON_AddItemToArray(findings->list, change_json(series, change));
@@ -58,17 +58,19 @@ static int run(GStrv *arguments, GError **error)
         {0},
     };
     SeriesFilter filter;
-    if (!command_parse(&command_changes, entries, arguments, error) ||
-        !filter_parse(&options, *arguments, &filter, error))
+    if (!command_parse(&command_changes, entries, arguments, error))
+        return EXIT_ERROR;
+    g_autoptr(Store) store = filter_open(&options, *arguments, &filter, error);
+    if (!store)
         return EXIT_ERROR;
 
     g_autoptr(Table) table = changes_table_new(stdout_wants_colour());
     g_autoptr(cJSON) document = cJSON_CreateObject();
-    Findings findings = {options.threshold_value, filter.since, table,
+    Findings findings = {options.threshold_value, filter.window, table,
                          cJSON_AddArrayToObject(document, "changes")};
-    filter.since = 0; /* a recent change shows only against what came before */
-    g_autoptr(Store) store = database_open(options.db, STORE_READ, error);
-    if (!store || !store_each_series(store, &filter, add_series, &findings, error))
+    filter.window.since = filter.window.first =
+        0; /* a change shows only against what came before */
+    if (!store_each_series(store, &filter, add_series, &findings, error))
         return EXIT_ERROR;
     if (gating && findings.series == 0) {
         fail(error, "no series matches, so --fail has nothing to watch");

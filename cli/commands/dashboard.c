@@ -1,6 +1,5 @@
 #include "report/html/dashboard.h"
 #include "cli/filter.h"
-#include "engine/database.h"
 #include "runner/git/repository.h"
 #include "util/file.h"
 #include "util/list.h"
@@ -19,10 +18,10 @@ typedef struct {
 static bool add_runs(const Build *build, GError **error)
 {
     const SeriesFilter *wanted = &build->filter;
-    RunFilter filter = {.branch = wanted->branch,
+    RunFilter filter = {.project = wanted->project,
+                        .branch = wanted->branch,
                         .machine = wanted->machine,
-                        .since = wanted->since,
-                        .until = wanted->until};
+                        .window = wanted->window};
     g_autoptr(GPtrArray) runs = store_runs(build->store, &filter, error);
     FOR_EACH (const RunSummary, run, runs) {
         bool fits = dashboard_size(build->dashboard) < build->run_room;
@@ -42,26 +41,18 @@ static bool add_series(const Series *series, void *data, GError **error)
     return dashboard_add_series(build->dashboard, series, changes, error);
 }
 
-/* A history that was only imported does not know its project, so the clone's stands in. */
-static void name_project(Facts *project, const char *url)
-{
-    const char *known = facts_get(project, "name");
-    g_autofree char *name = known ? g_strdup(known) : repository_identity(".");
-    g_autofree char *own_url = name && !known ? repository_web_url(name) : NULL;
-    if (url || (own_url && !facts_get(project, "url")))
-        facts_set(project, "url", url ? url : own_url);
-    /* Without an origin the name is a path, which is not for publishing. */
-    g_autofree char *brief = g_path_get_basename(name ? name : "noisegate");
-    facts_set(project, "name", known && !g_path_is_absolute(name) ? name : brief);
-}
-
 static bool build_dashboard(Build *build, const char *out, const char *url, GError **error)
 {
-    g_autoptr(Facts) project = store_project(build->store, error);
-    if (!project)
+    g_autoptr(Facts) projects = store_projects(build->store, build->filter.project, error);
+    if (!projects)
         return false;
-    name_project(project, url);
-    Masthead masthead = {facts_get(project, "name"), facts_get(project, "url")};
+    const Fact *only = projects->len == 1 ? projects->pdata[0] : NULL;
+    g_autofree char *identity = repository_identity(".");
+    g_autofree char *own_url = identity ? repository_web_url(identity) : NULL;
+    Masthead masthead = {only && *only->name ? project_title(only->name) : "noisegate",
+                         url                    ? url
+                         : only && *only->value ? only->value
+                                                : own_url};
     g_autoptr(Dashboard) dashboard = build->dashboard = dashboard_open(out, &masthead, error);
     if (!dashboard || !add_runs(build, error) ||
         !store_each_series(build->store, &build->filter, add_series, build, error) ||
@@ -97,12 +88,11 @@ static int run(GStrv *arguments, GError **error)
     };
     Build build = {0};
     if (!command_parse(&command_dashboard, entries, arguments, error) ||
-        !check_options(out, url, run_room, error) ||
-        !filter_parse(&options, *arguments, &build.filter, error))
+        !check_options(out, url, run_room, error))
         return EXIT_ERROR;
+    g_autoptr(Store) store = build.store = filter_open(&options, *arguments, &build.filter, error);
     build.threshold = options.threshold_value;
     build.run_room = run_room * MEBIBYTE;
-    g_autoptr(Store) store = build.store = database_open(options.db, STORE_READ, error);
     return store && build_dashboard(&build, out, url, error) ? 0 : EXIT_ERROR;
 }
 

@@ -1,6 +1,5 @@
 #include "report/history.h"
 #include "cli/filter.h"
-#include "engine/database.h"
 #include "util/file.h"
 #include "util/log.h"
 
@@ -107,8 +106,7 @@ static int run(GStrv *arguments, GError **error)
         {0},
     };
     SeriesFilter filter;
-    if (!command_parse(&command_history, entries, arguments, error) ||
-        !filter_parse(&options, *arguments, &filter, error))
+    if (!command_parse(&command_history, entries, arguments, error))
         return EXIT_ERROR;
     if (*json && g_strcmp0(*json, *csv) == 0) {
         fail(error, "--json and --csv cannot both write to %s", *json);
@@ -116,7 +114,7 @@ static int run(GStrv *arguments, GError **error)
     }
     if (!json_takes_stdout(*json) && !json_takes_stdout(*csv))
         listing.table = history_table_new(stdout_wants_colour());
-    g_autoptr(Store) store = database_open(options.db, STORE_READ, error);
+    g_autoptr(Store) store = filter_open(&options, *arguments, &filter, error);
     bool shown = store && store_each_series(store, &filter, add_series, &listing, error) &&
                  finish(&listing, error);
     return shown ? 0 : EXIT_ERROR;

@@ -11,21 +11,23 @@
 #include "util/text.h"
 #include "util/timestamp.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #define SHORTEST_FOREIGN_ID 7
 
 typedef struct {
-    char *format, *commit, *time, *benchmark, *machine, *branch, *gate, *db;
+    char *format, *commit, *time, *benchmark, *project, *machine, *branch, *gate, *db;
 
     const Format *harness;
     Revision *revision;
     Import import;
     GStrv shards; /* files that are read once all have been seen */
-    gint64 runs_added, runs_known;
 } Job;
 
 static void job_clear(Job *job)
 {
-    char *texts[] = {job->format,  job->commit, job->time, job->benchmark,
+    char *texts[] = {job->format,  job->commit, job->time, job->benchmark, job->project,
                      job->machine, job->branch, job->gate, job->db};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
@@ -34,20 +36,11 @@ static void job_clear(Job *job)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 
-static bool add_run(Job *job, const Result *result, GError **error)
-{
-    bool added = false;
-    bool stored = store_add_run(job->import.store, result, &added, error);
-    job->runs_added += added;
-    job->runs_known += !added;
-    return stored;
-}
-
 static bool add_result_file(Job *job, const char *path, GError **error)
 {
     g_autoptr(Result) result = result_file_read(path, error);
     if (!result || !result->shards)
-        return result && add_run(job, result, error);
+        return result && import_run(&job->import, result, error);
     strv_add(&job->shards, path);
     return true;
 }
@@ -58,7 +51,7 @@ static bool add_shards(Job *job, GError **error)
         return true;
     g_autoptr(GPtrArray) runs = results_load_runs(job->shards, error);
     FOR_EACH (const Result, result, runs) {
-        if (!add_run(job, result, error))
+        if (!import_run(&job->import, result, error))
             return false;
     }
     return runs != NULL;
@@ -70,12 +63,9 @@ static bool add_harness_output(Job *job, const char *path, GError **error)
     if (!bytes)
         return false;
     g_autoptr(Readings) readings = record_list_new();
-    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
-    if (!format_read(job->harness, &(HarnessOutput){bytes->str, bytes->len}, readings, omissions,
-                     error))
+    if (!format_read(job->harness, &(HarnessOutput){bytes->str, bytes->len, .omits_twins = true},
+                     readings, job->import.omissions, error))
         return fail_within(error, "%s: ", path);
-    FOR_EACH (const char, omission, omissions)
-        log_line("%s: %s", path, omission);
     FOR_EACH (const Reading, reading, readings) {
         g_autofree char *id = reading_id(reading, job->benchmark);
         Observation observation = {job->revision,
@@ -96,8 +86,21 @@ static bool is_format(const Job *job, const char *path, const char *name, const 
     return job->format ? g_str_equal(job->format, name) : own && !g_ascii_strcasecmp(own, suffix);
 }
 
+/* Only a regular file is looked into, since a pipe can be read but once. */
+static bool is_database(const char *path)
+{
+    static const char magic[] = "SQLite format 3";
+    char start[sizeof magic];
+    g_auto(Descriptor) fd =
+        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    return fd >= 0 && read(fd, start, sizeof start) == sizeof start &&
+           memcmp(start, magic, sizeof magic) == 0;
+}
+
 static bool add_file(Job *job, const char *path, GError **error)
 {
+    if (is_database(path))
+        return import_database(&job->import, path, error);
     if (job->harness)
         return add_harness_output(job, path, error);
     if (is_format(job, path, "history-csv", ".csv"))
@@ -139,34 +142,55 @@ static bool choose_format(Job *job, GError **error)
     return resolve_commit(job, error);
 }
 
-static void describe(GString *out, gint64 added, gint64 known, const char *noun)
+static void describe(GString *out, Tally tally, const char *noun)
 {
-    if (added + known == 0)
+    if (tally.added + tally.known == 0)
         return;
-    g_string_append_printf(out, "Imported %" G_GINT64_FORMAT " %s%s", added, noun, plural(added));
-    if (known)
-        g_string_append_printf(out, " (%" G_GINT64_FORMAT " already there)", known);
+    g_string_append_printf(out, "Imported %" G_GINT64_FORMAT " %s%s", tally.added, noun,
+                           plural(tally.added));
+    if (tally.known)
+        g_string_append_printf(out, " (%" G_GINT64_FORMAT " already there)", tally.known);
     g_string_append_c(out, '\n');
+}
+
+/* Reading the open database as a file would drop SQLite's lock on it. */
+static bool check_sources(const char *database, GStrv paths, GError **error)
+{
+    struct stat target, source;
+    FOR_EACH_TEXT (path, stat(database, &target) == 0 ? paths : NULL) {
+        if (stat(path, &source) == 0 && source.st_dev == target.st_dev &&
+            source.st_ino == target.st_ino)
+            return fail(error, "%s is the database that it would be imported into", path);
+    }
+    return true;
 }
 
 static bool import_files(Job *job, GStrv paths, GError **error)
 {
-    g_autoptr(Store) store = database_open(job->db, STORE_WRITE, error);
+    g_autofree char *database = database_path(job->db);
+    g_autoptr(Store) store =
+        check_sources(database, paths, error) ? store_open(database, STORE_WRITE, error) : NULL;
     if (!store || !store_begin(store, error))
         return false;
-    job->import = (Import){store, job->branch, job->machine, job->gate};
+    g_autofree char *origin = database_project();
+    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+    job->import = (Import){store,     job->project,          origin, job->branch, job->machine,
+                           job->gate, .omissions = omissions};
     FOR_EACH_TEXT (path, paths) {
         if (!add_file(job, path, error))
             return false;
+        FOR_EACH (const char, omission, omissions)
+            log_line("%s: %s", path, omission);
+        g_ptr_array_set_size(omissions, 0);
     }
     if (!add_shards(job, error))
         return false;
     g_autoptr(GString) out = g_string_new(NULL);
-    describe(out, job->runs_added, job->runs_known, "run");
-    describe(out, job->import.added, job->import.known, "value");
+    describe(out, job->import.runs, "run");
+    describe(out, job->import.values, "value");
     if (out->len == 0)
         return fail(error, "there are no values to import in %s", *paths);
-    return store_commit(store, error) && stdout_print(out->str, error);
+    return database_commit(store, error) && stdout_print(out->str, error);
 }
 
 static int run(GStrv *arguments, GError **error)
@@ -178,6 +202,7 @@ static int run(GStrv *arguments, GError **error)
         OPTION_TEXT("commit", &job.commit, "REV", "The commit that a harness measured"),
         OPTION_TEXT("time", &job.time, "WHEN", "That commit's time, if this clone lacks it"),
         OPTION_TEXT("benchmark", &job.benchmark, "NAME", "Name a harness's metrics as NAME's"),
+        OPTION_TEXT("project", &job.project, "NAME", "File everything under this project"),
         OPTION_TEXT("machine", &job.machine, "NAME", "The machine, where a file does not say"),
         OPTION_TEXT("branch", &job.branch, "NAME", "The branch, where a file does not say"),
         OPTION_TEXT("gate", &job.gate, "NAME", "The config's `name`, where a file does not say"),
@@ -194,5 +219,5 @@ static int run(GStrv *arguments, GError **error)
 }
 
 const Command command_import = {
-    "import", "FILE…", "Add result files, harness output or another tool's history, all or nothing",
+    "import", "FILE…", "Add result files, a database, harness output or another tool's history",
     "noisegate import --format google-benchmark --commit HEAD micro.json", run};

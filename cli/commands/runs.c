@@ -1,5 +1,4 @@
 #include "cli/filter.h"
-#include "engine/database.h"
 #include "report/history_runs.h"
 #include "report/text.h"
 #include "store/result_file.h"
@@ -70,12 +69,11 @@ static int run(GStrv *arguments, GError **error)
     };
     SeriesFilter common;
     if (!command_parse(&command_runs, entries, arguments, error) ||
-        !check_options(*arguments, verdict, limit, error) ||
-        !filter_parse(&options, NULL, &common, error))
+        !check_options(*arguments, verdict, limit, error))
         return EXIT_ERROR;
-    RunFilter filter = {search,  commit,       common.branch, common.machine,
-                        verdict, common.since, common.until,  limit};
-    g_autoptr(Store) store = database_open(options.db, STORE_READ, error);
+    g_autoptr(Store) store = filter_open(&options, NULL, &common, error);
+    RunFilter filter = {search,         commit,  common.project, common.branch,
+                        common.machine, verdict, common.window,  limit};
     bool shown = store && (**arguments ? show_run(store, **arguments, json, error)
                                        : list_runs(store, &filter, json, error));
     return shown ? 0 : EXIT_ERROR;

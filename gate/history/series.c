@@ -45,13 +45,20 @@ void series_chain(Series *series)
     }
 }
 
-void series_clip(Series *series, gint64 since, gint64 until)
+bool window_holds(const Window *window, const Point *point)
+{
+    return (!window->since || point->time >= window->since) &&
+           (!window->until || point->time <= window->until) && point->position >= window->first &&
+           (!window->last || point->position <= window->last);
+}
+
+void series_clip(Series *series, const Window *window)
 {
     guint points = 0, events = 0, next_event = 0;
     MachineEvent *all = (MachineEvent *)series->events->data;
     for (guint i = 0; i < series->points->len; i++) {
         const Point *point = series_point(series, i);
-        bool kept = (!since || point->time >= since) && (!until || point->time <= until);
+        bool kept = window_holds(window, point);
         for (; next_event < series->events->len && all[next_event].index == i; next_event++) {
             if (kept) {
                 all[events] = all[next_event];
@@ -67,8 +74,19 @@ void series_clip(Series *series, gint64 since, gint64 until)
 
 char *series_setting(const Series *series)
 {
-    return g_strconcat(series->machine, *series->timer ? ", timed by " : "", series->timer,
-                       *series->gate ? ", gate " : "", series->gate, NULL);
+    GString *setting = g_string_new(series->machine);
+    if (*series->timer)
+        g_string_append_printf(setting, ", timed by %s", series->timer);
+    if (*series->gate)
+        g_string_append_printf(setting, ", gate %s", series->gate);
+    if (series->among_projects)
+        g_string_append_printf(setting, ", project %s", project_title(series->project));
+    return g_string_free(setting, FALSE);
+}
+
+const char *project_title(const char *project)
+{
+    return g_path_is_absolute(project) ? strrchr(project, '/') + 1 : project;
 }
 
 bool commit_id_check(const char *text, GError **error)

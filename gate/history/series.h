@@ -12,10 +12,12 @@ typedef struct {
     const char *commit;
     const char *subject; /* may be NULL */
     gint64 time;         /* the commit's */
+    gint64 position;     /* rises from commit to commit, over all series */
     gint64 code;         /* equal for commits between which nothing that matters changed */
     double value;
 
     const char *run;         /* the id of the run that read it; NULL if it was imported */
+    const char *own_run;     /* where that run read it as base: the one that skipped it, if any */
     const char *base_commit; /* NULL, and the next five NaN, unless it was read as head of a pair */
     double base;             /* base's value in that run */
     double change, low, high;
@@ -38,10 +40,19 @@ typedef struct {
     char *unit;
     Better better;
     char *machine;
-    char *timer, *gate; /* "" where there is only one */
-    GArray *points;     /* of Point, one a commit, in commit order */
-    GArray *events;     /* of MachineEvent, in order */
+    char *timer, *gate;  /* "" where there is only one */
+    char *project;       /* "owner/name", a folder, or "" */
+    bool among_projects; /* so that a reader has to be told which this is */
+    GArray *points;      /* of Point, one a commit, in commit order */
+    GArray *events;      /* of MachineEvent, in order */
 } Series;
+
+/* A stretch of history, between two moments or two commits. A member that is 0 sets no bound. */
+typedef struct {
+    gint64 since, until; /* times */
+    gint64 first, last;  /* positions */
+    gint64 after;        /* a position: what that commit itself changed came before the window */
+} Window;
 
 static inline Point *series_point(const Series *series, guint index)
 {
@@ -51,11 +62,16 @@ static inline Point *series_point(const Series *series, guint index)
 /* Sets `chained` and `linked` from the points' other members. */
 void series_chain(Series *series);
 
-/* Keeps the points, and their events, of commits from `since` to `until`. 0 is no bound. */
-void series_clip(Series *series, gint64 since, gint64 until);
+bool window_holds(const Window *window, const Point *point);
 
-/* What tells it from others of its id: the machine, and any timer and gate. */
+/* Keeps the points in the window, and their events. */
+void series_clip(Series *series, const Window *window);
+
+/* What tells it from others of its id: the machine, and any timer, gate and project. */
 char *series_setting(const Series *series);
+
+/* A project's name as others may see it: of a folder, only the last part. */
+const char *project_title(const char *project);
 
 /* Refuses what is not a commit id, whole or abbreviated, in hexadecimal. */
 bool commit_id_check(const char *text, GError **error);

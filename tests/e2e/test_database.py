@@ -104,23 +104,25 @@ def test_a_file_system_that_fills_up_leaves_the_file_as_it_was(project, db, tmp_
             assert run.stdout == "2\ndb\n" and "disk is full" in run.stderr, run.stderr
 
 
+def without_write_access(project, folder):
+    """A function that runs noisegate as a user who may not write to the folder."""
+    folder.chmod(0o555)
+    # Root may write anywhere, unless it gives that up.
+    plain = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+    if subprocess.run([*plain, "touch", folder / "probe"], capture_output=True).returncode == 0:
+        pytest.skip("permissions do not bind this user")
+    return lambda *arguments: subprocess.run(
+        [*plain, NOISEGATE, *arguments], cwd=project.path, env=project.env,
+        capture_output=True, text=True,
+    )
+
+
 def test_a_read_only_folder_can_be_read_but_not_written(project, tmp_path):
     db = tmp_path / "kept" / "results.db"
     project.env["NOISEGATE_DB"] = str(db)
     store(project, wide_run(1))
     before = db.read_bytes()
-    db.parent.chmod(0o555)
-    # Root may write anywhere, unless it gives that up.
-    plain = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
-    if subprocess.run([*plain, "touch", db.parent / "probe"], capture_output=True).returncode == 0:
-        pytest.skip("permissions do not bind this user")
-
-    def run(*arguments):
-        return subprocess.run(
-            [*plain, NOISEGATE, *arguments], cwd=project.path, env=project.env,
-            capture_output=True, text=True,
-        )
-
+    run = without_write_access(project, db.parent)
     refused = run("import", *write_results(project, [wide_run(2)]))
     assert refused.returncode == 2 and "folder must be writable" in refused.stderr
     assert run("history").returncode == 0
@@ -286,4 +288,38 @@ def test_every_released_format_opens_whole(project, db, version, source):
         assert holds(project.with_json("runs", written["id"]).json, written)
     series = json.loads((version / "series.json").read_text())["series"]
     assert holds(ask(project, "history"), series)
-    store(project, wide_run(1))
+    if source == "database":
+        assert db.read_bytes() == (version / "results.db").read_bytes()
+
+    # Writing upgrades the file, and the series go on.
+    last = series[-2]
+    store(project, result(
+        9000, [metric(1, 2, last["id"], unit=last["unit"])], origin={"project": "team/app"},
+        hardware={"cpu": last["machine"]},
+    ))
+    last["points"] += [{"value": 1}, {"value": 2}]
+    assert holds(ask(project, "history"), series)
+    assert sql(project, "PRAGMA foreign_key_check") == []
+
+
+def test_an_older_database_is_read_and_backed_up_in_a_read_only_folder(project, db, tmp_path):
+    old = tmp_path / "kept" / "results.db"
+    old.parent.mkdir()
+    shutil.copy(VERSIONS[0] / "results.db", old)
+    run = without_write_access(project, old.parent)
+    assert "generate:wall" in run("history", "--db", old).stdout
+    assert run("backup", "--db", old, db).returncode == 0
+    assert sql(project, "PRAGMA user_version") == [(1,)]
+
+
+def test_projects_that_shared_a_series_in_version_1_are_told_apart(project, db):
+    shutil.copy(VERSIONS[0] / "two-projects.db", db)
+    expected = [
+        ("us/app", "bench:wall", [1, 1, 2, 3]),
+        ("them/lib", "bench:wall", [7, 8]),
+        ("us/app", "old:wall", [1, 2]),
+        ("them/lib", "renamed:wall", [7, 8]),
+    ]
+    for _ in "as it is", "upgraded":
+        assert [(s["project"], s["id"], values(s)) for s in ask(project, "history")] == expected
+        assert project.noisegate("prune", "--older-than", "99y").code == 0

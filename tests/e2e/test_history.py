@@ -6,13 +6,18 @@ import re
 import pytest
 from conftest import REPORTER_CONFIG, ROOT, SHARED, needs_shared
 from histories import (
-    START, ask, commit, csv_text, iso, metric, result, revision, sql, store, store_csv, values
+    HEADER, START, ask, commit, csv_text, iso, metric, result, revision, sql, store, store_csv,
+    values,
 )
 from pytest import approx
 
 
 def run_of(index, before, after, **more):
     return result(index, [metric(before, after)], **more)
+
+
+def of(name, branch="main"):
+    return {"project": name, "branch": branch, "default_branch": branch}
 
 
 def found(project, *options):
@@ -68,6 +73,75 @@ def test_parents_order_commits_whatever_their_clocks_say(project):
         store(project, run_of(i, i, i + 1, base=backwards(i - 1), head=backwards(i)))
     (series,) = ask(project, "history")
     assert values(series) == [1, 2, 3, 4, 5]
+
+
+@pytest.mark.parametrize("source", ["runs", "harness", "csv"])
+def test_the_clone_orders_commits_of_one_second_when_only_some_are_measured(project, source):
+    project.env["GIT_COMMITTER_DATE"] = iso(START)
+    commits = [project.commit_reporter(100 + n) for n in range(9)]
+    for n in 4, 8, 1:
+        if source == "runs":
+            project.gate("--base", commits[n - 1], "--head", commits[n])
+        elif source == "csv":
+            store_csv(project, f"{HEADER}\n{commits[n]},{START},work:value,1,s\n")
+        else:
+            project.write({"out": json.dumps([{"name": "work", "value": n, "unit": "s"}])})
+            project.noisegate("import", "--format", "json", "--commit", commits[n], "out")
+    (series,) = ask(project, "history", "*work:value")
+    order = [commits.index(point["commit"]) for point in series["points"]]
+    assert order == ([0, 1, 3, 4, 7, 8] if source == "runs" else [1, 4, 8])
+
+
+def test_projects_have_series_aliases_and_default_branches_of_their_own(project):
+    store(
+        project,
+        run_of(1, 1, 1, origin=of("us/app", "trunk")),
+        run_of(1, 5, 5, origin=of("them/app2"), aliases={"bench": "renamed"}),
+        run_of(2, 1, 1, origin=of("git@example.invalid:Us/app.git", "trunk")),
+        run_of(3, 1, 1, origin=of("https://example.invalid/us/app/", "trunk")),
+    )
+    assert [(s["project"], s["id"], values(s)) for s in ask(project, "history")] == [
+        ("us/app", "bench:wall", [1] * 4), ("them/app2", "renamed:wall", [5, 5])
+    ]
+    assert [s["project"] for s in ask(project, "history", "--branch", "trunk")] == ["us/app"]
+    assert [s["project"] for s in ask(project, "history", "--project", "app")] == ["us/app"]
+    assert len(ask(project, "runs", "--project", "them/app2")) == 1
+    assert "project them/app2" in project.noisegate("history").out
+    assert sql(project, "SELECT count(*) FROM points WHERE project = 'us/app'") == [(4,)]
+
+
+def test_a_clone_without_an_origin_keeps_its_series_when_it_moves_or_gets_one(project):
+    places = {1: "/old/app", 2: "/new/app", 3: "us/app", 9: "/other/app"}
+    store(project, *(run_of(i, i, i + 1, origin=of(name)) for i, name in places.items()))
+    assert [(s["project"], values(s)) for s in ask(project, "history")] == [
+        ("us/app", [1, 2, 3, 4]), ("/other/app", [9, 10])
+    ]
+
+
+def test_since_and_until_take_a_tag_or_a_commit(project):
+    project.env["GIT_COMMITTER_DATE"] = iso(START)
+    commits = [project.commit({"n": str(n)}) for n in range(8)]
+
+    def side(n):
+        return {"commit": commits[n], "parents": commits[n - 1:n], "time": iso(START)}
+
+    for n in 1, 2, 3, 6, 7:
+        store(project, run_of(n, 2 ** (n - 1), 2 ** n, base=side(n - 1), head=side(n)))
+    project.git("tag", "-a", "-m", "Release", "v1", commits[2])
+    project.git("tag", "unmeasured", commits[4])
+
+    def shown(*options):
+        (series,) = ask(project, "history", *options)
+        return [commits.index(point["commit"]) for point in series["points"]]
+
+    assert shown("--since", "v1", "--until", commits[5][:12]) == [2, 3, 5]
+    assert shown("--until", "unmeasured") == [0, 1, 2, 3]
+    assert shown("--since", "unmeasured", "--until", "HEAD~1") == [5, 6]
+    window = "--since", "v1", "--until", commits[3]
+    assert [change[1] for change in found(project, *window)] == [commits[3]]
+    assert [run["head"] for run in ask(project, "runs", *window)] == [commits[3], commits[2]]
+    refused = project.noisegate("changes", "--since", "v9")
+    assert refused.code == 2 and "unknown revision `v9`" in refused.err
 
 
 def test_a_commit_measured_twice_is_one_point_from_the_newer_run(project):
@@ -247,7 +321,8 @@ def test_the_terminal_shows_a_sparkline_and_keeps_names_inert(project):
 
 
 def test_csv_output_imports_as_the_same_history(project, tmp_path):
-    store(project, *(result(i, [metric(i, i + 0.1, 'a,"b":wall', timer="t")]) for i in (1, 2)))
+    store(project, *(result(i, [metric(i, i + 0.1, 'a,"b":wall', timer="t")], origin=of("us/app"))
+                     for i in (1, 2)))
     exported = project.noisegate("history", "--csv", "-").out
     assert [row["value"] for row in csv.DictReader(io.StringIO(exported))] == ["1", "1.1", "2.1"]
     assert store_csv(project, exported, "--db", tmp_path / "copy.db").code == 0

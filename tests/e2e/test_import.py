@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 from conftest import SHARED, needs_shared
@@ -157,15 +158,76 @@ def data_js(tool, benches):
         ("cargo", [(995, "us"), (1, "ms")], "lower", [0.000995, 0.001]),
         ("go", [(5, "ns/op\t 0 B/op"), (6, "ns/op\t 8 B/op")], "lower", [5e-9, 6e-9]),
         ("customBiggerIsBetter", [(1, "s"), (2, "s")], "higher", [1, 2]),
+        ("customSmallerIsBetter", [(1, "faults/s"), (2, "faults/s")], "lower", [1, 2]),
+        ("jmh", [(1, "ops/ms"), (2, "ops/s")], "higher", [1000, 2]),
+        ("jmh", [(1, "s/op"), (2, "s/op")], "lower", [1, 2]),
+        ("go", [(1, "MB/s"), (2, "MB/s")], "higher", [1e6, 2e6]),
+        (None, [(1, "iter/sec"), (2, "iter/sec")], "higher", [1, 2]),
+        (None, [(1, "points"), (2, "points")], "unknown", [1, 2]),
     ],
 )
-def test_data_js_takes_direction_from_the_tool(project, tool, benches, better, expected):
+def test_data_js_takes_direction_from_a_custom_tool_else_from_the_unit(project, tool, benches, better, expected):
     project.write({"data.js": data_js(tool, benches)})
     assert project.noisegate("import", "data.js").code == 0
     (series,) = ask(project, "history")
     assert (series["id"], series["better"]) == ("Suite/fib:value", better)
     assert values(series) == approx(expected)
     assert sql(project, "SELECT DISTINCT subject FROM commits") == [("Subject",)]
+
+
+@pytest.mark.parametrize(
+    "tool, rows, kept",
+    [
+        ("go", [("a", 8, "1 procs"), ("a", 5, "4 procs")], {"a/procs=1": 8, "a/procs=4": 5}),
+        ("jmh", [("a", 8, "threads: 1"), ("a", 5, "threads: 2")],
+         {"a/threads=1": 8, "a/threads=2": 5}),
+        ("go", [("a", 4, ""), ("a - B/op", 1, ""), ("a", 6, "")], {"a": 5, "a - B/op": 1}),
+        ("go", [("a", 4, ""), ("b", 1, ""), ("a", 6, "")], {"b": 1}),
+        ("googlecpp", [("a", 4, ""), ("a", 90, ""), ("b", 1, "")], {"b": 1}),
+        ("cargo", [("a", 4, ""), ("a", 5, ""), ("b", 1, "")], {"b": 1}),
+    ],
+)
+def test_data_js_never_merges_different_cases_of_one_name(project, tool, rows, kept):
+    benches = [{"name": n, "value": v, "unit": "s", "extra": f"9 times\n{x}"} for n, v, x in rows]
+    entry = {"commit": {"id": commit(0), "timestamp": iso(START)}, "tool": tool, "benches": benches}
+    project.write({"data.js": json.dumps({"entries": {"S": [entry, entry]}})})
+    run = project.noisegate("import", "data.js")
+    assert run.err.count("`S/a:value` is left out") == (kept == {"b": 1})
+    assert {s["id"]: values(s) for s in ask(project, "history")} == {
+        f"S/{name}:value": [value] for name, value in kept.items()
+    }
+
+
+def test_a_name_that_a_harness_gave_twice_is_left_out_and_the_others_kept(project):
+    rows = [{"name": name, "value": 1, "unit": "s"} for name in ("twin", "other", "twin")]
+    project.write({"out.json": json.dumps(rows)})
+    run = project.noisegate("import", "--format", "json", "--commit", commit(0), "out.json")
+    assert run.code == 0 and "out.json: `twin` is left out" in run.err
+    assert [series["id"] for series in ask(project, "history")] == ["other:value"]
+
+
+def test_another_database_is_merged_once_and_left_as_it_was(project):
+    ours, theirs = Path(project.env["NOISEGATE_DB"]), project.path / "theirs"
+    shared = result(1, [metric(1, 2)])
+    store(project, shared, result(2, [metric(2, 3, "new:wall")], aliases={"bench": "new"}))
+    store_csv(project, f"{HEADER}\nbb,{START},m,1,tokens/s\naa,{START},m,2,tokens/s\n")
+    expected = ask(project, "history")
+    before = ours.rename(theirs).read_bytes()
+    store(project, shared)
+    run = project.noisegate("import", theirs)
+    assert run.out == "Imported 1 run (1 already there)\nImported 2 values\n"
+    assert ask(project, "history") == expected and theirs.read_bytes() == before
+    assert sql(project, "SELECT count(*) FROM samples") == [(8,)]
+    merged = dump(project)
+    assert project.noisegate("import", theirs).code == 0 and dump(project) == merged
+    assert "would be imported into" in project.noisegate("import", ours).err
+
+
+def test_a_renamed_project_is_joined_by_importing_it_under_one_name(project):
+    store(project, *(result(i, [metric(i, i + 1)], origin={"project": f"us/v{i}"}) for i in (1, 2)))
+    arguments = "--db", "joined.db"
+    project.noisegate("import", *arguments, "--project", "us/v2", project.env["NOISEGATE_DB"])
+    assert values(*ask(project, "history", *arguments)) == [1, 2, 3]
 
 
 def test_a_suite_name_that_every_id_would_repeat_is_refused(project):

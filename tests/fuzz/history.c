@@ -22,7 +22,8 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
     g_assert(store && store_begin(store, NULL));
 
     g_autoptr(GError) error = NULL;
-    Import import = {store};
+    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+    Import import = {store, .omissions = omissions};
     bool read = memchr(bytes, '{', length) ? import_data_js(&import, scratch.input, &error)
                                            : import_history_csv(&import, scratch.input, &error);
     g_assert(read == !error);
