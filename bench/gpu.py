@@ -201,8 +201,9 @@ def record(home: Path, fixtures: Path) -> None:
     traced(fixtures / "rival", [program, "rival"])
     traced(fixtures / "nothing", [program, "nothing"])
     traced(fixtures / "latency-warm", [program, "latency"])
-    traced(fixtures / "latency-cold", [program, "latency"], NOISEGATE_COLD="")
-    traced(fixtures / "latency-cold-range", [program, "latency"], NOISEGATE_COLD="tw*")
+    traced(fixtures / "latency-cold", [program, "latency"], NOISEGATE_COLD="1")
+    ranged = {"NOISEGATE_COLD": "1", "NOISEGATE_RANGES": "tw*"}
+    traced(fixtures / "latency-cold-range", [program, "latency"], **ranged)
     traced(fixtures / "do_bench", [*TORCH, "do_bench"])
 
 

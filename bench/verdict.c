@@ -30,7 +30,8 @@ static void time_verdict(double noise)
         g_autoptr(Readings) base = noisy_readings(random, noise);
         g_autoptr(Readings) head = noisy_readings(random, noise);
         gint64 start = g_get_monotonic_time();
-        trial_add(trial, base, head, pairs % 2, false, NULL);
+        trial_add(trial, base, head, pairs % 2, NULL);
+        trial_look(trial, ENDLESS_ROOM, NULL);
         spent += g_get_monotonic_time() - start;
     }
     printf("%d metrics, %.1f%% noise: %d pairs, %.2f s in the verdict alone\n", METRICS,

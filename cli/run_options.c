@@ -8,6 +8,7 @@ void run_options_clear(RunOptions *options)
     g_free(options->delivery.db);
     g_free(options->delivery.json);
     g_free(options->threshold);
+    g_free(options->precision);
     g_free(options->seed);
     g_free(options->note);
     g_strfreev(options->only);
@@ -23,6 +24,8 @@ bool run_options_apply(RunOptions *options, Request *request, GError **error)
     if (options->threshold &&
         !value_percentage(options->threshold, &options->threshold_value, error))
         return fail_within(error, "--threshold: ");
+    if (options->precision && !value_percentage(options->precision, &request->precision, error))
+        return fail_within(error, "--precision: ");
     request->config_path = options->config;
     request->only = options->only;
     request->threshold = options->threshold ? &options->threshold_value : NULL;

@@ -6,7 +6,7 @@
 #include "engine/pipeline.h"
 
 typedef struct {
-    char *config, *threshold, *seed, *note;
+    char *config, *threshold, *precision, *seed, *note;
     Delivery delivery;
     GStrv only;
     double threshold_value;
@@ -19,6 +19,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
     OPTION_TEXTS("only", &(options).only, "GLOB", "Run only the benchmarks that match"),           \
         OPTION_TEXT("threshold", &(options).threshold, "2%",                                       \
                     "The smallest change worth failing for"),                                      \
+        OPTION_TEXT("precision", &(options).precision, "0.5%",                                     \
+                    "Go on until each gated change is known this well"),                           \
         OPTION_TEXT("seed", &(options).seed, "N", "Draw the order of the pairs from this seed"),   \
         OPTION_TEXT("note", &(options).note, "TEXT", "Keep a hypothesis or conclusion with it"),   \
         OPTION_CONFIG(&(options).config), OPTION_DB(&(options).delivery.db),                       \

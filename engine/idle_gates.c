@@ -32,7 +32,7 @@ static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
     FOR_EACH (const Metric, metric, comparison->metrics) {
         if (g_strcmp0(metric->benchmark, benchmark->name) != 0)
             continue;
-        if (metric->gated)
+        if (metric->gated && metric->standing != STANDING_WATCHED)
             return false;
         compared = compared || metric->pairs > 0;
     }

@@ -1,8 +1,7 @@
 #include "engine/rehearse.h"
 
 #include "config/rows.h"
-#include "runner/measure/interleaver.h"
-#include "runner/measure/probe_set.h"
+#include "runner/measure/warm_up.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
@@ -12,8 +11,8 @@ static bool rehearse_row(const BenchmarkRow *row, const Config *config, bool pre
     if (prepare && !row_prepare(row, 0, config->prepare_timeout, error))
         return false;
     g_autoptr(ProbeSet) probes = probe_set_open(row, error);
-    g_autoptr(Readings) readings = probes ? probe_set_run(probes, 0, true, NULL, error) : NULL;
-    return readings;
+    g_autoptr(Execution) execution = probes ? probe_set_run(probes, 0, true, error) : NULL;
+    return execution;
 }
 
 bool rehearse(Pipeline *pipeline, SideDir *dir, const char *name, const char *const *wrapper,

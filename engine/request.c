@@ -46,6 +46,8 @@ void request_note_repeat(const Request *request, Result *result)
         append_option(command, "accept", waiver);
     if (request->threshold)
         g_string_append_printf(command, " --threshold %g%%", *request->threshold * 100);
+    if (request->precision)
+        g_string_append_printf(command, " --precision %g%%", request->precision * 100);
     g_string_append_printf(command, " --seed %u", request->seed);
     result->repeat = g_string_free(command, FALSE);
 }

@@ -25,6 +25,7 @@ typedef struct {
     guint shard, shards;
     const double *threshold; /* replaces the config's */
     guint least_pairs;       /* measure at least this many, time allowing */
+    double precision;        /* and until each gated change is known this well */
     bool expect_change;
     GStrv accept;
     guint32 seed;

@@ -14,6 +14,14 @@ foreach(source ${units})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
 
+# A stand-in for the driver and CUPTI, so that the real tracer runs without a GPU.
+if(TARGET noisegate-tracer)
+  add_library(fake-cuda MODULE fixtures/gpu/cuda.c)
+  target_include_directories(fake-cuda SYSTEM PRIVATE
+                             $<TARGET_PROPERTY:noisegate-tracer,INCLUDE_DIRECTORIES>)
+  target_link_libraries(fake-cuda PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
 # e2e/test_NAME.py drives the real binary.
 find_program(PYTEST NAMES pytest-3 pytest REQUIRED)
 file(GLOB suites CONFIGURE_DEPENDS e2e/test_*.py)

@@ -1,4 +1,5 @@
 #include "cli/run_options.h"
+#include "config/values.h"
 #include "engine/actions.h"
 #include "runner/process/cancel.h"
 
@@ -15,6 +16,15 @@ static bool parse_shard(const char *text, Request *request, GError **error)
                     MOST_SHARDS);
     request->shard = (guint)shard;
     request->shards = (guint)shards;
+    return true;
+}
+
+static bool set_deadline(const char *text, GError **error)
+{
+    double seconds;
+    if (!value_duration(text, &seconds, error))
+        return fail_within(error, "--deadline: ");
+    cancel_set_deadline(seconds);
     return true;
 }
 
@@ -46,7 +56,7 @@ static Result *gate(Actions *actions, Delivery *delivery, Request *request)
 static int run(GStrv *arguments, GError **error)
 {
     g_auto(RunOptions) options = {0};
-    g_autofree char *base = NULL, *head = NULL, *shard = NULL;
+    g_autofree char *base = NULL, *head = NULL, *shard = NULL, *deadline = NULL;
     g_auto(GStrv) accept = NULL;
     gboolean dirty = FALSE, expect_change = FALSE, no_comment = FALSE;
     const GOptionEntry entries[] = {
@@ -54,6 +64,7 @@ static int run(GStrv *arguments, GError **error)
         OPTION_TEXT("head", &head, "REV", "Gate this, not HEAD"),
         OPTION_FLAG("dirty", &dirty, "Gate uncommitted work too"),
         OPTION_TEXT("shard", &shard, "I/N", "Measure the I-th of N parts of the benchmarks"),
+        OPTION_TEXT("deadline", &deadline, "20m", "End the whole run by then"),
         OPTION_FLAG("expect-change", &expect_change, "Exit 3 unless the artifacts differ"),
         OPTION_TEXTS("accept", &accept, "SPEC",
                      "Accept a change, as in 'decode* 8% bounds checks'"),
@@ -73,8 +84,11 @@ static int run(GStrv *arguments, GError **error)
     request.accept = accept;
 
     cancel_install();
+    if (deadline && !set_deadline(deadline, error))
+        return EXIT_ERROR;
     g_autoptr(Actions) actions = actions_open();
     g_autoptr(Result) result = gate(actions, &options.delivery, &request);
+    cancel_lift_deadline();
     int status = deliver(result, &options.delivery);
     actions_publish(actions, result, &options.delivery, !no_comment);
     return status;

@@ -1,7 +1,7 @@
 #include "engine/stages/artifacts.h"
 
 #include "gate/verdict/judge.h"
-#include "gate/verdict/trial.h"
+#include "gate/verdict/rules.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -47,7 +47,7 @@ static void add_sizes(Pipeline *pipeline, const Inventory *base, const Inventory
         metric->gated = !isnan(threshold);
         metric->threshold = metric->gated ? threshold : DEFAULT_THRESHOLD;
         metric_add_pair(metric, size_of(base, match), size_of(head, match), SIDE_BASE);
-        metric_judge(metric, FALSE_ALARM_BUDGET);
+        metric_judge_exact(metric);
     }
 }
 

@@ -4,14 +4,31 @@
 #include "gate/verdict/false_alarms.h"
 #include "util/list.h"
 
-bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, Schedule schedule, GError **error)
+static void report_unmeasured(const Pipeline *pipeline)
+{
+    g_auto(GStrv) names = NULL;
+    FOR_EACH (const MatrixRow, row, pipeline->rows) {
+        const BenchmarkRun *run = comparison_benchmark(pipeline->comparison, row->name);
+        if (!run || !run->pairs)
+            strv_add(&names, row->name);
+    }
+    g_autofree char *summary = strv_summary(names, 10);
+    if (names)
+        comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL, "not measured: %s",
+                          summary);
+}
+
+bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache, GError **error)
 {
     const Config *config = pipeline->config;
-    schedule.aliases = config->aliases;
-    schedule.least_pairs = pipeline->request->least_pairs;
-    schedule.seed = pipeline->request->seed;
-    schedule.prepare_timeout = config->prepare_timeout;
-    schedule.rows = pipeline->rows->len;
+    const Request *request = pipeline->request;
+    Schedule schedule = {.aliases = config->aliases,
+                         .least_pairs = request->least_pairs,
+                         .precision = request->precision,
+                         .seed = request->seed,
+                         .prepare_timeout = config->prepare_timeout,
+                         .page_cache = page_cache,
+                         .rows = pipeline->rows->len};
 
     FOR_EACH (const MatrixRow, wanted, pipeline->rows) {
         BenchmarkRow row = {wanted->benchmark, wanted->name, wanted->values};
@@ -19,8 +36,10 @@ bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, Schedule schedule, GE
         g_autofree Arm *arms = row.arms;
         schedule.position++;
         schedule.alpha = false_alarm_share(pipeline->all_rows, row.arm_count);
-        if (!made || !interleave(&row, &schedule, error))
+        if (!made || !interleave(&row, &schedule, error)) {
+            report_unmeasured(pipeline);
             return false;
+        }
     }
     FOR_EACH (Comparison, comparison, pipeline->result->comparisons)
         idle_gates_report(config, comparison);
@@ -49,6 +68,5 @@ bool stage_measure(Pipeline *pipeline, GError **error)
 {
     g_autoptr(PageCache) page_cache =
         page_cache_new(pipeline->dirs[SIDE_BASE], pipeline->dirs[SIDE_HEAD], error);
-    return page_cache &&
-           measure_rows(pipeline, arms_of_sides, (Schedule){.page_cache = page_cache}, error);
+    return page_cache && measure_rows(pipeline, arms_of_sides, page_cache, error);
 }

@@ -8,5 +8,5 @@
 /* Gives `row` its arms, in memory that the caller frees. */
 typedef bool ArmMaker(Pipeline *pipeline, BenchmarkRow *row, GError **error);
 
-/* Measures each of the pipeline's rows. `schedule` needs only what is particular to the mode. */
-bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, Schedule schedule, GError **error);
+/* Measures each of the pipeline's rows. `page_cache` may be NULL. */
+bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache, GError **error);

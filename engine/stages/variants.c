@@ -45,6 +45,7 @@ static bool arms_of_variants(Pipeline *pipeline, BenchmarkRow *row, GError **err
     const GPtrArray *variants = row->benchmark->variants;
     Arm *arms = row->arms = g_new0(Arm, variants->len);
     row->arm_count = variants->len;
+    row->rivals = true;
     for (guint i = 0; i < variants->len; i++) {
         const Variant *variant = variants->pdata[i];
         if (!(arms[i].dir = dir_of(pipeline, variant, error)))
@@ -58,5 +59,5 @@ static bool arms_of_variants(Pipeline *pipeline, BenchmarkRow *row, GError **err
 
 bool stage_measure_variants(Pipeline *pipeline, GError **error)
 {
-    return measure_rows(pipeline, arms_of_variants, (Schedule){.rivals = true}, error);
+    return measure_rows(pipeline, arms_of_variants, NULL, error);
 }

@@ -1,84 +1,46 @@
-/* A kernel may be slower for having taken over the work of launches that are gone. Fusion joins
- * neighbours, so those launches must have come right before or right after its own, with no new
- * kernel in their place. Each of them excuses one launch, and the kernel that grew most has the
- * first claim. */
-#include "gate/kernels/gating.h"
+/* A kernel may be slower for having taken over the work of launches that are gone. A trace does not
+ * show which kernel took over what, so the slower ones pass or fail together. */
 #include "gate/kernels/rows.h"
+
 #include "util/list.h"
 
-#include <math.h>
-
-typedef struct {
-    KernelRow *row;
-    double added;     /* time */
-    double unclaimed; /* launches that are gone */
-} Change;
-
-static Change change_of(KernelRow *row, bool adaptive)
+/* Head's time less base's. Where the harness chose head's count, that is taken to be base's. */
+static double time_added(const KernelRow *row, bool adaptive)
 {
     double base = row->count[SIDE_BASE], head = row->count[SIDE_HEAD];
-    double scale = adaptive && base && head ? base / head : 1; /* the harness chose head's count */
-    bool fewer = !head || (!adaptive && row->steady && head < base);
-    return (Change){row, row->total[SIDE_HEAD] * scale - row->total[SIDE_BASE],
-                    fewer ? base - head : 0};
+    double scale = adaptive && base && head ? base / head : 1;
+    return row->total[SIDE_HEAD] * scale - row->total[SIDE_BASE];
 }
 
-static int most_added_first(const void *left, const void *right)
+/* By the launches that are gone. A new kernel has the first claim to their time. */
+static double time_freed(const KernelRow *row, bool adaptive)
 {
-    const Change *a = *(void *const *)left, *b = *(void *const *)right;
-    return (a->added < b->added) - (a->added > b->added);
+    double base = row->count[SIDE_BASE], head = row->count[SIDE_HEAD];
+    if (!row->measured || row->fitful)
+        return 0;
+    if (!base || !head)
+        return -time_added(row, adaptive);
+    return !adaptive && row->steady && head < base ? MAX(-time_added(row, adaptive), 0) : 0;
 }
 
-static double times_beside(const KernelRow *row, const char *where, const KernelRow *other,
-                           Side side)
+static bool is_slower(const KernelRow *row, double threshold, bool adaptive)
 {
-    const char *name = facts_get(other->launches->facts[side], FACT_NAME);
-    g_autofree char *fact = g_strconcat(where, name, NULL);
-    const char *times = name ? facts_get(row->launches->facts[side], fact) : NULL;
-    return times ? g_ascii_strtod(times, NULL) : 0;
-}
-
-static bool claim_neighbours(const KernelRow *row, const char *where, GPtrArray *changes)
-{
-    FOR_EACH (const Change, other, changes) {
-        if (!other->row->count[SIDE_BASE] && times_beside(row, where, other->row, SIDE_HEAD))
-            return false;
-    }
-    bool claimed = false;
-    FOR_EACH (Change, other, changes) {
-        double times = other->unclaimed > 0 ? times_beside(row, where, other->row, SIDE_BASE) : 0;
-        /* Set-up that ran once before a loop is no neighbour of the loop's first kernel. */
-        if (other->row != row && times >= MIN(row->count[SIDE_BASE], 2)) {
-            other->unclaimed -= MIN(times, row->count[SIDE_BASE]);
-            claimed = true;
-        }
-    }
-    return claimed;
+    return row->time->gated && row->count[SIDE_BASE] &&
+           time_added(row, adaptive) > threshold * row->total[SIDE_BASE];
 }
 
 void kernel_rows_excuse_fusion(GPtrArray *rows, double threshold, bool adaptive)
 {
-    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(g_free);
-    double freed = 0;
-    FOR_EACH (KernelRow, row, rows) {
-        Change change = change_of(row, adaptive);
-        if (!row->measured || row->fitful)
-            continue;
-        g_ptr_array_add(changes, g_memdup2(&change, sizeof change));
-        if (!row->count[SIDE_BASE] || (change.unclaimed && change.added < 0))
-            freed -= change.added * (1 + threshold);
+    double freed = 0, added = 0;
+    FOR_EACH (const KernelRow, row, rows) {
+        freed += time_freed(row, adaptive);
+        added += is_slower(row, threshold, adaptive) ? time_added(row, adaptive) : 0;
     }
-    g_ptr_array_sort(changes, most_added_first);
-    FOR_EACH (const Change, change, changes) {
-        KernelRow *row = change->row;
-        if (!row->time->gated || !row->count[SIDE_BASE] || change->added > freed ||
-            change->added <= threshold * row->total[SIDE_BASE])
-            continue;
-        bool next = claim_neighbours(row, FACT_NEXT, changes);
-        if (claim_neighbours(row, FACT_PREVIOUS, changes) || next) {
-            freed -= change->added;
+    FOR_EACH (KernelRow, row, rows) {
+        if (is_slower(row, threshold, adaptive) && added <= freed * (1 + threshold)) {
             row->time->gated = false;
-            metric_set_note(row->time, "adds no more time than its vanished neighbours took");
+            metric_set_note(row->time, "passes, since launches that are gone took as long as the "
+                                       "slower kernels add");
         }
     }
 }

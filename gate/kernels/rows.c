@@ -5,7 +5,6 @@
  * the order of their first launch. */
 #include "gate/kernels/rows.h"
 
-#include "gate/kernels/gating.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -21,37 +20,23 @@
         for (guint pair = 0; pair < (ran)->samples.first->len; pair++)                             \
             if (!isnan(*metric_sample(ran, side, pair)))
 
-Metric *metrics_find_measure(const GPtrArray *metrics, Source source, const char *measure)
-{
-    FOR_EACH (Metric, metric, metrics) {
-        if (metric->source == source && g_str_equal(metric_measure(metric), measure))
-            return metric;
-    }
-    return NULL;
-}
-
-static void row_free(void *data)
-{
-    KernelRow *row = data;
-    record_free(row->time);
-    record_free(row->launches);
-    g_free(row->family);
-    g_free(row);
-}
-
 static double launches_in(const KernelRow *row, Side side, guint pair)
 {
-    return fmax(*metric_sample(row->launches, side, pair), 0);
+    return *kernel_row_launches(row, side, pair);
 }
 
-static void summarise(KernelRow *row, const Metric *ran)
+double kernel_row_total(const KernelRow *row, Side side, guint pair)
+{
+    return launches_in(row, side, pair) * fmax(*metric_sample(row->time, side, pair), 0);
+}
+
+void kernel_row_summarise(KernelRow *row, const Metric *ran)
 {
     double processes[] = {metric_count(ran, SIDE_BASE), metric_count(ran, SIDE_HEAD)};
     double count[SIDE_COUNT] = {0}, total[SIDE_COUNT] = {0};
     FOR_EACH_PROCESS (side, pair, ran) {
         count[side] += launches_in(row, side, pair);
-        total[side] +=
-            launches_in(row, side, pair) * fmax(*metric_sample(row->time, side, pair), 0);
+        total[side] += kernel_row_total(row, side, pair);
     }
     FOR_EACH_SIDE (side) {
         row->count[side] = count[side] / MAX(processes[side], 1);
@@ -63,43 +48,6 @@ static void summarise(KernelRow *row, const Metric *ran)
         row->steady = row->steady && launches_in(row, side, pair) == row->count[side];
         row->fitful = row->fitful || (row->count[side] && !launches_in(row, side, pair));
     }
-}
-
-const char *kernel_row_name(const KernelRow *row)
-{
-    const char *name = facts_get(row->launches->facts[SIDE_HEAD], FACT_NAME);
-    return name ? name : facts_get(row->launches->facts[SIDE_BASE], FACT_NAME);
-}
-
-GPtrArray *kernel_rows_take(GPtrArray *metrics, const Metric *ran)
-{
-    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
-    gsize count;
-    g_autofree Metric **all = (Metric **)g_ptr_array_steal(metrics, &count);
-    for (gsize i = 0; i < count; i++) {
-        if (all[i]->source != SOURCE_KERNEL) {
-            g_ptr_array_add(metrics, all[i]);
-            continue;
-        }
-        const char *id = all[i]->id;
-        KernelRow row = {all[i], all[i + 1], g_strndup(id, strrchr(id, '/') - id)};
-        summarise(&row, ran);
-        g_ptr_array_add(rows, g_memdup2(&row, sizeof row));
-        i++;
-    }
-    return rows;
-}
-
-static KernelRow *add_blank_row(GPtrArray *rows, const KernelRow *like)
-{
-    KernelRow row = {record_copy(like->time), record_copy(like->launches), g_strdup(like->family)};
-    FOR_EACH_SIDE (side) {
-        g_ptr_array_set_size(row.time->facts[side], 0);
-        for (guint pair = 0; pair < row.time->samples.first->len; pair++)
-            *metric_sample(row.time, side, pair) = *metric_sample(row.launches, side, pair) = NAN;
-    }
-    g_ptr_array_add(rows, g_memdup2(&row, sizeof row));
-    return list_at(rows, rows->len - 1);
 }
 
 /* A fact on which the shapes of a row disagree lists its first few values. */
@@ -116,13 +64,10 @@ static void merge_facts(Facts *facts, const Facts *more)
 
 static void add_launches(KernelRow *row, const KernelRow *shape, Side side, guint pair)
 {
-    double had = launches_in(row, side, pair), more = launches_in(shape, side, pair);
-    double *mean = metric_sample(row->time, side, pair);
-    *mean = (had * fmax(*mean, 0) + more * *metric_sample(shape->time, side, pair)) / (had + more);
-    *metric_sample(row->launches, side, pair) = had + more;
+    kernel_row_add(row, side, pair, launches_in(shape, side, pair),
+                   *metric_sample(shape->time, side, pair));
     merge_facts(row->time->facts[side], shape->time->facts[side]);
-    if (!row->launches->facts[side]->len)
-        facts_merge(row->launches->facts[side], shape->launches->facts[side]);
+    row->recut = row->recut || !shape->steady;
 }
 
 static bool is_trial(const GPtrArray *family, const KernelRow *shape, Side side, guint pair)
@@ -138,11 +83,6 @@ static bool is_trial(const GPtrArray *family, const KernelRow *shape, Side side,
     return false;
 }
 
-static long order_of(const KernelRow *shape, Side side)
-{
-    return strtol(facts_get(shape->launches->facts[side], FACT_ORDER), NULL, 10);
-}
-
 /* The shapes that count in one process, in the order of their first launch. */
 static GPtrArray *shapes_in(const GPtrArray *family, Side side, guint pair, bool adaptive)
 {
@@ -151,7 +91,7 @@ static GPtrArray *shapes_in(const GPtrArray *family, Side side, guint pair, bool
         if (!launches_in(shape, side, pair) || (adaptive && is_trial(family, shape, side, pair)))
             continue;
         guint at = shapes->len;
-        while (at > 0 && order_of(list_at(shapes, at - 1), side) > order_of(shape, side))
+        while (at > 0 && ((KernelRow *)shapes->pdata[at - 1])->order[side] > shape->order[side])
             at--;
         g_ptr_array_insert(shapes, (gint)at, shape);
     }
@@ -186,13 +126,15 @@ static void match_family(const GPtrArray *family, const Metric *ran, bool adapti
         for (guint i = 0; i < shapes->len; i++) {
             KernelRow *shape = list_at(shapes, i);
             void *key = pairing == BY_SHAPE ? shape : GUINT_TO_POINTER(pairing == BY_ORDER ? i : 0);
-            if (!g_hash_table_contains(made, key))
-                g_hash_table_insert(made, key, add_blank_row(rows, shape));
+            if (!g_hash_table_contains(made, key)) {
+                g_ptr_array_add(rows, kernel_row_blank(shape));
+                g_hash_table_insert(made, key, rows->pdata[rows->len - 1]);
+            }
             add_launches(g_hash_table_lookup(made, key), shape, side, pair);
         }
     }
     for (guint i = first; i < rows->len; i++)
-        summarise(list_at(rows, i), ran);
+        kernel_row_summarise(list_at(rows, i), ran);
     if (rows->len == first + 1) {
         KernelRow *only = list_at(rows, first);
         g_free(only->time->id);
@@ -256,7 +198,7 @@ GPtrArray *kernel_rows_match(GPtrArray *shapes, const Metric *ran, bool adaptive
     }
     if (adaptive)
         join_instances(families);
-    GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
+    GPtrArray *rows = g_ptr_array_new_with_free_func(kernel_row_free);
     FOR_EACH (const GPtrArray, family, families)
         match_family(family, ran, adaptive, rows);
     return rows;

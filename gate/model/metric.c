@@ -67,6 +67,14 @@ guint metric_count(const Metric *metric, Side side)
     return count;
 }
 
+double metric_mean(const Metric *metric, Side side)
+{
+    double sum = 0;
+    for (guint pair = 0; pair < metric->samples.first->len; pair++)
+        sum += isnan(*metric_sample(metric, side, pair)) ? 0 : *metric_sample(metric, side, pair);
+    return sum / MAX(metric_count(metric, side), 1);
+}
+
 const char *metric_measure(const Metric *metric)
 {
     const char *colon = strrchr(metric->id, ':');

@@ -19,6 +19,14 @@ typedef enum {
 } Verdict;
 extern const char *const verdict_names[];
 
+/* What a gated metric can do to its trial. */
+typedef enum {
+    STANDING_FULL,    /* the trial goes on until it is decided */
+    STANDING_WATCHED, /* it can fail, but where it is only noisy it ends up not gated */
+    STANDING_DOUBTED, /* it can show a change, but never the lack of one */
+    STANDING_VOID,    /* it can show nothing, and ends inconclusive */
+} Standing;
+
 /* Three columns of equal length, one row for each pair of processes, in the order they ran. */
 typedef struct {
     GArray *values[SIDE_COUNT]; /* double; NaN where that process did not yield the metric */
@@ -35,7 +43,6 @@ typedef struct {
     bool gated;
     bool derived;
     bool optional;
-    bool undecidable; /* more pairs cannot help: it ends inconclusive, and holds no trial open */
     double threshold;
     Samples samples;
     Facts *facts[SIDE_COUNT];
@@ -50,12 +57,25 @@ typedef struct {
     double visible;  /* the smallest change that this many pairs show 19 times in 20 */
     double share;    /* of head's total, for a kernel or a phase */
     char *note;      /* a few words beside the verdict: why, or the accepted reason */
+
+    /* For judging, and not stored. */
+    Standing standing;
+    bool backstop;             /* finer metrics cover most of it, so only a large change counts */
+    double passes[SIDE_COUNT]; /* through a range, in the latest process */
 } Metric;
 
 extern const RecordType metric_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Metric, record_free)
 
 void metric_add_pair(Metric *metric, double base, double head, Side first);
+
+static inline double *metric_sample(const Metric *metric, Side side, guint pair)
+{
+    return &g_array_index(metric->samples.values[side], double, pair);
+}
+
+/* Of the processes of this side that yielded the metric; 0 if none did. */
+double metric_mean(const Metric *metric, Side side);
 
 /* How many processes of this side yielded the metric. */
 guint metric_count(const Metric *metric, Side side);

@@ -1,9 +1,13 @@
 #include "gate/model/reading.h"
 
 static const Field reading_fields[] = {
-    FIELD(Reading, case_name, FIELD_TEXT), FIELD(Reading, measure, FIELD_TEXT),
-    FIELD(Reading, unit, FIELD_TEXT),      FIELD(Reading, timer, FIELD_TEXT),
-    FIELD(Reading, facts, FIELD_FACTS),    {0},
+    FIELD(Reading, case_name, FIELD_TEXT),
+    FIELD(Reading, measure, FIELD_TEXT),
+    FIELD(Reading, unit, FIELD_TEXT),
+    FIELD(Reading, timer, FIELD_TEXT),
+    FIELD(Reading, facts, FIELD_FACTS),
+    FIELD(Reading, passes, FIELD_NUMBERS),
+    {0},
 };
 static const RecordType reading_type = {sizeof(Reading), reading_fields};
 

@@ -17,9 +17,19 @@ typedef enum {
 
 typedef enum {
     ROLE_GATED,   /* unless `gate:` says otherwise */
+    ROLE_WATCHED, /* the same, with STANDING_WATCHED */
     ROLE_SHOWN,   /* a row of its own, which cannot fail the run */
     ROLE_DERIVED, /* computed from its case's gated measure, and shown beside that */
 } Role;
+
+/* What a reading of a kernel knows besides the mean time of one launch. */
+typedef struct {
+    const char *name; /* interned. The reading's case is this, a slash and the launch's shape. */
+    double count;
+    bool transfer; /* a copy or a memset */
+    bool flush;    /* harnesses clear L2 or hold a stream back with such work */
+    bool paces;    /* a harness that fills a time budget launches it once an iteration */
+} Launches;
 
 typedef struct {
     char *case_name; /* NULL for the benchmark as a whole */
@@ -32,6 +42,9 @@ typedef struct {
     bool optional; /* it may come and go: absence is neither an error nor a removal */
     char *timer;   /* what took it ("cupti", "cuda-events"), where there is more than one way */
     Facts *facts;  /* what may explain a change: registers, block size */
+
+    Launches launches; /* of a SOURCE_KERNEL; a process lists these in the order of first launch */
+    GArray *passes;    /* of a SOURCE_RANGE: the seconds that each took, as doubles */
 } Reading;
 
 typedef GPtrArray Readings; /* of Reading, from record_list_new */

@@ -21,7 +21,7 @@ static bool has_finer_timings(const GPtrArray *metrics)
 
 Better rules_direction(const GateRules *rules, const char *id, Source source, Better proposed)
 {
-    if (!rules || source != SOURCE_HARNESS)
+    if (!rules || (source != SOURCE_HARNESS && source != SOURCE_PHASE))
         return proposed;
     if (metric_id_matches(id, rules->higher))
         return BETTER_HIGHER;
@@ -41,7 +41,23 @@ bool rules_gate(const GateRules *rules, const char *id, bool proposed)
     return (proposed && rules->gate_extends) || metric_id_matches(id, rules->gate);
 }
 
-static void apply_to(const GateRules *rules, Metric *metric, bool backstop)
+static void set_threshold(const GateRules *rules, Metric *metric)
+{
+    bool memory = metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES);
+    double least = metric->backstop ? BACKSTOP_THRESHOLD : metric->threshold;
+    if (memory)
+        least =
+            fmax(MEMORY_THRESHOLD, MEMORY_LEAST_BYTES / fmax(metric_mean(metric, SIDE_BASE), 1));
+
+    if (metric_id_matches(metric->id, rules->gate)) {
+        least = 0;
+        metric->backstop = false;
+        metric->standing = metric->standing == STANDING_WATCHED ? STANDING_FULL : metric->standing;
+    }
+    metric->threshold = fmax(least, on_gpu(metric) ? rules->gpu_threshold : rules->threshold);
+}
+
+static void apply_to(const GateRules *rules, Metric *metric)
 {
     metric->better = rules_direction(rules, metric->id, metric->source, metric->better);
     bool paired = metric_count(metric, SIDE_BASE) && metric_count(metric, SIDE_HEAD);
@@ -52,23 +68,14 @@ static void apply_to(const GateRules *rules, Metric *metric, bool backstop)
     metric->gated = metric->gated && (paired || !metric->optional);
     metric->derived = metric->derived && !metric->gated;
 
-    metric->threshold =
-        fmax(metric->threshold, on_gpu(metric) ? rules->gpu_threshold : rules->threshold);
-    if (backstop && metric->source == SOURCE_PROCESS && !metric_id_matches(metric->id, rules->gate))
-        metric->threshold = fmax(metric->threshold, BACKSTOP_THRESHOLD);
+    set_threshold(rules, metric);
 }
 
-bool rules_apply(const GateRules *rules, GPtrArray *metrics, GError **error)
+void rules_apply(const GateRules *rules, GPtrArray *metrics)
 {
-    bool backstop = has_finer_timings(metrics);
+    bool finer = has_finer_timings(metrics);
     FOR_EACH (Metric, metric, metrics) {
-        apply_to(rules, metric, backstop);
-        if (metric->gated && metric->better == BETTER_UNKNOWN)
-            return fail(error,
-                        "%s is gated, and its unit `%s` does not say which way is better; name it "
-                        "under `lower_is_better:` or `higher_is_better:`, or give its JSON a "
-                        "\"better\" member",
-                        metric->id, metric->unit);
+        metric->backstop = metric->backstop || (finer && metric->source == SOURCE_PROCESS);
+        apply_to(rules, metric);
     }
-    return true;
 }

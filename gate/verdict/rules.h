@@ -9,13 +9,17 @@
 /* Beside phases or kernels, wall time only has to catch an added synchronisation or reload. */
 #define BACKSTOP_THRESHOLD 0.10
 
+/* A process's peak memory has to grow by both. */
+#define MEMORY_THRESHOLD 0.20
+#define MEMORY_LEAST_BYTES (16.0 * 1024 * 1024)
+
 typedef enum { ITERATIONS_UNDECLARED, ITERATIONS_FIXED, ITERATIONS_ADAPTIVE } Iterations;
 
 typedef struct {
     double threshold, gpu_threshold;
     GStrv gate;          /* globs that replace the default choice; NULL for none */
     bool gate_extends;   /* the globs add to the default choice */
-    GStrv higher, lower; /* globs that give a harness's metrics their direction */
+    GStrv higher, lower; /* globs that give a harness's metrics and phases their direction */
     GStrv newly_higher,
         newly_lower; /* the same from a change under test: only where none is known */
     Iterations iterations;
@@ -26,5 +30,5 @@ Better rules_direction(const GateRules *rules, const char *id, Source source, Be
 bool rules_gate(const GateRules *rules, const char *id, bool proposed);
 
 /* Gives each metric its direction, its threshold and whether it is gated, starting from what its
- * reading proposed. Fails if a gated one is left with no direction. */
-bool rules_apply(const GateRules *rules, GPtrArray *metrics, GError **error);
+ * reading proposed. One that `gate:` names is held to the full threshold. */
+void rules_apply(const GateRules *rules, GPtrArray *metrics);

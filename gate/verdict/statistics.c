@@ -1,9 +1,11 @@
 #include "gate/verdict/statistics.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
 #define DEVIATIONS_PER_MAD 1.4826
+#define FLIP_STEPS 1000
 
 static int ascending(const void *a, const void *b)
 {
@@ -135,4 +137,54 @@ double signed_rank_upper(const double *sorted, size_t count, double alpha)
 {
     size_t rank = signed_rank_cutoff(count, alpha);
     return rank ? walsh_select(sorted, count, walsh_count(count) + 1 - rank) : INFINITY;
+}
+
+double sign_flip_chance(const double *values, size_t count)
+{
+    double largest = DBL_MIN;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(values[i]));
+    size_t against = 0;
+    for (size_t i = 0; i < count; i++)
+        against += values[i] < 0 ? lround(-values[i] / largest * FLIP_STEPS) : 0;
+
+    /* chance[w] is that of the negative values adding up to -w. */
+    g_autofree double *chance = g_new0(double, against + 1);
+    chance[0] = 1;
+    for (size_t i = 0; i < count; i++) {
+        size_t size = lround(fabs(values[i]) / largest * FLIP_STEPS);
+        for (size_t w = against + 1; w-- > 0;)
+            chance[w] = (chance[w] + (w >= size ? chance[w - size] : 0)) / 2;
+    }
+    return values_mean(chance, against + 1) * (double)(against + 1);
+}
+
+double student_margin(const double *values, size_t count)
+{
+    static const double quantiles[STUDENT_MOST + 1] = {
+        [STUDENT_FEWEST] = 5.841, 4.604, 4.032, 3.707, 3.499, 3.355};
+    g_assert(count <= STUDENT_MOST);
+    if (count < STUDENT_FEWEST)
+        return INFINITY;
+    double mean = values_mean(values, count), squares = 0;
+    for (size_t i = 0; i < count; i++)
+        squares += (values[i] - mean) * (values[i] - mean);
+    return quantiles[count] * sqrt(squares / (double)(count * (count - 1)));
+}
+
+double values_mean(const double *values, size_t count)
+{
+    double sum = 0;
+    for (size_t i = 0; i < count; i++)
+        sum += values[i];
+    return sum / (double)count;
+}
+
+double values_median(const double *values, size_t count, double *deviation)
+{
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    values_sort(sorted, count);
+    if (deviation)
+        *deviation = sorted_deviation(sorted, count);
+    return sorted_median(sorted, count);
 }

@@ -33,3 +33,18 @@ bool signed_rank_below(const double *sorted, size_t count, double alpha, double 
 /* One-sided bounds on the centre; infinite if the values are too few. */
 double signed_rank_lower(const double *sorted, size_t count, double alpha);
 double signed_rank_upper(const double *sorted, size_t count, double alpha);
+
+/* The exact chance that the sum is at least what it is, if a coin gave each value its sign. The
+ * values are rounded first, to a thousandth of the largest. */
+double sign_flip_chance(const double *values, size_t count);
+
+/* Student's one-sided bounds on the mean are this far from it, and wrong 1 time in 200 under normal
+ * noise. They serve from STUDENT_FEWEST to STUDENT_MOST values, where ranks say too little. */
+#define STUDENT_FEWEST 4
+#define STUDENT_MOST 9
+double student_margin(const double *values, size_t count);
+
+double values_mean(const double *values, size_t count);
+
+/* Of values in any order. `deviation` may be NULL. */
+double values_median(const double *values, size_t count, double *deviation);

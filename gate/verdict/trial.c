@@ -1,8 +1,8 @@
 #include "gate/verdict/trial.h"
 
+#include "gate/kernels/gating.h"
 #include "gate/model/aliases.h"
-#include "gate/verdict/assessment.h"
-#include "gate/verdict/judge.h"
+#include "gate/verdict/stopping.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -15,20 +15,22 @@ struct Trial {
     GateRules rules;     /* the plan's, whose globs also name what an alias took from them */
     GPtrArray *recorded; /* of Metric: samples as they came, never judged */
     GHashTable *by_id;
+    KernelLog *kernels;
     GArray *first;     /* Side, for each pair */
     GPtrArray *judged; /* set when the trial is finished */
-    bool overtime;     /* it was out of time and could not stop, so it goes from look to look */
+    Looks looks;
 };
 
 Trial *trial_new(const TrialPlan *plan)
 {
     Trial *trial = g_new0(Trial, 1);
     trial->plan = *plan;
-    trial->plan.rules = &trial->rules;
     trial->rules = *plan->rules;
     trial->rules.gate = g_strdupv(plan->rules->gate);
     trial->rules.higher = g_strdupv(plan->rules->higher);
     trial->rules.lower = g_strdupv(plan->rules->lower);
+    trial->looks.alpha = plan->alpha;
+    trial->kernels = kernel_log_new();
     trial->recorded = record_list_new();
     trial->by_id = g_hash_table_new(g_str_hash, g_str_equal);
     trial->first = g_array_new(FALSE, FALSE, sizeof(Side));
@@ -41,6 +43,7 @@ void trial_free(Trial *trial)
     g_strfreev(trial->rules.higher);
     g_strfreev(trial->rules.lower);
     g_hash_table_unref(trial->by_id);
+    kernel_log_free(trial->kernels);
     g_ptr_array_unref(trial->recorded);
     g_array_unref(trial->first);
     g_clear_pointer(&trial->judged, g_ptr_array_unref);
@@ -72,6 +75,7 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
     metric->source = reading->source;
     metric->derived = reading->role == ROLE_DERIVED;
     metric->optional = reading->optional;
+    metric->standing = reading->role == ROLE_WATCHED ? STANDING_WATCHED : STANDING_FULL;
     for (guint pair = 0; pair < trial->first->len; pair++)
         metric_add_pair(metric, NAN, NAN, g_array_index(trial->first, Side, pair));
     g_hash_table_insert(trial->by_id, metric->id, metric);
@@ -94,52 +98,127 @@ static bool check_alike(const Metric *metric, const Reading *reading, GError **e
     return true;
 }
 
+static bool record_reading(Trial *trial, const Reading *reading, Side side, GError **error)
+{
+    Metric *metric = metric_for(trial, reading);
+    double *value = metric_sample(metric, side, trial->first->len - 1);
+    if (!isfinite(reading->value))
+        return fail(error, "%s is not a finite number on %s", metric->id, side_names[side]);
+    if (!isnan(*value))
+        return fail(error, "one process on %s gave %s twice", side_names[side], metric->id);
+    if (!check_alike(metric, reading, error))
+        return false;
+
+    *value = reading->value;
+    metric->timer = metric->timer ? metric->timer : g_strdup(reading->timer);
+    metric->better = reading->better ? reading->better : metric->better;
+    metric->gated = metric->gated || reading->role <= ROLE_WATCHED;
+    metric->passes[side] = reading->passes->len;
+    facts_merge(metric->facts[side], reading->facts);
+    return true;
+}
+
+static void record_kernel(Trial *trial, const Reading *reading, Side side)
+{
+    g_autofree char *given = reading_id(reading, trial->plan.row);
+    g_autofree char *id = kernel_rename(trial->plan.aliases, given);
+    follow_rename(&trial->rules.gate, given, id);
+    kernel_log_record(trial->kernels, id, trial->plan.benchmark, reading, side);
+}
+
 static bool record_side(Trial *trial, const Readings *readings, Side side, GError **error)
 {
     FOR_EACH (const Reading, reading, readings) {
-        if (!isfinite(reading->value) && reading->role != ROLE_GATED)
-            continue;
-        Metric *metric = metric_for(trial, reading);
-        if (trial->recorded->len > MOST_METRICS)
+        if (reading->source == SOURCE_KERNEL)
+            record_kernel(trial, reading, side);
+        else if ((isfinite(reading->value) || reading->role == ROLE_GATED) &&
+                 !record_reading(trial, reading, side, error))
+            return false;
+        if (trial->recorded->len + kernel_log_shapes(trial->kernels)->len > MOST_METRICS)
             return fail(error, "it yields more than the limit of %d metrics; filter its cases",
                         MOST_METRICS);
-        double *value = &g_array_index(metric->samples.values[side], double, trial->first->len - 1);
-        if (!isfinite(reading->value))
-            return fail(error, "%s is not a finite number on %s", metric->id, side_names[side]);
-        if (!isnan(*value))
-            return fail(error, "one process on %s gave %s twice", side_names[side], metric->id);
-        if (!check_alike(metric, reading, error))
-            return false;
-        *value = reading->value;
-        metric->timer = metric->timer ? metric->timer : g_strdup(reading->timer);
-        metric->better = reading->better ? reading->better : metric->better;
-        metric->gated = metric->gated || reading->role == ROLE_GATED;
-        facts_merge(metric->facts[side], reading->facts);
     }
     return true;
 }
 
-bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side first,
-               bool out_of_time, GError **error)
+bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side first, GError **error)
 {
     g_array_append_val(trial->first, first);
     FOR_EACH (Metric, metric, trial->recorded)
         metric_add_pair(metric, NAN, NAN, first);
-    if (!record_side(trial, base, SIDE_BASE, error) || !record_side(trial, head, SIDE_HEAD, error))
-        return false;
+    kernel_log_add_pair(trial->kernels, first);
+    return record_side(trial, base, SIDE_BASE, error) && record_side(trial, head, SIDE_HEAD, error);
+}
 
-    guint pairs = trial->first->len;
-    bool may_cut = !base || !head || pairs > judge_next_look(0);
-    bool due = pairs == judge_next_look(pairs - 1) || (out_of_time && !trial->overtime && may_cut);
-    if (!due && pairs > 1) /* what cannot be judged is refused after the first pair */
-        return true;
-    g_auto(Assessment) assessment = {.plan = &trial->plan, .pairs = pairs};
-    if (!assessment_begin(&assessment, trial->recorded, error))
-        return false;
-    trial->overtime = due && out_of_time;
-    if (due && assessment_settles(&assessment, out_of_time))
-        trial->judged = g_steal_pointer(&assessment.metrics);
+static bool fitful(const Metric *metric, Side side)
+{
+    guint count = metric_count(metric, side);
+    return count > 0 && count < metric->samples.first->len;
+}
+
+/* A process that leaves a result out may be the slow one, so the rest cannot stand in for it. */
+static bool check_steady(const Metric *metric, GError **error)
+{
+    FOR_EACH_SIDE (side) {
+        if (metric->gated && !metric->optional && fitful(metric, side))
+            return fail(error, "%s came from only %u of %u processes on %s", metric->id,
+                        metric_count(metric, side), metric->samples.first->len, side_names[side]);
+    }
     return true;
+}
+
+/* Copies, since which metrics are matched and which are gated depends on how many pairs there are.
+ */
+static GPtrArray *copy_metrics(const Trial *trial)
+{
+    GPtrArray *metrics = record_list_new();
+    FOR_EACH (const Metric, original, trial->recorded) {
+        Metric *metric = record_copy(original);
+        if (metric->source == SOURCE_PHASE &&
+            (fitful(metric, SIDE_BASE) || fitful(metric, SIDE_HEAD)))
+            metric->optional = true;
+        g_ptr_array_add(metrics, metric);
+    }
+    kernels_match(metrics, trial->kernels, &trial->rules);
+    rules_apply(&trial->rules, metrics);
+    return metrics;
+}
+
+static bool check_direction(const Metric *metric, GError **error)
+{
+    return !metric->gated || metric->better != BETTER_UNKNOWN ||
+           fail(error,
+                "%s is gated, and its unit `%s` does not say which way is better; name it "
+                "under `lower_is_better:` or `higher_is_better:`, or give its JSON a "
+                "\"better\" member",
+                metric->id, metric->unit);
+}
+
+bool trial_look(Trial *trial, Room room, GError **error)
+{
+    const Look *look = looks_take(&trial->looks, trial->first->len, room);
+    if (!look && trial->first->len > 1) /* what cannot be judged is refused after the first pair */
+        return true;
+
+    g_autoptr(GPtrArray) metrics = copy_metrics(trial);
+    FOR_EACH (const Metric, metric, metrics) {
+        if (!check_direction(metric, error) || !check_steady(metric, error))
+            return false;
+    }
+    StoppingRule rule = {&trial->rules, room, trial->plan.least_pairs, trial->plan.precision};
+    if (look && stopping_decide(&rule, &trial->looks, metrics))
+        trial->judged = g_steal_pointer(&metrics);
+    return true;
+}
+
+guint trial_pairs(const Trial *trial)
+{
+    return trial->first->len;
+}
+
+guint trial_pairs_wanted(const Trial *trial)
+{
+    return looks_next(&trial->looks, trial->first->len) - trial->first->len;
 }
 
 bool trial_finished(const Trial *trial)
@@ -149,5 +228,11 @@ bool trial_finished(const Trial *trial)
 
 GPtrArray *trial_take_metrics(Trial *trial)
 {
-    return g_steal_pointer(&trial->judged);
+    if (trial->judged)
+        return g_steal_pointer(&trial->judged);
+    GPtrArray *metrics = copy_metrics(trial);
+    Looks *looks = &trial->looks;
+    looks->taken[looks->count++] = (Look){trial->first->len, .last = true};
+    stopping_decide(&(StoppingRule){&trial->rules}, looks, metrics);
+    return metrics;
 }

@@ -1,7 +1,9 @@
-/* One benchmark on trial: add pairs of processes until it is finished, then take the metrics. */
+/* One arm of a row against base: add pairs of processes until it is finished, then take the
+ * metrics. */
 #pragma once
 
 #include "gate/verdict/false_alarms.h"
+#include "gate/verdict/looks.h"
 #include "gate/verdict/rules.h"
 
 typedef struct {
@@ -10,7 +12,8 @@ typedef struct {
     const GateRules *rules;
     const Facts *aliases; /* old name to new; may be NULL */
     double alpha;         /* this row's share of FALSE_ALARM_BUDGET */
-    guint least_pairs;    /* go on for at least this many, time allowing */
+    guint least_pairs;    /* these two as in a StoppingRule */
+    double precision;
 } TrialPlan;
 
 typedef struct Trial Trial;
@@ -20,14 +23,18 @@ Trial *trial_new(const TrialPlan *plan);
 void trial_free(Trial *trial);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 
-/* `base` is NULL for a benchmark that only head has, and `head` for one that it has lost.
- *
- * Being out of time finishes a trial only once it has had the pairs at which it could fail, and
- * not while an undecided estimate is above its threshold. */
+/* `base` is NULL for a benchmark that only head has, and `head` for one that it has lost. */
 bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side first,
-               bool out_of_time, GError **error);
+               GError **error);
 
+/* After one pair or several: takes the look that is due, if any, which may finish the trial. */
+bool trial_look(Trial *trial, Room room, GError **error);
 bool trial_finished(const Trial *trial);
 
-/* The judged metrics of a finished trial, as a list of records that the caller then owns. */
+/* How many pairs it has, and how many more it takes before the next look. */
+guint trial_pairs(const Trial *trial);
+guint trial_pairs_wanted(const Trial *trial);
+
+/* The judged metrics, as a list of records that the caller then owns. A trial that is not finished
+ * is judged as it stands, which can add no regression. */
 GPtrArray *trial_take_metrics(Trial *trial);

@@ -18,9 +18,13 @@ static struct {
     CUpti_SubscriberHandle subscriber;
     bool watching, frames_wanted;
     atomic_bool ranged;
+    uint8_t kinds[CALLBACK_ID_LIMIT]; /* CallKind */
     void *framed; /* a search tree of the functions whose frames are in the trace */
     _Atomic(CUcontext) contexts[MOST_CONTEXTS];
 } calls = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+/* The thread is in calls_synchronize, whose calls are not the program's. */
+static _Thread_local bool synchronizing;
 
 typedef struct {
     bool computes;       /* a kernel or a graph, as opposed to a copy or a memset */
@@ -76,15 +80,26 @@ static void write_frame(CUfunction function, const char *name)
         output_line(TRACE_FRAME, NUMBERS(bytes), name);
 }
 
+static CUstream stream_of(CallKind kind, Launch launch, const CUpti_CallbackData *call)
+{
+    const cuStreamSynchronize_params *sync = call->functionParams;
+    return kind == CALL_SYNC_STREAM ? sync->hStream : launch.computes ? launch.stream : ANY_STREAM;
+}
+
 static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
+    if (synchronizing)
+        return;
+    CallKind kind = calls.kinds[id];
     Launch launch = describe_launch(id, call);
     if (call->callbackSite == CUPTI_API_EXIT) {
         if (calls.frames_wanted && launch.function)
             write_frame(launch.function, call->symbolName);
+        turns_call_ends(kind, stream_of(kind, launch, call));
         return;
     }
-    if (calls.ranged)
+    turns_call_begins(kind, stream_of(kind, launch, call));
+    if (calls.ranged && kind == CALL_LAUNCH)
         output_line(TRACE_CALL, NUMBERS(output_thread(), call->correlationId), NULL);
     if (launch.computes && cold_wanted()) {
         bool per_thread = !launch.stream && strstr(call->functionName, "_ptsz");
@@ -120,26 +135,40 @@ static bool enable(CUpti_CallbackDomain domain, CUpti_CallbackId id)
                        "watch the driver");
 }
 
-static bool launches_work(CUpti_CallbackId id)
+static CallKind kind_of(CUpti_CallbackId id)
 {
-    static const char *const prefixes[] = {"cuLaunch", "cuGraphLaunch", "cuMemcpy", "cuMemset"};
+    static const struct {
+        const char *prefix;
+        CallKind kind;
+    } kinds[] = {
+        {"cuLaunch", CALL_LAUNCH},
+        {"cuGraphLaunch", CALL_LAUNCH},
+        {"cuMemcpy", CALL_LAUNCH},
+        {"cuMemset", CALL_LAUNCH},
+        {"cuEventRecord", CALL_EVENT},
+        {"cuCtxSynchronize", CALL_SYNC_ALL},
+        {"cuStreamSynchronize", CALL_SYNC_STREAM},
+        {"cuEventSynchronize", CALL_SYNC_EVENT},
+        {"cuStreamBeginCapture", CALL_CAPTURE_BEGIN},
+        {"cuStreamEndCapture", CALL_CAPTURE_END},
+    };
     const char *name = NULL;
     api.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
-    for (size_t i = 0; name && i < COUNT(prefixes); i++)
-        if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-            return true;
-    return false;
+    for (size_t i = 0; name && i < COUNT(kinds); i++)
+        if (strncmp(name, kinds[i].prefix, strlen(kinds[i].prefix)) == 0)
+            return kinds[i].kind == CALL_LAUNCH || turns_wanted() ? kinds[i].kind : CALL_NONE;
+    return CALL_NONE;
 }
 
 /* A range may open before CUDA starts, or after. */
 static void watch_launches_if_needed(void)
 {
     pthread_mutex_lock(&calls.lock);
-    bool needed = calls.ranged || calls.frames_wanted || cold_wanted();
+    bool needed = calls.ranged || calls.frames_wanted || cold_wanted() || turns_wanted();
     if (needed && calls.subscriber && !calls.watching) {
         calls.watching = true;
         for (CUpti_CallbackId id = 1; id < CALLBACK_ID_LIMIT; id++)
-            if (launches_work(id) && !enable(CUPTI_CB_DOMAIN_DRIVER_API, id))
+            if ((calls.kinds[id] = kind_of(id)) && !enable(CUPTI_CB_DOMAIN_DRIVER_API, id))
                 break;
     }
     pthread_mutex_unlock(&calls.lock);
@@ -155,18 +184,22 @@ bool calls_start(void)
            enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
 }
 
-void calls_range_opened(const char *name)
+void calls_range_opened(void)
 {
     if (!atomic_exchange(&calls.ranged, true))
         watch_launches_if_needed();
-    cold_range_opened(name);
 }
 
 void calls_synchronize(void)
 {
+    CUcontext current = NULL;
+    synchronizing = true;
+    api.cuCtxGetCurrent(&current);
     for (size_t i = 0; i < MOST_CONTEXTS; i++) {
         CUcontext context = calls.contexts[i];
         if (context && api.cuCtxSetCurrent(context) == CUDA_SUCCESS)
             api.cuCtxSynchronize();
     }
+    api.cuCtxSetCurrent(current);
+    synchronizing = false;
 }

@@ -2,11 +2,9 @@
  * Nothing else may run beside that memset, or its time would show in another's. */
 #include "helpers/tracer/tracer.h"
 
-#include <fnmatch.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MOST_BUFFERS 256
 
@@ -18,22 +16,16 @@ typedef struct {
 
 static struct {
     pthread_mutex_t lock;
-    char *patterns; /* NULL when not wanted; one after another, each with its terminator */
-    size_t patterns_size;
+    bool wanted;
     atomic_bool due;
     _Atomic(CUstream) last_stream;
     Buffer buffers[MOST_BUFFERS];
     size_t count;
 } cold = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
-__attribute__((constructor)) static void read_patterns(void)
+__attribute__((constructor)) static void read_wish(void)
 {
-    const char *lines = getenv(TRACER_COLD_VARIABLE);
-    cold.patterns = lines ? strdup(lines) : NULL;
-    cold.patterns_size = cold.patterns ? strlen(cold.patterns) : 0;
-    for (size_t i = 0; i < cold.patterns_size; i++)
-        if (cold.patterns[i] == '\n')
-            cold.patterns[i] = '\0';
+    cold.wanted = getenv(TRACER_COLD_VARIABLE);
 }
 
 static bool allocate(Buffer *buffer)
@@ -76,19 +68,17 @@ bool cold_evict(CUstream stream)
 
 bool cold_wanted(void)
 {
-    return cold.patterns;
+    return cold.wanted;
 }
 
-void cold_range_opened(const char *name)
+void cold_pass_begins(void)
 {
-    for (size_t at = 0; at < cold.patterns_size; at += strlen(cold.patterns + at) + 1)
-        if (fnmatch(cold.patterns + at, name, 0) == 0)
-            cold.due = true;
+    cold.due = true;
 }
 
 void cold_before_launch(CUstream stream)
 {
-    bool by_range = cold.patterns_size;
+    bool by_range = ranges_named();
     if (by_range && !cold.due)
         return;
     CUstreamCaptureStatus capture;

@@ -11,7 +11,8 @@
 #define NAME_SIZE 1024
 
 static atomic_uint_fast64_t last_range;
-static _Thread_local int depth;
+static _Thread_local int depth,
+    pass_depth; /* the second is of the outermost measured range, or 0 */
 
 static const char *narrow(const wchar_t *wide, char name[NAME_SIZE])
 {
@@ -32,35 +33,59 @@ static const char *name_of(const nvtxEventAttributes_t *event, char name[NAME_SI
     }
 }
 
-static void open_range(uint64_t thread, uint64_t key, const char *name)
+static const char *or_unnamed(const char *name)
 {
-    name = name && *name ? name : "unnamed";
+    return name && *name ? name : "unnamed";
+}
+
+static void open_range(uint64_t thread, uint64_t key, const char *name, bool measured)
+{
+    if (measured) {
+        turns_pass_begins();
+        output_line(TRACE_CLOCK, NUMBERS(output_time()), NULL);
+    }
+    if (cold_wanted() && ranges_match(name))
+        cold_pass_begins();
     output_line(TRACE_PUSH, NUMBERS(thread, key), name);
-    calls_range_opened(name);
+    calls_range_opened();
+}
+
+static void close_range(uint64_t thread, uint64_t key, bool measured)
+{
+    if (measured)
+        output_line(TRACE_CLOCK, NUMBERS(output_time()), NULL);
+    output_line(TRACE_POP, NUMBERS(thread, key), NULL);
+    if (measured)
+        turns_pass_ends();
 }
 
 static int push_in(nvtxDomainHandle_t domain, const char *name)
 {
-    open_range(output_thread(), (uintptr_t)domain, name);
+    bool measured = !pass_depth && ranges_match(or_unnamed(name));
+    open_range(output_thread(), (uintptr_t)domain, or_unnamed(name), measured);
+    pass_depth = measured ? depth + 1 : pass_depth;
     return depth++;
 }
 
 static int pop_in(nvtxDomainHandle_t domain)
 {
-    output_line(TRACE_POP, NUMBERS(output_thread(), (uintptr_t)domain), NULL);
+    bool measured = depth && depth == pass_depth;
+    close_range(output_thread(), (uintptr_t)domain, measured);
+    pass_depth = measured ? 0 : pass_depth;
     return depth ? --depth : -1;
 }
 
+/* A measured range has an odd id. */
 static nvtxRangeId_t start_text(const char *name)
 {
-    nvtxRangeId_t id = ++last_range;
-    open_range(0, id, name);
+    nvtxRangeId_t id = 2 * ++last_range + ranges_match(or_unnamed(name));
+    open_range(0, id, or_unnamed(name), id % 2);
     return id;
 }
 
 static void end(nvtxRangeId_t id)
 {
-    output_line(TRACE_POP, NUMBERS(0, id), NULL);
+    close_range(0, id, id % 2);
 }
 
 /* The handle of a string or of a domain is a copy of its name. NVTX never frees the former. */

@@ -8,9 +8,26 @@
 /* The folder that takes the traces. */
 #define TRACER_FOLDER_VARIABLE "NOISEGATE_TRACE"
 
-/* Set to flush L2 before each launch if empty, else once in each range that matches one of its
- * lines, which are fnmatch patterns. */
+/* The ranges that are measured, as lines of fnmatch patterns. Without it, all work is measured. */
+#define TRACER_RANGES_VARIABLE "NOISEGATE_RANGES"
+
+/* Set to flush L2 once in each measured range or, without any, before each launch. */
 #define TRACER_COLD_VARIABLE "NOISEGATE_COLD"
+
+/* Set to take turns: the folder of two named pipes. The process writes TURN_ASK to the first and
+ * waits for a TurnGrant on the second. Its turn lasts until it asks again, or writes TURN_DONE. */
+#define TRACER_TURNS_VARIABLE "NOISEGATE_TURNS"
+#define TURN_ASK_PIPE "ask"
+#define TURN_GO_PIPE "go"
+#define TURN_ASK '?'
+#define TURN_DONE '.'
+typedef struct {
+    int cpu;   /* to run on */
+    int whole; /* the turn is to last until the process ends */
+} TurnGrant;
+
+/* A path that the processes which run beside this one have too, for flock. */
+#define TRACER_LOCK_VARIABLE "NOISEGATE_GPU_LOCK"
 
 /* Set to look up each kernel's stack frame, at a cost that only an untimed run can bear. */
 #define TRACER_FRAMES_VARIABLE "NOISEGATE_FRAMES"
@@ -29,9 +46,11 @@ typedef enum {
     TRACE_FRAME = 'M',    /* bytes of local memory for each thread, mangled name */
     TRACE_WORK = 'W',     /* start, end, device, correlation id, shape (counted from 0) */
     TRACE_FLUSH = 'F',    /* start, end, device: the tracer's own eviction of L2 */
+    TRACE_HELD = 'H',     /* start, end: it waited for other processes */
     TRACE_CALL = 'C',     /* thread, correlation id: a launch, once any range has been opened */
     TRACE_PUSH = '(',     /* thread, domain, name; or 0, id, name for a range of the process */
     TRACE_POP = ')',      /* the same two numbers */
+    TRACE_CLOCK = 'T',    /* the time of the push or pop that follows, for a measured range */
     TRACE_LENT = '+',     /* CUPTI took a buffer, whose records are lost unless it comes back */
     TRACE_RETURNED = '-', /* and it did */
     TRACE_DROPPED = 'X',  /* how many records CUPTI lost */

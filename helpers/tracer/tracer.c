@@ -9,9 +9,18 @@
 
 static bool tracing;
 
+static void tick(void)
+{
+    static unsigned ticks;
+    if (!turns_wanted() ||
+        (turns_tick() && ++ticks % (unsigned)(COLLECTION_PERIOD / TURNS_TICK) == 0))
+        activity_collect();
+}
+
 static void finish(void)
 {
     calls_synchronize();
+    turns_finish();
     activity_finish();
 }
 
@@ -23,7 +32,7 @@ int InitializeInjection(void)
         return 1;
     tracing = libraries_bind() && calls_start() && activity_start();
     if (tracing)
-        exits_watch(activity_collect, COLLECTION_PERIOD, finish);
+        exits_watch(tick, turns_wanted() ? TURNS_TICK : COLLECTION_PERIOD, finish);
     return 1;
 }
 

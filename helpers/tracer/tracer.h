@@ -2,7 +2,7 @@
  *
  * It is a guest: it links only libc, prints nothing, and reports its failures in the trace. Its
  * state is static because CUPTI's and NVTX's callbacks carry no pointer of ours. Until a program
- * opens a range or asks for a cold cache, no code of ours runs in a launch. */
+ * opens a range, unless it takes turns or has a cold cache, no code of ours runs in a launch. */
 #pragma once
 
 #include "helpers/tracer/protocol.h"
@@ -65,6 +65,9 @@ void output_commit(void);
 void output_fault(const char *format, ...) __attribute__((format(printf, 1, 2)));
 uint64_t output_thread(void);
 
+/* The trace's clock. */
+uint64_t output_time(void);
+
 /* activity.c: CUPTI's records. */
 
 bool activity_start(void);
@@ -81,10 +84,51 @@ uint64_t activity_take_span(void);
 /* calls.c: the driver's callbacks. */
 
 bool calls_start(void);
-void calls_range_opened(const char *name);
+void calls_range_opened(void);
 
 /* Waits for the work of every context. */
 void calls_synchronize(void);
+
+/* ranges.c: the ranges that are measured. */
+
+bool ranges_named(void);
+bool ranges_match(const char *name);
+
+/* turns.c: measured work waits until this process has the machine to itself. */
+
+typedef enum {
+    CALL_NONE,
+    CALL_LAUNCH, /* a kernel, a graph, a copy or a memset */
+    CALL_EVENT,  /* recording one */
+    CALL_SYNC_ALL,
+    CALL_SYNC_STREAM,
+    CALL_SYNC_EVENT,
+    CALL_CAPTURE_BEGIN,
+    CALL_CAPTURE_END,
+} CallKind;
+
+/* For work whose stream is not known. */
+#define ANY_STREAM ((CUstream)-1)
+
+/* How often turns_tick has to be called, in seconds. */
+#define TURNS_TICK 0.005
+
+bool turns_wanted(void);
+void turns_pass_begins(void);
+void turns_pass_ends(void);
+void turns_call_begins(CallKind kind, CUstream stream);
+void turns_call_ends(CallKind kind, CUstream stream);
+
+/* False while the process has a turn or waits for one, which nothing should disturb. */
+bool turns_tick(void);
+
+/* For a process that is ending, with its GPUs idle. */
+void turns_finish(void);
+
+/* sharing.c: how copies share the GPU while they warm up. The caller serialises these. */
+
+void sharing_begin(bool timing);
+void sharing_end(void);
 
 /* cold.c: evicting L2. */
 
@@ -92,6 +136,6 @@ void calls_synchronize(void);
 #define COLD_PATTERN 0x6e674c32U
 
 bool cold_wanted(void);
-void cold_range_opened(const char *name);
+void cold_pass_begins(void);
 void cold_before_launch(CUstream stream);
 bool cold_evict(CUstream stream);

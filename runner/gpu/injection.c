@@ -78,7 +78,7 @@ bool injection_try(const char *tracer, GpuLimits *limits, GError **error)
     return trace;
 }
 
-char *injection_cold_patterns(char *const *ranges)
+char *injection_range_patterns(char *const *ranges)
 {
     GString *lines = g_string_new(NULL);
     FOR_EACH_TEXT (glob, ranges)

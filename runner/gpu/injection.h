@@ -16,5 +16,5 @@ char *injection_find_cupti(const char *tracer, GError **error);
 /* Traces some launches of this process's own, which must not have started CUDA yet. */
 bool injection_try(const char *tracer, GpuLimits *limits, GError **error);
 
-/* The value of TRACER_COLD_VARIABLE for these globs of ranges, which may be NULL. */
-char *injection_cold_patterns(char *const *ranges);
+/* The value of TRACER_RANGES_VARIABLE for these globs of ranges. */
+char *injection_range_patterns(char *const *ranges);

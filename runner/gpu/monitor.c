@@ -15,13 +15,26 @@ typedef struct {
     guint64 throttling;
 } Watched;
 
+typedef struct {
+    gint64 time;
+    guint64 reasons;
+} Throttling;
+
+/* Free bytes. */
+typedef struct {
+    NvmlDevice *device;
+    double before, least;
+} Space;
+
 struct Monitor {
     const Nvml *nvml;
     GPtrArray *watched;
     GThread *thread;
     GAsyncQueue *stop;
+    guint starts; /* that have not been stopped */
+    GPtrArray *spaces;
 
-    guint64 throttling; /* these three are of the latest run */
+    GArray *throttling; /* these three are of the latest run */
     GHashTable *processes;
     bool occupied;
 };
@@ -36,8 +49,12 @@ static void watched_free(void *data)
 
 Monitor *monitor_new(const Nvml *nvml)
 {
-    Monitor monitor = {nvml, g_ptr_array_new_with_free_func(watched_free),
-                       .stop = g_async_queue_new(), .processes = g_hash_table_new(NULL, NULL)};
+    Monitor monitor = {nvml,
+                       g_ptr_array_new_with_free_func(watched_free),
+                       .stop = g_async_queue_new(),
+                       .spaces = g_ptr_array_new_with_free_func(g_free),
+                       .throttling = g_array_new(FALSE, FALSE, sizeof(Throttling)),
+                       .processes = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&monitor, sizeof monitor);
 }
 
@@ -45,6 +62,8 @@ void monitor_free(Monitor *monitor)
 {
     g_ptr_array_unref(monitor->watched);
     g_async_queue_unref(monitor->stop);
+    g_ptr_array_unref(monitor->spaces);
+    g_array_unref(monitor->throttling);
     g_hash_table_unref(monitor->processes);
     g_free(monitor);
 }
@@ -70,11 +89,15 @@ static void note_sample(Monitor *monitor, Watched *watched, const GpuSample *sam
     watched->highest_clock = fmax(watched->highest_clock, sample->clock);
     watched->highest_temperature = fmax(watched->highest_temperature, sample->temperature);
     watched->throttling |= sample->throttling;
-    monitor->throttling |= sample->throttling;
+    if (sample->throttling)
+        g_array_append_vals(monitor->throttling,
+                            &(Throttling){g_get_real_time() * 1000, sample->throttling}, 1);
 }
 
 static void sample_all(Monitor *monitor, bool running)
 {
+    FOR_EACH (Space, space, monitor->spaces)
+        space->least = fmin(space->least, nvml_free_memory(monitor->nvml, space->device));
     FOR_EACH (Watched, watched, monitor->watched) {
         GpuSample sample;
         if (!watched->device)
@@ -96,9 +119,17 @@ static void *keep_sampling(void *data)
     return NULL;
 }
 
-void monitor_start(Monitor *monitor)
+void monitor_start(Monitor *monitor, bool weigh)
 {
-    monitor->throttling = 0;
+    if (monitor->starts++)
+        return;
+    g_ptr_array_set_size(monitor->spaces, 0);
+    for (NvmlDevice *device;
+         weigh && (device = nvml_device_at(monitor->nvml, monitor->spaces->len));) {
+        Space space = {device, nvml_free_memory(monitor->nvml, device), NAN};
+        g_ptr_array_add(monitor->spaces, g_memdup2(&space, sizeof space));
+    }
+    g_array_set_size(monitor->throttling, 0);
     monitor->occupied = false;
     g_hash_table_remove_all(monitor->processes);
     sample_all(monitor, false);
@@ -107,14 +138,31 @@ void monitor_start(Monitor *monitor)
 
 void monitor_stop(Monitor *monitor)
 {
+    if (--monitor->starts)
+        return;
     g_async_queue_push(monitor->stop, monitor);
     g_thread_join(monitor->thread);
     sample_all(monitor, false);
 }
 
-guint64 monitor_throttling(const Monitor *monitor)
+double monitor_memory_taken(const Monitor *monitor)
 {
-    return monitor->throttling;
+    double taken = 0;
+    FOR_EACH (const Watched, watched, monitor->watched) {
+        FOR_EACH (const Space, space, monitor->spaces) {
+            if (space->device == watched->device)
+                taken = fmax(taken, 1 - space->least / space->before);
+        }
+    }
+    return taken;
+}
+
+guint64 monitor_throttling(const Monitor *monitor, Interval time)
+{
+    guint64 reasons = 0;
+    FOR_EACH_VALUE (const Throttling, seen, monitor->throttling)
+        reasons |= seen->time >= time.start && seen->time <= time.end ? seen->reasons : 0;
+    return reasons;
 }
 
 bool monitor_saw_stranger(const Monitor *monitor, guint ours)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runner/gpu/nvml.h"
+#include "runner/gpu/trace.h"
 
 typedef struct Monitor Monitor;
 
@@ -12,12 +13,16 @@ void monitor_free(Monitor *monitor);
 /* Watches this GPU too, from the next start on. */
 void monitor_add(Monitor *monitor, const char *uuid, const char *model);
 
-/* Call these while none of the benchmark's processes exists. */
-void monitor_start(Monitor *monitor);
+/* Call these while none of the benchmark's processes exists. They nest. `weigh` has the memory of
+ * every GPU watched too. */
+void monitor_start(Monitor *monitor, bool weigh);
 void monitor_stop(Monitor *monitor);
 
-/* The throttle reasons seen between the last start and stop. */
-guint64 monitor_throttling(const Monitor *monitor);
+/* The largest share of its free memory that a watched GPU lost during a run that was weighed. */
+double monitor_memory_taken(const Monitor *monitor);
+
+/* The throttle reasons seen in a stretch of the time between the last start and stop. */
+guint64 monitor_throttling(const Monitor *monitor, Interval time);
 
 /* Whether a process was on a GPU then, other than the `ours` that the benchmark is known to have.
  */

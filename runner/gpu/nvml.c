@@ -160,3 +160,9 @@ void nvml_sample(const Nvml *nvml, NvmlDevice *device, GpuSample *sample)
     for (guint i = 0; i < sample->process_count; i++)
         sample->processes[i] = entries[i].id;
 }
+
+double nvml_free_memory(const Nvml *nvml, NvmlDevice *device)
+{
+    Memory memory;
+    return ASK(nvml, memory, device, &memory) ? (double)memory.free : NAN;
+}

@@ -35,4 +35,7 @@ NvmlDevice *nvml_device_of(const Nvml *nvml, const char *uuid);
 /* Sets the fields that do not change during a run, and leaves those that it cannot read. */
 void nvml_describe(const Nvml *nvml, NvmlDevice *device, Gpu *gpu);
 
+/* The bytes of its memory that are free; NaN if that cannot be read. */
+double nvml_free_memory(const Nvml *nvml, NvmlDevice *device);
+
 void nvml_sample(const Nvml *nvml, NvmlDevice *device, GpuSample *sample);

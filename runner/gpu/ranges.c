@@ -94,8 +94,11 @@ void recording_attribute(Recording *recording, char *const *wanted, GArray *pass
             g_hash_table_add(owners, range);
     }
     FOR_EACH (const Range, range, counted) {
-        Pass pass = {claim_launches(range, recording->calls, owners, launches), range->name};
-        if (pass.time.end)
+        Interval time = claim_launches(range, recording->calls, owners, launches);
+        Pass pass = {time, time, range->name};
+        if (range->open.start)
+            interval_cover(&pass.whole, range->open);
+        if (time.end)
             g_array_append_val(passes, pass);
     }
     FOR_EACH_VALUE (Work, work, recording->work) {

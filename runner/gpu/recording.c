@@ -1,7 +1,7 @@
 #include "runner/gpu/recording.h"
 
-#include "gate/kernels/gating.h"
 #include "helpers/tracer/protocol.h"
+#include "runner/gpu/harnesses.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -23,6 +23,7 @@ typedef struct {
     const char *devices[DEVICE_LIMIT];
     guint open[OPEN_RANGE_LIMIT], open_count; /* indices of ranges */
     gint64 lent;
+    gint64 clock; /* for the next push or pop */
     bool started_cuda, rival;
     guint64 dropped, untimed;
 
@@ -54,7 +55,7 @@ static void read_shape(Reader *reader)
     Shape shape = {kernel_name(reader->text),  g_intern_string(reader->text),
                    .grid = {n[0], n[1], n[2]}, .block = {n[3], n[4], n[5]},
                    .registers = n[6],          .shared = n[7]};
-    shape.flushes = kernel_may_flush(shape.name);
+    shape.flushes = harness_may_flush(shape.name);
     g_ptr_array_add(reader->trace->shapes, g_memdup2(&shape, sizeof shape));
 }
 
@@ -78,6 +79,13 @@ static bool read_work(Reader *reader)
     return true;
 }
 
+static gint64 take_clock(Reader *reader)
+{
+    gint64 time = reader->clock;
+    reader->clock = 0;
+    return time;
+}
+
 static bool read_push(Reader *reader, GError **error)
 {
     if (reader->open_count == OPEN_RANGE_LIMIT)
@@ -85,7 +93,7 @@ static bool read_push(Reader *reader, GError **error)
                     OPEN_RANGE_LIMIT);
     Recording *recording = reader->recording;
     Range range = {intern_decoded(reader->text), reader->numbers[0], reader->numbers[1],
-                   recording->calls->len, G_MAXUINT};
+                   recording->calls->len,        G_MAXUINT,          {take_clock(reader)}};
     reader->open[reader->open_count++] = recording->ranges->len;
     g_array_append_val(recording->ranges, range);
     return true;
@@ -94,9 +102,11 @@ static bool read_push(Reader *reader, GError **error)
 /* A forked child may end a range that its parent began, so a pop need not have a push. */
 static void read_pop(Reader *reader)
 {
+    gint64 time = take_clock(reader);
     for (guint i = reader->open_count; i-- > 0;) {
         Range *range = &g_array_index(reader->recording->ranges, Range, reader->open[i]);
         if (range->thread == reader->numbers[0] && range->domain == reader->numbers[1]) {
+            range->open.end = time;
             range->end_call = reader->recording->calls->len;
             memmove(&reader->open[i], &reader->open[i + 1],
                     (--reader->open_count - i) * sizeof *reader->open);
@@ -126,13 +136,17 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
                             GSIZE_TO_POINTER(numbers[0]));
         return true;
     case TRACE_FLUSH:
-        g_array_append_vals(reader->trace->flushes, (Interval[]){read_time(reader)}, 1);
+    case TRACE_HELD:
+        g_array_append_vals(reader->trace->pauses, (Interval[]){read_time(reader)}, 1);
         return true;
     case TRACE_CALL:
         g_array_append_vals(reader->recording->calls, &(Call){numbers[0], numbers[1]}, 1);
         return true;
     case TRACE_POP:
         read_pop(reader);
+        return true;
+    case TRACE_CLOCK:
+        reader->clock = (gint64)MIN(numbers[0], G_MAXINT64);
         return true;
     case TRACE_LENT:
     case TRACE_RETURNED:
@@ -151,9 +165,9 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
 static bool read_line(Reader *reader, GError **error)
 {
     static const guint8 number_count[UCHAR_MAX + 1] = {
-        [TRACE_DEVICE] = 1, [TRACE_SHAPE] = 8, [TRACE_FRAME] = 1,
-        [TRACE_WORK] = 5,   [TRACE_FLUSH] = 3, [TRACE_CALL] = 2,
-        [TRACE_PUSH] = 2,   [TRACE_POP] = 2,   [TRACE_DROPPED] = 1};
+        [TRACE_DEVICE] = 1,  [TRACE_SHAPE] = 8, [TRACE_FRAME] = 1, [TRACE_WORK] = 5,
+        [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,  [TRACE_POP] = 2,
+        [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1};
     char *line = reader->line, *end = strchr(line, '\n'), *at = line + 1;
     if (!end || end == line)
         return false;

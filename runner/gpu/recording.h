@@ -13,6 +13,7 @@ typedef struct {
     guint32 thread;   /* 0 for a range that belongs to the whole process */
     guint64 domain;   /* for such a range, its id */
     guint first_call, end_call;
+    Interval open; /* on the host; either end is 0 if it is not known */
 } Range;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 void recording_clear(Recording *recording);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
 
-/* Adds the file's shapes, flushes and devices to `trace`, and its frames to `frames`. */
+/* Adds the file's shapes, pauses and devices to `trace`, and its frames to `frames`. */
 bool recording_read(Recording *recording, const char *path, Trace *trace, GHashTable *frames,
                     GError **error);
 

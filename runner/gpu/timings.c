@@ -1,7 +1,8 @@
 #include "runner/gpu/timings.h"
 
 #include "gate/kernels/gating.h"
-#include "runner/gpu/neighbours.h"
+#include "gate/verdict/statistics.h"
+#include "runner/gpu/harnesses.h"
 #include "util/list.h"
 
 #define NANOSECOND 1e-9
@@ -11,28 +12,27 @@
 #define SHAPES_OF_A_KERNEL 32
 #define RANGE_NAMES 200
 
-/* The launches of one kernel in one shape, or the passes through one range. */
+/* The launches of one kernel, in one shape or in all. */
 typedef struct {
-    const char *name;
     const Shape *shape; /* of the latest launch */
     guint64 count;
     double total;
     guint shapes; /* in a tally of all of a kernel's */
 } Tally;
 
-/* A clock that stands still during flushes. */
+/* A clock that stands still during pauses. */
 typedef struct {
     Interval time;
     gint64 before; /* how long all the earlier pauses took */
 } Pause;
 
-static GArray *gather_pauses(const GArray *flushes)
+static GArray *gather_pauses(const GArray *intervals)
 {
     GArray *pauses = g_array_new(FALSE, TRUE, sizeof(Pause));
     g_array_set_size(pauses, 1);
-    FOR_EACH_VALUE (const Interval, flush, flushes) {
+    FOR_EACH_VALUE (const Interval, interval, intervals) {
         Pause last = g_array_index(pauses, Pause, pauses->len - 1);
-        Pause next = {{MAX(flush->start, last.time.end), MAX(flush->end, last.time.end)},
+        Pause next = {{MAX(interval->start, last.time.end), MAX(interval->end, last.time.end)},
                       last.before + (last.time.end - last.time.start)};
         g_array_append_val(pauses, next);
     }
@@ -95,18 +95,32 @@ static Reading *add_time(Readings *readings, Source source, const char *name, co
     return reading;
 }
 
-static void add_totals(const Trace *trace, bool whole, const GArray *pauses, Readings *readings)
+/* Passes that overlap, as nested ranges do, count once. */
+static gint64 time_in_passes(const Trace *trace, const GArray *pauses)
+{
+    gint64 sum = 0, until = 0;
+    FOR_EACH_VALUE (const Pass, pass, trace->passes) {
+        if (pass->whole.end > until)
+            sum += span_of((Interval){MAX(pass->whole.start, until), pass->whole.end}, pauses);
+        until = MAX(until, pass->whole.end);
+    }
+    return sum;
+}
+
+static void add_totals(const Trace *trace, bool ranged, const GArray *pauses, Readings *readings)
 {
     double busy = 0;
     FOR_EACH (const Fact, device, trace->devices)
         busy += (double)busy_time(trace, g_intern_string(device->name));
     add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy);
+    if (ranged) {
+        add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, time_in_passes(trace, pauses));
+        return;
+    }
 
     Interval all = {0};
     FOR_EACH_VALUE (const Work, work, trace->work)
         interval_cover(&all, work->time);
-    if (!whole)
-        return;
     gint64 span = span_of(all, pauses);
     add_time(readings, SOURCE_DEVICE, NULL, MEASURE_SPAN, span);
     add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, span - one_off_waits(trace, pauses));
@@ -122,37 +136,34 @@ static Tally *tally_for(GHashTable *known, GPtrArray *in_order, const void *key)
     return tally;
 }
 
-static void tally_add(Tally *tally, const char *name, const Shape *shape, gint64 time)
+static void tally_add(Tally *tally, const Work *work)
 {
-    tally->name = name;
-    tally->shape = shape;
+    tally->shape = work->shape;
     tally->count++;
-    tally->total += (double)time;
+    tally->total += (double)(work->time.end - work->time.start);
 }
 
 static void add_ranges(const Trace *trace, char *const *named, const GArray *pauses,
                        Readings *readings)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    g_autoptr(GPtrArray) tallies = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH_VALUE (const Pass, pass, trace->passes)
-        tally_add(tally_for(known, tallies, pass->name), pass->name, NULL,
-                  span_of(pass->time, pauses));
-    guint rows = 0;
-    double sum = 0;
-    FOR_EACH (const Tally, tally, tallies) {
-        bool optional = !strv_has(named, tally->name);
-        sum += tally->total;
-        if (optional && rows++ >= RANGE_NAMES)
-            continue;
-        Reading *reading = add_time(readings, SOURCE_RANGE, tally->name, MEASURE_RANGE,
-                                    tally->total / tally->count);
-        reading->optional = optional;
-        facts_printf(reading->facts, FACT_PASSES, "%" G_GUINT64_FORMAT, tally->count);
+    FOR_EACH_VALUE (const Pass, pass, trace->passes) {
+        Reading *reading = g_hash_table_lookup(known, pass->name);
+        if (!reading && (strv_has(named, pass->name) || g_hash_table_size(known) < RANGE_NAMES)) {
+            reading = add_time(readings, SOURCE_RANGE, pass->name, MEASURE_RANGE, 0);
+            reading->optional = !strv_has(named, pass->name);
+            g_hash_table_insert(known, (char *)pass->name, reading);
+        }
+        if (reading)
+            g_array_append_vals(reading->passes,
+                                &(double){span_of(pass->time, pauses) * NANOSECOND}, 1);
     }
-    /* The names that a glob matches may come and go, and each may have a single noisy pass. */
-    if (named && rows)
-        add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, sum);
+    FOR_EACH (Reading, reading, readings) {
+        if (reading->source != SOURCE_RANGE)
+            continue;
+        reading->value = values_mean((double *)reading->passes->data, reading->passes->len);
+        facts_printf(reading->facts, "iterations", "%u", reading->passes->len);
+    }
 }
 
 static guint hash_shape(const void *key)
@@ -184,30 +195,26 @@ static void describe_kernel(const Shape *shape, GHashTable *frames, Facts *facts
     if (g_hash_table_lookup_extended(frames, shape->symbol, NULL, &local))
         facts_printf(facts, "local memory", "%zu B", GPOINTER_TO_SIZE(local));
     facts_printf(facts, "shared memory", "%u B", shape->shared);
-    facts_set(facts, FACT_GRID, grid);
-    facts_set(facts, FACT_BLOCK, block);
+    facts_set(facts, "grid", grid);
+    facts_set(facts, "block", block);
 }
 
-static void add_kernel(const Tally *tally, bool shaped, GHashTable *frames,
-                       const Neighbours *neighbours, Readings *readings)
+static void add_kernel(const Tally *tally, bool shaped, bool paced, GHashTable *frames,
+                       Readings *readings)
 {
-    g_autoptr(Facts) facts = facts_new();
-    if (tally->shape->grid[0])
-        describe_kernel(tally->shape, frames, facts);
-    g_autofree char *name =
-        shaped && facts->len
-            ? g_strdup_printf("%s/grid=%s,block=%s", tally->name, facts_get(facts, FACT_GRID),
-                              facts_get(facts, FACT_BLOCK))
-            : g_strconcat(tally->name, "/any", NULL);
+    const Shape *shape = tally->shape;
+    g_autofree char *grid = dimensions(shape->grid), *block = dimensions(shape->block);
+    g_autofree char *name = shaped && shape->grid[0]
+                                ? g_strdup_printf("%s/grid=%s,block=%s", shape->name, grid, block)
+                                : g_strconcat(shape->name, "/" SHAPE_ANY, NULL);
     Reading *time =
         add_time(readings, SOURCE_KERNEL, name, MEASURE_KERNEL, tally->total / tally->count);
-    Reading *count =
-        readings_add(readings, SOURCE_KERNEL, name, MEASURE_LAUNCHES, tally->count, "");
-    time->optional = count->optional = true;
-    facts_merge(time->facts, facts);
-    facts_set(count->facts, FACT_NAME, tally->name);
-    facts_printf(count->facts, FACT_ORDER, "%u", readings->len);
-    neighbours_describe(neighbours, tally->name, count->facts);
+    time->launches = (Launches){shape->name, tally->count, .transfer = !shape->grid[0],
+                                .flush = paced ? harness_flushes_under_pacer(shape)
+                                               : harness_may_flush(shape->name),
+                                .paces = harness_paces(shape)};
+    if (shape->grid[0])
+        describe_kernel(shape, frames, time->facts);
 }
 
 static void add_kernels(const Trace *trace, GHashTable *frames, Readings *readings)
@@ -222,27 +229,31 @@ static void add_kernels(const Trace *trace, GHashTable *frames, Readings *readin
                          tally_for(by_name, names, shape->name)};
         both[1]->shapes += both[0]->count == 0;
         for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
-            tally_add(both[i], shape->name, shape, work->time.end - work->time.start);
+            tally_add(both[i], work);
     }
-    g_autoptr(Neighbours) neighbours = neighbours_find(trace);
+    bool paced = false;
+    FOR_EACH (const Tally, tally, shapes)
+        paced = paced || harness_paces(tally->shape);
     FOR_EACH (const Tally, tally, shapes) {
-        if (tally_for(by_name, names, tally->name)->shapes <= SHAPES_OF_A_KERNEL)
-            add_kernel(tally, true, frames, neighbours, readings);
+        if (tally_for(by_name, names, tally->shape->name)->shapes <= SHAPES_OF_A_KERNEL)
+            add_kernel(tally, true, paced, frames, readings);
     }
     FOR_EACH (const Tally, tally, names) {
         if (tally->shapes > SHAPES_OF_A_KERNEL)
-            add_kernel(tally, false, frames, neighbours, readings);
+            add_kernel(tally, false, paced, frames, readings);
     }
 }
 
 void timings_read(const Trace *trace, const TraceRequest *request, Readings *readings)
 {
-    g_autoptr(GArray) pauses = gather_pauses(trace->flushes);
-    FOR_EACH (Reading, reading, readings) {
-        if (reading->source == SOURCE_PROCESS && g_str_equal(reading->measure, "wall"))
-            reading->value -= paused_until(pauses, G_MAXINT64) * NANOSECOND;
-    }
-    add_totals(trace, !request->ranges, pauses, readings);
+    g_autoptr(GArray) pauses = gather_pauses(trace->pauses);
+    add_totals(trace, request->ranges, pauses, readings);
     add_ranges(trace, request->ranges, pauses, readings);
     add_kernels(trace, request->frames, readings);
+}
+
+double timings_paused(const Trace *trace, Interval time)
+{
+    g_autoptr(GArray) pauses = gather_pauses(trace->pauses);
+    return (paused_until(pauses, time.end) - paused_until(pauses, time.start)) * NANOSECOND;
 }

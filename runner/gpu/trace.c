@@ -14,7 +14,7 @@ void trace_free(Trace *trace)
 {
     g_array_unref(trace->work);
     g_array_unref(trace->passes);
-    g_array_unref(trace->flushes);
+    g_array_unref(trace->pauses);
     g_ptr_array_unref(trace->shapes);
     g_ptr_array_unref(trace->devices);
     g_free(trace);

@@ -28,16 +28,17 @@ typedef struct {
     bool left_out;
 } Work;
 
-/* One pass through an NVTX range, from the first start to the last end of what it launched. */
+/* One pass through an NVTX range. */
 typedef struct {
-    Interval time;
+    Interval whole;   /* `time`, and all the while that the host was in the range */
+    Interval time;    /* from the first start to the last end of what it launched */
     const char *name; /* interned */
 } Pass;
 
 typedef struct {
     GArray *work;      /* of Work, by start */
-    GArray *passes;    /* of Pass */
-    GArray *flushes;   /* of Interval: the tracer's own evictions of L2, by start */
+    GArray *passes;    /* of Pass, by start */
+    GArray *pauses;    /* of Interval, by start: our own evictions of L2, and waits for a turn */
     GPtrArray *shapes; /* owns those that `work` points to */
     Facts *devices;    /* UUID to model, for those that did work */
     guint processes;   /* how many started CUDA */

@@ -15,7 +15,7 @@ typedef struct {
     gsize records;
 } Gathering;
 
-/* Also orders Work, which begins with its Interval. */
+/* Also orders Work and Pass, which begin with their Interval. */
 static int compare_starts(const void *left, const void *right)
 {
     const Interval *a = left, *b = right;
@@ -98,9 +98,9 @@ static void keep_what_was_used(Trace *trace, Interval window)
         if (!g_hash_table_contains(used, g_intern_string(device->name)))
             g_ptr_array_remove_index(trace->devices, i);
     }
-    for (guint i = trace->flushes->len; i-- > 0;) {
-        if (outside(g_array_index(trace->flushes, Interval, i), window))
-            g_array_remove_index_fast(trace->flushes, i);
+    for (guint i = trace->pauses->len; i-- > 0;) {
+        if (outside(g_array_index(trace->pauses, Interval, i), window))
+            g_array_remove_index_fast(trace->pauses, i);
     }
 }
 
@@ -114,6 +114,9 @@ Trace *trace_read(const char *folder, const TraceRequest *request, GError **erro
         return NULL;
     keep_what_was_used(trace, request->window);
     g_array_sort(trace->work, compare_starts);
-    g_array_sort(trace->flushes, compare_starts);
+    if (request->held)
+        g_array_append_vals(trace->pauses, request->held->data, request->held->len);
+    g_array_sort(trace->passes, compare_starts);
+    g_array_sort(trace->pauses, compare_starts);
     return g_steal_pointer(&trace);
 }

@@ -7,6 +7,7 @@ typedef struct {
     Interval window;     /* work that starts outside it is left out; zero for no limit */
     char *const *ranges; /* globs: work launched outside all such ranges is left out; or NULL */
     GHashTable *frames;  /* gains each symbol's bytes of local memory, where a trace has them */
+    const GArray *held;  /* of Interval: more pauses; or NULL */
 } TraceRequest;
 
 Trace *trace_read(const char *folder, const TraceRequest *request, GError **error);

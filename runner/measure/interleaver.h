@@ -1,5 +1,5 @@
-/* Measures one row: a warm-up of each arm, then rounds in which each arm runs once, in an order
- * drawn afresh, until every arm's trial against arm 0 is finished. */
+/* Measures one row: a warm-up of each arm, then pairs, until every arm's trial against arm 0 is
+ * finished. */
 #pragma once
 
 #include "runner/measure/probe.h"
@@ -9,15 +9,13 @@ typedef struct {
     double alpha; /* each arm's share of the false-alarm budget */
     const Facts *aliases;
     guint least_pairs;
+    double precision;
     guint32 seed;
-    bool rivals;            /* the arms are different programs, not two versions of one */
     double prepare_timeout; /* for the benchmark's `prepare` */
     PageCache *page_cache;  /* may be NULL */
-    guint position, rows;   /* for progress: this row, from 1, of so many */
+    guint position, rows;   /* this row, from 1, of so many */
 } Schedule;
 
-/* Puts the metrics, or what went wrong, into the arms' comparisons. False only when cancelled. */
+/* Puts the metrics, or what went wrong, into the arms' comparisons. False only when cancelled, and
+ * then the metrics are those of the pairs that were finished. */
 bool interleave(const BenchmarkRow *row, const Schedule *schedule, GError **error);
-
-/* Runs the benchmark's `prepare` on one arm, if it has one. */
-bool row_prepare(const BenchmarkRow *row, guint arm, double timeout, GError **error);

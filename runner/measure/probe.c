@@ -1,5 +1,78 @@
 #include "runner/measure/probe.h"
 
+#include "runner/gpu/trace.h"
+#include "runner/process/environment.h"
+#include "util/list.h"
+
+Facts *row_variables(const BenchmarkRow *row, guint arm)
+{
+    g_auto(GStrv) env = side_dir_environment(row->arms[arm].dir);
+    Facts *variables = facts_new();
+    facts_merge(variables, row->values);
+    const Facts *layers[] = {row->benchmark->env, row->arms[arm].env};
+    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
+        environment_set(&env, variables);
+        g_autoptr(Facts) expanded = environment_expand(env, layers[i]);
+        facts_merge(variables, expanded);
+    }
+    facts_merge(variables, row->values); /* a row has the values that its name says */
+    return variables;
+}
+
+Execution *execution_new(const BenchmarkRow *row, guint arm, bool warm_up, guint slot,
+                         GError **error)
+{
+    SideDir *dir = row->arms[arm].dir;
+    g_autofree char *name = g_strdup_printf("execution-%02u", slot);
+    char *scratch = workspace_scratch(dir->workspace, name, error);
+    if (!scratch)
+        return NULL;
+    Execution execution = {.row = row,
+                           .arm = arm,
+                           .dir = dir,
+                           .warm_up = warm_up,
+                           .scratch = scratch,
+                           .env = side_dir_environment(dir),
+                           .alive = 1,
+                           .held = g_array_new(FALSE, FALSE, sizeof(Interval)),
+                           .readings = record_list_new()};
+    g_autoptr(Facts) variables = row_variables(row, arm);
+    environment_set(&execution.env, variables);
+    return g_memdup2(&execution, sizeof execution);
+}
+
+void execution_free(Execution *execution)
+{
+    g_free(execution->scratch);
+    g_strfreev(execution->env);
+    g_array_unref(execution->held);
+    outcome_clear(&execution->outcome);
+    if (execution->service_log)
+        g_string_free(execution->service_log, TRUE);
+    g_ptr_array_unref(execution->readings);
+    g_free(execution->disturbance);
+    g_free(execution);
+}
+
+static bool streams_are_read(const Benchmark *benchmark)
+{
+    const char *results = benchmark->results;
+    bool printed = !results || g_str_equal(results, "-") || g_str_equal(results, "stdout");
+    return (benchmark->format && printed) || benchmark->phases->len ||
+           !strv_empty(benchmark->require) || !strv_empty(benchmark->forbid) ||
+           strv_has(benchmark->output, "stdout") || strv_has(benchmark->output, "stderr");
+}
+
+Process execution_process(const Execution *execution)
+{
+    const Benchmark *benchmark = execution->row->benchmark;
+    return (Process){.command = execution->row->arms[execution->arm].command,
+                     .directory = execution->dir->tree,
+                     .env = execution->env,
+                     .timeout = benchmark->timeout,
+                     .whole_output = streams_are_read(benchmark)};
+}
+
 void execution_setenv(Execution *execution, const char *name, const char *value)
 {
     execution->env = g_environ_setenv(execution->env, name, value, TRUE);

@@ -4,7 +4,9 @@
  * Around each process, the probes `start` in table order, `stop` in reverse order, and, if it
  * succeeded, `read` in table order. Every hook may be NULL. An error ends the benchmark, as an
  * error or, with ERROR_INVALID, as invalid; the caller adds the side's name. To report something
- * and go on measuring, a probe calls row_report. */
+ * and go on measuring, a probe calls row_report.
+ *
+ * Where runner/measure/batch_size.h allows it, several executions start before any stops. */
 #pragma once
 
 #include "config/config.h"
@@ -29,20 +31,31 @@ typedef struct {
     const char *name;           /* with the matrix row */
     const Facts *values;        /* of the matrix */
     const char *const *wrapper; /* arguments to put before each command; may be NULL */
+    bool rivals;                /* the arms are different programs, not two versions of one */
     bool rehearsal;             /* one arm runs once, untimed, and nothing is reported */
     Arm *arms;
     guint arm_count;
 } BenchmarkRow;
 
-/* One process. Its arm's side dir is entered throughout. */
+/* What one process asks of the GPUs. */
+typedef struct {
+    guint processes; /* how many of its own use them */
+    double memory;   /* its peak, as a share of what was free */
+    double seconds;  /* of measured work */
+} GpuLoad;
+
+/* One run of an arm's command. Its side dir is entered whenever a probe is called. */
 typedef struct {
     const BenchmarkRow *row;
     guint arm;
     SideDir *dir;
-    bool warm_up;        /* untimed; every arm has at least one before its first timed run */
-    const char *scratch; /* an empty folder, at the same path for every execution */
-    GStrv env;           /* `start` may change it, through execution_setenv */
+    bool warm_up;  /* untimed; every arm has at least one before its first timed run */
+    char *scratch; /* an empty folder, whose path does not tell the arm */
+    GStrv env;     /* `start` may change it, through execution_setenv */
+    guint alive;   /* how many executions were started together, this one included */
+    GArray *held;  /* of Interval: when it was stopped, to let those run */
     Outcome outcome;
+    GpuLoad load;         /* of a warm-up */
     GString *service_log; /* what a service printed while the client ran; NULL without one */
     Readings *readings;
     char *disturbance; /* set to have the pair retaken: a cause that neither side made */
@@ -58,6 +71,18 @@ typedef struct {
     bool (*read)(void *state, Execution *execution, GError **error);
     void (*close)(void *state, const BenchmarkRow *row); /* whenever `open` was called */
 } Probe;
+
+/* `slot` tells apart the executions that are alive together. */
+Execution *execution_new(const BenchmarkRow *row, guint arm, bool warm_up, guint slot,
+                         GError **error);
+void execution_free(Execution *execution);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
+
+/* Its command, in terms that borrow from it. */
+Process execution_process(const Execution *execution);
+
+/* What a row's commands get on top of their side dir's variables. */
+Facts *row_variables(const BenchmarkRow *row, guint arm);
 
 /* Sets a variable for this process, and lists it in the result if the process is timed. */
 void execution_setenv(Execution *execution, const char *name, const char *value);

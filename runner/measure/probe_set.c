@@ -1,6 +1,5 @@
 #include "runner/measure/probe_set.h"
 
-#include "runner/process/environment.h"
 #include "runner/process/shell.h"
 #include "util/list.h"
 
@@ -52,32 +51,6 @@ void probe_set_close(ProbeSet *probes)
     g_free(probes);
 }
 
-Facts *row_variables(const BenchmarkRow *row, guint arm)
-{
-    g_auto(GStrv) env = side_dir_environment(row->arms[arm].dir);
-    Facts *variables = facts_new();
-    facts_merge(variables, row->values);
-    const Facts *layers[] = {row->benchmark->env, row->arms[arm].env};
-    for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
-        environment_set(&env, variables);
-        g_autoptr(Facts) expanded = environment_expand(env, layers[i]);
-        facts_merge(variables, expanded);
-    }
-    facts_merge(variables, row->values); /* a row has the values that its name says */
-    return variables;
-}
-
-static void execution_clear(Execution *execution)
-{
-    g_strfreev(execution->env);
-    outcome_clear(&execution->outcome);
-    if (execution->service_log)
-        g_string_free(execution->service_log, TRUE);
-    g_clear_pointer(&execution->readings, g_ptr_array_unref);
-    g_free(execution->disturbance);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Execution, execution_clear)
-
 static GStrv wrapped_arguments(const char *const *wrapper, const char *command)
 {
     GStrv arguments = g_strdupv((GStrv)wrapper);
@@ -85,36 +58,6 @@ static GStrv wrapped_arguments(const char *const *wrapper, const char *command)
     FOR_EACH_TEXT (word, shell)
         strv_add(&arguments, word);
     return arguments;
-}
-
-static bool run_command(Execution *execution, GError **error)
-{
-    const BenchmarkRow *row = execution->row;
-    const char *command = row->arms[execution->arm].command;
-    g_auto(GStrv) arguments = row->wrapper ? wrapped_arguments(row->wrapper, command) : NULL;
-    g_autofree char *activity =
-        g_strdup_printf("running %s on %s", row->name, execution->dir->name);
-    Process process = {.command = command,
-                       .argv = (const char *const *)arguments,
-                       .directory = execution->dir->tree,
-                       .env = execution->env,
-                       .timeout = row->benchmark->timeout,
-                       .heartbeat = activity};
-    return process_run(&process, &execution->outcome, error);
-}
-
-/* Runs the command inside the probes from `open` on. */
-static bool run_within(const OpenProbe *open, const OpenProbe *end, Execution *execution,
-                       GError **error)
-{
-    if (open == end)
-        return run_command(execution, error);
-    if (open->probe->start && !open->probe->start(open->state, execution, error))
-        return false;
-    bool succeeded = run_within(open + 1, end, execution, error);
-    if (open->probe->stop)
-        open->probe->stop(open->state, execution);
-    return succeeded;
 }
 
 /* A harness may fit its work to a time budget, and then how long it took says nothing. */
@@ -129,7 +72,7 @@ static void read_usage(Execution *execution)
     readings_add(readings, SOURCE_PROCESS, NULL, "cpu", outcome->cpu, UNIT_SECONDS)->role =
         ROLE_SHOWN;
     readings_add(readings, SOURCE_PROCESS, NULL, "memory", outcome->memory, UNIT_BYTES)->role =
-        ROLE_SHOWN;
+        execution->row->rivals ? ROLE_SHOWN : ROLE_WATCHED;
 }
 
 /* A probe's complaint, with the command and, unless it brings its own, the end of the output. */
@@ -145,13 +88,57 @@ static bool fail_reading(const Execution *execution, const GError *complaint, GE
                      full->message);
 }
 
-static bool execute(ProbeSet *probes, Execution *execution, GError **error)
+static bool run_alone(Execution *execution, GError **error)
 {
-    const OpenProbe *end = probes->open + probes->count;
-    if (!side_dir_enter(execution->dir, error) || !run_within(probes->open, end, execution, error))
-        return false;
+    const BenchmarkRow *row = execution->row;
+    Process process = execution_process(execution);
+    g_auto(GStrv) arguments =
+        row->wrapper ? wrapped_arguments(row->wrapper, process.command) : NULL;
+    g_autofree char *activity =
+        g_strdup_printf("running %s on %s", row->name, execution->dir->name);
+    process.argv = (const char *const *)arguments;
+    process.heartbeat = activity;
+    return process_run(&process, &execution->outcome, error);
+}
+
+static bool fail_on(const Execution *execution, GError **error)
+{
+    return fail_within(error, "on %s: ", execution->dir->name);
+}
+
+/* One call to `run`, for some executions. */
+typedef struct {
+    const ProbeSet *probes;
+    GPtrArray *executions;
+    const TurnRules *turns; /* NULL for one execution that runs alone */
+} Batch;
+
+/* Each step starts one probe for one execution, and stops it once all later steps are over. */
+static bool run_from(const Batch *batch, size_t step, GError **error)
+{
+    size_t count = batch->probes->count;
+    Execution *first = batch->executions->pdata[0];
+    if (step == count * batch->executions->len)
+        return batch->turns ? turns_run(batch->executions, batch->turns, error)
+                            : (side_dir_enter(first->dir, error) && run_alone(first, error)) ||
+                                  fail_on(first, error);
+
+    Execution *execution = batch->executions->pdata[step / count];
+    const OpenProbe *open = &batch->probes->open[step % count];
+    if (!side_dir_enter(execution->dir, error) ||
+        (open->probe->start && !open->probe->start(open->state, execution, error)))
+        return fail_on(execution, error);
+    bool succeeded = run_from(batch, step + 1, error);
+    succeeded = side_dir_enter(execution->dir, succeeded ? error : NULL) && succeeded;
+    if (open->probe->stop)
+        open->probe->stop(open->state, execution);
+    return succeeded;
+}
+
+static bool read_all(const ProbeSet *probes, Execution *execution, GError **error)
+{
     read_usage(execution);
-    for (const OpenProbe *open = probes->open; open < end; open++) {
+    for (const OpenProbe *open = probes->open; open < probes->open + probes->count; open++) {
         g_autoptr(GError) complaint = NULL;
         if (open->probe->read && !open->probe->read(open->state, execution, &complaint))
             return fail_reading(execution, complaint, error);
@@ -159,25 +146,30 @@ static bool execute(ProbeSet *probes, Execution *execution, GError **error)
     return true;
 }
 
-Readings *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, char **disturbance,
-                        GError **error)
+static bool run_batch(const Batch *batch, GError **error)
 {
-    SideDir *dir = probes->row->arms[arm].dir;
-    g_autofree char *scratch = workspace_scratch(dir->workspace, "execution", error);
-    g_autoptr(Facts) variables = row_variables(probes->row, arm);
-    g_auto(Execution) execution = {.row = probes->row,
-                                   .arm = arm,
-                                   .dir = dir,
-                                   .warm_up = warm_up,
-                                   .scratch = scratch,
-                                   .env = side_dir_environment(dir),
-                                   .readings = record_list_new()};
-    environment_set(&execution.env, variables);
-    if (!scratch || !execute(probes, &execution, error)) {
-        g_prefix_error(error, "on %s: ", dir->name);
-        return NULL;
+    if (!run_from(batch, 0, error))
+        return false;
+    FOR_EACH (Execution, execution, batch->executions) {
+        if (!side_dir_enter(execution->dir, error) || !read_all(batch->probes, execution, error))
+            return fail_on(execution, error);
     }
-    if (disturbance && !*disturbance)
-        *disturbance = g_steal_pointer(&execution.disturbance);
-    return g_steal_pointer(&execution.readings);
+    return true;
+}
+
+Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error)
+{
+    g_autoptr(Execution) execution = execution_new(probes->row, arm, warm_up, 0, error);
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, execution);
+    return execution && run_batch(&(Batch){probes, one}, error) ? g_steal_pointer(&execution)
+                                                                : NULL;
+}
+
+bool probe_set_run_together(ProbeSet *probes, GPtrArray *executions, const TurnRules *turns,
+                            GError **error)
+{
+    FOR_EACH (Execution, execution, executions)
+        execution->alive = executions->len;
+    return run_batch(&(Batch){probes, executions, turns}, error);
 }

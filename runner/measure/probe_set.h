@@ -1,7 +1,9 @@
-/* A row with its probes open: runs one arm once, and gives what that yielded. */
+/* A row with its probes open, which runs its commands inside them. Errors begin with the arm's
+ * name. */
 #pragma once
 
 #include "runner/measure/probe.h"
+#include "runner/measure/turns.h"
 
 typedef struct ProbeSet ProbeSet;
 
@@ -9,9 +11,9 @@ ProbeSet *probe_set_open(const BenchmarkRow *row, GError **error);
 void probe_set_close(ProbeSet *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeSet, probe_set_close)
 
-/* Errors begin with the arm's name. `*disturbance` is set if something foreign got in the way. */
-Readings *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, char **disturbance,
-                        GError **error);
+/* Runs one arm once, alone. */
+Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error);
 
-/* What a row's commands get on top of their side dir's variables. */
-Facts *row_variables(const BenchmarkRow *row, guint arm);
+/* Runs new executions in turns. */
+bool probe_set_run_together(ProbeSet *probes, GPtrArray *executions, const TurnRules *turns,
+                            GError **error);

@@ -2,13 +2,14 @@
  *
  * A stranger on the GPU is nobody's doing, so its pair is retaken. Throttling may be the doing of
  * the side that draws more power, so its pairs are kept, and it is reported if it takes sides. */
+#include "gate/kernels/gating.h"
 #include "helpers/tracer/protocol.h"
 #include "runner/gpu/injection.h"
 #include "runner/gpu/monitor.h"
 #include "runner/gpu/timings.h"
 #include "runner/measure/probe.h"
-#include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <math.h>
 
@@ -49,22 +50,40 @@ static char *trace_folder(const Execution *execution)
     return g_build_filename(execution->scratch, "gpu", NULL);
 }
 
+/* Left alone, JAX takes three quarters of the GPU's memory, and compiles and tunes in every
+ * process. */
+static void suit_jax(Execution *execution)
+{
+    g_autofree char *cache = g_build_filename(execution->dir->cache, "jax", NULL);
+    const char *const defaults[][2] = {{"XLA_PYTHON_CLIENT_PREALLOCATE", "false"},
+                                       {"JAX_COMPILATION_CACHE_DIR", cache},
+                                       {"JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
+        if (!g_environ_getenv(execution->env, defaults[i][0]))
+            execution_setenv(execution, defaults[i][0], defaults[i][1]);
+    }
+}
+
 static bool start(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     const Benchmark *benchmark = execution->row->benchmark;
     g_autofree char *folder = trace_folder(execution);
-    if (!folder_make(folder, error))
+    if (!own_folder(folder, error))
         return false;
     g_autoptr(Facts) variables = injection_variables(state->tracer, folder);
-    g_autofree char *patterns = injection_cold_patterns(benchmark->range);
+    g_autofree char *patterns = injection_range_patterns(benchmark->range);
+    if (*patterns)
+        facts_set(variables, TRACER_RANGES_VARIABLE, patterns);
     if (benchmark->cold_cache)
-        facts_set(variables, TRACER_COLD_VARIABLE, patterns);
+        facts_set(variables, TRACER_COLD_VARIABLE, "1");
     if (execution->warm_up)
         facts_set(variables, TRACER_FRAMES_VARIABLE, "1");
     FOR_EACH (const Fact, variable, variables)
         execution_setenv(execution, variable->name, variable->value);
-    monitor_start(state->monitor);
+    if (benchmark->at_once != 1)
+        suit_jax(execution);
+    monitor_start(state->monitor, execution->warm_up);
     return true;
 }
 
@@ -74,13 +93,53 @@ static void stop(void *data, Execution *execution)
     monitor_stop(((State *)data)->monitor);
 }
 
+/* Turns cool the caches, so their times form a series of their own. Times that include start-up
+ * also depend on the copies that started beside this one, and may be too noisy to decide. */
+static void allow_for_turns(const Execution *execution, const Trace *trace, Reading *reading)
+{
+    bool wall = reading->source == SOURCE_PROCESS && g_str_equal(reading->measure, "wall");
+    bool span = reading->source == SOURCE_DEVICE && g_str_equal(reading->measure, MEASURE_SPAN);
+    if (wall)
+        reading->value -=
+            timings_paused(trace, (Interval){execution->outcome.started, execution->outcome.ended});
+    if (execution->alive == 1 || !g_str_equal(reading->unit, UNIT_SECONDS))
+        return;
+
+    g_autofree char *timer = reading->timer;
+    reading->timer = g_strjoin(" ", timer ? timer : "clock", "in turns", NULL);
+    if ((wall || span) && reading->role == ROLE_GATED)
+        reading->role = ROLE_WATCHED;
+}
+
+static GpuLoad load_of(const State *state, const Trace *trace, const Readings *readings)
+{
+    GpuLoad load = {trace->processes, monitor_memory_taken(state->monitor)};
+    FOR_EACH (const Reading, reading, readings) {
+        if (reading->source == SOURCE_DEVICE && g_str_equal(reading->measure, MEASURE_LOOP))
+            load.seconds = reading->value;
+    }
+    return load;
+}
+
+static guint64 throttling_of(const State *state, const Execution *execution)
+{
+    guint64 reasons = 0;
+    gint64 from = execution->outcome.started;
+    FOR_EACH_VALUE (const Interval, held, execution->held) {
+        reasons |= monitor_throttling(state->monitor, (Interval){from, held->start});
+        from = held->end;
+    }
+    return reasons | monitor_throttling(state->monitor, (Interval){from, execution->outcome.ended});
+}
+
 static bool read_gpu(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     ArmState *arm = &state->arms[execution->arm];
     const Benchmark *benchmark = execution->row->benchmark;
     TraceRequest request = {.ranges = strv_empty(benchmark->range) ? NULL : benchmark->range,
-                            .frames = arm->frames};
+                            .frames = arm->frames,
+                            .held = execution->held};
     if (benchmark->service.start)
         request.window = (Interval){execution->outcome.started, execution->outcome.ended};
     g_autofree char *folder = trace_folder(execution);
@@ -88,15 +147,21 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
     if (!trace)
         return false;
     timings_read(trace, &request, execution->readings);
+    FOR_EACH (Reading, reading, execution->readings)
+        allow_for_turns(execution, trace, reading);
 
-    if (!execution->disturbance && monitor_saw_stranger(state->monitor, trace->processes))
+    if (!execution->disturbance &&
+        monitor_saw_stranger(state->monitor, trace->processes * execution->alive))
         execution->disturbance = g_strdup("another process was using the GPU");
     FOR_EACH (const Fact, device, trace->devices)
         monitor_add(state->monitor, device->name, device->value);
-    if (!execution->warm_up) {
+    if (execution->warm_up) {
+        execution->load = load_of(state, trace, execution->readings);
+    } else {
+        guint64 reasons = throttling_of(state, execution);
         arm->runs++;
         FOR_EACH_THROTTLE_REASON (bit)
-            arm->throttled[bit] += monitor_throttling(state->monitor) >> bit & 1;
+            arm->throttled[bit] += reasons >> bit & 1;
     }
     return true;
 }

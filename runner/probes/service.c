@@ -1,6 +1,7 @@
 /* A server that the benchmark's command is a client of. It is started anew for each process, since
  * only one side is at the fixed path at a time. */
 #include "runner/probes/logs.h"
+#include "runner/process/background.h"
 #include "runner/process/cancel.h"
 #include "util/log.h"
 #include "util/text.h"

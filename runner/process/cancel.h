@@ -5,6 +5,14 @@
 
 void cancel_install(void);
 
+/* Cancels in time for the run to end within so many seconds. Lifting the deadline forgets that, so
+ * that the result can be published. */
+void cancel_set_deadline(double seconds);
+void cancel_lift_deadline(void);
+
+/* Until the deadline cancels; infinite without one. */
+double cancel_seconds_left(void);
+
 /* False, with ERROR_CANCELLED, once a signal has come. */
 bool cancel_check(GError **error);
 

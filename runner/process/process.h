@@ -4,6 +4,8 @@
 
 #include "util/error.h"
 
+#include <poll.h>
+
 /* The most that is kept of each stream. Beyond it, the start is dropped. */
 #define CAPTURE_LIMIT ((size_t)64 << 20)
 
@@ -13,8 +15,9 @@ typedef struct {
     const char *directory;   /* NULL for the current one */
     char *const *env;        /* NULL for environment_inherited() */
     double timeout;          /* seconds; 0 for none */
-    bool merge_streams;      /* standard error goes to `out` too */
-    const char *heartbeat;   /* "building head": said now and then while it runs */
+    bool whole_output; /* its output is to be read, so it is ended when that passes CAPTURE_LIMIT */
+    bool merge_streams;    /* standard error goes to `out` too */
+    const char *heartbeat; /* "building head": said now and then while it runs */
 } Process;
 
 typedef struct {
@@ -38,13 +41,29 @@ bool process_run(const Process *process, Outcome *outcome, GError **error);
 /* Fails as process_run does, with `end` for what became of the command. */
 bool outcome_fail(const Outcome *outcome, const char *command, const char *end, GError **error);
 
-/* A command left running, with both streams appended to a file. */
-typedef struct Background Background;
-Background *process_start(const Process *process, const char *log_path, GError **error);
-bool process_running(Background *background);
+/* process_run in parts, for whoever runs several commands at once. */
+typedef struct Job Job;
 
-/* Gives it `grace` seconds to end by itself, then some after SIGTERM, then kills and frees it. */
-void process_stop(Background *background, double grace);
+/* `outcome` must outlive the job. The process's `timeout` and `heartbeat` are the caller's to keep.
+ */
+Job *job_start(const Process *process, Outcome *outcome, GError **error);
+
+/* The launcher's: everything that the command starts descends from it. */
+pid_t job_pid(const Job *job);
+
+/* What to poll while it runs. */
+#define JOB_WAITS 3
+void job_waits(const Job *job, struct pollfd waits[JOB_WAITS]);
+
+/* Takes in its output. False once it is over. */
+bool job_attend(Job *job);
+
+/* Ends what is left of it, frees it, and fails as process_run does. `timed_out_after` is 0, or the
+ * limit that it ran into. */
+bool job_finish(Job *job, double timed_out_after, GError **error);
+
+/* Kills it without waiting, even if it is stopped. It still has to be finished. */
+void job_kill(const Job *job);
 
 /* The path of a file installed beside the launcher, in PREFIX/lib/noisegate. It may not exist. */
 char *process_helper_path(const char *name);

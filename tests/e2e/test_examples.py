@@ -28,8 +28,8 @@ def edit(project, name, old, new):
 
 
 def changes(run):
-    """The change of every gated metric but wall time, which is all that a stand-in really takes."""
-    metrics = [m for m in run.json["metrics"] if m["gated"] and not m["id"].endswith(":wall")]
+    """The change of every gated metric but the process's own, which a stand-in does not set."""
+    metrics = [m for m in run.json["metrics"] if m["gated"] and m["source"] != "process"]
     return {m["id"].split("~")[0]: pytest.approx(m["change"], abs=1e-3) for m in metrics}
 
 

@@ -92,7 +92,8 @@ def test_an_entry_on_its_own_line_needs_no_unit(gate):
     """
     run = gate(lines % 90, lines % 45, higher_is_better=["score"])
     assert run.code == 1
-    assert [m["change"] for m in run.json["metrics"] if m["gated"]] == pytest.approx([0, -0.5])
+    gated = [m for m in run.json["metrics"] if m["gated"] and m["source"] == "harness"]
+    assert [m["change"] for m in gated] == pytest.approx([0, -0.5])
 
 
 def test_a_case_gated_by_its_new_name_may_not_vanish(project):
@@ -121,7 +122,8 @@ def test_cases_are_matched_across_versions_with_different_columns(gate):
     head = "routine,backend,median_time,m,eps,case_tag,use_cupti\nmm,x,3,16,1,t,1\nmm,x,1,8,1,t,1\n"
     run = gate(base, head, "flashinfer")
     assert run.code == 1, run.text
-    assert sorted(m["change"] for m in run.json["metrics"] if m["gated"]) == pytest.approx([0, 0.5])
+    gated = [m for m in run.json["metrics"] if m["gated"] and m["source"] == "harness"]
+    assert sorted(m["change"] for m in gated) == pytest.approx([0, 0.5])
 
 
 def test_a_case_whose_parameter_changed_is_another_case(gate):

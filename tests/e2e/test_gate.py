@@ -39,12 +39,12 @@ def test_the_verdict_follows_the_change(project, cost, code, verdict, row):
     assert not run.metric("bench:wall")["gated"]
 
 
-def test_a_plain_benchmark_gates_wall_time_and_shows_the_rest(project):
+def test_a_plain_benchmark_gates_wall_time_and_memory(project):
     project.commit({"noisegate.yml": "benchmarks: [{name: b, run: 'true', threshold: 900%}]"})
     project.commit({"file": "x"})
     run = project.gate()
     gated = {metric["id"]: metric["gated"] for metric in run.json["metrics"]}
-    assert gated == {"b:wall": True, "b:cpu": False, "b:memory": False}
+    assert gated == {"b:wall": True, "b:cpu": False, "b:memory": True}
     assert 0 < run.metric("b:memory")["head"] < 3e6
     assert run.json["hardware"]["cores"] == os.cpu_count()
     assert "nothing was verified" in run.out
@@ -252,7 +252,7 @@ def test_inconclusive_is_said_and_fails_only_on_request(project, tmp_path):
     project.commit({"report.sh": noisy.replace("#!/bin/sh\n", "#!/bin/sh\n" + count)})
     run = project.gate()
     assert (run.code, run.json["verdict"]) == (0, "inconclusive")
-    assert run.out.startswith("Inconclusive: 1 of 1") and "is still possible" in run.out
+    assert run.out.startswith("Inconclusive: 1 of 2") and "is still possible" in run.out
     project.write({"strict.yml": "on_inconclusive: fail\nbudget: 1ms\n" + REPORTER_CONFIG})
     assert project.gate("--config", "strict.yml").code == 4
 

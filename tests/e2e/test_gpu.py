@@ -59,7 +59,7 @@ def gate(project, base, head, more=""):
 def test_the_report_names_the_kernel_and_says_what_changed(project, gpu):
     run = gate(project, replay("steps-base"), replay("steps-reshaped"))
     assert run.code == 1
-    assert run.metric("b/scale:kernel_time")["timer"] == "cupti"
+    assert run.metric("b/scale:kernel_time")["timer"] == "cupti in turns"
     assert "b/scale:kernel_time" in run.out.splitlines()[0]
     assert "grid 256 → 512; block 256 → 128" in run.out
 
@@ -93,7 +93,7 @@ def test_throttling_that_follows_a_side_is_reported_and_kept(project, gpu):
 
 
 def test_the_tracer_is_told_of_cold_ranges(project, gpu):
-    command = f'test "$NOISEGATE_COLD" = "tw*" && {replay("latency-cold-range")}'
+    command = f'test "$NOISEGATE_COLD$NOISEGATE_RANGES" = "1tw*" && {replay("latency-cold-range")}'
     run = gate(project, command, command, "range: tw*\n            cold_cache: true")
     assert run.json["verdict"] == "pass"
 

@@ -16,9 +16,10 @@ typedef struct {
     guint stall;        /* nanoseconds that each of its launches comes late */
     guint loading;      /* nanoseconds more, for its first one */
     guint block;
-    guint fewer;  /* launches that are cut off the end of the trace */
-    bool refits;  /* and a few more, which differ from run to run */
-    guint sizes;  /* the launches are a sweep over this many grids, each twice the last */
+    bool picked; /* in every third process, half of its launches are of another, 1% slower kernel */
+    guint fewer; /* launches that are cut off the end of the trace */
+    bool refits; /* and a few more, which differ from run to run */
+    guint sizes; /* the launches are a sweep over this many grids, each twice the last */
     guint halved; /* times that each of those grids is halved */
 } Program;
 
@@ -48,8 +49,12 @@ static void edit_schedule(Trace *trace, const Program *program)
             g_array_index(trace->work, Work, kept++) = *work;
     }
     g_array_set_size(trace->work, kept);
-    FOR_EACH_VALUE (Pass, pass, trace->passes)
-        pass->time.end += program->stall;
+    late = 0;
+    FOR_EACH_VALUE (Pass, pass, trace->passes) {
+        pass->whole = pass->time =
+            (Interval){pass->time.start + late, pass->time.end + late + program->stall};
+        late += program->stall;
+    }
 }
 
 static Readings *run(const Program *program, guint pair, const char *range)
@@ -68,8 +73,13 @@ static Readings *run(const Program *program, guint pair, const char *range)
     FOR_EACH_VALUE (Work, work, trace->work) {
         Program second = {.renamed = "flush_cache", .slowdown = program->second_slowdown};
         bool last = trace->work->len - at <= program->second;
+        Program rival = {.renamed = "reduce", .slowdown = 0.01};
+        bool repicked = program->picked && pair % 3 == 0 && at < trace->work->len / 2;
         if (g_strcmp0(work->shape->name, program->kernel) == 0)
-            edit_launch(trace, work, last ? &second : program,
+            edit_launch(trace, work,
+                        repicked ? &rival
+                        : last   ? &second
+                                 : program,
                         program->sizes * at / trace->work->len);
         at++;
     }
@@ -82,20 +92,25 @@ typedef struct {
     Program base, head;
     Iterations iterations;
     const char *gate, *range;
-} Interleaver;
+    const char *old_name, *new_name; /* an alias */
+} Setup;
 
-static GPtrArray *judge(Interleaver interleaver)
+static GPtrArray *judge(Setup setup)
 {
-    char *gate[] = {(char *)interleaver.gate, NULL};
-    GateRules rules = {DEFAULT_THRESHOLD, DEFAULT_GPU_THRESHOLD, interleaver.gate ? gate : NULL,
-                       .iterations = interleaver.iterations};
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET});
+    char *gate[] = {(char *)setup.gate, NULL};
+    GateRules rules = {DEFAULT_THRESHOLD, DEFAULT_GPU_THRESHOLD, setup.gate ? gate : NULL,
+                       .iterations = setup.iterations};
+    g_autoptr(Facts) aliases = facts_new();
+    if (setup.old_name)
+        facts_set(aliases, setup.old_name, setup.new_name);
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, aliases, FALSE_ALARM_BUDGET});
     for (guint pair = 0; !trial_finished(trial); pair++) {
         g_autoptr(GError) error = NULL;
-        g_autoptr(Readings) base = run(&interleaver.base, pair, interleaver.range);
-        g_autoptr(Readings) head = run(&interleaver.head, pair + 1, interleaver.range);
-        trial_add(trial, base, head, pair % 2, false, &error);
+        g_autoptr(Readings) base = run(&setup.base, pair, setup.range);
+        g_autoptr(Readings) head = run(&setup.head, pair + 1, setup.range);
+        trial_add(trial, base, head, pair % 2, &error);
         g_assert_no_error(error);
+        g_assert_true(trial_look(trial, (Room){0, MOST_PAIRS, MOST_PAIRS}, NULL));
         g_assert_cmpuint(pair, <, 20);
     }
     return trial_take_metrics(trial);
@@ -118,7 +133,7 @@ static char *outcome_of(const GPtrArray *metrics)
 
 #define EXPECT(expected, ...)                                                                      \
     do {                                                                                           \
-        g_autoptr(GPtrArray) judged = judge((Interleaver){__VA_ARGS__});                           \
+        g_autoptr(GPtrArray) judged = judge((Setup){__VA_ARGS__});                                 \
         g_autofree char *outcome = outcome_of(judged);                                             \
         g_assert_cmpstr(outcome, ==, expected);                                                    \
     } while (0)
@@ -144,7 +159,7 @@ static void a_slower_kernel_fails_and_is_named(void)
 static void a_faster_kernel_does_not_hide_a_slower_one(void)
 {
     g_autoptr(GPtrArray) metrics =
-        judge((Interleaver){{"steps-base"}, {"steps-slower", "reduce", .slowdown = -0.3}});
+        judge((Setup){{"steps-base"}, {"steps-slower", "reduce", .slowdown = -0.3}});
     g_assert_cmpint(metrics_find(metrics, "b:gpu_time")->verdict, ==, VERDICT_IMPROVEMENT);
     g_assert_true(metric_fails(metrics_find(metrics, "b/scale:kernel_time")));
 }
@@ -155,34 +170,68 @@ static void fusion_passes_under_a_new_name_or_an_old_one(void)
     EXPECT("b:gpu_time=improvement b/step:range_time=improvement", STEPS("absorbed"));
 }
 
-static void fusion_is_no_excuse_for_another_kernel(void)
-{
-    g_autoptr(GPtrArray) metrics =
-        judge((Interleaver){{"steps-base"}, {"steps-fused", "reduce", .slowdown = 0.03}});
-    g_assert_true(metric_fails(metrics_find(metrics, "b/reduce:kernel_time")));
-}
-
 static bool fails(Program base, Program head, const char *id)
 {
-    g_autoptr(GPtrArray) metrics = judge((Interleaver){base, head});
+    g_autoptr(GPtrArray) metrics = judge((Setup){base, head});
     return metric_fails(metrics_find(metrics, id));
 }
 
-/* A step is scale, shift, reduce, mark. */
-static void a_removed_kernel_excuses_only_a_neighbour(void)
+static void slower_kernels_pass_while_vanished_launches_cover_them_all(void)
 {
-    Program base = {"steps-base"}, head = {"steps-base", "scale", .removed = true};
-    head.slowed = "reduce";
+    Program base = {"steps-base"},
+            head = {"steps-base", "scale", .removed = true, .slowed = "reduce"};
+    g_autoptr(GPtrArray) metrics = judge((Setup){base, head});
+    const Metric *reduce = metrics_find(metrics, "b/reduce:kernel_time");
+    g_assert_false(metric_fails(reduce));
+    g_assert_nonnull(strstr(reduce->note, "launches that are gone"));
+
+    head = (Program){"steps-absorbed", "reduce", .slowdown = 0.5};
     g_assert_true(fails(base, head, "b/reduce:kernel_time"));
-    head.slowed = "shift";
-    g_assert_false(fails(base, head, "b/shift:kernel_time"));
+    g_assert_true(fails(base, head, "b/scale:kernel_time"));
 }
 
-static void a_removed_kernel_excuses_only_one_of_its_neighbours(void)
+static void a_renamed_kernel_frees_no_time(void)
 {
-    Program base = {"steps-base"}, head = {"steps-absorbed", .slowed = "reduce"};
-    g_assert_true(fails(base, head, "b/reduce:kernel_time"));
-    g_assert_false(fails(base, head, "b/scale:kernel_time"));
+    Program head = {"steps-base", "scale", .renamed = "other", .slowed = "reduce"};
+    g_assert_true(fails((Program){"steps-base"}, head, "b/reduce:kernel_time"));
+}
+
+static void an_alias_may_give_a_name_or_a_whole_id(void)
+{
+    static const char *const aliases[][2] = {
+        {"scale", "other"},
+        {"b/scale:kernel_time", "b/other:kernel_time"},
+        {"b/scale/grid=256,block=256:kernel_time", "b/other/grid=256,block=256:kernel_time"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+        EXPECT("b/other:kernel_time=regression", {"steps-base"},
+               {"steps-slower", "scale", .renamed = "other"}, .gate = "kernel_time",
+               .old_name = aliases[i][0], .new_name = aliases[i][1]);
+    EXPECT("", {"steps-base"}, {"steps-base"}, .old_name = "b/scale:kernel_time",
+           .new_name = "b/shift:kernel_time");
+}
+
+static void an_autotuners_picks_are_no_time_budget_and_no_change(void)
+{
+    Program tuned = {"steps-base", "scale", .picked = true};
+    g_autoptr(GPtrArray) metrics = judge((Setup){tuned, tuned});
+    g_autofree char *outcome = outcome_of(metrics);
+    g_assert_cmpstr(outcome, ==, "");
+    g_assert_true(metrics_find(metrics, "b:gpu_time")->gated);
+
+    Program slower = tuned;
+    slower.slowed = "shift";
+    g_assert_true(fails(tuned, slower, "b/shift:kernel_time"));
+}
+
+static void a_span_that_waits_for_the_host_has_its_threshold(void)
+{
+    g_autoptr(GPtrArray) busy = judge((Setup){STEPS("base")});
+    g_autoptr(GPtrArray) idle =
+        judge((Setup){{"steps-stalled"}, {"steps-stalled"}, .range = "step"});
+    g_assert_cmpfloat(metrics_find(busy, "b/step:range_time")->threshold, ==, 0.01);
+    g_assert_cmpfloat(metrics_find(idle, "b/step:range_time")->threshold, ==, 0.02);
+    g_assert_cmpfloat(metrics_find(idle, "b:gpu_time")->threshold, ==, 0.01);
 }
 
 static void a_new_name_elsewhere_does_not_spoil_a_fusion(void)
@@ -209,14 +258,14 @@ static void a_small_stall_fails_in_a_range_that_a_glob_chose(void)
 static void a_fusion_that_loses_time_fails(void)
 {
     g_autoptr(GPtrArray) metrics =
-        judge((Interleaver){{"steps-base"}, {"steps-absorbed", "scale", .slowdown = 0.3}});
+        judge((Setup){{"steps-base"}, {"steps-absorbed", "scale", .slowdown = 0.3}});
     g_assert_true(metric_fails(metrics_find(metrics, "b/scale:kernel_time")));
 }
 
 static void a_reshaped_kernel_is_matched_by_name_and_explained(void)
 {
     EXPECT("", {"steps-base"}, {"steps-base", "scale", .block = 128});
-    g_autoptr(GPtrArray) metrics = judge((Interleaver){STEPS("reshaped")});
+    g_autoptr(GPtrArray) metrics = judge((Setup){STEPS("reshaped")});
     const Metric *scale = metrics_find(metrics, "b/scale:kernel_time");
     g_assert_true(metric_fails(scale));
     assert_fact(scale, "block", "256", "128");
@@ -248,7 +297,7 @@ static void twice_the_launches_fail_and_are_named(void)
 {
     EXPECT("b:gpu_time=regression b/step:range_time=regression b/reduce:kernel_total=regression",
            STEPS("doubled"));
-    g_autoptr(GPtrArray) metrics = judge((Interleaver){STEPS("doubled")});
+    g_autoptr(GPtrArray) metrics = judge((Setup){STEPS("doubled")});
     assert_fact(metrics_find(metrics, "b/reduce:kernel_total"), "launches", "12", "24");
 }
 
@@ -283,7 +332,7 @@ static void counts_that_vary_reveal_a_time_budget_unless_it_is_denied(void)
     Program base = {"steps-base", .fewer = 16, .refits = true};
     Program head = {"steps-base", .refits = true};
     EXPECT("", base, head);
-    g_autoptr(GPtrArray) metrics = judge((Interleaver){base, head, ITERATIONS_FIXED});
+    g_autoptr(GPtrArray) metrics = judge((Setup){base, head, ITERATIONS_FIXED});
     g_assert_true(metric_fails(metrics_find(metrics, "b:gpu_time")));
 }
 
@@ -329,9 +378,11 @@ int main(int argc, char **argv)
     ADD_TEST(a_slower_kernel_fails_and_is_named);
     ADD_TEST(a_faster_kernel_does_not_hide_a_slower_one);
     ADD_TEST(fusion_passes_under_a_new_name_or_an_old_one);
-    ADD_TEST(fusion_is_no_excuse_for_another_kernel);
-    ADD_TEST(a_removed_kernel_excuses_only_a_neighbour);
-    ADD_TEST(a_removed_kernel_excuses_only_one_of_its_neighbours);
+    ADD_TEST(slower_kernels_pass_while_vanished_launches_cover_them_all);
+    ADD_TEST(a_renamed_kernel_frees_no_time);
+    ADD_TEST(an_alias_may_give_a_name_or_a_whole_id);
+    ADD_TEST(an_autotuners_picks_are_no_time_budget_and_no_change);
+    ADD_TEST(a_span_that_waits_for_the_host_has_its_threshold);
     ADD_TEST(a_new_name_elsewhere_does_not_spoil_a_fusion);
     ADD_TEST(loading_neither_hides_a_stall_nor_looks_like_one);
     ADD_TEST(a_small_stall_fails_in_a_range_that_a_glob_chose);

@@ -77,8 +77,10 @@ static GArray *noise_values(const Noise *noise, GRand *random)
 typedef struct {
     const Noise *noise;
     guint gates, metrics;
-    double effect; /* on head */
-    double struck; /* the share of head's runs that the effect hits; 0 for all */
+    double effect;   /* on head */
+    double struck;   /* the share of head's runs that the effect hits; 0 for all */
+    bool scarce;     /* the budget is spent from the start */
+    bool only_first; /* metric has the effect */
 } Scenario;
 
 typedef struct {
@@ -103,7 +105,7 @@ static void run_process(Simulation *simulation, Side side, const guint *starts, 
         const GArray *noise = simulation->noises->pdata[metric % simulation->noises->len];
         Reading *reading = simulation->readings[side]->pdata[metric];
         reading->value = g_array_index(noise, double, (starts[metric] + time) % noise->len) *
-                         (hit ? 1 + scenario->effect : 1);
+                         (hit && !(metric && scenario->only_first) ? 1 + scenario->effect : 1);
     }
 }
 
@@ -121,7 +123,9 @@ static GPtrArray *run_gate(Simulation *simulation, double *runs)
         FOR_EACH_SIDE (side)
             run_process(simulation, side, starts, time + (side != first));
         g_assert_true(trial_add(trial, simulation->readings[SIDE_BASE],
-                                simulation->readings[SIDE_HEAD], first, false, NULL));
+                                simulation->readings[SIDE_HEAD], first, NULL));
+        g_assert_true(
+            trial_look(trial, simulation->scenario.scarce ? (Room){0} : ENDLESS_ROOM, NULL));
     }
     *runs = time;
     return trial_take_metrics(trial);
@@ -176,11 +180,12 @@ static Rates simulate(Scenario scenario)
     double gates = scenario.gates;
     Rates rates = {failed / gates, unchanged / gates, inconclusive / gates,
                    sorted_median(runs, scenario.gates), lean};
-    g_test_message("%s, %u metrics, effect %g on %g: failed %.2f%%, unchanged %.2f%%, inconclusive "
-                   "%.2f%%, median runs %g, of %u gates",
-                   scenario.noise->name, scenario.metrics, scenario.effect,
-                   scenario.struck ? scenario.struck : 1, rates.failed * 100, rates.unchanged * 100,
-                   rates.inconclusive * 100, rates.median_runs, scenario.gates);
+    g_test_message(
+        "%s%s, %u metrics, effect %g on %g: failed %.2f%%, unchanged %.2f%%, inconclusive "
+        "%.2f%%, median runs %g, of %u gates",
+        scenario.noise->name, scenario.scarce ? " with few pairs" : "", scenario.metrics,
+        scenario.effect, scenario.struck ? scenario.struck : 1, rates.failed * 100,
+        rates.unchanged * 100, rates.inconclusive * 100, rates.median_runs, scenario.gates);
     return rates;
 }
 
@@ -205,10 +210,10 @@ static void three_percent_is_caught(void)
     g_assert_cmpfloat(on_quiet.median_runs, <=, 32);
 }
 
-static void no_change_is_settled_quickly(void)
+static void no_change_is_decided_quickly(void)
 {
     Rates rates = simulate((Scenario){&quiet, 2000, 1});
-    g_assert_cmpfloat(rates.median_runs, <=, 32);
+    g_assert_cmpfloat(rates.median_runs, <=, 42);
     g_assert_cmpfloat(rates.unchanged, >=, 0.99);
 }
 
@@ -224,6 +229,35 @@ static void doubling_three_runs_in_ten_is_not_called_unchanged(void)
         g_assert_cmpfloat(simulate((Scenario){noises[i], 1000, 1, 1, 0.3}).unchanged, <=, 0.05);
 }
 
+static void doubling_a_fifth_of_the_runs_fails(void)
+{
+    g_assert_cmpfloat(simulate((Scenario){&quiet, 1000, 1, 1, 0.2}).failed, >=, 0.95);
+    g_assert_cmpfloat(simulate((Scenario){&busy, 1000, 1, 1, 0.2}).failed, >=, 0.95);
+}
+
+static void one_run_in_ten_that_takes_ten_times_as_long_fails_once_it_is_seen(void)
+{
+    g_assert_cmpfloat(simulate((Scenario){&quiet, 500, 1, 9, 0.1}).failed, >=, 0.8);
+}
+
+static void few_pairs_keep_the_promises(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++) {
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 4000, 1, .scarce = true}).failed, <=,
+                          0.01);
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 2000, 1, 0.03, .scarce = true}).unchanged,
+                          <=, 0.01);
+    }
+    g_assert_cmpfloat(simulate((Scenario){&every, 400, 200, .scarce = true}).failed, <=, 0.01);
+}
+
+static void few_pairs_find_one_slower_metric_among_two_hundred(void)
+{
+    Rates rates = simulate((Scenario){&quiet, 100, 200, 0.2, .scarce = true, .only_first = true});
+    g_assert_cmpfloat(rates.failed, >=, 0.9);
+    g_assert_cmpfloat(rates.median_runs, ==, 16);
+}
+
 /* The reported change leans by -0.35% on this noise. */
 static void stopping_early_adds_no_drift_to_the_history(void)
 {
@@ -237,9 +271,13 @@ int main(int argc, char **argv)
     ADD_TEST(no_change_fails_at_most_one_run_in_a_hundred);
     ADD_TEST(nor_with_two_hundred_metrics);
     ADD_TEST(three_percent_is_caught);
-    ADD_TEST(no_change_is_settled_quickly);
+    ADD_TEST(no_change_is_decided_quickly);
     ADD_TEST(one_and_a_half_thresholds_is_not_called_unchanged);
     ADD_TEST(doubling_three_runs_in_ten_is_not_called_unchanged);
+    ADD_TEST(doubling_a_fifth_of_the_runs_fails);
+    ADD_TEST(one_run_in_ten_that_takes_ten_times_as_long_fails_once_it_is_seen);
+    ADD_TEST(few_pairs_keep_the_promises);
+    ADD_TEST(few_pairs_find_one_slower_metric_among_two_hundred);
     ADD_TEST(stopping_early_adds_no_drift_to_the_history);
     return g_test_run();
 }

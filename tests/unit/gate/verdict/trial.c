@@ -1,7 +1,6 @@
 #include "gate/verdict/trial.h"
 
 #include "gate/model/aliases.h"
-#include "gate/verdict/judge.h"
 #include "gate/verdict/timer_resolution.h"
 #include "tests/unit/test.h"
 
@@ -12,14 +11,16 @@ typedef struct {
     double wobble; /* head is this much above and below in turn, give or take */
     const char *unit, *head_unit;
     double threshold, alpha;
-    bool out_of_time;
+    Room room; /* endless if not given */
+    double precision;
 } Setup;
 
 static Metric *try_out(Setup setup, GError **error)
 {
     GateRules rules = {.threshold = setup.threshold};
     double alpha = setup.alpha ? setup.alpha : FALSE_ALARM_BUDGET;
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, alpha});
+    g_autoptr(Trial) trial =
+        trial_new(&(TrialPlan){"b", "b", &rules, NULL, alpha, .precision = setup.precision});
     for (int pair = 0; !trial_finished(trial); pair++) {
         g_autoptr(Readings) base = record_list_new();
         g_autoptr(Readings) head = record_list_new();
@@ -27,14 +28,15 @@ static Metric *try_out(Setup setup, GError **error)
         readings_add(base, SOURCE_HARNESS, NULL, "m", setup.base, setup.unit);
         readings_add(head, SOURCE_HARNESS, NULL, "m", setup.head * wobble,
                      setup.head_unit ? setup.head_unit : setup.unit);
-        if (!trial_add(trial, base, head, pair % 2, setup.out_of_time, error))
+        if (!trial_add(trial, base, head, pair % 2, error) ||
+            !trial_look(trial, setup.room.overtime ? setup.room : ENDLESS_ROOM, error))
             return NULL;
     }
     g_autoptr(GPtrArray) metrics = trial_take_metrics(trial);
     return g_ptr_array_steal_index(metrics, 0);
 }
 
-static void clean_samples_are_decided_at_the_first_look(void)
+static void clean_samples_fail_at_ten_pairs_and_pass_at_twenty(void)
 {
     static const struct {
         Setup setup;
@@ -56,7 +58,7 @@ static void clean_samples_are_decided_at_the_first_look(void)
         g_autoptr(Metric) metric = try_out(cases[i].setup, NULL);
         g_assert_cmpint(metric->verdict, ==, cases[i].verdict);
         g_assert_cmpfloat_with_epsilon(metric->change, cases[i].change, 1e-9);
-        g_assert_cmpint(metric->pairs, ==, 10);
+        g_assert_cmpint(metric->pairs, ==, metric->verdict == VERDICT_REGRESSION ? 10 : 20);
     }
 }
 
@@ -79,20 +81,56 @@ static void noise_ends_inconclusive_unless_the_threshold_is_zero(void)
 {
     g_autoptr(Metric) gated = try_out((Setup){100, 100, 0.5, "ms", NULL, 0.02}, NULL);
     g_assert_cmpint(gated->verdict, ==, VERDICT_INCONCLUSIVE);
-    g_assert_cmpint(gated->pairs, ==, MOST_PAIRS);
     g_autoptr(Metric) open = try_out((Setup){100, 100, 0.5, "ms", NULL, 0}, NULL);
     g_assert_cmpint(open->verdict, ==, VERDICT_UNCHANGED);
 }
 
-static void a_spent_budget_still_leaves_the_pairs_to_fail(void)
+#define NO_TIME ((Room){1, 1, 1})
+
+static void a_spent_budget_leaves_four_pairs_to_pass_and_seven_to_fail(void)
 {
-    g_autoptr(Metric) slower = try_out((Setup){100, 110, 0, "ms", NULL, 0.02, 1e-4, true}, NULL);
-    g_assert_cmpint(slower->verdict, ==, VERDICT_REGRESSION);
-    g_assert_cmpint(slower->pairs, ==, 20);
-    g_autoptr(Metric) noisy = try_out((Setup){100, 100, 0.5, "ms", NULL, 0.02, 1e-4, true}, NULL);
-    g_assert_cmpint(noisy->pairs, ==, 20);
-    g_autoptr(Metric) suspect = try_out((Setup){100, 110, 0.9, "ms", NULL, 0.02, 0, true}, NULL);
-    g_assert_cmpint(suspect->pairs, >=, 66);
+    g_autoptr(Metric) same = try_out((Setup){100, 100, 0.001, "ms", NULL, 0.02, 0, NO_TIME}, NULL);
+    g_assert_cmpint(same->verdict, ==, VERDICT_UNCHANGED);
+    g_assert_cmpint(same->pairs, ==, 4);
+
+    for (int doublings = 0; doublings < 8; doublings++) {
+        double alpha = false_alarm_share(1 << doublings, 2);
+        g_autoptr(Metric) slower =
+            try_out((Setup){100, 110, 0.001, "ms", NULL, 0.02, alpha, NO_TIME}, NULL);
+        g_assert_cmpint(slower->verdict, ==, VERDICT_REGRESSION);
+        g_assert_cmpint(slower->pairs, ==, 7 + doublings);
+    }
+
+    g_autoptr(Metric) noisy = try_out((Setup){100, 110, 0.5, "ms", NULL, 0.02, 0, NO_TIME}, NULL);
+    g_assert_cmpint(noisy->verdict, ==, VERDICT_INCONCLUSIVE);
+    g_assert_cmpint(noisy->pairs, ==, 7);
+}
+
+static void only_a_suspect_gets_overtime(void)
+{
+    Room room = {0, 25, 50};
+    g_autoptr(Metric) suspect = try_out((Setup){100, 110, 0.9, "ms", NULL, 0.02, 0, room}, NULL);
+    g_autoptr(Metric) open = try_out((Setup){100, 100, 0.04, "ms", NULL, 0.02, 0, room}, NULL);
+    g_assert_cmpint(suspect->pairs, ==, 50);
+    g_assert_cmpint(open->pairs, ==, 25);
+}
+
+static void a_row_that_no_budget_could_decide_stops_early_with_its_bounds(void)
+{
+    g_autoptr(Metric) noisy = try_out((Setup){100, 100, 0.5, "ms", NULL, 0.02}, NULL);
+    g_assert_cmpint(noisy->pairs, <=, 44);
+    g_assert_cmpfloat(noisy->high, >, 0.1);
+}
+
+static void a_precision_is_measured_for(void)
+{
+    Setup gain = {100, 88, 0.02, "ms", NULL, 0.02};
+    g_autoptr(Metric) rough = try_out(gain, NULL);
+    gain.precision = 0.008;
+    g_autoptr(Metric) fine = try_out(gain, NULL);
+    g_assert_cmpfloat(rough->high - rough->low, >, 0.016);
+    g_assert_cmpfloat(fine->high - fine->low, <=, 0.016);
+    g_assert_cmpint(fine->verdict, ==, VERDICT_IMPROVEMENT);
 }
 
 static void what_cannot_be_judged_is_refused(void)
@@ -131,7 +169,7 @@ static void too_many_metrics_are_refused_at_the_first_pair(void)
     }
     g_autoptr(GError) error = NULL;
     g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &(GateRules){0}});
-    g_assert_false(trial_add(trial, readings, readings, SIDE_BASE, false, &error));
+    g_assert_false(trial_add(trial, readings, readings, SIDE_BASE, &error));
     g_assert_nonnull(strstr(error->message, "limit of 120000 metrics"));
 }
 
@@ -158,11 +196,14 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_set_nonfatal_assertions();
-    ADD_TEST(clean_samples_are_decided_at_the_first_look);
+    ADD_TEST(clean_samples_fail_at_ten_pairs_and_pass_at_twenty);
     ADD_TEST(a_rise_from_zero_is_a_difference);
     ADD_TEST(a_certain_small_change_is_said_to_be_one);
     ADD_TEST(noise_ends_inconclusive_unless_the_threshold_is_zero);
-    ADD_TEST(a_spent_budget_still_leaves_the_pairs_to_fail);
+    ADD_TEST(a_spent_budget_leaves_four_pairs_to_pass_and_seven_to_fail);
+    ADD_TEST(only_a_suspect_gets_overtime);
+    ADD_TEST(a_row_that_no_budget_could_decide_stops_early_with_its_bounds);
+    ADD_TEST(a_precision_is_measured_for);
     ADD_TEST(what_cannot_be_judged_is_refused);
     ADD_TEST(equal_samples_show_their_last_digit);
     ADD_TEST(too_many_metrics_are_refused_at_the_first_pair);

@@ -17,7 +17,8 @@ static Readings *read_folder(const char *folder, TraceRequest request, GError **
     if (!trace)
         return NULL;
     Readings *readings = record_list_new();
-    readings_add(readings, SOURCE_PROCESS, NULL, "wall", 1, UNIT_SECONDS);
+    readings_add(readings, SOURCE_PROCESS, NULL, "paused",
+                 timings_paused(trace, (Interval){0, G_MAXINT64}), UNIT_SECONDS);
     timings_read(trace, &request, readings);
     return readings;
 }
@@ -56,6 +57,12 @@ static double value(const Readings *readings, const char *pattern)
     return reading ? reading->value : 0;
 }
 
+static double launches(const Readings *readings, const char *pattern)
+{
+    const Reading *reading = find(readings, pattern);
+    return reading ? reading->launches.count : 0;
+}
+
 static gint64 nanoseconds(const Readings *readings, const char *pattern)
 {
     return llround(value(readings, pattern) * 1e9);
@@ -64,16 +71,16 @@ static gint64 nanoseconds(const Readings *readings, const char *pattern)
 static void every_way_to_launch_is_counted_in_its_own_range(void)
 {
     static const struct {
-        const char *range, *launches;
+        const char *range, *kernel;
         int count;
-    } ways[] = {{"runtime", "spill/*:launches", 1},        {"driver", "shift/*:launches", 1},
-                {"graph", "offset/*:launches", 6},         {"thread", "reduce/*:launches", 1},
-                {"child", "mark/*:launches", 1},           {"streams", "scale/*:launches", 2},
-                {"copies", "[copy to host]/*:launches", 1}};
+    } ways[] = {{"runtime", "spill/*:kernel_time", 1},        {"driver", "shift/*:kernel_time", 1},
+                {"graph", "offset/*:kernel_time", 6},         {"thread", "reduce/*:kernel_time", 1},
+                {"child", "mark/*:kernel_time", 1},           {"streams", "scale/*:kernel_time", 2},
+                {"copies", "[copy to host]/*:kernel_time", 1}};
     for (size_t i = 0; i < G_N_ELEMENTS(ways); i++) {
         g_autoptr(Readings) readings = read_recorded("everything", ways[i].range, NULL);
         for (size_t other = 0; other < G_N_ELEMENTS(ways); other++)
-            g_assert_cmpint(value(readings, ways[other].launches), ==,
+            g_assert_cmpint(launches(readings, ways[other].kernel), ==,
                             other == i ? ways[i].count : 0);
     }
 }
@@ -106,8 +113,8 @@ static void a_range_leaves_out_the_warm_up(void)
 {
     g_autoptr(Readings) all = read_recorded("steps-base", NULL, NULL);
     g_autoptr(Readings) inside = read_recorded("steps-base", "st*", NULL);
-    g_assert_cmpint(value(all, "scale/*:launches"), ==, 13);
-    g_assert_cmpint(value(inside, "scale/*:launches"), ==, 12);
+    g_assert_cmpint(launches(all, "scale/*:kernel_time"), ==, 13);
+    g_assert_cmpint(launches(inside, "scale/*:kernel_time"), ==, 12);
 }
 
 static void threads_with_ranges_of_their_own_do_not_mix(void)
@@ -143,7 +150,30 @@ static void a_cold_cache_slows_the_kernel_and_its_flush_is_in_no_figure(void)
     g_assert_cmpint(nanoseconds(readings, "gpu_time"), ==, 20);
     g_assert_cmpint(nanoseconds(readings, "gpu_span"), ==, 25);
     g_assert_cmpint(nanoseconds(readings, "r:range_time"), ==, 25);
-    g_assert_cmpint(nanoseconds(readings, "wall"), ==, 1000000000 - 200);
+    g_assert_cmpint(nanoseconds(readings, "paused"), ==, 200);
+}
+
+static void the_loop_counts_the_host_at_both_ends_of_a_pass(void)
+{
+    TraceRequest request = {.ranges = (char *[]){"r", NULL}};
+    g_autoptr(Readings) readings =
+        read_text(DEVICE "T 100\n( 1 0 r\nC 1 1\nT 300\n) 1 0\n"
+                         "T 400\n( 1 0 r\nC 1 2\nT 410\n) 1 0\nW 200 210 0 1 0\nW 420 430 0 2 0\n",
+                  request, NULL);
+    g_assert_cmpint(nanoseconds(readings, "r:range_time"), ==, 10);
+    g_assert_cmpint(nanoseconds(readings, "loop_time"), ==, 230);
+}
+
+static void time_that_a_process_was_held_counts_once_and_in_no_span(void)
+{
+    g_autoptr(GArray) stopped = g_array_new(FALSE, FALSE, sizeof(Interval));
+    g_array_append_vals(stopped, (Interval[]){{10, 60}, {250, 900}}, 2);
+    g_autoptr(Readings) readings = read_text(DEVICE "( 1 0 r\nC 1 1\nH 220 920\nC 1 2\n) 1 0\n"
+                                                    "W 200 210 0 1 0\nW 930 940 0 2 0\n",
+                                             (TraceRequest){.held = stopped}, NULL);
+    g_assert_cmpint(nanoseconds(readings, "gpu_span"), ==, 40);
+    g_assert_cmpint(nanoseconds(readings, "r:range_time"), ==, 40);
+    g_assert_cmpint(nanoseconds(readings, "paused"), ==, 750);
 }
 
 static void an_autotuners_trials_are_left_out(void)
@@ -151,7 +181,7 @@ static void an_autotuners_trials_are_left_out(void)
     g_autoptr(Readings) readings = read_recorded("do_bench", NULL, NULL);
     g_assert_null(find(readings, "iterate/grid=524288*"));
     g_assert_null(find(readings, "iterate/grid=262144*"));
-    g_assert_cmpint(value(readings, "iterate/grid=16384*:launches"), ==, 62);
+    g_assert_cmpint(launches(readings, "iterate/grid=16384*:kernel_time"), ==, 62);
 }
 
 /* Each digit is a burst of ten flushed launches in that shape, after one with no flush. */
@@ -182,8 +212,8 @@ static void only_a_return_to_a_shape_makes_trials_of_a_sweep(void)
         g_autoptr(Readings) readings = read_text(text, (TraceRequest){0}, NULL);
         g_test_message("%s", runs[i].bursts);
         for (int grid = 1; grid <= 3; grid++) {
-            g_autofree char *id = g_strdup_printf("k/grid=%d,*:launches", grid);
-            g_assert_cmpint(value(readings, id), ==, 11 * runs[i].kept[grid - 1]);
+            g_autofree char *id = g_strdup_printf("k/grid=%d,*:kernel_time", grid);
+            g_assert_cmpint(launches(readings, id), ==, 11 * runs[i].kept[grid - 1]);
         }
     }
 }
@@ -205,7 +235,7 @@ static void names_do_not_hold_a_files_hash(void)
 static void a_process_that_calls_exit_directly_loses_nothing(void)
 {
     g_autoptr(Readings) readings = read_recorded("ending-_exit", NULL, NULL);
-    g_assert_cmpint(value(readings, "scale/*:launches"), ==, 10);
+    g_assert_cmpint(launches(readings, "scale/*:kernel_time"), ==, 10);
 }
 
 static void assert_refused(Readings *readings, GError *error, const char *cause)
@@ -264,5 +294,7 @@ int main(int argc, char **argv)
     ADD_TEST(names_do_not_hold_a_files_hash);
     ADD_TEST(a_process_that_calls_exit_directly_loses_nothing);
     ADD_TEST(each_loss_is_an_error_with_its_cause);
+    ADD_TEST(time_that_a_process_was_held_counts_once_and_in_no_span);
+    ADD_TEST(the_loop_counts_the_host_at_both_ends_of_a_pass);
     return g_test_run();
 }

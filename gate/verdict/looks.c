@@ -1,0 +1,75 @@
+#include "gate/verdict/looks.h"
+
+#include "gate/verdict/statistics.h"
+
+#include <math.h>
+
+/* The early looks get the most, since few pairs can show little at a strict level. A quarter is
+ * kept back for what a coin cannot cancel: two builds of one source are never placed quite alike.
+ */
+static const struct {
+    guint pairs;
+    double share;
+} usual[] = {{USUAL_PAIRS, 0.10}, {14, 0.18},  {20, 0.09},  {30, 0.08},        {44, 0.06},
+             {66, 0.06},          {100, 0.06}, {150, 0.05}, {MOST_PAIRS, 0.07}};
+
+#define FOR_EACH_USUAL(i) for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
+
+guint looks_fewest(const Looks *looks)
+{
+    return looks->scarce ? unanimity_fewest_pairs(looks->alpha) : USUAL_PAIRS;
+}
+
+guint looks_next(const Looks *looks, guint pairs)
+{
+    if (looks->scarce && pairs < looks_fewest(looks))
+        return MAX(pairs + 1, STUDENT_FEWEST);
+    FOR_EACH_USUAL(i)
+    {
+        if (usual[i].pairs > pairs)
+            return usual[i].pairs;
+    }
+    return MOST_PAIRS;
+}
+
+/* What the plan has spent by the time that there are this many pairs. With scarce pairs, that is
+ * nearly everything on the first count that can fail, and the rest at the end. */
+static double spent_by(const Looks *looks, guint pairs)
+{
+    if (looks->scarce && pairs >= MOST_PAIRS)
+        return looks->alpha;
+    if (looks->scarce)
+        return pairs < looks_fewest(looks)
+                   ? 0
+                   : fmin(ldexp(1, -(int)looks_fewest(looks)), looks->alpha);
+    double share = 0;
+    FOR_EACH_USUAL(i)
+    share += usual[i].pairs <= pairs ? usual[i].share : 0;
+    return share * looks->alpha;
+}
+
+/* The last look has all that is left, and waits until a unanimous regression could win with that,
+ * even beside a gain. */
+static bool is_last(const Looks *looks, guint before, guint pairs, Room room)
+{
+    double left = spent_by(looks, MOST_PAIRS) - spent_by(looks, before);
+    return pairs >= MOST_PAIRS || looks->count + 1 == MOST_LOOKS ||
+           pairs >= MAX(room.overtime, unanimity_fewest_pairs(left / 2));
+}
+
+Look *looks_take(Looks *looks, guint pairs, Room room)
+{
+    if (looks->count == 0)
+        looks->scarce = pairs < USUAL_PAIRS && room.budget < USUAL_PAIRS;
+    guint before = looks->count ? looks->taken[looks->count - 1].pairs : 0;
+    bool late =
+        looks->count && (pairs >= room.overtime || (pairs >= room.budget && !looks->overdue));
+    if (pairs < looks_next(looks, before) && !late)
+        return NULL;
+
+    bool last = is_last(looks, before, pairs, room);
+    double alpha = spent_by(looks, last ? MOST_PAIRS : pairs) - spent_by(looks, before);
+    looks->overdue = pairs >= room.budget;
+    looks->taken[looks->count] = (Look){pairs, alpha, last};
+    return &looks->taken[looks->count++];
+}

@@ -1,0 +1,171 @@
+#include "gate/verdict/stopping.h"
+
+#include "gate/kernels/gating.h"
+#include "gate/verdict/judge.h"
+#include "util/list.h"
+
+#include <math.h>
+
+/* Ten pairs overlook a slowdown that strikes a fifth of the runs 11 times in 100, and these once.
+ */
+#define THOROUGH_PAIRS 20
+
+/* A row gives up when even all the pairs that it has time for would leave an interval of this many
+ * thresholds to each side. */
+#define HOPELESS_THRESHOLDS 2
+
+typedef struct {
+    const StoppingRule *rule;
+    const Looks *looks;
+    const Look *look;
+    bool failed; /* some metric is known to have */
+} Stopping;
+
+/* Of the total that the program prints, if it does, and else of its wall time. */
+static void set_phase_shares(GPtrArray *metrics)
+{
+    double wall = NAN, total = NAN;
+    FOR_EACH (const Metric, metric, metrics) {
+        const char *measure = metric_measure(metric);
+        if (metric->source == SOURCE_PROCESS && g_str_equal(measure, "wall"))
+            wall = metric->value[SIDE_HEAD];
+        if (metric->source == SOURCE_PHASE && g_ascii_strcasecmp(measure, "total") == 0)
+            total = fmax(total, metric->value[SIDE_HEAD]);
+    }
+    FOR_EACH (Metric, metric, metrics) {
+        if (metric->source == SOURCE_PHASE)
+            metric->share = metric->value[SIDE_HEAD] / (isnan(total) ? wall : total);
+    }
+}
+
+/* A phase that hovers about a print threshold must not keep the run from a verdict. */
+static void excuse_if_fitful(Metric *metric)
+{
+    guint pairs = metric->samples.first->len;
+    guint seen = metric_count(metric, SIDE_BASE) + metric_count(metric, SIDE_HEAD);
+    if (metric->source == SOURCE_PHASE && metric->gated && seen < 2 * pairs &&
+        metric->verdict == VERDICT_INCONCLUSIVE &&
+        !(metric_worsening(metric) >= metric->threshold)) {
+        metric->gated = false;
+        metric_set_note(metric, "printed in %u of %u runs", seen, 2 * pairs);
+    }
+}
+
+static double half_width(const Metric *metric)
+{
+    return (metric->high - metric->low) / 2;
+}
+
+static bool is_hopeless(const Stopping *stopping, const Metric *metric)
+{
+    guint pairs = stopping->look->pairs, most = MIN(stopping->rule->room.budget, MOST_PAIRS);
+    double at_the_end = half_width(metric) * sqrt((double)pairs / most);
+    return pairs >= THOROUGH_PAIRS && metric->threshold > 0 &&
+           at_the_end + fmin(metric_worsening(metric), 0) > HOPELESS_THRESHOLDS * metric->threshold;
+}
+
+/* The host's noise is no reason to go on once something is known to be slower. */
+static bool is_awaited(const Stopping *stopping, const Metric *metric, Outlook outlook)
+{
+    if (metric->standing == STANDING_WATCHED)
+        return outlook >= OUTLOOK_LIKELY && !stopping->failed;
+    return metric->standing != STANDING_VOID && !(metric->backstop && stopping->failed);
+}
+
+static bool needs_more(const Stopping *stopping, const Metric *metric, Outlook outlook)
+{
+    guint pairs = stopping->look->pairs;
+    Room room = stopping->rule->room;
+    if (!metric->gated || stopping->look->last)
+        return false;
+    if (stopping->rule->precision > 0 && pairs < room.budget && metric->standing == STANDING_FULL &&
+        !metric->backstop && half_width(metric) > stopping->rule->precision)
+        return true;
+    if (metric->verdict != VERDICT_INCONCLUSIVE || !is_awaited(stopping, metric, outlook))
+        return false;
+    if (outlook == OUTLOOK_HARMLESS) /* it may yet be shown to be a gain */
+        return pairs < room.budget && !stopping->looks->scarce;
+    if (outlook == OUTLOOK_UNANIMOUS || pairs < looks_fewest(stopping->looks))
+        return true;
+    if (outlook >= OUTLOOK_SUSPECT)
+        return pairs < room.overtime;
+    return pairs < room.budget && !is_hopeless(stopping, metric);
+}
+
+static bool is_too_soon(const Stopping *stopping)
+{
+    const StoppingRule *rule = stopping->rule;
+    guint least = MIN(rule->least_pairs, rule->room.budget);
+    if (!stopping->failed && rule->room.ample >= THOROUGH_PAIRS)
+        least = MAX(least, THOROUGH_PAIRS);
+    return stopping->look->pairs < least && !stopping->look->last;
+}
+
+static Outlook judge(Metric *metric, const Looks *looks)
+{
+    Outlook outlook = metric_judge(metric, looks);
+    excuse_if_fitful(metric);
+    if (metric->standing == STANDING_DOUBTED && metric->verdict == VERDICT_UNCHANGED)
+        metric->standing = STANDING_VOID;
+    if (metric->standing == STANDING_VOID)
+        metric->verdict = VERDICT_INCONCLUSIVE;
+    return outlook;
+}
+
+/* For an inconclusive metric that will get no more pairs. */
+static void conclude(Metric *metric, Outlook outlook)
+{
+    /* Without a threshold, or a base to take it of, no bound is ever tight enough. */
+    bool unbounded = metric->threshold == 0 || (isnan(metric->change) && metric->pairs > 0);
+    if (metric->standing >= STANDING_DOUBTED || !metric->better)
+        return;
+    if (outlook == OUTLOOK_HARMLESS || unbounded) {
+        metric->verdict = VERDICT_UNCHANGED;
+    } else if (metric->gated && metric->standing == STANDING_WATCHED && outlook < OUTLOOK_LIKELY) {
+        metric->gated = false;
+        if (!metric->note)
+            metric_set_note(metric, "too noisy to gate");
+    }
+}
+
+static void share_out(Look *look, const GPtrArray *metrics)
+{
+    guint gated = 0;
+    FOR_EACH (const Metric, metric, metrics)
+        gated += metric->gated;
+    look->unanimity = unanimity_among(metrics, look->pairs, look->alpha);
+    look->each = (look->alpha - look->unanimity.chance) / MAX(gated, 1);
+}
+
+bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
+{
+    Look *look = &looks->taken[looks->count - 1];
+    Stopping stopping = {rule, looks, look};
+    share_out(look, metrics);
+
+    g_autofree Outlook *outlooks = g_new(Outlook, metrics->len);
+    for (guint i = 0; i < metrics->len; i++) {
+        Metric *metric = metrics->pdata[i];
+        outlooks[i] = judge(metric, looks);
+        stopping.failed = stopping.failed || metric_fails(metric);
+        /* Nothing overrules a harness's metric, so the thousands after it need not be judged yet.
+         */
+        if (metric->source == SOURCE_HARNESS && needs_more(&stopping, metric, outlooks[i]))
+            return false;
+    }
+    set_phase_shares(metrics);
+    kernels_weigh(metrics, rule->rules);
+
+    if (is_too_soon(&stopping))
+        return false;
+    for (guint i = 0; i < metrics->len; i++) {
+        if (needs_more(&stopping, metrics->pdata[i], outlooks[i]))
+            return false;
+    }
+    for (guint i = 0; i < metrics->len; i++) {
+        Metric *metric = metrics->pdata[i];
+        if (metric->verdict == VERDICT_INCONCLUSIVE)
+            conclude(metric, outlooks[i]);
+    }
+    return true;
+}

@@ -1,0 +1,16 @@
+/* Whether a trial has had enough pairs. */
+#pragma once
+
+#include "gate/verdict/looks.h"
+#include "gate/verdict/rules.h"
+
+typedef struct {
+    const GateRules *rules;
+    Room room;
+    guint least_pairs; /* go on for at least this many, time allowing */
+    double precision;  /* and until each gated change is known this well; 0 for any */
+} StoppingRule;
+
+/* Judges a trial's metrics at its latest look, whose chance of a false alarm it shares out among
+ * them. True if the trial may stop here, and then every metric has its final verdict. */
+bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics);

@@ -1,0 +1,229 @@
+/* Measured work is what is launched inside a measured range or, if none is named, all work. It is
+ * launched only during a turn, and a turn ends only with the GPU idle, so no two processes' work
+ * ever overlaps. Once a turn has lasted long enough, it ends at the first of these:
+ *
+ *   - the start of a pass, where we wait for the GPU ourselves;
+ *   - a launch, if the program has just waited for all of its work.
+ *
+ * A program that leaves the GPU idle outside a range gives its turn back, to go on beside others.
+ */
+#include "helpers/tracer/tracer.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* In nanoseconds. Turns grow with the time had so far, so that a long program does not need many.
+ */
+#define SHORTEST_TURN 2000000
+#define TURN_GROWTH 64
+
+/* A process's threads all wake when it is resumed. This lets them go back to sleep. */
+#define SETTLING_NANOSECONDS 300000
+
+#define IDLE_TICKS 4
+
+static struct {
+    pthread_mutex_t lock;
+    const char *folder; /* NULL if it takes no turns */
+
+    bool mine, whole;    /* it has a turn, and keeps that to its end */
+    uint64_t began, had; /* this turn's start, and the length of the earlier ones */
+
+    int passes, calls, captures; /* under way */
+    bool busy;                   /* work may be unfinished */
+    CUstream stream;             /* of all the kernels in that, or ANY_STREAM */
+    bool computing;              /* there are kernels in it */
+    uint64_t launches;
+    unsigned quiet; /* ticks since the last call */
+} turn = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static _Thread_local uint64_t launches_before_sync;
+
+static void leave_to_parent(void)
+{
+    turn.folder = NULL;
+}
+
+__attribute__((constructor)) static void find_folder(void)
+{
+    turn.folder = getenv(TRACER_TURNS_VARIABLE);
+    pthread_atfork(NULL, NULL, leave_to_parent);
+}
+
+bool turns_wanted(void)
+{
+    return turn.folder;
+}
+
+static int open_pipe(const char *name, int flags)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", turn.folder, name);
+    return open(path, flags | O_CLOEXEC);
+}
+
+static bool say(char word)
+{
+    int pipe = open_pipe(TURN_ASK_PIPE, O_WRONLY);
+    bool said = write(pipe, &word, 1) == 1;
+    close(pipe);
+    if (turn.mine)
+        turn.had += output_time() - turn.began;
+    turn.mine = false;
+    return said;
+}
+
+static bool await_grant(TurnGrant *grant)
+{
+    int pipe = open_pipe(TURN_GO_PIPE, O_RDONLY);
+    ssize_t count;
+    while ((count = read(pipe, grant, sizeof *grant)) < 0 && errno == EINTR)
+        continue;
+    close(pipe);
+    return count == sizeof *grant;
+}
+
+/* The thread is moved and not pinned, since any thread that it starts would be pinned too. */
+static void move_to(int cpu)
+{
+    cpu_set_t allowed, one;
+    CPU_ZERO(&one);
+    CPU_SET(cpu, &one);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || !CPU_ISSET(cpu, &allowed))
+        return;
+    sched_setaffinity(0, sizeof one, &one);
+    for (uint64_t start = output_time(); output_time() - start < SETTLING_NANOSECONDS;)
+        sched_yield();
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+static void note_idle(void)
+{
+    turn.busy = turn.computing = false;
+}
+
+static void take_turn(void)
+{
+    int saved = errno;
+    if (turn.launches)
+        calls_synchronize();
+    note_idle();
+    sharing_end();
+
+    uint64_t asked = output_time();
+    TurnGrant grant = {0};
+    if (say(TURN_ASK) && await_grant(&grant))
+        move_to(grant.cpu);
+    else
+        output_fault("a process could not wait for its turn: say `at_once: 1`");
+    turn.mine = true;
+    turn.quiet = 0;
+    turn.whole = grant.whole;
+    turn.began = output_time();
+    output_line(TRACE_HELD, NUMBERS(asked, turn.began), NULL);
+    errno = saved;
+}
+
+static bool has_had_enough(void)
+{
+    uint64_t lasted = output_time() - turn.began;
+    return !turn.whole && lasted >= SHORTEST_TURN && lasted >= turn.had / TURN_GROWTH;
+}
+
+/* Nothing runs while a graph is captured, and waiting for the GPU would spoil the capture. */
+void turns_pass_begins(void)
+{
+    if (!turn.folder)
+        return;
+    pthread_mutex_lock(&turn.lock);
+    if (!turn.captures && (!turn.mine || (!turn.passes && has_had_enough())))
+        take_turn();
+    turn.passes++;
+    pthread_mutex_unlock(&turn.lock);
+}
+
+void turns_pass_ends(void)
+{
+    if (!turn.folder)
+        return;
+    pthread_mutex_lock(&turn.lock);
+    turn.passes--;
+    turn.quiet = 0;
+    pthread_mutex_unlock(&turn.lock);
+}
+
+static void before_work(CallKind kind, CUstream stream)
+{
+    bool measured = turn.passes || !ranges_named();
+    if (measured && (!turn.mine || (!turn.busy && has_had_enough())))
+        take_turn();
+    else if (!turn.mine)
+        sharing_begin(kind == CALL_EVENT);
+
+    turn.busy = true;
+    turn.launches++;
+    if (stream != ANY_STREAM) {
+        turn.stream = !turn.computing || turn.stream == stream ? stream : ANY_STREAM;
+        turn.computing = true;
+    }
+}
+
+void turns_call_begins(CallKind kind, CUstream stream)
+{
+    if (!turn.folder)
+        return;
+    pthread_mutex_lock(&turn.lock);
+    turn.calls++;
+    turn.captures += kind == CALL_CAPTURE_BEGIN;
+    if ((kind == CALL_LAUNCH || kind == CALL_EVENT) && !turn.captures)
+        before_work(kind, stream);
+    launches_before_sync = turn.launches;
+    pthread_mutex_unlock(&turn.lock);
+}
+
+void turns_call_ends(CallKind kind, CUstream stream)
+{
+    if (!turn.folder)
+        return;
+    pthread_mutex_lock(&turn.lock);
+    turn.calls--;
+    turn.quiet = 0;
+    turn.captures -= kind == CALL_CAPTURE_END && turn.captures;
+
+    bool all = kind == CALL_SYNC_ALL ||
+               (kind == CALL_SYNC_STREAM && (!turn.computing || turn.stream == stream));
+    if (all && launches_before_sync == turn.launches)
+        note_idle();
+    if (all || kind == CALL_SYNC_EVENT)
+        sharing_end();
+    pthread_mutex_unlock(&turn.lock);
+}
+
+bool turns_tick(void)
+{
+    if (pthread_mutex_trylock(&turn.lock) != 0)
+        return false;
+    if (!turn.calls && turn.quiet++ > 0)
+        sharing_end();
+    if (turn.mine && !turn.whole && !turn.busy && !turn.passes && turn.quiet >= IDLE_TICKS)
+        say(TURN_DONE);
+    bool free = !turn.mine;
+    pthread_mutex_unlock(&turn.lock);
+    return free;
+}
+
+void turns_finish(void)
+{
+    if (!turn.folder || pthread_mutex_trylock(&turn.lock) != 0)
+        return;
+    sharing_end();
+    if (turn.mine)
+        say(TURN_DONE);
+    pthread_mutex_unlock(&turn.lock);
+}

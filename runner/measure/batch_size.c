@@ -1,0 +1,70 @@
+#include "runner/measure/batch_size.h"
+
+#include "gate/verdict/looks.h"
+#include "runner/machine/memory.h"
+#include "util/list.h"
+#include "util/log.h"
+
+#include <math.h>
+
+/* The share of the free memory, on the GPU and on the host, that a batch may plan to take. */
+#define USABLE_MEMORY 0.8
+
+/* Quicker programs are mostly CUDA's start-up, at which copies would only get in each other's way.
+ */
+#define SLOW_START_SECONDS 2.0
+
+bool batch_needs_whole_turns(const Benchmark *benchmark)
+{
+    return benchmark->format || benchmark->phases->len;
+}
+
+/* Probes watch these files and servers for one execution at a time. */
+static bool is_watched_from_outside(const Benchmark *benchmark)
+{
+    bool files = benchmark->results;
+    FOR_EACH_TEXT (output, benchmark->output)
+        files = files || !(g_str_equal(output, "stdout") || g_str_equal(output, "stderr"));
+    FOR_EACH (const Phase, phase, benchmark->phases)
+        files = files || phase->log;
+    return files || benchmark->service.start;
+}
+
+/* Why the processes cannot take turns, or NULL. */
+static const char *obstacle(const Benchmark *benchmark, const WarmUp *warm_up)
+{
+    if (is_watched_from_outside(benchmark))
+        return "it has a service, or writes files that are read";
+    if (warm_up->load.processes > 1)
+        return "it uses the GPU from several processes, which cannot be held at one point";
+    if (batch_needs_whole_turns(benchmark) && benchmark->at_once < 0)
+        return "its own timers might count the time that it is held";
+    return NULL;
+}
+
+static double that_fit(const BenchmarkRow *row, const WarmUp *warm_up, guint arms)
+{
+    double cpus = (double)row->arms[1].comparison->hardware.usable_cpus;
+    double processes =
+        USABLE_MEMORY * fmin(1 / warm_up->load.memory, memory_available() / warm_up->memory);
+    return fmin(processes / arms, warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
+}
+
+guint batch_size(const BenchmarkRow *row, const WarmUp *warm_up)
+{
+    const Benchmark *benchmark = row->benchmark;
+    guint arms = 0;
+    for (guint arm = 0; arm < row->arm_count; arm++)
+        arms += !row->arms[arm].absent;
+    if (!benchmark->gpu || benchmark->at_once == 1 || arms < 2)
+        return 0;
+
+    const char *reason = obstacle(benchmark, warm_up);
+    double pairs =
+        benchmark->at_once > 0 ? (double)benchmark->at_once / arms : that_fit(row, warm_up, arms);
+    if (!reason && pairs >= 1)
+        return (guint)fmin(pairs, USUAL_PAIRS);
+    log_line("%s: one process at a time, since %s", row->name,
+             reason ? reason : "there is no room for more");
+    return 0;
+}

@@ -1,0 +1,28 @@
+/* Runs a row's arms over and over, and enters the pairs in their trials. */
+#pragma once
+
+#include "gate/verdict/trial.h"
+#include "runner/measure/pace.h"
+#include "runner/measure/warm_up.h"
+#include "runner/workspace/page_cache.h"
+
+typedef struct {
+    const BenchmarkRow *row;
+    ProbeSet *probes;
+    PageCache *page_cache; /* may be NULL */
+    TrialPlan plan;
+    const char *title; /* for progress */
+    GRand *coin;
+    Pace pace;
+    WarmUp warm_up;
+    guint batch; /* as from batch_size; it shrinks if the processes turn out to collide */
+    guint retaken;
+
+    Trial **trials; /* by arm; none for arm 0 */
+    guint pairs;    /* in the longest of them */
+} PairTaker;
+
+/* Starts new trials, and goes on until each is finished or has `most` pairs. */
+bool take_pairs(PairTaker *taker, guint most, GError **error);
+
+void drop_trials(PairTaker *taker);

@@ -1,0 +1,304 @@
+#include "runner/measure/turns.h"
+
+#include "helpers/tracer/protocol.h"
+#include "runner/gpu/trace.h"
+#include "runner/process/cancel.h"
+#include "runner/process/family.h"
+#include "util/file.h"
+#include "util/list.h"
+#include "util/log.h"
+
+#include <fcntl.h>
+#include <math.h>
+#include <sched.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define SLICE_SECONDS 0.15
+#define POLL_MILLISECONDS 5
+
+typedef enum {
+    FREE,    /* it is loading, ending, or doing anything else that is not measured */
+    WAITING, /* for a turn */
+    PLAYING,
+    OVER,
+} Activity;
+
+typedef struct {
+    Execution *execution;
+    Job *job; /* NULL before it starts and once it is over */
+    Activity activity;
+    Descriptor ask, go, lock;
+    gint64 stopped; /* when, in nanoseconds */
+    double ran;     /* seconds */
+} Player;
+
+typedef struct {
+    const TurnRules *rules;
+    Player *players;
+    guint count;
+    Census *census;
+    TurnGrant grant;
+    bool begun; /* some turn has been given */
+} Table;
+
+#define FOR_EACH_PLAYER(player, table)                                                             \
+    for (Player *player = (table)->players; player < (table)->players + (table)->count; player++)
+
+guint *shuffled(guint count, GRand *coin)
+{
+    guint *order = g_new(guint, count);
+    for (guint i = 0; i < count; i++) {
+        guint at = g_rand_int_range(coin, 0, (gint32)i + 1);
+        order[i] = at < i ? order[at] : i;
+        order[at] = i;
+    }
+    return order;
+}
+
+static gint64 nanoseconds_now(void)
+{
+    return g_get_real_time() * 1000;
+}
+
+/* Opened for both reading and writing, a pipe never blocks either end and never reaches its end. */
+static bool make_pipe(const Execution *execution, const char *name, Descriptor *pipe,
+                      GError **error)
+{
+    g_autofree char *path = g_build_filename(execution->scratch, name, NULL);
+    return (mkfifo(path, 0600) == 0 &&
+            (*pipe = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)) >= 0) ||
+           fail_errno(error, "cannot make %s", path);
+}
+
+/* An arm's executions share the lock of its first, which is that one's scratch folder. */
+static bool start(Table *table, Player *player, GError **error)
+{
+    Execution *execution = player->execution;
+    const Player *first = table->players;
+    while (first->execution->arm != execution->arm)
+        first++;
+    execution_setenv(execution, TRACER_TURNS_VARIABLE, execution->scratch);
+    execution_setenv(execution, TRACER_LOCK_VARIABLE, first->execution->scratch);
+    player->lock = open(first->execution->scratch, O_RDONLY | O_CLOEXEC);
+
+    Process process = execution_process(execution);
+    return make_pipe(execution, TURN_ASK_PIPE, &player->ask, error) &&
+           make_pipe(execution, TURN_GO_PIPE, &player->go, error) &&
+           (player->job = job_start(&process, &execution->outcome, error));
+}
+
+static GArray *launchers_of(const GPtrArray *group)
+{
+    GArray *launchers = g_array_new(FALSE, FALSE, sizeof(pid_t));
+    FOR_EACH (const Player, player, group) {
+        if (player->job)
+            g_array_append_vals(launchers, &(pid_t){job_pid(player->job)}, 1);
+    }
+    return launchers;
+}
+
+static bool resume(Table *table, GPtrArray *group, GError **error)
+{
+    g_autoptr(GArray) launchers = launchers_of(group);
+    gint64 now = nanoseconds_now();
+    families_resume(table->census, (pid_t *)launchers->data, launchers->len);
+    FOR_EACH (Player, player, group) {
+        if (player->job)
+            g_array_append_vals(player->execution->held, &(Interval){player->stopped, now}, 1);
+        else if (!start(table, player, error))
+            return false;
+    }
+    return true;
+}
+
+static void stop(Table *table, GPtrArray *group)
+{
+    g_autoptr(GArray) launchers = launchers_of(group);
+    gint64 now = nanoseconds_now();
+    families_stop(table->census, (pid_t *)launchers->data, launchers->len);
+    FOR_EACH (Player, player, group)
+        player->stopped = now;
+}
+
+/* Takes in what it has said and printed in the last `seconds`. */
+static bool attend(const Table *table, Player *player, double seconds, GError **error)
+{
+    if (!player->job)
+        return true;
+    for (char word; read(player->ask, &word, 1) == 1;)
+        player->activity = word == TURN_ASK ? WAITING : FREE;
+    player->ran += seconds;
+    bool late = player->ran > table->rules->timeout;
+    if (job_attend(player->job) && !late)
+        return true;
+    player->activity = OVER;
+    return job_finish(g_steal_pointer(&player->job), late ? table->rules->timeout : 0, error);
+}
+
+/* An autotuner that is timing something holds the lock, and is not to be stopped meanwhile. */
+static bool may_stop(const Player *player)
+{
+    return flock(player->lock, LOCK_SH | LOCK_NB) == 0;
+}
+
+static bool any_in(const GPtrArray *group, Activity activity)
+{
+    FOR_EACH (const Player, player, group) {
+        if (player->activity == activity)
+            return true;
+    }
+    return false;
+}
+
+static void await_news(const GPtrArray *group, int milliseconds)
+{
+    g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+    g_array_append_vals(waits, &(struct pollfd){cancel_descriptor(), POLLIN}, 1);
+    FOR_EACH (const Player, player, group) {
+        struct pollfd own[JOB_WAITS + 1] = {{player->ask, POLLIN}};
+        if (player->job) {
+            job_waits(player->job, own + 1);
+            g_array_append_vals(waits, own, G_N_ELEMENTS(own));
+        }
+    }
+    poll((struct pollfd *)waits->data, waits->len, milliseconds);
+}
+
+/* Lets some players of one arm run while any is in `activity`, but not much longer than `seconds`.
+ */
+static bool let_run(Table *table, GPtrArray *group, Activity activity, double seconds,
+                    GError **error)
+{
+    const Player *first = group->pdata[0];
+    SideDir *dir = first->execution->dir;
+    if (!side_dir_enter(dir, error) || !resume(table, group, error))
+        return false;
+
+    g_autoptr(GTimer) timer = g_timer_new();
+    for (double ran = 0, before; any_in(group, activity) && (ran < seconds || !may_stop(first));) {
+        await_news(group, isinf(seconds) ? 1000 : POLL_MILLISECONDS);
+        before = ran;
+        ran = g_timer_elapsed(timer, NULL);
+        FOR_EACH (Player, player, group) {
+            if (!cancel_check(error) || !attend(table, player, ran - before, error))
+                return fail_within(error, "on %s: ", dir->name);
+        }
+    }
+    stop(table, group);
+    flock(first->lock, LOCK_UN);
+    return true;
+}
+
+static guint count_in(const Table *table, Activity activity)
+{
+    guint count = 0;
+    FOR_EACH_PLAYER(player, table)
+    count += player->activity == activity;
+    return count;
+}
+
+/* With one process an arm, the coin is enough to make the arms alike, and nothing is sliced. */
+static bool give_slices(Table *table, GError **error)
+{
+    guint arms = table->rules->arms;
+    g_autofree guint *order = shuffled(arms, table->rules->coin);
+    for (guint i = 0; i < arms; i++) {
+        g_autoptr(GPtrArray) group = g_ptr_array_new();
+        FOR_EACH_PLAYER(player, table)
+        {
+            if (player->activity == FREE &&
+                player->execution->arm == table->players[order[i]].execution->arm)
+                g_ptr_array_add(group, player);
+        }
+        if (group->len &&
+            !let_run(table, group, FREE, table->count > arms ? SLICE_SECONDS : INFINITY, error))
+            return false;
+    }
+    return true;
+}
+
+static bool give_turn(Table *table, Player *player, GError **error)
+{
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, player);
+    player->activity = PLAYING;
+    if (write(player->go, &table->grant, sizeof table->grant) != sizeof table->grant)
+        return fail_errno(error, "cannot give a process its turn");
+    return let_run(table, alone, PLAYING, INFINITY, error);
+}
+
+static bool give_turns(Table *table, GError **error)
+{
+    guint arms = table->rules->arms;
+    g_autofree guint *pairs = shuffled(table->count / arms, table->rules->coin);
+    table->begun = true;
+    for (guint pair = 0; pair < table->count / arms; pair++) {
+        g_autofree guint *order = shuffled(arms, table->rules->coin);
+        for (guint i = 0; i < arms; i++) {
+            Player *player = &table->players[pairs[pair] * arms + order[i]];
+            if (player->activity == WAITING && !give_turn(table, player, error))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* Turns begin when all are ready. After that a few stragglers, or early finishers, hold nobody up.
+ */
+static bool play(Table *table, GError **error)
+{
+    while (count_in(table, OVER) < table->count) {
+        if (!give_slices(table, error))
+            return false;
+        guint free = count_in(table, FREE), waiting = count_in(table, WAITING);
+        if ((table->begun ? free < waiting : free == 0) && !give_turns(table, error))
+            return false;
+        log_status("%s: %u processes are %s", table->players->execution->row->name, free + waiting,
+                   table->begun ? "taking turns" : "starting");
+    }
+    return true;
+}
+
+/* Every turn is on one CPU, whose speed then all share. The first ones tend to take interrupts. */
+static int last_cpu(void)
+{
+    cpu_set_t allowed;
+    int cpu = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_SETSIZE - 1 : 0;
+    while (cpu > 0 && !CPU_ISSET(cpu, &allowed))
+        cpu--;
+    return cpu;
+}
+
+static void table_clear(Table *table)
+{
+    FOR_EACH_PLAYER(player, table)
+    {
+        if (player->job)
+            job_kill(player->job);
+    }
+    FOR_EACH_PLAYER(player, table)
+    {
+        if (player->job)
+            job_finish(player->job, 0, NULL);
+        descriptor_close(&player->ask);
+        descriptor_close(&player->go);
+        descriptor_close(&player->lock);
+    }
+    census_free(table->census);
+    g_free(table->players);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
+
+bool turns_run(GPtrArray *executions, const TurnRules *rules, GError **error)
+{
+    g_auto(Table) table = {rules,
+                           g_new(Player, executions->len),
+                           executions->len,
+                           census_new(),
+                           {last_cpu(), rules->whole}};
+    for (guint i = 0; i < table.count; i++)
+        table.players[i] = (Player){executions->pdata[i], .ask = -1, .go = -1, .lock = -1};
+    return play(&table, error);
+}

@@ -1,0 +1,25 @@
+/* Start together, take turns.
+ *
+ * A GPU program may load for ten seconds and then work for a tenth of one, on a host whose speed
+ * wanders. So many are started at once, and the tracer holds each where its measured work begins.
+ * Then they get the machine one after another, a few milliseconds each, with all others stopped.
+ *
+ * Only one arm can be at the fixed path, so only one arm's processes ever run at a time. While
+ * they load, the arms alternate in short slices, which gives them the same host. */
+#pragma once
+
+#include "runner/measure/probe.h"
+
+typedef struct {
+    guint arms;     /* each so many executions, one of each arm, take their turns side by side */
+    double timeout; /* for the time in which one is not stopped */
+    bool whole;     /* each has a single turn, from its first measured work to its last */
+    GRand *coin;
+} TurnRules;
+
+/* Runs their commands, and sets each one's `outcome` and `held`. The first to fail ends them all.
+ */
+bool turns_run(GPtrArray *executions, const TurnRules *rules, GError **error);
+
+/* The numbers below `count` in a random order, in which any two are in the order of a fair coin. */
+guint *shuffled(guint count, GRand *coin);

@@ -1,0 +1,215 @@
+"""Processes that start together and take turns: the real tracer, on a stand-in for the driver."""
+
+import json
+import signal
+import subprocess
+import textwrap
+import time
+from itertools import groupby, pairwise
+from pathlib import Path
+
+import pytest
+from conftest import BUILD, ROOT
+
+FAKE_CUDA = BUILD / "tests" / "libfake-cuda.so"
+pytestmark = pytest.mark.skipif(not FAKE_CUDA.exists(), reason="the tracer was not built")
+
+PRELUDE = """\
+import ctypes, fcntl, json, os, sys, time
+cuda = ctypes.CDLL("libcuda.so.1")
+cuda.fake_launch.restype = ctypes.c_uint64
+HERE, GPU = os.getcwd(), os.environ["FAKE_GPU"]
+SIDE = open("side").read()
+TOGETHER = "NOISEGATE_TURNS" in os.environ
+COST = 2_600_000 if SIDE == "slower" else 2_500_000
+
+def launch(name, nanoseconds=COST):
+    start = cuda.fake_launch(name.encode(), nanoseconds)
+    note = {"pid": os.getpid(), "name": name, "start": start, "end": start + nanoseconds}
+    note |= {"at_home": open(HERE + "/side").read() == SIDE, "together": TOGETHER}
+    with open(GPU + "/launches", "a") as log:
+        log.write(json.dumps(note) + "\\n")
+
+def steps():
+    for _ in range(3):
+        cuda.fake_push(b"step")
+        launch("work")
+        time.sleep(0.003)
+        cuda.fake_pop()
+    cuda.cuCtxSynchronize()
+
+cuda.fake_start()
+"""
+
+
+@pytest.fixture(scope="module")
+def libraries(tmp_path_factory):
+    path = tmp_path_factory.mktemp("libraries")
+    nvml = ROOT / "tests" / "fixtures" / "gpu" / "nvml.c"
+    subprocess.run(["cc", "-shared", "-fPIC", nvml, "-o", path / "libnvidia-ml.so.1"], check=True)
+    for name in "libcuda.so.1", "libcupti.so.13":
+        (path / name).symlink_to(FAKE_CUDA)
+    return path
+
+
+@pytest.fixture
+def gpu(project, libraries, tmp_path):
+    project.env |= {"LD_LIBRARY_PATH": str(libraries), "FAKE_GPU": str(tmp_path)}
+    return tmp_path
+
+
+def commit(project, program, head="same", **settings):
+    """Only kernels are gated, since only their times are the stand-in's own."""
+    benchmark = {"name": "b", "run": "/usr/bin/python3 -SE bench.py", "gpu": True, "range": "step"}
+    benchmark |= {"gate": ["kernel_time"], "at_once": 20} | settings
+    benchmark = {key: value for key, value in benchmark.items() if value is not None}
+    config = json.dumps({"virtualenv": False, "benchmarks": [benchmark]})
+    script = PRELUDE + textwrap.dedent(program)
+    project.commit({"noisegate.yml": config, "bench.py": script, "side": "base"})
+    project.commit({"side": head})
+
+
+def gate(project, program, head="same", **settings):
+    commit(project, program, head, **settings)
+    return project.gate()
+
+
+def launches(gpu, name):
+    notes = map(json.loads, (gpu / "launches").read_text().splitlines())
+    wanted = [note for note in notes if note["name"] == name and note["together"]]
+    return sorted(wanted, key=lambda note: note["start"])
+
+
+def assert_apart(notes):
+    assert notes and all(note["at_home"] for note in notes)
+    assert all(one["end"] <= following["start"] for one, following in pairwise(notes))
+
+
+def test_passes_alternate_and_never_overlap_and_each_sees_its_own_files(project, gpu):
+    run = gate(project, "launch('loading'); steps()", "slower")
+    assert (run.code, run.json["benchmarks"][0]["pairs"]) == (1, 10)
+    assert run.metric("b/work:kernel_time")["change"] == pytest.approx(0.04)
+
+    work = launches(gpu, "work")
+    assert_apart(work)
+    assert max(note["end"] for note in launches(gpu, "loading")) <= work[0]["start"]
+    for start in 0, 20, 40:
+        assert len({note["pid"] for note in work[start:start + 20]}) == 20
+
+
+def test_without_a_range_turns_end_at_the_programs_own_waits(project, gpu):
+    program = "for _ in range(3): launch('work'); cuda.cuCtxSynchronize()"
+    run = gate(project, program, "slower", range=None)
+    work = launches(gpu, "work")
+    assert run.code == 1
+    assert_apart(work)
+    assert len(list(groupby(note["pid"] for note in work))) > 40
+
+
+def test_a_program_with_timers_of_its_own_is_not_held_unless_it_says_so(project, gpu):
+    program = """steps(); print('[{"name": "t", "value": 1, "unit": "ms"}]')"""
+    run = gate(project, program, "slower", format="json", at_once=None)
+    assert (run.code, launches(gpu, "work")) == (1, [])
+    assert run.metric("b/work:kernel_time")["timer"] == "cupti"
+
+    gate(project, program, "slower", format="json")
+    assert len(list(groupby(note["pid"] for note in launches(gpu, "work")))) == 20
+
+
+def test_an_autotuner_times_its_candidates_alone(project, gpu):
+    program = """
+        for _ in range(3):
+            cuda.fake_record_event(); launch("trial", 2_000_000); cuda.cuCtxSynchronize()
+        steps()
+    """
+    gate(project, program, "slower")
+    trials = launches(gpu, "trial")
+    # The lock is given up after some idle milliseconds, which a busy machine can cause.
+    overlaps = sum(one["end"] > following["start"] for one, following in pairwise(trials))
+    assert len(trials) == 60 and overlaps <= 6
+
+
+def test_copies_that_collide_go_one_at_a_time(project, gpu):
+    program = """
+        port = open(GPU + "/port", "w")
+        fcntl.flock(port, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        steps()
+    """
+    run = gate(project, program, "slower")
+    assert run.code == 1 and "one process ran at a time" in run.out
+    assert run.metric("b/work:kernel_time")["timer"] == "cupti"
+
+
+def test_copies_that_wait_for_each_other_go_one_at_a_time(project, gpu):
+    program = "port = open(GPU + '/port', 'w'); fcntl.flock(port, fcntl.LOCK_EX); steps()"
+    run = gate(project, program, "slower", at_once=2, timeout="3s")
+    assert run.code == 1 and "one process ran at a time" in run.out
+
+
+def test_copies_that_run_out_of_memory_go_in_smaller_batches(project, gpu):
+    program = """
+        def take(name):
+            global memory
+            memory = open(name, "w")
+            try:
+                return not fcntl.flock(memory, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except OSError:
+                return False
+        if not any(take(f"{GPU}/memory-{part}") for part in range(6)):
+            sys.exit("CUDA out of memory")
+        steps()
+    """
+    run = gate(project, program, "slower")
+    assert run.code == 1 and "smaller batches were run" in run.out
+    assert run.metric("b/work:kernel_time")["timer"] == "cupti in turns"
+
+
+def test_a_program_that_fills_the_gpu_runs_alone(project, gpu):
+    program = """
+        open(GPU + "/percent_used", "w").write("60")
+        time.sleep(0.5 * ("NOISEGATE_FRAMES" in os.environ))
+        steps()
+        open(GPU + "/percent_used", "w").write("0")
+    """
+    run = gate(project, program, "slower", at_once=None)
+    assert (run.code, launches(gpu, "work")) == (1, [])
+    assert "there is no room for more" in run.err
+
+
+def test_a_process_that_never_reaches_its_range_is_an_error(project, gpu):
+    run = gate(project, "steps() if 'NOISEGATE_FRAMES' in os.environ else launch('other')")
+    assert run.code == 2 and "no GPU work was launched in an NVTX range named `step`" in run.out
+
+
+def state_of(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rsplit(")")[-1].split()[0]
+    except OSError:
+        return None
+
+
+def wait_until(condition):
+    for _ in range(6000):
+        if condition():
+            return
+        time.sleep(0.01)
+    pytest.fail("it never happened")
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_ending_noisegate_leaves_no_stopped_process(project, gpu, ending):
+    program = """
+        launch("loading")
+        if TOGETHER:
+            cuda.fake_push(b"step"); launch("last"); time.sleep(600)
+        steps()
+    """
+    commit(project, program, run="setsid --wait /usr/bin/python3 -SE bench.py; true")
+    process = project.start("run")
+    wait_until(lambda: (gpu / "launches").exists() and launches(gpu, "last"))
+    pids = [note["pid"] for note in launches(gpu, "loading")]
+    assert sorted(map(state_of, pids)).count("T") == 19
+
+    process.send_signal(ending)
+    process.communicate()
+    wait_until(lambda: not any(map(state_of, pids)))
