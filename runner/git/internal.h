@@ -15,8 +15,9 @@ struct Repository {
     bool partial;         /* a commit may be there without its files */
 
     Repository *root;
-    char *prefix;           /* "" or "third_party/zlib/" */
-    GHashTable *submodules; /* path to Repository */
+    char *prefix;              /* "" or "third_party/zlib/" */
+    GHashTable *submodules;    /* path to Repository */
+    GHashTable *sound_objects; /* the hashes of LFS content that has been checked */
 
     /* In the root alone. */
     Workspace *workspace;

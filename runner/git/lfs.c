@@ -3,10 +3,10 @@
 #include "runner/git/internal.h"
 
 #include "runner/process/cancel.h"
-#include "util/file.h"
+#include "util/own.h"
 
 #include <fcntl.h>
-#include <sys/sendfile.h>
+#include <unistd.h>
 
 #define POINTER_LIMIT 1024
 
@@ -77,28 +77,48 @@ static bool download(Repository *repository, git_index *index, GError **error)
            fetch_run(repository, command, error);
 }
 
-/* Keeps the mode of `to`. */
-static bool overwrite(const char *to, const char *from, GError **error)
+/* Also feeds the bytes to `sum`, unless that is NULL. */
+static bool copy(const char *from, const char *to, mode_t mode, GChecksum *sum, GError **error)
 {
+    g_auto(Descriptor) out = own_create(to, mode, error);
     g_auto(Descriptor) in = open(from, O_RDONLY | O_CLOEXEC);
-    g_auto(Descriptor) out = open(to, O_WRONLY | O_TRUNC | O_NOFOLLOW | O_CLOEXEC);
-    ssize_t sent = -1;
-    while (in >= 0 && out >= 0 && (sent = sendfile(out, in, NULL, 256 * MEBIBYTE)) > 0) {
+    guchar block[1 << 17];
+    ssize_t count = -1;
+    while (out >= 0 && in >= 0 && (count = read(in, block, sizeof block)) > 0 &&
+           descriptor_write(out, block, count)) {
+        if (sum)
+            g_checksum_update(sum, block, count);
         if (!cancel_check(error))
             return false;
     }
-    return sent == 0 || fail_errno(error, "cannot copy %s to %s", from, to);
+    return out >= 0 && (count == 0 || fail_errno(error, "cannot copy %s to %s", from, to));
 }
 
-static bool fill(Repository *repository, git_index *index, const Pointer *pointer, const char *file,
-                 GError **error)
+static char *obtain(Repository *repository, git_index *index, const Pointer *pointer,
+                    GError **error)
 {
-    g_autofree char *content = stored(repository, pointer);
-    if (!content && !download(repository, index, error))
+    char *content = stored(repository, pointer);
+    if (!content && download(repository, index, error) && !(content = stored(repository, pointer)))
+        fail(error, "git-lfs did not download it");
+    if (!content)
+        fail_within(error, "install git-lfs and run `git lfs fetch --all`: ");
+    return content;
+}
+
+/* Hashing is slower than copying, so each object is hashed once, whichever sides have it. */
+static bool fill(Repository *repository, git_index *index, const Pointer *pointer, const char *file,
+                 mode_t mode, GError **error)
+{
+    g_autofree char *content = obtain(repository, index, pointer, error);
+    bool known = g_hash_table_contains(repository->sound_objects, pointer->sha256);
+    g_autoptr(GChecksum) sum = known ? NULL : g_checksum_new(G_CHECKSUM_SHA256);
+    if (!content || !copy(content, file, mode, sum, error))
         return false;
-    if (!content && !(content = stored(repository, pointer)))
-        return fail(error, "git-lfs did not download it");
-    return overwrite(file, content, error);
+    if (sum && !g_str_equal(g_checksum_get_string(sum), pointer->sha256))
+        return fail(error, "%s does not match its hash; delete it, and run `git lfs fetch --all`",
+                    content);
+    g_hash_table_add(repository->sound_objects, g_strdup(pointer->sha256));
+    return true;
 }
 
 static bool is_in_lfs(git_repository *checkout, const git_index_entry *entry)
@@ -121,11 +141,8 @@ bool lfs_fill(Repository *repository, git_repository *checkout, GError **error)
             continue;
         g_autofree char *file =
             g_build_filename(git_repository_workdir(checkout), entry.path, NULL);
-        if (!fill(repository, index, &pointer, file, error))
-            return fail_within(error,
-                               "%s%s is stored in LFS (install git-lfs and run `git lfs fetch "
-                               "--all`): ",
-                               repository->prefix, entry.path);
+        if (!fill(repository, index, &pointer, file, entry.mode & S_IXUSR ? 0777 : 0666, error))
+            return fail_within(error, "%s%s is stored in LFS: ", repository->prefix, entry.path);
         /* So that a build's `git describe --dirty` takes the content for no edit. */
         entry.flags |= GIT_INDEX_ENTRY_VALID;
         if (!succeeds(git_index_add(index, &entry), error))

@@ -153,6 +153,7 @@ Repository *repository_new(git_repository *user, Repository *parent, const char 
     repository->prefix = parent ? g_strconcat(parent->prefix, path, "/", NULL) : g_strdup("");
     repository->submodules =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)repository_close);
+    repository->sound_objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     if (!parent && !(repository->workspace = workspace_open(error)))
         return NULL;
 
@@ -178,6 +179,7 @@ void repository_close(Repository *repository)
     if (!repository)
         return;
     g_hash_table_unref(repository->submodules);
+    g_hash_table_unref(repository->sound_objects);
     git_repository_free(repository->user);
     git_repository_free(repository->own);
     g_clear_pointer(&repository->workspace, workspace_close);

@@ -1,0 +1,34 @@
+/* Copies of the user's files, which are made once and kept while their originals are unchanged. An
+ * original is only ever opened for reading.
+ *
+ * Builds and benchmarks get hard links to a copy, and can write to it. Any write moves a file's
+ * ctime, which no program can set back. So a copy is trusted while it has the ctime at which it was
+ * last known to be good. Making or removing a link moves that time too, so a copy with another is
+ * hashed again before it is judged. */
+#pragma once
+
+#include "runner/artifacts/digest.h"
+#include "runner/workspace/workspace.h"
+
+typedef struct Copies Copies;
+typedef struct Copy Copy;
+
+Copies *copies_new(void);
+
+/* The copy that a file will have. Two paths to one file get the same. */
+Copy *copies_add(Copies *copies, const char *original, GError **error);
+
+/* Makes those that no earlier run has left. They last as long as the workspace. */
+bool copies_make(Copies *copies, Workspace *workspace, GError **error);
+
+/* XXH128 of its bytes, which it also counts. */
+Digest copy_digest(const Copy *copy, guint64 *size);
+
+bool copy_link(Copy *copy, const char *path, GError **error);
+
+/* Whether its bytes, mode or modification time are no longer the original's. */
+bool copy_check(Copy *copy, bool *damaged, GError **error);
+
+/* Once the workspace is gone: drops the copies that copy_check found damaged, and notes that the
+ * others are good. Without this, the next run hashes them. */
+void copies_close(Copies *copies);
