@@ -4,6 +4,7 @@
 #include "engine/stages/checkout.h"
 #include "gate/model/redact.h"
 #include "runner/process/cancel.h"
+#include "runner/workspace/inputs.h"
 
 struct Mode {
     RunKind kind;
@@ -56,8 +57,9 @@ static bool run_stages(Pipeline *pipeline, Stage *const *stages, GError **error)
 /* The lock goes last: removing two build trees would disturb the next gate's timing. */
 static void pipeline_clear(Pipeline *pipeline)
 {
-    inputs_release(pipeline);
+    report_changed_inputs(pipeline);
     g_clear_pointer(&pipeline->workspace, workspace_close);
+    g_clear_pointer(&pipeline->inputs, inputs_close);
     g_clear_pointer(&pipeline->repository, repository_close);
     g_clear_pointer(&pipeline->lock, lock_release);
     g_clear_pointer(&pipeline->rows, g_ptr_array_unref);

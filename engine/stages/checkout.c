@@ -2,7 +2,6 @@
 #include "engine/stages/checkout.h"
 #include "engine/stages/python.h"
 #include "runner/workspace/inputs.h"
-#include "runner/workspace/keeper.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
 #include "util/own.h"
@@ -20,27 +19,36 @@ static bool link_inputs(Pipeline *pipeline, SideDir *dir, GError **error)
     if (!root)
         return fail(error, "inputs: a bare repository has no work tree to take them from");
     if (!pipeline->inputs)
-        pipeline->inputs =
-            inputs_find(root, pipeline->config->inputs, pipeline->comparison->inputs, error);
+        pipeline->inputs = inputs_open(pipeline->workspace, root, pipeline->config->inputs,
+                                       pipeline->comparison->inputs, error);
     return (pipeline->inputs &&
             inputs_link(pipeline->inputs, dir->tree, pipeline->changed, error)) ||
            fail_within(error, "inputs: ");
 }
 
-/* Reading a file moves an access time that is this old, unless the file system keeps none. */
-static bool watch_commit(const SideDir *dir, GError **error)
+/* Reading a file moves an access time that is no later than its modification time. */
+bool may_have_read(const SideDir *dir, char *const *paths)
 {
-    g_autofree char *head = side_dir_locate(dir, ".git/HEAD");
-    return own_set_times(head, (struct timespec){0}, TIME_UNCHANGED, error);
+    FOR_EACH_TEXT (name, paths) {
+        g_autofree char *path = side_dir_locate(dir, name);
+        struct stat status;
+        struct statvfs disk;
+        if (stat(path, &status) == 0 && statvfs(path, &disk) == 0 &&
+            (file_nanoseconds(status.st_atim) > file_nanoseconds(status.st_mtim) ||
+             disk.f_flag & ST_NOATIME))
+            return true;
+    }
+    return false;
 }
 
-bool may_know_commit(const SideDir *dir)
+/* The checkout has read HEAD itself, and a read within the tick of a write would not show. */
+static bool watch_reads(const Pipeline *pipeline, const SideDir *dir, GError **error)
 {
+    if (strv_empty(pipeline->recipes[SIDE_HEAD]->artifacts))
+        return true;
     g_autofree char *head = side_dir_locate(dir, ".git/HEAD");
-    struct stat status;
-    struct statvfs disk;
-    return stat(head, &status) == 0 && statvfs(head, &disk) == 0 &&
-           (status.st_atime || disk.f_flag & ST_NOATIME);
+    file_await_tick();
+    return own_set_times(head, (struct timespec){0}, TIME_UNCHANGED, error);
 }
 
 SideDir *check_out_side(Pipeline *pipeline, const char *name, Side side, GError **error)
@@ -55,29 +63,22 @@ SideDir *check_out_side(Pipeline *pipeline, const char *name, Side side, GError 
         fail_within(error, "cannot check out %s: ", side_names[side]);
         return NULL;
     }
-    bool ready = watch_commit(dir, error) && link_inputs(pipeline, dir, error) &&
+    bool ready = watch_reads(pipeline, dir, error) && link_inputs(pipeline, dir, error) &&
                  set_up_python(pipeline, dir, error);
     return ready ? dir : NULL;
 }
 
-void inputs_release(Pipeline *pipeline)
+void report_changed_inputs(Pipeline *pipeline)
 {
-    g_autoptr(Inputs) inputs = g_steal_pointer(&pipeline->inputs);
-    g_auto(GStrv) changed = inputs ? inputs_changed(inputs) : NULL;
-    if (strv_empty(changed))
-        return;
-    inputs_restore(inputs);
-    g_auto(GStrv) left = inputs_changed(inputs);
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) changed = pipeline->inputs ? inputs_damaged(pipeline->inputs, &error) : NULL;
     g_autofree char *names = strv_summary(changed, MOST_NAMED);
-    g_autofree char *names_left = strv_summary(left, MOST_NAMED);
-    g_autofree char *folder = keeper_folder();
-    g_autofree char *state =
-        strv_empty(left)
-            ? g_strconcat("Your files are restored, and what was written is in ", folder, NULL)
-            : g_strdup_printf("Still changed in %s: %s", repository_directory(pipeline->repository),
-                              names_left);
-    comparison_report(pipeline->comparison, SEVERITY_INVALID, NULL,
-                      "inputs changed during the run: %s\n%s\nBoth sides share them, so keep what "
-                      "a run writes out of `inputs:`.",
-                      names, state);
+    if (error)
+        comparison_report_error(pipeline->comparison, NULL, error);
+    else if (!strv_empty(changed))
+        comparison_report(
+            pipeline->comparison, SEVERITY_INVALID, NULL,
+            "inputs changed during the run: %s\nBoth sides share one copy of each, "
+            "so keep what a run writes out of `inputs:`. Your own files are untouched.",
+            names);
 }

@@ -6,8 +6,8 @@
  */
 SideDir *check_out_side(Pipeline *pipeline, const char *name, Side side, GError **error);
 
-/* Whether anything may have asked git for the commit of a side dir, since its checkout. */
-bool may_know_commit(const SideDir *dir);
+/* Whether anything may have read one of these files of a side dir, since they were written. */
+bool may_have_read(const SideDir *dir, char *const *paths);
 
-/* Reports an input that the run changed, and lets go of them all. */
-void inputs_release(Pipeline *pipeline);
+/* Makes the run invalid if a command has written to an input. */
+void report_changed_inputs(Pipeline *pipeline);

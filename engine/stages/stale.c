@@ -1,18 +1,12 @@
 /* Sources changed and the artifacts did not. Either the edit was harmless, or the build is not made
  * from this tree. A copy of head with sources that cannot compile tells the two apart. */
-#include "engine/stages/artifacts.h"
-
-#include "engine/rehearse.h"
-#include "engine/stages/build.h"
 #include "engine/stages/checkout.h"
-#include "runner/process/cancel.h"
+#include "engine/stages/edited_copy.h"
 #include "util/list.h"
 #include "util/log.h"
-#include "util/own.h"
 #include "util/text.h"
 
-/* An error in every language, and wherever a C file may be included. */
-#define UNCOMPILABLE "#error noisegate broke this file to see whether it is compiled\n)]} @ ` (\n"
+#define MOST_KINDS_EMPTIED 3
 
 static GStrv sources_among(const Config *config, char *const *paths)
 {
@@ -24,92 +18,121 @@ static GStrv sources_among(const Config *config, char *const *paths)
     return g_strv_builder_end(sources);
 }
 
-static bool break_sources(const SideDir *dir, char *const *sources, GError **error)
+/* A build can fail for reasons of its own, such as a download. So unless it quotes a broken file, a
+ * failure counts only if a plain copy then succeeds, and the broken one fails again. */
+static bool try_broken(Pipeline *pipeline, char *const *sources, bool and_run, Effect *effect,
+                       GError **error)
 {
-    FOR_EACH_TEXT (source, sources) {
-        g_autofree char *path = side_dir_locate(dir, source);
-        if (own_reaches(path) && g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-            !own_write(path, UNCOMPILABLE, strlen(UNCOMPILABLE), error))
+    Experiment broken = {EDIT_BREAK, sources, and_run};
+    if (!edited_copy_try(pipeline, broken, effect, error))
+        return false;
+    if (!effect->failure || effect->quoted)
+        return true;
+    if (!edited_copy_try(pipeline, (Experiment){.and_run = and_run}, effect, error))
+        return false;
+    if (effect->failure)
+        return fail(error,
+                    "cannot tell whether the build is stale, since it fails even with no "
+                    "source broken: %s",
+                    effect->failure->message);
+    return edited_copy_try(pipeline, broken, effect, error);
+}
+
+/* Machine code that differs although no broken file was read is code that differs in every build.
+ */
+static bool noticed(const Pipeline *pipeline, const Effect *effect)
+{
+    bool reproducible = pipeline->comparison->artifacts.status == ARTIFACTS_IDENTICAL;
+    return effect->failure ||
+           (effect->differs && (reproducible || effect->read || !effect->machine_code));
+}
+
+static const char *extension_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strchr(dot, '/') ? dot : "";
+}
+
+/* Takes the paths with the commonest extension out of `paths`. */
+static GStrv take_commonest_kind(GPtrArray *paths)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    const char *commonest = "";
+    guint most = 0;
+    FOR_EACH (const char, path, paths) {
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, extension_of(path))) + 1;
+        g_hash_table_insert(counts, (char *)extension_of(path), GUINT_TO_POINTER(count));
+        commonest = count > most ? extension_of(path) : commonest;
+        most = MAX(most, count);
+    }
+    g_autoptr(GStrvBuilder) kind = g_strv_builder_new();
+    for (guint i = paths->len; i-- > 0;) {
+        if (g_str_equal(extension_of(paths->pdata[i]), commonest))
+            g_strv_builder_add(kind, g_ptr_array_remove_index_fast(paths, i));
+    }
+    return g_strv_builder_end(kind);
+}
+
+/* For a project that compiles nothing: whether its artifacts are made from its other files, such as
+ * scripts. Any of those may be part of the recipe, so a failure shows nothing, and only a build
+ * that succeeds with other artifacts counts. An added line shows in a copy, and an emptied file
+ * even through a minifier. */
+static bool try_other_files(Pipeline *pipeline, char *const *paths, bool *follows, GError **error)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    GStrv artifacts = pipeline->dirs[SIDE_HEAD]->artifacts;
+    FOR_EACH_TEXT (path, paths) {
+        if (!config_ignores(pipeline->config, path) && !strv_has(artifacts, path))
+            g_ptr_array_add(others, (char *)path);
+    }
+    g_auto(Effect) effect = {0};
+    if (!edited_copy_try(pipeline, (Experiment){EDIT_LENGTHEN, (GStrv)others->pdata}, &effect,
+                         error))
+        return false;
+    for (guint i = 0; i < MOST_KINDS_EMPTIED && others->len && !effect.differs; i++) {
+        g_auto(GStrv) kind = take_commonest_kind(others);
+        if (!edited_copy_try(pipeline, (Experiment){EDIT_EMPTY, kind}, &effect, error))
             return false;
     }
+    *follows = effect.differs;
     return true;
 }
 
-static bool builds_like_head(Pipeline *pipeline, SideDir *copy)
-{
-    if (!build_side(pipeline, copy, SIDE_HEAD, NULL))
-        return false;
-    g_autoptr(Stamps) stamps = pipeline_stamps(pipeline);
-    g_autoptr(Inventory) head =
-        take_inventory(pipeline, pipeline->dirs[SIDE_HEAD], SIDE_HEAD, stamps, NULL);
-    g_autoptr(Inventory) built = take_inventory(pipeline, copy, SIDE_HEAD, stamps, NULL);
-    return head && built && inventory_equal(head, built);
-}
-
-/* Whether breaking `sources` shows: in the build or, with `and_run`, in a benchmark, which is where
- * code that is compiled at run time would fail. */
-static bool try_broken(Pipeline *pipeline, char *const *sources, bool and_run, bool *noticed,
-                       GError **error)
-{
-    SideDir *copy = check_out_side(pipeline, "a broken copy of head", SIDE_HEAD, error);
-    if (!copy || !break_sources(copy, sources, error) ||
-        !checkout_overlook_edits(copy->tree, sources, error))
-        return false;
-    *noticed = !builds_like_head(pipeline, copy) ||
-               (and_run && !rehearse(pipeline, copy, NULL, NULL, true, NULL));
-    g_autofree char *tree = side_dir_locate(copy, ".");
-    return cancel_check(error) && own_remove(tree, error);
-}
-
-/* The changed sources have no effect on the build. Do any? */
+/* The changed sources have no effect on the build. Does anything in the tree? */
 static bool try_every_source(Pipeline *pipeline, char *const *changed, GError **error)
 {
     g_auto(GStrv) paths = repository_paths(pipeline->repository, SIDE_HEAD, error);
     g_auto(GStrv) sources = sources_among(pipeline->config, paths);
-    g_autofree char *summary = strv_summary(changed, 10);
-    bool noticed = false;
-    if (!paths || !try_broken(pipeline, sources, true, &noticed, error))
+    g_auto(Effect) effect = {0};
+    if (!paths || !try_broken(pipeline, sources, true, &effect, error))
         return false;
-    if (noticed) {
+    bool fresh = noticed(pipeline, &effect);
+    if (!fresh && !effect.machine_code && !try_other_files(pipeline, paths, &fresh, error))
+        return false;
+
+    g_autofree char *summary = strv_summary(changed, 10);
+    if (fresh) {
         comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
                           "changed, but never built into the declared artifacts: %s", summary);
         return true;
     }
     pipeline->comparison->artifacts.status = ARTIFACTS_STALE;
     return fail_with(error, ERROR_INVALID,
-                     "the build is stale: %s changed, but head's artifacts come out the same even "
-                     "with every source made uncompilable\n"
+                     "the build is stale: %s changed, but head builds and runs as before even with "
+                     "every source made uncompilable\n"
                      "Look for a committed or copied binary, a stamp file, or a path outside the "
                      "tree in `build:`.",
                      summary);
 }
 
-/* Whether only sources changed, and no benchmark compiles any as it runs. */
-static bool nothing_to_measure(Pipeline *pipeline)
-{
-    const Config *config = pipeline->config;
-    FOR_EACH_TEXT (path, pipeline->changed) {
-        if (!path_matches(config->sources, path) && !config_ignores(config, path))
-            return false;
-    }
-    SideDir *head = pipeline->dirs[SIDE_HEAD];
-    g_autoptr(Inventory) compiled = rehearse(pipeline, head, NULL, NULL, true, NULL)
-                                        ? inventory_of_jit(head, NULL, NULL)
-                                        : NULL;
-    return compiled && g_tree_nnodes(compiled->items) == 0;
-}
-
 /* For artifacts that came out identical: fails, as invalid, if they are not made from the tree. */
-static bool prove_not_stale(Pipeline *pipeline, GError **error)
+static bool prove_not_stale(Pipeline *pipeline, char *const *changed, GError **error)
 {
-    g_auto(GStrv) changed = sources_among(pipeline->config, pipeline->changed);
-    if (strv_empty(changed))
-        return true;
     log_line("sources changed but the artifacts are identical: checking that the build reads them");
-    bool noticed = false;
-    if (!try_broken(pipeline, changed, false, &noticed, error))
+    g_auto(Effect) effect = {0};
+    if (!try_broken(pipeline, changed, false, &effect, error))
         return false;
-    if (!noticed)
+    if (!noticed(pipeline, &effect))
         return try_every_source(pipeline, changed, error);
     comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
                       "the build reads the changed sources, and the edit made no difference to the "
@@ -118,34 +141,45 @@ static bool prove_not_stale(Pipeline *pipeline, GError **error)
 }
 
 /* For artifacts that differ, where a build number or a version may be all that does: no function
- * changed its size, and the build asked git for its commit. The copy is at head's commit, so
- * whatever the build derives from that comes out the same. */
-static bool prove_not_just_stamped(Pipeline *pipeline, GError **error)
+ * changed its size, and the build asked git for its commit or read none of the changed sources. The
+ * copy is at head's commit, so whatever the build derives from that comes out the same. */
+static bool prove_not_just_stamped(Pipeline *pipeline, char *const *changed, GError **error)
 {
-    g_auto(GStrv) changed = sources_among(pipeline->config, pipeline->changed);
-    if (strv_empty(changed) || pipeline->comparison->artifacts.functions->len ||
-        !may_know_commit(pipeline->dirs[SIDE_HEAD]) ||
+    const SideDir *head = pipeline->dirs[SIDE_HEAD];
+    if (pipeline->comparison->artifacts.functions->len ||
+        (!may_have_read(head, (char *[]){".git/HEAD", NULL}) && may_have_read(head, changed)) ||
         g_strcmp0(pipeline->recipes[SIDE_BASE]->build, pipeline->recipes[SIDE_HEAD]->build) != 0)
         return true;
     log_line(
         "the artifacts may differ only in a version: checking that the build reads the change");
-    bool noticed = false;
-    return try_broken(pipeline, pipeline->changed, false, &noticed, error) &&
-           (noticed || try_every_source(pipeline, changed, error));
+    g_auto(Effect) effect = {0};
+    return try_broken(pipeline, pipeline->changed, false, &effect, error) &&
+           (noticed(pipeline, &effect) || try_every_source(pipeline, changed, error));
 }
 
 bool stage_prove_fresh(Pipeline *pipeline, GError **error)
 {
     ArtifactStatus status = pipeline->comparison->artifacts.status;
-    if (status == ARTIFACTS_UNDECLARED)
+    g_auto(GStrv) changed = sources_among(pipeline->config, pipeline->changed);
+    if (status == ARTIFACTS_UNDECLARED || strv_empty(changed))
         return true;
-    return (status == ARTIFACTS_DIFFER ? prove_not_just_stamped : prove_not_stale)(pipeline, error);
+    return status == ARTIFACTS_DIFFER ? prove_not_just_stamped(pipeline, changed, error)
+                                      : prove_not_stale(pipeline, changed, error);
 }
 
-bool stage_skip_same_build(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+/* There is nothing to measure if only sources changed, and no benchmark compiles any as it runs. */
+bool stage_skip_same_build(Pipeline *pipeline, GError **error)
 {
-    Comparison *comparison = pipeline->comparison;
-    comparison->skipped =
-        comparison->artifacts.status == ARTIFACTS_IDENTICAL && nothing_to_measure(pipeline);
-    return true;
+    const Config *config = pipeline->config;
+    if (pipeline->comparison->artifacts.status != ARTIFACTS_IDENTICAL)
+        return true;
+    FOR_EACH_TEXT (path, pipeline->changed) {
+        if (!path_matches(config->sources, path) && !config_ignores(config, path))
+            return true;
+    }
+    SideDir *head = pipeline->dirs[SIDE_HEAD];
+    g_autoptr(Inventory) compiled =
+        rehearse_as_head(pipeline, head, error) ? inventory_of_jit(head, NULL, error) : NULL;
+    pipeline->comparison->skipped = compiled && g_tree_nnodes(compiled->items) == 0;
+    return compiled;
 }

@@ -95,6 +95,18 @@ bool inventory_equal(const Inventory *a, const Inventory *b)
     return g_tree_nnodes(a->items) == g_tree_nnodes(b->items);
 }
 
+bool inventory_has_machine_code(const Inventory *inventory)
+{
+    for (GTreeNode *node = g_tree_node_first(inventory->items); node;
+         node = g_tree_node_next(node)) {
+        const Item *item = g_tree_node_value(node);
+        if (!digest_equal(item->parts[PART_HOST], (Digest){0}) ||
+            !digest_equal(item->parts[PART_DEVICE], (Digest){0}))
+            return true;
+    }
+    return false;
+}
+
 /* A link counts as the file that it leads to. What is no file, or is Python's bytecode with its
  * source's time in it, is passed over. */
 static bool take_file(Scan *scan, const char *path, const char *name, GError **error)

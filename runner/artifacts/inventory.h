@@ -31,6 +31,7 @@ void inventory_free(Inventory *inventory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
 
 bool inventory_equal(const Inventory *a, const Inventory *b);
+bool inventory_has_machine_code(const Inventory *inventory);
 
 /* In order. */
 GStrv inventory_names(const Inventory *inventory);

@@ -1,27 +1,31 @@
 #include "runner/workspace/inputs.h"
 
-#include "runner/process/cancel.h"
-#include "runner/workspace/keeper.h"
-#include "util/file.h"
+#include "runner/workspace/copies.h"
 #include "util/list.h"
-#include "util/log.h"
+#include "util/own.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <fts.h>
-#include <unistd.h>
-#include <xxhash.h>
+#include <stdint.h>
+#include <stdlib.h>
 
 #define MOST_FINGERPRINTS 1000
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
+
+#define FOR_EACH_FILE(node, files)                                                                 \
+    for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node))
+
+/* The files that share a fingerprint. */
+typedef struct {
+    char *name;
+    GTree *files; /* path in a tree, to its Copy */
+} Group;
 
 struct Inputs {
     char *root;
-    GStrv globs;
-    GTree *files; /* path below the root, to a text that changes when the file does */
-    Keeper *keeper;
+    Copies *copies;
+    GPtrArray *groups;
+    guint count; /* of files */
 };
 
 static int by_path(const void *a, const void *b, G_GNUC_UNUSED void *data)
@@ -29,185 +33,170 @@ static int by_path(const void *a, const void *b, G_GNUC_UNUSED void *data)
     return strcmp(a, b);
 }
 
-static GTree *files_new(void)
+static void group_free(void *data)
 {
-    return g_tree_new_full(by_path, NULL, g_free, g_free);
+    Group *group = data;
+    g_free(group->name);
+    g_tree_unref(group->files);
+    g_free(group);
 }
 
-/* Without the time of last status change, which making a link sets. */
-static char *stamp(const struct stat *status)
+static Group *add_group(Inputs *inputs, const char *name)
 {
-    return g_strdup_printf("%ju %jd %o %jd.%ld", (uintmax_t)status->st_ino,
-                           (intmax_t)status->st_size, status->st_mode,
-                           (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec);
+    Group *group = g_new(Group, 1);
+    *group = (Group){g_strdup(name), g_tree_new_full(by_path, NULL, g_free, NULL)};
+    g_ptr_array_add(inputs->groups, group);
+    return group;
 }
 
-static bool list_files(const char *root, const char *match, GTree *files, GError **error)
+/* Adds the file `source`, or all below that folder, to appear at `place` in a tree. */
+static bool add_files(Inputs *inputs, Group *group, const char *source, const char *place,
+                      GError **error)
 {
-    g_autofree char *start = g_canonicalize_filename(match, root);
-    size_t skipped = strlen(root) + 1;
-    if (!g_str_has_prefix(start, root) || start[skipped - 1] != '/')
-        return fail(error, "%s is not inside the work tree; a symbolic link to it may be", match);
-    g_autoptr(FTS) walk = fts_open((char *[]){start, NULL}, FTS_LOGICAL, NULL);
+    g_autoptr(FTS) walk = fts_open((char *[]){(char *)source, NULL}, FTS_LOGICAL, NULL);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        const char *path = entry->fts_path + skipped;
+        g_autofree char *path = g_strconcat(place, entry->fts_path + strlen(source), NULL);
         if (entry->fts_info == FTS_SLNONE && entry->fts_level == FTS_ROOTLEVEL)
             return fail(error, "%s is a symbolic link to nothing", path);
         if (entry->fts_errno && entry->fts_info != FTS_SLNONE)
             return fail(error, "cannot read %s: %s", path, g_strerror(entry->fts_errno));
         if (g_str_equal(entry->fts_name, ".git"))
             fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_F)
-            g_tree_replace(files, g_strdup(path), stamp(entry->fts_statp));
-        if (g_tree_nnodes(files) > INPUT_FILES_LIMIT)
-            return fail(error, "%s holds more than the limit of %d files", match,
-                        INPUT_FILES_LIMIT);
-    }
-    return walk || fail_errno(error, "cannot read %s", match);
-}
-
-#define FOR_EACH_FILE(node, files)                                                                 \
-    for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node))
-
-static bool hash_file(XXH3_state_t *hash, const char *path, guint64 *size, GError **error)
-{
-    g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
-    char block[1 << 17];
-    ssize_t count = -1;
-    while (fd >= 0 && (count = read(fd, block, sizeof block)) > 0) {
-        XXH3_128bits_update(hash, block, count);
-        *size += count;
-        log_status("fingerprinting %s", path);
-        if (!cancel_check(error))
+        if (g_str_equal(entry->fts_name, ".git") || entry->fts_info != FTS_F)
+            continue;
+        if (++inputs->count > INPUT_FILES_LIMIT)
+            return fail(error, "%s goes past the limit of %d files", place, INPUT_FILES_LIMIT);
+        Copy *copy = copies_add(inputs->copies, entry->fts_path, error);
+        if (!copy)
             return false;
+        g_tree_replace(group->files, g_steal_pointer(&path), copy);
     }
-    return count == 0 || fail_errno(error, "cannot read %s", path);
+    return walk || fail_errno(error, "cannot read %s", source);
 }
 
-/* For one file, what `xxh128sum` prints. A folder's covers the names too. */
-static char *fingerprint(const char *root, const char *match, GTree *files, GError **error)
-{
-    g_autoptr(XXH3_state_t) hash = XXH3_createState();
-    XXH3_128bits_reset(hash);
-    guint64 size = 0;
-    FOR_EACH_FILE (node, files) {
-        const char *name = g_tree_node_key(node);
-        g_autofree char *path = g_build_filename(root, name, NULL);
-        if (!g_str_has_suffix(match, name))
-            XXH3_128bits_update(hash, name, strlen(name) + 1);
-        if (!hash_file(hash, path, &size, error))
-            return NULL;
-    }
-    XXH128_hash_t digest = XXH3_128bits_digest(hash);
-    return g_strdup_printf("xxh128:%016jx%016jx (%ju bytes)", (uintmax_t)digest.high64,
-                           (uintmax_t)digest.low64, (uintmax_t)size);
-}
-
-static bool add_matches(Inputs *inputs, const char *name, char *const *matches, Facts *fingerprints,
-                        GError **error)
-{
-    g_autoptr(GTree) files = files_new();
-    FOR_EACH_TEXT (match, matches) {
-        if (!list_files(inputs->root, match, files, error))
-            return false;
-    }
-    g_autofree char *print = fingerprint(inputs->root, name, files, error);
-    if (!print)
-        return false;
-    facts_set(fingerprints, name, print);
-    FOR_EACH_FILE (node, files)
-        g_tree_replace(inputs->files, g_strdup(g_tree_node_key(node)),
-                       g_strdup(g_tree_node_value(node)));
-    return true;
-}
-
-static bool add_glob(Inputs *inputs, const char *glob, Facts *fingerprints, GError **error)
+static bool add_glob(Inputs *inputs, const char *glob, guint most_groups, GError **error)
 {
     g_auto(GStrv) matches = file_glob(inputs->root, glob);
     if (strv_empty(matches))
         return fail(error, "`%s` matches nothing in %s", glob, inputs->root);
-    if (g_strv_length(matches) > MOST_FINGERPRINTS / g_strv_length(inputs->globs))
-        return add_matches(inputs, glob, matches, fingerprints, error);
+    Group *all = g_strv_length(matches) > most_groups ? add_group(inputs, glob) : NULL;
     FOR_EACH_TEXT (match, matches) {
-        if (!add_matches(inputs, match, (char *[]){(char *)match, NULL}, fingerprints, error))
+        g_autofree char *source = g_canonicalize_filename(match, inputs->root);
+        const char *place = path_below(inputs->root, source);
+        if (!place || !*place)
+            return fail(error, "%s is not inside the work tree; a symbolic link to it may be",
+                        match);
+        if (!add_files(inputs, all ? all : add_group(inputs, match), source, place, error))
             return false;
     }
     return true;
 }
 
-static bool start_keeping(Inputs *inputs, GError **error)
+/* For one file, what `xxh128sum` prints. A folder's covers the names too. */
+static void add_fingerprint(const Group *group, Facts *fingerprints)
 {
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    FOR_EACH_FILE (node, inputs->files) {
-        g_autofree char *path = g_build_filename(inputs->root, g_tree_node_key(node), NULL);
-        g_strv_builder_add(builder, path);
+    Digest sum = {0};
+    guint64 size = 0;
+    FOR_EACH_FILE (node, group->files) {
+        const char *path = g_tree_node_key(node);
+        Digest digest = copy_digest(g_tree_node_value(node), &size);
+        digest_add(&sum,
+                   g_str_has_suffix(group->name, path) ? digest : digest_text(path, digest.low));
     }
-    g_auto(GStrv) paths = g_strv_builder_end(builder);
-    inputs->keeper = keeper_start(paths, error);
-    return inputs->keeper;
+    g_autofree char *hex = digest_hex(sum);
+    facts_printf(fingerprints, group->name, "xxh128:%s (%ju bytes)", hex, (uintmax_t)size);
 }
 
-Inputs *inputs_find(const char *root, char *const *globs, Facts *fingerprints, GError **error)
+Inputs *inputs_open(Workspace *workspace, const char *root, char *const *globs, Facts *fingerprints,
+                    GError **error)
 {
     g_autoptr(Inputs) inputs = g_new(Inputs, 1);
-    *inputs = (Inputs){g_strdup(root), g_strdupv((GStrv)globs), files_new()};
+    *inputs = (Inputs){g_strdup(root), copies_new(), g_ptr_array_new_with_free_func(group_free)};
     FOR_EACH_TEXT (glob, globs) {
-        if (!add_glob(inputs, glob, fingerprints, error))
+        if (!add_glob(inputs, glob, MOST_FINGERPRINTS / g_strv_length((GStrv)globs), error))
             return NULL;
     }
-    return start_keeping(inputs, error) ? g_steal_pointer(&inputs) : NULL;
+    if (!copies_make(inputs->copies, workspace, error))
+        return NULL;
+    FOR_EACH (const Group, group, inputs->groups)
+        add_fingerprint(group, fingerprints);
+    return g_steal_pointer(&inputs);
 }
 
-void inputs_restore(Inputs *inputs)
+void inputs_close(Inputs *inputs)
 {
-    g_clear_pointer(&inputs->keeper, keeper_finish);
-}
-
-void inputs_free(Inputs *inputs)
-{
-    inputs_restore(inputs);
+    g_ptr_array_unref(inputs->groups);
+    copies_close(inputs->copies);
     g_free(inputs->root);
-    g_strfreev(inputs->globs);
-    g_tree_unref(inputs->files);
     g_free(inputs);
+}
+
+/* Whether `path` is, in the tree, the user's own symbolic link to data outside of it. */
+static bool leads_to_originals(const Inputs *inputs, const char *tree, const char *path)
+{
+    g_autofree char *ours = g_build_filename(tree, path, NULL);
+    g_autofree char *target = g_file_read_link(ours, NULL);
+    if (!target)
+        return false;
+    g_autofree char *theirs = g_build_filename(inputs->root, path, NULL);
+    g_autofree char *their_target = g_file_read_link(theirs, NULL), *real = realpath(ours, NULL);
+    return g_strcmp0(target, their_target) == 0 && !(real && path_below(tree, real));
+}
+
+/* Such a link, at an input or on the way to one, makes way for the copies. */
+static bool remove_links(const Inputs *inputs, const char *tree, const char *path, GError **error)
+{
+    for (const char *end = path; *end;) {
+        end = strchrnul(end + 1, '/');
+        g_autofree char *start = g_strndup(path, end - path);
+        g_autofree char *link = g_build_filename(tree, start, NULL);
+        if (leads_to_originals(inputs, tree, start) && own_reaches(link))
+            return own_remove(link, error);
+    }
+    return true;
+}
+
+static bool link_file(const char *tree, const char *path, Copy *copy, GError **error)
+{
+    g_autofree char *named = g_build_filename(tree, path, NULL);
+    g_autofree char *link = path_resolve_folders(named);
+    struct stat status;
+    /* A side that links the folder to other data than the work tree does goes on using that. */
+    return lstat(link, &status) == 0 || !path_below(tree, link) || copy_link(copy, link, error);
 }
 
 bool inputs_link(const Inputs *inputs, const char *tree, char *const *tracked, GError **error)
 {
     g_autoptr(GHashTable) skipped = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH_TEXT (path, tracked)
-        g_hash_table_add(skipped, (char *)path);
-    FOR_EACH_FILE (node, inputs->files) {
-        if (g_hash_table_contains(skipped, g_tree_node_key(node)))
-            continue;
-        g_autofree char *original = g_build_filename(inputs->root, g_tree_node_key(node), NULL);
-        g_autofree char *link = g_build_filename(tree, g_tree_node_key(node), NULL);
-        g_autofree char *folder = g_path_get_dirname(link);
-        if (!folder_make(folder, error))
-            return false;
-        if (linkat(AT_FDCWD, original, AT_FDCWD, link, AT_SYMLINK_FOLLOW) != 0 &&
-            symlink(original, link) != 0 && errno != EEXIST)
-            return fail_errno(error, "cannot link %s", original);
+    FOR_EACH_TEXT (path, tracked) {
+        g_autofree char *original = g_build_filename(inputs->root, path, NULL);
+        if (!g_file_test(original, G_FILE_TEST_IS_SYMLINK))
+            g_hash_table_add(skipped, (char *)path);
     }
+    FOR_EACH (const Group, group, inputs->groups) {
+        FOR_EACH_FILE (node, group->files) {
+            const char *path = g_tree_node_key(node);
+            if (!g_hash_table_contains(skipped, path) &&
+                !(remove_links(inputs, tree, path, error) &&
+                  link_file(tree, path, g_tree_node_value(node), error)))
+                return false;
+        }
+    }
+    file_await_tick(); /* or a write might leave a copy's ctime as it is */
     return true;
 }
 
-GStrv inputs_changed(const Inputs *inputs)
+GStrv inputs_damaged(const Inputs *inputs, GError **error)
 {
-    g_autoptr(GTree) now = files_new();
-    FOR_EACH_TEXT (glob, inputs->globs) {
-        g_auto(GStrv) matches = file_glob(inputs->root, glob);
-        FOR_EACH_TEXT (match, matches)
-            list_files(inputs->root, match, now, NULL);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    FOR_EACH (const Group, group, inputs->groups) {
+        FOR_EACH_FILE (node, group->files) {
+            bool damaged;
+            if (!copy_check(g_tree_node_value(node), &damaged, error))
+                return NULL;
+            if (damaged)
+                g_strv_builder_add(paths, g_tree_node_key(node));
+        }
     }
-    g_autoptr(GStrvBuilder) changed = g_strv_builder_new();
-    FOR_EACH_FILE (node, inputs->files) {
-        const char *path = g_tree_node_key(node);
-        if (g_strcmp0(g_tree_node_value(node), g_tree_lookup(now, path)) != 0)
-            g_strv_builder_add(changed, path);
-        g_tree_remove(now, path);
-    }
-    FOR_EACH_FILE (node, now)
-        g_strv_builder_add(changed, g_tree_node_key(node));
-    return g_strv_builder_end(changed);
+    return g_strv_builder_end(paths);
 }

@@ -5,6 +5,7 @@
 #include "runner/machine/lock.h"
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
+#include "runner/workspace/home_cache.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/own.h"
@@ -32,6 +33,7 @@ static const struct {
     {"CUDA_CACHE_PATH", "cuda"},
     {"CUPY_CACHE_DIR", "cupy"},
     {"NUMBA_CACHE_DIR", "numba"},
+    {"VLLM_CACHE_ROOT", "vllm"},
 };
 
 char *workspace_cache_root(GError **error)
@@ -114,7 +116,9 @@ static bool make_caches(SideDir *dir, GError **error)
         if (!own_folder(path, error))
             return false;
     }
-    return true;
+    g_autofree char *home = g_build_filename(dir->folder, "home-cache", NULL);
+    facts_set(dir->env, "XDG_CACHE_HOME", home);
+    return home_cache_make(home, error);
 }
 
 SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *tree,

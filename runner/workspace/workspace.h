@@ -2,8 +2,9 @@
  * long as it builds or runs. Paths that end up in binaries, kernel names, RPATHs, virtualenvs and
  * the environment are then the same on both sides, and no side can reach the other's files.
  *
- *     FOLDER/tree     the checkout
- *     FOLDER/cache    what compilers and JITs would otherwise keep in the home folder
+ *     FOLDER/tree        the checkout
+ *     FOLDER/cache       what compilers and JITs would otherwise keep in the home folder
+ *     FOLDER/home-cache  its $XDG_CACHE_HOME
  */
 #pragma once
 

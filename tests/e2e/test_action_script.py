@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import NOISEGATE, ROOT
+from conftest import NOISEGATE, REPORTER_CONFIG, ROOT
 from github import TOKEN, metric, write_result
 
 pytest_plugins = ["github"]
@@ -51,6 +51,15 @@ def job(runner):
     runner.upstream.commit_reporter()
     runner.branch(({"cost": "110"}, "slower"))
     return runner.pull_request()
+
+
+def test_a_build_gets_the_jobs_input_variables_and_none_of_the_actions(runner, tmp_path):
+    config = f"build: env | grep ^INPUT_ > {tmp_path}/seen\n"
+    runner.upstream.commit_reporter(100, config + REPORTER_CONFIG)
+    runner.branch(({"file": "x"}, "change"))
+    job = runner.pull_request()
+    job.env["INPUT_LEN"] = "4096"
+    assert step(job)[0] == 0 and (tmp_path / "seen").read_text() == "INPUT_LEN=4096\n"
 
 
 def test_one_step_gates_comments_and_leaves_its_outputs(job, hub):

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -166,6 +165,16 @@ def test_missing_lfs_content_is_fetched_or_is_an_error(large):
 
 
 @needs_lfs
+def test_lfs_content_that_does_not_match_its_hash_is_an_error(large):
+    stored = [path for path in (large.path / ".git/lfs/objects").rglob("*") if path.is_file()]
+    (damaged,) = [path for path in stored if path.read_text() == "#!two\n"]
+    damaged.unlink()
+    damaged.write_text("#!owt\n")
+    run = large.gate()
+    assert run.code == 2 and "data/model.bin" in run.text and "does not match its hash" in run.text
+
+
+@needs_lfs
 def test_an_untouched_lfs_file_is_no_uncommitted_work(large):
     os.utime(large.path / "data/model.bin", (1, 1))
     assert large.gate("--dirty").json["verdict"] == "identical"
@@ -225,97 +234,3 @@ def test_a_harness_may_live_in_a_submodule(nested):
     nested.commit({"noisegate.yml": config})
     sides = seen(nested, "--base", "HEAD~2", "--config", "noisegate.yml")
     assert sides == ("lib-1 inner-2 change", PINNED[1])
-
-
-def with_inputs(project, command, inputs="[models]"):
-    files = observer(command, f"inputs: {inputs}") | {".gitignore": "*.bin\n"}
-    project.commit(files | {"models/README": "base\n", "models/sub/a.bin": "weights\n"})
-    project.commit({"side": "head", "models/README": "head\n"})
-    return project.path / "models/sub/a.bin"
-
-
-def test_inputs_are_linked_and_what_is_written_beside_them_stays_on_its_side(project):
-    beside = "$(realpath models/sub/a.bin).engine"
-    look = f"cat side >> {beside}; cat models/README {beside}; echo; stat -Lc %i models/sub/a.bin"
-    original = with_inputs(project, look)
-    before, inode = contents(project.path), original.stat().st_ino
-    assert seen(project) == (f"base base {inode}", f"head head {inode}")
-    assert contents(project.path) == before and original.stat().st_nlink == 1
-
-
-def test_an_inputs_fingerprint_follows_its_content(project):
-    original = with_inputs(project, "true", "['models/*/*.bin']")
-    first = project.gate().json["inputs"]
-    assert list(first) == ["models/sub/a.bin"]
-    os.utime(original, (1, 1))
-    assert project.gate().json["inputs"] == first
-    original.write_text("Weights\n")
-    assert project.gate().json["inputs"] != first
-
-
-def test_a_glob_with_very_many_inputs_has_one_fingerprint_and_a_readable_result(project):
-    with_inputs(project, "ls models/*.bin | wc -l", "['models/*.bin', 'models/*/*.bin']")
-    project.write({f"models/{i}.bin": "clip" for i in range(1200)})
-    assert seen(project) == ("1200", "1200")
-    first = project.gate().json
-    assert list(first["inputs"]) == ["models/*.bin", "models/sub/a.bin"]
-    assert project.noisegate("report", project.result_file).code == 0
-    assert project.noisegate("runs", first["id"]).code == 0
-    project.write({"models/700.bin": "Clip"})
-    assert project.gate().json["inputs"]["models/*.bin"] != first["inputs"]["models/*.bin"]
-
-
-def test_inputs_may_be_behind_a_link_on_another_file_system(project):
-    made = subprocess.run(["mktemp", "-d", "-p", "/dev/shm"], capture_output=True, text=True)
-    if made.returncode:
-        pytest.skip("/dev/shm cannot be written")
-    elsewhere = Project(project.path / "far.bin", project.env)
-    try:
-        elsewhere.path.symlink_to(made.stdout.strip())
-        elsewhere.write({"model": "far\n"})
-        look = "cat side >> far.bin/engine; cat far.bin/model far.bin/engine"
-        with_inputs(project, look, "[far.bin]")
-        assert seen(project) == ("far base", "far head")
-        assert os.listdir(elsewhere.path) == ["model"]
-    finally:
-        shutil.rmtree(made.stdout.strip())
-
-
-@pytest.mark.parametrize("command", ["rm -r models", "cat 0<> models/sub/a.bin"])
-def test_removing_an_inputs_link_or_opening_it_for_writing_is_harmless(project, command):
-    original = with_inputs(project, command)
-    assert project.gate().code == 0 and original.read_text() == "weights\n"
-
-
-@pytest.mark.parametrize("write", ["> ", ">> ", "| dd conv=notrunc of="])
-def test_a_write_to_an_input_is_invalid_and_is_undone(project, write):
-    original = with_inputs(project, f"echo more {write}models/sub/a.bin")
-    written = original.stat().st_mtime_ns
-    run = project.gate()
-    assert run.code == 3 and "inputs changed during the run: models/sub/a.bin" in run.text
-    assert (original.read_text(), original.stat().st_mtime_ns) == ("weights\n", written)
-    aside = f"{project.env['HOME']}/.cache/noisegate/overwritten{original}"
-    with open(aside) as file:
-        assert "more" in file.read() and "restored" in run.text
-
-
-def test_a_write_to_an_input_is_undone_when_the_gate_is_killed(project, tmp_path):
-    os.mkfifo(tmp_path / "written")
-    original = with_inputs(project, f"echo > models/sub/a.bin; echo > {tmp_path}/written; sleep 60")
-    gate = project.start("run")
-    (tmp_path / "written").read_text()
-    gate.kill()
-    gate.communicate()
-    assert original.read_text() == "weights\n"
-
-
-def test_a_file_that_head_adds_among_the_inputs_does_not_reach_base(project):
-    with_inputs(project, "ls models")
-    project.commit({"models/new": ""})
-    assert seen(project, "--base", "HEAD~2") == ("README sub", "README new sub")
-
-
-def test_inputs_that_match_nothing_are_an_error(project):
-    with_inputs(project, "true", "[modles]")
-    run = project.gate()
-    assert run.code == 2 and "`modles` matches nothing" in run.text

@@ -34,9 +34,8 @@ def stubborn(pids):
 
 
 def work_trees(project):
-    return [
-        path for path in Path(project.env["HOME"], ".cache/noisegate").iterdir() if path.is_dir()
-    ]
+    paths = Path(project.env["HOME"], ".cache/noisegate").glob("work-*")
+    return [path for path in paths if path.is_dir()]
 
 
 @pytest.mark.parametrize(

@@ -89,6 +89,55 @@ def test_the_proof_never_writes_through_a_link(project, tmp_path):
     assert outside.read_text() == "int kept;"
 
 
+@pytest.mark.parametrize(
+    "recipe", ["cat main.sh", "tr -d '\\n' < lib/a.js"], ids=["copied", "minified"]
+)
+def test_a_project_that_compiles_nothing_is_not_stale_for_a_c_example(project, recipe):
+    files = {"build.sh": f"{recipe} > app\n", "main.sh": "true\n", "lib/a.js": "a", "b.js": "b"}
+    run = gate(project, "build: sh build.sh\nartifacts: [app]\n", CHANGE, files=files)
+    assert outcome(run) == (0, "identical") and measured(run) and "never built" in run.out
+
+
+def failing_builds(tmp_path, numbers, build):
+    """A config whose build fails for a reason of its own, at each of these counts from 1."""
+    count = f"$(echo >> {tmp_path}/n; wc -l < {tmp_path}/n)"
+    outage = f"case {count} in {numbers}) echo download failed; exit 1; esac"
+    return f"build: {outage}; {build}\nartifacts: [app]\n"
+
+
+@pytest.mark.parametrize(
+    "numbers, expected", [("3", (3, "stale")), ("4", (3, "stale")), ("[3-9]", (2, "identical"))]
+)
+def test_a_failure_that_the_broken_sources_did_not_cause_is_no_proof(
+    project, tmp_path, numbers, expected
+):
+    run = gate(project, failing_builds(tmp_path, numbers, "cp /bin/true app"), CHANGE)
+    assert outcome(run) == expected and ("download failed" in run.out) == (run.code == 2)
+
+
+@pytest.mark.parametrize("quiet, builds", [("", 3), ("2> /dev/null", 5)])
+def test_a_failure_that_does_not_quote_the_source_is_confirmed(project, tmp_path, quiet, builds):
+    run = gate(project, failing_builds(tmp_path, "0", f"gcc main.c -o app {quiet}"), COMMENT)
+    assert outcome(run) == (0, "identical") and len((tmp_path / "n").read_text()) == builds
+
+
+def test_a_benchmark_that_fails_anyway_is_no_proof(project):
+    run = gate(project, "build: cp /bin/true app\nartifacts: [app]\n", CHANGE, run="./absent")
+    assert run.code == 2 and "cannot tell whether the build is stale" in run.out
+
+
+@pytest.mark.parametrize(
+    "code, expected",
+    [("old.txt", (3, "stale")), ("other.c", (0, "differ"))],
+    ids=["stale", "fresh"],
+)
+def test_a_stale_build_cannot_hide_by_differing_every_time(project, code, expected):
+    if os.statvfs(project.path).f_flag & os.ST_NOATIME:
+        pytest.skip("this file system keeps no access times")
+    config = f'build: echo "int n = $$;" | gcc -xc - {code} -o app\nartifacts: [app]\n'
+    assert outcome(gate(project, config, CHANGE, files={code: FILES["main.c"]})) == expected
+
+
 def test_declaring_an_artifact_does_not_make_it_differ(project):
     config = {"noisegate.yml": BUILD + REPORTER_CONFIG}
     assert outcome(gate(project, "build: gcc main.c -o app\n", config)) == (0, "identical")
