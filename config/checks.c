@@ -17,6 +17,8 @@ bool check_phase(void *settings, GError **error)
     if (g_regex_get_string_number(regex, "value") < 0)
         return fail(error, "the pattern of `%s` captures no duration; add (?<value>[\\d.]+)",
                     phase->name);
+    if (phase->unit && !unit_is_time(phase->unit))
+        return fail(error, "`%s` is not a unit of time, such as ns, us, ms, s or min", phase->unit);
     return phase->unit || g_regex_get_string_number(regex, "unit") >= 0 ||
            fail(error, "the pattern of `%s` captures no unit; add (?<unit>ms), or give `unit:`",
                 phase->name);
@@ -32,11 +34,6 @@ bool check_axis(void *settings, GError **error)
             return fail(error, "`%s` has the value %s twice; remove one", axis->name, *value);
     }
     return value_variable_name(axis->name, error);
-}
-
-static bool needs(bool used, const char *key, bool present, const char *other, GError **error)
-{
-    return !used || present || fail(error, "`%s` does nothing without `%s`; add it", key, other);
 }
 
 static bool check_commands(const Benchmark *benchmark, GError **error)
@@ -86,13 +83,10 @@ bool check_benchmark(void *settings, GError **error)
         if (g_strcmp0(phase->same_as, phase->name) == 0)
             return fail(error, "`same_as` of `%s` has to name another phase", phase->name);
     }
-    bool tolerant = !isnan(benchmark->tolerance.absolute) || !isnan(benchmark->tolerance.relative);
-    return check_commands(benchmark, error) &&
-           needs(benchmark->results, "results", benchmark->format, "format", error) &&
-           needs(tolerant, "tolerance", benchmark->output, "output", error) &&
-           needs(benchmark->range, "range", benchmark->gpu, "gpu: true", error) &&
-           needs(benchmark->at_once > 1, "at_once", benchmark->gpu, "gpu: true", error) &&
-           needs(benchmark->cold_cache, "cold_cache", benchmark->gpu, "gpu: true", error);
+    if (rules->iterations == ITERATIONS_FIXED && !benchmark->gpu)
+        return fail(error,
+                    "`iterations: fixed` does nothing without `gpu`; add that, or remove it");
+    return check_commands(benchmark, error);
 }
 
 static bool check_aliases(const Facts *aliases, GError **error)

@@ -210,6 +210,34 @@ static bool passed_over(const Section *section, const char *name)
     return section == &config_section && ((key && key->shared) || g_str_has_prefix(name, "x-"));
 }
 
+/* In the section itself or, from the top level, in any benchmark. */
+static bool is_set(const Section *section, const void *settings, const char *name)
+{
+    const Key *key = section_key(section, name);
+    bool set = key && key_is_set(key, settings);
+    if (section == &config_section) {
+        FOR_EACH (const Benchmark, benchmark, ((const Config *)settings)->benchmarks)
+            set = set || is_set(&benchmark_section, benchmark, name);
+    }
+    return set;
+}
+
+static bool check_effect(const Document *document, const Section *section, const Entry *entry,
+                         const void *settings, GError **error)
+{
+    const Key *key = section_key(section, node_text(entry->key));
+    if (!key || !key->needs || !key_is_set(key, settings))
+        return true;
+    g_auto(GStrv) needed = g_strsplit(key->needs, " ", -1);
+    FOR_EACH_TEXT (name, needed) {
+        if (is_set(section, settings, name))
+            return true;
+    }
+    g_autofree char *names = g_strjoinv("` or `", needed);
+    return fail_at(document, entry->key, error,
+                   "`%s` does nothing without `%s`; add that, or remove it", key->name, names);
+}
+
 static bool read_section(Document *document, const Section *section, Node *map, const char *skipped,
                          void *settings, GError **error)
 {
@@ -232,6 +260,10 @@ static bool read_section(Document *document, const Section *section, Node *map, 
         if (!value && key->required)
             return fail_at(document, map, error, "%s needs `%s`", section->noun, key->name);
         if (value && !read_value(document, key, value, settings, error))
+            return false;
+    }
+    FOR_EACH_ENTRY (entry, entries) {
+        if (!check_effect(document, section, entry, settings, error))
             return false;
     }
     return finish(document, section, map, settings, error);
@@ -287,6 +319,15 @@ Benchmark *config_benchmark(const Config *config, const char *name)
     return settings_find(config->benchmarks, name);
 }
 
+static bool commands_mention(const Config *config, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    bool mentioned = config->build && strstr(config->build, name);
+    FOR_EACH (const Benchmark, benchmark, config->benchmarks)
+        mentioned = mentioned || (benchmark->run && strstr(benchmark->run, name));
+    return mentioned;
+}
+
 bool config_ignores(const Config *config, const char *path)
 {
     if (g_str_equal(path, CONFIG_FILE) || !path_matches(config->ignore, path))
@@ -296,5 +337,5 @@ bool config_ignores(const Config *config, const char *path)
         if (!strv_has(defaults, glob) && path_matches((char *[]){(char *)glob, NULL}, path))
             return true;
     }
-    return !path_matches(config->sources, path);
+    return !path_matches(config->sources, path) && !commands_mention(config, path);
 }

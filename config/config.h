@@ -11,13 +11,16 @@
 #define CONFIG_LIMIT ((size_t)1 << 20)
 
 /* `phases: {NAME: PATTERN}`, or `{NAME: {pattern:, log:, unit:, same_as:, tolerance:}}`. */
-typedef struct {
+typedef struct Phase {
     char *name;
     char *pattern;    /* captures `value`, and may capture `unit` and `name` */
     char *log;        /* a glob whose newest match is read; NULL for the program's streams */
     char *unit;       /* where the pattern captures none */
     char *same_as;    /* makes this a second source of that phase, to check it against */
     double tolerance; /* how far the two sources may disagree */
+
+    /* Set if this is only base's wording of that phase, which reads whatever head's does not. */
+    const struct Phase *successor;
 } Phase;
 
 typedef struct {
@@ -115,8 +118,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
 Benchmark *config_benchmark(const Config *config, const char *name);
 
-/* Whether a change to this file needs no measuring. The config itself always does, and a source
- * is not lost to a default glob, as LICENSE_check.c would be. */
+/* Whether a change to this file needs no measuring. The config itself always does, and a default
+ * glob takes neither a source, such as LICENSE-check.c, nor a file that `build` or `run` names. */
 bool config_ignores(const Config *config, const char *path);
 
 /* The options with which every pattern in a config is compiled. Unoptimised, each match in a

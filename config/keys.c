@@ -11,7 +11,14 @@
 
 #define COMPILED_SOURCES                                                                           \
     "*.c *.h *.cc *.cpp *.cxx *.hh *.hpp *.hxx *.inc *.inl *.cu *.cuh *.hip *.ptx *.s *.S *.asm "  \
-    "*.rs *.go *.zig *.d *.f *.f90 *.F90 *.m *.mm *.swift *.pyx *.td *.ispc"
+    "*.rs *.go *.zig *.d *.f *.f90 *.F90 *.m *.mm *.swift *.pyx *.td *.ispc *.java *.kt *.scala *.cs *.hs *.ml *.nim *.adb *.cr *.mojo"
+
+/* A program may well read or compile in any other Markdown file, such as a prompt. */
+#define DOCUMENTATION                                                                              \
+    "README README.md README.rst README.txt CHANGELOG.md CHANGELOG.rst CHANGES.md CHANGES.rst "    \
+    "NEWS.md CONTRIBUTING.md CONTRIBUTING.rst CODE_OF_CONDUCT.md SECURITY.md AUTHORS COPYING "     \
+    "NOTICE LICENSE LICENSE.md LICENSE.txt LICENSE-* doc/*.md doc/*.rst docs/*.md docs/*.rst "     \
+    ".github/*.md"
 
 static const char *const format_names[] = {
     "json",        "google-benchmark", "nvbench",   "flashinfer",
@@ -24,7 +31,8 @@ static const Key phase_keys[] = {
     KEY(Phase, "log", log, KEY_TEXT, "Read the newest file that matches, not the streams"),
     KEY(Phase, "unit", unit, KEY_TEXT, "The unit, where the pattern captures none"),
     KEY(Phase, "same_as", same_as, KEY_TEXT, "The phase that this is a second source of"),
-    KEY(Phase, "tolerance", tolerance, KEY_PERCENT, "How far the two sources may disagree", "10%"),
+    KEY(Phase, "tolerance", tolerance, KEY_PERCENT, "How far the two sources may disagree", "10%",
+        .needs = "same_as"),
     {0},
 };
 static const Section phase_section = {"a phase", sizeof(Phase), phase_keys, "pattern", check_phase};
@@ -76,11 +84,14 @@ static const Key benchmark_keys[] = {
     KEY(Benchmark, "threshold", rules.threshold, KEY_PERCENT,
         "The smallest change worth failing for: 2%, and 1% for GPU time", .shared = true),
     KEY(Benchmark, "gate", rules.gate, KEY_TEXTS, "The metrics that can fail the run"),
-    KEY(Benchmark, "higher_is_better", rules.higher, KEY_TEXTS, "Metrics that should rise"),
-    KEY(Benchmark, "lower_is_better", rules.lower, KEY_TEXTS, "Metrics that should fall"),
+    KEY(Benchmark, "higher_is_better", rules.higher, KEY_TEXTS, "Metrics that should rise",
+        .needs = "format phases"),
+    KEY(Benchmark, "lower_is_better", rules.lower, KEY_TEXTS, "Metrics that should fall",
+        .needs = "format phases"),
     KEY(Benchmark, "format", format, KEY_TEXT, "The harness whose results it prints",
         .choices = format_names),
-    KEY(Benchmark, "results", results, KEY_TEXT, "The file of results, if not standard output"),
+    KEY(Benchmark, "results", results, KEY_TEXT, "The file of results, if not standard output",
+        .needs = "format"),
     KEY(Benchmark, "phases", phases, KEY_NAMED, "Durations to read from its log",
         .section = &phase_section),
     KEY(Benchmark, "require", require, KEY_PATTERNS, "What its log must say",
@@ -90,17 +101,18 @@ static const Key benchmark_keys[] = {
     KEY(Benchmark, "output", output, KEY_TEXTS, "`stdout`, or files: the same on both sides",
         .strictness = STRICT_UNION),
     KEY(Benchmark, "tolerance", tolerance, KEY_SECTION, "Compare the output's numbers within this",
-        .section = &tolerance_section),
+        .section = &tolerance_section, .needs = "output"),
     KEY(Benchmark, "gpu", gpu, KEY_FLAG, "Time its kernels through CUPTI",
         .strictness = STRICT_LARGER),
-    KEY(Benchmark, "range", range, KEY_TEXTS, "Measure only inside these NVTX ranges"),
+    KEY(Benchmark, "range", range, KEY_TEXTS, "Measure only inside these NVTX ranges",
+        .needs = "gpu"),
     KEY(Benchmark, "iterations", rules.iterations, KEY_CHOICE,
         "Whether its harness fits the number of launches to a time budget",
         .choices = (const char *const[]){"auto", "fixed", "adaptive", NULL}),
     KEY(Benchmark, "cold_cache", cold_cache, KEY_FLAG, "Flush L2 before each launch or range",
-        .strictness = STRICT_LARGER),
+        .needs = "gpu", .strictness = STRICT_LARGER),
     KEY(Benchmark, "at_once", at_once, KEY_COUNT, "The most of its GPU processes to start together",
-        .least = 1),
+        .needs = "gpu", .least = 1),
     KEY(Benchmark, "prepare", prepare, KEY_TEXT, "An untimed step on each side, before each row"),
     KEY(Benchmark, "service", service, KEY_SECTION, "A server that the command is a client of",
         .section = &service_section),
@@ -135,12 +147,13 @@ static const Key config_keys[] = {
         .strictness = STRICT_PRESENT),
     KEY(Config, "prepare", prepare, KEY_TEXT, "An untimed step on each side, after the build"),
     KEY(Config, "build_timeout", build_timeout, KEY_DURATION, "The limit for `build` and `test`",
-        "2h"),
-    KEY(Config, "prepare_timeout", prepare_timeout, KEY_DURATION, "The limit for `prepare`", "2h"),
+        "2h", .needs = "build test expect"),
+    KEY(Config, "prepare_timeout", prepare_timeout, KEY_DURATION, "The limit for `prepare`", "2h",
+        .needs = "prepare"),
     KEY(Config, "virtualenv", virtualenv, KEY_CHOICE, "Give each side a Python virtualenv",
         .choices = (const char *const[]){"auto", "true", "false", NULL}),
-    KEY(Config, "ignore", ignore, KEY_PATHS, "Files whose change needs no measuring",
-        "*.md *.rst LICENSE*", .strictness = STRICT_COMMON),
+    KEY(Config, "ignore", ignore, KEY_PATHS, "Files whose change needs no measuring", DOCUMENTATION,
+        .strictness = STRICT_COMMON),
     KEY(Config, "sources", sources, KEY_PATHS, "Files that the build must read", COMPILED_SOURCES,
         .strictness = STRICT_UNION),
     KEY(Config, "harness", harness, KEY_PATHS, "Files of which both sides use head's copy",
@@ -149,7 +162,7 @@ static const Key config_keys[] = {
     KEY(Config, "expect", expect, KEY_LIST, "Changes that the build must show",
         .section = &expect_section),
     KEY(Config, "size_threshold", size_threshold, KEY_PERCENT, "Gate the artifacts' sizes at this",
-        .strictness = STRICT_SMALLER),
+        .needs = "artifacts", .strictness = STRICT_SMALLER),
     KEY(Config, "on_inconclusive", on_inconclusive, KEY_CHOICE, "Whether inconclusive exits 0 or 4",
         .strictness = STRICT_LARGER, .choices = (const char *const[]){"pass", "fail", NULL}),
     KEY(Config, "accept_label", accept_label, KEY_TEXT, "A label that acceptance also needs",

@@ -43,7 +43,8 @@ typedef struct {
     const char *help;
     const char *fallback; /* the default, as it would be written; a list's items apart by spaces */
     bool required;
-    bool shared; /* a benchmark's key that the top level may set for all of them */
+    const char *needs; /* keys, apart by spaces, without one of which this one does nothing */
+    bool shared;       /* a benchmark's key that the top level may set for all of them */
     Strictness strictness;
     int least;
     const char *const *choices; /* also limits a KEY_TEXT */
@@ -80,6 +81,9 @@ void *settings_find(const GPtrArray *list, const char *name);
 
 /* Sets a key that holds one value from its text. */
 bool key_assign(const Key *key, void *settings, const char *text, GError **error);
+
+/* Whether the key holds something that has an effect: not `false`, nor a count's least. */
+bool key_is_set(const Key *key, const void *settings);
 
 /* Checks one item of a list, or one name of a map. */
 bool key_accepts(const Key *key, const char *text, GError **error);

@@ -40,6 +40,20 @@ void settings_init(const Section *section, void *settings)
     }
 }
 
+bool key_is_set(const Key *key, const void *settings)
+{
+    const void *slot = key_slot(key, settings);
+    if (holds_text(key->type))
+        return *(char *const *)slot;
+    if (holds_texts(key->type))
+        return !strv_empty(*(const GStrv *)slot);
+    if (key->type == KEY_LIST || key->type == KEY_NAMED)
+        return (*(GPtrArray *const *)slot)->len > 0;
+    if (key->type == KEY_COUNT)
+        return *(const int *)slot > key->least;
+    return key->type != KEY_FLAG || *(const bool *)slot;
+}
+
 static void clear_list(const Key *key, GPtrArray *list)
 {
     FOR_EACH (void, item, list) {

@@ -260,10 +260,34 @@ static Benchmark *counterpart(const Benchmark *benchmark, const Config *head, co
     return predecessor(base->benchmarks, benchmark->name, head->aliases);
 }
 
-void config_mark_new(Config *head, const Config *base)
+static bool same_wording(const Phase *a, const Phase *b)
+{
+    return g_str_equal(a->pattern, b->pattern) && g_strcmp0(a->log, b->log) == 0;
+}
+
+static void add_former_wordings(Benchmark *head, const Benchmark *base, const Facts *aliases)
+{
+    const Key *key = section_key(&benchmark_section, "phases");
+    for (guint i = 0, count = head->phases->len; i < count; i++) {
+        const Phase *phase = head->phases->pdata[i];
+        const Phase *earlier = predecessor(base->phases, phase->name, aliases);
+        if (!earlier || same_wording(phase, earlier))
+            continue;
+        Phase *former = settings_append(key, head->phases, phase->name);
+        former->pattern = g_strdup(earlier->pattern);
+        former->log = g_strdup(earlier->log);
+        former->unit = g_strdup(earlier->unit);
+        former->successor = phase;
+    }
+}
+
+void config_relate(Config *head, const Config *base)
 {
     FOR_EACH (Benchmark, benchmark, head->benchmarks) {
-        if (!counterpart(benchmark, head, base))
+        const Benchmark *earlier = counterpart(benchmark, head, base);
+        if (earlier)
+            add_former_wordings(benchmark, earlier, head->aliases);
+        else
             benchmark->only = SIDE_HEAD;
     }
 }
@@ -303,8 +327,7 @@ static bool same_phases(const Benchmark *head, const Benchmark *base, const Fact
 {
     FOR_EACH (const Phase, phase, head->phases) {
         const Phase *earlier = predecessor(base->phases, phase->name, aliases);
-        if (earlier &&
-            (g_strcmp0(phase->pattern, earlier->pattern) || g_strcmp0(phase->log, earlier->log)))
+        if (earlier && !same_wording(phase, earlier))
             return false;
     }
     return true;
@@ -322,19 +345,25 @@ static void note_differences(const Benchmark *head, const Benchmark *base, const
     note_if(!same_phases(head, base, aliases), notes, "phases", head);
 }
 
-GStrv config_differences(const Config *head, const Config *base)
+GStrv config_work_differences(const Config *head, const Config *base)
 {
     GStrv notes = NULL;
-    note_if(g_strcmp0(head->build, base->build), &notes, "build", NULL);
-    note_if(!same_texts(head->artifacts, base->artifacts), &notes, "artifacts", NULL);
     note_if(!same_facts(head->env, base->env), &notes, "env", NULL);
-    note_if(g_strcmp0(head->test, base->test), &notes, "test", NULL);
     note_if(g_strcmp0(head->prepare, base->prepare), &notes, "prepare", NULL);
-    note_if(head->virtualenv != base->virtualenv, &notes, "virtualenv", NULL);
     FOR_EACH (const Benchmark, benchmark, head->benchmarks) {
         const Benchmark *earlier = counterpart(benchmark, head, base);
         if (earlier)
             note_differences(benchmark, earlier, head->aliases, &notes);
     }
+    return notes;
+}
+
+GStrv config_differences(const Config *head, const Config *base)
+{
+    GStrv notes = config_work_differences(head, base);
+    note_if(g_strcmp0(head->build, base->build), &notes, "build", NULL);
+    note_if(!same_texts(head->artifacts, base->artifacts), &notes, "artifacts", NULL);
+    note_if(g_strcmp0(head->test, base->test), &notes, "test", NULL);
+    note_if(head->virtualenv != base->virtualenv, &notes, "virtualenv", NULL);
     return notes;
 }

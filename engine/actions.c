@@ -13,7 +13,8 @@ struct Actions {
     char *token, *git_header; /* NULL without a token */
     Event event;
     EventBase base;
-    Origin origin; /* the request's: borrows from the event's */
+    bool chose_head; /* the command line left both commits to the event */
+    Origin origin;   /* the request's: borrows from the event's */
 };
 
 Actions *actions_open(void)
@@ -43,11 +44,17 @@ static FILE *command_stream(const Delivery *delivery)
 
 static void notice_empty_database(const Delivery *delivery)
 {
-    g_autoptr(Store) store = database_open(delivery->db, STORE_READ, NULL);
-    g_autoptr(GPtrArray) runs = store ? store_runs(store, &(RunFilter){.most = 1}, NULL) : NULL;
     g_autofree char *path = database_path(delivery->db);
-    if (runs ? runs->len > 0 : g_file_test(path, G_FILE_TEST_EXISTS))
-        return;
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_autoptr(GError) fault = NULL;
+        g_autoptr(Store) store = database_open(delivery->db, STORE_READ, &fault);
+        g_autoptr(GPtrArray) runs =
+            store ? store_runs(store, &(RunFilter){.most = 1}, &fault) : NULL;
+        if (fault)
+            log_line("warning: %s", fault->message);
+        if (fault || runs->len > 0)
+            return;
+    }
     g_autofree char *message = g_strdup_printf(
         "Starting on an empty database, %s. If every job says so, this runner does not keep its "
         "disk: collect the result files with `noisegate import` on one that does.",
@@ -75,10 +82,19 @@ static bool choose_commits(Actions *actions, Request *request, GError **error)
     if (!event_base(&actions->event, &actions->base, error))
         return false;
     request->head = event_head();
+    actions->chose_head = true;
+    if (event_is(&actions->event, "pull_request"))
+        return true;
     request->base = actions->base.revision;
     request->rule = actions->base.rule;
     request->tentative = actions->base.tentative;
     return true;
+}
+
+const EventBase *actions_pull_request(const Actions *actions)
+{
+    bool chosen = actions && actions->chose_head && event_is(&actions->event, "pull_request");
+    return chosen ? &actions->base : NULL;
 }
 
 bool actions_request(Actions *actions, Delivery *delivery, Request *request, GError **error)

@@ -95,7 +95,9 @@ static bool measure(Backfill *backfill, const Revision *base, const Revision *he
 
     const Comparison *comparison = result->comparisons->pdata[0];
     const Finding *fault = first_fault(result);
-    *sound = !fault || comparison->metrics->len;
+    *sound = !fault;
+    FOR_EACH (const Metric, metric, comparison->metrics)
+        *sound = *sound || metric->source != SOURCE_ARTIFACT;
     backfill->tally->stored += *sound;
     backfill->tally->failed += !*sound;
     g_autofree char *headline = view_headline(result);

@@ -1,6 +1,7 @@
 #include "engine/commit_range.h"
 
 #include "util/list.h"
+#include "util/log.h"
 
 const char *commit_range_parent(Repository *repository, const Revision *revision,
                                 const char *oldest, GError **error)
@@ -83,8 +84,10 @@ static bool take_from(Yardstick *yardstick, Repository *repository, const char *
 static bool serves(Repository *repository, const char *name, const char *benchmark)
 {
     g_auto(Yardstick) trial = {0};
-    return take_from(&trial, repository, name, NULL) && trial.config &&
-           (!benchmark || config_benchmark(trial.config, benchmark));
+    g_autoptr(GError) unusable = NULL;
+    if (!take_from(&trial, repository, name, &unusable))
+        log_line("taking the benchmarks from HEAD, not %s: %s", name, unusable->message);
+    return trial.config && (!benchmark || config_benchmark(trial.config, benchmark));
 }
 
 bool yardstick_choose(Yardstick *yardstick, Repository *repository, const char *newest,

@@ -3,6 +3,8 @@
 #include "config/rows.h"
 #include "util/list.h"
 
+#define MOST_NAMED 5
+
 static bool measured_in_full(const Config *config, const Benchmark *benchmark,
                              const Comparison *comparison)
 {
@@ -15,14 +17,52 @@ static bool measured_in_full(const Config *config, const Benchmark *benchmark,
     return true;
 }
 
-static bool names_any(const char *glob, const Benchmark *benchmark, const Comparison *comparison)
+/* With a direction, only a metric that has it counts. */
+static bool names_any(const char *glob, Better better, const Benchmark *benchmark,
+                      const Comparison *comparison)
 {
     FOR_EACH (const Metric, metric, comparison->metrics) {
         if (g_strcmp0(metric->benchmark, benchmark->name) == 0 &&
+            (!better || metric->better == better) &&
             metric_id_matches(metric->id, (char *[]){(char *)glob, NULL}))
             return true;
     }
     return false;
+}
+
+static GStrv idle_among(char *const *globs, Better better, const Benchmark *benchmark,
+                        const Comparison *comparison)
+{
+    GStrv idle = NULL;
+    FOR_EACH_TEXT (glob, globs) {
+        if (!names_any(glob, better, benchmark, comparison))
+            strv_add(&idle, glob);
+    }
+    return idle;
+}
+
+static void check_directions(char *const *globs, Better better, const Benchmark *benchmark,
+                             Comparison *comparison)
+{
+    g_auto(GStrv) idle = idle_among(globs, better, benchmark, comparison);
+    g_autofree char *names = strv_summary(idle, MOST_NAMED);
+    if (idle)
+        comparison_report(comparison, SEVERITY_WARNING, benchmark->name,
+                          "`%s_is_better` sets the direction of no metric with %s",
+                          better_names[better], names);
+}
+
+static void check_gate(const Benchmark *benchmark, Comparison *comparison)
+{
+    const GateRules *rules = &benchmark->rules;
+    g_auto(GStrv) idle = idle_among(rules->gate, BETTER_UNKNOWN, benchmark, comparison);
+    if (!idle)
+        return;
+    bool can_fail = rules->gate_extends || g_strv_length(idle) < g_strv_length(rules->gate);
+    g_autofree char *names = strv_summary(idle, MOST_NAMED);
+    comparison_report(comparison, can_fail ? SEVERITY_WARNING : SEVERITY_ERROR, benchmark->name,
+                      "`gate` names no metric with %s%s", names,
+                      can_fail ? "" : ", so this benchmark could never fail");
 }
 
 /* As with `iterations: adaptive` and no finer timing, or a harness that yields only counters. */
@@ -43,25 +83,18 @@ void idle_gates_report(const Config *config, Comparison *comparison)
 {
     bool explained = comparison_verdict(comparison) >= RUN_INVALID; /* as by a vanished phase */
     FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
-        if (!names_any("*", benchmark, comparison) ||
+        if (!names_any("*", BETTER_UNKNOWN, benchmark, comparison) ||
             !measured_in_full(config, benchmark, comparison))
             continue;
         if (!explained && !benchmark->rules.gate && only_shown(benchmark, comparison))
             comparison_report(comparison, SEVERITY_ERROR, benchmark->name,
                               "none of its metrics is gated, so this benchmark could never fail; "
                               "name some under `gate:`, or write `gate: []`");
-        g_auto(GStrv) idle = NULL;
-        bool can_fail = benchmark->rules.gate_extends;
-        FOR_EACH_TEXT (glob, benchmark->rules.gate) {
-            if (names_any(glob, benchmark, comparison))
-                can_fail = true;
-            else
-                strv_add(&idle, glob);
-        }
-        g_autofree char *globs = strv_summary(idle, 5);
-        if (idle)
-            comparison_report(comparison, can_fail ? SEVERITY_WARNING : SEVERITY_ERROR,
-                              benchmark->name, "`gate` names no metric with %s%s", globs,
-                              can_fail ? "" : ", so this benchmark could never fail");
+        const GateRules *rules = &benchmark->rules;
+        check_gate(benchmark, comparison);
+        check_directions(rules->newly_higher ? rules->newly_higher : rules->higher, BETTER_HIGHER,
+                         benchmark, comparison);
+        check_directions(rules->newly_lower ? rules->newly_lower : rules->lower, BETTER_LOWER,
+                         benchmark, comparison);
     }
 }

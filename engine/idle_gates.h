@@ -3,5 +3,6 @@
 #include "config/config.h"
 #include "gate/model/result.h"
 
-/* Reports each benchmark, of those measured in full, whose `gate:` leaves it unable to fail. */
+/* Reports each benchmark, of those measured in full, that cannot fail or has a glob that names no
+ * metric. */
 void idle_gates_report(const Config *config, Comparison *comparison);

@@ -4,6 +4,7 @@
 #include "engine/stages/checkout.h"
 #include "gate/model/redact.h"
 #include "runner/process/cancel.h"
+#include "runner/workspace/authors.h"
 #include "runner/workspace/inputs.h"
 
 struct Mode {
@@ -15,23 +16,23 @@ struct Mode {
 static Stage *const gating[] = {
     stage_head, stage_base, stage_changes,
     stage_configure, stage_note_secrets,
-    stage_select, stage_skip_ignored, stage_waivers, stage_check_harness,
+    stage_select, stage_skip_ignored, stage_waivers, stage_check_harness, stage_find_edits,
     stage_lock, stage_build, stage_artifacts, stage_prove_fresh, stage_expect, stage_test,
-    stage_prepare, stage_measure, stage_jit, stage_profile, stage_acceptance,
+    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_profile, stage_acceptance,
     NULL};
 
 static Stage *const calibrating[] = {
     stage_head, stage_base_is_head, stage_changes,
     stage_configure_head, stage_note_secrets, stage_select, stage_check_harness,
     stage_lock, stage_build, stage_artifacts, stage_check_reproducible, stage_test,
-    stage_prepare, stage_measure, stage_jit, stage_profile,
+    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_profile,
     NULL};
 
 static Stage *const looking_back[] = {
     stage_head, stage_base, stage_changes,
     stage_configure_yardstick, stage_note_secrets, stage_select, stage_skip_ignored,
-    stage_lock, stage_build, stage_artifacts, stage_skip_same_build,
-    stage_prepare, stage_measure, stage_jit,
+    stage_lock, stage_build, stage_artifacts,
+    stage_same_env, stage_prepare, stage_measure, stage_jit,
     NULL};
 
 static Stage *const comparing[] = {
@@ -60,6 +61,7 @@ static void pipeline_clear(Pipeline *pipeline)
     report_changed_inputs(pipeline);
     g_clear_pointer(&pipeline->workspace, workspace_close);
     g_clear_pointer(&pipeline->inputs, inputs_close);
+    g_clear_pointer(&pipeline->authors, authors_free);
     g_clear_pointer(&pipeline->repository, repository_close);
     g_clear_pointer(&pipeline->lock, lock_release);
     g_clear_pointer(&pipeline->rows, g_ptr_array_unref);

@@ -8,13 +8,18 @@ static bool yields(const MatrixRow *row, const char *metric)
     return g_str_has_prefix(metric, row->name) && strchr("/:", metric[strlen(row->name)]);
 }
 
-static void fail_without_rows(const Request *request, const Config *config, RowKind kind,
-                              GError **error)
+static char *benchmark_names(const Config *config)
 {
     g_auto(GStrv) names = NULL;
     FOR_EACH (const Benchmark, benchmark, config->benchmarks)
         strv_add(&names, benchmark->name);
-    g_autofree char *known = strv_summary(names, 20);
+    return strv_summary(names, 20);
+}
+
+static void fail_without_rows(const Request *request, const Config *config, RowKind kind,
+                              GError **error)
+{
+    g_autofree char *known = benchmark_names(config);
     g_autofree char *globs = strv_summary(request->only, 20);
     const char *need = kind == ROWS_WITH_VARIANTS ? "two or more `variants`" : "`run`";
     if (request->metric)
@@ -23,6 +28,18 @@ static void fail_without_rows(const Request *request, const Config *config, RowK
         fail(error, "--only %s names no benchmark with %s; the config has %s", globs, need, known);
     else
         fail(error, "no benchmark has %s", need);
+}
+
+/* A misspelt glob beside a good one would leave its benchmark out, unseen. */
+static bool check_globs(const Request *request, const Config *config, GError **error)
+{
+    FOR_EACH_TEXT (glob, request->only) {
+        g_autoptr(GPtrArray) rows = config_rows(config, (char *[]){(char *)glob, NULL});
+        g_autofree char *known = rows->len ? NULL : benchmark_names(config);
+        if (known)
+            return fail(error, "--only %s names no benchmark; the config has %s", glob, known);
+    }
+    return true;
 }
 
 GPtrArray *selection_rows(const Request *request, const Config *config, RowKind kind,
@@ -37,7 +54,7 @@ GPtrArray *selection_rows(const Request *request, const Config *config, RowKind 
             g_ptr_array_remove_index(rows, i);
     }
     if (rows->len > 0)
-        return g_steal_pointer(&rows);
+        return check_globs(request, config, error) ? g_steal_pointer(&rows) : NULL;
     fail_without_rows(request, config, kind, error);
     return NULL;
 }

@@ -30,6 +30,7 @@ typedef struct {
     struct Inputs *inputs; /* linked into every side dir */
     Workspace *workspace;
     SideDir *dirs[SIDE_COUNT];
+    struct Authors *authors; /* of what their commands write elsewhere */
 } Pipeline;
 
 typedef bool Stage(Pipeline *pipeline, GError **error);
@@ -52,6 +53,7 @@ Stage stage_select_variants; /* of the request's config */
 Stage stage_note_secrets;  /* of every `env`, so that they are masked */
 Stage stage_skip_ignored;  /* skips a change that cannot matter */
 Stage stage_check_harness; /* warns of `harness:` files that changed or do not exist */
+Stage stage_find_edits;    /* the benchmarks' own files that the change edits */
 Stage stage_lock;          /* the machine's lock, and the workspace */
 Stage stage_build;         /* `dirs`, checked out and built */
 
@@ -60,13 +62,13 @@ Stage stage_artifacts; /* what differs */
 Stage stage_check_reproducible;
 
 /* stale.c */
-Stage stage_prove_fresh;     /* that head's build is made from head's sources */
-Stage stage_skip_same_build; /* skips a change to sources that left the build as it was */
+Stage stage_prove_fresh; /* that head's build is made from head's sources */
 
-Stage stage_expect;  /* `expect:` rules */
-Stage stage_test;    /* `test:` on head */
-Stage stage_prepare; /* `prepare:` on each side */
-Stage stage_measure; /* every row */
+Stage stage_expect;   /* `expect:` rules */
+Stage stage_test;     /* `test:` on head */
+Stage stage_same_env; /* from here on, both sides have the same `env` */
+Stage stage_prepare;  /* `prepare:` on each side */
+Stage stage_measure;  /* every row */
 Stage stage_measure_variants;
 Stage stage_jit;     /* what was compiled at run time, and --expect-change */
 Stage stage_profile; /* where a regression's time went */

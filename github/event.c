@@ -120,13 +120,13 @@ void event_clear(Event *event)
     cJSON_Delete(event->payload);
 }
 
-/* The payload's base.sha can lag the test merge, which would charge others' commits to this one. */
 static bool base_of_pull_request(const Event *event, EventBase *base, GError **error)
 {
-    if (!event->origin->pull_request)
-        return fail(error, "the pull_request event names no pull request");
-    *base = (EventBase){g_strconcat(event_head(), "^1", NULL), "the test merge's first parent"};
-    return true;
+    const cJSON *target = json_get(json_get(event->payload, "pull_request"), "base");
+    *base = (EventBase){g_strdup(commit_id(json_get_text(target, "sha"))),
+                        .target = json_get_text(target, "ref")};
+    return event->origin->pull_request ||
+           fail(error, "the pull_request event names no pull request");
 }
 
 static bool base_of_push(const Event *event, EventBase *base, GError **error)
@@ -134,8 +134,9 @@ static bool base_of_push(const Event *event, EventBase *base, GError **error)
     if (cJSON_IsTrue(json_get(event->payload, "deleted")))
         return fail(error, "the push deleted its branch, so there is nothing to measure");
     const char *before = commit_id(json_get_text(event->payload, "before"));
+    bool kept = cJSON_IsFalse(json_get(event->payload, "forced"));
     if (before)
-        *base = (EventBase){g_strdup(before), "the branch's tip before the push", true};
+        *base = (EventBase){g_strdup(before), "the branch's tip before the push", !kept};
     return true;
 }
 

@@ -24,7 +24,8 @@ const char *event_head(void);
 typedef struct {
     char *revision; /* NULL where the event names none, and the repository's own rule holds */
     const char *rule;
-    bool tentative; /* a force push may have made it unreachable, or no ancestor */
+    bool tentative;     /* a force push may have made it unreachable, or no ancestor */
+    const char *target; /* of a pull request: the branch that it is for; `revision` is on it */
 } EventBase;
 
 /* Fails for an event that has no change to measure. */

@@ -116,7 +116,8 @@ char *report_text(const Result *result, bool colour)
     static const Tint tints[] = {TINT_GREEN, TINT_GREEN, TINT_YELLOW, TINT_RED, TINT_RED, TINT_RED};
     Page page = {g_string_new(NULL), colour};
     g_autofree char *headline = view_headline(result);
-    line_append(page.out, tinted(&page, tints[result->verdict]), "%s", headline);
+    Tint tint = view_compared_nothing(result) ? TINT_YELLOW : tints[result->verdict];
+    line_append(page.out, tinted(&page, tint), "%s", headline);
 
     FOR_EACH (const Comparison, comparison, result->comparisons) {
         g_autofree char *title = view_title(comparison);

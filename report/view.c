@@ -7,6 +7,8 @@
 
 #include <math.h>
 
+#define MOST_EDITS_COUNTED 1000
+
 typedef struct {
     guint gated, by_verdict[VERDICT_REMOVED + 1];
     guint by_severity[SEVERITY_ERROR + 1];
@@ -37,6 +39,41 @@ static Tally tally_of(const Result *result)
     return tally;
 }
 
+/* Every process has a peak memory, which is no comfort when what it was run for is on one side. */
+bool view_compared_nothing(const Result *result)
+{
+    bool memory = false, unpaired = false;
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        FOR_EACH (const Metric, metric, comparison->metrics) {
+            if (!metric->gated)
+                continue;
+            if (isnan(metric->value[SIDE_BASE]) || isnan(metric->value[SIDE_HEAD]))
+                unpaired = true;
+            else if (metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES))
+                memory = true;
+            else
+                return false;
+        }
+    }
+    return result->verdict == RUN_PASS && (unpaired || !memory);
+}
+
+/* No rule can tell whether such an edit made the work smaller, so a reviewer has to. */
+static void append_edits(GString *line, const Result *result)
+{
+    g_auto(GStrv) paths = NULL;
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        FOR_EACH_TEXT (path, comparison->edited) {
+            if (!paths || g_strv_length(paths) < MOST_EDITS_COUNTED)
+                strv_add_once(&paths, path);
+        }
+    }
+    g_autofree char *names = strv_summary(paths, 3);
+    g_autofree char *shown = text_shorten(names, 200);
+    if (paths)
+        g_string_append_printf(line, "; the change edits the benchmark itself, in %s", shown);
+}
+
 static void append_count(GString *line, guint count, const char *what)
 {
     if (count)
@@ -52,10 +89,10 @@ static void describe_verdict(GString *line, const Result *result, const Tally *t
         g_string_append(line, "Identical: nothing changed that needs measuring");
         break;
     case RUN_PASS:
-        if (gated)
-            g_string_printf(line, "Pass: no regression in %u gated metric%s", gated, plural(gated));
+        if (view_compared_nothing(result))
+            g_string_append(line, "Nothing compared: no benchmark has a result on both sides");
         else
-            g_string_append(line, "Pass: no gated metric exists on both sides");
+            g_string_printf(line, "Pass: no regression in %u gated metric%s", gated, plural(gated));
         break;
     case RUN_INCONCLUSIVE:
         g_string_printf(line, "Inconclusive: %u of %u gated metric%s could not be decided",
@@ -93,6 +130,7 @@ char *view_headline(const Result *result)
     append_count(line, tally.by_verdict[VERDICT_ACCEPTED], "accepted");
     append_count(line, tally.by_verdict[VERDICT_IMPROVEMENT], "improved");
     append_count(line, tally.by_verdict[VERDICT_NEW], "new");
+    append_edits(line, result);
     return g_string_free(line, FALSE);
 }
 

@@ -8,6 +8,9 @@
 /* "Regression: 2 of 14 gated metrics are worse". Always starts with the verdict. */
 char *view_headline(const Result *result);
 
+/* Whether the run passed only because no gated metric exists on both sides. */
+bool view_compared_nothing(const Result *result);
+
 /* What tells a comparison from the result's others: its variants or its machine. */
 char *view_title(const Comparison *comparison);
 
@@ -31,7 +34,7 @@ typedef struct {
 GPtrArray *view_rows(const Comparison *comparison);
 
 /* Whether a reader has to see the row: it is gated and not unchanged, or is new or removed, or is a
- * kernel or phase that moved. */
+ * kernel or phase that moved, or a build or first run that got much slower. */
 bool row_notable(const Row *row);
 
 /* A sentence, with a table under it if `columns` is not empty. */

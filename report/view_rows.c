@@ -6,6 +6,10 @@
 
 #include <math.h>
 
+/* One timing, as of a build, is noisy. It is brought to notice if it takes this much longer, and a
+ * second more. */
+#define NOTABLE_RATIO 1.25
+
 static void row_free(void *data)
 {
     Row *row = data;
@@ -178,5 +182,7 @@ bool row_notable(const Row *row)
     const Metric *metric = row->metric;
     if (metric->gated)
         return metric->verdict != VERDICT_UNCHANGED;
+    if (metric_is_one_timing(metric))
+        return metric->value[SIDE_HEAD] > NOTABLE_RATIO * metric->value[SIDE_BASE] + 1;
     return moved(metric) && metric->source != SOURCE_PROCESS && metric->source != SOURCE_HARNESS;
 }

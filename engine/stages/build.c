@@ -1,19 +1,10 @@
-#include "engine/stages/build.h"
-
 #include "engine/stages/checkout.h"
 #include "engine/stages/python.h"
 #include "runner/machine/describe.h"
+#include "runner/workspace/authors.h"
 #include "runner/workspace/side_dir.h"
 
-bool build_side(Pipeline *pipeline, SideDir *dir, Side side, GError **error)
-{
-    const char *build = pipeline->recipes[side]->build;
-    g_autofree char *activity = g_strconcat("building ", dir->name, NULL);
-    return !build ||
-           side_dir_run(dir, activity, build, pipeline->config->build_timeout, NULL, error);
-}
-
-static bool make_side(Pipeline *pipeline, Side side, GError **error)
+static bool make_side(Pipeline *pipeline, Side side, double *seconds, GError **error)
 {
     SideDir *dir = pipeline->dirs[side] = check_out_side(pipeline, side_names[side], side, error);
     if (!dir)
@@ -23,17 +14,31 @@ static bool make_side(Pipeline *pipeline, Side side, GError **error)
     facts_merge(revision->env, dir->env);
     facts_merge(revision->env, pipeline->recipes[side]->env);
 
-    g_autofree char *state = shared_packages_state(pipeline);
-    return build_side(pipeline, dir, side, error) &&
-           shared_packages_unchanged(pipeline, state, error);
+    g_autofree char *state = NULL;
+    if (!shared_packages_state(pipeline, &state, error))
+        return false;
+    g_autofree char *activity = g_strconcat("building ", dir->name, NULL);
+    g_autoptr(GTimer) timer = g_timer_new();
+    if (revision->build &&
+        !side_dir_run(dir, activity, revision->build, pipeline->config->build_timeout, NULL, error))
+        return false;
+    *seconds = g_timer_elapsed(timer, NULL);
+    dir->authors = pipeline->authors;
+    authors_credit(dir->authors, dir, true);
+    return shared_packages_unchanged(pipeline, state, error);
 }
 
 bool stage_build(Pipeline *pipeline, GError **error)
 {
+    pipeline->authors = authors_new();
+    double seconds[SIDE_COUNT];
     FOR_EACH_SIDE (side) {
-        if (!make_side(pipeline, side, error))
+        if (!make_side(pipeline, side, &seconds[side], error))
             return false;
     }
+    if (pipeline->recipes[SIDE_BASE]->build && pipeline->recipes[SIDE_HEAD]->build)
+        comparison_add_timing(pipeline->comparison, "artifacts", "artifacts:build_time",
+                              SOURCE_ARTIFACT, seconds);
     g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
     machine_describe_tools(&pipeline->comparison->hardware, env);
     return true;

@@ -1,7 +1,9 @@
 /* Chooses the two commits, and says why. */
 #include "engine/stages.h"
 
+#include "engine/actions.h"
 #include "runner/git/repository.h"
+#include "util/list.h"
 #include "util/log.h"
 #include "util/text.h"
 
@@ -11,12 +13,23 @@ static void set_once(char **field, const char *value)
         *field = g_strdup(value);
 }
 
-static bool is_on(Repository *repository, const Revision *revision, const char *branch)
+/* For an answer that the run can do without: NULL, with a note that says why. */
+static char *merge_base_if_known(Pipeline *pipeline, const char *branch)
 {
-    if (!revision->commit || !branch)
-        return false;
-    g_autofree char *shared = repository_merge_base(repository, branch, revision->commit, NULL);
-    return g_strcmp0(shared, revision->commit) == 0;
+    const char *head = pipeline->comparison->sides[SIDE_HEAD].commit;
+    g_autoptr(GError) unknown = NULL;
+    char *shared = repository_merge_base(pipeline->repository, branch, head, &unknown);
+    if (unknown)
+        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
+                          "how head stands to %s is not known: %s", branch, unknown->message);
+    return shared;
+}
+
+static bool head_is_on(Pipeline *pipeline, const char *branch)
+{
+    const char *head = pipeline->comparison->sides[SIDE_HEAD].commit;
+    g_autofree char *shared = head && branch ? merge_base_if_known(pipeline, branch) : NULL;
+    return shared && g_str_equal(shared, head);
 }
 
 static void describe_origin(Pipeline *pipeline)
@@ -30,7 +43,7 @@ static void describe_origin(Pipeline *pipeline)
     set_once(&origin->project_url, web_url);
     set_once(&origin->default_branch, default_branch);
     set_once(&head->branch, origin->branch);
-    if (!head->branch && is_on(pipeline->repository, head, origin->default_branch))
+    if (!head->branch && head_is_on(pipeline, origin->default_branch))
         head->branch = g_strdup(origin->default_branch);
     set_once(&origin->branch, head->branch);
 }
@@ -94,7 +107,10 @@ static bool base_if_ancestor(Pipeline *pipeline, const char *rule, GError **erro
     Comparison *comparison = pipeline->comparison;
     const char *wanted = pipeline->request->base;
     bool ancestor = false;
-    bool found = set_base(pipeline, wanted, rule, NULL);
+    g_autoptr(GError) lost = NULL;
+    bool found = set_base(pipeline, wanted, rule, &lost);
+    if (lost)
+        comparison_report(comparison, SEVERITY_WARNING, NULL, "%s", lost->message);
     if (found && !repository_is_ancestor(pipeline->repository, comparison->sides[SIDE_BASE].commit,
                                          comparison->sides[SIDE_HEAD].commit, &ancestor, error))
         return false;
@@ -108,10 +124,42 @@ static bool base_if_ancestor(Pipeline *pipeline, const char *rule, GError **erro
     return true;
 }
 
+/* The payload's commit may lag behind the branch, which would charge the pull request with what its
+ * author has merged from there since. The branch will not do either once it holds head. */
+static bool base_where_forked(Pipeline *pipeline, const EventBase *pull, GError **error)
+{
+    Repository *repository = pipeline->repository;
+    const char *head = pipeline->comparison->sides[SIDE_HEAD].commit;
+    g_autofree char *shared = NULL;
+    if (pull->revision &&
+        !repository_shared_commit(repository, pull->revision, head, &shared, error))
+        return false;
+    g_autofree char *current = pull->target ? merge_base_if_known(pipeline, pull->target) : NULL;
+    bool newer = current && !g_str_equal(current, head);
+    if (newer && shared && !repository_is_ancestor(repository, shared, current, &newer, error))
+        return false;
+    if (!newer && !shared)
+        return fail(error, "cannot find where the pull request left its base branch; give --base");
+    return set_base(pipeline, newer ? current : shared, "the pull request's merge base", error);
+}
+
+/* GITHUB_SHA is usually a test merge, whose second parent is what the author pushed. */
+static bool base_of_pull_request(Pipeline *pipeline, const EventBase *pull, GError **error)
+{
+    GStrv parents = pipeline->comparison->sides[SIDE_HEAD].parents;
+    const char *pushed = pipeline->result->origin.pull_request_head;
+    if (pushed && !strv_empty(parents) && strv_has(parents + 1, pushed))
+        return set_base(pipeline, parents[0], "the test merge's first parent", error);
+    return base_where_forked(pipeline, pull, error);
+}
+
 bool stage_base(Pipeline *pipeline, GError **error)
 {
     const Request *request = pipeline->request;
     const char *rule = request->rule ? request->rule : "given by --base";
+    const EventBase *pull = actions_pull_request(request->actions);
+    if (pull)
+        return base_of_pull_request(pipeline, pull, error);
     if (!request->base)
         return base_by_default(pipeline, error);
     return request->tentative ? base_if_ancestor(pipeline, rule, error)

@@ -13,17 +13,32 @@ static Config *keep(Pipeline *pipeline, Config *config)
 }
 
 /* NULL with no error if that side has no such file. */
-static Config *read_file(Pipeline *pipeline, Side side, const char *path, GError **error)
-{
-    g_autoptr(GString) bytes = NULL;
-    if (!repository_read(pipeline->repository, side, path, CONFIG_LIMIT, &bytes, error) || !bytes)
-        return NULL;
-    return keep(pipeline, config_parse(bytes->str, bytes->len, path, error));
-}
-
 static Config *read_side(Pipeline *pipeline, Side side, GError **error)
 {
-    return read_file(pipeline, side, CONFIG_FILE, error);
+    g_autoptr(GString) bytes = NULL;
+    if (!repository_read(pipeline->repository, side, CONFIG_FILE, CONFIG_LIMIT, &bytes, error) ||
+        !bytes)
+        return NULL;
+    return keep(pipeline, config_parse(bytes->str, bytes->len, CONFIG_FILE, error));
+}
+
+/* A side need not have a config that works: the change may be the one that adds or repairs it. A
+ * file that cannot be fetched is an error, though, since it may be the stricter one. */
+static bool read_recipe(Pipeline *pipeline, Side side, const char *path, GError **error)
+{
+    g_autoptr(GString) bytes = NULL;
+    if (!repository_read(pipeline->repository, side, path, 64 * CONFIG_LIMIT, &bytes, error))
+        return false;
+    g_autoptr(GError) unusable = NULL;
+    if (bytes)
+        pipeline->recipes[side] =
+            keep(pipeline, config_parse(bytes->str, bytes->len, path, &unusable));
+    if (unusable)
+        comparison_report(
+            pipeline->comparison, SEVERITY_NOTE, NULL,
+            "%s's config is unusable, so the one that is measured stood in for it: %s",
+            side_names[side], unusable->message);
+    return true;
 }
 
 static Config *read_revision(Pipeline *pipeline, const char *name, GError **error)
@@ -64,21 +79,25 @@ static void report_keys(Pipeline *pipeline, const char *lead, GStrv keys)
 /* With --dirty, whoever edits the file is also the one who asks, so it stands as it is. */
 static void reconcile(Pipeline *pipeline, Config *head, Config *base)
 {
-    config_mark_new(head, base);
+    const char *path = pipeline->request->config_path;
+    g_auto(GStrv) work = config_work_differences(head, base);
+    if (work)
+        strv_add(&pipeline->comparison->edited, path ? path : CONFIG_FILE);
     report_keys(pipeline, "head's config differs from base's in", config_differences(head, base));
+    config_relate(head, base);
     if (!pipeline->request->dirty)
         report_keys(pipeline, "base's config is stricter, and wins until this is merged, for",
                     config_tighten(head, base));
 }
 
 /* Under Actions the checkout is the change's own work, so a file in it answers to base's copy. */
-static Config *read_base_copy(Pipeline *pipeline, const char *path)
+static bool read_base_copy(Pipeline *pipeline, const char *path, GError **error)
 {
     const char *root = repository_directory(pipeline->repository);
     g_autofree char *whole = g_canonicalize_filename(path, NULL);
     g_autofree char *inside = root ? g_build_filename(root, "/", NULL) : NULL;
     bool answers = pipeline->request->actions && inside && g_str_has_prefix(whole, inside);
-    return answers ? read_file(pipeline, SIDE_BASE, whole + strlen(inside), NULL) : NULL;
+    return !answers || read_recipe(pipeline, SIDE_BASE, whole + strlen(inside), error);
 }
 
 static bool adopt(Pipeline *pipeline, Config *config, GError **error)
@@ -99,24 +118,14 @@ bool stage_configure_head(Pipeline *pipeline, GError **error)
     return adopt(pipeline, head, error);
 }
 
-static Config *read_base(Pipeline *pipeline)
-{
-    if (pipeline->request->config_path)
-        return read_base_copy(pipeline, pipeline->request->config_path);
-
-    g_autoptr(GError) unusable = NULL;
-    Config *base = read_side(pipeline, SIDE_BASE, &unusable);
-    pipeline->base_unconfigured = !base;
-    if (unusable)
-        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
-                          "base's config is unusable, so head's was used for both: %s",
-                          unusable->message);
-    return base;
-}
-
 bool stage_configure(Pipeline *pipeline, GError **error)
 {
-    Config *base = pipeline->recipes[SIDE_BASE] = read_base(pipeline);
+    const char *path = pipeline->request->config_path;
+    if (path ? !read_base_copy(pipeline, path, error)
+             : !read_recipe(pipeline, SIDE_BASE, CONFIG_FILE, error))
+        return false;
+    Config *base = pipeline->recipes[SIDE_BASE];
+    pipeline->base_unconfigured = !path && !base;
     pipeline->result->gate = base ? g_strdup(base->name) : NULL; /* in case head's is broken */
     if (!stage_configure_head(pipeline, error))
         return false;
@@ -128,8 +137,10 @@ bool stage_configure(Pipeline *pipeline, GError **error)
 /* An old commit is built by its own config, if it has one that can be read. */
 static bool adopt_yardstick(Pipeline *pipeline, GError **error)
 {
-    FOR_EACH_SIDE (side)
-        pipeline->recipes[side] = read_side(pipeline, side, NULL);
+    FOR_EACH_SIDE (side) {
+        if (!read_recipe(pipeline, side, CONFIG_FILE, error))
+            return false;
+    }
     return adopt(pipeline, read_revision(pipeline, pipeline->request->yardstick, error), error);
 }
 

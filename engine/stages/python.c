@@ -22,7 +22,9 @@ static bool find_layout(const Pipeline *pipeline, PythonLayout *layout, GError *
 
     FOR_EACH_TEXT (file, ((const char *[]){"pyproject.toml", "setup.cfg", "setup.py", NULL})) {
         g_autoptr(GString) text = NULL;
-        if (repository_read(pipeline->repository, SIDE_HEAD, file, MEBIBYTE, &text, NULL) && text)
+        if (!repository_read(pipeline->repository, SIDE_HEAD, file, 64 * MEBIBYTE, &text, error))
+            return false;
+        if (text)
             python_layout_add_name(layout, text->str);
     }
     return true;
@@ -34,34 +36,42 @@ bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error)
     if (!find_layout(pipeline, &layout, error))
         return false;
     dir->modules = g_steal_pointer(&layout.modules);
+    g_auto(GStrv) env = side_dir_environment(dir);
     Virtualenv wish = pipeline->config->virtualenv;
     bool wanted = wish == VIRTUALENV_ALWAYS ||
-                  (wish == VIRTUALENV_AUTO && layout.roots && python_is_installed(dir));
+                  (wish == VIRTUALENV_AUTO && layout.roots && python_is_installed(env));
     return !wanted || virtualenv_create(dir, layout.roots, error);
 }
 
-static char *packages_state(const Pipeline *pipeline)
+static GStrv runner_environment(const Pipeline *pipeline)
 {
-    g_auto(GStrv) env = environment_inherited();
+    GStrv env = environment_inherited();
     g_autoptr(Facts) configured = environment_expand(env, pipeline->config->env);
     environment_set(&env, configured);
-    return python_packages_state(env);
+    return env;
 }
 
-char *shared_packages_state(const Pipeline *pipeline)
+bool shared_packages_state(const Pipeline *pipeline, char **state, GError **error)
 {
     if (!pipeline->recipes[SIDE_BASE]->build && !pipeline->recipes[SIDE_HEAD]->build)
-        return NULL;
+        return true;
     g_auto(PythonLayout) layout = {0};
-    find_layout(pipeline, &layout, NULL);
+    if (!find_layout(pipeline, &layout, error))
+        return false;
+    g_auto(GStrv) env = runner_environment(pipeline);
     bool python = layout.roots || pipeline->config->virtualenv == VIRTUALENV_ALWAYS;
-    return python ? packages_state(pipeline) : NULL;
+    return !python || !python_is_installed(env) || (*state = python_packages_state(env, error));
 }
 
 bool shared_packages_unchanged(const Pipeline *pipeline, const char *state, GError **error)
 {
-    g_autofree char *now = state ? packages_state(pipeline) : NULL;
-    g_auto(GStrv) changed = now ? python_packages_changed(state, now) : NULL;
+    if (!state)
+        return true;
+    g_auto(GStrv) env = runner_environment(pipeline);
+    g_autofree char *now = python_packages_state(env, error);
+    if (!now)
+        return false;
+    g_auto(GStrv) changed = python_packages_changed(state, now);
     g_autofree char *names = strv_summary(changed, 3);
     return !changed ||
            fail_with(error, ERROR_INVALID,

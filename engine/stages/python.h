@@ -6,6 +6,7 @@
  */
 bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error);
 
-/* What the shared Python packages looked like before a build, and the check that they still do. */
-char *shared_packages_state(const Pipeline *pipeline);
+/* What the shared Python packages looked like before a build, and the check that they still do. The
+ * state stays NULL where there is nothing to check. */
+bool shared_packages_state(const Pipeline *pipeline, char **state, GError **error);
 bool shared_packages_unchanged(const Pipeline *pipeline, const char *state, GError **error);

@@ -166,20 +166,3 @@ bool stage_prove_fresh(Pipeline *pipeline, GError **error)
     return status == ARTIFACTS_DIFFER ? prove_not_just_stamped(pipeline, changed, error)
                                       : prove_not_stale(pipeline, changed, error);
 }
-
-/* There is nothing to measure if only sources changed, and no benchmark compiles any as it runs. */
-bool stage_skip_same_build(Pipeline *pipeline, GError **error)
-{
-    const Config *config = pipeline->config;
-    if (pipeline->comparison->artifacts.status != ARTIFACTS_IDENTICAL)
-        return true;
-    FOR_EACH_TEXT (path, pipeline->changed) {
-        if (!path_matches(config->sources, path) && !config_ignores(config, path))
-            return true;
-    }
-    SideDir *head = pipeline->dirs[SIDE_HEAD];
-    g_autoptr(Inventory) compiled =
-        rehearse_as_head(pipeline, head, error) ? inventory_of_jit(head, NULL, error) : NULL;
-    pipeline->comparison->skipped = compiled && g_tree_nnodes(compiled->items) == 0;
-    return compiled;
-}

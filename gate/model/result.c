@@ -47,6 +47,7 @@ static const Field comparison_fields[] = {
     {"head", offsetof(Comparison, sides[SIDE_HEAD]), FIELD_RECORD, .record = &revision_type},
     FIELD(Comparison, rule, FIELD_TEXT),
     FIELD(Comparison, skipped, FIELD_FLAG),
+    FIELD(Comparison, edited, FIELD_TEXTS),
     FIELD(Comparison, findings, FIELD_RECORDS, .record = &finding_type),
     FIELD(Comparison, hardware, FIELD_RECORD, .record = &hardware_type),
     FIELD(Comparison, artifacts, FIELD_RECORD, .record = &artifacts_type),
@@ -122,6 +123,26 @@ Finding *comparison_report_error(Comparison *comparison, const char *benchmark, 
 {
     Severity severity = error_is(error, ERROR_INVALID) ? SEVERITY_INVALID : SEVERITY_ERROR;
     return comparison_report(comparison, severity, benchmark, "%s", error->message);
+}
+
+void comparison_add_timing(Comparison *comparison, const char *benchmark, const char *id,
+                           Source source, const double seconds[SIDE_COUNT])
+{
+    Metric *metric = record_append(comparison->metrics, &metric_type);
+    metric->id = g_strdup(id);
+    metric->benchmark = g_strdup(benchmark);
+    metric->unit = g_strdup(UNIT_SECONDS);
+    metric->better = BETTER_LOWER;
+    metric->source = source;
+    metric->pairs = 1;
+    metric->change = seconds[SIDE_HEAD] / seconds[SIDE_BASE] - 1;
+    memcpy(metric->value, seconds, sizeof metric->value);
+    metric_add_pair(metric, seconds[SIDE_BASE], seconds[SIDE_HEAD], SIDE_BASE);
+}
+
+bool metric_is_one_timing(const Metric *metric)
+{
+    return !metric->gated && metric->pairs == 1 && g_str_equal(metric->unit, UNIT_SECONDS);
 }
 
 BenchmarkRun *comparison_benchmark(const Comparison *comparison, const char *name)

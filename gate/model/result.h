@@ -50,6 +50,7 @@ typedef struct {
     Revision sides[SIDE_COUNT];
     char *rule;   /* how base was chosen */
     bool skipped; /* nothing that matters changed, so nothing was built */
+    GStrv edited; /* files of the benchmarks themselves that the change edits */
     Hardware hardware;
     Artifacts artifacts;
     Facts *inputs;         /* path to fingerprint */
@@ -116,6 +117,12 @@ Finding *comparison_report(Comparison *comparison, Severity severity, const char
 /* The same for an error, at the severity that its code stands for. */
 Finding *comparison_report_error(Comparison *comparison, const char *benchmark,
                                  const GError *error);
+
+/* Adds a row for something that each side does once, such as building. One sample decides nothing,
+ * so it has no verdict and is never gated. */
+void comparison_add_timing(Comparison *comparison, const char *benchmark, const char *id,
+                           Source source, const double seconds[SIDE_COUNT]);
+bool metric_is_one_timing(const Metric *metric);
 
 /* The record of a benchmark, by its name with the matrix row, or NULL. */
 BenchmarkRun *comparison_benchmark(const Comparison *comparison, const char *name);

@@ -102,13 +102,14 @@ static GHashTable *index_metrics(const Comparison *comparison)
     return index;
 }
 
-/* The sizes of the artifacts do not count: every shard builds, so every shard reports them. */
+/* The build's time and sizes do not count: every shard builds, so every shard reports them. */
 static bool measured_the_same(const Comparison *a, const Comparison *b)
 {
     g_autoptr(GHashTable) known = index_metrics(a);
     FOR_EACH (const Metric, metric, b->metrics) {
         const Metric *twin = g_hash_table_lookup(known, metric->id);
-        if (twin && (metric->source != SOURCE_ARTIFACT || metric->verdict != twin->verdict))
+        if (twin &&
+            (metric->source != SOURCE_ARTIFACT || metric_fails(metric) != metric_fails(twin)))
             return true;
     }
     return false;
@@ -129,6 +130,8 @@ static void absorb(Comparison *comparison, const Comparison *more)
     if (more->artifacts.files->len > comparison->artifacts.files->len)
         record_assign(&artifacts_type, &comparison->artifacts, &more->artifacts);
     facts_merge(comparison->inputs, more->inputs);
+    FOR_EACH_TEXT (path, more->edited)
+        strv_add_once(&comparison->edited, path);
     g_autoptr(GHashTable) known = index_metrics(comparison);
     FOR_EACH (const Metric, metric, more->metrics) {
         if (!g_hash_table_contains(known, metric->id))

@@ -1,5 +1,6 @@
-/* Preloaded into a benchmark's warm-up, to name the programs and scripts that it runs. A static
- * program never loads this, so its parent names it when it starts one.
+/* Preloaded into a benchmark's warm-up, to name the programs that it runs, the files in their
+ * arguments, and the code that interpreters open. A static program never loads this, so its parent
+ * names it when it starts one.
  *
  * These calls may come between vfork and exec: nothing here allocates, fails or prints. */
 #include "helpers/exec_log/exec_log.h"
@@ -8,6 +9,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,20 +19,25 @@
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
 
-/* False if there is no such program. */
-static bool note_path(const char *path)
+/* False if there is no file at `path` that `mode` allows. */
+static bool note(const char *mark, const char *path, int mode)
 {
     const char *prefix = getenv(EXEC_LOG_VARIABLE);
     char folder[PATH_MAX] = "", text[2 * PATH_MAX];
-    if (!prefix || !path || access(path, X_OK) != 0 ||
+    if (!prefix || !path || access(path, mode) != 0 ||
         (*path != '/' && !getcwd(folder, sizeof folder)))
         return false;
     snprintf(text, sizeof text, "%s.%d", prefix, getpid());
     int log = open(text, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    int length = snprintf(text, sizeof text, EXEC_LOG_PROGRAM_MARK "%s/%s\n", folder, path);
+    int length = snprintf(text, sizeof text, "%s%s/%s\n", mark, folder, path);
     bool noted = length < (int)sizeof text && write(log, text, length) == length;
     close(log);
     return noted;
+}
+
+static bool note_path(const char *path)
+{
+    return note(EXEC_LOG_PROGRAM_MARK, path, X_OK);
 }
 
 static void note_searched(const char *name)
@@ -49,9 +56,14 @@ static void note_searched(const char *name)
     }
 }
 
-__attribute__((constructor)) static void note_self(void)
+/* glibc gives a constructor the arguments of main. */
+__attribute__((constructor)) static void note_self(int argc, char **argv)
 {
     note_path((const char *)getauxval(AT_EXECFN));
+    for (int i = 1; i < argc; i++) {
+        const char *option = *argv[i] == '-' ? strchr(argv[i], '=') : NULL;
+        note(EXEC_LOG_INPUT_MARK, option ? option + 1 : argv[i], R_OK);
+    }
 }
 
 int execve(const char *path, char *const argv[], char *const envp[])
@@ -84,4 +96,30 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 {
     note_searched(file);
     return NEXT(posix_spawnp)(pid, file, file_actions, attrp, argv, envp);
+}
+
+static bool is_code(const char *path)
+{
+    static const char *const endings[] = {".py", ".js", ".mjs", ".cjs", ".jar", ".class", ".rb",
+                                          ".pl", ".pm", ".sh", ".wasm"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++) {
+        if (strcmp(ending, endings[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Interpreters are built for large files, so this is the name by which they call open. */
+int open64(const char *file, int oflag, ...)
+{
+    va_list arguments;
+    va_start(arguments, oflag);
+    bool creates = oflag & O_CREAT || (oflag & O_TMPFILE) == O_TMPFILE;
+    mode_t mode = creates ? va_arg(arguments, mode_t) : 0;
+    va_end(arguments);
+    int descriptor = NEXT(open64)(file, oflag, mode);
+    if (descriptor >= 0 && is_code(file))
+        note(EXEC_LOG_INPUT_MARK, file, R_OK);
+    return descriptor;
 }

@@ -44,13 +44,25 @@ def own_scripts() -> dict[str, Path]:
     return found
 
 
+def keep_namesakes(folder: Path, roots: list[str]) -> None:
+    """Links the runner's packages that a script in the tree, such as src/onnx.py, would hide."""
+    folder.mkdir()
+    for name in {script.stem for root in roots for script in Path(root).glob("*.py")}:
+        packages = [Path(shared, name) for shared in package_folders()]
+        installed = [package for package in packages if (package / "__init__.py").is_file()]
+        if installed:
+            (folder / name).symlink_to(installed[0])
+
+
 def layer(folder: Path, roots: list[str]) -> None:
     venv.create(folder, symlinks=True)
 
     # Last by name, so that what a side's build installs comes first, editable or not.
     packages = next(folder.glob("lib/*/site-packages"))
     shared = [f"import site; site.addsitedir({ascii(path)})" for path in package_folders()]
-    own = [f"import sys; sys.path.append({ascii(root)})" for root in roots]
+    namesakes = str(folder / "namesakes")
+    keep_namesakes(Path(namesakes), roots)
+    own = [f"import sys; sys.path.append({ascii(root)})" for root in [namesakes, *roots]]
     (packages / "~noisegate.pth").write_text("\n".join([WATCH, *own, *shared, ""]))
 
     commands = {name: [str(script)] for name, script in own_scripts().items()}

@@ -8,9 +8,10 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Sequence
-from importlib.machinery import PathFinder
+from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec
 
+# "package/", "module" and "namespace.member", as in runner/python/layout.h.
 MODULES = os.environ.get("NOISEGATE_IMPORT_MODULES", "").split()
 WATCHER = os.environ.get("NOISEGATE_IMPORT_WATCHER", "")
 STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
@@ -20,6 +21,16 @@ def is_standard(path: str) -> bool:
     return path.startswith(STANDARD_LIBRARY) and "-packages" + os.sep not in path
 
 
+def has_the_projects_shape(parts: list[str], spec: ModuleSpec) -> bool:
+    """An installed package is no copy of a script, or of a folder of scripts, that has its name."""
+    if parts[0] + "/" in MODULES:
+        return True
+    if len(parts) == 1:
+        return parts[0] in MODULES and spec.submodule_search_locations is None
+    in_namespace = getattr(sys.modules.get(parts[0]), "__file__", None) is None
+    return in_namespace and ".".join(parts[:2]) in MODULES
+
+
 class Watcher:
     noisegate = True
 
@@ -27,13 +38,14 @@ class Watcher:
         self, fullname: str, path: Sequence[str] | None = None, target: object = None
     ) -> None:
         parts = fullname.split(".")
-        if parts[0] not in MODULES and ".".join(parts[:2]) not in MODULES:
+        if not any(name in MODULES for name in (parts[0], parts[0] + "/", ".".join(parts[:2]))):
             return
         finders = (f for f in sys.meta_path if f is not self and hasattr(f, "find_spec"))
         spec = next(filter(None, (finder.find_spec(fullname, path) for finder in finders)), None)
         if spec and spec.has_location and spec.origin and not is_standard(spec.origin):
-            with open(WATCHER + ".log", "ab") as log:
-                log.write(os.fsencode(f"{fullname} {os.path.realpath(spec.origin)}\n"))
+            if has_the_projects_shape(parts, spec):
+                with open(WATCHER + ".log", "ab") as log:
+                    log.write(os.fsencode(f"{fullname} {os.path.realpath(spec.origin)}\n"))
 
 
 def run_hidden_sitecustomize() -> None:

@@ -17,7 +17,8 @@
 
 typedef struct Tally {
     const Phase *phase;
-    char *row; /* NULL unless the pattern reads a table */
+    const Phase *wording; /* what matched: the phase, or base's wording of it */
+    char *row;            /* NULL unless the pattern reads a table */
     double seconds;
     double precision; /* what rounding to the printed digits may have cost */
     size_t indent, width;
@@ -28,7 +29,8 @@ typedef struct Tally {
 struct Breakdown {
     GPtrArray *tallies;
     GHashTable *by_name; /* Tally by "phase" or "table:row" */
-    GRegex *size;        /* "Load LM (4200 MB)" is the same row when the model grows */
+    guint matches;
+    GRegex *size; /* "Load LM (4200 MB)" is the same row when the model grows */
 };
 
 bool phase_reads_table(const Phase *phase)
@@ -67,14 +69,15 @@ static char *name_of(const char *phase, const char *row)
     return g_strjoin(":", phase, measure, NULL);
 }
 
-static Tally *tally_for(Breakdown *breakdown, const Phase *phase, const char *row)
+static Tally *tally_for(Breakdown *breakdown, const Phase *wording, const char *row)
 {
+    const Phase *phase = wording->successor ? wording->successor : wording;
     g_autofree char *name = name_of(phase->name, row);
     Tally *tally = g_hash_table_lookup(breakdown->by_name, name);
     if (tally)
         return tally;
     tally = g_new0(Tally, 1);
-    *tally = (Tally){phase, g_strdup(row), .indent = G_MAXSIZE};
+    *tally = (Tally){phase, wording, g_strdup(row), .indent = G_MAXSIZE};
     g_ptr_array_add(breakdown->tallies, tally);
     g_hash_table_insert(breakdown->by_name, g_steal_pointer(&name), tally);
     return tally;
@@ -100,7 +103,7 @@ static size_t indent_of(const GMatchInfo *match)
 /* "copy (1 MB)" and "copy (1 GB)" add up to "copy", where the one would hide in the other. */
 static void add_to_size(Breakdown *breakdown, const Tally *whole, const char *name, double seconds)
 {
-    Tally *part = tally_for(breakdown, whole->phase, name);
+    Tally *part = tally_for(breakdown, whole->wording, name);
     part->whole = whole;
     part->seconds += seconds;
 }
@@ -123,6 +126,9 @@ static bool add_match(Breakdown *breakdown, const Phase *phase, const GMatchInfo
     g_autofree char *row =
         name ? g_regex_replace_literal(breakdown->size, name, -1, 0, "", 0, NULL) : NULL;
     Tally *tally = tally_for(breakdown, phase, row);
+    if (tally->wording != phase)
+        return true;
+    breakdown->matches++;
     const char *point = strchr(value, '.');
     Unit parsed = unit_parse(unit);
     tally->seconds += unit_convert(parsed, number);
@@ -177,6 +183,11 @@ bool breakdown_has(const Breakdown *breakdown, const Phase *phase)
             return true;
     }
     return false;
+}
+
+guint breakdown_matches(const Breakdown *breakdown)
+{
+    return breakdown->matches;
 }
 
 static const Tally *longest(const Breakdown *breakdown, bool totals_only)

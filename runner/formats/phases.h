@@ -17,10 +17,14 @@ Breakdown *breakdown_new(void);
 void breakdown_free(Breakdown *breakdown);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Breakdown, breakdown_free)
 
-/* Adds up the matches of one pattern in decoded text. `phase` must outlive the breakdown. */
+/* Adds up the matches of one pattern in decoded text. `phase` must outlive the breakdown. Base's
+ * wording of a phase comes after head's, and adds only the rows that are still missing. */
 bool breakdown_scan(Breakdown *breakdown, const Phase *phase, const char *text, GError **error);
 
 bool breakdown_has(const Breakdown *breakdown, const Phase *phase);
+
+/* How many matches have been added up. */
+guint breakdown_matches(const Breakdown *breakdown);
 
 /* The longest phase that is called "total", else `wall`, which may be NaN. */
 double breakdown_total(const Breakdown *breakdown, double wall);

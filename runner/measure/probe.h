@@ -96,7 +96,7 @@ extern const Probe probe_format;
 extern const Probe probe_phases;
 extern const Probe probe_log_rules;
 extern const Probe probe_output;
-extern const Probe probe_installed_copy;
+extern const Probe probe_own_files;
 extern const Probe probe_python_imports;
 extern const Probe probe_gpu;
 extern const Probe probe_service;

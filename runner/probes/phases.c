@@ -9,10 +9,11 @@ typedef struct {
     GHashTable *gained;  /* GString by glob: what each log file gained in it */
     GError *failure;     /* to read them */
 
-    guint *matches;       /* for each arm and pattern, the timed processes in which it matched */
-    guint *processes;     /* for each arm, the timed ones */
-    bool heard;           /* some pattern has matched, if only in a warm-up */
-    GHashTable *reported; /* disagreements are reported once for each arm and phase */
+    guint *matches;   /* for each arm and pattern, the timed processes in which it matched */
+    guint *processes; /* for each arm, the timed ones */
+    gint64 unread[SIDE_COUNT]; /* in the last warm-up: lines with a number, less the matches */
+    bool heard;                /* some pattern has matched, if only in a warm-up */
+    GHashTable *reported;      /* disagreements are reported once for each arm and phase */
 } State;
 
 static bool wanted(const BenchmarkRow *row)
@@ -69,6 +70,25 @@ static void collect_logs(void *data, Execution *execution)
     }
 }
 
+static guint lines_with_numbers(const char *text)
+{
+    guint count = 0;
+    for (; (text = strpbrk(text, G_CSET_DIGITS)); text += strcspn(text, "\n"))
+        count++;
+    return count;
+}
+
+static void count_unread(State *state, const Execution *execution, const GString *streams,
+                         const Breakdown *breakdown)
+{
+    gint64 lines = lines_with_numbers(streams->str);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, state->gained);
+    for (void *log; g_hash_table_iter_next(&each, NULL, &log);)
+        lines += lines_with_numbers(((GString *)log)->str);
+    state->unread[execution->arm] = lines - breakdown_matches(breakdown);
+}
+
 static bool scan(State *state, const Execution *execution, Breakdown *breakdown, GError **error)
 {
     g_autoptr(GString) streams = logs_streams(execution, error);
@@ -82,10 +102,14 @@ static bool scan(State *state, const Execution *execution, Breakdown *breakdown,
         const GString *log = phase->log ? g_hash_table_lookup(state->gained, phase->log) : streams;
         if (!breakdown_scan(breakdown, phase, log->str, error))
             return false;
-        bool matched = breakdown_has(breakdown, phase);
+    }
+    for (guint i = 0; i < phases->len; i++) {
+        bool matched = breakdown_has(breakdown, phases->pdata[i]);
         state->heard |= matched;
         *matches_of(state, execution->row, execution->arm, i) += matched && !execution->warm_up;
     }
+    if (execution->warm_up && compares_commits(execution->row))
+        count_unread(state, execution, streams, breakdown);
     state->processes[execution->arm] += !execution->warm_up;
     return true;
 }
@@ -138,8 +162,15 @@ static bool read_phases(void *data, Execution *execution, GError **error)
                     "try them with `noisegate parse --benchmark %s LOG`",
                     first->name, execution->row->benchmark->name);
     breakdown_add_readings(breakdown, execution->outcome.wall, execution->readings);
-    FOR_EACH (Reading, reading, execution->readings)
+
+    /* A short phase may be left out of a log. But if head prints a line that base does not and that
+     * no pattern reads, a phase that is gone has more likely been reworded, and must not pass. */
+    bool reworded = state->unread[SIDE_HEAD] > state->unread[SIDE_BASE];
+    FOR_EACH (Reading, reading, execution->readings) {
+        if (reading->source == SOURCE_PHASE && reading->role == ROLE_GATED && reworded)
+            reading->optional = false;
         reading->optional |= reading->source == SOURCE_PHASE && !compares_commits(execution->row);
+    }
     report_disagreements(state, execution, breakdown);
     return true;
 }
@@ -149,7 +180,7 @@ static void report_silence(const State *state, const BenchmarkRow *row, guint ar
 {
     const Phase *phase = row->benchmark->phases->pdata[pattern];
     guint base = *matches_of(state, row, 0, pattern);
-    if (state->processes[arm] < 2 || *matches_of(state, row, arm, pattern) > 0)
+    if (phase->successor || state->processes[arm] < 2 || *matches_of(state, row, arm, pattern) > 0)
         return;
     if (!ever_matched(state, row, pattern))
         row_report(

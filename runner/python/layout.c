@@ -5,14 +5,12 @@
 /* The folder of a project that can be installed. */
 #define PACKAGING "^([^/.].*/|)(?:pyproject\\.toml|setup\\.py|setup\\.cfg)$"
 
-/* A module or a package, below a root. */
-#define MODULE "^([A-Za-z_]\\w*)(?:\\.py|\\.pyx|/__init__\\.py)$"
+/* A "module" or a "package/", below a root. */
+#define MODULE "^(?|([A-Za-z_]\\w*)\\.pyx?|([A-Za-z_]\\w*/)__init__\\.py)$"
 
-/* Under src/, a package needs no __init__.py. */
-#define SOURCE_MODULE "^([A-Za-z_]\\w*)(?:/.*)?\\.pyx?$"
-
-/* A package with no __init__.py looks like any folder, so it is known only by what it holds. */
-#define NAMESPACE_MEMBER "^([A-Za-z_]\\w*/[A-Za-z_]\\w*)(?:/.*)?\\.py$"
+/* A package with no __init__.py looks like any folder of scripts, so it is known only by what it
+ * holds. Under src/, that is enough to make a root. */
+#define NAMESPACE_MEMBER "^([A-Za-z_]\\w*/[A-Za-z_]\\w*)(?:/.*)?\\.pyx?$"
 #define MOST_MEMBERS 1000 /* they travel in an environment variable */
 
 #define NAME "^(?:[ \\t]*|.*setup\\()name[ \\t]*=[ \\t]*[\"']?([A-Za-z][\\w-]*)"
@@ -46,29 +44,34 @@ static GStrv project_folders(char *const *paths, char *const *changed)
     return folders;
 }
 
-static void add_root(PythonLayout *layout, char *const *paths, const char *root)
+/* What the pattern captures in each of the paths that are below the root. */
+static GStrv names_below(const char *root, char *const *paths, const char *pattern)
 {
-    const char *pattern = g_str_has_suffix(root, "src/") ? SOURCE_MODULE : MODULE;
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     FOR_EACH_TEXT (path, paths) {
-        g_autofree char *module =
+        g_autofree char *name =
             g_str_has_prefix(path, root) ? capture(regex, path + strlen(root)) : NULL;
-        if (module) {
-            strv_add_once(&layout->roots, root);
-            strv_add_once(&layout->modules, module);
-        }
+        if (name)
+            g_strv_builder_add(names, name);
     }
+    return g_strv_builder_end(names);
 }
 
-static void add_namespace_members(PythonLayout *layout, char *const *changed)
+static void add_root(PythonLayout *layout, char *const *paths, char *const *changed,
+                     const char *root)
 {
-    g_autoptr(GRegex) regex = g_regex_new(NAMESPACE_MEMBER, G_REGEX_RAW, 0, NULL);
-    guint added = 0;
-    FOR_EACH_TEXT (path, changed) {
-        g_autofree char *member = capture(regex, path);
-        if (member && added++ < MOST_MEMBERS)
-            strv_add_once(&layout->modules, g_strdelimit(member, "/", '.'));
-    }
+    bool sources = g_str_has_suffix(root, "src/");
+    g_auto(GStrv) modules = names_below(root, paths, MODULE);
+    g_auto(GStrv) members = names_below(root, sources ? paths : NULL, NAMESPACE_MEMBER);
+    if (*modules || *members)
+        strv_add_once(&layout->roots, root);
+    FOR_EACH_TEXT (module, modules)
+        strv_add_once(&layout->modules, module);
+
+    g_auto(GStrv) edited = names_below(root, sources || !*root ? changed : NULL, NAMESPACE_MEMBER);
+    for (guint i = 0; edited[i] && i < MOST_MEMBERS; i++)
+        strv_add_once(&layout->modules, g_strdelimit(edited[i], "/", '.'));
 }
 
 PythonLayout python_layout(char *const *paths, char *const *changed)
@@ -83,10 +86,9 @@ PythonLayout python_layout(char *const *paths, char *const *changed)
             g_autofree char *root = g_strconcat(project, inner, NULL);
             g_autofree char *marker = g_strconcat(root, "__init__.py", NULL);
             if (!*root || !strv_has(paths, marker)) /* a package is no root */
-                add_root(&layout, paths, root);
+                add_root(&layout, paths, changed, root);
         }
     }
-    add_namespace_members(&layout, changed);
     return layout;
 }
 
@@ -94,8 +96,9 @@ void python_layout_add_name(PythonLayout *layout, const char *packaging)
 {
     g_autoptr(GRegex) regex = g_regex_new(NAME, G_REGEX_RAW | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *name = capture(regex, packaging);
-    if (name)
-        strv_add_once(&layout->modules, g_strdelimit(name, "-", '_'));
+    g_autofree char *package = name ? g_strconcat(g_strdelimit(name, "-", '_'), "/", NULL) : NULL;
+    if (package)
+        strv_add_once(&layout->modules, package);
 }
 
 void python_layout_clear(PythonLayout *layout)

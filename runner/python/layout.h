@@ -6,7 +6,7 @@
 
 typedef struct {
     GStrv roots;   /* the folders to import from, "" being the tree's own; NULL without Python */
-    GStrv modules; /* the top-level modules and packages in them, and changed "namespace.member"s */
+    GStrv modules; /* each "module" and "package/" in them, and each changed "namespace.member" */
 } PythonLayout;
 
 PythonLayout python_layout(char *const *paths, char *const *changed);

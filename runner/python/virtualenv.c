@@ -1,21 +1,15 @@
 #include "runner/python/virtualenv.h"
 
 #include "runner/process/process.h"
+#include "runner/process/shell.h"
 #include "util/list.h"
 
 #define HELPER_TIMEOUT 600
 
-bool python_is_installed(const SideDir *dir)
+bool python_is_installed(char *const *env)
 {
-    g_auto(GStrv) env = side_dir_environment(dir);
-    const char *path = g_environ_getenv(env, "PATH");
-    g_auto(GStrv) folders = g_strsplit(path ? path : "", ":", -1);
-    FOR_EACH_TEXT (folder, folders) {
-        g_autofree char *python = g_build_filename(folder, "python3", NULL);
-        if (g_file_test(python, G_FILE_TEST_IS_EXECUTABLE))
-            return true;
-    }
-    return false;
+    g_autofree char *python = shell_find_program("python3", NULL, env);
+    return python;
 }
 
 static GStrv helper_command(const char *verb)
@@ -55,12 +49,12 @@ bool virtualenv_create(SideDir *dir, char *const *roots, GError **error)
     return true;
 }
 
-char *python_packages_state(char *const *env)
+char *python_packages_state(char *const *env, GError **error)
 {
     g_auto(GStrv) command = helper_command("state");
     g_auto(Outcome) outcome = {0};
     Process process = {.argv = (const char *const *)command, .env = env, .timeout = HELPER_TIMEOUT};
-    return process_run(&process, &outcome, NULL) ? g_strdup(outcome.out->str) : NULL;
+    return process_run(&process, &outcome, error) ? g_strdup(outcome.out->str) : NULL;
 }
 
 static void add_lines_not_in(const char *state, const char *other, GStrv *paths)

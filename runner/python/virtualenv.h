@@ -7,14 +7,14 @@
 
 #include "runner/workspace/workspace.h"
 
-bool python_is_installed(const SideDir *dir);
+bool python_is_installed(char *const *env);
 
 /* Makes it in the entered side dir, and puts it in the side dir's environment. `roots` are in the
  * tree. */
 bool virtualenv_create(SideDir *dir, char *const *roots, GError **error);
 
-/* The state of the runner's packages, as text. NULL if Python cannot tell. */
-char *python_packages_state(char *const *env);
+/* The state of the runner's packages, as text. */
+char *python_packages_state(char *const *env, GError **error);
 
 /* The packages that differ between two states, by their paths. */
 GStrv python_packages_changed(const char *before, const char *after);

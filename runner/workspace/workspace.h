@@ -23,6 +23,7 @@ typedef struct {
     GStrv artifacts; /* declared files, relative to `tree`, once they are built */
     GStrv modules; /* the project's top-level Python modules, which must come from this side dir */
     char *parked;  /* where the folder is while another side dir is entered */
+    struct Authors *authors; /* of files outside the side dirs; NULL unless it is base or head */
     struct PageCache *page_cache; /* while it may share files with the other side */
 } SideDir;
 

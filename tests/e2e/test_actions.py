@@ -52,6 +52,27 @@ def test_main_slowing_down_after_the_branch_point_is_not_blamed_on_the_pr(runner
     assert run.code == 0 and commits(run)[0] == slowed and "Pass" in hub.comment
 
 
+@pytest.mark.parametrize("updated", [False, True])
+def test_a_pull_request_without_a_test_merge_is_held_against_its_merge_base(runner, main, updated):
+    stale = base = main.git("rev-parse", "main")
+    runner.branch(cost(110), ({"other": "x"}, "more"))
+    if updated:
+        base = main.commit({"elsewhere": "x"})
+        main.git("checkout", "-q", "topic")
+        main.git("merge", "-q", "--no-edit", "main")
+        main.git("checkout", "-q", "main")
+    head = main.git("rev-parse", "topic")
+    main.commit({"later": "x"})
+    pull = {"number": 7, "base": {"ref": "main", "sha": stale}, "head": {"sha": head}}
+    run = runner.job("pull_request", {"pull_request": pull}, head, "refs/heads/topic").gate()
+    assert run.code == 1 and commits(run) == (base, head)
+
+
+def test_an_ordinary_push_whose_base_cannot_be_fetched_is_an_error(runner, main):
+    main.commit({"other": "x"})
+    assert runner.push("f" * 40, forced=False).gate().code == 2
+
+
 def test_a_push_is_held_against_the_tip_before_it(runner, hub, main):
     before = main.git("rev-parse", "main")
     main.commit(*cost(110))

@@ -89,14 +89,11 @@ def test_never_measures_a_commit_that_changes_only_ignored_files(project):
     assert bisect(project, culprit).json["ends"]["outcome"] == "identical"
 
 
-def test_does_not_time_a_change_of_source_that_leaves_the_artifacts_identical(project):
-    config = "build: head -1 app.c > cost\nartifacts: [cost]\n" + REPORTER_CONFIG
-    good = project.commit({"noisegate.yml": config, "report.sh": REPORTER, "app.c": "100\n"})
-    project.commit({"app.c": "100\ncomment\n"})
-    culprit = project.commit({"app.c": "110\ncomment\n"})
-    run = bisect(project, good)
-    assert run.json["commit"] == culprit
-    assert [step["outcome"] for step in run.json["steps"]][1] == "identical"
+def test_times_a_change_that_leaves_the_declared_artifacts_identical(project):
+    config = "build: cp main.c app; cp lib.c cost\nartifacts: [app]\n" + REPORTER_CONFIG
+    project.write({"noisegate.yml": config, "report.sh": REPORTER, "main.c": ""})
+    commits = [project.commit({"lib.c": cost}) for cost in ("100", "100 ", "150", "150 ")]
+    assert bisect(project, commits[0]).json["commit"] == commits[2]
 
 
 @pytest.mark.parametrize("unit, costs", [("ops/s", [9, 9, 8, 8]), ("allocs", [0, 0, 3, 3])])

@@ -128,6 +128,24 @@ def test_a_long_phase_or_a_whole_table_may_not_vanish(gate, second):
     assert run.code == 3, run.text
 
 
+@pytest.mark.parametrize("harness", [[], ["main.sh"]])
+def test_a_phase_is_followed_when_its_pattern_is_reworded_with_it(project, harness):
+    for words, cost in ("short", 2), ("brief", 10):
+        settings = json.loads(config(phases={"long": timer("long"), "short": timer(words)}))
+        script = f"echo long: 9 s; echo {words}: $(cat cost) ms"
+        text = json.dumps(settings | {"harness": harness})
+        project.commit({"noisegate.yml": text, "main.sh": script, "cost": str(cost)})
+    run = project.gate()
+    assert run.code == 1 and run.metric("b:short")["change"] == pytest.approx(4)
+    assert "never matched" not in run.out
+
+
+@pytest.mark.parametrize("phases", [{"t": ROWS}, {"long": timer("long"), "short": timer("short")}])
+def test_a_short_phase_that_is_reworded_past_its_pattern_has_vanished(gate, phases):
+    run = gate("echo long: 9 s; echo short: 2 ms", "echo long: 9 s; echo took 10 ms", phases=phases)
+    assert run.code == 3, run.text
+
+
 def test_patterns_that_never_match_are_not_passed_over(gate):
     run = gate("echo a: 1 s", "echo a: 1 s", phases={"x": timer("x")})
     assert run.code == 2 and "noisegate parse --benchmark b" in run.text

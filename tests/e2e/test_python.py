@@ -110,6 +110,15 @@ def test_a_file_named_like_a_standard_module_is_no_alarm(project, packages):
     assert gate(project, files={"json.py": "raise SystemExit(9)"}).code == 1
 
 
+@pytest.mark.parametrize("script", ["src/onnx/convert.py", "src/onnx/helper.py", "src/onnx.py"])
+def test_a_script_named_like_an_installed_package_is_no_alarm(project, packages, script):
+    project.write({packages / "onnx/__init__.py": "", packages / "onnx/helper.py": ""})
+    bench = "import onnx.helper\n" + BENCH
+    assert gate(project, files={"bench/x.py": bench, script: "raise SystemExit(9)"}).code == 1
+    project.commit({script: "raise SystemExit(8)"})
+    assert project.gate().code == 0
+
+
 def test_the_runners_sitecustomize_still_runs_in_the_warm_up(project, packages):
     project.write({"../extra/sitecustomize.py": "import builtins; builtins.ready = True"})
     project.env["PYTHONPATH"] = str(project.path.parent / "extra")

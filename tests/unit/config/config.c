@@ -54,7 +54,18 @@ static void a_mistake_gives_its_line_and_the_fix(void)
         {BENCHMARK "    phases: {a: 'took'}\n", "4: *captures no duration*"},
         {BENCHMARK "    matrix: {n: [1, 1]}\n", "4: *the value 1 twice*"},
         {BENCHMARK "    matrix: {a-b: [1]}\n", "4: *cannot name a variable*"},
-        {BENCHMARK "    cold_cache: true\n", "2: `cold_cache` does nothing without `gpu: true`*"},
+        {BENCHMARK "    cold_cache: true\n", "4: `cold_cache` does nothing without `gpu`;*"},
+        {BENCHMARK "    gpu: false\n    range: step\n", "5: `range` does nothing without `gpu`;*"},
+        {BENCHMARK "    iterations: fixed\n", "2: `iterations: fixed` does nothing without `gpu`*"},
+        {BENCHMARK "    higher_is_better: wall\n", "4: * nothing without `format` or `phases`;*"},
+        {BENCHMARK "    tolerance: {absolute: 1}\n", "4: * does nothing without `output`;*"},
+        {BENCHMARK "    phases: {a: {pattern: '(?<value>1)', unit: s, tolerance: 5%}}\n",
+         "4: `tolerance` does nothing without `same_as`;*"},
+        {BENCHMARK "    phases: {a: {pattern: '(?<value>1)', unit: MB/s}}\n",
+         "4: `MB/s` is not a unit of time*"},
+        {"size_threshold: 5%\n" BENCHMARK, "1: * does nothing without `artifacts`;*"},
+        {"build_timeout: 1h\n" BENCHMARK, "1: * does nothing without `build` or `test` or*"},
+        {"prepare_timeout: 1h\n" BENCHMARK, "1: * does nothing without `prepare`;*"},
         {"artifacts: [../app]\n" BENCHMARK, "1: *outside the tree*"},
         {"ignore: [*.md]\n" BENCHMARK, "1: *starts with * in quotes"},
         {"benchmarks:\n\t- name: b\n", "2: *spaces, not tabs"},
@@ -99,6 +110,23 @@ static void a_file_reads_the_same_however_it_was_saved(void)
     }
 }
 
+static void a_key_that_is_switched_off_or_used_by_one_benchmark_is_fine(void)
+{
+    config_free(parse(BENCHMARK "    cold_cache: false\n    at_once: 1\n"));
+    config_free(parse("prepare_timeout: 1h\n" BENCHMARK "  - {name: c, run: x, prepare: y}\n"));
+}
+
+static void only_plain_documentation_is_ignored_by_default(void)
+{
+    g_autoptr(Config) config = parse("build: embed docs/help.md\n" BENCHMARK);
+    FOR_EACH_TEXT (path, ((char *[]){"README.md", "src/README.md", "docs/a/b.rst", "LICENSE-MIT",
+                                     ".github/ISSUE_TEMPLATE/bug.md", NULL}))
+        g_assert_true(config_ignores(config, path));
+    FOR_EACH_TEXT (path, ((char *[]){"prompt.md", "src/docs/a.md", "tests/input.rst", "LICENSE-a.c",
+                                     "LICENSE_check.py", "docs/conf.py", "docs/help.md", NULL}))
+        g_assert_false(config_ignores(config, path));
+}
+
 static void a_benchmark_inherits_what_it_does_not_set(void)
 {
     g_autoptr(Config) config =
@@ -128,10 +156,10 @@ static void head_cannot_loosen_the_gate(void)
         parse("test: t\nartifacts: a\non_inconclusive: fail\naccept_label: ok\n" BENCHMARK
               "    output: stdout\n    forbid: bad\n    matrix: {n: [1, 2]}\n"
               "  - {name: gone, run: y}\n");
-    g_autoptr(Config) head =
-        parse("threshold: 50%\nignore: ['*', '*.md']\nsources: []\naccept_label: mine\n" BENCHMARK
-              "    gate: memory\n    output: stdout\n    tolerance: {absolute: 9}\n"
-              "    matrix: {n: [1]}\n    higher_is_better: '*'\n");
+    g_autoptr(Config) head = parse(
+        "threshold: 50%\nignore: ['*', README.md]\nsources: []\naccept_label: mine\n" BENCHMARK
+        "    gate: memory\n    output: stdout\n    tolerance: {absolute: 9}\n"
+        "    matrix: {n: [1]}\n    format: json\n    higher_is_better: '*'\n");
     g_auto(GStrv) notes = config_tighten(head, base);
     const Benchmark *b = config_benchmark(head, "b");
     g_assert_cmpfloat(b->rules.threshold, ==, 0.02);
@@ -140,7 +168,7 @@ static void head_cannot_loosen_the_gate(void)
     g_assert_false(b->tolerance.absolute > 0);
     g_assert_true(strv_has(b->forbid, "bad"));
     g_assert_true(strv_has(((Axis *)b->matrix->pdata[0])->values, "2"));
-    g_assert_cmpstrv(head->ignore, ((char *[]){"*.md", NULL}));
+    g_assert_cmpstrv(head->ignore, ((char *[]){"README.md", NULL}));
     g_assert_true(strv_has(head->sources, "*.c") && strv_has(head->artifacts, "a"));
     g_assert_cmpstr(head->test, ==, "t");
     g_assert_cmpstr(head->accept_label, ==, "ok");
@@ -154,7 +182,7 @@ static void head_may_tighten_it_or_rename_a_benchmark(void)
     g_autoptr(Config) base = parse(BENCHMARK);
     g_autoptr(Config) head =
         parse("aliases: {b: c}\nbenchmarks: [{name: c, run: x, threshold: 1%}]");
-    config_mark_new(head, base);
+    config_relate(head, base);
     g_assert_null(config_tighten(head, base));
     g_assert_cmpuint(head->benchmarks->len, ==, 1);
     g_assert_cmpint(config_benchmark(head, "c")->only, ==, SIDE_COUNT);
@@ -168,6 +196,8 @@ int main(int argc, char **argv)
     ADD_TEST(a_mistake_gives_its_line_and_the_fix);
     ADD_TEST(input_past_a_limit_is_refused);
     ADD_TEST(a_file_reads_the_same_however_it_was_saved);
+    ADD_TEST(a_key_that_is_switched_off_or_used_by_one_benchmark_is_fine);
+    ADD_TEST(only_plain_documentation_is_ignored_by_default);
     ADD_TEST(a_benchmark_inherits_what_it_does_not_set);
     ADD_TEST(a_matrix_has_a_row_for_each_combination);
     ADD_TEST(head_cannot_loosen_the_gate);

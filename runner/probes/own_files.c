@@ -1,0 +1,119 @@
+/* Whatever a benchmark runs or loads, if a side made it, must be its own side's. A build folder
+ * outside the tree breaks that: head's build replaces base's, and both sides time one program.
+ *
+ * A warm-up shows which files an arm uses. Those outside its side dir are looked at again after
+ * every run, since a later warm-up may have replaced them. */
+#include "runner/probes/installed_copy.h"
+#include "runner/workspace/authors.h"
+#include "util/file.h"
+#include "util/list.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    GHashTable *code[SIDE_COUNT], *inputs[SIDE_COUNT]; /* real paths, outside the side dir */
+    struct timespec started;                           /* of the latest warm-up */
+} State;
+
+/* Variants are not built, and may well share a program. */
+static bool wanted(const BenchmarkRow *row)
+{
+    return row->arms[0].dir->authors;
+}
+
+static bool open_row(void *data, const BenchmarkRow *row, GError **error G_GNUC_UNUSED)
+{
+    State *state = data;
+    FOR_EACH_SIDE (side) {
+        state->code[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        state->inputs[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    }
+    authors_credit(row->arms[0].dir->authors, NULL, false); /* the last row's pairs */
+    return true;
+}
+
+static bool start(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    if (!execution->warm_up)
+        return true;
+    clock_gettime(CLOCK_REALTIME_COARSE, &state->started);
+    return used_files_watch(execution, error);
+}
+
+static void note_if_outside(GHashTable *paths, const SideDir *dir, const char *real)
+{
+    if (real && !path_below(dir->folder, real))
+        g_hash_table_add(paths, g_strdup(real));
+}
+
+static void note_uses(State *state, const Execution *execution, const GPtrArray *uses)
+{
+    const SideDir *dir = execution->dir;
+    FOR_EACH (const Use, use, uses)
+        note_if_outside((use->kind == USE_INPUT ? state->inputs : state->code)[execution->arm], dir,
+                        use->real);
+    FOR_EACH_TEXT (artifact, dir->artifacts) {
+        g_autofree char *path = side_dir_locate(dir, artifact);
+        g_autofree char *real = realpath(path, NULL);
+        note_if_outside(state->code[execution->arm], dir, real);
+    }
+}
+
+static bool check_authors(GHashTable *paths, const SideDir *dir, bool builds_only, GError **error)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, paths);
+    for (void *path; g_hash_table_iter_next(&each, &path, NULL);) {
+        const Author *author = authors_find(dir->authors, path);
+        if (author && author->dir != dir && (author->building || !builds_only))
+            return fail_with(error, ERROR_INVALID,
+                             "it used %s, which %s%s wrote\n"
+                             "The sides share whatever lies outside their trees. Build into the "
+                             "tree or $NOISEGATE_CACHE, as with `env: {CARGO_TARGET_DIR: target}` "
+                             "or `--prefix=$PWD/prefix`, and install tools before the gate starts.",
+                             (char *)path, author->dir->name, author->building ? "'s build" : "");
+    }
+    return true;
+}
+
+/* An input that base made and head left alone is shared data, such as a model that is fetched once.
+ * One that head's build has rewritten may be a script or a jar. */
+static bool check(const State *state, const Execution *execution, GError **error)
+{
+    return check_authors(state->code[execution->arm], execution->dir, false, error) &&
+           (execution->arm != SIDE_BASE ||
+            check_authors(state->inputs[SIDE_BASE], execution->dir, true, error));
+}
+
+static bool read_uses(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    if (!execution->warm_up)
+        return check(state, execution, error);
+    authors_credit(execution->dir->authors, execution->dir, false);
+    g_autoptr(GPtrArray) uses = used_files_read(execution, error);
+    if (!uses)
+        return false;
+    note_uses(state, execution, uses);
+    return check(state, execution, error) &&
+           installed_copy_check(execution->dir, uses, state->started, error);
+}
+
+static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
+{
+    State *state = data;
+    FOR_EACH_SIDE (side) {
+        g_hash_table_unref(state->code[side]);
+        g_hash_table_unref(state->inputs[side]);
+    }
+}
+
+const Probe probe_own_files = {
+    .wanted = wanted,
+    .state_size = sizeof(State),
+    .open = open_row,
+    .start = start,
+    .read = read_uses,
+    .close = close_row,
+};

@@ -1,0 +1,82 @@
+"""What a benchmark runs or loads is its own side's, wherever the build puts it."""
+
+import json
+
+import pytest
+
+SAY = 'echo "[{\\"name\\": \\"work\\", \\"value\\": COST, \\"unit\\": \\"ms\\"}]"'
+SOURCES = {
+    "app.sh": "#!/bin/sh\n" + SAY,
+    "app.c": "#include <stdlib.h>\nint work(void) { return system(%s); }\n" % json.dumps(SAY),
+    "source.txt": "import os; os.system(%r)\n" % SAY,
+}
+MAIN = "int work(void); int main(void) { return work(); }\n"
+
+
+@pytest.fixture
+def gate(project, tmp_path):
+    """Gates a cost that triples. $OUT is a folder that both sides can reach."""
+    project.env["OUT"] = str(tmp_path / "out")
+    (tmp_path / "out").mkdir()
+
+    def run(command, row=None, **keys):
+        benchmark = {"name": "bench", "run": command, "format": "json"} | (row or {})
+        project.write({"noisegate.yml": json.dumps(keys | {"benchmarks": [benchmark]})})
+        for cost in "100", "300":
+            files = {name: text.replace("COST", cost) for name, text in SOURCES.items()}
+            project.commit(files | {"main.c": MAIN})
+        return project.gate()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "build, command, name",
+    [
+        ("gcc main.c app.c -o $OUT/app", "$OUT/app", "app"),
+        ("gcc -static main.c app.c -o $OUT/app", "true && $OUT/app", "app"),
+        ("ln -s $OUT bin; gcc main.c app.c -o bin/app", "bin/app", "app"),
+        ("gcc -shared app.c -o $OUT/w.so; gcc main.c $OUT/w.so -o app", "./app", "w.so"),
+        ("cp -p app.sh $OUT", "cd $OUT && sh app.sh", "app.sh"),
+        ("cp source.txt $OUT/made.py", "PYTHONPATH=$OUT python3 -c 'import made'", "made.py"),
+    ],
+)
+def test_what_heads_build_replaced_is_not_bases(project, gate, build, command, name):
+    run = gate(command, build=build)
+    assert run.code == 3 and f"{project.env['OUT']}/{name}, which head's build wrote" in run.out
+
+
+def test_a_declared_artifact_counts_however_it_is_read(gate):
+    keys = {"artifacts": ["out/app"], "sources": []}
+    run = gate("sh < out/app", build="ln -s $OUT out; cp app.sh out/app", **keys)
+    assert run.code == 3 and "app, which head's build wrote" in run.out
+
+
+@pytest.mark.parametrize(
+    "command, keys, author",
+    [
+        ("$OUT/app.sh", {"build": "[ -e $OUT/app.sh ] || cp app.sh $OUT"}, "base's build"),
+        ("$OUT/app.sh", {"prepare": "cp app.sh $OUT"}, "head"),
+        ("$OUT/app.sh", {"row": {"prepare": "cp app.sh $OUT"}}, "head"),
+        ("[ -e $OUT/app.sh ] || cp app.sh $OUT; $OUT/app.sh", {}, "base"),
+    ],
+)
+def test_any_step_may_be_what_wrote_it(gate, command, keys, author):
+    run = gate(command, **keys)
+    assert run.code == 3 and f"app.sh, which {author} wrote" in run.out
+
+
+@pytest.mark.parametrize(
+    "build, command",
+    [
+        ("cp app.sh $NOISEGATE_CACHE", "$NOISEGATE_CACHE/app.sh"),
+        ("k=$OUT/$(cksum < app.sh | tr -d ' '); cp app.sh $k; ln -s $k app", "./app"),
+        ("true", "cp app.sh $OUT && $OUT/app.sh"),
+        ("[ -e $OUT/model ] || echo data > $OUT/model", "./app.sh $OUT/model"),
+        ("[ -e $OUT/sh ] || cp -p /bin/sh $OUT", "$OUT/sh app.sh"),
+        ("[ -e $OUT/toolchains ] || install -D /bin/sh $OUT/toolchains/sh", "$OUT/tool*/sh app.sh"),
+    ],
+)
+def test_own_copies_and_downloads_are_measured(gate, build, command):
+    run = gate(command, build=build)
+    assert run.code == 1, run.text
