@@ -3,8 +3,9 @@
  *
  *   - A kernel is gated if it has over 1% of the time and every process launches it.
  *   - If head launches it more or less often than base, its launches are judged by their sum.
- *   - If processes of one side differ in how they launch it, an autotuner picks it. It is then only
- *     watched, and the totals, in which one pick stands in for another, have to be decided.
+ *   - One with under a tenth of the time is only watched, since a kernel of a microsecond varies by
+ *     more than the threshold. So is one that an autotuner picks, which shows in processes of one
+ * side launching it differently. The totals cover both, and have to be decided.
  *   - A span in which the GPU mostly waits for the host is as noisy as the host, and has its
  * threshold.
  *
@@ -18,6 +19,8 @@
 
 #define MEASURE_TOTAL "kernel_total"
 #define MEASURE_ITERATION "iteration_time"
+
+#define MAJOR_SHARE 0.1
 
 /* A GPU that is idle for this much of a span is waiting for the host all through it. */
 #define HOST_BOUND_IDLE 0.1
@@ -46,9 +49,9 @@ static void ungate(Metric *metric, const char *why)
     metric_set_note(metric, "%s", why);
 }
 
-static bool is_picked(const KernelRow *row, bool adaptive)
+static bool must_be_decided(const KernelRow *row, bool adaptive)
 {
-    return !adaptive && (!row->steady || row->recut);
+    return adaptive || (row->steady && !row->recut && row->time->share >= MAJOR_SHARE);
 }
 
 /* A copy's time depends on the host and its mean on the mix of sizes, so the total judges it. */
@@ -58,9 +61,9 @@ static void gate_rows(GPtrArray *rows, const double whole[SIDE_COUNT], bool adap
         row->measured = !adaptive || row->measured;
         row->counted = row->measured && is_large(row->total, whole);
         row->time->gated = row->counted && !row->fitful && (adaptive || !row->kind.transfer);
-        row->time->standing = is_picked(row, adaptive) ? STANDING_WATCHED : STANDING_FULL;
         if (row->measured && row->count[SIDE_HEAD])
             row->time->share = row->total[SIDE_HEAD] / whole[SIDE_HEAD];
+        row->time->standing = must_be_decided(row, adaptive) ? STANDING_FULL : STANDING_WATCHED;
         FOR_EACH_SIDE (side) {
             if (row->count[side])
                 facts_printf(row->time->facts[side], "launches", "%.0f", row->count[side]);

@@ -32,7 +32,8 @@ static struct {
     pthread_mutex_t lock;
     const char *folder; /* NULL if it takes no turns */
 
-    bool mine, whole;    /* it has a turn, and keeps that to its end */
+    bool mine;           /* it has a turn */
+    TurnGrant grant;     /* the latest */
     uint64_t began, had; /* this turn's start, and the length of the earlier ones */
 
     int passes, calls, captures; /* under way */
@@ -89,15 +90,25 @@ static bool await_grant(TurnGrant *grant)
     return count == sizeof *grant;
 }
 
-/* The thread is moved and not pinned, since any thread that it starts would be pinned too. */
-static void move_to(int cpu)
+static void confine_to(int cpu, const cpu_set_t *allowed)
 {
-    cpu_set_t allowed, one;
+    cpu_set_t one;
     CPU_ZERO(&one);
     CPU_SET(cpu, &one);
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || !CPU_ISSET(cpu, &allowed))
-        return;
-    sched_setaffinity(0, sizeof one, &one);
+    if (CPU_ISSET(cpu, allowed))
+        sched_setaffinity(0, sizeof one, &one);
+}
+
+/* The thread wakes up on the turn's CPU, and tends to stay there. It is not left pinned, since any
+ * thread that it starts would be pinned too. */
+static void wait_for_turn(void)
+{
+    cpu_set_t allowed = {0};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    confine_to(turn.grant.cpu, &allowed);
+    if (!say(TURN_ASK) || !await_grant(&turn.grant))
+        output_fault("a process could not wait for its turn: say `at_once: 1`");
+    confine_to(turn.grant.cpu, &allowed);
     for (uint64_t start = output_time(); output_time() - start < SETTLING_NANOSECONDS;)
         sched_yield();
     sched_setaffinity(0, sizeof allowed, &allowed);
@@ -117,14 +128,9 @@ static void take_turn(void)
     sharing_end();
 
     uint64_t asked = output_time();
-    TurnGrant grant = {0};
-    if (say(TURN_ASK) && await_grant(&grant))
-        move_to(grant.cpu);
-    else
-        output_fault("a process could not wait for its turn: say `at_once: 1`");
+    wait_for_turn();
     turn.mine = true;
     turn.quiet = 0;
-    turn.whole = grant.whole;
     turn.began = output_time();
     output_line(TRACE_HELD, NUMBERS(asked, turn.began), NULL);
     errno = saved;
@@ -133,7 +139,7 @@ static void take_turn(void)
 static bool has_had_enough(void)
 {
     uint64_t lasted = output_time() - turn.began;
-    return !turn.whole && lasted >= SHORTEST_TURN && lasted >= turn.had / TURN_GROWTH;
+    return !turn.grant.whole && lasted >= SHORTEST_TURN && lasted >= turn.had / TURN_GROWTH;
 }
 
 /* Nothing runs while a graph is captured, and waiting for the GPU would spoil the capture. */
@@ -211,7 +217,7 @@ bool turns_tick(void)
         return false;
     if (!turn.calls && turn.quiet++ > 0)
         sharing_end();
-    if (turn.mine && !turn.whole && !turn.busy && !turn.passes && turn.quiet >= IDLE_TICKS)
+    if (turn.mine && !turn.grant.whole && !turn.busy && !turn.passes && turn.quiet >= IDLE_TICKS)
         say(TURN_DONE);
     bool free = !turn.mine;
     pthread_mutex_unlock(&turn.lock);

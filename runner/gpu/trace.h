@@ -42,6 +42,7 @@ typedef struct {
     GPtrArray *shapes; /* owns those that `work` points to */
     Facts *devices;    /* UUID to model, for those that did work */
     guint processes;   /* how many started CUDA */
+    guint workers;     /* and how many of those launched anything */
 } Trace;
 
 Trace *trace_new(void);

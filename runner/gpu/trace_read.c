@@ -12,7 +12,6 @@ typedef struct {
     Trace *trace;
     const TraceRequest *request;
     GStrv range_names;
-    gsize records;
 } Gathering;
 
 /* Also orders Work and Pass, which begin with their Interval. */
@@ -43,7 +42,7 @@ static bool add_process(const char *path, const char *relative, const struct sta
     recording_leave_out_tuning(&recording);
     recording_attribute(&recording, request->ranges, gathering->trace->passes);
 
-    gathering->records += recording.work->len;
+    gathering->trace->workers += recording.work->len > 0;
     FOR_EACH_VALUE (const Work, work, recording.work) {
         if (!work->left_out)
             g_array_append_vals(gathering->trace->work, work, 1);
@@ -73,7 +72,7 @@ static bool check_found(const Gathering *gathering, GError **error)
             "no GPU records: no process started CUDA with the tracer. Check that the command uses "
             "the GPU, that CUDA_VISIBLE_DEVICES leaves it one, and that no wrapper (Nsight, `env "
             "-i`, sudo, a container) replaces CUDA_INJECTION64_PATH; or drop `gpu: true`");
-    if (!gathering->records)
+    if (!trace->workers)
         return fail(error, "no GPU records: CUDA was started, but nothing was launched; check that "
                            "the command uses the GPU, or drop `gpu: true`");
     g_autofree char *seen = strv_summary(gathering->range_names, NAMES_OFFERED);

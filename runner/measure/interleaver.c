@@ -1,5 +1,6 @@
 #include "runner/measure/interleaver.h"
 
+#include "gate/kernels/gating.h"
 #include "gate/verdict/judge.h"
 #include "gate/verdict/timer_resolution.h"
 #include "runner/measure/batch_size.h"
@@ -108,6 +109,32 @@ static bool run_trials(Interleaver *interleaver, GError **error)
     return taken;
 }
 
+static bool includes_start_up(const Metric *metric)
+{
+    return (metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_SECONDS)) ||
+           (metric->source == SOURCE_DEVICE && g_str_equal(metric_measure(metric), MEASURE_SPAN));
+}
+
+/* Processes that load side by side share their luck, so their start-up is no evidence against head.
+ * If nothing else is worse, the row is measured again with a pair at a time. */
+static bool rule_out_crowding(Interleaver *interleaver, GError **error)
+{
+    bool start_up = false, other = false;
+    for (guint arm = 1; arm < interleaver->row->arm_count; arm++) {
+        FOR_EACH (const Metric, metric, interleaver->metrics[arm]) {
+            bool worse = metric->gated && metric->verdict == VERDICT_REGRESSION;
+            start_up = start_up || (worse && includes_start_up(metric));
+            other = other || (worse && !includes_start_up(metric));
+        }
+    }
+    if (!start_up || other || interleaver->taker.batch <= 1)
+        return true;
+    log_line("%s: start-up looks slower; measuring that a pair at a time",
+             interleaver->taker.title);
+    interleaver->taker.batch = 1;
+    return run_trials(interleaver, error);
+}
+
 static bool has_regression(const GPtrArray *metrics)
 {
     FOR_EACH (const Metric, metric, metrics) {
@@ -206,6 +233,7 @@ bool interleave(const BenchmarkRow *row, const Schedule *schedule, GError **erro
     g_auto(Interleaver) interleaver = interleaver_of(row, schedule, title);
     bool measured = (interleaver.taker.probes = probe_set_open(row, &failure)) &&
                     warm_up(&interleaver, &failure) && run_trials(&interleaver, &failure) &&
+                    rule_out_crowding(&interleaver, &failure) &&
                     (row->rivals || rule_out_tuning_luck(&interleaver, &failure));
     bool cancelled = !cancel_check(error);
     for (guint arm = 1; arm < row->arm_count; arm++) {

@@ -39,7 +39,7 @@ typedef struct {
 
 /* What one process asks of the GPUs. */
 typedef struct {
-    guint processes; /* how many of its own use them */
+    guint processes; /* how many of its own launch work */
     double memory;   /* its peak, as a share of what was free */
     double seconds;  /* of measured work */
 } GpuLoad;

@@ -18,6 +18,9 @@
 #define SLICE_SECONDS 0.15
 #define POLL_MILLISECONDS 5
 
+/* Slices without a new request, after which those who wait for a turn wait for nobody else. */
+#define PATIENCE 2
+
 typedef enum {
     FREE,    /* it is loading, ending, or doing anything else that is not measured */
     WAITING, /* for a turn */
@@ -40,7 +43,8 @@ typedef struct {
     guint count;
     Census *census;
     TurnGrant grant;
-    bool begun; /* some turn has been given */
+    cpu_set_t cpus; /* those that we may use */
+    bool begun;     /* some turn has been given */
 } Table;
 
 #define FOR_EACH_PLAYER(player, table)                                                             \
@@ -199,6 +203,14 @@ static guint count_in(const Table *table, Activity activity)
     return count;
 }
 
+/* The driver serves those first that come first, and is slower for each one. So within each pair
+ * the coin says who starts first, or one arm would be ahead in all of them. */
+static bool may_run(const Table *table, const Player *player)
+{
+    bool first = (player - table->players) % table->rules->arms == 0;
+    return first || player[-1].job || player[-1].activity == OVER;
+}
+
 /* With one process an arm, the coin is enough to make the arms alike, and nothing is sliced. */
 static bool give_slices(Table *table, GError **error)
 {
@@ -208,7 +220,7 @@ static bool give_slices(Table *table, GError **error)
         g_autoptr(GPtrArray) group = g_ptr_array_new();
         FOR_EACH_PLAYER(player, table)
         {
-            if (player->activity == FREE &&
+            if (player->activity == FREE && may_run(table, player) &&
                 player->execution->arm == table->players[order[i]].execution->arm)
                 g_ptr_array_add(group, player);
         }
@@ -229,11 +241,10 @@ static bool give_turn(Table *table, Player *player, GError **error)
     return let_run(table, alone, PLAYING, INFINITY, error);
 }
 
-static bool give_turns(Table *table, GError **error)
+static bool give_round(Table *table, GError **error)
 {
     guint arms = table->rules->arms;
     g_autofree guint *pairs = shuffled(table->count / arms, table->rules->coin);
-    table->begun = true;
     for (guint pair = 0; pair < table->count / arms; pair++) {
         g_autofree guint *order = shuffled(arms, table->rules->coin);
         for (guint i = 0; i < arms; i++) {
@@ -245,15 +256,31 @@ static bool give_turns(Table *table, GError **error)
     return true;
 }
 
-/* Turns begin when all are ready. After that a few stragglers, or early finishers, hold nobody up.
+/* Every turn is on one CPU, whose speed then all share. We use it in between, since a virtual CPU
+ * that goes idle may wake up on another core. */
+static bool give_turns(Table *table, GError **error)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(table->grant.cpu, &one);
+    table->begun = true;
+    sched_setaffinity(0, sizeof one, &one);
+    bool given = give_round(table, error);
+    sched_setaffinity(0, sizeof table->cpus, &table->cpus);
+    return given;
+}
+
+/* Turns begin when all are ready. Later, one that is free may be about to ask again, or be ending.
  */
 static bool play(Table *table, GError **error)
 {
-    while (count_in(table, OVER) < table->count) {
+    for (guint idle = 0; count_in(table, OVER) < table->count;) {
+        guint before = count_in(table, WAITING);
         if (!give_slices(table, error))
             return false;
         guint free = count_in(table, FREE), waiting = count_in(table, WAITING);
-        if ((table->begun ? free < waiting : free == 0) && !give_turns(table, error))
+        idle = waiting > before ? 0 : idle + 1;
+        if (waiting && (!free || (table->begun && idle >= PATIENCE)) && !give_turns(table, error))
             return false;
         log_status("%s: %u processes are %s", table->players->execution->row->name, free + waiting,
                    table->begun ? "taking turns" : "starting");
@@ -261,12 +288,11 @@ static bool play(Table *table, GError **error)
     return true;
 }
 
-/* Every turn is on one CPU, whose speed then all share. The first ones tend to take interrupts. */
-static int last_cpu(void)
+/* The first ones tend to take the interrupts. */
+static int last_of(const cpu_set_t *cpus)
 {
-    cpu_set_t allowed;
-    int cpu = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_SETSIZE - 1 : 0;
-    while (cpu > 0 && !CPU_ISSET(cpu, &allowed))
+    int cpu = CPU_SETSIZE - 1;
+    while (cpu > 0 && !CPU_ISSET(cpu, cpus))
         cpu--;
     return cpu;
 }
@@ -293,11 +319,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Table, table_clear)
 
 bool turns_run(GPtrArray *executions, const TurnRules *rules, GError **error)
 {
-    g_auto(Table) table = {rules,
-                           g_new(Player, executions->len),
-                           executions->len,
-                           census_new(),
-                           {last_cpu(), rules->whole}};
+    g_auto(Table) table = {rules, g_new(Player, executions->len), executions->len, census_new()};
+    sched_getaffinity(0, sizeof table.cpus, &table.cpus);
+    table.grant = (TurnGrant){last_of(&table.cpus), rules->whole};
     for (guint i = 0; i < table.count; i++)
         table.players[i] = (Player){executions->pdata[i], .ask = -1, .go = -1, .lock = -1};
     return play(&table, error);

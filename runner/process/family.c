@@ -1,5 +1,6 @@
 #include "runner/process/family.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <unistd.h>
@@ -7,7 +8,6 @@
 /* A thread that takes longer to stop is in a long system call, and stops as it returns from that.
  */
 #define PATIENCE (50 * G_TIME_SPAN_MILLISECOND)
-#define RETRY_MICROSECONDS 50
 
 struct Census {
     GHashTable *launchers; /* by process id; 0 for a process that is not ours */
@@ -85,7 +85,7 @@ static void await_stop(pid_t pid, gint64 until)
     for (const char *name; threads && (name = g_dir_read_name(threads));) {
         g_autofree char *folder = g_build_filename(tasks, name, NULL);
         while (!strchr("TtZX", status_in(folder).state) && g_get_monotonic_time() < until)
-            g_usleep(RETRY_MICROSECONDS);
+            sched_yield();
     }
 }
 
