@@ -30,3 +30,21 @@ bool home_cache_make(const char *folder, GError **error)
     }
     return root;
 }
+
+bool home_cache_make_bytecode(const char *folder, const char *users, const char *side,
+                              GError **error)
+{
+    for (const char *slash = side; slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *above = g_strndup(side, slash - side);
+        g_autofree char *next = g_strndup(slash + 1, strcspn(slash + 1, "/"));
+        g_autofree char *theirs = g_build_filename(users, above, NULL);
+        g_autoptr(GDir) entries = g_dir_open(theirs, 0, NULL); /* it need not exist yet */
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            g_autofree char *target = g_build_filename(theirs, name, NULL);
+            g_autofree char *link = g_build_filename(folder, above, name, NULL);
+            if (!g_str_equal(name, next) && !own_symlink(target, link, error))
+                return false;
+        }
+    }
+    return true;
+}

@@ -7,3 +7,9 @@
 
 /* Makes a side's cache folder at `folder`. */
 bool home_cache_make(const char *folder, GError **error);
+
+/* The same for $PYTHONPYCACHEPREFIX, where Python files bytecode under its source's path. `folder`
+ * leads to all of the user's, at the absolute path `users`, except for the sources below `side`,
+ * whose paths both sides have. */
+bool home_cache_make_bytecode(const char *folder, const char *users, const char *side,
+                              GError **error);

@@ -121,6 +121,17 @@ static bool make_caches(SideDir *dir, GError **error)
     return home_cache_make(home, error);
 }
 
+static bool make_bytecode_cache(SideDir *dir, GError **error)
+{
+    const char *prefix = g_getenv("PYTHONPYCACHEPREFIX");
+    if (!prefix || !*prefix)
+        return true;
+    g_autofree char *users = g_canonicalize_filename(prefix, NULL);
+    g_autofree char *ours = g_build_filename(dir->folder, "bytecode", NULL);
+    facts_set(dir->env, "PYTHONPYCACHEPREFIX", ours);
+    return home_cache_make_bytecode(ours, users, dir->folder, error);
+}
+
 SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *tree,
                             GError **error)
 {
@@ -140,7 +151,8 @@ SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *
     if (!tree && g_getenv("GITHUB_WORKSPACE"))
         facts_set(dir->env, "GITHUB_WORKSPACE", dir->tree);
     bool ready = own_folder(dir->parked, error) && side_dir_enter(dir, error) &&
-                 (tree || own_folder(dir->tree, error)) && make_caches(dir, error);
+                 (tree || own_folder(dir->tree, error)) && make_caches(dir, error) &&
+                 make_bytecode_cache(dir, error);
     return ready ? dir : NULL;
 }
 

@@ -1,6 +1,8 @@
 """What the sides share, and what each has for itself: cache folders, and equal files."""
 
+import os
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -9,7 +11,9 @@ from conftest import REPORTER, REPORTER_CONFIG
 
 def caching(project, folder):
     """Gates a slowdown in a program that keeps the first cost it sees in `folder`."""
-    script = REPORTER.replace("cat cost", f'mkdir -p "{folder}"; cp -n cost "{folder}"; cat "{folder}/cost"')
+    script = REPORTER.replace(
+        "cat cost", f'mkdir -p "{folder}"; cp -n cost "{folder}"; cat "{folder}/cost"'
+    )
     project.commit({"noisegate.yml": REPORTER_CONFIG, "report.sh": script, "cost": "100"})
     project.commit({"cost": "300"})
     metric = project.gate().metric("bench/work:value")
@@ -32,6 +36,25 @@ def test_downloads_and_compiler_caches_are_shared_and_kept(project, tool, place)
         folder.mkdir(parents=True)
     assert caching(project, f"$XDG_CACHE_HOME/{tool}") == (100, 100)
     assert (folder / "cost").read_text() == "100"
+
+
+def test_a_bytecode_prefix_is_kept_for_installed_modules_and_not_shared_for_the_trees(
+    project, tmp_path
+):
+    (tmp_path / "installed.py").write_text("factor = 1")
+    env = {"PYTHONPYCACHEPREFIX": str(tmp_path / "prefix"), "PYTHONPATH": str(tmp_path)}
+    subprocess.run(["python3", "-c", "import installed"], env=project.env | env, check=True)
+    # Each source has one size and time, so Python trusts whatever bytecode it finds for it.
+    status = (tmp_path / "installed.py").stat()
+    (tmp_path / "installed.py").write_text("factor = 7")
+    os.utime(tmp_path / "installed.py", ns=(status.st_atime_ns, status.st_mtime_ns))
+    cost = "python3 -c 'import installed, own; print(installed.factor * own.cost)'"
+    config = "virtualenv: false\nbuild: touch -d 2020-01-01 own.py\n" + REPORTER_CONFIG
+    script = REPORTER.replace("cat cost", cost)
+    project.commit({"noisegate.yml": config, "report.sh": script, "own.py": "cost = 100"})
+    project.commit({"own.py": "cost = 300"})
+    metric = project.gate(env=env).metric("bench/work:value")
+    assert (metric["base"], metric["head"]) == pytest.approx((0.1, 0.3))
 
 
 MAKEFILE = """\
