@@ -65,7 +65,9 @@ def large(folder: Path, gigabytes: float, bare: float) -> None:
     second = gate(repository) - bare
     print(f"One file of {gigabytes:g} GB")
     print(f"  cp          {cp:6.2f} s\n  first gate  {first:6.2f} s, {first / cp:.2f} times cp")
-    print(f"  cat         {cat:6.2f} s\n  second gate {second:6.2f} s, {second / cat:.3f} times cat")
+    print(
+        f"  cat         {cat:6.2f} s\n  second gate {second:6.2f} s, {second / cat:.3f} times cat"
+    )
     shutil.rmtree(repository)
 
 

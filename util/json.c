@@ -1,6 +1,7 @@
 #include "util/json.h"
 
 #include "util/file.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -29,10 +30,12 @@ cJSON *json_parse(const char *text, GError **error)
         return document;
 
     size_t line = 1 + count_of("\n", text, end);
-    g_autofree char *rest = g_strndup(end, MIN(strcspn(end, "\n"), 30));
-    g_autofree char *near = g_utf8_make_valid(rest, -1);
+    /* The text may be a program's log, so it is masked, and kept out of the error's first line. */
+    g_autofree char *rest = g_strndup(end, MIN(strcspn(end, "\n"), 4096));
+    g_autofree char *masked = secrets_mask(rest);
+    g_autofree char *near = g_utf8_make_valid(masked, (gssize)strnlen(masked, 30));
     if (*near)
-        fail(error, "line %zu: not valid JSON (or nested over %d deep) at `%s`", line,
+        fail(error, "line %zu: not valid JSON (or nested over %d deep)\nat `%s`", line,
              CJSON_NESTING_LIMIT, near);
     else
         fail(error, "line %zu: the JSON ends too early", line);

@@ -57,18 +57,18 @@ static GString *load_results(const State *state, const Execution *execution, con
                              GError **error)
 {
     const Outcome *outcome = &execution->outcome;
-    gint64 changed = path ? log_mark(path).changed : 0;
-    g_autoptr(GBytes) gained = NULL;
-    if (!path && outcome->truncated)
-        fail(error, "it printed more than the limit of %zu MiB", CAPTURE_LIMIT / MEBIBYTE);
-    else if (!path)
+    if (!path)
         return g_string_new_len(outcome->out->str, (gssize)outcome->out->len);
-    else if (!changed || changed == state->before.changed)
+    gint64 changed = log_mark(path).changed;
+    if (!changed || changed == state->before.changed) {
         fail(error, "it did not write %s, which `results:` names",
              execution->row->benchmark->results);
-    else if ((gained = log_gained(path, &state->before, error)))
-        return g_string_new_len(g_bytes_get_data(gained, NULL), (gssize)g_bytes_get_size(gained));
-    return NULL;
+        return NULL;
+    }
+    g_autoptr(GBytes) gained = log_gained(path, &state->before, error);
+    return gained
+               ? g_string_new_len(g_bytes_get_data(gained, NULL), (gssize)g_bytes_get_size(gained))
+               : NULL;
 }
 
 static void report_omissions(const Execution *execution, GPtrArray *omissions)

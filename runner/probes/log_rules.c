@@ -33,10 +33,10 @@ static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_U
 
 static GString *whole_log(const State *state, const Execution *execution, GError **error)
 {
-    g_autoptr(GString) log = logs_streams(execution, error);
+    g_autoptr(GString) log = logs_streams(execution);
     GHashTableIter each;
     g_hash_table_iter_init(&each, state->watches);
-    for (void *watch; log && g_hash_table_iter_next(&each, NULL, &watch);) {
+    for (void *watch; g_hash_table_iter_next(&each, NULL, &watch);) {
         if (!log_watch_read(watch, log, error))
             return NULL;
     }

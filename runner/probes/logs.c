@@ -27,13 +27,9 @@ static void append_decoded(GString *text, const char *bytes, size_t length)
     g_string_append_c(g_string_append(text, decoded), '\n');
 }
 
-GString *logs_streams(const Execution *execution, GError **error)
+GString *logs_streams(const Execution *execution)
 {
     const Outcome *outcome = &execution->outcome;
-    if (outcome->truncated) {
-        fail(error, "it printed more than the limit of %zu MiB", CAPTURE_LIMIT / MEBIBYTE);
-        return NULL;
-    }
     GString *text = g_string_new(NULL);
     append_decoded(text, outcome->out->str, outcome->out->len);
     append_decoded(text, outcome->err->str, outcome->err->len);

@@ -6,8 +6,8 @@
 /* Both streams of a service, in the execution's scratch folder. */
 #define SERVICE_LOG "service.log"
 
-/* The process's own two streams, decoded. An error if part of one was dropped. */
-GString *logs_streams(const Execution *execution, GError **error);
+/* The process's own two streams, decoded. */
+GString *logs_streams(const Execution *execution);
 
 /* A path or glob from the config, with the matrix's variables filled in. */
 char *logs_expand(const Execution *execution, const char *path);

@@ -91,9 +91,7 @@ static void count_unread(State *state, const Execution *execution, const GString
 
 static bool scan(State *state, const Execution *execution, Breakdown *breakdown, GError **error)
 {
-    g_autoptr(GString) streams = logs_streams(execution, error);
-    if (!streams)
-        return false;
+    g_autoptr(GString) streams = logs_streams(execution);
     if (execution->service_log)
         g_string_append(streams, execution->service_log->str);
     const GPtrArray *phases = execution->row->benchmark->phases;

@@ -9,8 +9,8 @@
 
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <stdio.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -195,9 +195,12 @@ static bool fill(Batch *batch, Copy *copy, Descriptor from, Descriptor to, GErro
 {
     if (ioctl(to, FICLONE, from) == 0)
         return pour(copy, to, -1, &copy->digest, error);
-    if (!batch->has_room && !cache_make_room(batch->cache, batch->remaining, error))
-        return fail_within(error, "to use data where it is, leave it out of `inputs:` and give its "
-                                  "path in `env:`, since copies of ");
+    g_autoptr(GError) cause = NULL;
+    if (!batch->has_room && !cache_make_room(batch->cache, batch->remaining, &cause))
+        return fail(error,
+                    "cannot copy them: %s. To use data where it is, leave it out of `inputs:` "
+                    "and give its path in `env:`",
+                    cause->message);
     batch->has_room = true;
     return pour(copy, from, to, &copy->digest, error);
 }

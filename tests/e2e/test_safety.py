@@ -13,7 +13,8 @@ from conftest import NOISEGATE, REPORTER, REPORTER_CONFIG, ROOT, Project
 
 UNSHARE = ["unshare", "--map-root-user", "--mount"]
 CAN_MOUNT = (
-    shutil.which("unshare") and subprocess.run([*UNSHARE, "true"], capture_output=True).returncode == 0
+    shutil.which("unshare")
+    and subprocess.run([*UNSHARE, "true"], capture_output=True).returncode == 0
 )
 needs_mounts = pytest.mark.skipif(not CAN_MOUNT, reason="user namespaces are not allowed")
 
@@ -25,7 +26,12 @@ FILES = {"lib.c": "int lib;\n", "big": BIG, "r.json": RESULT, "sub/deep.h": "", 
 def state(folder):
     """A file's ctime moves with any change, even one that was undone, and with a new hard link."""
     return {
-        path: (status.st_mode, status.st_mtime_ns, status.st_ctime_ns, path.is_file() and path.read_bytes())
+        path: (
+            status.st_mode,
+            status.st_mtime_ns,
+            status.st_ctime_ns,
+            path.is_file() and path.read_bytes(),
+        )
         for path in [folder, *folder.rglob("*")]
         for status in [path.lstat()]
     }
@@ -36,8 +42,7 @@ def precious(tmp_path, env):
     folder = Project(tmp_path / "precious", env)
     folder.write(FILES)
     (folder.path / "sub").chmod(0o555)
-    yield folder.path
-    (folder.path / "sub").chmod(0o755)
+    return folder.path
 
 
 class Scenario:
@@ -69,11 +74,15 @@ class Scenario:
         self.base["linked.c"] = self.head["linked.c"] = self.precious / "lib.c"
 
     def build_links(self):
-        self.build.append(f"mkdir -p kept; ln -s {self.precious} kept/a; ln -s {self.precious} ../cache/b")
+        self.build.append(
+            f"mkdir -p kept; ln -s {self.precious} kept/a; ln -s {self.precious} ../cache/b"
+        )
 
     def results_behind_a_link(self):
         self.base["out"] = self.head["out"] = self.precious
-        self.benchmarks.append({"name": "r", "run": "true", "format": "json", "results": "out/r.json"})
+        self.benchmarks.append(
+            {"name": "r", "run": "true", "format": "json", "results": "out/r.json"}
+        )
 
     def ignored_input(self):
         (self.project.path / "ignored").symlink_to(self.precious)
@@ -93,7 +102,9 @@ class Scenario:
 
     def mounted_results(self):
         self.prepare.append(f"mkdir -p m; mount --bind {self.precious} m")
-        self.benchmarks.append({"name": "m", "run": "true", "format": "json", "results": "m/r.json"})
+        self.benchmarks.append(
+            {"name": "m", "run": "true", "format": "json", "results": "m/r.json"}
+        )
 
     def mounted_file(self):
         self.prepare.append(f"touch one; mount --bind {self.precious}/big one")
@@ -103,7 +114,13 @@ class Scenario:
     MOUNTS = [mounted_folder, mounted_results, mounted_file]
 
     def maul(self):
-        harms = ["echo junk >> {}", "echo junk > {}", "chmod -R 0 {}", "chmod -R +x {}", "rm -rf {}"]
+        harms = [
+            "echo junk >> {}",
+            "echo junk > {}",
+            "chmod -R 0 {}",
+            "chmod -R +x {}",
+            "rm -rf {}",
+        ]
         steps = [self.draw.choice(harms).format(target) for target in self.targets]
         return [f"({step}) 2> /dev/null || true" for step in steps]
 
@@ -163,7 +180,9 @@ def test_no_link_mount_input_or_kill_lets_a_users_folder_change(project, preciou
 
     assert state(precious) == before
     first, *killed, last = done.stdout.split()
-    assert killed == ["137", "137"] and first == last and "Sanitizer" not in done.stderr, done.stderr
+    assert (
+        killed == ["137", "137"] and first == last and "Sanitizer" not in done.stderr
+    ), done.stderr
     result = json.loads(Path(env["HOME"], "result.json").read_text())
     assert "b/work:value" in [metric["id"] for metric in result["metrics"]], done.stderr
 
@@ -174,7 +193,9 @@ def test_a_mount_is_left_and_named_and_the_rest_is_removed(project, precious):
     project.commit_reporter(100, prepare + REPORTER_CONFIG)
     project.commit({"file": "x"})
     command = [*UNSHARE, NOISEGATE, "run"]
-    done = subprocess.run(command, cwd=project.path, env=project.env, capture_output=True, text=True)
+    done = subprocess.run(
+        command, cwd=project.path, env=project.env, capture_output=True, text=True
+    )
     assert done.returncode == 0 and "/tree/data is in use as a mount point" in done.stderr
     assert not list(Path(project.env["HOME"]).rglob("report.sh"))
 
@@ -186,7 +207,10 @@ def test_a_file_with_a_name_outside_the_tree_is_not_shared_between_the_sides(pro
     project.commit({"head": ""})
     modified = (precious / "big").stat().st_mtime_ns
     assert project.gate().code == 0
-    assert ((precious / "big").read_text(), (precious / "big").stat().st_mtime_ns) == (BIG, modified)
+    assert ((precious / "big").read_text(), (precious / "big").stat().st_mtime_ns) == (
+        BIG,
+        modified,
+    )
 
 
 @pytest.mark.parametrize("write, code", [(">>", 1), (">", 1), ("> /dev/null #", 2)])

@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from conftest import REPORTER, REPORTER_CONFIG
+from conftest import REPORTER
 from github import TOKEN, metric, write_result
 
 pytest_plugins = ["github"]
@@ -18,7 +18,7 @@ PLANTED = {
     "LICENCE": "madeUp-passed-on-by-env-madeUp",
     "SEAT": "madeUp.passed.on.by.a.benchmark.madeUp",
     "PIP_INDEX_URL": "https://ci:madeUpInAnIndexmadeUp@index.example.invalid/simple",
-    "SIGNING_KEY": "-----BEGIN-----\nmadeUpFirstLine0madeUp\nmadeUpSecondLine1madeUp\n-----END-----",
+    "SIGNING_KEY": "-----BEGIN-----\nmadeUpLine0madeUp\nmadeUpLine1madeUp\n-----END-----",
 }
 PRINT = """\
 #!/bin/sh
@@ -29,7 +29,8 @@ echo s3://id:madeUpInALog@bucket/a 'postgres://h/db?password=madeUpInAQuery' >&2
 echo 'Authorization: Bearer madeUpInAHeader' unmarked-log-text
 """
 ENV = "env: {L: $LICENCE, OWN_SECRET: madeUpInTheConfig}\n"
-LONG = "true ftp://me:madeUpInALongCommand@host/"
+# A report leaves out the middle of this command, and with it the start of the URL.
+LONG = "true " + "x" * 300 + " ftp://" + "u" * 40 + ":madeUpInALongCommand@host/" + "y" * 50
 
 
 def benchmark(run, **more):
@@ -39,7 +40,9 @@ def benchmark(run, **more):
 def leaks(project, runs, *more):
     """Makes every kind of report from what was stored, and names all that holds a secret."""
     site, result = project.path.parent / "site", project.result_file
-    commands = [["report", "--as", style, result] for style in "text markdown html csv junit".split()]
+    commands = [
+        ["report", "--as", style, result] for style in "text markdown html csv junit".split()
+    ]
     commands += [["runs"], ["runs", runs[0].json["id"]], ["history", "--json", "-"]]
     commands += [["dashboard", "--out", site]]
     texts = {f"run {i}": run.text for i, run in enumerate(runs)} | dict(enumerate(more))
@@ -49,7 +52,9 @@ def leaks(project, runs, *more):
         texts[str(command)] = run.text
     for path in [result, Path(project.env["NOISEGATE_DB"]), *site.rglob("*.*")]:
         texts[str(path)] = path.read_text(errors="replace")
-    return {name: found for name, text in texts.items() if (found := re.findall(".{0,30}madeUp", text))}
+    return {
+        name: found for name, text in texts.items() if (found := re.findall(".{0,30}madeUp", text))
+    }
 
 
 @pytest.mark.parametrize(
@@ -73,7 +78,7 @@ def test_what_a_failing_command_prints_is_masked_and_is_not_posted(runner, hub, 
     assert leaks(job, [run], hub.comment, job.summary) == {}
     assert TOKEN not in run.text + hub.comment + job.result_file.read_text()
 
-    assert "service" in config or "print.sh" in hub.comment
+    assert "print.sh" in hub.comment or "the service ended" in hub.comment
     assert "unmarked-log-text" not in hub.comment + job.summary
     assert f"[The job's log]({run.json['origin']['run_url']})" in hub.comment
 
@@ -105,7 +110,10 @@ def test_a_passing_run_keeps_none_in_its_commands_names_or_remote(project):
 
 def test_compare_masks_its_commands(project):
     project.commit_reporter()
-    commands = ["A_TOKEN=madeUpTyped ./report.sh", f"./report.sh {shlex.quote(PLANTED['HF_TOKEN'])}"]
+    commands = [
+        "A_TOKEN=madeUpTyped ./report.sh",
+        f"./report.sh {shlex.quote(PLANTED['HF_TOKEN'])}",
+    ]
     options = ["--format", "json", "--db", project.env["NOISEGATE_DB"]]
     run = project.with_json("compare", *options, *commands, env=PLANTED)
     assert run.code == 0 and leaks(project, [run]) == {}

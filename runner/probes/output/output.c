@@ -25,11 +25,6 @@ typedef struct {
 static bool gather(const State *state, const Execution *execution, Capture *output, GError **error)
 {
     const Outcome *outcome = &execution->outcome;
-    if (state->streams && outcome->truncated)
-        return fail(error,
-                    "the output is over %zu MiB: write it to a file, and name that in "
-                    "`output:`",
-                    CAPTURE_LIMIT >> 20);
     FOR_EACH_TEXT (name, state->streams)
         capture_add_stream(output, name, g_str_equal(name, "stdout") ? outcome->out : outcome->err);
     g_auto(GStrv) written = written_files_list(state->files, error);
