@@ -1,10 +1,13 @@
-/* The text that `init` writes. What goes into it is found in survey.c. */
+/* The text that `init` writes. What goes into it is found in detect/. */
 #include "config/starter.h"
 
 #include "util/json.h"
+#include "util/list.h"
 
 void starter_clear(Starter *starter)
 {
+    g_free(starter->name);
+    g_strfreev(starter->harness);
     g_free(starter->build);
     g_free(starter->artifact);
     g_free(starter->run);
@@ -13,10 +16,19 @@ void starter_clear(Starter *starter)
 /* As it is where YAML reads it so, and otherwise as JSON, which is YAML too. */
 static char *scalar(const char *text)
 {
-    if (g_regex_match_simple("^[A-Za-z./][\\w ./=@&'^$+-]*$", text, 0, 0))
+    if (g_regex_match_simple("^[A-Za-z./][\\w ./=@&'^$()*+-]*\\z", text, 0, 0))
         return g_strdup(text);
     g_autoptr(cJSON) json = json_text(text);
     return cJSON_PrintUnformatted(json);
+}
+
+static char *block(const char *lines, const char *indent)
+{
+    GString *text = g_string_new("|");
+    g_auto(GStrv) split = g_strsplit(lines, "\n", -1);
+    FOR_EACH_TEXT (line, split)
+        g_string_append_printf(text, "\n%s  %s", indent, line);
+    return g_string_free(text, FALSE);
 }
 
 /* Without a value, the line is a comment that shows `example`, if there is one. */
@@ -25,10 +37,29 @@ static void add_key(GString *out, const char *indent, const char *form, const ch
 {
     if (!value && !example)
         return;
-    g_autofree char *text = scalar(value ? value : example);
+    g_autofree char *text =
+        value && strchr(value, '\n') ? block(value, indent) : scalar(value ? value : example);
     g_autoptr(GString) line = g_string_new(form);
     g_string_replace(line, "VALUE", text, 1);
     g_string_append_printf(out, "%s%s%s\n", indent, value ? "" : "# ", line->str);
+}
+
+static void add_harness(GString *out, char *const *paths)
+{
+    g_string_append(out, "\n# The benchmark's own files. Both commits get the newer copy, so that "
+                         "they do the same work.\n");
+    g_string_append(out, paths ? "harness:\n" : "# harness: [bench/]\n");
+    FOR_EACH_TEXT (path, paths)
+        add_key(out, "  ", "- VALUE", path, NULL);
+}
+
+static const char *advice_on_run(const Starter *starter)
+{
+    if (!starter->run)
+        return "No benchmark was found. Put the command to measure here.";
+    if (starter->doubtful)
+        return "This is a guess. Check that it is built, and give it the arguments that it needs.";
+    return "The gate repeats this 20 times or more, so one run can be short.";
 }
 
 char *starter_config(const Starter *starter)
@@ -42,14 +73,16 @@ char *starter_config(const Starter *starter)
     g_string_append(out, "\n# What the build makes. With these, a build that ignored the change is "
                          "caught.\n");
     add_key(out, "", "artifacts: [VALUE]", starter->artifact, "build/app");
+    if (starter->env)
+        g_string_append_printf(out, "\nenv: {%s}\n", starter->env);
+    add_harness(out, starter->harness);
     g_string_append(out, "\n# Must pass on head before anything is timed.\n"
                          "# test: make test\n"
                          "\n# The smallest slowdown worth failing for.\n"
                          "threshold: 2%\n"
-                         "\nbenchmarks:\n"
-                         "  - name: bench\n");
-    g_string_append(out, starter->run ? "    # It runs 20 times or more, so keep it to seconds.\n"
-                                      : "    # Put the command to measure here.\n");
+                         "\nbenchmarks:\n");
+    add_key(out, "  ", "- name: VALUE", starter->name, NULL);
+    g_string_append_printf(out, "    # %s\n", advice_on_run(starter));
     add_key(out, "    ", "run: VALUE", starter->run ? starter->run : "./bench", NULL);
     add_key(out, "    ", "format: VALUE", starter->format, NULL);
     add_key(out, "    ", "results: VALUE", starter->results, NULL);

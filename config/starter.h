@@ -6,17 +6,21 @@
 /* What could be made out. Any of the text may be NULL. */
 typedef struct {
     const char *kind; /* "CMake", "Make", "Cargo", "Go" or "Python" */
+    char *name;       /* of the project */
     char *build;
     char *artifact;
+    GStrv harness;
     char *run;
     const char *format, *results;
+    bool doubtful;   /* `run` may not be built as it stands, or may be no benchmark */
+    const char *env; /* one line of YAML */
 } Starter;
 
 void starter_clear(Starter *starter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Starter, starter_clear)
 
 /* Only reads: nothing of the project's is run. */
-void starter_survey(Starter *starter, const char *root);
+void starter_detect(Starter *starter, const char *root);
 
 char *starter_config(const Starter *starter);
 

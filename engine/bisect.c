@@ -194,7 +194,11 @@ static bool search(const Bisect *bisect, Blame *blame, const char *good, const c
     g_autoptr(GPtrArray) metrics = record_list_new();
     Trail trail = {bisect, blame, line, metrics, blame->steps->len, .outermost = !merge};
     g_auto(Bisection) found = {0};
-    if (!bisection_run(&found, line->len - 1, take_step, &trail, error))
+    /* Inside a merge, only a change in the direction of the whole is to blame. */
+    Verdict sought = !merge                     ? BISECT_EITHER
+                     : blame_is_for_gain(blame) ? VERDICT_IMPROVEMENT
+                                                : VERDICT_REGRESSION;
+    if (!bisection_run(&found, line->len - 1, sought, take_step, &trail, error))
         return false;
     if (!merge)
         record_assign(&step_type, &blame->ends, step_of(&trail, found.ends));

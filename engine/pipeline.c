@@ -16,9 +16,16 @@ struct Mode {
 static Stage *const gating[] = {
     stage_head, stage_base, stage_changes,
     stage_configure, stage_note_secrets,
-    stage_select, stage_skip_ignored, stage_waivers, stage_check_harness, stage_find_edits,
+    stage_select, stage_skip_ignored, stage_find_edits, stage_waivers, stage_check_harness,
     stage_lock, stage_build, stage_artifacts, stage_prove_fresh, stage_expect, stage_test,
     stage_same_env, stage_prepare, stage_measure, stage_jit, stage_profile, stage_acceptance,
+    NULL};
+
+static Stage *const measuring[] = {
+    stage_head, stage_base, stage_changes,
+    stage_configure_unjudged, stage_note_secrets, stage_select, stage_skip_ignored, stage_find_edits,
+    stage_lock, stage_build, stage_artifacts, stage_prove_fresh,
+    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_ungate,
     NULL};
 
 static Stage *const calibrating[] = {
@@ -41,6 +48,7 @@ static Stage *const comparing[] = {
 // clang-format on
 
 const Mode mode_run = {KIND_RUN, gating};
+const Mode mode_measure = {KIND_RUN, measuring};
 const Mode mode_calibrate = {KIND_CALIBRATE, calibrating};
 const Mode mode_bisect = {KIND_BISECT, looking_back};
 const Mode mode_backfill = {KIND_RUN, looking_back};

@@ -6,6 +6,7 @@
 typedef struct Mode Mode;
 
 extern const Mode mode_run;       /* gates a change */
+extern const Mode mode_measure;   /* reports its changes, and judges none */
 extern const Mode mode_calibrate; /* measures head against a second build of itself */
 extern const Mode mode_bisect;    /* these two measure old commits, and check nothing */
 extern const Mode mode_backfill;

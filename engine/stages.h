@@ -43,6 +43,7 @@ Stage stage_changes;      /* each side's files, and `changed` */
 
 /* configure.c: each sets `config` and `recipes`. */
 Stage stage_configure;           /* from both sides */
+Stage stage_configure_unjudged;  /* the same, but base has no say in the benchmarks */
 Stage stage_configure_head;      /* from head alone */
 Stage stage_configure_yardstick; /* the benchmarks from the request's yardstick */
 
@@ -74,5 +75,6 @@ Stage stage_jit;     /* what was compiled at run time, and --expect-change */
 Stage stage_profile; /* where a regression's time went */
 
 /* acceptance.c */
-Stage stage_waivers;    /* refuses a malformed acceptance before any time is spent */
+Stage stage_waivers;    /* refuses a malformed acceptance early, and applies those of a harness */
 Stage stage_acceptance; /* lets intended changes through */
+Stage stage_ungate;     /* in its place, lets all through */

@@ -47,8 +47,10 @@ static void append_culprit(GString *out, const Blame *blame, const Culprit *culp
     const Revision *commit = culprit->commits->pdata[0];
     bool single = culprit->commits->len == 1;
     bool first = g_strcmp0(commit->commit, blame->commit) == 0;
+    g_autofree char *lead = g_strdup_printf(first ? "First %s commit: " : "Also %s: ",
+                                            blame_is_for_gain(blame) ? "better" : "bad");
     if (single)
-        append_commit(out, tint, first ? "First bad commit: " : "Also bad: ", commit);
+        append_commit(out, tint, lead, commit);
     else
         append_range(out, culprit, tint);
     g_autofree char *measured = report_step(&culprit->measured);
@@ -58,16 +60,15 @@ static void append_culprit(GString *out, const Blame *blame, const Culprit *culp
         line_append(out, TINT_NONE, "  merged by %.12s", culprit->merge);
 }
 
-static const char *why_nobody(const Step *ends)
+static const char *why_nobody(const Blame *blame)
 {
-    if (g_str_equal(ends->outcome, verdict_names[VERDICT_REGRESSION]))
+    const Step *ends = &blame->ends;
+    if (g_str_equal(ends->outcome, verdict_names[VERDICT_REGRESSION]) || blame_is_for_gain(blame))
         return "the ends did not differ when they were measured again";
-    if (g_str_equal(ends->outcome, verdict_names[VERDICT_IMPROVEMENT]))
-        return "the bad end is the better one";
     if (g_str_equal(ends->outcome, verdict_names[VERDICT_INCONCLUSIVE]))
         return "there is too much noise to tell whether the ends differ";
     return ends->reason ? "the ends are the same"
-                        : "the bad end is not worse by the threshold, which --threshold lowers";
+                        : "the ends do not differ by the threshold, which --threshold lowers";
 }
 
 char *report_blame(const Blame *blame, bool colour)
@@ -75,7 +76,7 @@ char *report_blame(const Blame *blame, bool colour)
     GString *out = g_string_new(NULL);
     Tint tint = colour ? TINT_BOLD : TINT_NONE;
     if (!blame->culprits->len)
-        line_append(out, tint, "Nobody to blame: %s", why_nobody(&blame->ends));
+        line_append(out, tint, "Nobody to blame: %s", why_nobody(blame));
     FOR_EACH (const Culprit, culprit, blame->culprits)
         append_culprit(out, blame, culprit, tint);
     g_autofree char *ends = report_step(&blame->ends);

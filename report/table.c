@@ -3,7 +3,15 @@
 #include "util/list.h"
 #include "util/text.h"
 
+#include <sys/ioctl.h>
+#include <unistd.h>
+
 #define GUTTER 2
+
+/* Of the first column: the least in a narrow terminal, and the most in a pipe, where a longer name
+ * pushes only its own row's figures out. */
+#define LEAST_NAME_WIDTH 16
+#define MOST_NAME_WIDTH 120
 
 static const char *const escapes[] = {
     [TINT_NONE] = "",        [TINT_DIM] = "\033[2m",    [TINT_BOLD] = "\033[1m",
@@ -82,13 +90,35 @@ void table_add_remark(Table *table, const char *text)
     g_ptr_array_add(table->lines, g_memdup2(&line, sizeof line));
 }
 
-static char *align(const Table *table, GStrv cells)
+/* 0 unless standard output is a terminal. */
+static int terminal_width(void)
+{
+    struct winsize window;
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
+}
+
+/* That of the longest first cell that fits beside the other columns. */
+static int name_width(const Table *table, int terminal)
+{
+    int room = terminal ? terminal : G_MAXINT, width = 0;
+    for (size_t i = 1; table->alignment[i]; i++)
+        room -= table->widths[i] + GUTTER;
+    room = CLAMP(room, LEAST_NAME_WIDTH, terminal ? G_MAXINT : MOST_NAME_WIDTH);
+    FOR_EACH (const Line, line, table->lines) {
+        if (line->cells && width_of(line->cells[0]) <= room)
+            width = MAX(width, width_of(line->cells[0]));
+    }
+    return width;
+}
+
+static char *align(const Table *table, GStrv cells, const char *name, int name_width)
 {
     GString *text = g_string_new(NULL);
     for (size_t i = 0; cells[i]; i++) {
-        int padding = table->widths[i] - width_of(cells[i]);
+        const char *cell = i ? cells[i] : name;
+        int padding = MAX((i ? table->widths[i] : name_width) - width_of(cell), 0);
         bool right = table->alignment[i] == 'r';
-        g_string_append_printf(text, "%*s%s%*s", right ? padding : 0, "", cells[i],
+        g_string_append_printf(text, "%*s%s%*s", right ? padding : 0, "", cell,
                                (right ? 0 : padding) + GUTTER, "");
     }
     return g_strchomp(g_string_free(text, FALSE));
@@ -96,9 +126,16 @@ static char *align(const Table *table, GStrv cells)
 
 void table_render(const Table *table, GString *out)
 {
+    int terminal = terminal_width(), width = name_width(table, terminal);
     FOR_EACH (const Line, line, table->lines) {
-        g_autofree char *text = line->cells ? align(table, line->cells) : g_strdup(line->remark);
-        line_append(out, table->colour ? line->tint : TINT_NONE, "%s", text);
+        Tint tint = table->colour ? line->tint : TINT_NONE;
+        bool apart = terminal && line->cells && width_of(line->cells[0]) > width;
+        if (apart)
+            line_append(out, tint, "%s", line->cells[0]);
+        g_autofree char *text = line->cells
+                                    ? align(table, line->cells, apart ? "" : line->cells[0], width)
+                                    : g_strdup(line->remark);
+        line_append(out, tint, "%s", text);
     }
 }
 

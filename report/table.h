@@ -22,6 +22,8 @@ void table_take(Table *table, Tint tint, char **cells);
 /* An indented line under the last row, outside the columns. */
 void table_add_remark(Table *table, const char *text);
 
+/* Nothing is cut. In a terminal, a first cell that leaves the others no room gets a line of its
+ * own. */
 void table_render(const Table *table, GString *out);
 
 /* Appends one inert line. */

@@ -5,7 +5,6 @@
 #include "util/list.h"
 #include "util/text.h"
 
-#define NAME_WIDTH 72
 #define MOST_QUIET_ROWS 60
 #define MOST_EXPLAINING_ROWS 10
 
@@ -57,10 +56,10 @@ static void add_metrics(const Page *page, const Comparison *comparison)
     FOR_EACH (const Row, row, rows) {
         if (!row_notable(row) && ++quiet > MOST_QUIET_ROWS)
             continue;
-        g_autofree char *name = text_shorten(row->metric->id, NAME_WIDTH);
         table_add(table, row_tint(row->metric),
-                  (const char *[]){name, row->value[SIDE_BASE], row->value[SIDE_HEAD], row->change,
-                                   row->interval, row->spread, row->pairs, row->verdict});
+                  (const char *[]){row->metric->id, row->value[SIDE_BASE], row->value[SIDE_HEAD],
+                                   row->change, row->interval, row->spread, row->pairs,
+                                   row->verdict});
         if (*row->remark)
             table_add_remark(table, row->remark);
     }
@@ -85,8 +84,7 @@ static void add_explanation(const Page *page, const Explanation *explanation)
     g_autoptr(Table) table = table_new(alignment, page->colour);
     for (guint i = 0; i <= MIN(explanation->rows->len, MOST_EXPLAINING_ROWS); i++) {
         g_auto(GStrv) cells = g_strdupv(i ? explanation->rows->pdata[i - 1] : explanation->columns);
-        g_autofree char *whole = cells[0];
-        g_autofree char *name = text_shorten(whole, NAME_WIDTH);
+        g_autofree char *name = cells[0];
         cells[0] = g_strconcat("    ", name, NULL);
         table_add(table, i ? TINT_NONE : TINT_DIM, (const char *const *)cells);
     }

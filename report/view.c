@@ -8,6 +8,7 @@
 #include <math.h>
 
 #define MOST_EDITS_COUNTED 1000
+#define LONGEST_NAMES 200
 
 typedef struct {
     guint gated, by_verdict[VERDICT_REMOVED + 1];
@@ -39,6 +40,11 @@ static Tally tally_of(const Result *result)
     return tally;
 }
 
+static bool is_measure_only(const Result *result)
+{
+    return ((const Comparison *)result->comparisons->pdata[0])->measure_only;
+}
+
 /* Every process has a peak memory, which is no comfort when what it was run for is on one side. */
 bool view_compared_nothing(const Result *result)
 {
@@ -55,7 +61,7 @@ bool view_compared_nothing(const Result *result)
                 return false;
         }
     }
-    return result->verdict == RUN_PASS && (unpaired || !memory);
+    return result->verdict == RUN_PASS && !is_measure_only(result) && (unpaired || !memory);
 }
 
 /* No rule can tell whether such an edit made the work smaller, so a reviewer has to. */
@@ -69,7 +75,7 @@ static void append_edits(GString *line, const Result *result)
         }
     }
     g_autofree char *names = strv_summary(paths, 3);
-    g_autofree char *shown = text_shorten(names, 200);
+    g_autofree char *shown = text_shorten(names, LONGEST_NAMES);
     if (paths)
         g_string_append_printf(line, "; the change edits the benchmark itself, in %s", shown);
 }
@@ -89,7 +95,9 @@ static void describe_verdict(GString *line, const Result *result, const Tally *t
         g_string_append(line, "Identical: nothing changed that needs measuring");
         break;
     case RUN_PASS:
-        if (view_compared_nothing(result))
+        if (is_measure_only(result))
+            g_string_append(line, "Measured: the changes are shown, and none is judged");
+        else if (view_compared_nothing(result))
             g_string_append(line, "Nothing compared: no benchmark has a result on both sides");
         else
             g_string_printf(line, "Pass: no regression in %u gated metric%s", gated, plural(gated));
@@ -118,7 +126,7 @@ char *view_headline(const Result *result)
     GString *line = g_string_new(NULL);
     describe_verdict(line, result, &tally);
     if (result->verdict == RUN_REGRESSION && tally.worst && isfinite(tally.worst->change)) {
-        g_autofree char *name = text_shorten(tally.worst->id, 72);
+        g_autofree char *name = text_shorten(tally.worst->id, LONGEST_NAMES);
         g_autofree char *change = figure_change(tally.worst->change);
         g_string_append_printf(line, " (%s %s)", name, change);
     }

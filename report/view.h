@@ -28,6 +28,7 @@ typedef struct {
     char *pairs;
     char *verdict; /* "regression", "slower, under threshold", "not gated" */
     char *remark;  /* its note, share, derived figures and changed facts; may be empty */
+    bool unjudged; /* nothing is gated, so whatever moved is the news */
 } Row;
 
 /* A list of Row, none with a NULL cell: gated before shown, and worst first. */
@@ -46,5 +47,5 @@ typedef struct {
     bool minor;      /* for the record: may be folded away */
 } Explanation;
 
-/* A list of Explanation: artifacts, functions, expectations, outputs, profiles, variables. */
+/* A list of Explanation: how to accept, artifacts, functions, expectations, outputs, profiles. */
 GPtrArray *view_explanations(const Comparison *comparison);

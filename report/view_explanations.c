@@ -1,11 +1,14 @@
 /* What stands under the delta table. */
 #include "report/view.h"
 
+#include "gate/verdict/acceptance.h"
 #include "report/figures.h"
 #include "util/list.h"
 #include "util/text.h"
 
 #include <math.h>
+
+#define MOST_SUGGESTIONS 3
 
 static void explanation_free(void *data)
 {
@@ -182,34 +185,30 @@ static void explain_commands(GPtrArray *all, const Comparison *comparison)
     }
 }
 
-static void explain_facts(GPtrArray *all, const char *topic, const char *columns,
-                          const Facts *facts)
+static void explain_inputs(GPtrArray *all, const Facts *inputs)
 {
     g_auto(GStrv) names = NULL;
-    FOR_EACH (const Fact, fact, facts)
-        strv_add(&names, fact->name);
+    FOR_EACH (const Fact, input, inputs)
+        strv_add(&names, input->name);
     if (!names)
         return;
     g_autofree char *summary = strv_summary(names, 40);
-    Explanation *table = explain(all, topic, columns, "%s", summary);
+    Explanation *table = explain(all, "Inputs", "input|fingerprint", "%s", summary);
     table->minor = true;
-    FOR_EACH (const Fact, fact, facts)
-        add_row(table, (char *[]){g_strdup(fact->name), g_strdup(fact->value)});
+    FOR_EACH (const Fact, input, inputs)
+        add_row(table, (char *[]){g_strdup(input->name), g_strdup(input->value)});
 }
 
-static Facts *variables_set(const Comparison *comparison)
+static void explain_acceptance(GPtrArray *all, const Comparison *comparison)
 {
-    Facts *variables = facts_new();
-    FOR_EACH_SIDE (side)
-        facts_merge(variables, comparison->sides[side].env);
-    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
-        FOR_EACH (const Fact, fact, run->env) {
-            const char *earlier = facts_get(variables, fact->name);
-            bool varies = earlier && !g_str_equal(earlier, fact->value);
-            facts_set(variables, fact->name, varies ? "(by benchmark)" : fact->value);
-        }
+    g_auto(GStrv) texts = waivers_suggest(comparison, MOST_SUGGESTIONS + 1);
+    for (guint i = 0; texts && texts[i]; i++) {
+        if (i == MOST_SUGGESTIONS)
+            explain(all, "To accept", "", "the others need such lines too, or one with a `*`");
+        else
+            explain(all, "To accept", "", "%s `" WAIVER_TRAILER ": %s REASON`",
+                    i ? "and" : "if this is intended, end a commit's message with", texts[i]);
     }
-    return variables;
 }
 
 GPtrArray *view_explanations(const Comparison *comparison)
@@ -217,6 +216,8 @@ GPtrArray *view_explanations(const Comparison *comparison)
     GPtrArray *all = g_ptr_array_new_with_free_func(explanation_free);
     if (is_calibration(comparison))
         explain_calibration(all, comparison);
+    else if (comparison->sides[SIDE_HEAD].commit)
+        explain_acceptance(all, comparison);
     explain_commands(all, comparison);
     explain_artifacts(all, comparison);
     explain_functions(all, comparison->artifacts.functions);
@@ -225,9 +226,6 @@ GPtrArray *view_explanations(const Comparison *comparison)
         explain_outputs(all, comparison->benchmarks, status);
     FOR_EACH (const BenchmarkRun, run, comparison->benchmarks)
         explain_profile(all, run);
-
-    g_autoptr(Facts) variables = variables_set(comparison);
-    explain_facts(all, "Inputs", "input|fingerprint", comparison->inputs);
-    explain_facts(all, "Variables set", "variable|value", variables);
+    explain_inputs(all, comparison->inputs);
     return all;
 }

@@ -49,8 +49,18 @@ static bool under_threshold(const Metric *metric)
            g_str_has_suffix(metric->note, ", under threshold");
 }
 
+/* It looks like a gain, which these pairs could not show for certain. */
+static bool may_be_gain(const Metric *metric)
+{
+    return metric->verdict == VERDICT_UNCHANGED && metric_worsening(metric) < 0 &&
+           metric_worsening(metric) <= -metric->threshold;
+}
+
 static char *verdict_of(const Metric *metric)
 {
+    bool time = g_str_equal(metric->unit, UNIT_SECONDS);
+    if (metric->gated && may_be_gain(metric))
+        return g_strdup(time ? "no slower" : "no worse");
     if (metric->gated)
         return g_strdup(under_threshold(metric) ? metric->note : verdict_names[metric->verdict]);
     const char *word = metric->verdict == VERDICT_REGRESSION    ? "worse"
@@ -86,6 +96,8 @@ static char *remark_of(const Metric *metric, const GPtrArray *derived)
     g_autofree char *share = figure_share(metric->share);
     if (metric->gated && metric->verdict == VERDICT_INCONCLUSIVE && *worst)
         remark_add(remark, "a change of %s is still possible", worst);
+    if (metric->gated && metric->verdict == VERDICT_REGRESSION && isfinite(metric->threshold))
+        remark_add(remark, "the threshold is %.4g%%", 100 * metric->threshold);
     if (*share)
         remark_add(remark, "%s of the total", share);
     add_derived(remark, derived);
@@ -169,7 +181,9 @@ GPtrArray *view_rows(const Comparison *comparison)
             continue;
         g_autofree char *key = case_of(metric);
         bool hosts = metric->source != SOURCE_PROCESS; /* the first row of each case does */
-        g_ptr_array_add(rows, row_new(metric, hosts ? g_hash_table_lookup(derived, key) : NULL));
+        Row *row = row_new(metric, hosts ? g_hash_table_lookup(derived, key) : NULL);
+        row->unjudged = comparison->measure_only;
+        g_ptr_array_add(rows, row);
         if (hosts)
             g_hash_table_remove(derived, key);
     }
@@ -184,5 +198,6 @@ bool row_notable(const Row *row)
         return metric->verdict != VERDICT_UNCHANGED;
     if (metric_is_one_timing(metric))
         return metric->value[SIDE_HEAD] > NOTABLE_RATIO * metric->value[SIDE_BASE] + 1;
-    return moved(metric) && metric->source != SOURCE_PROCESS && metric->source != SOURCE_HARNESS;
+    return moved(metric) && (row->unjudged || (metric->source != SOURCE_PROCESS &&
+                                               metric->source != SOURCE_HARNESS));
 }

@@ -34,7 +34,7 @@ static int run(GStrv *arguments, GError **error)
     g_autofree char *metric = NULL;
     gboolean first_parent = FALSE;
     const GOptionEntry entries[] = {
-        OPTION_TEXT("metric", &metric, "ID", "The metric that got worse"),
+        OPTION_TEXT("metric", &metric, "ID", "The metric that got worse, or better"),
         OPTION_FLAG("first-parent", &first_parent, "Blame a merge without looking inside it"),
         OPTION_YARDSTICK(yardstick),
         RUN_OPTIONS(options),
@@ -45,7 +45,7 @@ static int run(GStrv *arguments, GError **error)
         !run_options_apply(&options, &bisect.request, error))
         return EXIT_ERROR;
     if (g_strv_length(*arguments) != 2 || !metric) {
-        fail(error, "give a good commit, a bad one and a metric: %s", command_bisect.example);
+        fail(error, "give an older commit, a newer one and a metric: %s", command_bisect.example);
         return EXIT_ERROR;
     }
     bisect.request.metric = metric;
@@ -57,8 +57,8 @@ static int run(GStrv *arguments, GError **error)
 
 const Command command_bisect = {
     .name = "bisect",
-    .arguments = "GOOD BAD",
-    .summary = "Find the commit that made a metric worse",
+    .arguments = "OLD NEW",
+    .summary = "Find the commit that made a metric worse, or better",
     .example = "noisegate bisect v1.4 main --metric decode/tokens=4096:wall",
     .run = run,
 };

@@ -32,7 +32,7 @@ static int run(GStrv *arguments, GError **error)
     const char *top = repository ? repository_directory(repository) : NULL, *root = top ? top : ".";
     g_autofree char *branch = repository ? repository_default_branch(repository) : NULL;
     g_auto(Starter) starter = {0};
-    starter_survey(&starter, root);
+    starter_detect(&starter, root);
     g_autofree char *config = starter_config(&starter);
     g_autofree char *workflow = starter_workflow(branch ? branch : "main", action);
 
@@ -42,9 +42,11 @@ static int run(GStrv *arguments, GError **error)
     if (!write_unless_there(root, CONFIG_FILE, config, force, report, error) ||
         !write_unless_there(root, WORKFLOW_FILE, workflow, force, report, error))
         return EXIT_ERROR;
-    g_string_append_printf(
-        report, "Next: %s in " CONFIG_FILE ", then try `noisegate run --dirty`\n",
-        starter.run ? "check the commands" : "no benchmark was found, so put yours at `run:`");
+    g_string_append_printf(report,
+                           "Next: %s in " CONFIG_FILE ", then try `noisegate run --dirty`\n",
+                           !starter.run       ? "no benchmark was found, so put yours at `run:`"
+                           : starter.doubtful ? "`run:` is only a guess, so check it"
+                                              : "check the commands");
     return stdout_print(report->str, error) ? 0 : EXIT_ERROR;
 }
 

@@ -36,12 +36,12 @@ static void name_from_disk(const Request *request, Result *result)
     result->gate = config ? g_strdup(config->name) : NULL;
 }
 
-static Result *gate(Actions *actions, Delivery *delivery, Request *request)
+static Result *gate(const Mode *mode, Actions *actions, Delivery *delivery, Request *request)
 {
     g_autoptr(GError) refusal = NULL;
     Result *result;
     if (actions_request(actions, delivery, request, &refusal)) {
-        result = pipeline_run(&mode_run, request);
+        result = pipeline_run(mode, request);
         request_note_repeat(request, result);
     } else {
         result = request_result(request, KIND_RUN);
@@ -58,7 +58,7 @@ static int run(GStrv *arguments, GError **error)
     g_auto(RunOptions) options = {0};
     g_autofree char *base = NULL, *head = NULL, *shard = NULL, *deadline = NULL;
     g_auto(GStrv) accept = NULL;
-    gboolean dirty = FALSE, expect_change = FALSE, no_comment = FALSE;
+    gboolean dirty = FALSE, expect_change = FALSE, measure_only = FALSE, no_comment = FALSE;
     const GOptionEntry entries[] = {
         OPTION_TEXT("base", &base, "REV", "Compare against this, not the merge base"),
         OPTION_TEXT("head", &head, "REV", "Gate this, not HEAD"),
@@ -68,6 +68,7 @@ static int run(GStrv *arguments, GError **error)
         OPTION_FLAG("expect-change", &expect_change, "Exit 3 unless the artifacts differ"),
         OPTION_TEXTS("accept", &accept, "SPEC",
                      "Accept a change, as in 'decode* 8% bounds checks'"),
+        OPTION_FLAG("measure-only", &measure_only, "Report the changes, and fail for none"),
         OPTION_FLAG("no-comment", &no_comment, "Under GitHub Actions, post no comment"),
         RUN_OPTIONS(options),
         {0},
@@ -87,7 +88,8 @@ static int run(GStrv *arguments, GError **error)
     if (deadline && !set_deadline(deadline, error))
         return EXIT_ERROR;
     g_autoptr(Actions) actions = actions_open();
-    g_autoptr(Result) result = gate(actions, &options.delivery, &request);
+    g_autoptr(Result) result =
+        gate(measure_only ? &mode_measure : &mode_run, actions, &options.delivery, &request);
     cancel_lift_deadline();
     int status = deliver(result, &options.delivery);
     actions_publish(actions, result, &options.delivery, !no_comment);

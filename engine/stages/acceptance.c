@@ -3,6 +3,38 @@
 #include "engine/stages.h"
 #include "runner/git/repository.h"
 #include "util/list.h"
+#include "util/text.h"
+
+/* Such a commit can no longer be amended. */
+static bool is_on_default_branch(Pipeline *pipeline, const char *message, bool *answer,
+                                 GError **error)
+{
+    const char *branch = pipeline->result->origin.default_branch;
+    const char *head = pipeline->comparison->sides[SIDE_HEAD].commit;
+    *answer = false;
+    if (!branch)
+        return true;
+    g_autofree char *shared = repository_merge_base(pipeline->repository, branch, head, error);
+    g_auto(GStrv) newer =
+        shared ? repository_messages(pipeline->repository, shared, head, error) : NULL;
+    *answer = !strv_has(newer, message);
+    return newer;
+}
+
+static bool gather_trailers(Pipeline *pipeline, Waivers *waivers, const char *message,
+                            GError **error)
+{
+    g_autoptr(GError) mistake = NULL;
+    if (waivers_add_trailers(waivers, message, &mistake))
+        return true;
+    g_prefix_error(&mistake, "the commit `%.*s`: ", (int)strcspn(message, "\n"), message);
+    bool published;
+    if (!is_on_default_branch(pipeline, message, &published, error))
+        return fail_within(error, "%s\n", mistake->message);
+    if (published)
+        comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL, "%s", mistake->message);
+    return published || fail(error, "%s", mistake->message);
+}
 
 static bool gather(Pipeline *pipeline, Waivers *waivers, GError **error)
 {
@@ -19,19 +51,12 @@ static bool gather(Pipeline *pipeline, Waivers *waivers, GError **error)
         comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
                           "no commit's acceptance was read: %s", hidden->message);
     FOR_EACH_TEXT (message, messages) {
-        if (!waivers_add_trailers(waivers, message, error))
-            return fail_within(error, "the commit `%.*s`: ", (int)strcspn(message, "\n"), message);
+        if (!gather_trailers(pipeline, waivers, message, error))
+            return false;
     }
     return true;
 }
 
-bool stage_waivers(Pipeline *pipeline, GError **error)
-{
-    g_autoptr(Waivers) waivers = waivers_new();
-    return gather(pipeline, waivers, error);
-}
-
-/* Read last, so that a label added while the benchmarks ran counts. */
 static bool permitted(Pipeline *pipeline)
 {
     const char *label = pipeline->config->accept_label;
@@ -43,6 +68,37 @@ static bool permitted(Pipeline *pipeline)
     return false;
 }
 
+/* Takes out of `harness:` each pattern that covers a changed file which the waiver names. */
+static void release_harness(Pipeline *pipeline, const Waiver *waiver)
+{
+    g_auto(GStrv) patterns = g_steal_pointer(&pipeline->config->harness);
+    FOR_EACH_TEXT (pattern, patterns) {
+        bool released = false;
+        FOR_EACH_TEXT (path, pipeline->changed)
+            released = released || (path_matches((char *[]){(char *)pattern, NULL}, path) &&
+                                    path_matches((char *[]){waiver->glob, NULL}, path));
+        if (released)
+            comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
+                              "each side ran its own copy of %s (accepted: %s)", pattern,
+                              waiver->reason);
+        else
+            strv_add(&pipeline->config->harness, pattern);
+    }
+}
+
+bool stage_waivers(Pipeline *pipeline, GError **error)
+{
+    g_autoptr(Waivers) waivers = waivers_new();
+    if (!gather(pipeline, waivers, error))
+        return false;
+    FOR_EACH (const Waiver, waiver, waivers) {
+        if (waiver->kind == WAIVE_HARNESS && permitted(pipeline))
+            release_harness(pipeline, waiver);
+    }
+    return true;
+}
+
+/* The label is read last, so that one that was added while the benchmarks ran counts. */
 bool stage_acceptance(Pipeline *pipeline, GError **error)
 {
     g_autoptr(Waivers) waivers = waivers_new();
@@ -52,5 +108,13 @@ bool stage_acceptance(Pipeline *pipeline, GError **error)
         waivers_apply(waivers, pipeline->comparison);
     if (pipeline->request->shards <= 1 && strv_empty(pipeline->request->only))
         waivers_report_strays(waivers, pipeline->comparison);
+    return true;
+}
+
+/* Gating has kept each row going until its changes were clear, and has no other use here. */
+bool stage_ungate(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    FOR_EACH (Metric, metric, pipeline->comparison->metrics)
+        metric->gated = false;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "engine/stages.h"
 
+#include "gate/verdict/acceptance.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -16,7 +17,10 @@ static void flag_harness_edits(Pipeline *pipeline)
     g_autofree char *names = strv_summary(edited, MOST_NAMED);
     if (!strv_empty(edited))
         comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
-                          "the harness was edited, and both sides ran head's copy: %s", names);
+                          "the harness was edited, and both sides ran head's copy: %s; if base "
+                          "cannot work with it, commit the trailer `" WAIVER_TRAILER
+                          ": * harness REASON`",
+                          names);
 }
 
 static bool matches_any(const char *pattern, char *const *paths)

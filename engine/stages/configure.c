@@ -4,6 +4,11 @@
 #include "runner/git/repository.h"
 #include "util/file.h"
 #include "util/list.h"
+#include "util/log.h"
+#include "util/text.h"
+
+/* Past the limit of a config, so that it is the parser that refuses one. */
+#define LARGEST_READ (64 * CONFIG_LIMIT)
 
 static Config *keep(Pipeline *pipeline, Config *config)
 {
@@ -27,7 +32,7 @@ static Config *read_side(Pipeline *pipeline, Side side, GError **error)
 static bool read_recipe(Pipeline *pipeline, Side side, const char *path, GError **error)
 {
     g_autoptr(GString) bytes = NULL;
-    if (!repository_read(pipeline->repository, side, path, 64 * CONFIG_LIMIT, &bytes, error))
+    if (!repository_read(pipeline->repository, side, path, LARGEST_READ, &bytes, error))
         return false;
     g_autoptr(GError) unusable = NULL;
     if (bytes)
@@ -76,20 +81,6 @@ static void report_keys(Pipeline *pipeline, const char *lead, GStrv keys)
     g_strfreev(keys);
 }
 
-/* With --dirty, whoever edits the file is also the one who asks, so it stands as it is. */
-static void reconcile(Pipeline *pipeline, Config *head, Config *base)
-{
-    const char *path = pipeline->request->config_path;
-    g_auto(GStrv) work = config_work_differences(head, base);
-    if (work)
-        strv_add(&pipeline->comparison->edited, path ? path : CONFIG_FILE);
-    report_keys(pipeline, "head's config differs from base's in", config_differences(head, base));
-    config_relate(head, base);
-    if (!pipeline->request->dirty)
-        report_keys(pipeline, "base's config is stricter, and wins until this is merged, for",
-                    config_tighten(head, base));
-}
-
 /* Under Actions the checkout is the change's own work, so a file in it answers to base's copy. */
 static bool read_base_copy(Pipeline *pipeline, const char *path, GError **error)
 {
@@ -110,15 +101,41 @@ static bool adopt(Pipeline *pipeline, Config *config, GError **error)
     return pipeline->config;
 }
 
+/* Whoever has just edited the file expects the edit to count. */
+static bool check_work_tree(Pipeline *pipeline, const Config *committed, GError **error)
+{
+    const char *root = repository_directory(pipeline->repository);
+    g_autofree char *path = root ? g_build_filename(root, CONFIG_FILE, NULL) : NULL;
+    if (!path || pipeline->request->dirty || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autoptr(GString) bytes = file_read(path, LARGEST_READ, error);
+    g_autofree char *text = bytes ? text_decode(bytes->str, bytes->len) : NULL;
+    if (!text || g_str_equal(text, committed->text))
+        return text;
+
+    g_autoptr(Revision) checked_out = record_new(&revision_type);
+    if (!repository_resolve(pipeline->repository, "HEAD", checked_out, error))
+        return false;
+    if (g_str_equal(checked_out->commit, pipeline->comparison->sides[SIDE_HEAD].commit)) {
+        const Finding *finding = comparison_report(
+            pipeline->comparison, SEVERITY_WARNING, NULL,
+            CONFIG_FILE " has uncommitted edits, which this run does not use; commit them, or give "
+                        "--dirty");
+        log_line("warning: %s", finding->message);
+    }
+    return true;
+}
+
 bool stage_configure_head(Pipeline *pipeline, GError **error)
 {
     const char *path = pipeline->request->config_path;
     Config *head =
         path ? keep(pipeline, config_load(path, error)) : read_side(pipeline, SIDE_HEAD, error);
-    return adopt(pipeline, head, error);
+    return (path || !head || check_work_tree(pipeline, head, error)) &&
+           adopt(pipeline, head, error);
 }
 
-bool stage_configure(Pipeline *pipeline, GError **error)
+static bool configure_both(Pipeline *pipeline, GError **error)
 {
     const char *path = pipeline->request->config_path;
     if (path ? !read_base_copy(pipeline, path, error)
@@ -129,8 +146,46 @@ bool stage_configure(Pipeline *pipeline, GError **error)
     pipeline->result->gate = base ? g_strdup(base->name) : NULL; /* in case head's is broken */
     if (!stage_configure_head(pipeline, error))
         return false;
-    if (base)
-        reconcile(pipeline, pipeline->config, base);
+    if (!base)
+        return true;
+    g_auto(GStrv) work = config_work_differences(pipeline->config, base);
+    if (work)
+        strv_add(&pipeline->comparison->edited, path ? path : CONFIG_FILE);
+    report_keys(pipeline, "head's config differs from base's in",
+                config_differences(pipeline->config, base));
+    config_relate(pipeline->config, base);
+    return true;
+}
+
+/* With --dirty, whoever edits the file is also the one who asks, so it stands as it is. */
+bool stage_configure(Pipeline *pipeline, GError **error)
+{
+    if (!configure_both(pipeline, error))
+        return false;
+    Config *base = pipeline->recipes[SIDE_BASE];
+    if (base != pipeline->config && !pipeline->request->dirty)
+        report_keys(pipeline, "base's config is stricter, and wins until this is merged, for",
+                    config_tighten(pipeline->config, base));
+    return true;
+}
+
+/* Whatever changed a program's output in the past was accepted then. */
+static void overlook_outputs(Config *config)
+{
+    FOR_EACH (Benchmark, benchmark, config->benchmarks)
+        g_clear_pointer(&benchmark->output, g_strfreev);
+}
+
+/* Every benchmark is tried on base, however much newer it is. */
+bool stage_configure_unjudged(Pipeline *pipeline, GError **error)
+{
+    pipeline->comparison->measure_only = true;
+    if (!configure_both(pipeline, error))
+        return false;
+    pipeline->base_unconfigured = true;
+    FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
+        benchmark->only = SIDE_COUNT;
+    overlook_outputs(pipeline->config);
     return true;
 }
 
@@ -150,9 +205,6 @@ bool stage_configure_yardstick(Pipeline *pipeline, GError **error)
     if (!(request->config_path ? stage_configure_head : adopt_yardstick)(pipeline, error))
         return false;
     pipeline->harness_commit = request->yardstick;
-
-    /* Whatever changed a program's output in the past was accepted then. */
-    FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
-        g_clear_pointer(&benchmark->output, g_strfreev);
+    overlook_outputs(pipeline->config);
     return true;
 }

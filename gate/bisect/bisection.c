@@ -1,4 +1,5 @@
-/* Sizes here are logarithms of ratios, positive for worse, so that consecutive changes add up. */
+/* Sizes here are logarithms of ratios, positive in the direction that is sought, so that
+ * consecutive changes add up. */
 #include "gate/bisect/bisection.h"
 
 #include <math.h>
@@ -16,23 +17,25 @@
 typedef struct {
     SpanMeasure *measure;
     void *data;
+    Verdict sought;
     GError *error; /* once set, nothing more is measured */
     bool *untestable;
     double least; /* the smallest change worth blaming a commit for */
     GArray *suspects;
 } Search;
 
-static bool worse(const Metric *metric)
+static bool is_sought(const Search *search, const Metric *metric)
 {
-    return metric && metric->verdict == VERDICT_REGRESSION;
+    return metric && metric->verdict == search->sought;
 }
 
-static double size_of(const Metric *metric)
+static double size_of(const Search *search, const Metric *metric)
 {
     double size = log1p(metric->change);
     if (!isfinite(size))
-        return worse(metric) ? UNBOUNDED_SIZE : 0;
-    return metric->better == BETTER_HIGHER ? -size : size;
+        return is_sought(search, metric) ? UNBOUNDED_SIZE : 0;
+    bool falls = (metric->better == BETTER_HIGHER) == (search->sought == VERDICT_REGRESSION);
+    return falls ? -size : size;
 }
 
 /* Of the two fractions that a size can be, the smaller: it suits either direction. */
@@ -76,7 +79,7 @@ static Span find_crossing(Search *search, Span span, double level)
         const Metric *metric = compare(search, (Span){start, commit}, level);
         if (!metric)
             search->untestable[commit] = true;
-        else if (size_of(metric) >= level)
+        else if (size_of(search, metric) >= level)
             span.bad = commit;
         else
             span.good = commit;
@@ -91,17 +94,17 @@ static const Metric *decide(Search *search, Span span, double size)
     return metric && metric->verdict == VERDICT_INCONCLUSIVE ? compare(search, span, size) : metric;
 }
 
-/* The regression across a span, or NULL. */
+/* The change that is sought across a span, or NULL. */
 static const Metric *confirm(Search *search, Span span, double size)
 {
     const Metric *metric = width(span) ? decide(search, span, size) : NULL;
-    return worse(metric) ? metric : NULL;
+    return is_sought(search, metric) ? metric : NULL;
 }
 
 /* The step that takes the change past its halfway mark, if that step counts by itself. */
 static bool find_step(Search *search, const Suspect *whole, Suspect *step)
 {
-    double half = size_of(whole->metric) / 2;
+    double half = size_of(search, whole->metric) / 2;
     step->span = find_crossing(search, whole->span, half);
     step->untestable = width(step->span) > 1;
     step->metric = confirm(search, step->span, MIN(search->least, half));
@@ -109,10 +112,10 @@ static bool find_step(Search *search, const Suspect *whole, Suspect *step)
 }
 
 /* Leaves out the commits at either end that add next to nothing. The suspect has no metric if not
- * even the whole is worse a second time. */
+ * even the whole shows the change a second time. */
 static Suspect trim(Search *search, const Suspect *whole)
 {
-    double size = size_of(whole->metric);
+    double size = size_of(search, whole->metric);
     Span span = whole->span;
     span.good = find_crossing(search, span, size * NEGLIGIBLE_SHARE).good;
     span.bad = find_crossing(search, span, size * (1 - NEGLIGIBLE_SHARE)).bad;
@@ -131,8 +134,8 @@ static Suspect narrow(Search *search, const Suspect *whole)
     return range.metric && width(range.span) > 1 && find_step(search, &range, &step) ? step : range;
 }
 
-/* Finds a suspect in a span that is known to be worse, and then, if that one does not account for
- * the change, those on either side of it. */
+/* Finds a suspect in a span that is known to hold the change, and then, if that one does not
+ * account for the change, those on either side of it. */
 static void explain(Search *search, Span span, const Metric *metric)
 {
     if (!metric)
@@ -140,7 +143,7 @@ static void explain(Search *search, Span span, const Metric *metric)
     Suspect suspect = narrow(search, &(Suspect){span, metric});
     if (!suspect.metric)
         return;
-    bool more = size_of(metric) - size_of(suspect.metric) >= search->least;
+    bool more = size_of(search, metric) - size_of(search, suspect.metric) >= search->least;
     Span before = {span.good, suspect.span.good}, after = {suspect.span.bad, span.bad};
     if (more)
         explain(search, before, confirm(search, before, search->least));
@@ -149,8 +152,8 @@ static void explain(Search *search, Span span, const Metric *metric)
         explain(search, after, confirm(search, after, search->least));
 }
 
-bool bisection_run(Bisection *bisection, guint last, SpanMeasure *measure, void *data,
-                   GError **error)
+bool bisection_run(Bisection *bisection, guint last, Verdict sought, SpanMeasure *measure,
+                   void *data, GError **error)
 {
     g_autofree bool *untestable = g_new0(bool, last + 1);
     bisection->suspects = g_array_new(FALSE, FALSE, sizeof(Suspect));
@@ -158,8 +161,10 @@ bool bisection_run(Bisection *bisection, guint last, SpanMeasure *measure, void 
 
     Span whole = {0, last};
     const Metric *ends = bisection->ends = decide(&search, whole, NAN);
-    if (worse(ends)) {
-        search.least = MAX(log1p(ends->threshold), size_of(ends) * NEGLIGIBLE_SHARE);
+    if (ends && (ends->verdict == VERDICT_REGRESSION || ends->verdict == VERDICT_IMPROVEMENT) &&
+        (sought == BISECT_EITHER || ends->verdict == sought)) {
+        search.sought = ends->verdict;
+        search.least = MAX(log1p(ends->threshold), size_of(&search, ends) * NEGLIGIBLE_SHARE);
         explain(&search, whole, ends);
     }
     if (!search.error)

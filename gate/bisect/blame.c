@@ -27,3 +27,8 @@ static const Field blame_fields[] = {
     {0},
 };
 const RecordType blame_type = {sizeof(Blame), blame_fields};
+
+bool blame_is_for_gain(const Blame *blame)
+{
+    return g_strcmp0(blame->ends.outcome, verdict_names[VERDICT_IMPROVEMENT]) == 0;
+}

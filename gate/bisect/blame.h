@@ -12,7 +12,7 @@ typedef struct {
     gint64 pairs;
 } Step;
 
-/* A commit that made the metric worse, or several that cannot be told apart. */
+/* A commit that moved the metric, or several that cannot be told apart. */
 typedef struct {
     GPtrArray *commits; /* of Revision, oldest first, less those that change only ignored files */
     Step measured;      /* across them */
@@ -30,3 +30,6 @@ typedef struct {
 
 extern const RecordType step_type, culprit_type, blame_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blame, record_free)
+
+/* Whether the newer end is the better one. */
+bool blame_is_for_gain(const Blame *blame);

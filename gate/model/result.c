@@ -47,6 +47,7 @@ static const Field comparison_fields[] = {
     {"head", offsetof(Comparison, sides[SIDE_HEAD]), FIELD_RECORD, .record = &revision_type},
     FIELD(Comparison, rule, FIELD_TEXT),
     FIELD(Comparison, skipped, FIELD_FLAG),
+    FIELD(Comparison, measure_only, FIELD_FLAG),
     FIELD(Comparison, edited, FIELD_TEXTS),
     FIELD(Comparison, findings, FIELD_RECORDS, .record = &finding_type),
     FIELD(Comparison, hardware, FIELD_RECORD, .record = &hardware_type),

@@ -48,9 +48,10 @@ typedef struct {
 
 typedef struct {
     Revision sides[SIDE_COUNT];
-    char *rule;   /* how base was chosen */
-    bool skipped; /* nothing that matters changed, so nothing was built */
-    GStrv edited; /* files of the benchmarks themselves that the change edits */
+    char *rule;        /* how base was chosen */
+    bool skipped;      /* nothing that matters changed, so nothing was built */
+    bool measure_only; /* no change can fail it */
+    GStrv edited;      /* files of the benchmarks themselves that the change edits */
     Hardware hardware;
     Artifacts artifacts;
     Facts *inputs;         /* path to fingerprint */

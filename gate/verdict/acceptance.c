@@ -6,14 +6,15 @@
 #include <math.h>
 
 #define MOST_WAIVERS 1000
+#define LONGEST_SUGGESTED 110
 
 /* Lets a change that is the limit but for rounding count as within it. */
 #define ROUNDING 1e-9
 
 #define WAIVER_SYNTAX                                                                              \
     "^\\s*(?|\"([^\"]+)\"|'([^']+)'|`([^`]+)`|(\\S+))"                                             \
-    "\\s+(?:\\+?(\\d+(?:\\.\\d+)?|\\.\\d+)\\s?%|(output)|(removed))[:,]?\\s+(\\S.*)"
-enum { PART_GLOB = 1, PART_PERCENT, PART_OUTPUT, PART_REMOVED, PART_REASON };
+    "\\s+(?:\\+?(\\d+(?:\\.\\d+)?|\\.\\d+)\\s?%|(output)|(removed)|(harness))[:,]?\\s+(\\S.*)"
+enum { PART_GLOB = 1, PART_PERCENT, PART_OUTPUT, PART_REMOVED, PART_HARNESS, PART_REASON };
 
 static void waiver_free(void *data)
 {
@@ -39,14 +40,15 @@ bool waivers_add(Waivers *waivers, const char *text, GError **error)
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(syntax, line, 0, &match))
         return fail(error,
-                    "cannot accept `%s`: write a metric glob, a limit (a percentage, `output` or "
-                    "`removed`) and a reason, as in `decode* 8%% bounds checks`",
+                    "cannot accept `%s`: write a metric glob, a limit (a percentage, `output`, "
+                    "`removed` or `harness`) and a reason, as in `decode* 8%% bounds checks`",
                     line);
 
     g_auto(GStrv) parts = g_match_info_fetch_all(match);
     Waiver waiver = {
         .kind = *parts[PART_OUTPUT]    ? WAIVE_OUTPUT
                 : *parts[PART_REMOVED] ? WAIVE_REMOVAL
+                : *parts[PART_HARNESS] ? WAIVE_HARNESS
                                        : WAIVE_REGRESSION,
         .glob = g_strdup(parts[PART_GLOB]),
         .limit = g_ascii_strtod(parts[PART_PERCENT], NULL) / 100,
@@ -64,13 +66,13 @@ bool waivers_add_trailers(Waivers *waivers, const char *message, GError **error)
                                             G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *text = text_decode(message, strlen(message));
     g_autoptr(GMatchInfo) match = NULL;
+    bool readable = true;
     for (g_regex_match(trailer, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *value = g_match_info_fetch(match, 1);
-        if (!waivers_add(waivers, value, error))
-            return false;
+        readable &= waivers_add(waivers, value, readable ? error : NULL);
     }
-    return true;
+    return readable;
 }
 
 static bool names_metric(const Waiver *waiver, const char *id)
@@ -85,12 +87,16 @@ static bool names_output(const Waiver *waiver, const char *benchmark)
     return names_metric(waiver, id);
 }
 
+static double worse_end(const Metric *metric)
+{
+    return metric->better == BETTER_HIGHER ? -metric->low : metric->high;
+}
+
 /* An intended change near the threshold may stay inconclusive, which can fail a run too. */
 static bool surely_within(const Waiver *waiver, const Metric *metric)
 {
-    double worst = metric->better == BETTER_HIGHER ? -metric->low : metric->high;
     return metric->gated && metric->verdict == VERDICT_INCONCLUSIVE &&
-           metric_worsening(metric) > 0 && worst <= waiver->limit;
+           metric_worsening(metric) > 0 && worse_end(metric) <= waiver->limit;
 }
 
 /* Of those that speak of the way in which this metric fails, the most generous. */
@@ -179,8 +185,39 @@ static bool names_anything(const Waiver *waiver, const Comparison *comparison)
 void waivers_report_strays(const Waivers *waivers, Comparison *comparison)
 {
     FOR_EACH (const Waiver, waiver, waivers) {
-        if (!names_anything(waiver, comparison))
+        if (waiver->kind != WAIVE_HARNESS && !names_anything(waiver, comparison))
             comparison_report(comparison, SEVERITY_WARNING, NULL,
                               "the acceptance of `%s` matches no metric", waiver->glob);
     }
+}
+
+/* A name as one word that matches it, and that a report can show whole as code. */
+static void suggest(GStrv *texts, const char *name, const char *limit)
+{
+    g_autofree char *inert = text_inert(name);
+    g_autofree char *shortened = text_shorten(g_strdelimit(inert, " `'\"", '?'), LONGEST_SUGGESTED);
+    g_autoptr(GString) text = g_string_new(shortened);
+    g_string_replace(text, "…", "*", 0);
+    g_string_append_printf(text, " %s", limit);
+    strv_add_once(texts, text->str);
+}
+
+/* The next run will measure afresh, so the limit leaves room for the whole interval. */
+GStrv waivers_suggest(const Comparison *comparison, guint most)
+{
+    GStrv texts = NULL;
+    FOR_EACH (const Finding, finding, comparison->findings) {
+        if (finding->about_output && finding->benchmark && finding->severity == SEVERITY_INVALID &&
+            (!texts || g_strv_length(texts) < most))
+            suggest(&texts, finding->benchmark, "output");
+    }
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        if (!metric_fails(metric) || (texts && g_strv_length(texts) == most))
+            continue;
+        double worst = fmax(worse_end(metric), fabs(metric->change));
+        g_autofree char *limit = g_strdup_printf("%.0f%%", floor(100 * worst + ROUNDING) + 1);
+        if (metric->verdict == VERDICT_REMOVED || isfinite(worst))
+            suggest(&texts, metric->id, metric->verdict == VERDICT_REMOVED ? "removed" : limit);
+    }
+    return texts;
 }

@@ -6,7 +6,12 @@
 
 #define WAIVER_TRAILER "Noisegate-Accept"
 
-typedef enum { WAIVE_REGRESSION, WAIVE_OUTPUT, WAIVE_REMOVAL } WaiverKind;
+typedef enum {
+    WAIVE_REGRESSION,
+    WAIVE_OUTPUT,
+    WAIVE_REMOVAL,
+    WAIVE_HARNESS, /* its glob names files, of which each side then keeps its own copy */
+} WaiverKind;
 
 typedef struct {
     WaiverKind kind;
@@ -24,7 +29,8 @@ Waivers *waivers_new(void);
 bool waivers_add(Waivers *waivers, const char *text, GError **error);
 
 /* Every line that starts with WAIVER_TRAILER, and not only the last paragraph's: a squash merge
- * leaves its commits' trailers in the middle of the message. */
+ * leaves its commits' trailers in the middle of the message. The error is that of the first
+ * that cannot be read, and the others are added all the same. */
 bool waivers_add_trailers(Waivers *waivers, const char *message, GError **error);
 
 /* Whether applying them would change anything. */
@@ -33,3 +39,7 @@ void waivers_apply(const Waivers *waivers, Comparison *comparison);
 
 /* Warns of each waiver whose glob names nothing, which is probably a typing mistake. */
 void waivers_report_strays(const Waivers *waivers, Comparison *comparison);
+
+/* The text of a trailer that accepts what fails, but for its reason, for each of the first `most`
+ * failures. NULL if there is none. */
+GStrv waivers_suggest(const Comparison *comparison, guint most);

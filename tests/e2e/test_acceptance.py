@@ -1,5 +1,7 @@
 """Accepting an intended change, once."""
 
+import re
+
 import pytest
 from conftest import REPORTER, REPORTER_CONFIG
 from github import Fault, Rendered
@@ -40,9 +42,57 @@ def test_beyond_the_limit_it_still_fails(project):
 
 def test_a_malformed_trailer_is_refused_before_building(project):
     project.commit_reporter(config="build: exit 1\n" + REPORTER_CONFIG)
+    project.git("checkout", "-q", "-b", "topic")
     project.commit({"cost": "105"}, "Check bounds\n\nNoisegate-Accept: bench* 8 bounds checks")
     run = project.gate()
     assert run.code == 2 and "the commit `Check bounds`: cannot accept `bench* 8" in run.out
+
+
+def test_a_malformed_trailer_on_the_default_branch_is_a_warning(project):
+    base = project.commit_reporter()
+    project.commit({"cost": "105"}, TRAILER.replace("8%", "8") + "\nNoisegate-Accept: * 9% meant")
+    project.git("checkout", "-q", "-b", "topic")
+    project.commit({"other": "x"})
+    run = project.gate("--base", base)
+    assert run.code == 0 and "warning: the commit `Check bounds`: cannot accept" in run.out
+
+
+def test_a_failing_comment_gives_trailers_that_work_as_they_stand(runner, hub):
+    script = REPORTER.replace("work", "a 'b' c" + "d" * 200) + "echo $(cat cost) > answer"
+    config = REPORTER_CONFIG + "    output: [answer]\n"
+    runner.upstream.commit({"noisegate.yml": config, "report.sh": script, "cost": "100"})
+    runner.branch(({"cost": "110"}, "slower"))
+    assert runner.pull_request().gate().code == 3
+    trailers = re.findall(r"`(Noisegate-Accept: .*?)`", hub.comment)
+    assert len(trailers) == 2 and trailers[1].endswith(":value 11% REASON")
+    runner.branch(({"other": "x"}, "Accept\n\n" + "\n".join(trailers)), start="topic")
+    assert runner.pull_request().gate().code == 0 and "To accept" not in hub.comment
+
+
+def test_a_harness_that_base_cannot_run_can_be_accepted(project):
+    project.commit_reporter(config="harness: [report.sh]\n" + REPORTER_CONFIG)
+    project.commit({"report.sh": REPORTER.replace("cost", "price || kill $$"), "price": "120"})
+    run = project.gate()
+    assert run.code == 2 and "Noisegate-Accept: * harness REASON" in run.out
+    assert project.gate("--accept", "other.sh harness new interface").code == 2
+    run = project.gate("--accept", "* harness new interface")
+    assert run.code == 1 and "report.sh" in run.out.splitlines()[0]
+
+
+def test_two_releases_are_measured_without_a_verdict_or_trailers(project):
+    config = REPORTER_CONFIG + "    output: stdout\n"
+    base = project.commit_reporter(config=config)
+    project.git("checkout", "-q", "-b", "topic")
+    config += "  - {name: newer, run: ./report.sh, format: json}\n"
+    project.commit({"cost": "150", "noisegate.yml": config}, TRAILER.replace("8%", "8"))
+    run = project.gate("--measure-only", "--base", base)
+    assert run.code == 0 and run.out.startswith("Measured") and "cannot accept" not in run.out
+    assert [run.metric(f"{name}/work:value")["change"] for name in ("bench", "newer")] == [
+        pytest.approx(0.5)
+    ] * 2
+    assert "--measure-only" in run.json["repeat"]
+    markdown = project.noisegate("report", "--as", "markdown", project.result_file).out
+    assert WORK in markdown.partition("<details>")[0]
 
 
 def test_a_clone_too_shallow_for_trailers_still_gets_a_verdict(project, new_project):

@@ -44,12 +44,17 @@ def test_names_the_first_bad_commit_and_confirms_it_against_its_parent(project):
     assert project.with_json("history").json["series"] == []
 
 
-def test_blames_nobody_unless_the_bad_end_is_worse(project):
-    commits = history(project, [100, 120, 101, 90])
-    for bad, reason in [(commits[2], "not worse by the threshold"), (commits[3], "the better one")]:
-        run = bisect(project, commits[0], bad=bad)
-        assert (run.code, run.json["commit"], len(run.json["steps"])) == (0, None, 1)
-        assert reason in run.out
+def test_blames_nobody_unless_the_ends_differ(project):
+    run = bisect(project, history(project, [100, 120, 101])[0])
+    assert (run.code, run.json["commit"], len(run.json["steps"])) == (0, None, 1)
+    assert "do not differ by the threshold" in run.out
+
+
+def test_finds_an_improvement_as_it_does_a_regression(project):
+    commits = history(project, [100, 100, 103, 103, 80, 80, 60])
+    run = bisect(project, commits[0])
+    assert culprits(run) == [[commits[4]], [commits[6]]]
+    assert f"First better commit: {commits[4][:12]}" in run.out
 
 
 def test_steps_over_commits_that_do_not_build(project):

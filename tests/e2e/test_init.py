@@ -17,7 +17,8 @@ PROJECTS = {
         "cmake",
         {
             "CMakeLists.txt": "project(demo C)\nadd_executable(${PROJECT_NAME} main.c)\n"
-            "add_subdirectory(perf)\n",
+            "option(WITH_PERF text OFF)\nif(WITH_PERF)\n  add_subdirectory(perf)\nendif()\n",
+            "unused/CMakeLists.txt": "add_executable(a_bench ../main.c)\n",
             "perf/CMakeLists.txt": "add_executable(unit_test ../main.c)\n"
             "add_executable(\n  demo_bench ../main.c)\n",
             "main.c": MAIN_C,
@@ -50,7 +51,7 @@ PROJECTS = {
             "demo_test.go": 'package demo\nimport "testing"\n'
             "func BenchmarkA(b *testing.B) { b.ReportMetric(5, `ns/op`) }\n",
         },
-        "go test -run '^$' -bench . -benchtime 100ms ./...",
+        "build/root.test -test.run '^$' -test.bench . -test.benchtime 10ms",
     ),
     "Python": (
         "python3",
@@ -59,13 +60,17 @@ PROJECTS = {
             "demo/__init__.py": "",
             "benchmarks/decode.py": "import demo\n",
         },
-        "env PYTHONPATH=. python3 benchmarks/decode.py",
+        "python3 benchmarks/decode.py",
     ),
 }
 
 
+def config_of(project):
+    return yaml.safe_load((project.path / "noisegate.yml").read_text())
+
+
 def benchmark_of(project):
-    return yaml.safe_load((project.path / "noisegate.yml").read_text())["benchmarks"][0]
+    return config_of(project)["benchmarks"][0]
 
 
 @pytest.mark.parametrize("kind", PROJECTS)
@@ -74,6 +79,7 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
     project.commit(files)
     assert f"a {kind} project" in project.noisegate("init").out
     assert benchmark_of(project)["run"] == command
+    assert benchmark_of(project)["name"] == ("project" if kind == "Make" else "demo")
     if not shutil.which(tool):
         pytest.skip(f"no {tool}")
     homes = {"RUSTUP_HOME": ".rustup", "GOCACHE": ".cache/go-build"}
@@ -83,20 +89,61 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
 
 
 @pytest.mark.parametrize(
-    "files, form",
+    "files, brevity, harness",
     [
-        ({"Cargo.toml": "", "benches/a.rs": ""}, "cargo"),
-        ({"setup.py": "", "tests/test_a.py": "def test_a(benchmark): pass"}, "pytest-benchmark"),
+        ({"Cargo.toml": "", "benches/a.rs": "criterion_main!(a);"}, "--warm-up", ["benches/"]),
         (
-            {"CMakeLists.txt": "add_executable(b b.cc)\ntarget_link_libraries(b benchmark)"},
-            "google-benchmark",
+            {
+                "setup.py": "",
+                "tests/test_a.py": "def test_a(benchmark): pass",
+                "tests/test_b.py": "def test_a(benchmark): pass\ndef test_b(): pass",
+            },
+            "--benchmark-max-time",
+            ["tests/test_a.py"],
+        ),
+        (
+            {
+                "CMakeLists.txt": "add_executable(b b.cc)\ntarget_link_libraries(b benchmark)",
+                "b.cc": "",
+            },
+            "--benchmark_min_time",
+            ["b.cc"],
+        ),
+        (
+            {
+                "go.mod": "module example.invalid/demo/v2",
+                "a/speed_test.go": "func BenchmarkA",
+                "a/mixed_test.go": "func BenchmarkB\nfunc TestB",
+                "other/go.mod": "",
+                "other/b/speed_test.go": "func BenchmarkA",
+            },
+            "env -C a $PWD/build/a.test -test.run '^$' -test.bench . -test.benchtime 10ms",
+            ["a/speed_test.go"],
         ),
     ],
 )
-def test_a_harness_is_recognised(project, files, form):
+def test_a_harness_is_told_to_be_brief_and_its_files_are_named(project, files, brevity, harness):
     project.commit(files)
     project.noisegate("init")
-    assert benchmark_of(project)["format"] == form
+    assert brevity in benchmark_of(project)["run"] and "format" in benchmark_of(project)
+    assert config_of(project)["harness"] == harness
+
+
+@pytest.mark.parametrize(
+    "name, text, said",
+    [
+        ("Makefile", "fat:\n\tlipo -create a b -output tool\n", "no benchmark was found"),
+        ("Makefile", "arm:\n\t$(CC) -arch arm a.c -o tool\n", "no benchmark was found"),
+        ("Makefile", "doc:\n\tpandoc a.md -o doc\n", "no benchmark was found"),
+        ("Makefile", "tool:\n\tcc a.c -o $@\n", "only a guess"),
+        ("CMakeLists.txt", "add_executable(unit_test a.c)", "no benchmark was found"),
+        ("CMakeLists.txt", "if(WIN32)\nadd_executable(bench a.c)\nendif()", "only a guess"),
+        ("Makefile", "bench:\n\tcc a.c -o $@\n", "check the commands"),
+    ],
+)
+def test_it_says_what_it_does_not_know(project, name, text, said):
+    project.commit({name: text})
+    assert said in project.noisegate("init").out
 
 
 def test_nothing_is_overwritten_without_force(project):

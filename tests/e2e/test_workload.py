@@ -87,3 +87,13 @@ def test_a_glob_that_names_nothing_is_reported(project):
     assert "`lower_is_better` sets the direction of no metric with wrok\n" in project.gate().out
     run = project.gate("--only", "bench", "--only", "bnech")
     assert run.code == 2 and "--only bnech names no benchmark" in run.text
+
+
+def test_uncommitted_edits_to_the_config_are_not_passed_over_in_silence(project):
+    project.commit_reporter()
+    project.commit({"other": "x"})
+    project.write({"noisegate.yml": REPORTER_CONFIG.replace("\n", "\r\n").encode()})
+    assert "uncommitted edits" not in project.gate().text
+    project.write({"noisegate.yml": "threshold: 50%\n" + REPORTER_CONFIG})
+    assert "noisegate.yml has uncommitted edits" in project.gate().out
+    assert "uncommitted edits" not in project.gate("--dirty").text

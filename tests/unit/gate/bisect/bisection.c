@@ -61,7 +61,7 @@ static bool try_search(World *world, GError **error)
 {
     world->random = g_rand_new_with_seed(world->seed);
     world->taken = record_list_new();
-    return bisection_run(&world->found, LAST, measure, world, error);
+    return bisection_run(&world->found, LAST, VERDICT_REGRESSION, measure, world, error);
 }
 
 /* The suspects, as "9..10 39..40". */

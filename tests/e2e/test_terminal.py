@@ -1,0 +1,48 @@
+"""The report as a terminal and a pipe get it."""
+
+import os
+import pty
+import subprocess
+import termios
+
+import pytest
+from conftest import NOISEGATE
+
+NAMES = [f"Benchmark{'X' * 60}/{kind}/{'y' * 40}" for kind in ("Encoding", "Decoding")]
+
+
+def on_terminal(project, path, columns):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, columns))
+    env = project.env | {"NO_COLOR": "1"}
+    subprocess.run([NOISEGATE, "report", path], stdout=theirs, env=env, check=True)
+    os.close(theirs)
+    with os.fdopen(ours, "rb") as screen:
+        text = b""
+        while b"Head:" not in text:
+            text += screen.read1()
+    return text.decode().splitlines()
+
+
+@pytest.fixture
+def result(project):
+    script = "".join(f"echo {name} 1 100.1 ns/op\n" for name in NAMES)
+    config = "benchmarks: [{name: b, run: sh b.sh, format: go}]"
+    project.commit({"noisegate.yml": config, "b.sh": script})
+    project.commit({"other": "x"})
+    run = project.gate()
+    return run, [m["id"] for m in run.json["metrics"] if m["source"] == "harness"]
+
+
+def test_a_pipe_gets_each_name_whole_on_its_row(result):
+    run, names = result
+    for name in names:
+        assert any(line.startswith(name) and "unchanged" in line for line in run.out.splitlines())
+    assert "Variables set" not in run.out
+
+
+@pytest.mark.parametrize("columns, apart", [(110, True), (250, False)])
+def test_a_name_that_does_not_fit_a_terminal_gets_its_own_line(project, result, columns, apart):
+    lines = on_terminal(project, project.result_file, columns)
+    assert [name in lines for name in result[1]] == [apart] * 2
+    assert all(len(line) <= columns for line in lines if "unchanged" in line)
