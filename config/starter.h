@@ -19,8 +19,8 @@ typedef struct {
 void starter_clear(Starter *starter);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Starter, starter_clear)
 
-/* Only reads: nothing of the project's is run. */
-void starter_detect(Starter *starter, const char *root);
+/* Only reads: nothing of the project's is run. `name` stands in where its files give none. */
+void starter_detect(Starter *starter, const char *root, const char *name);
 
 char *starter_config(const Starter *starter);
 

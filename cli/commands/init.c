@@ -15,6 +15,14 @@ static bool write_unless_there(const char *root, const char *name, const char *t
     return keep || file_write(path, text, strlen(text), error);
 }
 
+/* The origin's name, which a work tree's folder need not have. */
+static char *project_name(void)
+{
+    g_autofree char *identity = repository_identity(".");
+    g_autofree char *folder = g_get_current_dir();
+    return g_path_get_basename(identity ? identity : folder);
+}
+
 static int run(GStrv *arguments, GError **error)
 {
     g_autofree char *action = NULL;
@@ -32,7 +40,8 @@ static int run(GStrv *arguments, GError **error)
     const char *top = repository ? repository_directory(repository) : NULL, *root = top ? top : ".";
     g_autofree char *branch = repository ? repository_default_branch(repository) : NULL;
     g_auto(Starter) starter = {0};
-    starter_detect(&starter, root);
+    g_autofree char *name = project_name();
+    starter_detect(&starter, root, name);
     g_autofree char *config = starter_config(&starter);
     g_autofree char *workflow = starter_workflow(branch ? branch : "main", action);
 

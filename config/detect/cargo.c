@@ -2,6 +2,9 @@
 
 #define BENCHES "{,*/,*/*/}benches/{*,*/main}.rs"
 
+/* Criterion 0.5 or later. Older ones count in whole seconds. */
+#define TAKES_FRACTIONS "criterion\\b[^\"]*\"[~^=]?0\\.[5-9]"
+
 /* libtest refuses Criterion's options, so they are given only if every bench is Criterion's. */
 static void detect_benches(Starter *starter, const char *root)
 {
@@ -11,9 +14,12 @@ static void detect_benches(Starter *starter, const char *root)
     g_auto(GStrv) libtest = files_holding(root, BENCHES, "#\\[bench\\]|println!\\(\"test ");
     bool brief = *criterion && !*others;
     starter->build = g_strdup(brief ? "cargo bench --bench '*' --no-run" : "cargo bench --no-run");
-    starter->run = g_strdup(brief ? "cargo bench --bench '*' -- --noplot --warm-up-time 0.05 "
-                                    "--measurement-time 0.1 --sample-size 10 --nresamples 1001"
-                                  : "cargo bench");
+    g_auto(GStrv) recent = files_holding(root, "{,*/,*/*/}Cargo.toml", TAKES_FRACTIONS);
+    starter->run =
+        brief ? g_strdup_printf("cargo bench --bench '*' -- --noplot --sample-size 10 "
+                                "--nresamples 1001 --warm-up-time %s --measurement-time %s",
+                                *recent ? "0.05" : "1", *recent ? "0.1" : "1")
+              : g_strdup("cargo bench");
     starter->format = "cargo";
     starter->doubtful = !*criterion && !*libtest;
     starter->harness = files_find(root, BENCHES);

@@ -38,7 +38,7 @@ static void add_sources_of_program(Starter *starter, const char *root)
     starter->harness = files_find(root, glob);
 }
 
-void starter_detect(Starter *starter, const char *root)
+void starter_detect(Starter *starter, const char *root, const char *name)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
         if (!files_exist(root, kinds[i].marker))
@@ -54,9 +54,7 @@ void starter_detect(Starter *starter, const char *root)
         !strchr(starter->artifact, '*'))
         add_sources_of_program(starter, root);
     widen_harness(starter);
-    if (!starter->name) {
-        g_autofree char *whole = g_canonicalize_filename(root, NULL);
-        starter->name = g_path_get_basename(whole);
-    }
+    if (!starter->name)
+        starter->name = g_strdup(name);
     g_strcanon(starter->name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._+-", '-');
 }

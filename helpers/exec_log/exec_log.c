@@ -56,10 +56,12 @@ static void note_searched(const char *name)
     }
 }
 
-/* glibc gives a constructor the arguments of main. */
+/* glibc gives a constructor the arguments of main. musl, which may load this too, gives none. */
 __attribute__((constructor)) static void note_self(int argc, char **argv)
 {
     note_path((const char *)getauxval(AT_EXECFN));
+    if (!dlsym(RTLD_DEFAULT, "gnu_get_libc_version"))
+        return;
     for (int i = 1; i < argc; i++) {
         const char *option = *argv[i] == '-' ? strchr(argv[i], '=') : NULL;
         note(EXEC_LOG_INPUT_MARK, option ? option + 1 : argv[i], R_OK);
@@ -100,8 +102,8 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 
 static bool is_code(const char *path)
 {
-    static const char *const endings[] = {".py", ".js", ".mjs", ".cjs", ".jar", ".class", ".rb",
-                                          ".pl", ".pm", ".sh", ".wasm"};
+    static const char *const endings[] = {".py", ".js", ".mjs", ".cjs", ".jar", ".class",
+                                          ".rb", ".pl", ".pm",  ".sh",  ".wasm"};
     const char *ending = strrchr(path, '.');
     for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++) {
         if (strcmp(ending, endings[i]) == 0)

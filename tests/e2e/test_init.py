@@ -91,7 +91,14 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
 @pytest.mark.parametrize(
     "files, brevity, harness",
     [
-        ({"Cargo.toml": "", "benches/a.rs": "criterion_main!(a);"}, "--warm-up", ["benches/"]),
+        *[
+            (
+                {"Cargo.toml": f'criterion = "{version}"', "benches/a.rs": "criterion_main!(a);"},
+                f"--warm-up-time {seconds} ",
+                ["benches/"],
+            )
+            for version, seconds in [("0.3", 1), ("0.5", 0.05)]
+        ],
         (
             {
                 "setup.py": "",
