@@ -35,6 +35,7 @@ typedef struct {
     char *case_name; /* NULL for the benchmark as a whole */
     char *measure;   /* holds no colon */
     double value;
+    double mean; /* of the repetitions whose median `value` is; 0 without any */
     char *unit;
     Better better;
     Source source;

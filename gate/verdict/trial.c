@@ -2,6 +2,8 @@
 
 #include "gate/kernels/gating.h"
 #include "gate/model/aliases.h"
+#include "gate/verdict/renamed_phases.h"
+#include "gate/verdict/repetitions.h"
 #include "gate/verdict/stopping.h"
 #include "util/list.h"
 
@@ -115,7 +117,11 @@ static bool record_reading(Trial *trial, const Reading *reading, Side side, GErr
     metric->gated = metric->gated || reading->role <= ROLE_WATCHED;
     metric->passes[side] = reading->passes->len;
     facts_merge(metric->facts[side], reading->facts);
-    return true;
+
+    Reading *mean = repetitions_mean(reading);
+    bool recorded = !mean || record_reading(trial, mean, side, error);
+    record_free(mean);
+    return recorded;
 }
 
 static void record_kernel(Trial *trial, const Reading *reading, Side side)
@@ -180,7 +186,10 @@ static GPtrArray *copy_metrics(const Trial *trial)
         g_ptr_array_add(metrics, metric);
     }
     kernels_match(metrics, trial->kernels, &trial->rules);
+    if (!trial->plan.rivals)
+        renamed_phases_match(metrics, trial->plan.row);
     rules_apply(&trial->rules, metrics);
+    repetitions_gate(metrics);
     return metrics;
 }
 
@@ -228,11 +237,12 @@ bool trial_finished(const Trial *trial)
 
 GPtrArray *trial_take_metrics(Trial *trial)
 {
-    if (trial->judged)
-        return g_steal_pointer(&trial->judged);
-    GPtrArray *metrics = copy_metrics(trial);
-    Looks *looks = &trial->looks;
-    looks->taken[looks->count++] = (Look){trial->first->len, .last = true};
-    stopping_decide(&(StoppingRule){&trial->rules}, looks, metrics);
-    return metrics;
+    if (!trial->judged) {
+        Looks *looks = &trial->looks;
+        looks->taken[looks->count++] = (Look){trial->first->len, .last = true};
+        trial->judged = copy_metrics(trial);
+        stopping_decide(&(StoppingRule){&trial->rules}, looks, trial->judged);
+    }
+    repetitions_fold(trial->judged);
+    return g_steal_pointer(&trial->judged);
 }

@@ -14,6 +14,7 @@ typedef struct {
     double alpha;         /* this row's share of FALSE_ALARM_BUDGET */
     guint least_pairs;    /* these two as in a StoppingRule */
     double precision;
+    bool rivals; /* the arms are different programs, with phases of their own */
 } TrialPlan;
 
 typedef struct Trial Trial;

@@ -63,7 +63,8 @@ static Measure counter_measure(const char *name)
     return (Measure){name, "", ROLE_SHOWN};
 }
 
-static bool read_row(const cJSON *row, Sheet *sheet, GError **error)
+/* `means` is the aggregate row of them, if `row` is that of the medians. */
+static bool read_row(const cJSON *row, const cJSON *means, Sheet *sheet, GError **error)
 {
     if (cJSON_IsTrue(json_get(row, "error_occurred")))
         return sheet_omit(sheet, "failed", json_get_text(row, "error_message"));
@@ -74,8 +75,11 @@ static bool read_row(const cJSON *row, Sheet *sheet, GError **error)
     if (!unit || !unit_is_time(unit))
         return fail(error, "`%s` has no \"time_unit\" that is a unit of time",
                     json_get_text(row, "name"));
-    sheet_add(sheet, (Measure){"real_time", unit}, json_get_number(row, "real_time"));
-    sheet_add(sheet, (Measure){"cpu_time", unit, ROLE_SHOWN}, json_get_number(row, "cpu_time"));
+    sheet_add(sheet, (Measure){"real_time", unit, .mean = json_get_number(means, "real_time")},
+              json_get_number(row, "real_time"));
+    sheet_add(sheet,
+              (Measure){"cpu_time", unit, ROLE_SHOWN, .mean = json_get_number(means, "cpu_time")},
+              json_get_number(row, "cpu_time"));
     const cJSON *member;
     cJSON_ArrayForEach (member, row) {
         bool numeric = cJSON_IsNumber(member) || cJSON_IsNull(member);
@@ -92,13 +96,15 @@ static guint origin_of(const cJSON *row, guint program)
     return program + g_double_hash(&(double){family >= 0 ? family : 0});
 }
 
-static GHashTable *best_ranks(const cJSON *rows, GHashTable *names)
+static GHashTable *best_ranks(const cJSON *rows, GHashTable *names, GHashTable *means)
 {
     GHashTable *best = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     const cJSON *row;
     cJSON_ArrayForEach (row, rows) {
         Rank rank;
         g_autofree char *name = case_of(row, names, &rank);
+        if (rank == RANK_MEAN)
+            g_hash_table_insert(means, g_strdup(name), (cJSON *)row);
         if (rank > GPOINTER_TO_UINT(g_hash_table_lookup(best, name)))
             g_hash_table_insert(best, g_steal_pointer(&name), GUINT_TO_POINTER(rank));
     }
@@ -116,14 +122,16 @@ bool read_google_benchmark(const cJSON *document, Sheet *sheet, GError **error)
     }
 
     guint program = g_str_hash(scan_json_text(json_get(document, "context"), "executable", ""));
-    g_autoptr(GHashTable) best = best_ranks(rows, names);
+    g_autoptr(GHashTable) means = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) best = best_ranks(rows, names, means);
     cJSON_ArrayForEach (row, rows) {
         Rank rank;
         g_autofree char *name = case_of(row, names, &rank);
         if (rank == RANK_NONE || rank < GPOINTER_TO_UINT(g_hash_table_lookup(best, name)))
             continue;
         sheet_begin(sheet, (Case){name, .origin = origin_of(row, program)});
-        if (!read_row(row, sheet, error))
+        if (!read_row(row, rank == RANK_MEDIAN ? g_hash_table_lookup(means, name) : NULL, sheet,
+                      error))
             return false;
     }
     return true;

@@ -44,7 +44,8 @@ static void read_times(const cJSON *result, Sheet *sheet)
 {
     const char *centre = json_get(result, "median") ? "median" : "mean";
     double cpu = json_get_number(result, "user") + json_get_number(result, "system");
-    sheet_add(sheet, (Measure){"time", UNIT_SECONDS}, json_get_number(result, centre));
+    sheet_add(sheet, (Measure){"time", UNIT_SECONDS, .mean = json_get_number(result, "mean")},
+              json_get_number(result, centre));
     sheet_add(sheet, (Measure){"cpu_time", UNIT_SECONDS, ROLE_SHOWN}, cpu);
     if (json_get(result, "memory_usage_byte"))
         sheet_add(sheet, (Measure){"memory", UNIT_BYTES, ROLE_SHOWN}, peak_memory(result));

@@ -10,7 +10,8 @@ bool read_pytest_benchmark(const cJSON *document, Sheet *sheet, GError **error)
         if (!name || !stats)
             return fail(error, "a benchmark has no \"fullname\" or no \"stats\"");
         sheet_begin(sheet, (Case){name});
-        sheet_add(sheet, (Measure){"time", UNIT_SECONDS}, json_get_number(stats, "median"));
+        sheet_add(sheet, (Measure){"time", UNIT_SECONDS, .mean = json_get_number(stats, "mean")},
+                  json_get_number(stats, "median"));
         cJSON_ArrayForEach (extra, json_get(benchmark, "extra_info")) {
             if (cJSON_IsNumber(extra) && extra->string && !g_str_equal(extra->string, "time"))
                 sheet_add(sheet, (Measure){extra->string, "", ROLE_SHOWN}, extra->valuedouble);

@@ -113,6 +113,8 @@ void sheet_add(Sheet *sheet, Measure measure, double value)
         readings_add(row->readings, SOURCE_HARNESS, NULL, measure.name, value, measure.unit);
     reading->role = measure.role;
     reading->timer = g_strdup(measure.timer);
+    if (measure.mean > 0 && isfinite(measure.mean))
+        reading->mean = unit_convert(unit_parse(measure.unit), measure.mean);
     if (measure.better != BETTER_UNKNOWN)
         reading->better = measure.better;
     sheet->size += BYTES_A_RECORD + row->name->len + strlen(measure.name);
@@ -193,7 +195,8 @@ static void extend_names(const GPtrArray *rows, guint extensions_left)
     }
 }
 
-/* A copy of the first of one measure's repetitions, with their median; NaN if any is not finite. */
+/* A copy of the first of one measure's repetitions, with their median and mean. The median is NaN
+ * if any of them is not finite. */
 static Reading *combine(const GPtrArray *repetitions, const char *case_name, GError **error)
 {
     const Reading *first = repetitions->pdata[0];
@@ -212,6 +215,8 @@ static Reading *combine(const GPtrArray *repetitions, const char *case_name, GEr
     Reading *combined = record_copy(first);
     combined->case_name = g_strdup(case_name);
     combined->value = finite == repetitions->len ? sorted_median(values, finite) : NAN;
+    if (finite > 1)
+        combined->mean = values_mean(values, finite);
     return combined;
 }
 
@@ -242,6 +247,7 @@ static bool add_case(const HarnessOutput *output, const Row *first, const GPtrAr
         g_ptr_array_add(readings, reading);
         g_autofree char *id = reading_id(reading, output->row);
         reading->optional = !rules_gate(output->rules, id, reading->role == ROLE_GATED);
+        reading->mean = reading->optional ? 0 : reading->mean;
         if (isfinite(reading->value))
             continue;
         if (!reading->optional)

@@ -26,6 +26,7 @@ typedef struct {
     Role role;
     Better better; /* overrides the unit's */
     const char *timer;
+    double mean; /* where the value is a median that the harness took; may be left out, or NaN */
 } Measure;
 
 Sheet *sheet_new(const HarnessOutput *output);

@@ -1,6 +1,7 @@
 """Gates on harness output: units, directions, identity, and results that must not be trusted."""
 
 import json
+import statistics
 
 import pytest
 
@@ -135,3 +136,41 @@ def test_a_fall_back_to_another_timer_is_an_error(gate):
     keys = {"run": "cp output out.csv; grep Falling output >&2 || true", "results": "out.csv"}
     run = gate(table, table + "Falling back to CUDA events", "flashinfer", **keys)
     assert run.code == 2 and "cuda-events" in run.text
+
+
+def google_rows(times, aggregates):
+    if aggregates:
+        rows = [(f"c_{name}", "aggregate", time) for name, time in summary(times).items()]
+    else:
+        rows = [("c", "iteration", time) for time in times]
+    common = {"run_name": "c", "time_unit": "ns"}
+    return [common | {"name": n, "run_type": kind, "real_time": t} for n, kind, t in rows]
+
+
+def summary(times):
+    return {"mean": statistics.mean(times), "median": statistics.median(times)}
+
+
+REPEATERS = {
+    "go": lambda times: "".join(f"BenchmarkC 10 {time} ns/op\n" for time in times),
+    "google-benchmark": lambda times: json.dumps({"benchmarks": google_rows(times, False)}),
+    "google-benchmark aggregates": lambda t: json.dumps({"benchmarks": google_rows(t, True)}),
+    "hyperfine": lambda times: json.dumps({"results": [{"command": "c"} | summary(times)]}),
+    "pytest-benchmark": lambda times: json.dumps(
+        {"benchmarks": [{"fullname": "c", "stats": summary(times)}]}
+    ),
+}
+
+
+@pytest.mark.parametrize("harness", REPEATERS)
+def test_a_few_slow_repetitions_fail_and_a_few_fast_ones_leave_the_median(project, harness):
+    row = {"name": "b", "run": "cat out", "format": harness.split()[0]}
+    row |= {"gate": ["time"]} if harness == "go" else {}
+    project.write({"noisegate.yml": json.dumps({"benchmarks": [row]})})
+    project.commit({"out": REPEATERS[harness]([1001] * 10)})
+    for times, verdict, change in ([50050] * 4, "regression", 19.6), ([11] * 4, "unchanged", 0):
+        project.commit({"out": REPEATERS[harness](times + [1001] * 6)})
+        run = project.gate("--base", project.git("rev-list", "--max-parents=0", "HEAD"))
+        (metric,) = [m for m in run.json["metrics"] if m["source"] == "harness"]
+        assert metric["id"].endswith("time") and metric["verdict"] == verdict
+        assert metric["change"] == pytest.approx(change)

@@ -146,6 +146,20 @@ def test_a_short_phase_that_is_reworded_past_its_pattern_has_vanished(gate, phas
     assert run.code == 3, run.text
 
 
+@pytest.mark.parametrize(
+    "rows, code",
+    [
+        ("echo sample: 2 ms", 0),
+        ("echo sample: 10 ms", 1),
+        ("echo sample: 1 ms; echo sort: 1 ms", 3),
+    ],
+)
+def test_a_renamed_row_is_followed_if_it_has_one_successor(gate, rows, code):
+    run = gate("echo load: 9 s; echo pick: 2 ms", f"echo load: 9 s; {rows}", phases={"t": ROWS})
+    assert run.code == code, run.text
+    assert ("say so under `aliases:`" if code == 3 else "on base it is `pick`") in run.out
+
+
 def test_patterns_that_never_match_are_not_passed_over(gate):
     run = gate("echo a: 1 s", "echo a: 1 s", phases={"x": timer("x")})
     assert run.code == 2 and "noisegate parse --benchmark b" in run.text
