@@ -69,14 +69,15 @@ static int open_pipe(const char *name, int flags)
     return open(path, flags | O_CLOEXEC);
 }
 
+/* The process may be stopped as soon as it has spoken. */
 static bool say(char word)
 {
-    int pipe = open_pipe(TURN_ASK_PIPE, O_WRONLY);
-    bool said = write(pipe, &word, 1) == 1;
-    close(pipe);
     if (turn.mine)
         turn.had += output_time() - turn.began;
     turn.mine = false;
+    int pipe = open_pipe(TURN_ASK_PIPE, O_WRONLY);
+    bool said = write(pipe, &word, 1) == 1;
+    close(pipe);
     return said;
 }
 

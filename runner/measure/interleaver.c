@@ -1,7 +1,7 @@
 #include "runner/measure/interleaver.h"
 
 #include "gate/kernels/gating.h"
-#include "gate/verdict/judge.h"
+#include "gate/model/aliases.h"
 #include "gate/verdict/timer_resolution.h"
 #include "runner/measure/batch_size.h"
 #include "runner/measure/pair_taker.h"
@@ -116,19 +116,21 @@ static bool includes_start_up(const Metric *metric)
            (metric->source == SOURCE_DEVICE && g_str_equal(metric_measure(metric), MEASURE_SPAN));
 }
 
-/* Processes that load side by side share their luck, so their start-up is no evidence against head.
- * If nothing else is worse, the row is measured again with a pair at a time. */
+/* Processes that load side by side share their luck, so their start-up proves no change. If nothing
+ * else is worse, a loss there is measured again with a pair at a time. */
 static bool rule_out_crowding(Interleaver *interleaver, GError **error)
 {
     bool start_up = false, other = false;
-    for (guint arm = 1; arm < interleaver->row->arm_count; arm++) {
-        FOR_EACH (const Metric, metric, interleaver->metrics[arm]) {
+    for (guint arm = 1; interleaver->taker.batch > 1 && arm < interleaver->row->arm_count; arm++) {
+        FOR_EACH (Metric, metric, interleaver->metrics[arm]) {
             bool worse = metric->gated && metric->verdict == VERDICT_REGRESSION;
             start_up = start_up || (worse && includes_start_up(metric));
             other = other || (worse && !includes_start_up(metric));
+            if (metric->verdict == VERDICT_IMPROVEMENT && includes_start_up(metric))
+                metric->verdict = VERDICT_UNCHANGED;
         }
     }
-    if (!start_up || other || interleaver->taker.batch <= 1)
+    if (!start_up || other)
         return true;
     log_line("%s: start-up looks slower; measuring that a pair at a time",
              interleaver->taker.title);
@@ -209,6 +211,18 @@ static void warn_of_coarse_timers(const BenchmarkRow *row, guint arm, const GPtr
                    names);
 }
 
+/* It shows what the pairs leave out: compiling, and filling caches. */
+static void add_first_run(const Interleaver *interleaver, guint arm)
+{
+    const BenchmarkRow *row = interleaver->row;
+    g_autofree char *given = g_strconcat(row->name, ":first_run", NULL);
+    g_autofree char *id = aliases_rename(interleaver->schedule->aliases, given);
+    double seconds[] = {interleaver->first_runs[0], interleaver->first_runs[arm]};
+    if (seconds[SIDE_BASE] && seconds[SIDE_HEAD])
+        comparison_add_timing(row->arms[arm].comparison, row->benchmark->name, id, SOURCE_PROCESS,
+                              seconds);
+}
+
 static void open_record(const BenchmarkRow *row, guint index)
 {
     Arm *arm = &row->arms[index];
@@ -245,6 +259,7 @@ bool interleave(const BenchmarkRow *row, const Schedule *schedule, GError **erro
             warn_of_coarse_timers(row, arm, interleaver.metrics[arm]);
             g_ptr_array_extend_and_steal(comparison->metrics,
                                          g_steal_pointer(&interleaver.metrics[arm]));
+            add_first_run(&interleaver, arm);
         }
     }
     return !cancelled;

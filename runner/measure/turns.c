@@ -32,6 +32,7 @@ typedef struct {
     Execution *execution;
     Job *job; /* NULL before it starts and once it is over */
     Activity activity;
+    bool under_way; /* it has had a slice since its last turn */
     Descriptor ask, go, lock;
     gint64 stopped; /* when, in nanoseconds */
     double ran;     /* seconds */
@@ -117,13 +118,15 @@ static bool resume(Table *table, GPtrArray *group, GError **error)
     return true;
 }
 
-static void stop(Table *table, GPtrArray *group)
+static void stop(Table *table, GPtrArray *group, Activity activity)
 {
     g_autoptr(GArray) launchers = launchers_of(group);
     gint64 now = nanoseconds_now();
     families_stop(table->census, (pid_t *)launchers->data, launchers->len);
-    FOR_EACH (Player, player, group)
+    FOR_EACH (Player, player, group) {
         player->stopped = now;
+        player->under_way = activity == FREE;
+    }
 }
 
 /* Takes in what it has said and printed in the last `seconds`. */
@@ -190,7 +193,7 @@ static bool let_run(Table *table, GPtrArray *group, Activity activity, double se
                 return fail_within(error, "on %s: ", dir->name);
         }
     }
-    stop(table, group);
+    stop(table, group, activity);
     flock(first->lock, LOCK_UN);
     return true;
 }
@@ -203,12 +206,12 @@ static guint count_in(const Table *table, Activity activity)
     return count;
 }
 
-/* The driver serves those first that come first, and is slower for each one. So within each pair
- * the coin says who starts first, or one arm would be ahead in all of them. */
+/* The driver serves those first that come first, as processes start and as they end. So within each
+ * pair the coin says who goes first, or one arm would be ahead in all of them. */
 static bool may_run(const Table *table, const Player *player)
 {
     bool first = (player - table->players) % table->rules->arms == 0;
-    return first || player[-1].job || player[-1].activity == OVER;
+    return first || player[-1].activity != FREE || player[-1].under_way;
 }
 
 /* With one process an arm, the coin is enough to make the arms alike, and nothing is sliced. */
@@ -282,7 +285,7 @@ static bool play(Table *table, GError **error)
         idle = waiting > before ? 0 : idle + 1;
         if (waiting && (!free || (table->begun && idle >= PATIENCE)) && !give_turns(table, error))
             return false;
-        log_status("%s: %u processes are %s", table->players->execution->row->name, free + waiting,
+        log_status("%s: %u processes are %s", table->players->execution->row->name, table->count,
                    table->begun ? "taking turns" : "starting");
     }
     return true;

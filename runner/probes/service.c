@@ -4,6 +4,7 @@
 #include "runner/process/background.h"
 #include "runner/process/cancel.h"
 #include "util/log.h"
+#include "util/secrets.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -12,6 +13,7 @@
 #define FIRST_POLL_SECONDS 0.01
 #define LONGEST_POLL_SECONDS 0.5
 #define LINES_QUOTED 15
+#define COMMAND_QUOTED 300
 
 /* A `ready` that blocks until the server answers must not hold up the check that none does yet. */
 #define VACANCY_SECONDS 2.0
@@ -42,12 +44,16 @@ static bool answers(const Execution *execution, double timeout)
     return process_run(&ready, NULL, NULL);
 }
 
-static bool fail_quoting_log(const State *state, const char *message, GError **error)
+static bool fail_quoting_log(const State *state, const Execution *execution, const char *end,
+                             GError **error)
 {
+    g_autofree char *masked = secrets_mask(execution->row->benchmark->service.start);
+    g_autofree char *command =
+        text_shorten(g_strstrip(g_strdelimit(masked, "\n", ' ')), COMMAND_QUOTED);
     g_autoptr(GString) log = g_string_new(NULL);
     log_watch_read(state->log, log, NULL);
     g_autofree char *tail = text_tail(log->str, log->len, LINES_QUOTED);
-    return fail(error, "%s%s%s", message, *tail ? "\n" : "", tail);
+    return fail(error, "the service `%s` %s%s%s", command, end, *tail ? "\n" : "", tail);
 }
 
 static bool await_ready(const State *state, const Execution *execution, GError **error)
@@ -57,10 +63,8 @@ static bool await_ready(const State *state, const Execution *execution, GError *
     while (g_timer_elapsed(clock, NULL) < limit) {
         bool ready = answers(execution, fmax(limit - g_timer_elapsed(clock, NULL), pause));
         if (!process_running(state->server))
-            return fail_quoting_log(state,
-                                    "the service ended before it was ready, or `start` "
-                                    "left nothing running",
-                                    error);
+            return fail_quoting_log(state, execution,
+                                    "ended before it was ready, or left nothing running", error);
         if (ready)
             return true;
         if (!cancel_sleep(pause, error))
@@ -70,9 +74,9 @@ static bool await_ready(const State *state, const Execution *execution, GError *
             log_status("waiting for the service on %s", execution->dir->name);
     }
     g_autofree char *message =
-        g_strdup_printf("the service was not ready within its `timeout` of %g s: `%s` kept failing",
-                        limit, execution->row->benchmark->service.ready);
-    return fail_quoting_log(state, message, error);
+        g_strdup_printf("was not ready within its `timeout` of %g s: `%s` kept failing", limit,
+                        execution->row->benchmark->service.ready);
+    return fail_quoting_log(state, execution, message, error);
 }
 
 static bool warm_up(const Execution *execution, GError **error)
@@ -142,7 +146,7 @@ static void stop_service(void *data, Execution *execution)
     if (process_running(state->server))
         log_watch_read(state->log, execution->service_log, &state->failure);
     else
-        fail_quoting_log(state, "the service ended while its client ran", &state->failure);
+        fail_quoting_log(state, execution, "ended while its client ran", &state->failure);
 
     /* If the client failed too, nothing is read, and this is the likely cause. */
     if (state->failure && execution->outcome.status != 0 && cancel_check(NULL))

@@ -319,3 +319,34 @@ def test_unequal_files_of_one_size_are_never_shared(project):
     project.commit({"report.sh": REPORTER.replace("cat cost", "cat big")})
     project.commit({"cost": "110"})
     assert project.gate().metric(WORK)["change"] == pytest.approx(0.1)
+
+
+@pytest.mark.parametrize("base, head, code", [(2, 64, 1), (2, 12, 0), (200, 230, 0)])
+def test_peak_memory_has_to_grow_by_a_fifth_and_by_16_mib(project, base, head, code):
+    grow = "dd if=/dev/zero of=/dev/null bs=$(cat size)M count=1 2>/dev/null\n"
+    project.commit_reporter(100, "budget: 1ms\n" + REPORTER_CONFIG)
+    project.commit({"report.sh": REPORTER + grow, "size": str(base)})
+    project.commit({"size": str(head)})
+    run = project.gate()
+    assert (run.code, run.metric("bench:memory")["gated"]) == (code, True)
+
+
+def test_the_first_run_is_shown_and_not_gated(project):
+    project.commit_reporter(100)
+    project.commit({"report.sh": REPORTER + "[ -f warm ] || { touch warm; sleep 0.5; }\n"})
+    run = project.gate()
+    first = run.metric("bench:first_run")
+    assert (run.code, first["gated"]) == (0, False) and first["head"] >= 0.5
+
+
+def test_output_that_is_to_be_read_ends_its_process_at_the_limit(project):
+    run = project.noisegate("compare", "--format", "json", "yes", "yes x")
+    assert run.code == 2 and "printed more than the limit of 64 MiB" in run.out
+
+
+def test_a_phase_can_be_better_when_higher(project):
+    phase = r"{speed: {pattern: '(?<value>\d+) idle', unit: s}}"
+    benchmark = f"{{name: b, run: cat log, phases: {phase}, higher_is_better: speed, gate: speed}}"
+    project.commit({"noisegate.yml": f"benchmarks: [{benchmark}]", "log": "100 idle"})
+    project.commit({"log": "300 idle"})
+    assert project.gate().metric("b:speed")["verdict"] == "improvement"
