@@ -321,7 +321,8 @@ static void add_headline(GString *out, const Result *result)
         [RUN_REGRESSION] = "❌", [RUN_INVALID] = "⛔", [RUN_ERROR] = "⛔",
     };
     g_autofree char *headline = view_headline(result);
-    g_string_append_printf(out, "### %s ", signs[result->verdict]);
+    RunVerdict verdict = view_compared_nothing(result) ? RUN_INCONCLUSIVE : result->verdict;
+    g_string_append_printf(out, "### %s ", signs[verdict]);
     markdown_sentence(out, headline);
     if (result->gate)
         markdown_code(g_string_append(out, " · "), result->gate, false);

@@ -3,7 +3,7 @@
 #include "util/list.h"
 #include "util/text.h"
 
-#define LONGEST_NAME 160
+#define LONGEST_NAME 400
 #define LONGEST_TEXT 600
 #define LONGEST_BLOCK 3000
 

@@ -50,7 +50,8 @@ static bool edit_files(const SideDir *copy, Experiment experiment, GError **erro
     return true;
 }
 
-bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error)
+/* Leaves out the benchmarks that only base has. */
+static bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error)
 {
     g_autoptr(GPtrArray) rows = g_ptr_array_new();
     FOR_EACH (MatrixRow, row, pipeline->rows) {

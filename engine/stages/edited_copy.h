@@ -29,6 +29,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Effect, effect_clear)
 
 /* False only if the experiment could not be made. */
 bool edited_copy_try(Pipeline *pipeline, Experiment experiment, Effect *effect, GError **error);
-
-/* Prepares a side dir with head's files, and runs each benchmark that head has once. */
-bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error);

@@ -18,7 +18,8 @@ static void redact_facts(Facts *facts)
 /* A harness may name a case by its command. Names that differed only in a secret get a number. */
 static void redact_name(char **name, GHashTable *taken)
 {
-    apply(secrets_mask_name, name);
+    g_autofree char *plain = *name;
+    *name = secrets_mask_name(plain);
     const char *mark = strstr(*name, "***");
     guint earlier = mark ? GPOINTER_TO_UINT(g_hash_table_lookup(taken, *name)) : 0;
     if (mark)

@@ -98,6 +98,19 @@ static char *item_hash(const Item *item)
     return digest_hex(sum);
 }
 
+/* Head takes over base's autotuning decisions, so it compiles only the winner of the candidates
+ * that base has under one name. */
+static bool adds_nothing(const Item *base, const Item *head)
+{
+    g_autoptr(GList) hashes =
+        base->hashes && head->hashes ? g_hash_table_get_keys(head->hashes) : NULL;
+    for (const GList *hash = hashes; hash; hash = hash->next) {
+        if (!g_hash_table_contains(base->hashes, hash->data))
+            return false;
+    }
+    return hashes;
+}
+
 static bool compare_item(Artifacts *artifacts, const Inventory *const sides[SIDE_COUNT],
                          const char *name, GError **error)
 {
@@ -112,6 +125,8 @@ static bool compare_item(Artifacts *artifacts, const Inventory *const sides[SIDE
         artifact->hash[side] = item ? item_hash(item) : NULL;
         artifact->size[side] = items[side]->size;
     }
+    if (artifact->jit && adds_nothing(items[SIDE_BASE], items[SIDE_HEAD]))
+        return true;
     for (Part part = 0; part < PART_COUNT; part++) {
         if (!digest_equal(items[SIDE_BASE]->parts[part], items[SIDE_HEAD]->parts[part]))
             strv_add(&artifact->differs, part_names[part]);

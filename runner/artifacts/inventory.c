@@ -54,6 +54,7 @@ static void item_free(void *data)
     Item *item = data;
     g_free(item->name);
     g_strfreev(item->files);
+    g_hash_table_unref(item->hashes);
     g_free(item);
 }
 
@@ -123,14 +124,20 @@ static bool take_file(Scan *scan, const char *path, const char *name, GError **e
     if (!item) {
         item = g_new0(Item, 1);
         item->name = g_strdup(name);
+        item->hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         g_tree_insert(scan->inventory->items, item->name, item);
     }
     strv_add(&item->files, path);
     item->size += status.st_size;
-    Content content = {.parts = item->parts, .stamps = scan->stamps};
-    return cancel_check(error) &&
-           (content_read_file(&content, path, error) ||
-            fail_within(error, "%s: artifact %s: ", scan->inventory->dir->name, name));
+    Digest parts[PART_COUNT] = {0}, whole = {0};
+    if (!content_read_file(&(Content){.parts = parts, .stamps = scan->stamps}, path, error))
+        return fail_within(error, "%s: artifact %s: ", scan->inventory->dir->name, name);
+    for (Part part = 0; part < PART_COUNT; part++) {
+        digest_add(&item->parts[part], parts[part]);
+        digest_add(&whole, parts[part]);
+    }
+    g_hash_table_add(item->hashes, digest_hex(whole));
+    return cancel_check(error);
 }
 
 static bool visit_built(const char *path, const char *relative,

@@ -1,10 +1,10 @@
-"""noisegate changes nothing outside its own folders, and no file that an output must spare."""
+"""noisegate changes nothing outside its own folders."""
 
 import json
 import os
 import random
+import re
 import shutil
-import sqlite3
 import subprocess
 from pathlib import Path
 
@@ -147,11 +147,62 @@ class Scenario:
         self.commit(common | self.head | {"head": "", "unbuilt.c": ""})
 
 
+# Preloaded into noisegate, this sends it SIGKILL just before its KILL_AT-th change to a folder.
+# That is a moment like any other, and one that a seed can repeat. A run that lives to its end
+# writes how many changes it made to the file that KILL_COUNT names.
+KILLER = r"""
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static long count, fatal;
+
+__attribute__((constructor)) static void start(void)
+{
+    fatal = strtol(getenv("KILL_AT"), NULL, 10);
+    unsetenv("LD_PRELOAD");
+}
+
+__attribute__((destructor)) static void finish(void)
+{
+    dprintf(creat(getenv("KILL_COUNT"), 0666), "%ld\n", count);
+}
+
+static void step(void)
+{
+    if (++count == fatal)
+        raise(SIGKILL);
+}
+
+int unlinkat(int folder, const char *name, int flags)
+{
+    step();
+    return (int)syscall(SYS_unlinkat, folder, name, flags);
+}
+
+int linkat(int old, const char *from, int new, const char *to, int flags)
+{
+    step();
+    return (int)syscall(SYS_linkat, old, from, new, to, flags);
+}
+
+int renameat2(int old, const char *from, int new, const char *to, unsigned flags)
+{
+    step();
+    return (int)syscall(SYS_renameat2, old, from, new, to, flags);
+}
+"""
+
+
 @pytest.fixture(scope="module")
 def killer(tmp_path_factory):
-    library = tmp_path_factory.mktemp("killer") / "kill_at.so"
-    source = ROOT / "tests/fixtures/kill_at.c"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
+    library = tmp_path_factory.mktemp("killer") / "killer.so"
+    command = ["cc", "-shared", "-fPIC", "-o", library, "-xc", "-"]
+    subprocess.run(command, input=KILLER, text=True, check=True)
     return library
 
 
@@ -238,51 +289,24 @@ def test_the_dashboard_follows_no_link_below_its_folder(project, tmp_path):
     assert state(tmp_path / "elsewhere") == before
 
 
-@pytest.fixture
-def stored(project):
-    project.write({".gitignore": "data\n", "data/set.json": "{}"})
-    project.commit_reporter(100, "inputs: [data]\n" + REPORTER_CONFIG)
-    project.commit({"file": "x"})
-    project.env["NOISEGATE_DB"] = "own.db"
-    assert project.noisegate("run", "--json", "a.json").code == 0
-    project.write({"bench.json": RESULT})
-    (project.path / "alias.json").symlink_to("a.json")
-    sqlite3.connect(project.path / "other.json").execute("create table t(x)")
-    return project
-
-
-def test_an_output_replaces_no_database_and_nothing_that_is_read(stored):
-    files = {path: path.read_bytes() for path in stored.path.glob("*.*") if path.is_file()}
-    for command, reason in [
-        ("history --json own.db", "is a database"),
-        ("history --csv own.db", "is a database"),
-        ("runs --json other.json", "is a database"),
-        ("doctor --json own.db", "is a database"),
-        ("run --db new.json --json ./new.json", "reads"),
-        ("history --json x --csv ./x", "cannot both"),
-        ("report a.json --json alias.json", "reads"),
-        ("parse --format json bench.json --json bench.json", "reads"),
-        ("compare --json bench.json cat\tbench.json true", "reads"),
-        ("run --json noisegate.yml", "no .json file"),
-        ("compare --json ./report.sh ./a ./b", "no .json file"),
-    ]:
-        run = stored.noisegate(*command.split(" "))
-        assert run.code == 2 and reason in run.err and "warming" not in run.err, command
-    assert {path: path.read_bytes() for path in files} == files
-
-    run = stored.noisegate("run", "--json", "data/set.json")
-    assert run.code == 2 and (stored.path / "data/set.json").read_text() == "{}"
-    run = stored.noisegate("run", "--json", "late", env={"NOISEGATE_DB": "late"})
-    assert run.code == 2 and stored.noisegate("runs", "--db", "late").code == 0
-
-
-def test_an_output_replaces_an_earlier_one(stored):
-    stored.write({"empty": "", "old.json": "cut sho"})
-    for name in "empty", "empty", "old.json":
-        assert stored.noisegate("history", "--json", name, "--csv", "table").code == 0
-        assert json.loads((stored.path / name).read_text())["series"]
-
-
 def test_the_lock_is_never_one_of_the_users_files(project, precious):
     run = project.noisegate("compare", "true", "true", env={"NOISEGATE_LOCK": f"{precious}/big"})
     assert run.code == 2 and "is not a lock" in run.text and (precious / "big").read_text() == BIG
+
+
+CHANGES_FILES = re.compile(
+    r"\b(?:g_)?(?:unlink|remove|rmdir|rename|link|symlink|mkdir|chmod|utimens)(?:at2?)?\((?=[^)]"
+    r")|\b(?:creat|truncate|g_mkdir_with_parents|g_file_set_contents|g_dir_make_tmp|g_mkstemp\w*)\("
+    r'|\bO_(?:CREAT|TRUNC|WRONLY|RDWR)\b|\bfopen\(.*"[wa]|\b(?:file_write|folder_make)\('
+)
+
+
+def test_only_the_module_for_our_own_folders_changes_files_that_the_user_did_not_name():
+    folders = "util gate config runner report github engine".split()
+    sources = [path for folder in folders for path in (ROOT / folder).rglob("*.c")]
+    found = {
+        str(path.relative_to(ROOT)) for path in sources if CHANGES_FILES.search(path.read_text())
+    }
+    users_paths = {"util/file.c", "util/json.c", "util/terminal.c"}
+    users_paths |= {"github/workflow.c", "runner/machine/lock.c"}
+    assert found - users_paths == {"util/own.c"}

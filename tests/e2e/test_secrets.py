@@ -6,7 +6,7 @@ import shlex
 from pathlib import Path
 
 import pytest
-from conftest import REPORTER
+from conftest import REPORTER, REPORTER_CONFIG
 from github import TOKEN, metric, write_result
 
 pytest_plugins = ["github"]
@@ -81,6 +81,15 @@ def test_what_a_failing_command_prints_is_masked_and_is_not_posted(runner, hub, 
     assert "print.sh" in hub.comment or "the service ended" in hub.comment
     assert "unmarked-log-text" not in hub.comment + job.summary
     assert f"[The job's log]({run.json['origin']['run_url']})" in hub.comment
+
+
+def test_the_dashboard_holds_no_log(project):
+    project.commit_reporter(100, "build: seq 77770 77779; false\n" + REPORTER_CONFIG)
+    project.commit({"file": "x"})
+    assert "77775" in project.gate().out
+    assert project.noisegate("dashboard", "--out", "site").code == 0
+    site = "".join(path.read_text() for path in (project.path / "site").rglob("*.*"))
+    assert "seq 77770" in site and "77775" not in site
 
 
 def test_output_that_differs_is_masked(project):
