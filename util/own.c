@@ -155,6 +155,19 @@ Descriptor own_lock_file(const char *path, GError **error)
     return file;
 }
 
+Descriptor own_pipe(const char *path, GError **error)
+{
+    g_auto(Place) place = find(path, true, error);
+    if (place.folder < 0)
+        return -1;
+    Descriptor pipe = -1;
+    if (mkfifoat(place.folder, place.name, 0600) == 0)
+        pipe = openat(place.folder, place.name, O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC);
+    if (pipe < 0)
+        fail_errno(error, "cannot make %s", path);
+    return pipe;
+}
+
 bool own_symlink(const char *target, const char *path, GError **error)
 {
     g_auto(Place) place = find(path, true, error);

@@ -33,6 +33,9 @@ Descriptor own_create(const char *path, mode_t mode, GError **error);
 /* A file to call flock on, made if it is missing; or -1. */
 Descriptor own_lock_file(const char *path, GError **error);
 
+/* A new named pipe, open at both ends and never blocking; or -1. */
+Descriptor own_pipe(const char *path, GError **error);
+
 bool own_move(const char *from, const char *to, GError **error);
 bool own_exchange(const char *one, const char *other, GError **error);
 

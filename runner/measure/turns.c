@@ -72,9 +72,7 @@ static bool make_pipe(const Execution *execution, const char *name, Descriptor *
                       GError **error)
 {
     g_autofree char *path = g_build_filename(execution->scratch, name, NULL);
-    return (mkfifo(path, 0600) == 0 &&
-            (*pipe = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC)) >= 0) ||
-           fail_errno(error, "cannot make %s", path);
+    return (*pipe = own_pipe(path, error)) >= 0;
 }
 
 /* An arm's executions share the lock of its first, which is that one's scratch folder. */

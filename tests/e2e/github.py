@@ -298,6 +298,9 @@ def runner_fixture(hub, new_project):
     return Runner(hub, upstream)
 
 
+THRESHOLD = "the threshold is 2%"  # follows the name of a failing row
+
+
 class Rendered(HTMLParser):
     """Markdown as GitHub's parser makes it, with raw HTML let through."""
 

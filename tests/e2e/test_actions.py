@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from conftest import REPORTER, REPORTER_CONFIG
-from github import TOKEN, Fault, Rendered, metric, write_result
+from github import THRESHOLD, TOKEN, Fault, Rendered, metric, write_result
 
 pytest_plugins = ["github"]
 
@@ -40,7 +40,7 @@ def test_a_regression_is_published_everywhere_before_the_step_fails(runner, hub,
     assert result["head"]["commit"] == job.env["GITHUB_SHA"]
     assert f"::error title=noisegate%3A regression::{WORK}: 100.0 ms to 110.0 ms" in run.out
     assert hub.comment.startswith(job.summary)
-    assert Rendered(hub.comment).rows[1][:3] == [WORK, "100.0 ms", "110.0 ms"]
+    assert Rendered(hub.comment).rows[1][:3] == [WORK + THRESHOLD, "100.0 ms", "110.0 ms"]
     assert f"git fetch origin {job.env['GITHUB_SHA']}\nnoisegate run " in hub.comment
     assert job.git("rev-list", "--count", "--all") == "1"
 
@@ -170,7 +170,7 @@ def test_children_get_neither_the_token_nor_the_command_files(runner, hub, main,
 def test_a_secret_passed_on_by_the_config_stays_out_of_the_comment(runner, hub, main):
     runner.branch(({"noisegate.yml": "env: {KEY: $MODEL_KEY}\n" + REPORTER_CONFIG}, "pass on"))
     assert runner.pull_request().gate(env={"MODEL_KEY": "sesame"}).code == 0
-    assert "KEY" in hub.comment and "sesame" not in hub.comment
+    assert "Pass" in hub.comment and "sesame" not in hub.comment
 
 
 def test_a_token_that_a_build_prints_is_masked_everywhere(runner, hub, main, tmp_path):

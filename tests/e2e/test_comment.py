@@ -4,7 +4,8 @@ import signal
 import time
 
 import pytest
-from github import BOT, DROP, HANG, PULL, TOKEN, Fault, Hub, Rendered, metric, write_result
+from github import BOT, DROP, HANG, PULL, THRESHOLD, TOKEN
+from github import Fault, Hub, Rendered, metric, write_result
 
 pytest_plugins = ["github"]
 
@@ -203,7 +204,7 @@ def test_of_too_many_regressions_the_worst_are_kept(runner, hub, tmp_path):
     rows = [metric(f"k/{n}:wall", "regression", 0.05 + n / 1000) for n in range(3000)]
     assert post(runner, write_result(tmp_path / "many.json", rows)).code == 0
     page = Rendered(hub.comment)
-    assert page.rows[1][0] == "k/2999:wall"
+    assert page.rows[1][0] == "k/2999:wall" + THRESHOLD
     assert f"{3001 - len(page.rows)} failing rows" in page.text
 
 

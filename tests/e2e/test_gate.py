@@ -44,7 +44,7 @@ def test_a_plain_benchmark_gates_wall_time_and_memory(project):
     project.commit({"file": "x"})
     run = project.gate()
     gated = {metric["id"]: metric["gated"] for metric in run.json["metrics"]}
-    assert gated == {"b:wall": True, "b:cpu": False, "b:memory": True}
+    assert gated == {"b:wall": True, "b:cpu": False, "b:memory": True, "b:first_run": False}
     assert 0 < run.metric("b:memory")["head"] < 3e6
     assert run.json["hardware"]["cores"] == os.cpu_count()
     assert "nothing was verified" in run.out

@@ -287,7 +287,7 @@ def test_only_the_clients_run_counts_in_phases_but_rules_see_the_start(serve):
         ({"service": {"start": "echo no $((6 * 7)) port; exit 1"}}, "no 42 port"),
         ({"service": {"ready": "false", "timeout": "300ms"}}, "not ready within"),
         ({"service": {"warmup": "exit 7"}}, "the service's `warmup`"),
-        ({"request": "touch done; exit"}, "the service ended while its client ran"),
+        ({"request": "touch done; exit"}, "main.sh` ended while its client ran"),
     ],
 )
 def test_a_service_that_cannot_be_trusted_is_an_error_and_is_stopped(serve, keys, said):

@@ -5,7 +5,7 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from github import Rendered, metric, write_result
+from github import THRESHOLD, Rendered, metric, write_result
 
 AWKWARD = [
     "a|b", "a\\|b", "end\\", "`", "a`b``c", "<img src=x>", "</details><!--", "&amp;", "**b** _i_",
@@ -38,9 +38,9 @@ def test_markdown_leads_with_what_changed_and_folds_the_rest(report):
     text = report("markdown", rows, **fields)
     order = ["Regression", "slower:", "faster:", "<details>", "same:", "Some CPU", "aaaaaaa", "run"]
     assert re.search(".*".join(order), text, re.S)
-    assert Rendered(text).rows[1] == [
-        "slower:wall", "1.000 s", "1.100 s", "+10.0%[+9.0%, +11.0%]", "2.0%", "10", "regression"
-    ]
+    name, *figures = Rendered(text).rows[1]
+    assert name == "slower:wall" + THRESHOLD
+    assert figures == ["1.000 s", "1.100 s", "+10.0%[+9.0%, +11.0%]", "2.0%", "10", "regression"]
 
 
 @pytest.mark.parametrize("text", AWKWARD)
@@ -61,7 +61,7 @@ def test_users_text_stays_text_in_markdown(report, text):
     assert not re.search(r"@\w|#\d|GH-\d", page.prose)
     assert [len(row) for row in page.rows] == [7, 7] and page.rows[1][-1] == "regression"
     if text.isprintable() and "##" not in text:
-        assert page.rows[1][0].replace("\u200b", "") == text.strip() * 2
+        assert page.rows[1][0].replace("\u200b", "") == f"{text.strip() * 2}; {THRESHOLD}"
 
 
 def test_csv_has_raw_numbers_and_no_formulas(report):

@@ -1,7 +1,7 @@
 """Many runners, one verdict."""
 
 import pytest
-from github import Rendered, metric, write_result
+from github import THRESHOLD, Rendered, metric, write_result
 
 pytest_plugins = ["github"]
 
@@ -34,7 +34,7 @@ def test_shards_make_one_comment_in_which_a_missing_one_is_an_error(runner, hub,
     assert job.noisegate("report", "--exit-code", *files).code == 1
     assert job.noisegate("comment", *files).code == 0
     names = sorted(row[0] for row in Rendered(hub.comment).rows if "regression" in row)
-    assert names == ["a/work:value", "b/size=1/work:value", "b/size=2/work:value"]
+    assert names == [f"{row}/work:value{THRESHOLD}" for row in ("a", "b/size=1", "b/size=2")]
     assert "####" not in hub.comment and "--shard" not in hub.comment
 
     for command in "report", "import", "comment":

@@ -50,7 +50,7 @@ def test_a_cancelled_run_keeps_its_pairs(project, tmp_path):
     result = json.loads((tmp_path / "result.json").read_text())
     assert (process.returncode, result["benchmarks"][0]["pairs"]) == (2, 3)
     assert "150" in out and "+50.0%" in out
-    assert project.with_json("runs").json[0]["metrics"] > 0
+    assert project.with_json("runs").json["runs"][0]["metrics"] > 0
 
 
 def test_a_deadline_ends_the_run_and_is_no_pass(project):
