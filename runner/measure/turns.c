@@ -7,12 +7,12 @@
 #include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
+#include "util/own.h"
 
 #include <fcntl.h>
 #include <math.h>
 #include <sched.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define SLICE_SECONDS 0.15
