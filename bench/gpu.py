@@ -143,6 +143,15 @@ def cost(home: Path) -> None:
     print(f"a million launches: {whole} records, {(after - before) * 1024 / 1e6:.0f} MB added")
 
 
+def memory(home: Path) -> None:
+    """workloads.cu's `memory` holds 496 MiB at its peak."""
+    program = workloads(home)
+    for options in [], ["--cold-cache"]:
+        document = result(["compare", "--gpu", *options, f"{program} memory", f"{program} memory"])
+        peaks = [row["head"] / 2**20 for row in document["metrics"] if "gpu_memory" in row["id"]]
+        print("peak of 496 MiB", *options, "read as", peaks)
+
+
 def provoke(label: str, command: str, *options: Argument) -> None:
     print(f"{label}: {summary(result(['compare', '--gpu', *options, command, command]))}")
 
@@ -209,7 +218,8 @@ def record(home: Path, fixtures: Path) -> None:
 
 def main(arguments: list[str]) -> None:
     sections: list[Callable[[Path], None]] = [
-        machine, accuracy, cost, failures, surroundings, cuda, cuda_unchanged, pytorch, triton
+        machine, accuracy, cost, memory, failures, surroundings, cuda, cuda_unchanged, pytorch,
+        triton
     ]
     by_name = {section.__name__: section for section in sections}
     with scratch() as home:

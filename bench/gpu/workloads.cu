@@ -247,6 +247,42 @@ void rival(bool finalize)
         ((int (*)())dlsym(cupti, "cuptiFinalize"))();
 }
 
+// Each way of allocating takes its own power of two in MiB, so a peak shows which were counted.
+// All of it is released and taken again, which must not add to the peak. Pinned memory is the
+// host's.
+void memory()
+{
+    constexpr size_t MIB = 1 << 20;
+    for (int round = 0; round < 2; round++) {
+        void *plain, *managed, *pooled, *pinned;
+        cudaArray_t array;
+        cudaChannelFormatDesc bytes = cudaCreateChannelDesc<char>();
+        cudaMalloc(&plain, 16 * MIB);
+        cudaMallocManaged(&managed, 32 * MIB);
+        cudaMallocAsync(&pooled, 64 * MIB, 0);
+        cudaMallocArray(&array, &bytes, 16384, 8192);
+        cudaMallocHost(&pinned, 512 * MIB);
+
+        CUmemAllocationProp where = {.type = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                     .location = {CU_MEM_LOCATION_TYPE_DEVICE, 0}};
+        CUmemGenericAllocationHandle physical;
+        CUdeviceptr mapped;
+        cuMemCreate(&physical, 256 * MIB, &where, 0);
+        cuMemAddressReserve(&mapped, 1024 * MIB, 0, 0, 0);
+        cuMemMap(mapped, 256 * MIB, 0, physical, 0);
+        launch(scale, (float *)plain, 1000);
+        cudaDeviceSynchronize();
+
+        cuMemUnmap(mapped, 256 * MIB);
+        cuMemRelease(physical);
+        cudaFreeHost(pinned);
+        cudaFreeArray(array);
+        cudaFreeAsync(pooled, 0);
+        cudaFree(managed);
+        cudaFree(plain);
+    }
+}
+
 // Loads, writes its id to `folder`/ready, then does a step whenever `folder`/request appears.
 void serve(const std::string &folder)
 {
@@ -274,6 +310,8 @@ int main(int argc, char **argv)
         launches(std::stoi(argument), name != "launches");
     else if (name == "everything")
         everything();
+    else if (name == "memory")
+        memory();
     else if (name == "latency")
         latency();
     else if (name == "ending")

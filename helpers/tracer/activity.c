@@ -102,6 +102,14 @@ static void write_memset(const CUpti_ActivityMemset4 *set)
         seen.flushing += set->end - set->start;
 }
 
+static void write_memory(const CUpti_ActivityMemory3 *memory)
+{
+    bool taken = memory->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_ALLOCATION;
+    if (memory->memoryKind > CUPTI_ACTIVITY_MEMORY_KIND_PINNED)
+        output_line(taken ? TRACE_TAKEN : TRACE_FREED, NUMBERS(memory->timestamp, memory->bytes),
+                    NULL);
+}
+
 static void write_device(const CUpti_ActivityDevice4 *device)
 {
     char text[256] = "GPU";
@@ -129,6 +137,9 @@ static void write_record(const CUpti_Activity *record)
         break;
     case CUPTI_ACTIVITY_KIND_MEMSET:
         write_memset((const void *)record);
+        break;
+    case CUPTI_ACTIVITY_KIND_MEMORY2:
+        write_memory((const void *)record);
         break;
     case CUPTI_ACTIVITY_KIND_DEVICE:
         write_device((const void *)record);
@@ -194,7 +205,8 @@ bool activity_start(void)
 {
     static const CUpti_ActivityKind kinds[] = {
         CUPTI_ACTIVITY_KIND_DEVICE, CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL,
-        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2, CUPTI_ACTIVITY_KIND_MEMSET};
+        CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
+        CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
     api.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &(size_t){1},
                                   &(uint8_t){true});
     bool started = cupti_check(api.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer),

@@ -36,6 +36,8 @@ static bool allocate(Buffer *buffer)
         return false;
     api.cuDeviceGetAttribute(&cache, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device);
     buffer->words = 2 * (size_t)cache / sizeof(uint32_t);
+    /* So that it is no part of the program's peak. */
+    output_line(TRACE_FREED, NUMBERS(output_time(), 2 * (size_t)cache), NULL);
     return api.cuMemAlloc(&buffer->address, 2 * (size_t)cache) == CUDA_SUCCESS;
 }
 

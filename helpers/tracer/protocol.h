@@ -45,6 +45,8 @@ typedef enum {
     TRACE_SHAPE = 'S',    /* grid x y z, block x y z, registers, shared bytes, mangled name */
     TRACE_FRAME = 'M',    /* bytes of local memory for each thread, mangled name */
     TRACE_WORK = 'W',     /* start, end, device, correlation id, shape (counted from 0) */
+    TRACE_TAKEN = 'A',    /* time, bytes of GPU memory that were allocated */
+    TRACE_FREED = 'a',    /* and released */
     TRACE_FLUSH = 'F',    /* start, end, device: the tracer's own eviction of L2 */
     TRACE_HELD = 'H',     /* start, end: it waited for other processes */
     TRACE_CALL = 'C',     /* thread, correlation id: a launch, once any range has been opened */

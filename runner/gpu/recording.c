@@ -79,6 +79,12 @@ static bool read_work(Reader *reader)
     return true;
 }
 
+static void read_allocation(Reader *reader, double sign)
+{
+    Allocation allocation = {(gint64)reader->numbers[0], sign * (double)reader->numbers[1]};
+    g_array_append_val(reader->recording->allocations, allocation);
+}
+
 static gint64 take_clock(Reader *reader)
 {
     gint64 time = reader->clock;
@@ -139,6 +145,10 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
     case TRACE_HELD:
         g_array_append_vals(reader->trace->pauses, (Interval[]){read_time(reader)}, 1);
         return true;
+    case TRACE_TAKEN:
+    case TRACE_FREED:
+        read_allocation(reader, tag == TRACE_TAKEN ? 1 : -1);
+        return true;
     case TRACE_CALL:
         g_array_append_vals(reader->recording->calls, &(Call){numbers[0], numbers[1]}, 1);
         return true;
@@ -167,7 +177,8 @@ static bool read_line(Reader *reader, GError **error)
     static const guint8 number_count[UCHAR_MAX + 1] = {
         [TRACE_DEVICE] = 1,  [TRACE_SHAPE] = 8, [TRACE_FRAME] = 1, [TRACE_WORK] = 5,
         [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,  [TRACE_POP] = 2,
-        [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1};
+        [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1, [TRACE_TAKEN] = 2,
+        [TRACE_FREED] = 2};
     char *line = reader->line, *end = strchr(line, '\n'), *at = line + 1;
     if (!end || end == line)
         return false;
@@ -235,9 +246,9 @@ static bool name_devices(const Reader *reader, GError **error)
 bool recording_read(Recording *recording, const char *path, Trace *trace, GHashTable *frames,
                     GError **error)
 {
-    *recording = (Recording){g_array_new(FALSE, FALSE, sizeof(Work)),
-                             g_array_new(FALSE, FALSE, sizeof(Call)),
-                             g_array_new(FALSE, FALSE, sizeof(Range))};
+    *recording = (Recording){
+        g_array_new(FALSE, FALSE, sizeof(Work)), g_array_new(FALSE, FALSE, sizeof(Call)),
+        g_array_new(FALSE, FALSE, sizeof(Range)), g_array_new(FALSE, FALSE, sizeof(Allocation))};
     g_autoptr(FILE) file = fopen(path, "re");
     if (!file)
         return fail_errno(error, "cannot read the GPU trace %s", path);
@@ -253,4 +264,5 @@ void recording_clear(Recording *recording)
     g_array_unref(recording->work);
     g_array_unref(recording->calls);
     g_array_unref(recording->ranges);
+    g_array_unref(recording->allocations);
 }

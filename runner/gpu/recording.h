@@ -17,9 +17,15 @@ typedef struct {
 } Range;
 
 typedef struct {
-    GArray *work;   /* of Work */
-    GArray *calls;  /* of Call, in the order they were made; none before the first range */
-    GArray *ranges; /* of Range */
+    gint64 time;
+    double bytes; /* negative for a release */
+} Allocation;
+
+typedef struct {
+    GArray *work;        /* of Work */
+    GArray *calls;       /* of Call, in the order they were made; none before the first range */
+    GArray *ranges;      /* of Range */
+    GArray *allocations; /* of Allocation, in no order */
 } Recording;
 
 void recording_clear(Recording *recording);

@@ -41,6 +41,7 @@ typedef struct {
     GArray *pauses;    /* of Interval, by start: our own evictions of L2, and waits for a turn */
     GPtrArray *shapes; /* owns those that `work` points to */
     Facts *devices;    /* UUID to model, for those that did work */
+    double memory;     /* the most bytes that one process had allocated at once */
     guint processes;   /* how many started CUDA */
     guint workers;     /* and how many of those launched anything */
 } Trace;

@@ -5,6 +5,8 @@
 #include "util/list.h"
 #include "util/text.h"
 
+#include <math.h>
+
 /* Of the ranges that an error offers in place of one that was not found. */
 #define NAMES_OFFERED 8
 
@@ -26,6 +28,23 @@ static bool outside(Interval time, Interval window)
     return window.end && (time.start < window.start || time.start > window.end);
 }
 
+static int compare_times(const void *left, const void *right)
+{
+    const Allocation *a = left, *b = right;
+    return (a->time > b->time) - (a->time < b->time);
+}
+
+static double peak_memory(GArray *allocations)
+{
+    double held = 0, peak = 0;
+    g_array_sort(allocations, compare_times);
+    FOR_EACH_VALUE (const Allocation, allocation, allocations) {
+        held += allocation->bytes;
+        peak = MAX(peak, held);
+    }
+    return peak;
+}
+
 static bool add_process(const char *path, const char *relative, const struct stat *status,
                         void *data, GError **error)
 {
@@ -42,6 +61,7 @@ static bool add_process(const char *path, const char *relative, const struct sta
     recording_leave_out_tuning(&recording);
     recording_attribute(&recording, request->ranges, gathering->trace->passes);
 
+    gathering->trace->memory = fmax(gathering->trace->memory, peak_memory(recording.allocations));
     gathering->trace->workers += recording.work->len > 0;
     FOR_EACH_VALUE (const Work, work, recording.work) {
         if (!work->left_out)

@@ -72,7 +72,7 @@ static void read_usage(Execution *execution)
     readings_add(readings, SOURCE_PROCESS, NULL, "cpu", outcome->cpu, UNIT_SECONDS)->role =
         ROLE_SHOWN;
     readings_add(readings, SOURCE_PROCESS, NULL, "memory", outcome->memory, UNIT_BYTES)->role =
-        execution->row->rivals ? ROLE_SHOWN : ROLE_WATCHED;
+        row_memory_role(execution->row);
 }
 
 /* A probe's complaint, with the command and, unless it brings its own, the end of the output. */

@@ -181,6 +181,20 @@ def test_a_process_that_never_reaches_its_range_is_an_error(project, gpu):
     assert run.code == 2 and "no GPU work was launched in an NVTX range named `step`" in run.out
 
 
+@pytest.mark.parametrize("more, code", [(15, 0), (30, 1)])
+def test_peak_gpu_memory_is_exact_and_gated_like_the_hosts(project, gpu, more, code):
+    program = f"""
+        cuda.fake_allocate(500, True, 0)
+        cuda.fake_allocate(70 + {more} * (SIDE != "base"), False, 0)
+        cuda.fake_allocate(-30, False, 0)
+        cuda.fake_allocate(30, False, 60)
+        steps()
+    """
+    run = gate(project, program, gate=["gpu_memory"], threshold="20%", at_once=1)
+    memory = run.metric("b:gpu_memory")
+    assert (run.code, memory["base"], memory["head"]) == (code, 100 << 20, (100 + more) << 20)
+
+
 def state_of(pid):
     try:
         return Path(f"/proc/{pid}/stat").read_text().rsplit(")")[-1].split()[0]
