@@ -7,6 +7,7 @@ static void row_free(void *data)
 {
     MatrixRow *row = data;
     g_free(row->name);
+    g_strfreev(row->cases);
     g_ptr_array_unref(row->values);
     g_free(row);
 }
@@ -26,6 +27,19 @@ static MatrixRow *row_new(const Benchmark *benchmark, guint index, guint count)
     return row;
 }
 
+static bool is_selected(MatrixRow *row, char *const *only)
+{
+    if (strv_empty(only) || text_matches(only, row->benchmark->name) ||
+        text_matches(only, row->name))
+        return true;
+    size_t length = strlen(row->name);
+    FOR_EACH_TEXT (glob, row->benchmark->format ? only : NULL) {
+        if (g_str_has_prefix(glob, row->name) && glob[length] == '/')
+            strv_add(&row->cases, glob + length + 1);
+    }
+    return row->cases;
+}
+
 GPtrArray *config_rows(const Config *config, char *const *only)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
@@ -35,8 +49,7 @@ GPtrArray *config_rows(const Config *config, char *const *only)
             count *= g_strv_length(axis->values);
         for (guint i = 0; i < count; i++) {
             MatrixRow *row = row_new(benchmark, i, count);
-            if (strv_empty(only) || text_matches(only, benchmark->name) ||
-                text_matches(only, row->name))
+            if (is_selected(row, only))
                 g_ptr_array_add(rows, row);
             else
                 row_free(row);

@@ -7,6 +7,7 @@ typedef struct {
     const Benchmark *benchmark;
     char *name;    /* "decode/tokens=128,batch=4" */
     Facts *values; /* of the matrix variables */
+    GStrv cases;   /* the globs that follow its name in `only`; NULL if it is wanted whole */
 } MatrixRow;
 
 /* Every row of every benchmark that one of the globs names, or all of them without globs. */

@@ -25,6 +25,7 @@ bool rehearse(Pipeline *pipeline, SideDir *dir, const char *name, const char *co
         BenchmarkRow row = {.benchmark = wanted->benchmark,
                             .name = wanted->name,
                             .values = wanted->values,
+                            .named_cases = wanted->cases,
                             .wrapper = wrapper,
                             .rehearsal = true,
                             .arms = &(Arm){.dir = dir, .command = wanted->benchmark->run},

@@ -17,7 +17,7 @@ static void detect_benches(Starter *starter, const char *root)
     g_auto(GStrv) recent = files_holding(root, "{,*/,*/*/}Cargo.toml", TAKES_FRACTIONS);
     starter->run =
         brief ? g_strdup_printf("cargo bench --bench '*' -- --noplot --sample-size 10 "
-                                "--nresamples 1001 --warm-up-time %s --measurement-time %s",
+                                "--nresamples 1001 --warm-up-time %s --measurement-time %s $cases",
                                 *recent ? "0.05" : "1", *recent ? "0.1" : "1")
               : g_strdup("cargo bench");
     starter->format = "cargo";

@@ -105,7 +105,8 @@ void detect_cmake(Starter *starter, const char *root)
                         options ? options : "", target ? " --target " : "", target ? target : "");
     if (starter->format) {
         g_free(starter->run);
-        starter->run = g_strdup_printf("./%s --benchmark_min_time=0.02 --benchmark_out=bench.json",
+        starter->run = g_strdup_printf("./%s --benchmark_filter=$cases --benchmark_min_time=0.02 "
+                                       "--benchmark_out=bench.json",
                                        starter->artifact);
         starter->results = "bench.json";
     }

@@ -9,7 +9,7 @@
 static void detect_pytest(Starter *starter, const char *root, char *const *files)
 {
     GString *run = g_string_new("python3 -m pytest -q --benchmark-only --benchmark-max-time=0.02 "
-                                "--benchmark-min-rounds=3 --benchmark-json=bench.json");
+                                "--benchmark-min-rounds=3 --benchmark-json=bench.json -k $cases");
     FOR_EACH_TEXT (file, files) {
         g_autofree char *word = path_quote(file), *text = files_read(root, file);
         g_string_append_printf(run, " %s", word);

@@ -31,7 +31,7 @@ bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache
                          .rows = pipeline->rows->len};
 
     FOR_EACH (const MatrixRow, wanted, pipeline->rows) {
-        BenchmarkRow row = {wanted->benchmark, wanted->name, wanted->values};
+        BenchmarkRow row = {wanted->benchmark, wanted->name, wanted->values, wanted->cases};
         bool made = make_arms(pipeline, &row, error);
         g_autofree Arm *arms = row.arms;
         schedule.position++;
@@ -41,7 +41,10 @@ bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache
             return false;
         }
     }
-    FOR_EACH (Comparison, comparison, pipeline->result->comparisons)
+    bool whole = true;
+    FOR_EACH (const MatrixRow, row, pipeline->rows)
+        whole = whole && !row->cases;
+    FOR_EACH (Comparison, comparison, whole ? pipeline->result->comparisons : NULL)
         idle_gates_report(config, comparison);
     return true;
 }

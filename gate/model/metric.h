@@ -60,6 +60,7 @@ typedef struct {
 
     /* For judging, and not stored. */
     Standing standing;
+    bool closed;               /* it needs no more pairs, and in a trial it gets none */
     bool backstop;             /* finer metrics cover most of it, so only a large change counts */
     double passes[SIDE_COUNT]; /* through a range, in the latest process */
 } Metric;

@@ -18,7 +18,7 @@ bool pairs_gather(Pairs *pairs, const Metric *metric, guint taken)
     double *base = pairs->values[SIDE_BASE], *head = pairs->values[SIDE_HEAD];
     size_t count = 0;
     pairs->ratios = true;
-    for (guint pair = 0; pair < taken; pair++) {
+    for (guint pair = 0; pair < MIN(taken, metric->samples.first->len); pair++) {
         base[count] = *metric_sample(metric, SIDE_BASE, pair);
         head[count] = *metric_sample(metric, SIDE_HEAD, pair);
         if (isnan(base[count]) || isnan(head[count]))

@@ -76,7 +76,7 @@ static bool needs_more(const Stopping *stopping, const Metric *metric, Outlook o
 {
     guint pairs = stopping->look->pairs;
     Room room = stopping->rule->room;
-    if (!metric->gated || stopping->look->last)
+    if (!metric->gated || metric->closed || stopping->look->last)
         return false;
     if (stopping->rule->precision > 0 && pairs < room.budget && metric->standing == STANDING_FULL &&
         !metric->backstop && half_width(metric) > stopping->rule->precision)
@@ -137,6 +137,17 @@ static void share_out(Look *look, const GPtrArray *metrics)
     look->each = (look->alpha - look->unanimity.chance) / MAX(gated, 1);
 }
 
+static void close_decided(Stopping stopping, GPtrArray *metrics, const Outlook *outlooks)
+{
+    StoppingRule timeless = *stopping.rule;
+    timeless.room = ENDLESS_ROOM;
+    stopping.rule = &timeless;
+    for (guint i = 0; i < metrics->len; i++) {
+        Metric *metric = metrics->pdata[i];
+        metric->closed = !needs_more(&stopping, metric, outlooks[i]);
+    }
+}
+
 bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
 {
     Look *look = &looks->taken[looks->count - 1];
@@ -148,9 +159,9 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
         Metric *metric = metrics->pdata[i];
         outlooks[i] = judge(metric, looks);
         stopping.failed = stopping.failed || metric_fails(metric);
-        /* Nothing overrules a harness's metric, so the thousands after it need not be judged yet.
-         */
-        if (metric->source == SOURCE_HARNESS && needs_more(&stopping, metric, outlooks[i]))
+        /* Nothing overrules a harness's metric, so thousands after it need not be judged yet. */
+        if (metric->source == SOURCE_HARNESS && !rule->closes &&
+            needs_more(&stopping, metric, outlooks[i]))
             return false;
     }
     set_phase_shares(metrics);
@@ -158,6 +169,8 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
 
     if (is_too_soon(&stopping))
         return false;
+    if (rule->closes)
+        close_decided(stopping, metrics, outlooks);
     for (guint i = 0; i < metrics->len; i++) {
         if (needs_more(&stopping, metrics->pdata[i], outlooks[i]))
             return false;

@@ -9,6 +9,7 @@ typedef struct {
     Room room;
     guint least_pairs; /* go on for at least this many, time allowing */
     double precision;  /* and until each gated change is known this well; 0 for any */
+    bool closes; /* set `closed` on each metric that needs no more pairs, however long the time */
 } StoppingRule;
 
 /* Judges a trial's metrics at its latest look, whose chance of a false alarm it shares out among

@@ -17,6 +17,7 @@ struct Trial {
     GateRules rules;     /* the plan's, whose globs also name what an alias took from them */
     GPtrArray *recorded; /* of Metric: samples as they came, never judged */
     GHashTable *by_id;
+    GHashTable *cases; /* by id: the name of a harness's case, as the harness knows it */
     KernelLog *kernels;
     GArray *first;     /* Side, for each pair */
     GPtrArray *judged; /* set when the trial is finished */
@@ -35,6 +36,7 @@ Trial *trial_new(const TrialPlan *plan)
     trial->kernels = kernel_log_new();
     trial->recorded = record_list_new();
     trial->by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    trial->cases = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     trial->first = g_array_new(FALSE, FALSE, sizeof(Side));
     return trial;
 }
@@ -45,6 +47,7 @@ void trial_free(Trial *trial)
     g_strfreev(trial->rules.higher);
     g_strfreev(trial->rules.lower);
     g_hash_table_unref(trial->by_id);
+    g_hash_table_unref(trial->cases);
     kernel_log_free(trial->kernels);
     g_ptr_array_unref(trial->recorded);
     g_array_unref(trial->first);
@@ -81,6 +84,8 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
     for (guint pair = 0; pair < trial->first->len; pair++)
         metric_add_pair(metric, NAN, NAN, g_array_index(trial->first, Side, pair));
     g_hash_table_insert(trial->by_id, metric->id, metric);
+    if (reading->source == SOURCE_HARNESS)
+        g_hash_table_insert(trial->cases, metric->id, g_strdup(reading->case_name));
     return metric;
 }
 
@@ -103,6 +108,8 @@ static bool check_alike(const Metric *metric, const Reading *reading, GError **e
 static bool record_reading(Trial *trial, const Reading *reading, Side side, GError **error)
 {
     Metric *metric = metric_for(trial, reading);
+    if (metric->closed)
+        return true;
     double *value = metric_sample(metric, side, trial->first->len - 1);
     if (!isfinite(reading->value))
         return fail(error, "%s is not a finite number on %s", metric->id, side_names[side]);
@@ -150,8 +157,10 @@ static bool record_side(Trial *trial, const Readings *readings, Side side, GErro
 bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side first, GError **error)
 {
     g_array_append_val(trial->first, first);
-    FOR_EACH (Metric, metric, trial->recorded)
-        metric_add_pair(metric, NAN, NAN, first);
+    FOR_EACH (Metric, metric, trial->recorded) {
+        if (!metric->closed)
+            metric_add_pair(metric, NAN, NAN, first);
+    }
     kernel_log_add_pair(trial->kernels, first);
     return record_side(trial, base, SIDE_BASE, error) && record_side(trial, head, SIDE_HEAD, error);
 }
@@ -203,6 +212,45 @@ static bool check_direction(const Metric *metric, GError **error)
                 metric->id, metric->unit);
 }
 
+/* NULL if something is open that belongs to no case, and so needs them all. */
+static GHashTable *open_among(const Trial *trial, const GPtrArray *metrics)
+{
+    g_autoptr(GHashTable) open = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Metric, metric, metrics) {
+        char *name = g_hash_table_lookup(trial->cases, metric->id);
+        if (!metric->closed && !name)
+            return NULL;
+        if (!metric->closed)
+            g_hash_table_add(open, name);
+    }
+    return g_steal_pointer(&open);
+}
+
+/* The measures of a case come from one run of it, so they close together. Those of the process as
+ * a whole close with the first case that does. */
+static void close_cases(Trial *trial, const GPtrArray *judged)
+{
+    g_autoptr(GHashTable) open = open_among(trial, judged);
+    bool any = false;
+    FOR_EACH (Metric, metric, open ? trial->recorded : NULL) {
+        const char *name = g_hash_table_lookup(trial->cases, metric->id);
+        metric->closed = metric->closed || (name && !g_hash_table_contains(open, name));
+        any = any || metric->closed;
+    }
+    FOR_EACH (Metric, metric, any ? trial->recorded : NULL)
+        metric->closed = metric->closed || !g_hash_table_lookup(trial->cases, metric->id);
+}
+
+GStrv trial_open_cases(const Trial *trial)
+{
+    bool any_closed = false;
+    FOR_EACH (const Metric, metric, trial->recorded)
+        any_closed = any_closed || metric->closed;
+    g_autoptr(GHashTable) open = any_closed ? open_among(trial, trial->recorded) : NULL;
+    g_autofree char **names = open ? (char **)g_hash_table_get_keys_as_array(open, NULL) : NULL;
+    return g_strdupv(names);
+}
+
 bool trial_look(Trial *trial, Room room, GError **error)
 {
     const Look *look = looks_take(&trial->looks, trial->first->len, room);
@@ -214,9 +262,12 @@ bool trial_look(Trial *trial, Room room, GError **error)
         if (!check_direction(metric, error) || !check_steady(metric, error))
             return false;
     }
-    StoppingRule rule = {&trial->rules, room, trial->plan.least_pairs, trial->plan.precision};
+    StoppingRule rule = {&trial->rules, room, trial->plan.least_pairs, trial->plan.precision,
+                         trial->plan.closes_cases};
     if (look && stopping_decide(&rule, &trial->looks, metrics))
         trial->judged = g_steal_pointer(&metrics);
+    else if (look && rule.closes)
+        close_cases(trial, metrics);
     return true;
 }
 

@@ -14,7 +14,8 @@ typedef struct {
     double alpha;         /* this row's share of FALSE_ALARM_BUDGET */
     guint least_pairs;    /* these two as in a StoppingRule */
     double precision;
-    bool rivals; /* the arms are different programs, with phases of their own */
+    bool rivals;       /* the arms are different programs, with phases of their own */
+    bool closes_cases; /* a case that is decided gets no more pairs */
 } TrialPlan;
 
 typedef struct Trial Trial;
@@ -31,6 +32,9 @@ bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side fi
 /* After one pair or several: takes the look that is due, if any, which may finish the trial. */
 bool trial_look(Trial *trial, Room room, GError **error);
 bool trial_finished(const Trial *trial);
+
+/* The names of the cases that still get pairs, or NULL while all of them do. */
+GStrv trial_open_cases(const Trial *trial);
 
 /* How many pairs it has, and how many more it takes before the next look. */
 guint trial_pairs(const Trial *trial);

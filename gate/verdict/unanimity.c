@@ -45,7 +45,7 @@ Unanimity unanimity_among(const GPtrArray *metrics, guint taken, double alpha)
         Pairs pairs;
         if (!metric->gated || !pairs_gather(&pairs, metric, taken))
             continue;
-        Showing showing = showing_of(&pairs, taken);
+        Showing showing = showing_of(&pairs, MIN(taken, metric->samples.first->len));
         bool excused = showing.sign && winners == 2;
         test.worse = fmax(test.worse, showing.sign > 0 || excused ? showing.second : showing.best);
         test.better = fmax(test.better, showing.sign ? showing.second : showing.best);

@@ -6,6 +6,7 @@
 #include "runner/measure/batch_size.h"
 #include "runner/measure/pair_taker.h"
 #include "runner/measure/tuner_cache.h"
+#include "runner/probes/cases.h"
 #include "runner/process/cancel.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -44,11 +45,13 @@ static Interleaver interleaver_of(const BenchmarkRow *row, const Schedule *sched
     const Benchmark *benchmark = row->benchmark;
     guint32 seeds[] = {schedule->seed, g_str_hash(row->name)};
     guint rows_left = schedule->rows - schedule->position + 1;
+    bool narrows = cases_can_narrow(row);
     PairTaker taker = {.row = row,
                        .page_cache = schedule->page_cache,
                        .plan = {benchmark->name, row->name, &benchmark->rules, schedule->aliases,
                                 schedule->alpha, schedule->least_pairs, schedule->precision,
-                                row->rivals},
+                                row->rivals, narrows},
+                       .narrows = narrows,
                        .title = title,
                        .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds)),
                        .pace = pace_begin(benchmark->budget, cancel_seconds_left() / rows_left),
@@ -218,7 +221,7 @@ static void add_first_run(const Interleaver *interleaver, guint arm)
     g_autofree char *given = g_strconcat(row->name, ":first_run", NULL);
     g_autofree char *id = aliases_rename(interleaver->schedule->aliases, given);
     double seconds[] = {interleaver->first_runs[0], interleaver->first_runs[arm]};
-    if (seconds[SIDE_BASE] && seconds[SIDE_HEAD])
+    if (seconds[SIDE_BASE] && seconds[SIDE_HEAD] && !row->named_cases)
         comparison_add_timing(row->arms[arm].comparison, row->benchmark->name, id, SOURCE_PROCESS,
                               seconds);
 }

@@ -27,6 +27,8 @@ void pace_warmed(Pace *pace)
 
 void pace_add(Pace *pace, guint pairs, double seconds)
 {
+    if (pace->outdated)
+        *pace = (Pace){pace->began, pace->warmed, pace->budget, pace->limit};
     pace->batches++;
     pace->pairs += pairs;
     pace->seconds += seconds;

@@ -19,8 +19,21 @@
 /* After a failure, the next batch is this many times smaller. */
 #define RETREAT 3
 
+/* NULL stands for all. */
+static void set_open_cases(PairTaker *taker, char *const *cases)
+{
+    for (guint arm = 0; arm < taker->row->arm_count; arm++) {
+        GStrv *open = &taker->row->arms[arm].open_cases;
+        taker->pace.outdated |=
+            (*open ? g_strv_length(*open) : 0) != (cases ? g_strv_length((GStrv)cases) : 0);
+        g_strfreev(*open);
+        *open = g_strdupv((GStrv)cases);
+    }
+}
+
 void drop_trials(PairTaker *taker)
 {
+    set_open_cases(taker, NULL);
     for (guint arm = 1; arm < taker->row->arm_count; arm++)
         g_clear_pointer(&taker->trials[arm], trial_free);
     taker->pairs = 0;
@@ -125,6 +138,8 @@ static bool enter_pairs(PairTaker *taker, const GPtrArray *executions, guint pai
         if (!trial_look(taker->trials[arm], room, error))
             return false;
     }
+    g_auto(GStrv) open = taker->narrows ? trial_open_cases(taker->trials[SIDE_HEAD]) : NULL;
+    set_open_cases(taker, open);
     return true;
 }
 
@@ -160,6 +175,14 @@ static void retreat(PairTaker *taker, guint pairs, const GError *failure)
         start_trials(taker);
 }
 
+static void widen(PairTaker *taker, const GError *failure)
+{
+    taker->narrows = false;
+    set_open_cases(taker, NULL);
+    row_report(taker->row, 0, SEVERITY_WARNING,
+               "every process ran all cases, since `$cases` did not work %s", failure->message);
+}
+
 static bool take_batch(PairTaker *taker, guint most, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
@@ -174,11 +197,15 @@ static bool take_batch(PairTaker *taker, guint most, GError **error)
         pace_add(&taker->pace, pairs, g_timer_elapsed(timer, NULL));
         return should_retake(taker, executions) || enter_pairs(taker, executions, pairs, error);
     }
-    if (!taker->batch || !error_is(failure, ERROR_FAILED)) {
+    bool narrowed = taker->row->arms[0].open_cases;
+    if (!(narrowed || taker->batch) || !error_is(failure, ERROR_FAILED)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;
     }
-    retreat(taker, pairs, failure);
+    if (narrowed)
+        widen(taker, failure);
+    else
+        retreat(taker, pairs, failure);
     return true;
 }
 

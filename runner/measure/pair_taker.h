@@ -17,6 +17,7 @@ typedef struct {
     WarmUp warm_up;
     guint batch; /* as from batch_size; it shrinks if the processes turn out to collide */
     guint retaken;
+    bool narrows; /* the command can leave out the cases that are closed */
 
     Trial **trials; /* by arm; none for arm 0 */
     guint pairs;    /* in the longest of them */

@@ -32,6 +32,7 @@ Execution *execution_new(const BenchmarkRow *row, guint arm, bool warm_up, guint
                            .dir = dir,
                            .warm_up = warm_up,
                            .scratch = scratch,
+                           .command = g_strdup(row->arms[arm].command),
                            .env = side_dir_environment(dir),
                            .alive = 1,
                            .held = g_array_new(FALSE, FALSE, sizeof(Interval)),
@@ -44,6 +45,7 @@ Execution *execution_new(const BenchmarkRow *row, guint arm, bool warm_up, guint
 void execution_free(Execution *execution)
 {
     g_free(execution->scratch);
+    g_free(execution->command);
     g_strfreev(execution->env);
     g_array_unref(execution->held);
     outcome_clear(&execution->outcome);
@@ -66,7 +68,7 @@ static bool streams_are_read(const Benchmark *benchmark)
 Process execution_process(const Execution *execution)
 {
     const Benchmark *benchmark = execution->row->benchmark;
-    return (Process){.command = execution->row->arms[execution->arm].command,
+    return (Process){.command = execution->command,
                      .directory = execution->dir->tree,
                      .env = execution->env,
                      .timeout = benchmark->timeout,

@@ -23,6 +23,7 @@ typedef struct {
     BenchmarkRun *record;   /* in that comparison */
     bool doubtful; /* its side's config lacks the benchmark: if its warm-up fails, it is absent */
     bool absent;   /* the benchmark does not exist on this side, and is never run there */
+    GStrv open_cases; /* once some cases are decided, the names of the others */
 } Arm;
 
 /* One row of one benchmark, being measured. */
@@ -30,6 +31,7 @@ typedef struct {
     const Benchmark *benchmark;
     const char *name;           /* with the matrix row */
     const Facts *values;        /* of the matrix */
+    char *const *named_cases;   /* globs from --only, or NULL for all */
     const char *const *wrapper; /* arguments to put before each command; may be NULL */
     bool rivals;                /* the arms are different programs, not two versions of one */
     bool rehearsal;             /* one arm runs once, untimed, and nothing is reported */
@@ -51,6 +53,7 @@ typedef struct {
     SideDir *dir;
     bool warm_up;  /* untimed; every arm has at least one before its first timed run */
     char *scratch; /* an empty folder, whose path does not tell the arm */
+    char *command; /* its arm's, unless `start` changes it */
     GStrv env;     /* `start` may change it, through execution_setenv */
     guint alive;   /* how many executions were started together, this one included */
     GArray *held;  /* of Interval: when it was stopped, to let those run */
@@ -97,6 +100,7 @@ void execution_setenv(Execution *execution, const char *name, const char *value)
 void row_report(const BenchmarkRow *row, guint arm, Severity severity, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+extern const Probe probe_cases;
 extern const Probe probe_file_times;
 extern const Probe probe_format;
 extern const Probe probe_phases;

@@ -81,6 +81,7 @@ typedef struct {
     double struck;   /* the share of head's runs that the effect hits; 0 for all */
     bool scarce;     /* the budget is spent from the start */
     bool only_first; /* metric has the effect */
+    bool closes;     /* each metric is a case, which is left out once it is decided */
 } Scenario;
 
 typedef struct {
@@ -112,7 +113,8 @@ static void run_process(Simulation *simulation, Side side, const guint *starts, 
 static GPtrArray *run_gate(Simulation *simulation, double *runs)
 {
     GateRules rules = {.threshold = DEFAULT_THRESHOLD};
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET});
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET,
+                                                    .closes_cases = simulation->scenario.closes});
     g_autofree guint *starts = g_new(guint, simulation->scenario.metrics);
     for (guint metric = 0; metric < simulation->scenario.metrics; metric++)
         starts[metric] = g_rand_int_range(simulation->random, 0, G_MAXINT32);
@@ -144,7 +146,7 @@ static Simulation simulation_of(Scenario scenario)
     for (guint metric = 0; metric < scenario.metrics; metric++) {
         g_autofree char *name = g_strdup_printf("m%u", metric);
         FOR_EACH_SIDE (side)
-            readings_add(simulation.readings[side], SOURCE_HARNESS, NULL, name, 0, UNIT_SECONDS);
+            readings_add(simulation.readings[side], SOURCE_HARNESS, name, "time", 0, UNIT_SECONDS);
     }
     return simulation;
 }
@@ -258,6 +260,15 @@ static void few_pairs_find_one_slower_metric_among_two_hundred(void)
     g_assert_cmpfloat(rates.median_runs, ==, 16);
 }
 
+static void closing_cases_keeps_the_promises(void)
+{
+    g_assert_cmpfloat(simulate((Scenario){&every, 400, 7, .closes = true}).failed, <=, 0.01);
+    Scenario few = {&every, 1000, 21, .scarce = true, .closes = true};
+    g_assert_cmpfloat(simulate(few).failed, <=, 0.01);
+    Scenario slower = {&quiet, 100, 200, 0.2, .scarce = true, .only_first = true, .closes = true};
+    g_assert_cmpfloat(simulate(slower).failed, >=, 0.9);
+}
+
 /* The reported change leans by -0.35% on this noise. */
 static void stopping_early_adds_no_drift_to_the_history(void)
 {
@@ -278,6 +289,7 @@ int main(int argc, char **argv)
     ADD_TEST(one_run_in_ten_that_takes_ten_times_as_long_fails_once_it_is_seen);
     ADD_TEST(few_pairs_keep_the_promises);
     ADD_TEST(few_pairs_find_one_slower_metric_among_two_hundred);
+    ADD_TEST(closing_cases_keeps_the_promises);
     ADD_TEST(stopping_early_adds_no_drift_to_the_history);
     return g_test_run();
 }

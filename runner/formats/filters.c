@@ -1,0 +1,130 @@
+#include "runner/formats/filters.h"
+
+#include "util/list.h"
+
+#define LONGEST_FILTER 16384
+#define WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
+/* The part of a filter that takes one case or, unless `whole`, all whose names begin so. NULL if
+ * there is none. It may change `name`. */
+typedef char *Term(char *name, bool whole);
+
+struct CaseFilter {
+    const char *format;
+    Term *term;
+    const char *joint, *all;
+    bool words;
+};
+
+/* Dialects differ in how they escape, but in each a dot matches any character. */
+static char *regex_term(char *name, bool whole)
+{
+    g_strdelimit(name, "\\^$|+()[]{}", '.');
+    return g_strconcat("^", name, whole ? "$" : "", NULL);
+}
+
+/* "example.com/pkg/BenchmarkSort/small-8". Each level has a pattern of its own, which is matched
+ * before Go adds the count of CPUs to the name. */
+static char *go_term(char *name, bool whole)
+{
+    char *packaged = strstr(name, "/Benchmark");
+    if (!g_str_has_prefix(name, "Benchmark") && !packaged)
+        return NULL;
+    name = g_str_has_prefix(name, "Benchmark") ? name : packaged + 1;
+    char *dash = strrchr(name, '-');
+    bool counted = dash && dash[1] && !dash[1 + strspn(dash + 1, G_CSET_DIGITS)];
+    if (counted)
+        *dash = '\0';
+    g_strdelimit(name, "\\^$|+()[]{}", '.');
+    GString *term = g_string_new(name);
+    g_string_replace(term, "/", "$/^", 0);
+    g_string_prepend_c(term, '^');
+    if (whole)
+        g_string_append(term, counted ? "(-[0-9]+)?$" : "$");
+    return g_string_free(term, FALSE);
+}
+
+/* "tests/test_sort.py::TestQuick::test_sort[100]". `-k` looks for a word in any part of that. */
+static char *pytest_term(char *name, bool whole G_GNUC_UNUSED)
+{
+    char *test = strstr(name, "::");
+    for (char *next; test && (next = strstr(test + 2, "::")) && next < strchrnul(name, '[');)
+        test = next;
+    size_t length = test ? strspn(test + 2, WORD "+-.[]") : 0;
+    return length > strlen("not") ? g_strndup(test + 2, length) : NULL;
+}
+
+/* "test case/section/benchmark". Only test cases can be chosen, and their names may hold a slash.
+ */
+static char *catch2_term(char *name, bool whole)
+{
+    whole = whole || strchr(name, '/');
+    g_autoptr(GString) test = g_string_new(NULL);
+    for (; *name && *name != '/'; name++)
+        g_string_append_printf(test, "%s%c", strchr("\\,[]~\"", *name) ? "\\" : "", *name);
+    return whole ? g_strconcat(test->str, ",", test->str, "/*", NULL)
+                 : g_strconcat(test->str, "*", NULL);
+}
+
+static bool is_plain_word(const char *text)
+{
+    return *text && !text[strspn(text, WORD "+-.=<>{}")];
+}
+
+/* "copy/Elements=1024/T=F32/NVIDIA H100". An axis that is left out keeps all of its values. */
+static char *nvbench_term(char *name, bool whole)
+{
+    g_auto(GStrv) parts = g_strsplit(name, "/", -1);
+    if (!*parts || !is_plain_word(*parts) || (!whole && !parts[1]))
+        return NULL;
+    GString *term = g_string_new("-b ");
+    g_string_append(term, *parts);
+    for (char **axis = parts + 1; *axis; axis++) {
+        if (strchr(*axis, '=') && is_plain_word(*axis) && (whole || axis[1]))
+            g_string_append_printf(term, " -a %s", *axis);
+    }
+    return g_string_free(term, FALSE);
+}
+
+static const CaseFilter filters[] = {
+    {"google-benchmark", regex_term, "|", "."},
+    {"go", go_term, "|", "."},
+    {"cargo", regex_term, "|", ""},
+    {"pytest-benchmark", pytest_term, " or ", ".py"},
+    {"catch2", catch2_term, ",", "*"},
+    {"nvbench", nvbench_term, " ", "", .words = true},
+};
+
+const CaseFilter *case_filter_find(const char *format, GError **error)
+{
+    g_auto(GStrv) known = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
+        if (g_strcmp0(format, filters[i].format) == 0)
+            return &filters[i];
+        strv_add(&known, filters[i].format);
+    }
+    g_autofree char *names = g_strjoinv(", ", known);
+    fail(error, "`$cases` needs a `format` whose harness has a filter: %s", names);
+    return NULL;
+}
+
+char *case_filter_text(const CaseFilter *filter, char *const *cases)
+{
+    g_auto(GStrv) terms = NULL;
+    size_t length = 0;
+    FOR_EACH_TEXT (wanted, cases) {
+        g_autofree char *name = g_strndup(wanted, strcspn(wanted, "*?"));
+        g_autofree char *term = filter->term(name, g_str_equal(name, wanted));
+        if (term && strv_has(terms, term))
+            continue;
+        if (!term || (length += strlen(term)) > LONGEST_FILTER)
+            return g_strdup(filter->all);
+        strv_add(&terms, term);
+    }
+    return terms ? g_strjoinv(filter->joint, terms) : g_strdup(filter->all);
+}
+
+bool case_filter_is_words(const CaseFilter *filter)
+{
+    return filter->words;
+}

@@ -1,0 +1,119 @@
+#include "runner/probes/cases.h"
+
+#include "runner/formats/filters.h"
+#include "runner/process/environment.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#define USE "\\$cases\\b|\\$\\{cases\\}"
+#define ASSIGNMENT "(^|[\\s;&(])cases=|\\b(for|read)\\s+(-r\\s+)?cases\\b"
+
+/* A variable of that name which the user sets is the user's own. */
+static bool uses_cases(const BenchmarkRow *row, guint arm)
+{
+    const char *command = row->arms[arm].command;
+    if (!g_regex_match_simple(USE, command, 0, 0) ||
+        g_regex_match_simple(ASSIGNMENT, command, 0, 0))
+        return false;
+    g_auto(GStrv) env = side_dir_environment(row->arms[arm].dir);
+    g_autoptr(Facts) variables = row_variables(row, arm);
+    return !g_environ_getenv(env, "cases") && !facts_get(variables, "cases");
+}
+
+/* Whatever is read from a process as a whole needs every process to do the same work. */
+bool cases_can_narrow(const BenchmarkRow *row)
+{
+    const Benchmark *benchmark = row->benchmark;
+    return uses_cases(row, 0) && !row->rivals && !benchmark->gpu && !benchmark->phases->len &&
+           strv_empty(benchmark->output) && strv_empty(benchmark->require);
+}
+
+/* A glob takes the cases below the one that it names, and may end in a measure. */
+static GStrv beginnings_of(char *const *globs)
+{
+    GStrv beginnings = NULL;
+    FOR_EACH_TEXT (glob, globs) {
+        const char *colon = strrchr(glob, ':');
+        size_t length =
+            colon && colon > glob && colon[-1] != ':' ? (size_t)(colon - glob) : strlen(glob);
+        g_autofree char *beginning = g_strdup_printf("%.*s*", (int)length, glob);
+        strv_add(&beginnings, beginning);
+    }
+    return beginnings;
+}
+
+static bool set_filter(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
+{
+    const BenchmarkRow *row = execution->row;
+    if (!uses_cases(row, execution->arm))
+        return true;
+    const CaseFilter *filter = case_filter_find(row->benchmark->format, error);
+    if (!filter)
+        return false;
+    g_auto(GStrv) named = beginnings_of(row->named_cases);
+    char *const *open = row->arms[execution->arm].open_cases;
+    g_autofree char *text = case_filter_text(filter, open ? open : named);
+    execution->env = g_environ_setenv(execution->env, "cases", text, TRUE);
+    if (case_filter_is_words(filter))
+        return true;
+
+    /* This form is one word, whether or not the user has put quotes around it. */
+    g_autoptr(GRegex) use = g_regex_new(USE, 0, 0, NULL);
+    g_autofree char *written = execution->command;
+    execution->command =
+        g_regex_replace_literal(use, written, -1, 0, "${cases+\"$cases\"}", 0, error);
+    return execution->command;
+}
+
+static bool is_named(const Reading *reading, char *const *globs)
+{
+    if (!reading->case_name)
+        return false;
+    g_autofree char *id = reading_id(reading, NULL);
+    for (char *end = id + strlen(id); end > id; end--) {
+        if (*end && !strchr(":/-[", *end))
+            continue;
+        *end = '\0';
+        if (text_matches(globs, id))
+            return true;
+    }
+    return false;
+}
+
+static bool keep_named(Execution *execution, GError **error)
+{
+    char *const *globs = execution->row->named_cases;
+    Readings *readings = execution->readings;
+    g_auto(GStrv) others = NULL;
+    for (guint i = readings->len; i-- > 0;) {
+        const Reading *reading = readings->pdata[i];
+        if (is_named(reading, globs))
+            continue;
+        if (reading->case_name && readings->len <= 20)
+            strv_add_once(&others, reading->case_name);
+        g_ptr_array_remove_index(readings, i);
+    }
+    g_autofree char *wanted = strv_summary(globs, 5), *found = strv_summary(others, 5);
+    return readings->len > 0 ||
+           fail(error, "--only names none of its cases with %s; it has %s", wanted, found);
+}
+
+static bool check_open(const Execution *execution, GError **error)
+{
+    g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Reading, reading, execution->readings)
+        g_hash_table_add(found, reading->case_name ? reading->case_name : "");
+    FOR_EACH_TEXT (name, execution->row->arms[execution->arm].open_cases) {
+        if (!g_hash_table_contains(found, name))
+            return fail(error, "it left out %s", name);
+    }
+    return true;
+}
+
+static bool check_cases(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
+{
+    return (!execution->row->named_cases || keep_named(execution, error)) &&
+           check_open(execution, error);
+}
+
+const Probe probe_cases = {.rehearses = true, .start = set_filter, .read = check_cases};
