@@ -42,6 +42,11 @@ static Stage *const looking_back[] = {
     stage_same_env, stage_prepare, stage_measure, stage_jit,
     NULL};
 
+static Stage *const checking[] = {
+    stage_work_tree, stage_configure_head, stage_note_secrets, stage_select,
+    stage_lock, stage_build_head, stage_find_artifacts, stage_test, stage_try_rows,
+    NULL};
+
 static Stage *const comparing[] = {
     stage_select_variants, stage_note_secrets, stage_lock, stage_measure_variants,
     NULL};
@@ -52,6 +57,7 @@ const Mode mode_measure = {KIND_RUN, measuring};
 const Mode mode_calibrate = {KIND_CALIBRATE, calibrating};
 const Mode mode_bisect = {KIND_BISECT, looking_back};
 const Mode mode_backfill = {KIND_RUN, looking_back};
+const Mode mode_check = {KIND_RUN, checking};
 const Mode mode_compare = {KIND_COMPARE, comparing};
 
 static bool run_stages(Pipeline *pipeline, Stage *const *stages, GError **error)

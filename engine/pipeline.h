@@ -10,6 +10,7 @@ extern const Mode mode_measure;   /* reports its changes, and judges none */
 extern const Mode mode_calibrate; /* measures head against a second build of itself */
 extern const Mode mode_bisect;    /* these two measure old commits, and check nothing */
 extern const Mode mode_backfill;
+extern const Mode mode_check;   /* tries the config on the work tree, and compares nothing */
 extern const Mode mode_compare; /* measures a config's variants, in the current folder */
 
 /* Never fails: what went wrong is in the result, which is concluded but not yet stored. */

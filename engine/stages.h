@@ -30,6 +30,7 @@ typedef struct {
     struct Inputs *inputs; /* linked into every side dir */
     Workspace *workspace;
     SideDir *dirs[SIDE_COUNT];
+    double build_seconds[SIDE_COUNT];
     struct Authors *authors; /* of what their commands write elsewhere */
 } Pipeline;
 
@@ -40,6 +41,7 @@ Stage stage_head;         /* the repository, head, and the origin */
 Stage stage_base;         /* base, and the rule that chose it */
 Stage stage_base_is_head; /* in its place */
 Stage stage_changes;      /* each side's files, and `changed` */
+Stage stage_work_tree;    /* in place of the last three, where only head is wanted */
 
 /* configure.c: each sets `config` and `recipes`. */
 Stage stage_configure;           /* from both sides */
@@ -56,11 +58,15 @@ Stage stage_skip_ignored;  /* skips a change that cannot matter */
 Stage stage_check_harness; /* warns of `harness:` files that changed or do not exist */
 Stage stage_find_edits;    /* the benchmarks' own files that the change edits */
 Stage stage_lock;          /* the machine's lock, and the workspace */
-Stage stage_build;         /* `dirs`, checked out and built */
+
+/* build.c */
+Stage stage_build; /* `dirs`, checked out and built */
+Stage stage_build_head;
 
 /* artifacts.c */
 Stage stage_artifacts; /* what differs */
 Stage stage_check_reproducible;
+Stage stage_find_artifacts; /* that head has them */
 
 /* stale.c */
 Stage stage_prove_fresh; /* that head's build is made from head's sources */
@@ -71,8 +77,9 @@ Stage stage_same_env; /* from here on, both sides have the same `env` */
 Stage stage_prepare;  /* `prepare:` on each side */
 Stage stage_measure;  /* every row */
 Stage stage_measure_variants;
-Stage stage_jit;     /* what was compiled at run time, and --expect-change */
-Stage stage_profile; /* where a regression's time went */
+Stage stage_try_rows; /* in its place: one process of each, and a forecast */
+Stage stage_jit;      /* what was compiled at run time, and --expect-change */
+Stage stage_profile;  /* where a regression's time went */
 
 /* acceptance.c */
 Stage stage_waivers;    /* refuses a malformed acceptance early, and applies those of a harness */

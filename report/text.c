@@ -1,5 +1,6 @@
 #include "report/text.h"
 
+#include "report/figures.h"
 #include "report/table.h"
 #include "report/view.h"
 #include "util/list.h"
@@ -132,6 +133,32 @@ char *report_text(const Result *result, bool colour)
     }
     if (result->note)
         line_append(page.out, TINT_NONE, "Note: %s", result->note);
+    return g_string_free(page.out, FALSE);
+}
+
+char *report_check(const Result *result, bool colour)
+{
+    Page page = {g_string_new(NULL), colour};
+    const Comparison *comparison = result->comparisons->pdata[0];
+    g_autoptr(Table) table = table_new("lrll", colour);
+    table_add(table, TINT_BOLD, (const char *[]){"metric", "value", "better", "gated"});
+    guint gated = 0, count = comparison->metrics->len;
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        g_autofree char *value = figure_quantity(metric->value[SIDE_HEAD], metric->unit);
+        g_autofree char *threshold = figure_share(metric->threshold);
+        g_autofree char *yes = g_strconcat("yes, at ", threshold, NULL);
+        table_add(table, metric->gated ? TINT_NONE : TINT_DIM,
+                  (const char *[]){metric->id, value, better_names[metric->better],
+                                   metric->gated ? yes : "no"});
+        gated += metric->gated;
+    }
+    if (count) {
+        table_render(table, page.out);
+        g_string_append_printf(page.out, "\n%u metric%s, of which %u would be gated\n", count,
+                               plural(count), gated);
+    }
+    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
+        add_findings(&page, comparison, severity);
     return g_string_free(page.out, FALSE);
 }
 

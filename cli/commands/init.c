@@ -51,8 +51,7 @@ static int run(GStrv *arguments, GError **error)
     if (!write_unless_there(root, CONFIG_FILE, config, force, report, error) ||
         !write_unless_there(root, WORKFLOW_FILE, workflow, force, report, error))
         return EXIT_ERROR;
-    g_string_append_printf(report,
-                           "Next: %s in " CONFIG_FILE ", then try `noisegate run --dirty`\n",
+    g_string_append_printf(report, "Next: %s in " CONFIG_FILE ", then run `noisegate check`\n",
                            !starter.run       ? "no benchmark was found, so put yours at `run:`"
                            : starter.doubtful ? "`run:` is only a guess, so check it"
                                               : "check the commands");

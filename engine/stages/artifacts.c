@@ -93,3 +93,10 @@ bool stage_check_reproducible(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
                       summary);
     return true;
 }
+
+bool stage_find_artifacts(Pipeline *pipeline, GError **error)
+{
+    g_autoptr(Inventory) head =
+        take_inventory(pipeline, pipeline->dirs[SIDE_HEAD], SIDE_HEAD, NULL, error);
+    return head;
+}

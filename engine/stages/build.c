@@ -23,15 +23,15 @@ static bool make_side(Pipeline *pipeline, Side side, double *seconds, GError **e
         !side_dir_run(dir, activity, revision->build, pipeline->config->build_timeout, NULL, error))
         return false;
     *seconds = g_timer_elapsed(timer, NULL);
-    dir->authors = pipeline->authors;
-    authors_credit(dir->authors, dir, true);
+    if ((dir->authors = pipeline->authors))
+        authors_credit(dir->authors, dir, true);
     return shared_packages_unchanged(pipeline, state, error);
 }
 
 bool stage_build(Pipeline *pipeline, GError **error)
 {
     pipeline->authors = authors_new();
-    double seconds[SIDE_COUNT];
+    double *seconds = pipeline->build_seconds;
     FOR_EACH_SIDE (side) {
         if (!make_side(pipeline, side, &seconds[side], error))
             return false;
@@ -42,4 +42,9 @@ bool stage_build(Pipeline *pipeline, GError **error)
     g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
     machine_describe_tools(&pipeline->comparison->hardware, env);
     return true;
+}
+
+bool stage_build_head(Pipeline *pipeline, GError **error)
+{
+    return make_side(pipeline, SIDE_HEAD, &pipeline->build_seconds[SIDE_HEAD], error);
 }

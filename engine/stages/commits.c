@@ -205,17 +205,28 @@ static void announce(Side side, const Revision *revision, const char *remark)
     log_line("%s %.12s  %s  (%s)", side_names[side], revision->commit, subject, remark);
 }
 
-bool stage_changes(Pipeline *pipeline, GError **error)
+static bool fix_sides(Pipeline *pipeline, GError **error)
 {
     Repository *repository = pipeline->repository;
-    const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
-    const char *place = head->branch ? head->branch : "on no branch";
-    announce(SIDE_BASE, &sides[SIDE_BASE], pipeline->comparison->rule);
-    announce(SIDE_HEAD, head, head->dirty ? "with uncommitted work" : place);
     FOR_EACH_SIDE (side) {
-        if (!repository_set_side(repository, side, &sides[side], error))
+        if (!repository_set_side(repository, side, &pipeline->comparison->sides[side], error))
             return false;
     }
     pipeline->changed = repository_changed(repository, error);
     return pipeline->changed != NULL;
+}
+
+bool stage_changes(Pipeline *pipeline, GError **error)
+{
+    const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
+    const char *place = head->branch ? head->branch : "on no branch";
+    announce(SIDE_BASE, &sides[SIDE_BASE], pipeline->comparison->rule);
+    announce(SIDE_HEAD, head, head->dirty ? "with uncommitted work" : place);
+    return fix_sides(pipeline, error);
+}
+
+bool stage_work_tree(Pipeline *pipeline, GError **error)
+{
+    return stage_head(pipeline, error) && set_base(pipeline, "HEAD", "the last commit", error) &&
+           fix_sides(pipeline, error);
 }

@@ -1,0 +1,39 @@
+"""`noisegate check` tries a config on the work tree, and compares nothing."""
+
+from conftest import REPORTER, REPORTER_CONFIG
+
+
+def test_it_builds_once_runs_once_and_shows_what_is_gated(project, tmp_path):
+    log = tmp_path / "log"
+    project.commit({})
+    config = f"""\
+        build: echo built >> {log} && cp cost app
+        artifacts: [app]
+        benchmarks:
+          - {{name: bench, run: echo ran >> {log}; ./report.sh, format: json, output: stdout}}
+          - name: log
+            run: echo load 5 ms
+            phases: {{load: 'load (?<value>\\d+) (?<unit>ms)'}}
+        """
+    project.write({"noisegate.yml": config, "report.sh": REPORTER, "cost": "250"})
+    run = project.with_json("check")
+    assert run.code == 0, run.text
+    assert log.read_text().split() == ["built", "ran"]
+    gated = {metric["id"] for metric in run.json["metrics"] if metric["gated"]}
+    assert {"bench/work:value", "log:load"} <= gated and "bench:wall" not in gated
+    assert "250" in run.out and "a gate should take about" in run.out
+    assert not (tmp_path / "results.db").exists()
+
+
+def test_it_reports_every_broken_benchmark(project):
+    broken = "  - {name: flag, run: ls --wrong}\n  - {name: typo, run: 'true', gate: [wal]}\n"
+    project.commit_reporter(config=REPORTER_CONFIG + broken)
+    run = project.noisegate("check")
+    assert run.code == 2 and "bench/work:value" in run.out and "should take" not in run.out
+    assert "flag: on head" in run.out and "`gate` names no metric with wal" in run.out
+
+
+def test_it_reports_a_missing_artifact(project):
+    project.commit_reporter(config="build: 'true'\nartifacts: [app]\n" + REPORTER_CONFIG)
+    run = project.noisegate("check")
+    assert run.code == 2 and "app" in run.out
