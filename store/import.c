@@ -1,5 +1,7 @@
 #include "store/import.h"
 
+#include "gate/model/redact.h"
+
 #include <math.h>
 
 static const char *first_given(const char *own, const char *otherwise)
@@ -7,8 +9,9 @@ static const char *first_given(const char *own, const char *otherwise)
     return own && *own ? own : otherwise;
 }
 
-bool import_run(Import *import, const Result *result, GError **error)
+bool import_run(Import *import, Result *result, GError **error)
 {
+    result_redact(result);
     Result filed = *result;
     if (import->project)
         filed.origin.project = (char *)import->project;

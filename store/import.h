@@ -19,8 +19,8 @@ typedef struct {
     GPtrArray *omissions; /* a sentence about each thing that was left out */
 } Import;
 
-/* Each fills in what is left out, and adds and counts it. */
-bool import_run(Import *import, const Result *result, GError **error);
+/* Each masks secrets, fills in what is left out, and adds and counts it. */
+bool import_run(Import *import, Result *result, GError **error);
 bool import_observation(Import *import, Observation observation, GError **error);
 
 /* Rows of commit, time, name, value and unit. A file of any size is read in little memory. */

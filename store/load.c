@@ -1,5 +1,5 @@
 /* Runs out of the database: one whole, or a list of summaries. */
-#include "store/sql.h"
+#include "store/runs.h"
 
 static cJSON *column_json(sqlite3_stmt *row, int column)
 {
@@ -62,7 +62,7 @@ static gint64 find_run(Store *store, const char *id)
 Result *store_load(Store *store, const char *id, GError **error)
 {
     g_autoptr(Result) result = record_new(&result_type);
-    sql_script(store, "BEGIN");
+    sql_script(store, "SAVEPOINT loading");
     gint64 key = find_run(store, id);
     FOR_EACH_ROW (row, store,
                   "SELECT rest, id, kind, verdict, gate, seed, note FROM run WHERE key = ?",
@@ -74,8 +74,16 @@ Result *store_load(Store *store, const char *id, GError **error)
         read_record(store, row, &comparison_type, comparison);
         load_metrics(store, sqlite3_column_int64(row, 1), comparison->metrics);
     }
-    sql_script(store, "COMMIT");
+    sql_script(store, "RELEASE loading");
     return sql_check(store, error) ? g_steal_pointer(&result) : NULL;
+}
+
+GPtrArray *store_run_ids(Store *store)
+{
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_ROW (row, store, "SELECT id FROM run ORDER BY key")
+        g_ptr_array_add(ids, g_strdup(sql_text(row, 0)));
+    return ids;
 }
 
 static const char *const summaries =
@@ -101,6 +109,8 @@ static const char *const summaries =
     "SELECT '{}', l.id, strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch') AS time, kind, l.verdict,"
     " coalesce(base_label, l.base_commit) AS base, coalesce(head_label, l.head_commit) AS head,"
     " subject, l.branch, json_extract(l.rest, '$.origin.pull_request') AS pull_request, l.machine,"
+    " (SELECT project FROM origin"
+    "  WHERE name = coalesce(json_extract(l.rest, '$.origin.project'), '')) AS project,"
     " l.note, count(o.key) AS metrics, total(gated AND o.verdict = 'regression') AS regressions,"
     " total(gated AND o.verdict = 'improvement') AS improvements,"
     " total(o.verdict = 'accepted') AS accepted"

@@ -2,14 +2,13 @@
 #include "store/import.h"
 
 #include "store/result_file.h"
+#include "store/runs.h"
 #include "store/trend.h"
 #include "util/list.h"
 
 static bool merge_runs(Import *import, Store *other, GError **error)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH_ROW (row, other, "SELECT id FROM run ORDER BY key")
-        g_ptr_array_add(ids, g_strdup(sql_text(row, 0)));
+    g_autoptr(GPtrArray) ids = store_run_ids(other);
     FOR_EACH (const char, id, ids) {
         g_autoptr(Result) result = store_load(other, id, error);
         if (!result || !result_check(result, error) || !import_run(import, result, error))

@@ -1,10 +1,13 @@
 /* A result into the tables of runs. */
 #include "store/batch.h"
+#include "store/runs.h"
 #include "store/trend.h"
 #include "util/list.h"
 
 /* 64 MiB: the page at the growing end of each of 10,000 series. */
 #define WRITE_CACHE "PRAGMA cache_size = -65536"
+
+#define RUN_MEMBERS ":id, :kind, :verdict, :gate, :seed, :note"
 
 static void bind_member(sqlite3_stmt *insert, int place, const cJSON *member)
 {
@@ -31,9 +34,9 @@ static char *print_rest(cJSON *object)
 }
 
 /* Gives each :named parameter the record's member of that name, and the last all the others but for
- * `children`, which has a table of its own. Returns the row's key, or 0 if none was added. */
-static gint64 insert_record(Store *store, sqlite3_stmt *insert, const RecordType *type,
-                            const void *record, const char *children)
+ * `children`, which has a table of its own. Returns an added row's key, or 0. */
+static gint64 write_record(Store *store, sqlite3_stmt *insert, const RecordType *type,
+                           const void *record, const char *children)
 {
     if (!insert)
         return 0;
@@ -42,7 +45,7 @@ static gint64 insert_record(Store *store, sqlite3_stmt *insert, const RecordType
     int last = sqlite3_bind_parameter_count(insert);
     for (int place = 1; place < last; place++) {
         const char *name = sqlite3_bind_parameter_name(insert, place);
-        if (name) {
+        if (name && *name == ':') {
             g_autoptr(cJSON) member = cJSON_DetachItemFromObjectCaseSensitive(object, name + 1);
             bind_member(insert, place, member);
         }
@@ -51,17 +54,22 @@ static gint64 insert_record(Store *store, sqlite3_stmt *insert, const RecordType
     return sql_changes(store, insert) ? sqlite3_last_insert_rowid(store->db) : 0;
 }
 
-static void add_metric(Store *store, const Metric *metric, gint64 comparison)
+/* As a new row if `key` is 0. */
+static gint64 write_metric(Store *store, const Metric *metric, gint64 key, gint64 comparison)
 {
     Metric heading = *metric;
     heading.samples = (Samples){0};
     sqlite3_stmt *insert = sql_query(
         store,
-        "INSERT INTO outcome VALUES (NULL, ?, :id, :unit, :better, :gated, :verdict, :note, :base,"
+        "REPLACE INTO outcome VALUES (?, ?, :id, :unit, :better, :gated, :verdict, :note, :base,"
         " :head, :change, :low, :high, :base_spread, :head_spread, :threshold, :pairs, ?)",
-        INTEGER(comparison));
-    gint64 key = insert_record(store, insert, &metric_type, &heading, "samples");
+        OPTIONAL(key), INTEGER(comparison));
+    return write_record(store, insert, &metric_type, &heading, "samples");
+}
 
+static void add_metric(Store *store, const Metric *metric, gint64 comparison)
+{
+    gint64 key = write_metric(store, metric, 0, comparison);
     const Samples *samples = &metric->samples;
     for (guint i = 0; i < samples->first->len; i++)
         sql_run(store, "INSERT INTO pair VALUES (?, ?, ?, ?, ?)", INTEGER(key), INTEGER(i + 1),
@@ -81,7 +89,7 @@ static void add_comparison(Store *store, const Result *result, const Comparison 
                   INTEGER(run), TEXT(comparison->sides[SIDE_BASE].commit),
                   TEXT(comparison->sides[SIDE_HEAD].commit), TEXT(trend_branch(result, comparison)),
                   TEXT(machine), TEXT(run_verdict_names[comparison_verdict(comparison)]));
-    gint64 key = insert_record(store, insert, &comparison_type, &heading, "metrics");
+    gint64 key = write_record(store, insert, &comparison_type, &heading, "metrics");
     FOR_EACH (const Metric, metric, comparison->metrics)
         add_metric(store, metric, key);
     trend_add(store, result, comparison, key);
@@ -91,18 +99,48 @@ bool store_add_run(Store *store, const Result *result, bool *added, GError **err
 {
     Result heading = *result;
     heading.comparisons = NULL;
-    sqlite3_stmt *insert =
-        sql_query(store,
-                  "INSERT INTO run VALUES (NULL, ?, :id, :kind, :verdict, :gate, :seed, :note, ?)"
-                  " ON CONFLICT (id) DO NOTHING",
-                  INTEGER(result->time));
-    gint64 key = insert_record(store, insert, &result_type, &heading, "comparisons");
+    sqlite3_stmt *insert = sql_query(store,
+                                     "INSERT INTO run VALUES (NULL, ?, " RUN_MEMBERS ", ?)"
+                                     " ON CONFLICT (id) DO NOTHING",
+                                     INTEGER(result->time));
+    gint64 key = write_record(store, insert, &result_type, &heading, "comparisons");
     *added = key != 0;
     if (*added) {
         FOR_EACH (const Comparison, comparison, result->comparisons)
             add_comparison(store, result, comparison, key);
     }
     return sql_check(store, error);
+}
+
+static void rewrite_comparison(Store *store, const Comparison *comparison, gint64 key)
+{
+    Comparison heading = *comparison;
+    heading.metrics = NULL;
+    write_record(store,
+                 sql_query(store, "UPDATE comparison SET rest = ?2 WHERE key = ?1", INTEGER(key)),
+                 &comparison_type, &heading, "metrics");
+    gint64 outcome = 0;
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        outcome = sql_value(store, "SELECT min(key) FROM outcome WHERE comparison = ? AND key > ?",
+                            INTEGER(key), INTEGER(outcome));
+        write_metric(store, metric, outcome, key);
+    }
+}
+
+void store_rewrite_run(Store *store, const Result *result)
+{
+    Result heading = *result;
+    heading.comparisons = NULL;
+    gint64 run = sql_value(store, "SELECT key FROM run WHERE id = ?", TEXT(result->id)), key = 0;
+    write_record(store,
+                 sql_query(store, "REPLACE INTO run VALUES (?, ?, " RUN_MEMBERS ", ?)",
+                           INTEGER(run), INTEGER(result->time)),
+                 &result_type, &heading, "comparisons");
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        key = sql_value(store, "SELECT min(key) FROM comparison WHERE run = ? AND key > ?",
+                        INTEGER(run), INTEGER(key));
+        rewrite_comparison(store, comparison, key);
+    }
 }
 
 bool store_begin(Store *store, GError **error)

@@ -55,3 +55,7 @@ bool store_backup(Store *store, const char *path, GError **error);
 
 /* Drops the raw samples of runs from before `time`, and counts them. All else stays. */
 bool store_prune(Store *store, gint64 time, bool dry_run, gint64 *samples, GError **error);
+
+/* Drops every finding's detail, which is where logs are kept, and counts them. Masks the secrets in
+ * what remains, and leaves no trace of either in the file. */
+bool store_scrub(Store *store, bool dry_run, gint64 *logs, GError **error);

@@ -4,6 +4,7 @@
 #include "store/batch.h"
 #include "store/projects.h"
 #include "util/list.h"
+#include "util/secrets.h"
 
 #include <math.h>
 
@@ -36,12 +37,13 @@ static gint64 series_key(Store *store, gint64 origin, const Observation *of)
     gint64 key = recall(store, name);
     if (key)
         return key;
+    g_autofree char *id = secrets_mask_name(of->id);
     key = sql_value(store,
                     "INSERT INTO series (origin, name, metric, machine, timer, gate, unit, better)"
                     " VALUES (?1, ?2, ?2, ?3, ?4, ?5, ?6, nullif(?7, 'unknown'))"
                     " ON CONFLICT DO UPDATE SET better = coalesce(excluded.better, better)"
                     " RETURNING key",
-                    INTEGER(origin), TEXT(of->id), TEXT(of->machine), TEXT(timer), TEXT(gate),
+                    INTEGER(origin), TEXT(id), TEXT(of->machine), TEXT(timer), TEXT(gate),
                     TEXT(of->unit), TEXT(better));
     return remember(store, name, key);
 }
@@ -69,8 +71,11 @@ static gint64 imported_origin_key(Store *store, const Observation *of)
 {
     g_autofree char *name = g_strconcat("origin ", of->project, NULL);
     gint64 key = recall(store, name);
-    Origin origin = {(char *)of->project, (char *)of->project_url};
-    return key ? key : remember(store, name, projects_add_origin(store, &origin));
+    if (key)
+        return key;
+    g_autofree char *project = secrets_mask_name(of->project ? of->project : "");
+    g_autofree char *url = of->project_url ? secrets_mask_name(of->project_url) : NULL;
+    return remember(store, name, projects_add_origin(store, &(Origin){project, url}));
 }
 
 static gint64 imported_visit_key(Store *store, gint64 origin, const Observation *of)
@@ -164,6 +169,8 @@ static void add_readings(Store *store, const Addition *of, const gint64 visits[S
 {
     g_autofree char *machine = hardware_class(&of->comparison->hardware);
     FOR_EACH (const Metric, metric, of->comparison->metrics) {
+        if (metric_is_one_timing(metric)) /* a cold cache on one side would chain into a drift */
+            continue;
         Observation identity = {.id = metric->id,
                                 .unit = metric->unit,
                                 .machine = machine,

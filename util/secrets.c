@@ -15,11 +15,11 @@
     "(?:[A-Z0-9_]{0,64}_)?(?:KEY|KEYS|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|JWT|WEBHOOK))"        \
     "(?:\\d*_[A-Z0-9_]{0,64}|\\d*)"
 
-/* Each pattern matches only what is to be hidden. The user name of an SSH URL is no secret. Repeats
- * are bounded, so that the time is linear in any text. */
+/* Each pattern matches only what is to be hidden. The user name of an SSH URL is no secret, nor
+ * is a mask with its number. Repeats are bounded, so that the time is linear in any text. */
 #define AFTER_SCHEME ":\\\\?/\\\\?/"
 #define URL_CREDENTIALS                                                                            \
-    "(?:(?<!ssh)|(?=://[^\\s/@]{0,256}:))" AFTER_SCHEME                                            \
+    "(?:(?<!ssh)|(?=://[^\\s/@]{0,256}:))" AFTER_SCHEME "(?!\\*{3}\\d*@)"                          \
     "\\K(?:[^\\s/\"]{1,4096}|[^\\s/:@\"]{1,256}:(?!\\d*[/?])[^\\s@\"]{1,256})(?=@)"
 #define URL_QUERY AFTER_SCHEME "[^\\s?\"<>`]{0,1024}+\\?\\K[^\\s\"'<>`]+"
 #define AUTHORIZATION "(?i:authorization[\"']?: *[\"']?(?:basic|bearer|token) +)\\K[^\\s\"'`$]+"

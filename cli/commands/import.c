@@ -50,7 +50,7 @@ static bool add_shards(Job *job, GError **error)
     if (!job->shards)
         return true;
     g_autoptr(GPtrArray) runs = results_load_runs(job->shards, error);
-    FOR_EACH (const Result, result, runs) {
+    FOR_EACH (Result, result, runs) {
         if (!import_run(&job->import, result, error))
             return false;
     }

@@ -3,33 +3,56 @@
 #include "util/text.h"
 #include "util/timestamp.h"
 
-static int run(GStrv *arguments, GError **error)
+static bool prune_samples(Store *store, gint64 time, bool dry_run, GError **error)
 {
-    g_autofree char *db = NULL;
-    g_autofree char *age = NULL;
-    gboolean dry_run = false;
-    const GOptionEntry options[] = {
-        OPTION_TEXT("older-than", &age, "WHEN",
-                    "Runs from before this date, or this long ago: 90d"),
-        OPTION_FLAG("dry-run", &dry_run, "Count the samples, and drop none"),
-        OPTION_DB(&db),
-        {0},
-    };
-    if (!command_parse(&command_prune, options, arguments, error))
-        return EXIT_ERROR;
-    gint64 time = 0, samples = 0;
-    if (!(age ? moment_parse("--older-than", age, &time, error)
-              : fail(error, "say which samples to drop, such as --older-than 90d")))
-        return EXIT_ERROR;
-    g_autoptr(Store) store = database_open(db, dry_run ? STORE_READ : STORE_UPDATE, error);
-    if (!store || !store_prune(store, time, dry_run, &samples, error))
-        return EXIT_ERROR;
+    gint64 samples = 0;
+    if (!store_prune(store, time, dry_run, &samples, error))
+        return false;
     g_autofree char *moment = timestamp_format(time, TIMESTAMP_MINUTE);
     g_autofree char *text =
         g_strdup_printf("%s %" G_GINT64_FORMAT " raw sample%s of runs from before %s UTC\n",
                         dry_run ? "Would drop" : "Dropped", samples, plural(samples), moment);
-    return stdout_print(text, error) ? 0 : EXIT_ERROR;
+    return stdout_print(text, error);
 }
 
-const Command command_prune = {"prune", NULL, "Drop old raw samples, and keep every summary",
+static bool prune_logs(Store *store, bool dry_run, GError **error)
+{
+    gint64 logs = 0;
+    if (!store_scrub(store, dry_run, &logs, error))
+        return false;
+    g_autofree char *text = g_strdup_printf(
+        "%s the log text of %" G_GINT64_FORMAT " finding%s, and %s secrets in every run\n",
+        dry_run ? "Would drop" : "Dropped", logs, plural(logs), dry_run ? "mask" : "masked");
+    return stdout_print(text, error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    g_autofree char *db = NULL;
+    g_autofree char *age = NULL;
+    gboolean logs = false, dry_run = false;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("older-than", &age, "WHEN",
+                    "Drop samples from before this date, or this long ago: 90d"),
+        OPTION_FLAG("logs", &logs, "Drop the log text of every run, and mask secrets in the rest"),
+        OPTION_FLAG("dry-run", &dry_run, "Only count what would be dropped"),
+        OPTION_DB(&db),
+        {0},
+    };
+    gint64 time = 0;
+    if (!command_parse(&command_prune, options, arguments, error) ||
+        (age && !moment_parse("--older-than", age, &time, error)))
+        return EXIT_ERROR;
+    if (!age && !logs) {
+        fail(error, "say what to drop: samples, as with --older-than 90d, or --logs");
+        return EXIT_ERROR;
+    }
+    g_autoptr(Store) store = database_open(db, dry_run ? STORE_READ : STORE_UPDATE, error);
+    bool pruned = store && (!age || prune_samples(store, time, dry_run, error)) &&
+                  (!logs || prune_logs(store, dry_run, error));
+    return pruned ? 0 : EXIT_ERROR;
+}
+
+const Command command_prune = {"prune", NULL,
+                               "Drop old raw samples or stored logs, and keep every summary",
                                "noisegate prune --older-than 90d", run};

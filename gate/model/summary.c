@@ -8,6 +8,7 @@ static const Field run_summary_fields[] = {
     FIELD(RunSummary, base, FIELD_TEXT),
     FIELD(RunSummary, head, FIELD_TEXT),
     FIELD(RunSummary, subject, FIELD_TEXT),
+    FIELD(RunSummary, project, FIELD_TEXT),
     FIELD(RunSummary, branch, FIELD_TEXT),
     FIELD(RunSummary, pull_request, FIELD_INTEGER),
     FIELD(RunSummary, machine, FIELD_TEXT),

@@ -10,6 +10,7 @@ typedef struct {
     RunVerdict verdict;
     char *base, *head; /* commits, or the labels of commands */
     char *subject;     /* head's */
+    char *project;     /* as its series have it */
     char *branch;
     gint64 pull_request;
     char *machine;

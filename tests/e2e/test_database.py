@@ -222,6 +222,23 @@ def test_prune_drops_old_samples_and_keeps_the_summaries(project, db):
     assert (shown["head"], shown["pairs"], shown["samples"]["head"]) == (1, 10, [])
 
 
+def test_prune_logs_leaves_no_log_or_secret_anywhere_in_a_file_of_version_1(project, db):
+    shutil.copy(VERSIONS[0] / "with-secrets.db", db)
+    secrets = b"logged-line", b"freed-line", b"url-password", b"env-token-value", b"config-token"
+    assert all(secret in db.read_bytes() for secret in secrets)
+    project.env["HF_TOKEN"] = "env-token-value"
+    history, samples = ask(project, "history"), sql(project, "SELECT base, head FROM samples")
+
+    assert project.noisegate("prune", "--logs", "--dry-run").out.startswith("Would drop")
+    assert db.read_bytes() == (VERSIONS[0] / "with-secrets.db").read_bytes()
+    assert project.noisegate("prune", "--logs").out.startswith("Dropped the log text of 1 finding,")
+    assert [secret for secret in secrets if secret in db.read_bytes()] == []
+    assert list(db.parent.glob(f"{db.name}*")) == [db]
+    assert [s["points"] for s in ask(project, "history")] == [s["points"] for s in history]
+    assert sql(project, "SELECT base, head FROM samples") == samples
+    assert sql(project, "SELECT message FROM findings") == [("`fetch ***` exited with status 1",)]
+
+
 def spoilt(**more):
     return json.dumps(result(1, [metric(1, 2)]) | more)
 

@@ -17,6 +17,7 @@ static void urls_of_any_scheme_lose_their_credentials_and_queries(void)
     assert_masked("redis://:pw@host:6379", "redis://***@host:6379");
     assert_masked("{\"u\":\"amqp:\\/\\/a:b@host\"}", "{\"u\":\"amqp:\\/\\/***@host\"}");
     assert_masked("ssh://me:pw@host/r", "ssh://***@host/r");
+    assert_masked("https://***2@host", NULL);
     assert_masked("ssh://git@host/r https://host:8080/@scope/pkg a@b why?not", NULL);
 }
 
