@@ -69,19 +69,10 @@ static char *view_change(const Series *series, size_t view)
     return figure_change(last > 0 && from != 0 ? (to - from) / fabs(from) : NAN);
 }
 
-static bool is_paired(const Series *series)
-{
-    for (guint i = 0; i < series->points->len; i++) {
-        if (series_point(series, i)->linked)
-            return true;
-    }
-    return false;
-}
-
 void history_table_add(Table *table, const Series *series)
 {
     guint count = series->points->len;
-    bool paired = is_paired(series);
+    bool paired = series_is_paired(series);
     char *cells[] = {
         g_strdup(series->id),
         g_strdup_printf("%u", count),
@@ -122,7 +113,7 @@ void history_points_text(GString *out, const Series *series, guint most, bool co
     g_autoptr(Table) table = table_new("llrrll", colour);
     table_add(table, TINT_DIM,
               (const char *[]){"commit", "date", "as read", "chained", "against base", "subject"});
-    bool paired = is_paired(series);
+    bool paired = series_is_paired(series);
     for (guint i = first; i < count; i++) {
         const Point *point = series_point(series, i);
         char *cells[] = {

@@ -1,8 +1,25 @@
-/* The changes in a history, for a terminal or a script. */
+/* The words for the changes in a history, which the terminal and the pages share; and the changes
+ * as a table or as JSON. */
 #pragma once
 
-#include "gate/history/change_points.h"
+#include "gate/history/history.h"
 #include "report/table.h"
+
+/* Each is a term, and what it means. */
+extern const char *const change_glossary[][2];
+
+/* "code step +5.2% worse" */
+char *change_label(const Series *series, const Change *change);
+
+/* "still 21.2% worse", for a fraction of either sign. */
+char *change_still_worse(double remaining);
+
+/* What else a reader has to know: how long it took, what is left of it, and any doubt about its
+ * cause. May be empty. */
+char *change_remark(const Series *series, const Change *change);
+
+typedef enum { TONE_WORSE, TONE_DOUBT, TONE_BETTER, TONE_MACHINE, TONE_PLAIN } Tone;
+Tone change_tone(const Series *series, const Change *change);
 
 Table *changes_table_new(bool colour);
 void changes_table_add(Table *table, const Series *series, const Change *change);

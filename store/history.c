@@ -7,6 +7,7 @@
 #include "store/history.h"
 
 #include "store/projects.h"
+#include "store/trend.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -94,6 +95,7 @@ static void load_visits(Walk *walk, const char *keys)
                       .code = sqlite3_column_int64(row, 10),
                       .run = interned(row, 11),
                       .own_run = interned(row, 15),
+                      .as_head = sqlite3_column_int64(row, 1) == VISIT_HEAD,
                       .base_commit = interned(row, 12)},
         };
     }
@@ -217,11 +219,8 @@ typedef struct {
 static void entry_free(void *data)
 {
     Entry *entry = data;
-    char *texts[] = {entry->series.id,    entry->series.unit, entry->series.machine,
-                     entry->series.timer, entry->series.gate, entry->series.project,
-                     entry->keys};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
+    series_clear(&entry->series);
+    g_free(entry->keys);
     g_free(entry);
 }
 
@@ -230,13 +229,15 @@ static GPtrArray *list_entries(const Walk *walk, const char *id)
     GPtrArray *entries = g_ptr_array_new_with_free_func(entry_free);
     FOR_EACH_ROW (row, walk->store,
                   "SELECT unit, machine, timer, gate, project, json_group_array(series.key),"
-                  " max(better) FROM series CROSS JOIN origin ON origin.key = origin"
+                  " max(better), group_concat(series.name, char(10))"
+                  " FROM series CROSS JOIN origin ON origin.key = origin"
                   " WHERE metric = ? AND contains(machine, ?) AND is_project(project, ?)"
                   " GROUP BY machine, timer, gate, unit, project"
                   " ORDER BY machine, timer, gate, unit, min(series.key)",
                   TEXT(id), TEXT(walk->filter->machine), TEXT(walk->filter->project)) {
         Entry *entry = g_new0(Entry, 1);
         entry->series = (Series){.id = g_strdup(id),
+                                 .names = g_strsplit(sql_text(row, 7), "\n", -1),
                                  .unit = g_strdup(sql_text(row, 0)),
                                  .machine = g_strdup(sql_text(row, 1)),
                                  .timer = g_strdup(sql_text(row, 2)),

@@ -9,23 +9,21 @@ typedef struct {
     Window window;
     Table *table;
     cJSON *list;
-    guint series, changes, failing;
+    guint series, changes, failing, fixed;
 } Findings;
 
 static bool add_series(const Series *series, void *data, GError **error G_GNUC_UNUSED)
 {
     Findings *findings = data;
-    g_autoptr(GArray) changes = changes_find(series, findings->threshold);
+    g_autoptr(History) history = history_new(series, findings->threshold, &findings->window);
     findings->series++;
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = &g_array_index(changes, Change, i);
-        const Point *last = series_point(series, change->last);
-        if (!window_holds(&findings->window, last) || last->position <= findings->window.after)
-            continue;
-        changes_table_add(findings->table, series, change);
-        cJSON_AddItemToArray(findings->list, change_json(series, change));
+    for (guint i = 0; history && i < history->changes->len; i++) {
+        const Change *change = history_change(history, i);
+        changes_table_add(findings->table, &history->series, change);
+        cJSON_AddItemToArray(findings->list, change_json(&history->series, change));
         findings->changes++;
-        findings->failing += change_fails(change, series);
+        findings->failing += change_fails(change);
+        findings->fixed += change->outcome == OUTCOME_FIXED;
     }
     return true;
 }
@@ -36,9 +34,10 @@ static bool print_findings(const Findings *findings, GError **error)
     if (findings->changes == 0) {
         line_append(out, TINT_NONE, "No changes in %u series", findings->series);
     } else {
-        line_append(out, TINT_NONE, "%u change%s in %u series; %u made the code worse",
+        g_autofree char *fixed = g_strdup_printf(", besides %u since fixed", findings->fixed);
+        line_append(out, TINT_NONE, "%u change%s in %u series; %u made the code worse%s",
                     findings->changes, plural(findings->changes), findings->series,
-                    findings->failing);
+                    findings->failing, findings->fixed ? fixed : "");
         g_string_append_c(out, '\n');
         table_render(findings->table, out);
     }
@@ -51,7 +50,7 @@ static int run(GStrv *arguments, GError **error)
     g_autofree char *json = NULL;
     gboolean gating = false;
     const GOptionEntry entries[] = {
-        OPTION_FLAG("fail", &gating, "Exit 1 if the code got worse, and nobody accepted it"),
+        OPTION_FLAG("fail", &gating, "Exit 1 if the code is still worse, and nobody accepted it"),
         OPTION_SMALLEST_CHANGE(options),
         FILTER_OPTIONS(options),
         OPTION_JSON(&json),
@@ -68,8 +67,7 @@ static int run(GStrv *arguments, GError **error)
     g_autoptr(cJSON) document = cJSON_CreateObject();
     Findings findings = {options.threshold_value, filter.window, table,
                          cJSON_AddArrayToObject(document, "changes")};
-    filter.window.since = filter.window.first =
-        0; /* a change shows only against what came before */
+    filter.window = window_from_start(filter.window);
     if (!store_each_series(store, &filter, add_series, &findings, error))
         return EXIT_ERROR;
     if (gating && findings.series == 0) {

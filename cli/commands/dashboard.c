@@ -33,12 +33,39 @@ static bool add_runs(const Build *build, GError **error)
     return runs != NULL;
 }
 
+static bool announce_series(const Series *series, void *data, GError **error G_GNUC_UNUSED)
+{
+    dashboard_announce_series(((const Build *)data)->dashboard, series);
+    return true;
+}
+
 static bool add_series(const Series *series, void *data, GError **error)
 {
     const Build *build = data;
-    g_autoptr(GArray) changes = changes_find(series, build->threshold);
+    History *history = history_new(series, build->threshold, &build->filter.window);
     log_status("metric %s", series->id);
-    return dashboard_add_series(build->dashboard, series, changes, error);
+    return !history || dashboard_add_series(build->dashboard, history, error);
+}
+
+static bool add_pages(Build *build, GError **error)
+{
+    SeriesFilter whole = build->filter;
+    whole.window = window_from_start(whole.window);
+    return store_each_series(build->store, &build->filter, announce_series, build, error) &&
+           add_runs(build, error) &&
+           store_each_series(build->store, &whole, add_series, build, error) &&
+           dashboard_finish(build->dashboard, error);
+}
+
+/* A history that was only imported has no web page, so the clone's stands in. */
+static void choose_url(Facts *projects, const char *url)
+{
+    g_autofree char *identity = repository_identity(".");
+    g_autofree char *own = identity && projects->len == 1 ? repository_web_url(identity) : NULL;
+    FOR_EACH (const Fact, project, projects) {
+        if (url || (own && !*project->value))
+            facts_set(projects, project->name, url ? url : own);
+    }
 }
 
 static bool build_dashboard(Build *build, const char *out, const char *url, GError **error)
@@ -46,20 +73,12 @@ static bool build_dashboard(Build *build, const char *out, const char *url, GErr
     g_autoptr(Facts) projects = store_projects(build->store, build->filter.project, error);
     if (!projects)
         return false;
+    choose_url(projects, url);
     const Fact *only = projects->len == 1 ? projects->pdata[0] : NULL;
-    g_autofree char *identity = repository_identity(".");
-    g_autofree char *own_url = identity ? repository_web_url(identity) : NULL;
-    Masthead masthead = {only && *only->name ? project_title(only->name) : "noisegate",
-                         url                    ? url
-                         : only && *only->value ? only->value
-                                                : own_url};
+    Masthead masthead = {only && *only->name ? project_title(only->name) : "noisegate", projects};
     g_autoptr(Dashboard) dashboard = build->dashboard = dashboard_open(out, &masthead, error);
-    if (!dashboard || !add_runs(build, error) ||
-        !store_each_series(build->store, &build->filter, add_series, build, error) ||
-        !dashboard_finish(dashboard, error))
-        return false;
     g_autofree char *index = g_build_filename(out, "index.html\n", NULL);
-    return stdout_print(index, error);
+    return dashboard && add_pages(build, error) && stdout_print(index, error);
 }
 
 static bool check_options(const char *out, const char *url, int run_room, GError **error)

@@ -6,6 +6,7 @@
  * zero is taken as it is, in units of its mean size. */
 #include "gate/history/change_points.h"
 
+#include "gate/history/outcomes.h"
 #include "gate/history/paired_deltas.h"
 #include "gate/verdict/rules.h"
 
@@ -29,6 +30,7 @@
 #define LEAST_LONE_JUMP 0.05
 
 const char *const change_kind_names[] = {"step", "drift", "machine", NULL};
+const char *const change_outcome_names[] = {"worse", "accepted", "moved", "fixed", "better", NULL};
 
 typedef struct {
     const Series *series;
@@ -37,17 +39,12 @@ typedef struct {
     double least;
     double *levels;
     double *code, *machine; /* the two parts of the move to each point; NaN if it is not linked */
-    GArray *changes;
+    GArray *moves;          /* of Move */
 } Subject;
 
 static double to_level(const Subject *subject, double value)
 {
     return subject->scale ? value / subject->scale : log(value);
-}
-
-static double to_value(const Subject *subject, double level)
-{
-    return subject->scale ? level * subject->scale : exp(level);
 }
 
 static double scale_of(const Series *series)
@@ -80,37 +77,29 @@ static void split_moves(Subject *subject)
  * and reads what came before, it was a spike: neither the code nor the machine has changed. */
 static void forget_flukes(Subject *subject)
 {
-    double limit = fmax(moves_limit(subject->machine, subject->count), subject->least);
+    g_autofree double *limits = moves_limits(subject->machine, subject->count, subject->least);
     for (guint i = 1; i + 1 < subject->count; i++) {
         double tolerance = fabs(subject->code[i]) / 4;
-        if (fabs(subject->machine[i + 1]) > limit && fabs(subject->machine[i]) < tolerance &&
+        if (fabs(subject->machine[i + 1]) > limits[i + 1] &&
+            fabs(subject->machine[i]) < tolerance &&
             fabs(subject->code[i] + subject->machine[i + 1]) < tolerance)
             subject->code[i] = subject->machine[i + 1] = 0;
     }
 }
 
-static void add_change(Subject *subject, bool machine, Shift shift)
+static void add_shift(Subject *subject, bool machine, Shift shift)
 {
-    ChangeKind of_code = shift.last > shift.first ? CHANGE_DRIFT : CHANGE_STEP;
-    Change change = {machine ? CHANGE_MACHINE : of_code,
-                     shift.first,
-                     shift.last,
-                     to_value(subject, shift.before),
-                     to_value(subject, shift.after),
-                     NAN};
-    /* A mean of zeros, taken from running sums, is not quite zero. */
-    change.before = fabs(change.before) > subject->scale * 1e-9 ? change.before : 0;
-    change.after = fabs(change.after) > subject->scale * 1e-9 ? change.after : 0;
-    if (change.before != 0)
-        change.change = (change.after - change.before) / fabs(change.before);
-    g_array_append_val(subject->changes, change);
+    Move move = {shift, machine,
+                 shift.first == shift.last && series_point(subject->series, shift.first)->accepted};
+    g_array_append_val(subject->moves, move);
 }
 
-/* A move of `size` that ends at the level of point `last`. */
-static void add_move(Subject *subject, bool machine, guint first, guint last, double size)
+/* Adds a paired change of the code, which ends at the level of its last point. */
+static void add_paired(Subject *subject, Shift shift)
 {
-    add_change(subject, machine,
-               (Shift){first, last, subject->levels[last] - size, subject->levels[last]});
+    shift.before = subject->levels[shift.last] - shift_size(&shift);
+    shift.after = subject->levels[shift.last];
+    add_shift(subject, false, shift);
 }
 
 /* 0 where there is none, as for an exact size. */
@@ -128,14 +117,14 @@ static bool is_certain(const Point *point)
 static void find_paired_changes(Subject *subject)
 {
     g_autofree double *moves = g_memdup2(subject->code, subject->count * sizeof *moves);
-    double limit = moves_limit(moves, subject->count);
-    moves_cancel_spikes(moves, subject->count, fmax(limit, subject->least));
-    double least_step = fmax(fmax(limit, subject->least), log1p(DEFAULT_THRESHOLD));
+    g_autofree double *limits = moves_limits(moves, subject->count, subject->least);
+    moves_cancel_spikes(moves, subject->count, limits);
     for (guint i = 0; i < subject->count; i++) {
-        if (!(fabs(moves[i]) >= least_step))
+        if (!(fabs(moves[i]) >= fmax(limits[i], log1p(DEFAULT_THRESHOLD))))
             continue;
-        if (is_certain(series_point(subject->series, i)))
-            add_move(subject, false, i, i, moves[i]);
+        const Point *point = series_point(subject->series, i);
+        if (is_certain(point))
+            add_paired(subject, (Shift){i, i, 0, moves[i], interval_width(point) / 2});
         moves[i] = NAN;
     }
     g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Shift));
@@ -144,17 +133,17 @@ static void find_paired_changes(Subject *subject)
         const Shift *stretch = &g_array_index(stretches, Shift, i);
         if (stretch->last > stretch->first ||
             is_certain(series_point(subject->series, stretch->last)))
-            add_move(subject, false, stretch->first, stretch->last, shift_size(stretch));
+            add_paired(subject, *stretch);
     }
 }
 
-/* Whether one of the first `known` changes, of the machine or else of the code, lies near. */
+/* Whether one of the first `known` moves, of the machine or else of the code, lies near. */
 static bool is_reported(const Subject *subject, guint known, bool machine, guint first, guint last)
 {
     for (guint i = 0; i < known; i++) {
-        const Change *change = &g_array_index(subject->changes, Change, i);
-        if ((change->kind == CHANGE_MACHINE) == machine && change->index <= last + NEARBY &&
-            first <= change->last + NEARBY)
+        const Move *move = &g_array_index(subject->moves, Move, i);
+        if (move->machine == machine && move->shift.first <= last + NEARBY &&
+            first <= move->shift.last + NEARBY)
             return true;
     }
     return false;
@@ -174,9 +163,10 @@ static bool is_machines(const Subject *subject, const Shift *shift)
 {
     double size = shift_size(shift);
     double machine = sum_of(subject, subject->machine, shift, 0) / size;
-    double whole = (subject->levels[shift->last] - subject->levels[shift->first - 1]) / size;
+    guint start = MAX(shift->first, 1) - 1;
+    double whole = (subject->levels[shift->last] - subject->levels[start]) / size;
     bool linked = true;
-    for (guint i = MAX(shift->first - 1, 1); i <= shift->last + 1 && i < subject->count; i++)
+    for (guint i = MAX(start, 1); i <= shift->last + 1 && i < subject->count; i++)
         linked = linked && series_point(subject->series, i)->linked;
     double code = fmax(whole - machine, sum_of(subject, subject->code, shift, 1) / size);
     if (whole - machine > 1 - LEAST_SHARE)
@@ -184,19 +174,19 @@ static bool is_machines(const Subject *subject, const Shift *shift)
     return machine > fmax(whole - machine, 0) || (linked && code < LEAST_SHARE);
 }
 
-static void attribute(Subject *subject, guint paired, Shift shift, double noise)
+static void attribute(Subject *subject, guint paired, Shift shift)
 {
     double size = shift_size(&shift);
     if (!is_reported(subject, paired, false, shift.first, shift.last)) {
-        add_change(subject, is_machines(subject, &shift), shift);
+        add_shift(subject, is_machines(subject, &shift), shift);
         return;
     }
     double rest = size - sum_of(subject, subject->code, &shift, NEARBY);
     double doubt = shift.last > shift.first ? fabs(size) / 2 : 0; /* a drift's ends are vague */
-    if (fabs(rest) < fmax(fmax(subject->least, doubt), REMAINDER_DEVIATIONS * noise))
+    if (fabs(rest) < fmax(fmax(subject->least, doubt), REMAINDER_DEVIATIONS * shift.noise))
         return;
     shift.after = shift.before + rest;
-    add_change(subject, series_point(subject->series, shift.first)->linked, shift);
+    add_shift(subject, series_point(subject->series, MAX(shift.first, 1))->linked, shift);
 }
 
 /* At either end of all but the shortest series, a jump may as well be a spike. */
@@ -206,30 +196,76 @@ static bool may_lack_levels(guint index, guint count)
            (count <= YOUNG_SERIES && index > 2 && index < count - 2);
 }
 
+/* Whether a longer series has lately jumped half as far as it does at this point. */
+static bool is_usual(const Subject *subject, guint index)
+{
+    guint like_it = 0;
+    for (guint i = index - MIN(index, YOUNG_SERIES); subject->count > YOUNG_SERIES && i < index;
+         i++)
+        like_it += fabs(subject->machine[i]) > fabs(subject->machine[index]) / 2;
+    return like_it > 1;
+}
+
 /* Two readings of one commit need no level on either side to show that the machine moved. This is
  * for the jumps that have none yet. */
-static void find_recent_jumps(Subject *subject, double noise)
+static void find_recent_jumps(Subject *subject)
 {
-    g_autofree double *moves = g_memdup2(subject->machine, subject->count * sizeof *moves);
-    double limit = fmax(moves_limit(moves, subject->count), fmax(subject->least, LEAST_LONE_JUMP));
-    limit = subject->count <= YOUNG_SERIES ? limit : fmax(limit, REMAINDER_DEVIATIONS * noise);
-    moves_cancel_spikes(moves, subject->count, limit);
-    guint known = subject->changes->len;
     double widest = 0;
     for (guint i = subject->count - MIN(subject->count, SHORT_SERIES); i < subject->count; i++)
         widest = fmax(widest, interval_width(series_point(subject->series, i)));
+    g_autofree double *moves = g_memdup2(subject->machine, subject->count * sizeof *moves);
+    g_autofree double *limits =
+        moves_limits(moves, subject->count, fmax(subject->least, LEAST_LONE_JUMP));
+    moves_cancel_spikes(moves, subject->count, limits);
+    guint known = subject->moves->len;
     for (guint i = 1; i < subject->count; i++) {
-        if (may_lack_levels(i, subject->count) && fabs(moves[i]) >= fmax(limit, 2 * widest) &&
-            !is_reported(subject, known, true, i, i))
-            add_change(subject, true,
-                       (Shift){i, i, subject->levels[i - 1], subject->levels[i - 1] + moves[i]});
+        if (may_lack_levels(i, subject->count) && fabs(moves[i]) >= fmax(limits[i], 2 * widest) &&
+            !is_usual(subject, i) && !is_reported(subject, known, true, i, i))
+            add_shift(subject, true,
+                      (Shift){i, i, subject->levels[i - 1], subject->levels[i - 1] + moves[i]});
     }
 }
 
 static int by_index(const void *first, const void *second)
 {
-    const Change *a = first, *b = second;
-    return (a->index > b->index) - (a->index < b->index);
+    const Shift *a = &((const Move *)first)->shift, *b = &((const Move *)second)->shift;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+static double to_value(const Subject *subject, double level)
+{
+    return subject->scale ? level * subject->scale : exp(level);
+}
+
+/* A level that is a point's own but for rounding, as in a count, is given exactly. */
+static double value_near(const Subject *subject, double level, guint index)
+{
+    return fabs(level - subject->levels[index]) < 1e-9 ? series_point(subject->series, index)->value
+                                                       : to_value(subject, level);
+}
+
+static double fraction(double before, double after)
+{
+    return before != 0 ? (after - before) / fabs(before) : NAN;
+}
+
+static Change change_of(const Subject *subject, const Move *move)
+{
+    const Shift *shift = &move->shift;
+    ChangeKind of_code = shift->last > shift->first ? CHANGE_DRIFT : CHANGE_STEP;
+    double before = value_near(subject, shift->before, MAX(shift->first, 1) - 1);
+    double after = value_near(subject, shift->after, shift->last);
+    bool whole = move->remaining == shift_size(shift);
+    double left = whole ? after : to_value(subject, shift->before + move->remaining);
+    return (Change){move->machine ? CHANGE_MACHINE : of_code,
+                    shift->first,
+                    shift->last,
+                    before,
+                    after,
+                    fraction(before, after),
+                    move->outcome,
+                    move->outcome == OUTCOME_FIXED ? 0 : fraction(before, left),
+                    move->fixed_at};
 }
 
 GArray *changes_find(const Series *series, double threshold)
@@ -238,35 +274,36 @@ GArray *changes_find(const Series *series, double threshold)
     g_autofree double *levels = g_new0(double, count);
     g_autofree double *code = g_new0(double, count);
     g_autofree double *machine = g_new0(double, count);
+    g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(Move));
     Subject subject = {series, count, scale_of(series), fmax(log1p(threshold), LEAST_CHANGE),
-                       levels, code,  machine,          g_array_new(FALSE, FALSE, sizeof(Change))};
+                       levels, code,  machine,          moves};
     split_moves(&subject);
     forget_flukes(&subject);
     find_paired_changes(&subject);
 
-    guint paired = subject.changes->len;
-    double noise;
-    g_autoptr(GArray) shifts = shifts_find(levels, count, subject.least, &noise);
+    guint paired = moves->len;
+    g_autoptr(GArray) shifts = shifts_find(levels, count, subject.least);
     for (guint i = 0; i < shifts->len; i++)
-        attribute(&subject, paired, g_array_index(shifts, Shift, i), noise);
-    find_recent_jumps(&subject, noise);
-    g_array_sort(subject.changes, by_index);
-    return subject.changes;
+        attribute(&subject, paired, g_array_index(shifts, Shift, i));
+    find_recent_jumps(&subject);
+    g_array_sort(moves, by_index);
+    outcomes_set(moves, series->better, subject.least);
+
+    GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));
+    for (guint i = 0; i < moves->len; i++) {
+        Change change = change_of(&subject, &g_array_index(moves, Move, i));
+        g_array_append_val(changes, change);
+    }
+    return changes;
 }
 
-bool change_worsens(const Change *change, const Series *series)
+bool change_fails(const Change *change)
 {
-    return series->better == BETTER_UNKNOWN ||
-           (change->after > change->before) == (series->better == BETTER_LOWER);
+    return change->kind != CHANGE_MACHINE && change->outcome == OUTCOME_WORSE;
 }
 
-bool change_accepted(const Change *change, const Series *series)
+bool change_is_unlinked(const Change *change, const Series *series)
 {
-    return change->kind == CHANGE_STEP && series_point(series, change->index)->accepted;
-}
-
-bool change_fails(const Change *change, const Series *series)
-{
-    return change->kind != CHANGE_MACHINE && change_worsens(change, series) &&
-           !change_accepted(change, series);
+    const Point *point = series_point(series, change->index);
+    return change->kind == CHANGE_STEP && point->run && !point->linked;
 }

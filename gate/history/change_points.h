@@ -9,22 +9,34 @@
 typedef enum { CHANGE_STEP, CHANGE_DRIFT, CHANGE_MACHINE } ChangeKind;
 extern const char *const change_kind_names[];
 
+/* What a change has come to, by the end of the series. */
+typedef enum {
+    OUTCOME_WORSE,
+    OUTCOME_ACCEPTED, /* worse, and the run at its commit said that this was meant */
+    OUTCOME_MOVED,    /* the series has no known direction */
+    OUTCOME_FIXED,    /* worse, until later changes of the code took it back */
+    OUTCOME_BETTER,
+} ChangeOutcome;
+extern const char *const change_outcome_names[];
+
 typedef struct {
     ChangeKind kind;
-    guint index;          /* the first point that moved; never 0 */
+    guint index;          /* the first point that moved; 0 for a drift that was already under way */
     guint last;           /* the last that moved: the same, but for a gradual change */
     double before, after; /* levels, in the series' unit */
     double change;        /* a fraction of `before`; NaN where that is zero */
+
+    ChangeOutcome outcome;
+    double remaining; /* `change`, less what later changes of the code took back */
+    guint fixed_at;   /* the point at which the last of it was taken back */
 } Change;
 
 /* An array of Change, in order. Those smaller than `threshold`, a fraction, are left out. */
 GArray *changes_find(const Series *series, double threshold);
 
-/* Whether it goes the wrong way, or the series has no known direction. */
-bool change_worsens(const Change *change, const Series *series);
+/* Whether the code is still worse for it, and nobody accepted that. */
+bool change_fails(const Change *change);
 
-/* Whether it is a step that the run at its commit accepted. */
-bool change_accepted(const Change *change, const Series *series);
-
-/* Whether the code got worse, and nobody accepted that. */
-bool change_fails(const Change *change, const Series *series);
+/* Whether it is a step between two runs that have no commit in common, and so may as well be the
+ * machine's, or that of a commit which was not measured. */
+bool change_is_unlinked(const Change *change, const Series *series);

@@ -2,214 +2,198 @@
 
 #include "gate/history/segments.h"
 #include "gate/history/spikes.h"
-#include "gate/verdict/statistics.h"
 
 #include <math.h>
 #include <stdbool.h>
 
-#define FEWEST_VALUES 6
-#define MOST_FITS 8
-#define MOST_CORRELATION 0.95
-
 /* A sequence with no noise is given a little, as a fraction of the least shift that matters. */
 #define NOISE_FLOOR 0.1
 
-/* A gap between a slope and its neighbour belongs to the slope if it is within this much noise. */
-#define JOINT_DEVIATIONS 3.5
+/* A gap beside a slope is part of the slope, unless it is larger than this much noise. */
+#define GAP_DEVIATIONS 3.5
 
-/* How many points the spike filter may move an edge by. */
-#define BLUR 4
+/* The log-likelihood by which the raw values must keep to their own side of a shift. */
+#define SEPARATION_PRICE(count) (log(count) + 3)
 
-#define NEIGHBOURHOOD 20
-#define CLOSE_STEPS 8 /* points apart */
+#define LONGEST_LANDING 12 /* values */
 
-/* Small shifts one way, no further apart than this many points, are one gradual shift. */
-#define LONGEST_PAUSE 30
-
-double shift_penalty(guint count)
-{
-    double freedom = count - 2;
-    return freedom * expm1((2 * log(count) + 10) / freedom);
-}
+/* How far the spike filter may move an edge. */
+#define BLUR 2
 
 typedef struct {
-    double variance;
-    double long_run; /* of a mean of many, times their number: by an AR(1) model */
-} Residue;
+    const double *values, *medians;
+    guint count;
+} Raw;
 
-static Residue residue_of(const double *values, guint count, const GArray *segments)
+static double x_log_x(double x)
 {
-    double squares = 0, products = 0, previous = 0, parameters = 0;
-    for (guint s = 0; s < segments->len; s++) {
-        const Segment *segment = &g_array_index(segments, Segment, s);
-        parameters += (s > 0) + 1 + (segment->slope != 0);
-        for (guint i = segment->start; i < segment->end; i++) {
-            double residual = values[i] - segment_at(segment, i);
-            squares += residual * residual;
-            products += residual * previous;
-            previous = residual;
-        }
+    return x > 0 ? x * log(x) : 0;
+}
+
+static double entropy(double a, double b)
+{
+    return x_log_x(a + b) - x_log_x(a) - x_log_x(b);
+}
+
+static bool is_past_halfway(const Shift *shift, double value)
+{
+    return (value - (shift->before + shift->after) / 2) * shift_size(shift) > 0;
+}
+
+/* A G-test of whether values from `start` to `end` are past halfway more often after the shift than
+ * before. Short levels prove little, so nearby values of the longer one's kind count with it. */
+static bool separates(const Raw *raw, const Shift *shift, guint start, guint end)
+{
+    guint middle = (shift->first + shift->last + 1) / 2;
+    guint from = MIN(start, middle - MIN(middle, NEIGHBOURHOOD));
+    guint to = MAX(end, MIN(raw->count, middle + NEIGHBOURHOOD));
+    bool longer = end - middle > middle - start;
+    double counts[2][2] = {0}; /* by side, then by whether past halfway */
+    for (guint i = from; i < to; i++) {
+        bool own = i >= start && i < end;
+        if (own || is_past_halfway(shift, raw->medians[i]) == longer)
+            counts[own ? i >= middle : longer][is_past_halfway(shift, raw->values[i])]++;
     }
-    /* Each fitted parameter takes some correlation out of the residuals, so that is put back. */
-    double correlation = squares > 0 ? products / squares : 0;
-    correlation += (1 + 3 * correlation) * parameters / count;
-    correlation = CLAMP(correlation, 0, MOST_CORRELATION);
-    double variance = squares / fmax(count - parameters, 1);
-    return (Residue){variance, variance * (1 + correlation) / (1 - correlation)};
+    const double *before = counts[0], *after = counts[1];
+    double evidence = entropy(before[0] + after[0], before[1] + after[1]) -
+                      entropy(before[0], before[1]) - entropy(after[0], after[1]);
+    return before[1] + after[0] == 0 || evidence >= SEPARATION_PRICE(raw->count);
 }
 
-static GArray *refine_fit(const double *values, guint count, double *noise)
+/* Places a step anew on the raw values, by a squared error in which a spike counts the same against
+ * either level. */
+static void sharpen(const Raw *raw, Shift *step)
 {
-    double variance = *noise * *noise;
-    for (int fits = 1;; fits++) {
-        GArray *segments = segments_fit(values, count, shift_penalty(count) * variance);
-        Residue residue = residue_of(values, count, segments);
-        bool plain = segments->len == 1 && g_array_index(segments, Segment, 0).slope == 0;
-        if (plain || residue.long_run <= variance || fits == MOST_FITS) {
-            *noise = fmax(*noise, sqrt(residue.variance));
-            return segments;
-        }
-        variance = residue.long_run * 1.05;
-        g_array_unref(segments);
-    }
-}
-
-static bool is_minor(const Shift *shift, double least)
-{
-    return shift->last > shift->first || fabs(shift_size(shift)) < least;
-}
-
-static void add_shift(GArray *shifts, Shift shift, double least)
-{
-    Shift *latest = shifts->len ? &g_array_index(shifts, Shift, shifts->len - 1) : NULL;
-    if (latest && is_minor(latest, least) && is_minor(&shift, least) &&
-        shift_size(latest) * shift_size(&shift) > 0 &&
-        shift.first <= latest->last + LONGEST_PAUSE) {
-        latest->last = shift.last;
-        latest->after = shift.after;
-    } else {
-        g_array_append_val(shifts, shift);
-    }
-}
-
-static bool joined(const Segment *left, const Segment *right, double noise)
-{
-    double slope = fmax(fabs(left->slope), fabs(right->slope));
-    double gap = right->level - segment_at(left, left->end - 1);
-    return slope > 0 && fabs(gap) < JOINT_DEVIATIONS * noise + 2 * slope;
-}
-
-static void read_segments(GArray *shifts, const GArray *segments, double noise, double least)
-{
-    for (guint s = 0; s < segments->len; s++) {
-        const Segment *piece = &g_array_index(segments, Segment, s);
-        double before = s > 0 ? segment_at(piece - 1, piece->start - 1) : piece->level;
-        if (s > 0 && !joined(piece - 1, piece, noise)) {
-            add_shift(shifts, (Shift){piece->start, piece->start, before, piece->level}, least);
-            before = piece->level;
-        }
-        if (piece->slope == 0)
-            continue;
-        bool lands =
-            s + 1 < segments->len && piece[1].slope == 0 && joined(piece, piece + 1, noise);
-        bool moves_at_once = (piece->level - before) / piece->slope > 0.5;
-        add_shift(shifts,
-                  (Shift){piece->start + !moves_at_once, piece->end - 1, before,
-                          lands ? piece[1].level : segment_at(piece, piece->end - 1)},
-                  least);
-    }
-}
-
-/* The filter blurs an edge that has a spike beside it, so a step is placed anew on the raw values,
- * by a squared error in which a spike counts the same against either level. */
-static void sharpen(Shift *step, const double *values, guint from, guint to, double noise)
-{
-    double cap = pow(JOINT_DEVIATIONS * noise, 2), error = 0, least_error = INFINITY;
-    guint found = step->first;
-    to = MIN(to, found + BLUR);
-    for (guint i = MAX(from, found - MIN(found, BLUR)); i <= to; i++) {
-        if (error < least_error || (error == least_error && i <= found)) {
+    double cap = pow(shift_size(step), 2), error = 0, least_error = INFINITY;
+    for (guint i = step->first - BLUR, last = step->first + BLUR; i <= last; i++) {
+        if (error < least_error) {
             least_error = error;
             step->first = step->last = i;
         }
-        error += fmin(pow(values[i] - step->before, 2), cap) -
-                 fmin(pow(values[i] - step->after, 2), cap);
+        error += fmin(pow(raw->values[i] - step->before, 2), cap) -
+                 fmin(pow(raw->values[i] - step->after, 2), cap);
     }
 }
 
-/* The noise from one value to the next, among those from `start` on or, at the end, the last. */
-static double local_noise(const double *values, guint count, guint start)
+static double end_of(const Segment *segment)
 {
-    double moves[NEIGHBOURHOOD];
-    start = MIN(start, count - NEIGHBOURHOOD - 1);
-    for (guint i = 0; i < NEIGHBOURHOOD; i++)
-        moves[i] = values[start + i + 1] - values[start + i];
-    values_sort(moves, NEIGHBOURHOOD);
-    return sorted_deviation(moves, NEIGHBOURHOOD) / G_SQRT2;
+    return segment_at(segment, segment->end - 1);
 }
 
-/* The level before a shift reaches back to this point. */
-static guint level_start(const GArray *shifts, guint index)
+static Shift gap_between(const Segment *left, const Segment *right)
 {
-    return index > 0 ? g_array_index(shifts, Shift, index - 1).last : 0;
+    return (Shift){right->start, right->start, end_of(left), right->level,
+                   fmax(left->scatter, right->scatter)};
 }
 
-/* The level after it ends before this one. */
-static guint level_end(const GArray *shifts, guint index, guint count)
+/* Whether two segments meet in a corner, and not in a step. */
+static bool are_joined(const Segment *left, const Segment *right)
 {
-    return index + 1 < shifts->len ? g_array_index(shifts, Shift, index + 1).first : count;
+    Shift gap = gap_between(left, right);
+    double slope = fmax(fabs(left->slope), fabs(right->slope));
+    return slope > 0 && fabs(shift_size(&gap)) <= 2 * slope + GAP_DEVIATIONS * gap.noise;
 }
 
-/* A machine can be quiet for months and then noisy, so a shift has to stand out where it is. */
-static bool stands_out(const GArray *shifts, guint index, const double *values, guint count)
+/* Whether the step between two segments shows in the raw values. */
+static bool is_step(const Raw *raw, const Segment *left, const Segment *right)
 {
-    if (count <= 2 * NEIGHBOURHOOD)
-        return true;
-    const Shift *shift = &g_array_index(shifts, Shift, index);
-    double noise = fmax(local_noise(values, count, shift->first - MIN(shift->first, NEIGHBOURHOOD)),
-                        local_noise(values, count, shift->last));
-    double slope = (shift->last - shift->first) / 6.0; /* what it is worth on either side */
-    double before = shift->first - level_start(shifts, index) + slope;
-    double after = level_end(shifts, index, count) - shift->last + slope;
-    return pow(shift_size(shift), 2) * before * after / (before + after) >
-           shift_penalty(count) * noise * noise;
+    Shift step = gap_between(left, right);
+    /* A slope is at the step's level only close to it. */
+    guint start = left->slope != 0 ? left->end - SHORTEST_LEVEL : left->start;
+    guint end = right->slope != 0 ? right->start + SHORTEST_LEVEL : right->end;
+    return !are_joined(left, right) && separates(raw, &step, start, end);
 }
 
-/* Two steps one way are one, at the larger's place, if the level between is too short to be sure
- * of. Apart, neither might stand out, however large their sum. */
-static void join_close_steps(GArray *shifts, const double *values, guint count)
+/* A brief level between two others may be too short for either step to show, however large their
+ * sum. It is then given to the nearer neighbour. */
+static void absorb_landings(GArray *segments, const Raw *raw)
 {
-    for (guint i = shifts->len; i-- > 1;) {
-        Shift *late = &g_array_index(shifts, Shift, i), *early = late - 1;
-        if (late->last - early->first >= CLOSE_STEPS || shift_size(early) * shift_size(late) < 0 ||
-            (stands_out(shifts, i - 1, values, count) && stands_out(shifts, i, values, count)))
+    for (guint i = segments->len - 1; i-- > 1;) {
+        Segment *landing = &g_array_index(segments, Segment, i);
+        Segment *left = landing - 1, *right = landing + 1;
+        Shift first = gap_between(left, landing), second = gap_between(landing, right);
+        if (landing->end - landing->start > LONGEST_LANDING || landing->slope != 0 ||
+            shift_size(&first) * shift_size(&second) < 0 ||
+            (is_step(raw, left, landing) && is_step(raw, landing, right)))
             continue;
-        guint place = fabs(shift_size(late)) > fabs(shift_size(early)) ? late->first : early->first;
-        *early = (Shift){place, place, early->before, late->after};
-        g_array_remove_index(shifts, i);
+        if (fabs(shift_size(&first)) < fabs(shift_size(&second))) {
+            left->end = landing->end;
+        } else {
+            right->level -= right->slope * (right->start - landing->start);
+            right->start = landing->start;
+        }
+        g_array_remove_index(segments, i);
     }
 }
 
-GArray *shifts_find(const double *values, guint count, double least, double *noise)
+/* The drift along the segments from `first` to `last`, with the corners at its ends. */
+static void add_drift(GArray *shifts, const Raw *raw, const Segment *first, const Segment *last)
+{
+    const Segment *left = first->start > 0 && are_joined(first - 1, first) ? first - 1 : first;
+    const Segment *right =
+        last->end < raw->count && last[1].slope == 0 && are_joined(last, last + 1) ? last + 1
+                                                                                   : last;
+    double before = left < first ? end_of(left) : first->level;
+    Shift drift = {first->start, last->end - 1, before, end_of(right)};
+    bool shows = separates(raw, &drift, left->start, right->end);
+    for (const Segment *segment = first; segment <= last; segment++) {
+        Shift own = {segment->start, segment->end - 1, segment->level, end_of(segment)};
+        shows = shows || separates(raw, &own, segment->start, segment->end);
+        drift.noise = fmax(drift.noise, segment->scatter);
+        if (segment > first && is_step(raw, segment - 1, segment))
+            drift.after -= segment->level - end_of(segment - 1);
+    }
+    if (shows)
+        g_array_append_val(shifts, drift);
+}
+
+/* Shifts that are each too small to matter add up to a drift, as long as they lead one way. */
+static void gather_small_shifts(GArray *shifts, double least)
+{
+    Shift *all = (Shift *)shifts->data, gathered = {0};
+    guint kept = 0;
+    for (guint i = 0; i <= shifts->len; i++) {
+        Shift next = i < shifts->len ? all[i] : (Shift){0};
+        bool small = fabs(shift_size(&next)) < least;
+        if (small && shift_size(&next) * shift_size(&gathered) > 0) {
+            gathered.last = MAX(gathered.last, next.last);
+            gathered.after += shift_size(&next);
+            continue;
+        }
+        if (fabs(shift_size(&gathered)) >= least)
+            all[kept++] = gathered;
+        if (!small)
+            all[kept++] = next;
+        gathered = small ? next : (Shift){0};
+    }
+    g_array_set_size(shifts, kept);
+}
+
+GArray *shifts_find(const double *values, guint count, double least)
 {
     GArray *shifts = g_array_new(FALSE, FALSE, sizeof(Shift));
-    *noise = 0;
-    if (count < FEWEST_VALUES)
+    if (count < 2 * SHORTEST_LEVEL)
         return shifts;
-    g_autofree double *clean = g_memdup2(values, count * sizeof *values);
-    *noise = spikes_remove(clean, count, NOISE_FLOOR * least);
-    g_autoptr(GArray) segments = refine_fit(clean, count, noise);
-    g_autoptr(GArray) found = g_array_new(FALSE, FALSE, sizeof(Shift));
-    read_segments(found, segments, *noise, least);
-    join_close_steps(found, values, count);
-    for (guint i = 0; i < found->len; i++) {
-        Shift shift = g_array_index(found, Shift, i);
-        if (fabs(shift_size(&shift)) < least || !stands_out(found, i, values, count))
+    g_autofree double *clean = g_new(double, count);
+    g_autofree double *medians = g_new(double, count);
+    spikes_remove(values, count, NOISE_FLOOR * least, clean, medians);
+    g_autoptr(GArray) segments = segments_fit(clean, count, NOISE_FLOOR * least);
+
+    Raw raw = {values, medians, count};
+    absorb_landings(segments, &raw);
+    const Segment *all = (const Segment *)segments->data;
+    for (guint i = 0, drift_start = 0; i < segments->len; i++) {
+        if (i > 0 && is_step(&raw, &all[i - 1], &all[i])) {
+            Shift step = gap_between(&all[i - 1], &all[i]);
+            sharpen(&raw, &step);
+            g_array_append_val(shifts, step);
+        }
+        if (i + 1 < segments->len && all[i].slope * all[i + 1].slope > 0)
             continue;
-        guint from = level_start(shifts, shifts->len) + 1, to = level_end(found, i, count) - 1;
-        if (shift.first == shift.last)
-            sharpen(&shift, values, from, to, *noise);
-        g_array_append_val(shifts, shift);
+        if (all[i].slope != 0)
+            add_drift(shifts, &raw, &all[drift_start], &all[i]);
+        drift_start = i + 1;
     }
+    gather_small_shifts(shifts, least);
     return shifts;
 }

@@ -1,24 +1,22 @@
 /* Lasting moves in a sequence of levels, whatever caused them.
  *
- * Spikes are taken out, and the rest is cut into flat and straight pieces. Noise that wanders looks
- * like many small shifts, so the price of a piece is raised by the autocorrelation that the fit
- * leaves, and the fit is repeated until that price holds. */
+ * Spikes are taken out, and the rest is cut into flat and straight segments. A gap between two
+ * segments is a step. Straight segments that lead one way are a drift, which goes on through any
+ * step within it. Each move then has to show in the raw values too, so that a chance run of spikes,
+ * or of one of a benchmark's two speeds, is not a level. */
 #pragma once
 
 #include <glib.h>
 
 typedef struct {
-    guint first, last; /* the points that moved; the same for a step */
+    guint first, last; /* the values that moved: one for a step; from 0 for a drift that was
+                          already under way */
     double before, after;
+    double noise; /* how far off its size may be: for levels, the deviation of their values */
 } Shift;
 
-/* An array of Shift, in order, each of at least `least`, which is above zero. `noise` is set to the
- * standard deviation of what they leave unexplained. */
-GArray *shifts_find(const double *values, guint count, double least, double *noise);
-
-/* How many variances a shift among `count` values has to explain: a modified BIC, widened as a
- * t-test is where few values estimate the variance. */
-double shift_penalty(guint count);
+/* An array of Shift, each of at least `least`, which is above zero. */
+GArray *shifts_find(const double *values, guint count, double least);
 
 static inline double shift_size(const Shift *shift)
 {

@@ -8,12 +8,13 @@
 
 #include "gate/history/level_shifts.h"
 
-/* How far from zero a move must be to stand out from the others. 0 if they are too few to say. */
-double moves_limit(const double *moves, guint count);
+/* For each move, how far from zero it must be to stand out from the moves around it. That is at
+ * least `least`, and no more where they are too few to say. The caller frees it. */
+double *moves_limits(const double *moves, guint count, double least);
 
-/* Merges each move beyond `limit` that is taken back within two points with the one that does.
+/* Merges each move beyond its limit that is taken back within two points with the one that does.
  * What remains goes to the larger of the two. */
-void moves_cancel_spikes(double *moves, guint count, double limit);
+void moves_cancel_spikes(double *moves, guint count, const double *limits);
 
 /* Adds the stretches whose sum is at least `least` and too large for chance, by a scan statistic.
  * Each Shift is from 0 to that sum. It uses up `moves`. */

@@ -1,8 +1,12 @@
-/* The best description of a sequence as pieces that are flat or straight, by PELT: Killick,
- * Fearnhead and Eckley, "Optimal detection of changepoints with a linear computational cost", 2012.
+/* A sequence as a few segments, each flat or straight.
  *
- * It minimises the squared error plus a penalty for each piece and each slope. Straight pieces are
- * what tells a drift from a staircase. */
+ * It is first cut every few values. Then the weakest cuts are taken out, and their neighbours move
+ * to where they fit best, until every cut that is left is worth its price. One test decides: the
+ * likelihood of two segments against that of one, on the values around the cut alone. So a cut is
+ * judged by the noise where it is, and not by the noise of another time.
+ *
+ * Noise may wander, so it is modelled as autoregressive: each value keeps a share of the last one's
+ * error. That share is capped, since what lasts for a good part of the sequence is not noise. */
 #pragma once
 
 #include <glib.h>
@@ -10,11 +14,13 @@
 typedef struct {
     guint start, end; /* `end` is one past it */
     double level;     /* at `start` */
-    double slope;     /* for each point; 0 for a flat piece */
+    double slope;     /* for each value; 0 for a flat segment */
+    double scatter;   /* the standard deviation of the values around it */
 } Segment;
 
-/* An array of Segment that covers the values. `penalty` is in their unit, squared. */
-GArray *segments_fit(const double *values, guint count, double penalty);
+/* An array of Segment that covers the values. Noise is taken to be at least `least_noise`, which is
+ * above zero. */
+GArray *segments_fit(const double *values, guint count, double least_noise);
 
 static inline double segment_at(const Segment *segment, guint index)
 {

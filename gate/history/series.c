@@ -6,6 +6,35 @@
 
 #define LONGEST_COMMIT_ID 64
 
+int point_by_position(const void *first, const void *second)
+{
+    const Point *a = first, *b = second;
+    return (a->position > b->position) - (a->position < b->position);
+}
+
+Series series_copy(const Series *series)
+{
+    Series copy = *series;
+    char **texts[] = {&copy.id, &copy.unit, &copy.machine, &copy.timer, &copy.gate, &copy.project};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        *texts[i] = g_strdup(*texts[i]);
+    copy.names = g_strdupv(series->names);
+    copy.points = g_array_copy(series->points);
+    copy.events = g_array_copy(series->events);
+    return copy;
+}
+
+void series_clear(Series *series)
+{
+    char *texts[] = {series->id,    series->unit, series->machine,
+                     series->timer, series->gate, series->project};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(series->names);
+    g_clear_pointer(&series->points, g_array_unref);
+    g_clear_pointer(&series->events, g_array_unref);
+}
+
 static const Point *find_base(const Series *series, guint index)
 {
     const char *commit = series_point(series, index)->base_commit;
@@ -43,6 +72,15 @@ void series_chain(Series *series)
         else
             point->chained = point->value;
     }
+}
+
+bool series_is_paired(const Series *series)
+{
+    for (guint i = 0; i < series->points->len; i++) {
+        if (series_point(series, i)->linked)
+            return true;
+    }
+    return false;
 }
 
 bool window_holds(const Window *window, const Point *point)

@@ -16,8 +16,9 @@ typedef struct {
     gint64 code;         /* equal for commits between which nothing that matters changed */
     double value;
 
-    const char *run;         /* the id of the run that read it; NULL if it was imported */
-    const char *own_run;     /* where that run read it as base: the one that skipped it, if any */
+    const char *run;     /* the id of the run that read it; NULL if it was imported */
+    const char *own_run; /* where that run read it as base: the one that skipped it, if any */
+    bool as_head;
     const char *base_commit; /* NULL, and the next five NaN, unless it was read as head of a pair */
     double base;             /* base's value in that run */
     double change, low, high;
@@ -29,6 +30,21 @@ typedef struct {
     bool linked; /* `chained` comes from a paired change, or from code that is the same */
 } Point;
 
+/* Whether it is known only from the run of a later commit. */
+static inline bool point_is_only_base(const Point *point)
+{
+    return point->run && !point->own_run && !point->as_head;
+}
+
+/* The point without its reading, to stand for the commit in any series. */
+static inline Point point_commit_only(const Point *point)
+{
+    return (Point){point->commit, point->subject, point->time, point->position};
+}
+
+/* For sorting an array of Point. */
+int point_by_position(const void *first, const void *second);
+
 /* The driver, kernel or compiler changed between the point before and this one. */
 typedef struct {
     guint index;
@@ -37,6 +53,7 @@ typedef struct {
 
 typedef struct {
     char *id;
+    GStrv names; /* the ids that it was recorded under, before `aliases:` */
     char *unit;
     Better better;
     char *machine;
@@ -59,10 +76,22 @@ static inline Point *series_point(const Series *series, guint index)
     return &g_array_index(series->points, Point, index);
 }
 
+Series series_copy(const Series *series);
+void series_clear(Series *series);
+
 /* Sets `chained` and `linked` from the points' other members. */
 void series_chain(Series *series);
 
+/* Whether any point comes from a paired change, so that `chained` says more than `value`. */
+bool series_is_paired(const Series *series);
+
 bool window_holds(const Window *window, const Point *point);
+
+/* The window with everything before it. */
+static inline Window window_from_start(Window window)
+{
+    return (Window){.until = window.until, .last = window.last};
+}
 
 /* Keeps the points in the window, and their events. */
 void series_clip(Series *series, const Window *window);

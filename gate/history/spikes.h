@@ -1,13 +1,16 @@
 /* Taking short excursions out of a sequence, with a Hampel filter: a value far from the median of
- * its neighbours becomes that median, which leaves steps and ramps as they are.
- *
- * The more spikes a sequence has, the more often several fall together by chance, so the window
- * grows with their number. Where they are too many to be spikes, as in a benchmark with two speeds,
- * they are the noise, and stay. */
+ * its neighbours becomes that median, which leaves steps and slopes as they are. */
 #pragma once
 
 #include <glib.h>
 
-/* The values are logarithms, or of about size 1. Gives the standard deviation of the noise from one
- * value to the next, which is at least `least_noise`. There must be two values or more. */
-double spikes_remove(double *values, guint count, double least_noise);
+/* A new level has to last for this many values, even at the end of a sequence. */
+#define SHORTEST_LEVEL 3
+
+/* How many values show what the noise is like at one place. */
+#define NEIGHBOURHOOD 30
+
+/* Fills `clean` with the values without their spikes, and `medians` with the running median. Noise
+ * is taken to be at least `least_noise`. There must be 2 × SHORTEST_LEVEL values or more. */
+void spikes_remove(const double *values, guint count, double least_noise, double *clean,
+                   double *medians);

@@ -1,65 +1,70 @@
 #include "report/html/dashboard.h"
 
-#include "report/html/folder.h"
+#include "report/html/compare.h"
+#include "report/html/overview.h"
 #include "report/html/run.h"
 #include "report/html/trend.h"
 #include "report/view.h"
 #include "util/list.h"
 #include "util/text.h"
 
-#define SIGNED_COMMENT "/* " SITE_SIGNATURE " */\n"
-
 struct Dashboard {
-    SiteFolder folder;
-    const Masthead *masthead;
+    Site site;
     Overview *overview;
+    Comparer *comparer;
+    GPtrArray *namesakes; /* of History: the series of the latest id, still to be written */
     GString *run_rows;
     guint runs, runs_without_page;
 };
 
-static bool write_source(Dashboard *dashboard, const char *name, const char *source, GError **error)
+static void free_history(void *history)
 {
-    g_autofree char *text = g_strconcat(SIGNED_COMMENT, source, NULL);
-    return site_folder_write(&dashboard->folder, name, text, error);
+    history_free(history);
 }
 
 Dashboard *dashboard_open(const char *path, const Masthead *masthead, GError **error)
 {
     g_autoptr(Dashboard) dashboard = g_new0(Dashboard, 1);
-    site_folder_init(&dashboard->folder, path);
-    dashboard->masthead = masthead;
+    Site *site = &dashboard->site;
+    site_init(site, path, masthead);
     dashboard->overview = overview_new();
+    dashboard->comparer = comparer_new();
+    dashboard->namesakes = g_ptr_array_new_with_free_func(free_history);
     dashboard->run_rows = g_string_new(NULL);
 
     /* Someone else's site is refused before anything is added to it. */
-    static const char *const fixed_names[] = {"index.html", "runs.html", "page.css", "page.js",
-                                              NULL};
+    static const char *const fixed_names[] = {"index.html", "runs.html", "compare.html",
+                                              "page.css",   "page.js",   NULL};
     FOR_EACH_TEXT (name, fixed_names) {
-        if (!site_folder_check(&dashboard->folder, name, error))
+        if (!site_folder_check(&site->folder, name, error))
             return NULL;
     }
-    if (!write_source(dashboard, "page.css", asset_page_css, error) ||
-        !write_source(dashboard, "page.js", asset_page_js, error))
+    g_autofree char *script =
+        g_strconcat(asset_page_js, asset_plot_js, asset_trend_js, asset_compare_js, NULL);
+    if (!site_write_source(site, "page.css", asset_page_css, error) ||
+        !site_write_source(site, "page.js", script, error))
         return NULL;
     return g_steal_pointer(&dashboard);
 }
 
 void dashboard_free(Dashboard *dashboard)
 {
-    site_folder_clear(&dashboard->folder);
+    site_clear(&dashboard->site);
     overview_free(dashboard->overview);
+    comparer_free(dashboard->comparer);
+    g_ptr_array_unref(dashboard->namesakes);
     g_string_free(dashboard->run_rows, TRUE);
     g_free(dashboard);
 }
 
 size_t dashboard_size(const Dashboard *dashboard)
 {
-    return dashboard->folder.size;
+    return dashboard->site.folder.size;
 }
 
-static char *run_page_name(const char *id)
+void dashboard_announce_series(Dashboard *dashboard, const Series *series)
 {
-    return site_file_name("runs", "", id, "html");
+    site_series_page(&dashboard->site, series);
 }
 
 static void append_tally(GString *out, const char *tone, gint64 count, const char *word)
@@ -68,10 +73,11 @@ static void append_tally(GString *out, const char *tone, gint64 count, const cha
         html(out, "<b class='%s'>%" G_GINT64_FORMAT " %s</b> ", tone, count, word);
 }
 
-static void append_run_row(GString *out, const RunSummary *run, const char *page)
+static void append_run_row(GString *out, const RunSummary *run, const char *page,
+                           bool among_projects)
 {
     const char *title = run->subject ? run->subject : run->head ? run->head : run->id;
-    html(out, "<tr><td class='name'>");
+    html(out, "<tr><td class='name' data-search='%s %s'>", run->head ? run->head : "", run->id);
     if (page)
         html(out, "<a href='%s'>%s</a>", page, title);
     else
@@ -79,11 +85,12 @@ static void append_run_row(GString *out, const RunSummary *run, const char *page
     html(out, " <small>");
     if (run->subject && run->head)
         html(out, "<code>%.8s</code> ", run->head);
-    html(out, "%s</small></td><td class='found lesser'>%s", run->note ? run->note : "",
+    html(out, "%s</small></td><td class='found'>%s %s", run->note ? run->note : "",
+         among_projects && run->project ? project_title(run->project) : "",
          run->branch ? run->branch : "");
     if (run->pull_request)
         html(out, " #%" G_GINT64_FORMAT, run->pull_request);
-    html(out, " <small>%s</small></td><td class='lesser'>", run->machine ? run->machine : "");
+    html(out, " <small>%s</small></td><td class='found date'>", run->machine ? run->machine : "");
     html_time(out, run->time);
     html(out, "</td><td class='figure'><span class='badge %s'>%s</span><small class='found'>",
          html_run_tone(run->verdict), run_verdict_names[run->verdict]);
@@ -96,71 +103,57 @@ static void append_run_row(GString *out, const RunSummary *run, const char *page
 bool dashboard_add_run(Dashboard *dashboard, const RunSummary *run, const Result *result,
                        GError **error)
 {
-    g_autofree char *name = result ? run_page_name(run->id) : NULL;
-    append_run_row(dashboard->run_rows, run, name);
+    g_autofree char *name = result ? site_run_name(run->id) : NULL;
+    Site *site = &dashboard->site;
+    append_run_row(dashboard->run_rows, run, name, site->masthead->project_urls->len > 1);
     dashboard->runs++;
     dashboard->runs_without_page += !result;
     if (!result)
         return true;
     g_autofree char *headline = view_headline(result);
-    GString *out = html_begin(headline, dashboard->masthead, "../");
-    html_run(out, result);
+    GString *out = html_begin(headline, site->masthead, "../");
+    html_run(out, &(RunPage){result, site, run->project});
     g_autofree char *page = html_end(out);
-    return site_folder_write(&dashboard->folder, name, page, error);
+    return site_folder_write(&site->folder, name, page, error);
 }
 
-/* Named by content, so that a cached page can never be paired with another build's commits. */
-static char *commits_name(const Series *series)
+static bool share_a_chart(const History *a, const History *b)
 {
-    g_autoptr(GString) identity = g_string_new(NULL);
-    for (guint i = 0; i < series->points->len; i++) {
-        const Point *point = series_point(series, i);
-        g_string_append(identity, point->commit);
-        g_string_append_c(g_string_append(identity, point->run ? point->run : ""), '\n');
+    return g_str_equal(a->series.unit, b->series.unit) &&
+           g_str_equal(a->series.project, b->series.project);
+}
+
+static bool write_namesakes(Dashboard *dashboard, GError **error)
+{
+    GPtrArray *left = dashboard->namesakes;
+    while (left->len > 0) {
+        g_autoptr(GPtrArray) group = g_ptr_array_new_with_free_func(free_history);
+        for (guint i = 0; i < left->len;) {
+            if (group->len == 0 || share_a_chart(group->pdata[0], left->pdata[i]))
+                g_ptr_array_add(group, g_ptr_array_steal_index(left, i));
+            else
+                i++;
+        }
+        if (!html_write_trends(&dashboard->site, group, error))
+            return false;
     }
-    return site_file_name("commits", "", identity->str, "js");
+    return true;
 }
 
-static bool write_commits(Dashboard *dashboard, const Series *series, const char *name,
-                          GError **error)
+bool dashboard_add_series(Dashboard *dashboard, History *history, GError **error)
 {
-    g_autoptr(cJSON) commits = cJSON_CreateArray();
-    for (guint i = 0; i < series->points->len; i++) {
-        const Point *point = series_point(series, i);
-        g_autofree char *page = point->run ? run_page_name(point->run) : NULL;
-        cJSON *commit = cJSON_CreateArray();
-        cJSON_AddItemToArray(commit, json_text(point->commit));
-        cJSON_AddItemToArray(commit, json_time(point->time));
-        cJSON_AddItemToArray(commit, json_text(point->subject));
-        if (page && site_folder_has(&dashboard->folder, page))
-            cJSON_AddItemToArray(commit, json_text(page));
-        cJSON_AddItemToArray(commits, commit);
-    }
-    g_autofree char *json = cJSON_PrintUnformatted(commits);
-    g_autofree char *source = g_strconcat("window.commits = ", json, ";\n", NULL);
-    return write_source(dashboard, name, source, error);
-}
-
-bool dashboard_add_series(Dashboard *dashboard, const Series *series, const GArray *changes,
-                          GError **error)
-{
-    g_autofree char *commits = commits_name(series);
-    if (!site_folder_has(&dashboard->folder, commits) &&
-        !write_commits(dashboard, series, commits, error))
-        return false;
-
-    History history = {series, changes, dashboard->masthead};
-    g_autofree char *identity = g_strjoin("\n", series->id, series->unit, series->machine,
-                                          series->timer, series->gate, NULL);
-    g_autofree char *name = site_file_name("metrics", series->id, identity, "html");
-    g_autofree char *page = html_trend(&history, commits);
-    overview_add(dashboard->overview, &history, name);
-    return site_folder_write(&dashboard->folder, name, page, error);
+    overview_add(dashboard->overview, &dashboard->site, history);
+    comparer_add(dashboard->comparer, &dashboard->site, history);
+    const History *earlier = list_at(dashboard->namesakes, 0);
+    bool written = !earlier || g_str_equal(earlier->series.id, history->series.id) ||
+                   write_namesakes(dashboard, error);
+    g_ptr_array_add(dashboard->namesakes, history);
+    return written;
 }
 
 static char *runs_page(const Dashboard *dashboard)
 {
-    GString *out = html_begin("Runs", dashboard->masthead, "");
+    GString *out = html_begin("Runs", dashboard->site.masthead, "");
     html(out, "<h1>Runs</h1>\n<p class='byline'>%u run%s, the newest first", dashboard->runs,
          plural(dashboard->runs));
     if (dashboard->runs_without_page)
@@ -168,7 +161,7 @@ static char *runs_page(const Dashboard *dashboard)
     html(out, "</p>\n");
     if (dashboard->runs) {
         html_search(out, "Search commits, notes and verdicts");
-        html_table_begin(out, "list runs searched", "Head|~Where|~Date|>Verdict");
+        html_table_begin(out, "list runs searched", "Head|Where|Date|>Verdict");
         g_string_append(out, dashboard->run_rows->str);
         html_table_end(out);
     }
@@ -177,10 +170,12 @@ static char *runs_page(const Dashboard *dashboard)
 
 bool dashboard_finish(Dashboard *dashboard, GError **error)
 {
-    SiteFolder *folder = &dashboard->folder;
-    g_autofree char *index = overview_page(dashboard->overview, dashboard->masthead);
+    SiteFolder *folder = &dashboard->site.folder;
+    g_autofree char *index = overview_page(dashboard->overview, dashboard->site.masthead);
     g_autofree char *runs = runs_page(dashboard);
-    return site_folder_write(folder, "index.html", index, error) &&
+    return write_namesakes(dashboard, error) &&
+           comparer_write(dashboard->comparer, &dashboard->site, error) &&
+           site_folder_write(folder, "index.html", index, error) &&
            site_folder_write(folder, "runs.html", runs, error) &&
-           site_folder_sweep(folder, "{metrics,runs,commits}", error);
+           site_folder_sweep(folder, "{metrics,machines,runs,commits}", error);
 }

@@ -1,14 +1,16 @@
 /* The dashboard: a folder of static pages.
  *
  *     index.html, runs.html   every series, and every run
+ *     compare.html            any two commits, side by side
  *     metrics/, runs/         a page for each
- *     commits/                the commits along a chart, shared by the series that have the same
+ *     machines/               a page for each metric that has several series
+ *     commits/                scripts with the commits along a chart, and with their values
  *
- * Pages are written as they are added, so that only a line of each stays in memory. Add the runs
- * first: a series links to the run pages that exist by then. */
+ * Pages link only to pages that exist. So announce every series, then add the runs, then the series
+ * in the same order. Pages are written as they are added. */
 #pragma once
 
-#include "gate/history/change_points.h"
+#include "gate/history/history.h"
 #include "gate/model/summary.h"
 #include "report/html/markup.h"
 
@@ -19,15 +21,18 @@ Dashboard *dashboard_open(const char *path, const Masthead *masthead, GError **e
 void dashboard_free(Dashboard *dashboard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dashboard, dashboard_free)
 
+void dashboard_announce_series(Dashboard *dashboard, const Series *series);
+
 /* Newest first. Without a result, the run is listed and has no page. */
 bool dashboard_add_run(Dashboard *dashboard, const RunSummary *run, const Result *result,
                        GError **error);
 
-bool dashboard_add_series(Dashboard *dashboard, const Series *series, const GArray *changes,
-                          GError **error);
+/* Takes the history. Those of one id must come together. */
+bool dashboard_add_series(Dashboard *dashboard, History *history, GError **error);
 
 /* The bytes written so far. */
 size_t dashboard_size(const Dashboard *dashboard);
 
-/* Writes the two lists, and removes the pages of earlier builds that this one did not write. */
+/* Writes the pages that list the others, and removes the pages of earlier builds that this one did
+ * not write. */
 bool dashboard_finish(Dashboard *dashboard, GError **error);

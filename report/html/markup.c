@@ -24,8 +24,9 @@ static void append_site_head(GString *out, const Masthead *masthead, const char 
     html(out,
          "<link rel='stylesheet' href='%spage.css'>\n<script defer src='%spage.js'></script>\n"
          "</head>\n<body>\n<header><a class='project' href='%sindex.html'>%s</a>"
-         "<nav><a href='%sindex.html'>Metrics</a><a href='%sruns.html'>Runs</a></nav></header>\n",
-         root, root, root, masthead->project, root, root);
+         "<nav><a href='%sindex.html'>Metrics</a><a href='%sruns.html'>Runs</a>"
+         "<a href='%scompare.html'>Compare</a></nav></header>\n",
+         root, root, root, masthead->title, root, root, root);
 }
 
 GString *html_begin(const char *title, const Masthead *masthead, const char *root)
@@ -40,8 +41,8 @@ GString *html_begin(const char *title, const Masthead *masthead, const char *roo
     if (masthead)
         append_site_head(out, masthead, root);
     else
-        g_string_append_printf(out, "<style>%s</style>\n<script>%s</script>\n</head>\n<body>\n",
-                               asset_page_css, asset_page_js);
+        g_string_append_printf(out, "<style>%s</style>\n<script>%s%s</script>\n</head>\n<body>\n",
+                               asset_page_css, asset_page_js, asset_plot_js);
     return g_string_append(out, "<main>\n");
 }
 
@@ -125,18 +126,35 @@ const char *html_run_tone(RunVerdict verdict)
     return tones[verdict];
 }
 
-double html_unit(GString *out, double typical, const char *unit)
+const char *html_tone(Tone tone)
+{
+    static const char *const tones[] = {[TONE_WORSE] = "worse",
+                                        [TONE_DOUBT] = "doubt",
+                                        [TONE_BETTER] = "better",
+                                        [TONE_MACHINE] = "machine",
+                                        [TONE_PLAIN] = "plain"};
+    return tones[tone];
+}
+
+void html_glossary(GString *out)
+{
+    html(out, "<h2>Terms</h2>\n<dl class='card'>\n");
+    for (size_t i = 0; change_glossary[i][0]; i++)
+        html_term(out, change_glossary[i][0], change_glossary[i][1]);
+    html(out, "</dl>\n");
+}
+
+void html_unit(GString *out, double typical, const char *unit)
 {
     double size = 1;
     g_autofree char *name = figure_unit(isfinite(typical) ? typical : 0, unit, &size);
-    html(out, " data-unit='%s'", name);
-    return size;
+    html(out, " data-unit='%s' data-size='%.15g' data-raw-unit='%s'", name, size, unit);
 }
 
 void html_number(GString *out, double value)
 {
     if (isfinite(value))
-        g_string_append_printf(out, "%.6g ", value);
+        g_string_append_printf(out, "%.*g ", fabs(value) >= 1e5 ? 16 : 7, value);
     else
         g_string_append(out, "- ");
 }

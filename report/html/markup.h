@@ -5,13 +5,15 @@
 #pragma once
 
 #include "gate/model/result.h"
+#include "report/history_changes.h"
 
-extern const char asset_page_css[], asset_page_js[];
+extern const char asset_page_css[], asset_page_js[], asset_plot_js[], asset_trend_js[],
+    asset_compare_js[];
 
 /* What the pages of one site have in common. */
 typedef struct {
-    const char *project;
-    const char *project_url; /* may be NULL */
+    const char *title;
+    const Facts *project_urls; /* from each project to its web page, or "" */
 } Masthead;
 
 void html(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -46,8 +48,13 @@ void html_time(GString *out, gint64 time);
 /* The class that colours a verdict. */
 const char *html_run_tone(RunVerdict verdict);
 
-/* Attributes for a chart: the unit that suits `typical`. Returns what to divide values by. */
-double html_unit(GString *out, double typical, const char *unit);
+const char *html_tone(Tone tone);
 
-/* Adds to a list of numbers in an attribute, in which "-" stands for none. */
+/* The terms that the changes of a history are told in. */
+void html_glossary(GString *out);
+
+/* Attributes for a chart: the unit that suits `typical`, its size, and the unit of the values. */
+void html_unit(GString *out, double typical, const char *unit);
+
+/* Adds to a list of numbers in an attribute, in which "-" stands for none. A count is exact. */
 void html_number(GString *out, double value);

@@ -1,7 +1,9 @@
 #include "report/figures.h"
 #include "report/html/run.h"
+#include "report/html/trend.h"
 #include "report/view.h"
 #include "util/list.h"
+#include "util/text.h"
 
 #include <math.h>
 
@@ -35,10 +37,16 @@ static double position(double change, double reach)
     return 60 + 56 * fmax(-1, fmin(1, change / reach));
 }
 
+/* A size, or a count that never varied. */
+static bool is_exact(const Metric *metric)
+{
+    return metric->source == SOURCE_ARTIFACT || metric->low == metric->high;
+}
+
 /* The interval and the estimate, over the band of changes that are under the threshold. */
 static void append_interval(GString *out, const Metric *metric, double reach)
 {
-    if (!isfinite(metric->change))
+    if (!isfinite(metric->change) || is_exact(metric) || metric_is_one_timing(metric))
         return;
     double edge = position(metric->gated ? -fmax(metric->threshold, 0) : 0, reach);
     html(out,
@@ -57,12 +65,11 @@ static void append_name(GString *out, const Metric *metric, bool open)
         return;
     }
     html(out, "<button aria-expanded='%s'", open ? "true" : "false");
-    double size =
-        html_unit(out, fmax(metric->value[SIDE_BASE], metric->value[SIDE_HEAD]), metric->unit);
+    html_unit(out, fmax(metric->value[SIDE_BASE], metric->value[SIDE_HEAD]), metric->unit);
     FOR_EACH_SIDE (side) {
         html(out, " data-%s='", side_names[side]);
         for (guint i = 0; i < samples->values[side]->len; i++)
-            html_number(out, g_array_index(samples->values[side], double, i) / size);
+            html_number(out, g_array_index(samples->values[side], double, i));
         html(out, "'");
     }
     html(out, " data-first='");
@@ -71,16 +78,26 @@ static void append_name(GString *out, const Metric *metric, bool open)
     html(out, "'>%s</button>", metric->id);
 }
 
-static void append_row(GString *out, const Row *row, double reach, bool open)
+static void append_history_link(GString *out, const RunPage *page, const Comparison *comparison,
+                                const Metric *metric)
 {
-    html(out, "<tr class='%s'><td class='name'>", tone_of(row->metric));
-    append_name(out, row->metric, open);
-    if (*row->remark)
-        html(out, "<small>%s</small>", row->remark);
+    const char *head = comparison->sides[SIDE_HEAD].commit;
+    const char *history = page->site && page->project && head
+                              ? site_metric_page(page->site, page->project, page->result->gate,
+                                                 &comparison->hardware, metric)
+                              : NULL;
+    if (history)
+        html(out, " <a class='aside' href='../%s" AT_COMMIT "'>history</a>", history, head);
+}
+
+/* The cells after the name. */
+static void append_figures(GString *out, const Row *row, double reach)
+{
     html(out,
          "</td><td class='figure'>%s</td><td class='figure'>%s</td>"
          "<td class='figure'><b>%s</b><small>%s</small></td><td class='lesser'>",
-         row->value[SIDE_BASE], row->value[SIDE_HEAD], row->change, row->interval);
+         row->value[SIDE_BASE], row->value[SIDE_HEAD], row->change,
+         is_exact(row->metric) && *row->change ? "exact" : row->interval);
     append_interval(out, row->metric, reach);
     html(out,
          "</td><td class='figure lesser'>%s</td><td class='figure lesser'>%s</td>"
@@ -88,31 +105,60 @@ static void append_row(GString *out, const Row *row, double reach, bool open)
          row->spread, row->pairs, row->verdict);
 }
 
-static void append_table(GString *out, const char *noun, const GPtrArray *rows)
+static void append_table(GString *out, const RunPage *page, const Comparison *comparison,
+                         const char *title, const GPtrArray *rows)
 {
     if (!rows->len)
         return;
-    g_autofree char *columns =
-        g_strconcat(noun, "|>Base|>Head|>Change|~Interval|~>Spread|~>Pairs|Verdict", NULL);
-    html(out, "<h2>%ss</h2>\n", noun);
-    html_table_begin(out, "metrics searched", columns);
+    html(out, "<h2>%s</h2>\n", title);
+    html_table_begin(out, "metrics searched",
+                     "Name|>Base|>Head|>Paired change|~Interval|~>Spread|~>Pairs|Verdict");
     double reach = reach_of(rows);
     guint opened = 0;
     FOR_EACH (const Row, row, rows) {
         bool open = !opened || (opened < MOST_OPEN_ROWS && row_notable(row));
         opened += open;
-        append_row(out, row, reach, open);
+        html(out, "<tr class='%s'><td class='name'>", tone_of(row->metric));
+        append_name(out, row->metric, open);
+        append_history_link(out, page, comparison, row->metric);
+        if (*row->remark)
+            html(out, "<small>%s</small>", row->remark);
+        append_figures(out, row, reach);
     }
     html_table_end(out);
 }
 
-void html_metrics(GString *out, const Comparison *comparison)
+void html_failed_metrics(GString *out, const RunPage *page, const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) rows = view_rows(comparison);
+    g_autoptr(GPtrArray) failed = g_ptr_array_new();
+    FOR_EACH (Row, row, rows) {
+        if (metric_fails(row->metric))
+            g_ptr_array_add(failed, row);
+    }
+    append_table(out, page, comparison, "What failed", failed);
+}
+
+void html_other_metrics(GString *out, const RunPage *page, const Comparison *comparison)
 {
     g_autoptr(GPtrArray) rows = view_rows(comparison);
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
-    FOR_EACH (Row, row, rows)
-        g_ptr_array_add(row->metric->source == SOURCE_KERNEL ? kernels : others, row);
-    append_table(out, "Metric", others);
-    append_table(out, "Kernel", kernels);
+    guint bare = 0;
+    FOR_EACH (Row, row, rows) {
+        bare += row->metric->pairs > 1 && !row->metric->samples.first->len;
+        if (!metric_fails(row->metric))
+            g_ptr_array_add(row->metric->source == SOURCE_KERNEL ? kernels : others, row);
+    }
+    if (rows->len)
+        html(out, "<p class='note'>Base and head are medians. A change is paired: it comes from "
+                  "pairs of processes, one of each side, so it can differ from the ratio of "
+                  "the medians.</p>\n");
+    if (bare)
+        html(out,
+             "<p class='note'>The samples of %u metric%s were pruned, from the database or to fit "
+             "a result file. The figures are as they were.</p>\n",
+             bare, plural(bare));
+    append_table(out, page, comparison, "Metrics", others);
+    append_table(out, page, comparison, "Kernels", kernels);
 }

@@ -1,3 +1,5 @@
+#include "report/html/overview.h"
+
 #include "report/figures.h"
 #include "report/html/trend.h"
 #include "util/list.h"
@@ -12,12 +14,33 @@
 /* Its height spans at least this share of the values, so that a quiet series looks flat. */
 #define SPARK_LEAST_SPAN 0.1
 
+/* In the order of the page. */
+typedef enum {
+    GROUP_WORSE,
+    GROUP_UNJUDGED,
+    GROUP_FIXED,
+    GROUP_BETTER,
+    GROUP_MACHINE,
+    GROUP_STEADY,
+    GROUP_COUNT,
+} Group;
+
+static const struct {
+    Tone tone;
+    const char *text;
+} groups[] = {
+    [GROUP_WORSE] = {TONE_WORSE, "still worse"},
+    [GROUP_UNJUDGED] = {TONE_DOUBT, "accepted, or of no direction"},
+    [GROUP_FIXED] = {TONE_PLAIN, "fixed"},
+    [GROUP_BETTER] = {TONE_BETTER, "better"},
+    [GROUP_MACHINE] = {TONE_MACHINE, "moved only by the machine"},
+    [GROUP_STEADY] = {TONE_PLAIN, "steady"},
+};
+
 typedef struct {
     GString *row;
-    const char *tone; /* of the change that it shows; "plain" for none */
-    int rank;         /* 2 if the code moved it, 1 if only the machine did */
-    gint64 time;
-    guint commits_ago;
+    Group group;
+    gint64 position; /* of the change that it shows */
     double size;
 } Line;
 
@@ -44,16 +67,16 @@ void overview_free(Overview *overview)
     g_free(overview);
 }
 
-/* The code's latest change, else the machine's, else NULL. */
-static const Change *latest_change(const GArray *changes)
+static Group group_of(const Change *change)
 {
-    const Change *latest = NULL;
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = &g_array_index(changes, Change, i);
-        if (!latest || latest->kind == CHANGE_MACHINE || change->kind != CHANGE_MACHINE)
-            latest = change;
-    }
-    return latest;
+    static const Group of_code[] = {
+        [OUTCOME_WORSE] = GROUP_WORSE,    [OUTCOME_ACCEPTED] = GROUP_UNJUDGED,
+        [OUTCOME_MOVED] = GROUP_UNJUDGED, [OUTCOME_FIXED] = GROUP_FIXED,
+        [OUTCOME_BETTER] = GROUP_BETTER,
+    };
+    if (!change)
+        return GROUP_STEADY;
+    return change->kind == CHANGE_MACHINE ? GROUP_MACHINE : of_code[change->outcome];
 }
 
 static void append_sparkline(GString *out, const Series *series, const Change *change)
@@ -86,101 +109,102 @@ static void append_sparkline(GString *out, const Series *series, const Change *c
     html(out, "</svg>");
 }
 
-static void append_change(GString *out, const History *history, const Change *change)
+static void append_balance(GString *out, const Site *site, const Series *series, Balance balance)
 {
-    const Point *point = series_point(history->series, change->last);
-    g_autofree char *label = html_change_label(change, history->series);
-    html(out, "<span class='badge'>%s</span><small>%s ", label,
-         change->last > change->index ? "up to" : "at");
-    html_commit(out, history->masthead->project_url, point->commit);
+    const Change *change = balance.change;
+    const Point *point = series_point(series, change->index);
+    g_autofree char *label = change_label(series, change);
+    g_autofree char *total = change_still_worse(balance.remaining);
+    g_autofree char *remark = change_remark(series, change);
+    html(out, "<span class='badge'>%s</span> <small class='found' data-search='%s'>%s %s ",
+         balance.failing ? total : label, point->commit, balance.failing ? label : "",
+         change->last > change->index ? "from" : "at");
+    html_commit(out, site_project_url(site, series), point->commit);
     html(out, " ");
     html_time(out, point->time);
+    html_run_link(out, site, point, "");
+    if (balance.failing > 1)
+        html(out, ", and %u more", balance.failing - 1);
     html(out, "</small>");
+    if (change_is_unlinked(change, series) || change->outcome == OUTCOME_FIXED)
+        html(out, "<small>%s</small>", remark);
 }
 
-void overview_add(Overview *overview, const History *history, const char *page)
+void overview_add(Overview *overview, Site *site, const History *history)
 {
-    const Series *series = history->series;
-    const Change *change = latest_change(history->changes);
-    guint last = series->points->len - 1;
+    const Series *series = &history->series;
+    Balance balance = history_balance(history);
+    const Change *change = balance.change;
+    guint count = series->points->len;
     Line *line = g_new(Line, 1);
-    *line = (Line){g_string_new(NULL), "plain"};
-    if (change)
-        *line = (Line){line->row,
-                       html_change_tone(change, series),
-                       change->kind == CHANGE_MACHINE ? 1 : 2,
-                       series_point(series, change->last)->time,
-                       last - change->last,
-                       isnan(change->change) ? INFINITY : fabs(change->change)};
+    *line = (Line){g_string_new(NULL), group_of(change)};
+    if (change) {
+        line->position = series_point(series, change->last)->position;
+        line->size = isnan(change->change) ? INFINITY : fabs(change->change);
+    }
     g_ptr_array_add(overview->lines, line);
 
     g_autofree char *setting = series_setting(series);
-    g_autofree char *value = figure_quantity(series_point(series, last)->value, series->unit);
+    g_autofree char *value = figure_quantity(series_point(series, count - 1)->value, series->unit);
     html(line->row,
          "<tr class='%s'><td class='name'><a href='%s'>%s</a> <small>%s</small></td><td>",
-         line->tone, page, series->id, setting);
+         html_tone(change ? change_tone(series, change) : TONE_PLAIN),
+         site_series_page(site, series), series->id, setting);
     append_sparkline(line->row, series, change);
     html(line->row,
-         "</td><td class='figure lesser'>%s<small>%u commit%s</small></td><td class='figure'>",
-         value, last + 1, plural(last + 1));
+         "</td><td class='figure lesser'>%s<small>%u commit%s</small></td><td class='balance'>",
+         value, count, plural(count));
     if (change)
-        append_change(line->row, history, change);
+        append_balance(line->row, site, series, balance);
     else
-        html(line->row, "<small>steady</small>");
+        html(line->row, "<small class='found'>%s</small>", groups[GROUP_STEADY].text);
     html(line->row, "</td></tr>\n");
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
-static int by_recent_change(const void *left, const void *right)
+static int by_concern(const void *left, const void *right)
 {
     const Line *a = *(Line *const *)left, *b = *(Line *const *)right;
-    if (a->rank != b->rank)
-        return ORDER(b->rank, a->rank);
-    if (a->time != b->time)
-        return ORDER(b->time, a->time);
-    if (a->commits_ago != b->commits_ago)
-        return ORDER(a->commits_ago, b->commits_ago);
+    if (a->group != b->group)
+        return ORDER(a->group, b->group);
+    if (a->position != b->position)
+        return ORDER(b->position, a->position);
     return ORDER(b->size, a->size);
 }
 
 static void append_tiles(GString *out, const GPtrArray *lines)
 {
-    static const struct {
-        const char *tone, *text;
-    } tiles[] = {{"worse", "worse at the last change"},
-                 {"doubt", "accepted, or of no direction"},
-                 {"better", "better at the last change"},
-                 {"machine", "moved only by the machine"},
-                 {"plain", "steady"}};
+    guint counts[GROUP_COUNT] = {0};
+    FOR_EACH (const Line, line, lines)
+        counts[line->group]++;
     html(out, "<div class='tiles'>");
-    for (size_t i = 0; i < G_N_ELEMENTS(tiles); i++) {
-        guint count = 0;
-        FOR_EACH (const Line, line, lines)
-            count += g_str_equal(line->tone, tiles[i].tone);
-        if (count)
-            html(out, "<p class='card %s'><b>%u</b> %s</p>", tiles[i].tone, count, tiles[i].text);
+    for (Group group = 0; group < GROUP_COUNT; group++) {
+        if (counts[group])
+            html(out, "<p class='card %s'><b>%u</b> %s</p>", html_tone(groups[group].tone),
+                 counts[group], groups[group].text);
     }
     html(out, "</div>\n");
 }
 
 char *overview_page(Overview *overview, const Masthead *masthead)
 {
-    GString *out = html_begin(masthead->project, masthead, "");
+    GString *out = html_begin(masthead->title, masthead, "");
     html(out, "<h1>Metrics</h1>\n");
     if (!overview->lines->len) {
         html(out, "<p class='byline'>No history yet. It comes from runs on a branch, "
                   "not on a pull request, and from imports.</p>\n");
         return html_end(out);
     }
-    html(out, "<p class='byline'>%u series, the most recently changed first</p>\n",
+    html(out, "<p class='byline'>%u series, in these groups, the most recently changed first</p>\n",
          overview->lines->len);
     append_tiles(out, overview->lines);
-    html_search(out, "Search metrics and machines");
-    html_table_begin(out, "list overview searched", "Metric|History|~>Latest|>Last change");
-    g_ptr_array_sort(overview->lines, by_recent_change); /* stable, so ties stay in name order */
+    html_search(out, "Search metrics, machines and changes");
+    html_table_begin(out, "list overview searched", "Metric|History|~>Latest|>Now");
+    g_ptr_array_sort(overview->lines, by_concern); /* stable, so ties stay in name order */
     FOR_EACH (const Line, line, overview->lines)
         g_string_append(out, line->row->str);
     html_table_end(out);
+    html_glossary(out);
     return html_end(out);
 }

@@ -54,7 +54,7 @@ static void append_sides(GString *out, const Comparison *comparison, const char 
     html(out, "</dl>\n");
 }
 
-static void append_finding(GString *out, const Finding *finding)
+static void append_finding(GString *out, const RunPage *page, const Finding *finding)
 {
     const char *tone = finding->severity >= SEVERITY_INVALID   ? "worse"
                        : finding->severity == SEVERITY_WARNING ? "doubt"
@@ -64,8 +64,14 @@ static void append_finding(GString *out, const Finding *finding)
     if (finding->benchmark)
         html(out, "%s: ", finding->benchmark);
     html(out, "%s", finding->message);
-    if (finding->detail)
+    const char *log = page->result->origin.run_url;
+    if (finding->detail && !page->site)
         html(out, "<pre>%s</pre>", finding->detail);
+    else if (finding->detail && html_is_web_url(log))
+        html(out, "<small>The details are in <a href='%s'>the job's log</a>.</small>", log);
+    else if (finding->detail)
+        html(out, "<small>For the details: <code>noisegate runs %s</code></small>",
+             page->result->id);
     html(out, "</div>\n");
 }
 
@@ -140,19 +146,26 @@ static void append_hardware(GString *out, const Hardware *hardware)
     html(out, "</div>\n");
 }
 
-static void append_comparison(GString *out, const Result *result, const Comparison *comparison,
-                              bool searchable)
+static void append_findings(GString *out, const RunPage *page, const Comparison *comparison,
+                            bool failures)
 {
-    if (result->comparisons->len > 1) {
+    FOR_EACH (const Finding, finding, comparison->findings) {
+        if ((finding->severity >= SEVERITY_INVALID) == failures)
+            append_finding(out, page, finding);
+    }
+}
+
+static void append_comparison(GString *out, const RunPage *page, const Comparison *comparison)
+{
+    if (page->result->comparisons->len > 1) {
         g_autofree char *title = view_title(comparison);
         html(out, "<h2 class='comparison'>%s</h2>\n", title);
     }
-    append_sides(out, comparison, result->origin.project_url);
-    FOR_EACH (const Finding, finding, comparison->findings)
-        append_finding(out, finding);
-    if (searchable && comparison->metrics->len >= FEWEST_SEARCHED)
-        html_search(out, "Search metrics");
-    html_metrics(out, comparison);
+    append_findings(out, page, comparison, true);
+    html_failed_metrics(out, page, comparison);
+    append_sides(out, comparison, page->result->origin.project_url);
+    append_findings(out, page, comparison, false);
+    html_other_metrics(out, page, comparison);
 
     g_autoptr(GPtrArray) explanations = view_explanations(comparison);
     if (explanations->len)
@@ -177,15 +190,30 @@ static void append_record(GString *out, const Result *result)
              result->config);
 }
 
-void html_run(GString *out, const Result *result)
+static int worst_first(const void *first, const void *second)
 {
+    return (int)comparison_verdict(*(Comparison *const *)second) -
+           (int)comparison_verdict(*(Comparison *const *)first);
+}
+
+void html_run(GString *out, const RunPage *page)
+{
+    const Result *result = page->result;
     g_autofree char *headline = view_headline(result);
     html(out, "<h1 class='verdict %s'>%s</h1>\n", html_run_tone(result->verdict), headline);
     append_origin(out, result);
     if (result->note)
         html(out, "<blockquote>%s</blockquote>\n", result->note);
-    FOR_EACH (const Comparison, comparison, result->comparisons)
-        append_comparison(out, result, comparison, comparison == result->comparisons->pdata[0]);
+    g_autoptr(GPtrArray) comparisons = g_ptr_array_new();
+    g_ptr_array_extend(comparisons, result->comparisons, NULL, NULL);
+    g_ptr_array_sort(comparisons, worst_first);
+    guint rows = 0;
+    FOR_EACH (const Comparison, comparison, comparisons)
+        rows += comparison->metrics->len;
+    if (rows >= FEWEST_SEARCHED)
+        html_search(out, "Search metrics");
+    FOR_EACH (const Comparison, comparison, comparisons)
+        append_comparison(out, page, comparison);
     append_record(out, result);
 }
 
@@ -193,6 +221,6 @@ char *report_html(const Result *result)
 {
     g_autofree char *headline = view_headline(result);
     GString *out = html_begin(headline, NULL, NULL);
-    html_run(out, result);
+    html_run(out, &(RunPage){result});
     return html_end(out);
 }

@@ -1,9 +1,16 @@
 #pragma once
 
-#include "report/html/markup.h"
+#include "report/html/site.h"
+
+typedef struct {
+    const Result *result;
+    const Site *site;    /* NULL for a page that stands alone. A site shows no text from a log. */
+    const char *project; /* the run's, in the site */
+} RunPage;
 
 /* The body of a run's page. */
-void html_run(GString *out, const Result *result);
+void html_run(GString *out, const RunPage *page);
 
-/* A comparison's tables of metrics and of kernels, each row with its samples. */
-void html_metrics(GString *out, const Comparison *comparison);
+/* Tables of a comparison's rows, each with its samples: those that failed, or all the others. */
+void html_failed_metrics(GString *out, const RunPage *page, const Comparison *comparison);
+void html_other_metrics(GString *out, const RunPage *page, const Comparison *comparison);

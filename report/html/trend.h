@@ -1,26 +1,15 @@
-/* A series as a page, and as a line of the overview. */
+/* The pages that chart a metric over the commits. */
 #pragma once
 
-#include "gate/history/change_points.h"
-#include "report/html/markup.h"
+#include "gate/history/history.h"
+#include "report/html/site.h"
 
-typedef struct {
-    const Series *series;
-    const GArray *changes; /* of Change */
-    const Masthead *masthead;
-} History;
+/* Writes a page for each of a list of History, which are one metric in one unit and project. If
+ * they are several, it writes one more that has them all in one chart. */
+bool html_write_trends(Site *site, const GPtrArray *histories, GError **error);
 
-/* `commits` names the script that holds the series' commits. */
-char *html_trend(const History *history, const char *commits);
+/* "#commit=1a2b3c4d5e6f": what opens a metric's page at a commit. */
+#define AT_COMMIT "#commit=%.12s"
 
-const char *html_change_tone(const Change *change, const Series *series);
-
-/* "step +5.2%" */
-char *html_change_label(const Change *change, const Series *series);
-
-typedef struct Overview Overview;
-
-Overview *overview_new(void);
-void overview_free(Overview *overview);
-void overview_add(Overview *overview, const History *history, const char *page);
-char *overview_page(Overview *overview, const Masthead *masthead);
+/* A link to the run of a point, if that has a page. `root` is as for html_begin. */
+void html_run_link(GString *out, const Site *site, const Point *point, const char *root);

@@ -10,8 +10,9 @@ from typing import Any
 
 CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
 FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
---disable-component-update --disable-sync --hide-scrollbars --remote-debugging-pipe""".split()
-KEY_CODES = {"Tab": 9, "Enter": 13, "End": 35, "Home": 36}
+--disable-component-update --disable-sync --disable-back-forward-cache --hide-scrollbars
+--remote-debugging-pipe""".split()
+KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36}
 
 # Resolves once the page has been laid out and drawn.
 PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -29,6 +30,7 @@ class Browser:
         )
         self.unread = b""
         self.calls = 0
+        self.pointer = (0.0, 0.0)
         self.session: dict[str, str] = {}
         self.events: list[dict[str, Any]] = []
         target = self.call("Target.createTarget", url="about:blank")
@@ -88,8 +90,20 @@ class Browser:
         )
         scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
         self.call("Emulation.setEmulatedMedia", features=[scheme])
+        self.go(page.resolve().as_uri())
+
+    def go(self, url: str) -> None:
+        """Loads an address afresh, even if it differs from this page's only after the #."""
+        for step in "about:blank", url:
+            self.events.clear()
+            self.call("Page.navigate", url=step)
+            self.await_page()
+
+    def back(self) -> None:
         self.events.clear()
-        self.call("Page.navigate", url=page.resolve().as_uri())
+        self.evaluate("setTimeout(() => history.back())")
+        while not self.seen("Page.frameNavigated"):
+            self.receive()
         self.await_page()
 
     def press(self, *keys: str) -> None:
@@ -108,6 +122,45 @@ class Browser:
         """Presses Enter, and waits for the page that it leads to."""
         self.events.clear()
         self.press("Enter")
+        self.await_page()
+
+    def mouse(self, event: str, held: bool) -> None:
+        x, y = self.pointer
+        button = "left" if held or event == "mouseReleased" else "none"
+        self.call(
+            "Input.dispatchMouseEvent", type=event, x=x, y=y, button=button, buttons=int(held),
+            clickCount=int(event != "mouseMoved"),
+        )
+
+    def move(self, x: float, y: float, held: bool = False) -> None:
+        """Moves the pointer along a line, as a hand would, over whatever lies between."""
+        start_x, start_y = self.pointer
+        for step in range(1, 5):
+            self.pointer = start_x + (x - start_x) * step / 4, start_y + (y - start_y) * step / 4
+            self.mouse("mouseMoved", held)
+
+    def drag(self, start: tuple[float, float], end: tuple[float, float]) -> None:
+        self.move(*start)
+        self.mouse("mousePressed", True)
+        if end != start:
+            self.move(*end, held=True)
+        self.mouse("mouseReleased", False)
+
+    def click(self, place: tuple[float, float]) -> None:
+        self.drag(place, place)
+
+    def find(self, selector: str, text: str = "") -> tuple[float, float]:
+        """The middle of the first match that holds the text, once it is scrolled into view."""
+        box = self.evaluate(
+            f"(e => (e.scrollIntoView({{block: 'nearest'}}), e.getClientRects()[0].toJSON()))("
+            f"[...document.querySelectorAll({json.dumps(selector)})]"
+            f".find(e => e.textContent.includes({json.dumps(text)})))"
+        )
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click_link(self, selector: str, text: str = "") -> None:
+        self.events.clear()
+        self.click(self.find(selector, text))
         self.await_page()
 
     def each(self, selector: str, member: str = "textContent") -> Any:

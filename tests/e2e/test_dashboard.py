@@ -1,10 +1,11 @@
 """The dashboard and the HTML report, as files and in a real browser."""
 
 import json
+import re
 
 import pytest
 from browser import CHROMIUM, Browser
-from histories import commit, csv_text, metric, result, revision, store, store_csv
+from histories import START, ask, commit, csv_text, iso, metric, result, revision, store, store_csv
 
 URL = "https://example.invalid/owner/name"
 HOSTILE = "<img src=x onerror=alert(1)>'\"&amp;</script><!--"
@@ -46,6 +47,31 @@ def build(project, *options):
 
 def page(site, start):
     return min(site.glob(f"metrics/{start}*"))
+
+
+def vertices(browser, selector=".line"):
+    """For each line, its points as (M or L, x, y)."""
+    return [
+        [(move, float(x), float(y)) for move, x, y in re.findall(r"([ML])(\S+) (\S+?)h0", path)]
+        for path in browser.each(selector, "getAttribute('d')")
+    ]
+
+
+def place_of(browser, index):
+    """Where the first chart shows the point of that number."""
+    box = browser.each(".chart", "getBoundingClientRect().toJSON()")[0]
+    return box["x"] + vertices(browser)[0][index][1], box["y"] + box["height"] / 2
+
+
+def described(browser):
+    return browser.each(".readout code", "title")[0]
+
+
+def levels(project, values, **more):
+    """Runs that take the metric through these values, from commit 0."""
+    store(project, *(
+        result(i, [metric(values[i - 1], values[i])], **more) for i in range(1, len(values))
+    ))
 
 
 def files(site):
@@ -94,7 +120,9 @@ def test_a_rebuild_drops_stale_pages_and_nothing_else(project):
     for path, content in theirs.items():
         path.write_bytes(content)
     rebuilt = files(build(project, "*_step", "gain"))
-    assert rebuilt.keys() == (first.keys() | theirs.keys()) - {stale}
+    kept = (first.keys() | theirs.keys()) - {stale}
+    assert {p for p in rebuilt.keys() ^ kept if p.parent.name != "commits"} == set()
+    assert len(rebuilt) == len(kept)
     assert theirs.items() <= rebuilt.items()
 
 
@@ -123,12 +151,12 @@ def test_runs_without_room_are_listed_and_not_linked(project, site):
     assert not any(b"runs/" in content for content in files(site).values())
 
 
-def test_the_overview_puts_recent_changes_first_and_is_searched_by_keyboard(project, browser):
+def test_the_overview_puts_what_is_worse_first_and_is_searched_by_keyboard(project, browser):
     import_series(project, STEPS)
     browser.open(build(project) / "index.html")
-    names = ["new_step:wall", "gain:wall", "old_step:wall", "flat:wall"]
+    names = ["new_step:wall", "old_step:wall", "gain:wall", "flat:wall"]
     assert browser.each(".name a") == names
-    assert browser.each("tbody tr", "className") == ["worse", "better", "worse", "plain"]
+    assert browser.each("tbody tr", "className") == ["worse", "worse", "better", "plain"]
     browser.press("/", *"WALL _step")
     assert browser.each(".name a") == ["new_step:wall", "old_step:wall"]
     assert browser.each("output") == ["2 of 4"]
@@ -138,13 +166,59 @@ def test_the_overview_puts_recent_changes_first_and_is_searched_by_keyboard(proj
     assert len(browser.each(".chart")) == 1
 
 
+def test_a_regression_is_listed_for_as_long_as_some_of_it_stands(project, browser):
+    levels(project, [1] * 50 + [1.25] * 5 + [1.212] * 45)
+    browser.open(build(project) / "index.html")
+    assert browser.each(".badge") == ["still 21.2% worse"]
+    assert browser.each(".balance code", "title") == [commit(50)]
+    assert browser.each(".tiles p") == ["1 still worse"]
+    assert "still 21.2% worse" in project.noisegate("changes").out
+    browser.click_link(".name a")
+    assert browser.each("[data-view=value] .mark text") == [
+        "code step +25.0% worse", "code step -3.0% better"
+    ]
+    browser.click_link(".changes .worse a", "run")
+    assert "Commit 50" in browser.each("dd")[1]
+
+
+def test_a_regression_that_was_undone_is_listed_as_fixed(project):
+    levels(project, [1] * 5 + [1.25] * 5 + [1] * 5)
+    index = (build(project) / "index.html").read_text()
+    assert "code step +25.0% fixed" in index and f"fixed at {commit(10)[:12]}" in index
+
+
+def test_a_word_tells_better_from_worse_and_can_be_searched_for(project, browser):
+    for name, unit in ("time", "s"), ("rate", "tokens/s"):
+        store_csv(project, csv_text([10] * 10 + [9] * 10, name, unit))
+    browser.open(build(project) / "index.html")
+    assert browser.each(".badge") == ["still 10.0% worse", "step -10.0% better"]
+    browser.press("/", *"worse")
+    assert browser.each(".name a") == ["rate"]
+
+
+def test_a_step_that_no_run_links_is_not_laid_on_the_code(project, browser):
+    store(project, *(run_at(i) for i in [*range(11, 19), *range(22, 30)]))
+    site = build(project)
+    caveat = f"or anything since {commit(18)[:12]}, the machine too: no run links them"
+    assert caveat in project.noisegate("changes").out
+    browser.open(site / "index.html")
+    assert caveat in browser.each(".doubt .balance")[0] and browser.each("tr.worse") == []
+    browser.open(page(site, "decode-gpu"))
+    assert caveat in browser.each(".changes .doubt")[0]
+    assert browser.each("[data-view=chained] .mark") == []
+    assert [[move for move, *_ in line].count("M") for line in vertices(browser)] == [1, 2]
+    assert {"step", "drift", "code", "machine"} <= set(browser.each("dt"))
+
+
 def test_a_chart_shows_intervals_changes_and_events_and_leads_to_commits_and_runs(site, browser):
     browser.open(page(site, "decode-gpu"))
-    assert browser.each("[data-view=value] .mark text") == ["machine +20.0%, driver", "step +10.0%"]
+    assert browser.each("[data-view=value] .mark text") == [
+        "machine +20.0% worse", "code step +10.0% worse", "driver"
+    ]
+    assert browser.each("[data-view=chained] .mark text") == ["code step +10.0% worse"]
     assert browser.each(".events .name") == ["driver 500 → 510"]
     assert browser.each(".band", "getAttribute('d').split('z').length - 1") == [30, 30]
-    measured, chained = browser.each(".line", "points[30].y < e.points[15].y - 1")
-    assert measured and not chained
+    assert [line[30][2] < line[15][2] - 1 for line in vertices(browser)] == [True, False]
 
     browser.evaluate("document.querySelector('.chart').focus()")
     browser.press("Home", "n", "ArrowRight", "ArrowLeft")
@@ -155,18 +229,161 @@ def test_a_chart_shows_intervals_changes_and_events_and_leads_to_commits_and_run
     assert browser.each("h1")[0].startswith("Regression")
 
 
-def test_a_chart_zooms_in_around_the_commit_under_the_pointer(project, browser):
+def test_a_chosen_commit_stays_while_the_pointer_moves_on_to_its_run(project, browser):
+    skipped = {"verdict": "identical", "skipped": True, "artifacts": {"status": "identical"}}
+    store(project, *(result(i, [], **skipped) if i == 20 else run_at(i) for i in range(1, 31)))
+    browser.open(page(build(project), "decode-gpu"))
+    browser.move(*place_of(browser, 25))
+    assert described(browser) == commit(25)
+    browser.click(place_of(browser, 20))
+    browser.move(*place_of(browser, 28))
+    browser.click_link(".readout a", "Open the run")
+    assert browser.each("h1")[0].startswith("Identical")
+    browser.back()
+    assert described(browser) == commit(20)
+    browser.click(place_of(browser, 0))
+    assert "had it as base" in browser.each(".readout")[0]
+    browser.press("Escape")
+    browser.move(*place_of(browser, 7))
+    assert described(browser) == commit(7)
+
+
+def test_a_zoom_shows_the_latest_commits_or_a_dragged_range_and_is_in_the_address(project, browser):
     store_csv(project, csv_text([1 + i / 1000 for i in range(300)]))
     browser.open(page(build(project), "m"))
-    (box,) = browser.each(".chart", "getBoundingClientRect().toJSON()")
-    browser.call("Input.dispatchMouseEvent", type="mouseMoved", x=box["x"] + 5, y=box["y"] + 50)
-    browser.evaluate("document.querySelector('.zoom button').focus()")
-    browser.press("Enter")
-    assert browser.each(".line", "points.length") == [50]
-    assert browser.each(".readout code", "title") == [commit(0)]
+
+    def shown():
+        browser.move(*place_of(browser, 0))
+        return described(browser), len(vertices(browser)[0])
+
+    assert shown() == (commit(0), 300)
+    browser.click(browser.find(".zoom button", "Last 50"))
+    assert shown() == (commit(250), 50)
+    browser.drag(place_of(browser, 30), place_of(browser, 10))
+    assert shown() == (commit(260), 21)
+    browser.click(place_of(browser, 5))
+    browser.go(browser.evaluate("location.href"))
+    assert shown() == (commit(265), 21)
     browser.evaluate("document.querySelector('.chart').focus()")
     browser.press("End")
-    assert browser.each(".readout b") == ["1.299 s"]
+    assert browser.each(".readout b") == ["1.299 s"] and len(vertices(browser)[0]) == 21
+    browser.click(browser.find(".zoom button", "All"))
+    assert len(vertices(browser)[0]) == 300
+
+
+@pytest.mark.parametrize("length", [12, 40])
+def test_runs_are_found_by_commit_id_and_the_search_is_in_the_address(site, browser, length):
+    browser.open(site / "runs.html")
+    browser.press("/", *commit(10)[:length])
+    browser.go(browser.evaluate("location.href"))
+    assert browser.each("tbody .badge") == ["regression"]
+    browser.click_link("tbody tr:not([hidden]) a")
+    browser.back()
+    assert browser.each("output") == ["1 of 30"]
+
+
+def test_since_shows_the_changes_that_the_terminal_lists(project, browser):
+    import_series(project, STEPS)
+    since = "--since", iso(START + 20 * 86400)
+    listed = {change["id"] for change in ask(project, "changes", *since)}
+    browser.open(build(project, *since) / "index.html")
+    assert set(browser.each("tr:not(.plain) .name a")) == listed == {"new_step:wall", "gain:wall"}
+    browser.click_link(".name a", "gain")
+    assert len(vertices(browser)[0]) == 21 and len(browser.each(".mark")) == 1
+
+
+@pytest.mark.parametrize(
+    "low, high, unit, shown",
+    [
+        (123456789012, 123456789019, "instructions", "123,456,789,019 instructions"),
+        (12345678, 12345699, "bytes", "12,345,699 bytes"),
+        (0.00001001, 0.00001003, "error", "0.00001003 error"),
+        (1.5e-12, 2.5e-12, "error", "0.0000000000025 error"),
+    ],
+)
+def test_figures_are_exact_and_axis_labels_are_whole(project, browser, low, high, unit, shown):
+    store_csv(project, csv_text([low] * 5 + [high] * 5, unit=unit))
+    browser.open(page(build(project), "m"), width=390)
+    assert browser.each(".readout b") == [shown]
+    labels = browser.each(".tick")
+    assert len(set(labels)) == len(labels) > 2
+    assert min(browser.each(".chart text", "getBBox().x")) >= 0
+
+
+def test_one_chart_shows_a_metric_on_every_machine(project, browser):
+    levels(project, [1] * 6, hardware={"cpu": "Fast"})
+    store(project, *(result(i, [metric(2, 2)], hardware={"cpu": "Slow"}) for i in (4, 7)))
+    browser.open(page(build(project), "bench"))
+    browser.click_link(".byline a")
+    assert [len(line) for line in vertices(browser)] == [6, 4]
+    browser.click(place_of(browser, 3))
+    assert browser.each(".readout .key") == ["1 s Fast", "2 s Slow"]
+    browser.click_link(".readout a", "Slow")
+    assert described(browser) == commit(3) and browser.each(".readout b") == ["2 s"]
+
+
+def test_any_two_commits_are_compared_across_all_metrics(project, browser):
+    import_series(project, STEPS)
+    store_csv(project, csv_text([1, 1], "early"))
+    browser.open(page(build(project), "flat"))
+    browser.click(place_of(browser, 19))
+    browser.click_link(".readout a", "Compare")
+
+    def rows():
+        browser.evaluate("new Promise(function wait(done) { document.querySelector("
+                         "'td.figure:empty:nth-child(2)') ? setTimeout(wait, 9, done) : done() })")
+        return browser.each("tbody tr:not(.absent)", "innerText.split(/\\s*\\n\\s*/).join('|')")
+
+    assert rows() == [
+        "gain:wall|unknown|100.3 s|80.24 s|-20.0%|step -20.0% better",
+        "new_step:wall|unknown|100.3 s|110.33 s|+10.0%|step +10.0% worse",
+        "flat:wall|unknown|100.3 s|100.3 s|0.00%",
+        "old_step:wall|unknown|130.39 s|130.39 s|0.00%",
+    ]
+    browser.evaluate("document.querySelector('[name=from]').select()")
+    browser.press(*commit(20)[:12])
+    browser.press("Tab", "Tab", *"worse")
+    browser.go(browser.evaluate("location.href"))
+    assert rows() == ["new_step:wall|unknown|100 s|110.33 s|+10.3%|step +10.0% worse"]
+
+
+def test_a_runs_page_has_what_failed_first_and_leads_to_each_history(project, browser):
+    size = metric(100, 100, "app:size", pairs=0, source="artifact", low=0, high=0)
+    failing = run_at(10)
+    failing["metrics"][0]["verdict"] = "unchanged"
+    failing["metrics"].insert(0, size)
+    renamed = run_at(11, "fresh") | {"aliases": {"decode": "fresh"}}
+    store(project, failing, renamed)
+    project.noisegate("prune", "--older-than", "0d")
+    browser.open(build(project) / "runs.html")
+    browser.click_link("tbody tr:last-child a")
+    assert browser.each("h2")[0] == "What failed" and "gemm" in browser.each(".name")[0]
+    notes = " ".join(browser.each(".note"))
+    assert "A change is paired" in notes and "samples of 2 metrics were pruned" in notes
+    (exact,) = browser.each(".metrics tbody tr:not(:has(.interval))")
+    assert "app:size" in exact and "exact" in exact and "[" not in exact
+    browser.click_link(".name a", "history")
+    assert browser.each("h1") == ["fresh/gemm<128>:gpu_time"] and described(browser) == commit(10)
+
+
+def test_the_site_names_a_failed_command_and_holds_none_of_its_log(project):
+    failure = {"severity": "error", "message": "`make` exited with status 2", "detail": "raw text"}
+    origin = {"run_url": f"{URL}/actions/runs/7"}
+    store(project, result(1, [], verdict="error", findings=[failure], origin=origin))
+    site = b"".join(files(build(project)).values()).decode()
+    assert failure["message"] in site and f"href='{URL}/actions/runs/7'>the job" in site
+    assert "raw text" not in site
+
+
+def test_projects_of_one_database_have_their_own_pages_and_links(project):
+    def origin(name):
+        return {"project": f"us/{name}", "project_url": f"{URL}-{name}"}
+
+    levels(project, [1, 2], origin=origin("one"))
+    (first,) = build(project).glob("metrics/*")
+    levels(project, [5, 6], origin=origin("two"))
+    (second,) = set(build(project).glob("metrics/*")) - {first}
+    assert f"{URL}-one/commit" in first.read_text() and f"{URL}-two/commit" in second.read_text()
 
 
 def test_an_accepted_step_is_not_shown_as_a_failure(project):
@@ -176,11 +393,11 @@ def test_an_accepted_step_is_not_shown_as_a_failure(project):
         each["verdict"] = "accepted"
     store(project, *runs)
     index = (build(project) / "index.html").read_text()
-    assert "accepted +10.0%" in index and "worse" not in index
+    assert "code step +10.0% accepted" in index and "worse" not in index
 
 
 def test_the_report_is_one_file_with_samples_in_time_order_kernels_and_hardware(project, browser):
-    project.write({"result.json": json.dumps(run_at(10))})
+    project.write({"result.json": json.dumps(run_at(9))})
     report = project.path / "report.html"
     report.write_text(project.noisegate("report", "--as", "html", "result.json").out)
     browser.open(report)
@@ -198,7 +415,7 @@ def test_the_report_is_one_file_with_samples_in_time_order_kernels_and_hardware(
 def test_names_stay_text(project, browser):
     hostile = run_at(10, HOSTILE, HOSTILE)
     hostile["origin"] |= {"project_url": "javascript:alert(1)", "run_url": "javascript:alert(1)"}
-    store(project, hostile)
+    store(project, hostile, hostile | {"id": "other", "hardware": {"cpu": HOSTILE * 2}})
     for path in build(project).rglob("*.html"):
         browser.open(path)
         assert HOSTILE in browser.each("main")[0]
@@ -217,3 +434,19 @@ def test_every_page_fits_a_phone_in_light_and_dark(project, browser):
             colour = browser.evaluate("getComputedStyle(document.body).backgroundColor")
             backgrounds.append(int(colour[4:].split(",")[0]))
         assert backgrounds[0] > 200 and backgrounds[1] < 50
+
+
+def test_a_phone_shows_the_details_of_runs_the_readout_and_long_names(project, browser):
+    store(project, *(run_at(i, "long_name" * 10) for i in range(5, 12)))
+    site = build(project)
+    browser.open(site / "runs.html", width=390, height=660)
+    row = browser.each("tbody tr", "innerText")[0]
+    assert all(text in row for text in ("main", "H100", iso(START + 11 * 86400)[:8]))
+    for path in site / "index.html", site / "compare.html", min(site.glob("runs/*")):
+        browser.open(path, width=390, height=660)
+        assert min(browser.each("td.name", "clientWidth")) > 300, path
+    browser.open(page(site, "long"), width=390, height=660)
+    browser.click(place_of(browser, 5))
+    (readout,) = browser.each(".readout", "getBoundingClientRect().toJSON()")
+    assert described(browser) == commit(9) and browser.pointer[1] < readout["top"]
+    assert readout["bottom"] <= 660

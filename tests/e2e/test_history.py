@@ -299,6 +299,31 @@ def test_fail_watches_only_recent_code_that_got_worse(project):
     assert [run["accepted"] for run in ask(project, "runs", "--verdict", "accepted")] == [1]
 
 
+def test_fail_passes_a_regression_that_was_undone_and_a_count_of_no_direction(project):
+    store_csv(project, csv_text([1] * 10 + [1.16] * 10 + [1] * 20, "undone"))
+    store_csv(project, csv_text([1] * 10 + [2] * 10, "fills", "fills"))
+    shown = project.noisegate("changes", "--fail")
+    assert shown.code == 0 and "0 made the code worse" in shown.out
+    assert [(c["outcome"], c["fixed_commit"]) for c in ask(project, "changes")] == [
+        ("moved", None), ("fixed", commit(20)), ("better", None)
+    ]
+    assert project.noisegate("changes", "--fail", "--until", commit(19)).code == 1
+
+
+def test_a_faster_machine_does_not_fix_a_regression(project):
+    store(project, *(run_of(i, 1.1 if 5 < i < 12 else 1, 1.1 if 5 <= i < 12 else 1)
+                     for i in range(1, 20)))
+    assert [(c["kind"], c["fails"]) for c in ask(project, "changes")] == [
+        ("step", True), ("machine", False)
+    ]
+
+
+def test_a_row_that_is_timed_only_once_makes_no_series(project):
+    once = metric(9, 1, "artifacts:build_time", gated=False) | {"pairs": 1, "samples": {}}
+    store(project, result(1, [metric(1, 1), once]))
+    assert [series["id"] for series in ask(project, "history")] == ["bench:wall"]
+
+
 @needs_shared
 @pytest.mark.parametrize(
     "name, steps",

@@ -60,6 +60,11 @@ static double turning_noisy(GRand *random, double *state)
     return (++*state < 100 ? 0.005 : 0.03) * normal(random);
 }
 
+static double calming_down(GRand *random, double *state)
+{
+    return (++*state < 140 ? 0.1 : 0.005) * normal(random);
+}
+
 static double wander(GRand *random, double *state, double correlation)
 {
     *state = correlation * *state + sqrt(1 - correlation * correlation) * normal(random);
@@ -74,6 +79,12 @@ static double wandering(GRand *random, double *state)
 static double slowly_wandering(GRand *random, double *state)
 {
     return wander(random, state, 0.8);
+}
+
+static double walking(GRand *random, double *state)
+{
+    *state += normal(random);
+    return 0.003 * *state;
 }
 
 /* From point `at`, each of `length` commits moves the code or the machine by `size`. */
@@ -109,7 +120,7 @@ static void simulate(const Scenario *scenario, GRand *random, Series *series)
     for (guint i = 0; i < scenario->count; i++) {
         double machine = 100 * effect(&scenario->machine, i) * exp(scenario->noise(random, &state));
         double own = exp(scenario->pair_noise * normal(random));
-        Point point = {commit_name(i), .code = i,
+        Point point = {commit_name(i), .code = i, .position = i + 1,
                        .value = machine * effect(&scenario->code, i) * own};
         point.base = point.change = point.low = point.high = NAN;
         if (scenario->paired && i > 0) {
@@ -163,6 +174,66 @@ static void test_scenario(const void *data)
         g_test_fail();
 }
 
+/* The changes in levels that each last for 20 points, with no noise. */
+static GArray *changes_of(const double *levels, guint count, Better better)
+{
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+    for (guint i = 0; i < 20 * count; i++) {
+        Point point = {commit_name(i), .code = i, .value = levels[i / 20]};
+        g_array_append_val(points, point);
+    }
+    Series series = {.better = better, .points = points};
+    series_chain(&series);
+    return changes_find(&series, DEFAULT_SMALLEST_CHANGE);
+}
+
+static void test_a_regression_stands_until_it_is_taken_back(void)
+{
+    static const struct {
+        Better better;
+        double levels[4];
+        const char *expected;
+    } cases[] = {
+        {BETTER_LOWER, {100, 125, 121, 121}, "worse 21, better -3"},
+        {BETTER_LOWER, {100, 116, 100, 100}, "fixed at 40, better -14"},
+        {BETTER_LOWER, {100, 120, 110, 100}, "fixed at 60, better -8, better -9"},
+        {BETTER_LOWER, {100, 110, 132, 120}, "fixed at 60, worse 20, better -9"},
+        {BETTER_LOWER, {100, 110, 132, 104}, "worse 4, fixed at 60, better -21"},
+        {BETTER_LOWER, {100, 50, 55, 55}, "better -50, worse 10"},
+        {BETTER_HIGHER, {100, 50, 80, 80}, "worse -20, better 60"},
+        {BETTER_LOWER, {0, 3, 0, 0}, "fixed at 40, better -100"},
+        {BETTER_UNKNOWN, {100, 200, 100, 100}, "moved 100, moved -50"},
+        {BETTER_LOWER, {100, 100.7, 101.4, 102.1}, "worse 2"},
+    };
+    for (size_t c = 0; c < G_N_ELEMENTS(cases); c++) {
+        g_autoptr(GArray) changes = changes_of(cases[c].levels, 4, cases[c].better);
+        g_autoptr(GString) said = g_string_new(NULL);
+        for (guint i = 0; i < changes->len; i++) {
+            const Change *change = &g_array_index(changes, Change, i);
+            bool fixed = change->outcome == OUTCOME_FIXED;
+            g_string_append_printf(said, "%s%s %s%.0f", i ? ", " : "",
+                                   change_outcome_names[change->outcome], fixed ? "at " : "",
+                                   fixed ? change->fixed_at : 100 * change->remaining);
+        }
+        g_assert_cmpstr(said->str, ==, cases[c].expected);
+    }
+}
+
+static void test_a_step_shows_within_a_drift(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+    Series series = {.points = points};
+    simulate(&(Scenario){"", 120, spiky, {1, 119, 0.004}, {70, 1, 0.2}}, random, &series);
+    g_autoptr(GArray) changes = changes_find(&series, DEFAULT_SMALLEST_CHANGE);
+    g_assert_cmpuint(changes->len, ==, 2);
+    const Change *drift = &g_array_index(changes, Change, 0), *step = drift + 1;
+    g_assert_true(drift->kind == CHANGE_DRIFT && drift->index == 0 && drift->last == 119);
+    g_assert_cmpfloat_with_epsilon(drift->change, pow(1.004, 119) - 1, 0.03);
+    g_assert_true(step->kind == CHANGE_STEP && step->index == 70);
+    g_assert_cmpfloat_with_epsilon(step->change, 0.2, 0.02);
+}
+
 static void test_close_steps_are_never_lost(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -196,8 +267,9 @@ static const Scenario scenarios[] = {
     {"flat/quantised", 200, quantised, .least_right = 0.99},
     {"flat/two-speeds", 200, two_speeds, .least_right = 0.99},
     {"flat/autocorrelated", 200, wandering, .least_right = 0.99},
-    {"flat/strongly-autocorrelated", 200, slowly_wandering, .least_right = 0.95},
-    {"flat/turning-noisy", 200, turning_noisy, .least_right = 0.95},
+    {"flat/strongly-autocorrelated", 200, slowly_wandering, .least_right = 0.98},
+    {"flat/calming-down", 200, calming_down, .least_right = 0.99},
+    {"flat/turning-noisy", 200, turning_noisy, .least_right = 0.99},
     {"flat/long", 1000, spiky, .least_right = 0.99},
     {"flat/short", 8, spiky, .least_right = 0.99},
     {"flat/fairly-short", 20, spiky, .least_right = 0.99},
@@ -215,6 +287,9 @@ static const Scenario scenarios[] = {
     {"step/quantised", 200, quantised, STEP(100, 0.06), .least_right = 0.95},
     {"step/autocorrelated", 200, wandering, STEP(100, 0.05), .least_right = 0.95},
     {"step/short", 20, spiky, STEP(10, 0.10), .least_right = 0.90},
+    {"step/very-short", 8, spiky, STEP(4, 0.30), .least_right = 0.90},
+    {"step/after-a-noisy-past", 170, calming_down, STEP(156, 0.12), .least_right = 0.95},
+    {"step/in-a-random-walk", 40, walking, STEP(20, 0.20), .least_right = 0.80},
     {"step/without-noise", 6, silent, STEP(3, 0.02), .least_right = 1},
     {"drift/is-not-a-staircase", 200, spiky, DRIFT(100), .least_right = 0.95},
     {"drift/under-way", 130, spiky, DRIFT(100), .least_right = 0.95},
@@ -249,5 +324,7 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, &scenarios[i], test_scenario);
     }
     g_test_add_func("/changes/step/close-ones-are-never-lost", test_close_steps_are_never_lost);
+    g_test_add_func("/changes/step/shows-within-a-drift", test_a_step_shows_within_a_drift);
+    g_test_add_func("/changes/outcomes", test_a_regression_stands_until_it_is_taken_back);
     return g_test_run();
 }
