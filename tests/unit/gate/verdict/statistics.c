@@ -65,11 +65,26 @@ static void too_few_values_give_no_bound(void)
     g_assert_cmpfloat(signed_rank_upper(values, 5, 0.05), ==, 5);
 }
 
+static void the_chance_of_a_sum_agrees_with_trying_every_sign(void)
+{
+    const double values[] = {1000, -30, 512, 7, -260, 260, 90, 1, 333, -801};
+    const guint count = G_N_ELEMENTS(values), falls = 1 << count;
+    double reached = 0;
+    for (guint fall = 0; fall < falls; fall++) {
+        double flipped = 0;
+        for (guint i = 0; i < count; i++)
+            flipped += fall >> i & 1 ? values[i] : 0;
+        reached += flipped <= 0;
+    }
+    g_assert_cmpfloat_with_epsilon(sign_flip_chance(values, count), reached / falls, 1e-12);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(cutoffs_match_the_published_table);
     ADD_TEST(selection_agrees_with_sorting_every_average);
     ADD_TEST(too_few_values_give_no_bound);
+    ADD_TEST(the_chance_of_a_sum_agrees_with_trying_every_sign);
     return g_test_run();
 }
