@@ -19,9 +19,12 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 # noisegate finds its helpers at ../lib/noisegate, so the build tree is laid out like a prefix.
 set(HELPER_DIR lib/noisegate)
+option(CMAKE_INSTALL_RPATH_USE_LINK_PATH "Find libraries where they were at build time" ON)
 
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.74)
+pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.72)
+add_compile_definitions(GLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72
+                        GLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
 
 # One library for a folder and all below it. LINKS lists what it may include.

@@ -1,4 +1,4 @@
-# What is installed beside the programs, and the .deb. package.sh makes the release files.
+# What is installed beside the programs. package.sh makes the release files.
 
 # Everything that describes the command is written from the command itself.
 set(described
@@ -21,18 +21,5 @@ install(DIRECTORY docs DESTINATION share/doc/noisegate OPTIONAL)
 
 # The tarball's libraries are found through an RPATH. Unlike a RUNPATH it holds for their own
 # dependencies too, and unlike LD_LIBRARY_PATH it does not reach the benchmarks.
-set_target_properties(noisegate PROPERTIES INSTALL_RPATH $ORIGIN/../${HELPER_DIR}/bundled
-                                           INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(noisegate PROPERTIES INSTALL_RPATH $ORIGIN/../${HELPER_DIR}/bundled)
 target_link_options(noisegate PRIVATE LINKER:--disable-new-dtags)
-
-set(CPACK_GENERATOR DEB)
-set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The noisegate project")
-set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
-    "Builds two commits, runs them interleaved, and fails when one is slower beyond the noise.")
-set(CPACK_DEBIAN_PACKAGE_SECTION devel)
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS git)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git-lfs, linux-perf, python3")
-include(CPack)

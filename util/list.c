@@ -32,6 +32,14 @@ char *strv_summary(char *const *strv, guint most)
     return g_string_free(summary, FALSE);
 }
 
+char *list_join(const GPtrArray *texts, const char *between)
+{
+    GString *joined = g_string_new(NULL);
+    for (guint i = 0; i < texts->len; i++)
+        g_string_append_printf(joined, "%s%s", i ? between : "", (char *)texts->pdata[i]);
+    return g_string_free(joined, FALSE);
+}
+
 int list_by_text(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);

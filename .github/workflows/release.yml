@@ -12,34 +12,12 @@ concurrency:
   group: release-${{ github.ref }}
 
 jobs:
+  # This makes the packages too.
   test:
     uses: ./.github/workflows/test.yml
 
-  package:
-    strategy:
-      matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
-    runs-on: ${{ matrix.runner }}
-    # The oldest system supported, so that the packages run on the newer ones.
-    container: debian:12
-    timeout-minutes: 45
-    steps:
-      - run: apt-get update && apt-get install -y ca-certificates git
-      - uses: actions/checkout@v7
-        with:
-          persist-credentials: false
-      - run: ./dev package
-      - name: Check that the tag is the version
-        run: test -f "dist/noisegate-${GITHUB_REF_NAME#v}-linux-$(uname -m).tar.gz"
-      - uses: actions/upload-artifact@v7
-        with:
-          name: packages-${{ matrix.runner }}
-          path: |
-            dist/*.tar.gz
-            dist/*.deb
-
   publish:
-    needs: [test, package]
+    needs: test
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:
@@ -53,6 +31,8 @@ jobs:
           pattern: packages-*
           merge-multiple: true
           path: dist
+      - name: Check that the tag is the version
+        run: test -f "dist/noisegate-${GITHUB_REF_NAME#v}-linux-x86_64.tar.gz"
       - name: Publish, with the changelog's section for this version
         env:
           GH_TOKEN: ${{ github.token }}

@@ -29,6 +29,29 @@ jobs:
           persist-credentials: false
       - run: ./dev test
 
+  package:
+    strategy:
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm]
+    runs-on: ${{ matrix.runner }}
+    container: debian:12
+    timeout-minutes: 45
+    steps:
+      - run: apt-get update && apt-get install -y ca-certificates git
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: ./dev package
+      - uses: actions/upload-artifact@v7
+        with:
+          name: packages-${{ matrix.runner }}
+          path: |
+            dist/*.tar.gz
+            dist/*.deb
+
   workflows:
     runs-on: ubuntu-24.04
     timeout-minutes: 10

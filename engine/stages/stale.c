@@ -79,16 +79,18 @@ static GStrv take_commonest_kind(GPtrArray *paths)
  * even through a minifier. */
 static bool try_other_files(Pipeline *pipeline, char *const *paths, bool *follows, GError **error)
 {
-    g_autoptr(GPtrArray) others = g_ptr_array_new_null_terminated(1, NULL, TRUE);
+    g_autoptr(GPtrArray) others = g_ptr_array_new();
     GStrv artifacts = pipeline->dirs[SIDE_HEAD]->artifacts;
     FOR_EACH_TEXT (path, paths) {
         if (!config_ignores(pipeline->config, path) && !strv_has(artifacts, path))
             g_ptr_array_add(others, (char *)path);
     }
+    g_ptr_array_add(others, NULL);
     g_auto(Effect) effect = {0};
     if (!edited_copy_try(pipeline, (Experiment){EDIT_LENGTHEN, (GStrv)others->pdata}, &effect,
                          error))
         return false;
+    g_ptr_array_remove_index(others, others->len - 1);
     for (guint i = 0; i < MOST_KINDS_EMPTIED && others->len && !effect.differs; i++) {
         g_auto(GStrv) kind = take_commonest_kind(others);
         if (!edited_copy_try(pipeline, (Experiment){EDIT_EMPTY, kind}, &effect, error))

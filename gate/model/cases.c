@@ -54,14 +54,14 @@ static GHashTable *shared_parameters(const Readings *a, const Readings *b, bool 
 
 static char *key_of(const Reading *reading, GHashTable *shared)
 {
-    g_autoptr(GPtrArray) settings = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    g_autoptr(GPtrArray) settings = g_ptr_array_new_with_free_func(g_free);
     FOR_EACH (const Fact, fact, reading->facts) {
         g_autofree char *parameter = setting_of(reading, fact, false);
         if (g_str_equal(fact->name, CASE_FAMILY) || g_hash_table_contains(shared, parameter))
             g_ptr_array_add(settings, setting_of(reading, fact, true));
     }
     g_ptr_array_sort(settings, list_by_text);
-    return g_strjoinv("\n", (GStrv)settings->pdata);
+    return list_join(settings, "\n");
 }
 
 /* The names of the cases that `others` lacks, by key. A key that several have maps to NULL. */

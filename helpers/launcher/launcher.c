@@ -61,6 +61,20 @@ static int signal_all(pid_t group, int signal)
     return reached;
 }
 
+/* Whatever noisegate's own parent left open is not the program's. */
+static void close_inherited(void)
+{
+    DIR *descriptors = opendir("/proc/self/fd");
+    if (!descriptors)
+        return;
+    for (struct dirent *entry; (entry = readdir(descriptors));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd > LAUNCH_REPORT_FD && fd != dirfd(descriptors))
+            close(fd);
+    }
+    closedir(descriptors);
+}
+
 static pid_t start(char **command, const sigset_t *mask, volatile int32_t *exec_error)
 {
     /* vfork copies no page tables, which would be charged to the program's time. The child makes
@@ -110,7 +124,7 @@ static void supervise(pid_t program, bool linger, const sigset_t *awaited, int64
 
 int main(int argc, char **argv)
 {
-    if (argc < 4 || fcntl(LAUNCH_REPORT_FD, F_SETFD, FD_CLOEXEC) != 0) {
+    if (argc < 5 || fcntl(LAUNCH_REPORT_FD, F_SETFD, FD_CLOEXEC) != 0) {
         fputs("This program is part of noisegate, which starts it.\n", stderr);
         return 2;
     }
@@ -128,9 +142,11 @@ int main(int argc, char **argv)
     if (poll(&(struct pollfd){.fd = LAUNCH_REPORT_FD}, 1, 0) > 0)
         return 2;
 
+    close_inherited();
+    bool entered = chdir(argv[2]) == 0;
     LaunchReport report = {.started = now(CLOCK_REALTIME), .status = SIGKILL};
     int64_t began = now(CLOCK_MONOTONIC);
-    pid_t program = start(argv + 2, &none, &report.exec_error);
+    pid_t program = entered ? start(argv + 3, &none, &report.exec_error) : -1;
     if (program < 0)
         report.exec_error = errno;
     else

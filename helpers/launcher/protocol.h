@@ -1,6 +1,6 @@
 /* How noisegate talks to its launcher:
  *
- *     launcher MODE PROGRAM ARG0 [ARG…]
+ *     launcher MODE FOLDER PROGRAM ARG0 [ARG…]
  *
  * The launcher writes one LaunchReport to LAUNCH_REPORT_FD, once nothing that the program started
  * is left. SIGTERM is passed on to all of those, and LAUNCH_KILL_SIGNAL kills them. */

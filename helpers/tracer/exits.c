@@ -31,11 +31,11 @@ static struct {
 static bool wait_for(sem_t *semaphore, double seconds)
 {
     struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
+    clock_gettime(CLOCK_REALTIME, &until);
     long nanoseconds = until.tv_nsec + (long)(seconds * 1e9);
     until.tv_sec += nanoseconds / 1000000000;
     until.tv_nsec = nanoseconds % 1000000000;
-    while (sem_clockwait(semaphore, CLOCK_MONOTONIC, &until) != 0)
+    while (sem_timedwait(semaphore, &until) != 0)
         if (errno != EINTR)
             return false;
     return true;

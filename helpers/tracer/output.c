@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -118,7 +119,7 @@ void output_fault(const char *format, ...)
 uint64_t output_thread(void)
 {
     if (!thread_id)
-        thread_id = gettid();
+        thread_id = syscall(SYS_gettid);
     return thread_id;
 }
 

@@ -33,7 +33,7 @@ static void start_element(GMarkupParseContext *context, const char *element, con
         g_ptr_array_add(reader->path, g_strdup(attribute(names, values, "name")));
 
     if (g_str_equal(element, "BenchmarkResults") && !sheet_full(reader->sheet)) {
-        g_autofree char *name = g_strjoinv("/", (GStrv)reader->path->pdata);
+        g_autofree char *name = list_join(reader->path, "/");
         sheet_begin(reader->sheet, (Case){name, .origin = ORIGIN_UNIQUE});
     } else if (in_benchmark && g_str_equal(element, "mean")) {
         sheet_add(reader->sheet, (Measure){"time", "ns"},
@@ -84,7 +84,7 @@ bool read_catch2(char *text, Sheet *sheet, GError **error)
     static const GMarkupParser parser = {start_element, end_element};
     if (!blank_all_but_tags(text))
         return true;
-    g_autoptr(GPtrArray) path = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    g_autoptr(GPtrArray) path = g_ptr_array_new_with_free_func(g_free);
     Reader reader = {sheet, path};
     g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reader, NULL);
     g_autoptr(GError) cause = NULL;

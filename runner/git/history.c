@@ -205,7 +205,7 @@ GStrv repository_first_parents(Repository *repository, const char *base, const c
     g_auto(Walk) walk = {0};
     if (!walk_run(&walk, repository, base, head, error))
         return NULL;
-    g_autoptr(GPtrArray) newest_last = g_ptr_array_new_null_terminated(1, g_free, TRUE);
+    g_autoptr(GPtrArray) newest_last = g_ptr_array_new_with_free_func(g_free);
     git_oid id = ((Node *)list_at(walk.seen, 0))->id;
     for (bool more = true; more && only_head_has(&walk, &id);) {
         g_autoptr(git_commit) commit = commit_load(repository, &id, 1, error);
@@ -214,5 +214,6 @@ GStrv repository_first_parents(Repository *repository, const char *base, const c
         g_ptr_array_insert(newest_last, 0, g_strdup(hex(&id)));
         more = commit_parent(commit, 0, &id);
     }
+    g_ptr_array_add(newest_last, NULL);
     return (GStrv)g_ptr_array_free(g_steal_pointer(&newest_last), FALSE);
 }

@@ -72,8 +72,8 @@ bool cancel_check(GError **error)
 {
     if (received == SIGALRM)
         return fail_with(error, ERROR_CANCELLED, "stopped by --deadline");
-    return !received ||
-           fail_with(error, ERROR_CANCELLED, "cancelled by SIG%s", sigabbrev_np(received));
+    const char *name = received == SIGINT ? "SIGINT" : received == SIGHUP ? "SIGHUP" : "SIGTERM";
+    return !received || fail_with(error, ERROR_CANCELLED, "cancelled by %s", name);
 }
 
 bool cancel_check_overdue(GError **error)

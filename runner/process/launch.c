@@ -32,23 +32,21 @@ static GStrv launcher_arguments(const Process *process, const char *mode, char *
     }
     g_autofree char *launcher = process_helper_path("launcher");
     g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
-    g_strv_builder_add_many(arguments, launcher, mode, program ? program : words[0], NULL);
+    g_strv_builder_add_many(arguments, launcher, mode,
+                            process->directory ? process->directory : ".",
+                            program ? program : words[0], NULL);
     g_strv_builder_addv(arguments, (const char **)words);
     return g_strv_builder_end(arguments);
 }
 
 /* In a session of its own, the launcher survives a signal to our group, to do its cleaning up. */
-static int spawn(pid_t *pid, GStrv arguments, char *const *env, const char *directory,
-                 const int descriptors[3])
+static int spawn(pid_t *pid, GStrv arguments, char *const *env, const int descriptors[3])
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     for (int i = 0; i < 3; i++)
         posix_spawn_file_actions_adddup2(&actions, descriptors[i], STDOUT_FILENO + i);
-    posix_spawn_file_actions_addclosefrom_np(&actions, LAUNCH_REPORT_FD + 1);
-    if (directory)
-        posix_spawn_file_actions_addchdir_np(&actions, directory);
 
     sigset_t all, held;
     sigfillset(&all);
@@ -71,6 +69,9 @@ static int spawn(pid_t *pid, GStrv arguments, char *const *env, const char *dire
 bool launch_start(Launch *launch, const Process *process, const char *mode, int out, int err,
                   GError **error)
 {
+    if (process->directory && !g_file_test(process->directory, G_FILE_TEST_IS_DIR))
+        return fail(error, "an earlier command removed or renamed its own folder, %s",
+                    process->directory);
     g_auto(GStrv) inherited = process->env ? NULL : environment_inherited();
     char *const *env = process->env ? process->env : inherited;
     g_auto(GStrv) arguments = launcher_arguments(process, mode, env, &launch->in_shell);
@@ -80,16 +81,11 @@ bool launch_start(Launch *launch, const Process *process, const char *mode, int 
         return fail_errno(error, "cannot make a pipe");
     g_auto(Descriptor) theirs = ends[1];
     launch->report = ends[0];
-    int failure =
-        spawn(&launch->pid, arguments, env, process->directory, (int[]){out, err, theirs});
+    int failure = spawn(&launch->pid, arguments, env, (int[]){out, err, theirs});
     if (failure == 0)
         return true;
     descriptor_close(&launch->report);
-    if (process->directory && !g_file_test(process->directory, G_FILE_TEST_IS_DIR))
-        return fail(error, "an earlier command removed or renamed its own folder, %s",
-                    process->directory);
-    return fail(error, "cannot start %s in %s: %s", arguments[0],
-                process->directory ? process->directory : ".", g_strerror(failure));
+    return fail(error, "cannot start %s: %s", arguments[0], g_strerror(failure));
 }
 
 bool launch_wait(const Launch *launch, double seconds)

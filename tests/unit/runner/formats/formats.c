@@ -48,7 +48,7 @@ static void replace_number(GString *text, const char *word, int number)
 /* Case i takes 1000 (i + 1) ns, with a repetition on either side where the format has those. */
 static GString *write_shuffled(const Writer *writer, GRand *random)
 {
-    g_autoptr(GPtrArray) rows = g_ptr_array_new_null_terminated(0, g_free, TRUE);
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < CASES; i++) {
         for (int side = -writer->repeats; side <= writer->repeats; side++) {
             GString *row = g_string_new(writer->row);
@@ -58,7 +58,7 @@ static GString *write_shuffled(const Writer *writer, GRand *random)
             g_ptr_array_insert(rows, place, g_string_free(row, FALSE));
         }
     }
-    g_autofree char *joined = g_strjoinv(writer->between, (GStrv)rows->pdata);
+    g_autofree char *joined = list_join(rows, writer->between);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s%s%s\n", writer->before, joined, writer->after);
     return text;
