@@ -94,6 +94,12 @@ static bool check_gpu(Checkup *checkup, const Nvml *nvml, NvmlDevice *device)
     GpuSample sample;
     nvml_sample(nvml, device, &sample);
     check_throttling(checkup, &sample);
+    if (!sample.process_count && nvml_memory_held(nvml, device)) {
+        note(checkup, "GPU users",
+             "its work counts in a kernel's time; give this container a GPU of its own",
+             "memory is held by a process that is not visible from here");
+        return false;
+    }
     note(checkup, "GPU users",
          sample.process_count
              ? "their work counts in a kernel's time; `nvidia-smi` names them, and "

@@ -110,17 +110,25 @@ static void write_memory(const CUpti_ActivityMemory3 *memory)
                     NULL);
 }
 
+/* A MIG instance's `uuid` is that of the whole GPU. A device that CUDA hides may have the id of one
+ * that it shows, and must not take that one's place. */
 static void write_device(const CUpti_ActivityDevice4 *device)
 {
-    char text[256] = "GPU";
-    char *at = text + strlen(text);
-    for (size_t i = 0; i < sizeof device->uuid.bytes; i++) {
+    static bool shown[UINT8_MAX + 1];
+    seen.devices++;
+    if (!device->isCudaVisible && shown[(uint8_t)device->id])
+        return;
+    shown[(uint8_t)device->id] = device->isCudaVisible;
+
+    const CUuuid *uuid = device->isMigEnabled ? &device->migUuid : &device->uuid;
+    char text[256];
+    char *at = stpcpy(text, device->isMigEnabled ? "MIG" : "GPU");
+    for (size_t i = 0; i < sizeof uuid->bytes; i++) {
         bool dash = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
-        at += sprintf(at, "%s%02x", dash ? "-" : "", (uint8_t)device->uuid.bytes[i]);
+        at += sprintf(at, "%s%02x", dash ? "-" : "", (uint8_t)uuid->bytes[i]);
     }
     snprintf(at, text + sizeof text - at, " %s", device->name ? device->name : "GPU");
     output_line(TRACE_DEVICE, NUMBERS(device->id), text);
-    seen.devices++;
 }
 
 static void write_record(const CUpti_Activity *record)

@@ -1,5 +1,6 @@
 /* In a container, NVML's process ids may be the host's. So strangers are found by counting: there
- * should be no process before a run or after it, and no more during it than left a trace. */
+ * should be no process before a run or after it, and no more during it than left a trace. The
+ * processes of other containers may not be listed at all, but hold memory both before and after. */
 #include "runner/gpu/monitor.h"
 
 #include "util/list.h"
@@ -13,6 +14,7 @@ typedef struct {
     NvmlDevice *device; /* NULL if NVML does not know it */
     double lowest_clock, highest_clock, highest_temperature;
     guint64 throttling;
+    bool held_before; /* its memory, at the latest start */
 } Watched;
 
 typedef struct {
@@ -133,6 +135,8 @@ void monitor_start(Monitor *monitor, bool weigh)
     monitor->occupied = false;
     g_hash_table_remove_all(monitor->processes);
     sample_all(monitor, false);
+    FOR_EACH (Watched, watched, monitor->watched)
+        watched->held_before = watched->device && nvml_memory_held(monitor->nvml, watched->device);
     monitor->thread = g_thread_new("gpu monitor", keep_sampling, monitor);
 }
 
@@ -143,6 +147,9 @@ void monitor_stop(Monitor *monitor)
     g_async_queue_push(monitor->stop, monitor);
     g_thread_join(monitor->thread);
     sample_all(monitor, false);
+    FOR_EACH (const Watched, watched, monitor->watched)
+        monitor->occupied |=
+            watched->held_before && nvml_memory_held(monitor->nvml, watched->device);
 }
 
 double monitor_memory_taken(const Monitor *monitor)

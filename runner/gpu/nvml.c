@@ -8,6 +8,14 @@
 #define CLOCK_OF_SMS 1
 #define SENSOR_ON_DIE 0
 
+/* A process's entry starts with its id. Drivers 535.43 to 535.86 made it longer. */
+#define ENTRY_WORDS 6
+#define LONG_ENTRY_WORDS 8
+#define LONG_ENTRY_DRIVERS "^535\\.(4[3-9]|[5-7]\\d|8[0-6])\\b"
+
+/* An unused GPU has a few MiB in use, and one CUDA context takes hundreds. */
+#define UNUSED_BYTES (128 << 20)
+
 const char *const throttle_reasons[THROTTLE_REASON_COUNT] = {
     "idle",         "application clocks", "power cap",        "hardware slowdown",
     "sync boost",   "software thermal",   "hardware thermal", "power brake",
@@ -17,11 +25,12 @@ typedef struct {
     unsigned long long total, free, used;
 } Memory;
 
+/* Here `used` leaves out what the driver reserves. */
 typedef struct {
-    unsigned id;
-    unsigned long long memory;
-    unsigned gpu_instance, compute_instance;
-} ProcessEntry;
+    unsigned version;
+    unsigned long long total, reserved, free, used;
+} Memory2;
+#define MEMORY2_VERSION (sizeof(Memory2) | 2U << 24)
 
 /* Each returns 0 for success. */
 struct Nvml {
@@ -34,13 +43,16 @@ struct Nvml {
     int (*name)(NvmlDevice *, char *text, unsigned size);
     int (*uuid)(NvmlDevice *, char *text, unsigned size);
     int (*memory)(NvmlDevice *, Memory *memory);
+    int (*memory2)(NvmlDevice *, Memory2 *memory);
     int (*power_limit)(NvmlDevice *, unsigned *milliwatts);
     int (*ecc)(NvmlDevice *, unsigned *current, unsigned *pending);
     int (*mig)(NvmlDevice *, unsigned *current, unsigned *pending);
     int (*clock)(NvmlDevice *, int kind, unsigned *megahertz);
     int (*temperature)(NvmlDevice *, int sensor, unsigned *degrees);
     int (*throttling)(NvmlDevice *, unsigned long long *reasons);
-    int (*processes)(NvmlDevice *, unsigned *count, ProcessEntry *entries);
+    int (*processes)(NvmlDevice *, unsigned *count, void *entries);
+    int (*displays)(NvmlDevice *, unsigned *count, void *entries);
+    size_t entry_words;
 };
 
 /* Where a function has had two names, the later row serves older drivers. */
@@ -58,6 +70,7 @@ static const struct {
     {"nvmlDeviceGetName", offsetof(Nvml, name)},
     {"nvmlDeviceGetUUID", offsetof(Nvml, uuid)},
     {"nvmlDeviceGetMemoryInfo", offsetof(Nvml, memory)},
+    {"nvmlDeviceGetMemoryInfo_v2", offsetof(Nvml, memory2)},
     {"nvmlDeviceGetEnforcedPowerLimit", offsetof(Nvml, power_limit)},
     {"nvmlDeviceGetEccMode", offsetof(Nvml, ecc)},
     {"nvmlDeviceGetMigMode", offsetof(Nvml, mig)},
@@ -66,10 +79,20 @@ static const struct {
     {"nvmlDeviceGetCurrentClocksEventReasons", offsetof(Nvml, throttling)},
     {"nvmlDeviceGetCurrentClocksThrottleReasons", offsetof(Nvml, throttling)},
     {"nvmlDeviceGetComputeRunningProcesses_v3", offsetof(Nvml, processes)},
+    {"nvmlDeviceGetComputeRunningProcesses_v2", offsetof(Nvml, processes)},
+    {"nvmlDeviceGetGraphicsRunningProcesses_v2", offsetof(Nvml, displays)},
 };
 
 /* Whether the driver has the function, and the call succeeded. */
 #define ASK(nvml, function, ...) ((nvml)->function && (nvml)->function(__VA_ARGS__) == 0)
+
+static size_t entry_words(const Nvml *nvml)
+{
+    char driver[TEXT_SIZE];
+    bool is_long = ASK(nvml, driver, driver, sizeof driver) &&
+                   g_regex_match_simple(LONG_ENTRY_DRIVERS, driver, 0, 0);
+    return is_long ? LONG_ENTRY_WORDS : ENTRY_WORDS;
+}
 
 Nvml *nvml_open(GError **error)
 {
@@ -85,8 +108,10 @@ Nvml *nvml_open(GError **error)
         return NULL;
     }
     int result = nvml->init();
-    if (result == 0 && nvml_device_at(nvml, 0))
+    if (result == 0 && nvml_device_at(nvml, 0)) {
+        nvml->entry_words = entry_words(nvml);
         return g_steal_pointer(&nvml);
+    }
     fail(error, "no GPU: the NVIDIA driver %s%s; see what `nvidia-smi` says",
          result ? "does not start: " : "lists none", result ? nvml->explain(result) : "");
     if (result == 0)
@@ -108,11 +133,8 @@ NvmlDevice *nvml_device_at(const Nvml *nvml, guint index)
 
 NvmlDevice *nvml_device_of(const Nvml *nvml, const char *uuid)
 {
-    /* CUPTI gives only the digits, which may be those of a MIG instance. */
-    g_autofree char *instance = g_strconcat("MIG", strchr(uuid, '-'), NULL);
     NvmlDevice *device;
-    return ASK(nvml, by_uuid, uuid, &device) || ASK(nvml, by_uuid, instance, &device) ? device
-                                                                                      : NULL;
+    return ASK(nvml, by_uuid, uuid, &device) ? device : NULL;
 }
 
 static void replace(char **field, const char *text)
@@ -143,7 +165,9 @@ void nvml_describe(const Nvml *nvml, NvmlDevice *device, Gpu *gpu)
         gpu->power_limit = value / 1000.0;
     if (ASK(nvml, ecc, device, &value, &pending))
         replace(&gpu->ecc, value ? "on" : "off");
-    if (ASK(nvml, mig, device, &value, &pending))
+    if (gpu->uuid && g_str_has_prefix(gpu->uuid, "MIG-"))
+        replace(&gpu->mig, "on");
+    else if (ASK(nvml, mig, device, &value, &pending))
         replace(&gpu->mig, value ? "on" : "off");
 }
 
@@ -151,14 +175,22 @@ void nvml_sample(const Nvml *nvml, NvmlDevice *device, GpuSample *sample)
 {
     unsigned value, count = NVML_PROCESS_LIMIT;
     unsigned long long reasons;
-    ProcessEntry entries[NVML_PROCESS_LIMIT];
+    _Alignas(guint64) guint32 entries[NVML_PROCESS_LIMIT * LONG_ENTRY_WORDS];
     sample->clock = ASK(nvml, clock, device, CLOCK_OF_SMS, &value) ? (double)value : NAN;
     sample->temperature =
         ASK(nvml, temperature, device, SENSOR_ON_DIE, &value) ? (double)value : NAN;
     sample->throttling = ASK(nvml, throttling, device, &reasons) ? reasons : 0;
     sample->process_count = ASK(nvml, processes, device, &count, entries) ? count : 0;
     for (guint i = 0; i < sample->process_count; i++)
-        sample->processes[i] = entries[i].id;
+        sample->processes[i] = entries[i * nvml->entry_words];
+}
+
+bool nvml_memory_held(const Nvml *nvml, NvmlDevice *device)
+{
+    Memory2 memory = {MEMORY2_VERSION};
+    unsigned room = 0; /* so that the list of a desktop's programs fits only if it is empty */
+    return ASK(nvml, memory2, device, &memory) && memory.used > UNUSED_BYTES &&
+           ASK(nvml, displays, device, &room, NULL);
 }
 
 double nvml_free_memory(const Nvml *nvml, NvmlDevice *device)

@@ -38,4 +38,8 @@ void nvml_describe(const Nvml *nvml, NvmlDevice *device, Gpu *gpu);
 /* The bytes of its memory that are free; NaN if that cannot be read. */
 double nvml_free_memory(const Nvml *nvml, NvmlDevice *device);
 
+/* Whether something other than a desktop holds memory on it. That shows a process of another
+ * container too, which a sample may not list. */
+bool nvml_memory_held(const Nvml *nvml, NvmlDevice *device);
+
 void nvml_sample(const Nvml *nvml, NvmlDevice *device, GpuSample *sample);

@@ -119,7 +119,9 @@ def env(tmp_path):
         "LANG": "C.UTF-8",
         "NOISEGATE_LOCK": str(tmp_path / "lock"),
         "NOISEGATE_DB": str(tmp_path / "results.db"),
-        "ASAN_OPTIONS": "hard_rss_limit_mb=2048",  # no input may take more than this
+        # No input may take more memory than this. GCC 12's leak check can crash on the thread-local
+        # storage of a library that was loaded late, such as CUPTI.
+        "ASAN_OPTIONS": "hard_rss_limit_mb=2048:intercept_tls_get_addr=0",
         "G_DEBUG": "fatal-warnings",
         "G_SLICE": "always-malloc",
         "GIT_CONFIG_NOSYSTEM": "1",

@@ -81,6 +81,25 @@ def test_a_stranger_on_the_gpu_has_a_bounded_number_of_pairs_retaken(project, gp
     assert "another process was using the GPU" in run.out
 
 
+@pytest.mark.parametrize("held, displays, retaken", [(500, 0, 5), (4, 0, 0), (500, 1, 0)])
+def test_a_stranger_in_another_container_shows_by_its_memory(project, gpu, held, displays, retaken):
+    (gpu / "mebibytes_held").write_text(str(held))
+    (gpu / "displays").write_text(str(displays))
+    run = gate(project, replay("steps-base"), replay("steps-base"))
+    assert run.json["benchmarks"][0]["retaken"] == retaken
+    assert ("not visible from here" in project.noisegate("doctor").out) == bool(retaken)
+
+
+def test_each_process_is_counted_under_a_driver_with_longer_entries(project, gpu):
+    """Misread, the list has only two distinct ids, which the benchmark's two processes explain."""
+    (gpu / "driver_535").write_text("54")
+    crowd = 'echo 3 > "$FAKE_GPU/strangers"; sleep 0.15; echo 0 > "$FAKE_GPU/strangers"'
+    twice = f'for f in "{TRACES}"/steps-base/*; do cp "$f" "$NOISEGATE_TRACE/2${{f##*/}}"; done'
+    both = f"{replay('steps-base')}; {twice}"
+    run = gate(project, both, f"{crowd}; {both}")
+    assert run.json["benchmarks"][0]["retaken"] > 0
+
+
 def test_throttling_that_follows_a_side_is_reported_and_kept(project, gpu):
     def throttled(reasons):
         return f'echo {reasons} > "$FAKE_GPU/new"; mv "$FAKE_GPU/new" "$FAKE_GPU/throttling"'

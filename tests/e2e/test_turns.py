@@ -227,3 +227,9 @@ def test_ending_noisegate_leaves_no_stopped_process(project, gpu, ending):
     process.send_signal(ending)
     process.communicate()
     wait_until(lambda: not any(map(state_of, pids)))
+
+
+def test_a_mig_instance_is_known_by_its_own_uuid_and_not_by_a_hidden_devices(project, gpu):
+    project.env["FAKE_MIG"] = "1"
+    (device,) = gate(project, "steps()").json["hardware"]["gpus"]
+    assert device["uuid"].startswith("MIG-07000000-") and device["mig"] == "on"
