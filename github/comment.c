@@ -23,6 +23,7 @@ typedef struct {
     char *prefix; /* of the marker, up to the stamp */
     char *body;
     Stamp stamp;
+    char *login;       /* the token's; NULL until it is needed */
     bool sent;         /* a POST of ours may have arrived */
     GPtrArray *marked; /* of Marked, oldest first */
 } Posting;
@@ -84,20 +85,22 @@ static bool find_ours(Posting *posting, GError **error)
         return false;
     if (posting->marked->len == 0)
         return true;
-    g_autofree char *login = api_login(posting->api, error);
-    for (guint i = posting->marked->len; login && i-- > 0;) {
+    if (!posting->login && !(posting->login = api_login(posting->api, error)))
+        return false;
+    for (guint i = posting->marked->len; i-- > 0;) {
         const Marked *marked = posting->marked->pdata[i];
-        if (g_strcmp0(marked->author, login) != 0 && !(posting->sent && marked->same_body))
+        if (g_strcmp0(marked->author, posting->login) != 0 && !(posting->sent && marked->same_body))
             g_ptr_array_remove_index(posting->marked, i);
     }
-    return login != NULL;
+    return true;
 }
 
-static bool send_body(const Posting *posting, const char *method, const char *path, GError **error)
+static bool send_body(const Posting *posting, const char *method, const char *path, cJSON **answer,
+                      GError **error)
 {
     g_autoptr(cJSON) body = cJSON_CreateObject();
     cJSON_AddItemToObject(body, "body", json_text(posting->body));
-    return api_call(posting->api, method, path, body, NULL, error);
+    return api_call(posting->api, method, path, body, answer, error);
 }
 
 static char *path_of(const Marked *marked)
@@ -106,38 +109,51 @@ static char *path_of(const Marked *marked)
 }
 
 /* Two runs that both found no comment have each made one. */
-static void delete_spares(const Posting *posting)
+static void delete_spares(const Posting *posting, const Marked *kept)
 {
-    for (guint i = 1; i < posting->marked->len; i++) {
-        g_autofree char *path = path_of(posting->marked->pdata[i]);
-        api_call(posting->api, "DELETE", path, NULL, NULL, NULL);
+    FOR_EACH (const Marked, marked, posting->marked) {
+        g_autofree char *path = path_of(marked);
+        if (marked != kept)
+            api_call(posting->api, "DELETE", path, NULL, NULL, NULL);
     }
 }
 
 static bool update(const Posting *posting, GError **error)
 {
+    const Marked *later = NULL;
     FOR_EACH (const Marked, marked, posting->marked) {
-        if (stamp_is_later(&marked->stamp, &posting->stamp)) {
-            log_line("the pull request's comment is from a later run, and stays as it is");
-            return true;
-        }
+        if (stamp_is_later(&marked->stamp, later ? &later->stamp : &posting->stamp))
+            later = marked;
+    }
+    if (later) {
+        log_line("the pull request's comment is from a later run, and stays as it is");
+        delete_spares(posting, later);
+        return true;
     }
     const Marked *first = posting->marked->pdata[0];
     g_autofree char *path = path_of(first);
-    if (!first->same_body && !send_body(posting, "PATCH", path, error))
+    if (!first->same_body && !send_body(posting, "PATCH", path, NULL, error))
         return false;
-    delete_spares(posting);
+    delete_spares(posting, first);
     log_line("the pull request's comment is up to date");
     return true;
 }
 
+/* Some servers, such as Gitea, tell a token who it is only by the comment that it makes. An earlier
+ * one may then turn out to be ours too. */
 static bool create(Posting *posting, GError **error)
 {
+    g_autoptr(cJSON) made = NULL;
     posting->sent = true;
-    if (!send_body(posting, "POST", posting->path, error))
+    if (!send_body(posting, "POST", posting->path, &made, error))
         return false;
     log_line("commented on the pull request");
-    return true;
+    const char *author = json_get_text(json_get(made, "user"), "login");
+    if (!posting->login || !author || g_str_equal(author, posting->login))
+        return true;
+    g_free(posting->login);
+    posting->login = g_strdup(author);
+    return find_ours(posting, error) && (posting->marked->len < 2 || update(posting, error));
 }
 
 /* Looks again after a POST without an answer, or a PATCH of a comment that was just deleted. */
@@ -172,5 +188,8 @@ bool comment_post(Api *api, gint64 pull_request, const Origin *origin, const Res
         stamp.part[STAMP_RUN], stamp.part[STAMP_ATTEMPT], stamp.part[STAMP_TIME]);
     g_autofree char *path = g_strdup_printf("issues/%" G_GINT64_FORMAT "/comments", pull_request);
     g_autoptr(GPtrArray) marked = g_ptr_array_new_with_free_func(marked_free);
-    return deliver(&(Posting){api, path, prefix, body, stamp, .marked = marked}, error);
+    Posting posting = {api, path, prefix, body, stamp, .marked = marked};
+    bool delivered = deliver(&posting, error);
+    g_free(posting.login);
+    return delivered;
 }

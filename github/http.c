@@ -63,6 +63,29 @@ static struct curl_slist *request_headers(const Http *http, const char *version,
     return has_body ? curl_slist_append(headers, "Content-Type: application/json") : headers;
 }
 
+static const char *variable(const char *name)
+{
+    const char *value = g_getenv(name);
+    return value && *value ? value : NULL;
+}
+
+/* The bundled libcurl cannot know where this system keeps its certificates, and no libcurl reads
+ * the variables that name a proxy's. */
+static void choose_certificates(CURL *curl)
+{
+    static const char *const usual[] = {"/etc/ssl/certs/ca-certificates.crt",
+                                        "/etc/pki/tls/certs/ca-bundle.crt",
+                                        "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
+    const char *file = variable("CURL_CA_BUNDLE");
+    if (!file)
+        file = variable("SSL_CERT_FILE");
+    for (size_t i = 0; !file && i < G_N_ELEMENTS(usual); i++)
+        file = g_file_test(usual[i], G_FILE_TEST_EXISTS) ? usual[i] : NULL;
+    curl_easy_setopt(curl, CURLOPT_CAINFO, file);
+    if (variable("SSL_CERT_DIR"))
+        curl_easy_setopt(curl, CURLOPT_CAPATH, variable("SSL_CERT_DIR"));
+}
+
 static void prepare(Http *http, const char *method, const char *url, const char *json)
 {
     CURL *curl = http->curl;
@@ -77,6 +100,7 @@ static void prepare(Http *http, const char *method, const char *url, const char 
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, http);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    choose_certificates(curl);
     if (json) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, json);
         /* When a reused connection drops, libcurl silently sends the request a second time. */
@@ -97,6 +121,9 @@ bool http_send(Http *http, const char *method, const char *url, const char *vers
     curl_slist_free_all(headers);
     if (code == CURLE_WRITE_ERROR)
         return fail(error, "the reply is larger than %zu MiB", REPLY_LIMIT / MEBIBYTE);
+    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        return fail(error, "%s: SSL_CERT_FILE can name a file of the certificates to trust",
+                    curl_easy_strerror(code));
     if (code != CURLE_OK)
         return fail(error, "no reply: %s", curl_easy_strerror(code));
     curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &reply->status);

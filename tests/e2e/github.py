@@ -79,14 +79,16 @@ class Handler(BaseHTTPRequestHandler):
 class Hub:
     """An Enterprise Server: the API below /api/v3, and private repositories below `root`."""
 
-    def __init__(self, root):
+    def __init__(self, root, tls=None):
         self.root, self.login, self.personal = root, BOT, False
         self.comments, self.labels, self.pulls, self.faults, self.requests = [], [], [], [], []
         self.files = {}
         self.last_id = 3_000_000_000
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.hub = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}"
+        if tls:
+            self.server.socket = tls.wrap_socket(self.server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server.server_port}"
         self.api = self.url + "/api/v3"
         threading.Thread(target=self.server.serve_forever, args=(0.01,), daemon=True).start()
 

@@ -1,6 +1,8 @@
 """`noisegate comment` against the loopback API."""
 
 import signal
+import ssl
+import subprocess
 import time
 
 import pytest
@@ -62,6 +64,34 @@ def test_other_tokens_find_their_own_comment(runner, hub, slow, fixed, login, pe
     post(runner, slow)
     post(runner, fixed)
     assert "Pass" in hub.comment
+
+
+def test_a_server_that_hides_the_tokens_login_keeps_one_comment(runner, hub, slow, fixed):
+    hub.login = "gitea-actions"
+    hub.faults.append(Fault("POST", "/graphql", 404, times=9))
+    older = pull_job(runner)
+    post(runner, slow)
+    copy = dict(hub.add_comment(hub.comment, "visitor"))
+    assert post(runner, fixed).code == 0 and "Pass" in hub.comment
+    assert older.noisegate("comment", slow).code == 0 and "Pass" in hub.comment
+    assert copy in hub.comments
+
+
+def test_a_private_certificate_is_trusted_once_a_variable_names_it(runner, slow, tmp_path):
+    key, certificate = tmp_path / "key", tmp_path / "certificate"
+    make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=hub -addext"
+    files = ["-keyout", key, "-out", certificate]
+    subprocess.run([*make.split(), "subjectAltName=IP:127.0.0.1", *files], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    runner.hub = hub = Hub(tmp_path, tls)
+    refused = post(runner, slow)
+    assert refused.code == 2 and "SSL_CERT_FILE" in refused.err and not hub.requests
+    for name in "SSL_CERT_FILE", "CURL_CA_BUNDLE":
+        hub.comments.clear()
+        assert pull_job(runner).noisegate("comment", slow, env={name: certificate}).code == 0
+        assert "Regression" in hub.comment
+    hub.close()
 
 
 def test_each_gate_has_a_comment_of_its_own(runner, hub, tmp_path):
