@@ -7,10 +7,16 @@ branding:
 inputs:
   command:
     description: >-
-      `run` measures. `report` merges the results that this workflow's other jobs uploaded into one
-      verdict and one comment. `comment` posts, and `import` stores, those of the run that started a
-      workflow_run workflow. `install` only puts noisegate on the PATH.
+      `run` measures. `build` only builds both commits, and uploads them as a pack. `report` merges
+      the results that this workflow's other jobs uploaded into one verdict and one comment.
+      `comment` posts, and `import` stores, those of the run that started a workflow_run workflow.
+      `install` only puts noisegate on the PATH.
     default: run
+  from:
+    description: >-
+      A pack to measure in place of building: the artifact that `build` uploaded, which is
+      noisegate.pack by default, or the path of a file, with a slash in it
+    default: ''
   config:
     description: A config file to use in place of noisegate.yml
     default: ''
@@ -18,7 +24,7 @@ inputs:
     description: This job's share of the benchmarks, as I/N
     default: ''
   db:
-    description: The database. By default, one for this repository in the runner's home folder.
+    description: The database. By default, one for this repository that stays on the runner.
     default: ''
   arguments:
     description: More arguments for noisegate. Quotes group words, and nothing is expanded.
@@ -29,7 +35,7 @@ inputs:
       jobs of a matrix, where each would replace the others' comment
     default: auto
   artifact:
-    description: What the names of the result files' artifacts start with. Empty uploads nothing.
+    description: What the names of uploaded results and packs start with. Empty uploads nothing.
     default: noisegate
   token:
     description: For fetching commits, reading labels and commenting. Benchmarks never get it.
@@ -48,6 +54,9 @@ outputs:
   result:
     description: The path of the result file that `run` wrote
     value: ${{ steps.noisegate.outputs.result }}
+  pack:
+    description: The path of the pack that `build` wrote
+    value: ${{ steps.noisegate.outputs.pack }}
 
 runs:
   using: composite
@@ -61,6 +70,13 @@ runs:
         run-id: ${{ github.event.workflow_run.id || github.run_id }}
         github-token: ${{ github.event.workflow_run.id && inputs.token || '' }}
 
+    - name: Download the pack
+      if: inputs.from != '' && !contains(inputs.from, '/')
+      uses: actions/download-artifact@v8
+      with:
+        name: ${{ inputs.from }}
+        path: ${{ runner.temp }}/noisegate-packs/${{ inputs.from }}
+
     # The runner signals only the process that it started, so every script on the way uses exec.
     - name: noisegate
       id: noisegate
@@ -70,6 +86,7 @@ runs:
       env:
         GITHUB_TOKEN: ${{ inputs.token }}
         INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_FROM: ${{ inputs.from }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_DB: ${{ inputs.db }}
@@ -82,6 +99,22 @@ runs:
         INPUT_ACTION_REPOSITORY: ${{ github.action_repository }}
         INPUT_ACTION_REF: ${{ github.action_ref }}
 
+    # In a `container:` job that process is `docker exec`, which passes no signal on.
+    - name: Stop noisegate
+      if: cancelled()
+      shell: bash
+      run: exec bash "$GITHUB_ACTION_PATH/action/stop.sh"
+
+    - name: Upload the pack
+      if: inputs.artifact != '' && steps.noisegate.outputs.pack != ''
+      uses: actions/upload-artifact@v7
+      with:
+        name: ${{ inputs.artifact }}.pack
+        path: ${{ steps.noisegate.outputs.pack }}
+        compression-level: 0
+        retention-days: 3
+        overwrite: true
+
     # A failed upload, as on a GitHub Enterprise Server, does not change the verdict.
     - name: Upload the result
       if: ${{ !cancelled() && inputs.artifact != '' && steps.noisegate.outputs.result != '' }}
@@ -90,4 +123,3 @@ runs:
       with:
         name: ${{ steps.noisegate.outputs.artifact }}
         path: ${{ steps.noisegate.outputs.result }}
-        overwrite: true

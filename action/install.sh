@@ -12,21 +12,27 @@ is_this_version() {
     [[ $("$1" --version 2>/dev/null) == "noisegate $version" ]]
 }
 
-# A branch keeps its name and its version number while its code moves on.
-source_digest() {
-    (cd "$source" && find CMakeLists.txt cli config gate github report runner store util -type f \
-        -print0 | LC_ALL=C sort -z | xargs -0 sha256sum) | sha256sum | cut -c-12
+fetch() {
+    curl -fsSL --retry 3 --max-time 300 -o "$work/$1" \
+        "$GITHUB_SERVER_URL/$INPUT_ACTION_REPOSITORY/releases/download/v$version/$1"
+}
+
+# A commit or a branch keeps a release's version number while its code moves on.
+is_released() {
+    [[ ${INPUT_ACTION_REPOSITORY-} ]] || return 1
+    [[ ${INPUT_ACTION_REF-} == "v$version" ]] || { fetch SOURCE && grep -qx "$digest" "$work/SOURCE"; }
 }
 
 download() {
-    local release=$GITHUB_SERVER_URL/$INPUT_ACTION_REPOSITORY/releases/download/v$version
     local tarball=noisegate-$version-linux-$HOSTTYPE.tar.gz
-    curl -fsSL --retry 3 --max-time 300 --output-dir "$work" -O "$release/$tarball" \
-        -O "$release/SHA256SUMS" &&
+    fetch "$tarball" && fetch SHA256SUMS &&
         (cd "$work" && sha256sum --check --ignore-missing SHA256SUMS) &&
         mkdir "$work/prefix" &&
         tar -xzf "$work/$tarball" -C "$work/prefix" --strip-components 1 &&
-        is_this_version "$work/prefix/bin/noisegate"
+        [[ $("$work/prefix/bin/noisegate" --version) == "noisegate $version" ]] && return
+    echo "::warning title=noisegate::The release's tarball, which needs curl and glibc 2.28, cannot" \
+        "be used here. The log says why. Building the source instead."
+    return 1
 }
 
 build() {
@@ -43,7 +49,8 @@ if is_this_version noisegate; then
 fi
 
 cache=${RUNNER_TOOL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}}/noisegate-action
-prefix=$cache/$version-$(source_digest)-$HOSTTYPE
+digest=$(bash "$source/action/source-digest.sh")
+prefix=$cache/$version-${digest::12}-$HOSTTYPE
 mkdir -p "$cache"
 exec 4>"$prefix.lock"
 flock 4
@@ -53,9 +60,9 @@ if ! is_this_version "$prefix/bin/noisegate"; then
     rm -rf "$work" "$prefix"
     mkdir "$work"
     trap 'rm -rf "$work"' EXIT
-    if ! { [[ ${INPUT_ACTION_REF-} == "v$version" ]] && download; } && ! build; then
+    if ! { is_released && download; } && ! build; then
         echo "::error title=noisegate::Cannot build noisegate $version on this runner. Install its" \
-            "package or the libraries that its README lists, or set the binary input."
+            "package or the libraries that docs/install.md lists, or set the binary input."
         exit 2
     fi
     mv "$work/prefix" "$prefix"

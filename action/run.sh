@@ -16,19 +16,44 @@ wants_comment() {
     esac
 }
 
-# The same for a re-run, and different for each job of a matrix and each gate of a job.
+# A result is uploaded as JOB.ATTEMPT.RANDOM. The jobs of a called workflow cannot see their
+# caller's matrix, so they may have one JOB between them, but none replaces another's result.
 artifact_name() {
-    local gate
-    gate=$(cksum <<<"${PWD#"${GITHUB_WORKSPACE-}"} ${INPUT_CONFIG-} ${INPUT_SHARD-} ${INPUT_ARGUMENTS-}")
-    echo "${INPUT_ARTIFACT-}-${GITHUB_JOB-}-${INPUT_JOB_INDEX:-0}-${gate%% *}"
+    local job="${PWD#"${GITHUB_WORKSPACE-}"} ${INPUT_CONFIG-} ${INPUT_FROM-} ${INPUT_SHARD-}" random
+    job=$(cksum <<<"$job ${INPUT_ARGUMENTS-}")
+    job=${INPUT_ARTIFACT-}-${GITHUB_JOB-}-${INPUT_JOB_INDEX:-0}-${job%% *}
+    random=$(od -An -N6 -tx1 /dev/urandom | tr -d ' ')
+    echo "$job.${GITHUB_RUN_ATTEMPT:-1}.$random"
 }
 
+# The downloaded result files, but for those of an attempt that their job has since repeated.
 find_results() {
-    local folder=$RUNNER_TEMP/noisegate-results/${INPUT_ARTIFACT-}
+    local folder=$RUNNER_TEMP/noisegate-results/${INPUT_ARTIFACT-} file files job attempt
+    local named='^(.*)\.([0-9]+)\.[0-9a-f]+/[^/]*$'
+    local -A latest
     mkdir -p "$folder"
-    mapfile -d '' results < <(find "$folder" -type f -name '*.json' -print0 | sort -z)
+    mapfile -d '' files < <(find "$folder" -type f -name '*.json' -print0 | sort -zrV)
+    results=()
+    for file in "${files[@]}"; do
+        if [[ $file =~ $named ]]; then
+            job=${BASH_REMATCH[1]} attempt=${BASH_REMATCH[2]}
+            [[ ${latest[$job]:=$attempt} == "$attempt" ]] || continue
+        fi
+        results=("$file" "${results[@]}")
+    done
     ((${#results[@]})) || die "No job uploaded a result. The measuring jobs' logs say why."
 }
+
+pack_path() {
+    echo "$RUNNER_TEMP/noisegate-packs/$1/sides.pack"
+}
+
+set_output() {
+    echo "$1=$2" >>"${GITHUB_OUTPUT:-/dev/null}"
+}
+
+# For stop.sh: this process's id and start time, which exec keeps.
+cut -d' ' -f1,22 /proc/$$/stat >"$RUNNER_TEMP/noisegate.process"
 
 noisegate=${INPUT_BINARY:-$(env -u GITHUB_TOKEN bash "${BASH_SOURCE%/*}/install.sh")}
 noisegate=$(command -v -- "$noisegate") || die "The binary input names no program."
@@ -37,20 +62,30 @@ noisegate=$(command -v -- "$noisegate") || die "The binary input names no progra
     dirname "$(realpath "$noisegate")" >>"${GITHUB_PATH:-/dev/null}"
 
 # Builds and benchmarks get the job's own INPUT_ variables, such as INPUT_LEN, and none of these.
-export -n INPUT_{COMMAND,CONFIG,SHARD,DB,ARGUMENTS,COMMENT,ARTIFACT,BINARY} \
+export -n INPUT_{COMMAND,FROM,CONFIG,SHARD,DB,ARGUMENTS,COMMENT,ARTIFACT,BINARY} \
     INPUT_{JOB_INDEX,JOB_TOTAL,ACTION_REPOSITORY,ACTION_REF}
 
 mapfile -d '' more < <(xargs -r printf '%s\0' <<<"${INPUT_ARGUMENTS-}")
 wait $! || die "The arguments input has an unmatched quote."
+config=(${INPUT_CONFIG:+--config "$INPUT_CONFIG"})
 db=(${INPUT_DB:+--db "$INPUT_DB"})
 quiet=()
 wants_comment || quiet=(--no-comment)
 
 case ${INPUT_COMMAND:-run} in
 run)
-    echo "artifact=$(artifact_name)" >>"${GITHUB_OUTPUT:-/dev/null}"
-    exec "$noisegate" run ${INPUT_CONFIG:+--config "$INPUT_CONFIG"} \
+    pack=${INPUT_FROM-}
+    [[ ! $pack || $pack == */* ]] || pack=$(pack_path "$pack")
+    set_output artifact "$(artifact_name)"
+    exec "$noisegate" run "${config[@]}" ${pack:+--from "$pack"} \
         ${INPUT_SHARD:+--shard "$INPUT_SHARD"} "${db[@]}" "${quiet[@]}" "${more[@]}"
+    ;;
+build)
+    pack=$(pack_path "${INPUT_ARTIFACT-}.pack")
+    mkdir -p "${pack%/*}"
+    set_output artifact "$(artifact_name)"
+    set_output pack "$pack"
+    exec "$noisegate" build --out "$pack" "${config[@]}" "${quiet[@]}" "${more[@]}"
     ;;
 report)
     find_results
@@ -64,5 +99,5 @@ comment | import)
     exec "$noisegate" "$INPUT_COMMAND" "${db[@]}" "${more[@]}" "${results[@]}"
     ;;
 install) ;;
-*) die "The command input takes run, report, comment, import or install." ;;
+*) die "The command input takes run, build, report, comment, import or install." ;;
 esac

@@ -18,6 +18,16 @@ char *database_project(void)
     return named ? g_strdup(named) : repository_identity(".");
 }
 
+/* Actions gives a `container:` job a home that is emptied after it. The tool cache lasts. */
+static const char *data_folder(void)
+{
+    const char *folder = g_get_user_data_dir();
+    const char *temporary = variable("RUNNER_TEMP"), *lasting = variable("RUNNER_TOOL_CACHE");
+    g_autofree char *emptied = g_strconcat(temporary ? temporary : "/github/home", "/", NULL);
+    bool lost = g_str_has_prefix(folder, "/github/home/") || g_str_has_prefix(folder, emptied);
+    return lost && lasting ? lasting : folder;
+}
+
 char *database_path(const char *option)
 {
     const char *chosen = option ? option : variable("NOISEGATE_DB");
@@ -30,7 +40,7 @@ char *database_path(const char *option)
     g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
     g_autofree char *name = g_path_get_basename(identity);
     g_strcanon(name, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-", '_');
-    return g_strdup_printf("%s/noisegate/%.*s-%.*s.db", g_get_user_data_dir(), NAME_LENGTH, name,
+    return g_strdup_printf("%s/noisegate/%.*s-%.*s.db", data_folder(), NAME_LENGTH, name,
                            DIGEST_LENGTH, digest);
 }
 

@@ -38,6 +38,7 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         run: |
           (cd dist && sha256sum noisegate* >SHA256SUMS)
+          bash action/source-digest.sh >dist/SOURCE
           awk -v version="${GITHUB_REF_NAME#v}" '/^## / {on = $2 == version; next} on' \
             CHANGELOG.md >"$RUNNER_TEMP/notes.md"
           gh release create "$GITHUB_REF_NAME" --verify-tag --notes-file "$RUNNER_TEMP/notes.md" dist/*

@@ -35,18 +35,19 @@ jobs:
         with:
           shard: ${{ matrix.shard }}/4
 
-  # Make this job the required check.
+  # Make this job the required check. It always runs, since a skipped job would count as passed.
   verdict:
     needs: measure
-    if: ${{ !cancelled() && needs.measure.result != 'skipped' }}
+    if: always()
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
       pull-requests: write
     steps:
-      - uses: OWNER/noisegate@v0.1.0
+      - if: needs.measure.result == 'success' || needs.measure.result == 'failure'
+        uses: OWNER/noisegate@v0.1.0
         with:
           command: report
-      - name: Fail if a whole GPU model left no result
-        if: needs.measure.result != 'success'
+      - name: Fail for a fork, a cancelled run, or a GPU model that left no result
+        if: always() && needs.measure.result != 'success'
         run: exit 1

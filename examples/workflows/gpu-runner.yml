@@ -21,12 +21,17 @@ concurrency:
 jobs:
   gate:
     # The runner executes the pull request's code: see "Who can run code" in docs/actions.md.
-    if: >-
-      !github.event.pull_request ||
-      github.event.pull_request.head.repo.full_name == github.repository
     runs-on: [self-hosted, gpu]
     timeout-minutes: 90
     steps:
+      # A job that was skipped would count as passed.
+      - name: Refuse a fork's code
+        if: >-
+          github.event.pull_request &&
+          github.event.pull_request.head.repo.full_name != github.repository
+        run: |
+          echo '::error::Not measured. Review this change, then push it to a branch here.'
+          exit 1
       - uses: actions/checkout@v7
         with:
           persist-credentials: false

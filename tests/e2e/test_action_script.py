@@ -19,7 +19,7 @@ from github import TOKEN, metric, write_result
 pytest_plugins = ["github"]
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
-(STEP,) = [step for step in ACTION["runs"]["steps"] if "run" in step]
+STEP, STOP = [step for step in ACTION["runs"]["steps"] if "run" in step]
 VERSION = re.search(r"VERSION ([\d.]+) DESC", (ROOT / "CMakeLists.txt").read_text())[1]
 STAND_IN = f"#!/bin/sh\necho noisegate {VERSION}\n".encode()
 
@@ -91,6 +91,25 @@ def test_the_jobs_of_a_matrix_leave_the_comment_to_the_merge(job, hub):
     assert "Regression" in hub.comment and job.outputs["verdict"] == "regression"
 
 
+def test_jobs_that_look_alike_keep_their_results_until_they_are_run_again(runner):
+    job = runner.job("push", {})
+    results = Path(job.env["RUNNER_TEMP"], "noisegate-results", "noisegate")
+
+    def upload(attempt, gpu, verdict):
+        job.env["GITHUB_RUN_ATTEMPT"] = str(attempt)
+        step(job, binary="true")
+        (folder := results / job.outputs["artifact"]).mkdir(parents=True)
+        hardware = {"gpus": [{"model": gpu}]}
+        write_result(folder / f"{gpu}.json", [metric("a:wall", verdict)], hardware=hardware)
+
+    upload(9, "H100", "regression")
+    upload(9, "L40S", "unchanged")
+    code, log = step(job, command="report")
+    assert code == 1 and "H100" in log and "L40S" in log
+    upload(10, "H100", "unchanged")
+    assert step(job, command="report")[0] == 0
+
+
 def test_import_takes_the_downloaded_files_and_wants_some(runner):
     job = runner.job("workflow_run", {})
     assert step(job, command="import")[0] == 2
@@ -100,21 +119,31 @@ def test_import_takes_the_downloaded_files_and_wants_some(runner):
     assert len(job.with_json("runs").json["runs"]) == 1
 
 
-def test_noisegate_becomes_the_step_hides_the_token_and_can_be_cancelled(runner, hub, tmp_path):
+def stop(job):
+    env = job.env | {"GITHUB_ACTION_PATH": str(ROOT)}
+    subprocess.run(["bash", "-c", STOP["run"]], env=env, check=True)
+
+
+@pytest.mark.parametrize("container", [False, True])
+def test_noisegate_hides_the_token_and_can_be_cancelled(runner, hub, tmp_path, container):
     started = tmp_path / "started"
     os.mkfifo(started)
     config = f"benchmarks: [{{name: hang, run: 'echo >{started}; sleep 600'}}]"
     runner.upstream.commit_reporter(config=config)
     runner.branch(({"cost": "110"}, "change"))
-    process = start(runner.pull_request())
+    process = start(job := runner.pull_request())
     started.read_text()
     try:
         environment = Path(f"/proc/{process.pid}/environ").read_text()
     except PermissionError:
         environment = ""
-    process.send_signal(signal.SIGINT)
+    if container:
+        stop(job)
+    else:
+        process.send_signal(signal.SIGINT)
     assert "cancelled" in process.communicate()[0]
     assert process.returncode == 2 and TOKEN not in environment and not hub.comments
+    stop(job)
 
 
 def test_a_noisegate_on_the_path_is_used_and_leaves_the_path_in_order(runner):
@@ -131,7 +160,7 @@ def bare_runner(runner):
     if shutil.which("noisegate"):
         pytest.skip("noisegate is installed here")
     shutil.copytree(ROOT / "action", job.path / "action")
-    for layer in "cli config gate github report runner store util".split():
+    for layer in "cli config engine gate github helpers include report runner store util".split():
         job.write({f"{layer}/file.c": ""})
     cmake = f"""\
         cmake_minimum_required(VERSION 3.22)
@@ -153,23 +182,46 @@ def install(job, context=None):
 def test_it_is_built_once_for_a_runner_and_version(bare_runner):
     assert "building with token []" in install(bare_runner)
     assert "building" not in install(bare_runner)
-    bare_runner.write({"gate/file.c": "changed"})
+    bare_runner.write({"helpers/file.c": "changed"})
     assert "building" in install(bare_runner)
+
+
+def publish(hub, job, program=STAND_IN):
+    """A release of the job's source. Returns the tarball's address."""
+    archive, entry = io.BytesIO(), tarfile.TarInfo("top/bin/noisegate")
+    entry.size, entry.mode = len(program), 0o755
+    with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+        tar.addfile(entry, io.BytesIO(program))
+    name = f"noisegate-{VERSION}-linux-{platform.machine()}.tar.gz"
+    digest = hashlib.sha256(archive.getvalue()).hexdigest()
+    release = f"/acme/noisegate/releases/download/v{VERSION}"
+    hub.files[f"{release}/{name}"] = archive.getvalue()
+    hub.files[f"{release}/SHA256SUMS"] = f"{digest}  {name}\n".encode()
+    hub.files[f"{release}/SOURCE"] = subprocess.check_output([job.path / "action/source-digest.sh"])
+    return f"{release}/{name}"
+
+
+def install_at(job, ref):
+    return install(job, {"github.action_repository": "acme/noisegate", "github.action_ref": ref})
 
 
 @pytest.mark.parametrize("intact", [True, False])
 def test_a_release_is_downloaded_if_its_checksum_holds(bare_runner, hub, intact):
-    archive, entry = io.BytesIO(), tarfile.TarInfo("top/bin/noisegate")
-    entry.size, entry.mode = len(STAND_IN), 0o755
-    with tarfile.open(fileobj=archive, mode="w:gz") as tar:
-        tar.addfile(entry, io.BytesIO(STAND_IN))
-    name = f"noisegate-{VERSION}-linux-{platform.machine()}.tar.gz"
-    digest = hashlib.sha256(archive.getvalue() if intact else b"").hexdigest()
-    release = f"/acme/noisegate/releases/download/v{VERSION}"
-    hub.files[f"{release}/{name}"] = archive.getvalue()
-    hub.files[f"{release}/SHA256SUMS"] = f"{digest}  {name}\n".encode()
-    context = {"github.action_repository": "acme/noisegate", "github.action_ref": f"v{VERSION}"}
-    assert ("building" in install(bare_runner, context)) != intact
+    hub.files[publish(hub, bare_runner)] += b"" if intact else b"\0"
+    assert ("building" in install_at(bare_runner, f"v{VERSION}")) != intact
+
+
+def test_a_pinned_commit_gets_the_release_only_if_it_has_the_same_source(bare_runner, hub):
+    publish(hub, bare_runner)
+    assert "building" not in install_at(bare_runner, "a" * 40)
+    bare_runner.write({"engine/file.c": "changed"})
+    assert "building" in install_at(bare_runner, "b" * 40)
+
+
+def test_a_release_that_does_not_start_says_why(bare_runner, hub):
+    publish(hub, bare_runner, b"#!/bin/sh\necho GLIBC_2.28 not found >&2; exit 1\n")
+    log = install_at(bare_runner, f"v{VERSION}")
+    assert "GLIBC_2.28 not found" in log and "::warning" in log
 
 
 @pytest.mark.parametrize(

@@ -137,6 +137,18 @@ def test_only_the_default_branch_feeds_the_history_and_the_trend(runner, hub, ma
     assert len(trend) == 4 and trend.endswith("▁█")
 
 
+@pytest.mark.parametrize("home", ["/github/home", "{RUNNER_TEMP}/_github_home"])
+def test_a_job_in_a_container_keeps_its_history_in_the_tool_cache(runner, main, tmp_path, home):
+    before = main.git("rev-parse", "main")
+    main.commit(*cost(90))
+    for first in True, False:
+        job = runner.push(before)
+        job.env |= {"HOME": home.format(**job.env), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+        job.env |= {"NOISEGATE_DB": "", "RUNNER_TOOL_CACHE": str(tmp_path / "tools")}
+        assert ("::notice" in job.gate().out) == first
+    assert len(list(tmp_path.glob("tools/noisegate/*.db"))) == 1
+
+
 @pytest.mark.parametrize("milliseconds, code", [(90, 0), (110, 1)])
 def test_a_failure_to_comment_warns_and_leaves_the_verdict(runner, hub, main, milliseconds, code):
     hub.faults.append(Fault("POST", "/comments", 403, "Resource not accessible by integration"))

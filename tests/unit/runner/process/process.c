@@ -3,6 +3,9 @@
 #include "runner/process/shell.h"
 #include "tests/unit/test.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 static char *const env[] = {"PATH=/usr/bin:/bin", "n=128", "two=a b", NULL};
 
 static void plain_commands_are_split_as_a_shell_would(void)
@@ -64,6 +67,16 @@ static void only_the_end_of_a_flood_is_kept(void)
     g_assert_cmpstr(outcome.out->str + outcome.out->len - 4, ==, "end\n");
 }
 
+static void a_child_inherits_no_stray_descriptor(void)
+{
+    int stray = fcntl(STDERR_FILENO, F_DUPFD, 77);
+    g_auto(Outcome) outcome = {0};
+    g_assert_true(
+        process_run(&(Process){.command = "ls /proc/self/fd", .env = env}, &outcome, NULL));
+    g_assert_cmpstr(outcome.out->str, ==, "0\n1\n2\n3\n"); /* the last is the listing's own */
+    g_assert_cmpint(close(stray), ==, 0);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -72,5 +85,6 @@ int main(int argc, char **argv)
     ADD_TEST(a_failure_anywhere_in_a_script_fails_it);
     ADD_TEST(a_child_does_not_inherit_our_peak_memory);
     ADD_TEST(only_the_end_of_a_flood_is_kept);
+    ADD_TEST(a_child_inherits_no_stray_descriptor);
     return g_test_run();
 }
