@@ -52,6 +52,20 @@ jobs:
             dist/*.tar.gz
             dist/*.deb
 
+  act:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - name: Allow the network namespace that act runs in
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: ./dev act
+
   workflows:
     runs-on: ubuntu-24.04
     timeout-minutes: 10

@@ -45,11 +45,12 @@ jobs:
         with:
           command: build
 
-  # Make this job the required check. It always runs, since a skipped job would count as passed.
+  # Make this job the required check. A skipped job would count as passed, so without a pack it
+  # runs on a hosted machine, and fails.
   gate:
     needs: build
-    if: always()
-    runs-on: [self-hosted, gpu]
+    if: ${{ !cancelled() || needs.build.result != 'success' }}
+    runs-on: ${{ needs.build.result == 'success' && 'gpu' || 'ubuntu-24.04' }}
     timeout-minutes: 60
     steps:
       - name: Fail for a fork, a cancelled run or a failed build

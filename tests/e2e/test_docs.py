@@ -125,3 +125,14 @@ def test_every_link_leads_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("cost, code", [(100.5, 0), (110, 1)])
+def test_the_script_for_other_ci_systems_reports_and_exits_as_the_gate(project, cost, code):
+    page = (ROOT / "docs/other-ci.md").read_text()
+    base, head = project.commit_reporter(), project.commit({"cost": str(cost)})
+    project.write({"gate.sh": re.search(r"```bash\n(.*?)```", page, re.S)[1]})
+    env = project.env | {"PATH": f"{NOISEGATE.parent}:{project.env['PATH']}"}
+    assert subprocess.run(["./gate.sh", base, head], cwd=project.path, env=env).returncode == code
+    assert ("<failure" in (project.path / "noisegate.xml").read_text()) == bool(code)
+    assert ["Pass", "Regression"][code] in (project.path / "noisegate.md").read_text()
