@@ -1,0 +1,153 @@
+"""The field trial: what a newcomer does, on projects from Debian 12's source packages.
+
+    ./dev field [--quiet | --busy] [PROJECT...]
+
+Each project gets `init` and `check`. Then a harmless edit has to pass, and a planted slowdown of
+about 10% has to fail and be named, each within three minutes of measuring. With RESULTS set to a
+folder, each gate's result file is kept there."""
+
+import fnmatch
+import json
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from common import NOISEGATE, commit, result, run, scratch
+from neighbour import neighbour
+from sources import source_of
+
+MOST_SECONDS = 180
+
+
+@dataclass
+class Project:
+    package: str
+    file: str  # gets both edits
+    harmless: str  # is added to its end
+    before: str  # the first match of this pattern gets `slower` after it
+    slower: str
+    culprit: str  # a glob of the metrics that may be named
+    completion: str | None = None  # replaces `run:`, where `init` says that it does not know
+
+
+PROJECTS = {
+    "zstd": Project(
+        "libzstd",
+        "lib/compress/zstd_compress.c",
+        "size_t ZSTD_unused(size_t size);\nsize_t ZSTD_unused(size_t size) { return size + 1; }\n",
+        r'DEBUGLOG\(4, "ZSTD_compress2 .*\n',
+        "if (srcSize > 1000000) ZSTD_compress2(cctx, dst, dstCapacity, src, srcSize / 10);\n",
+        "*:compression",
+        r"""run: ./zstd -b5 -i0 -q
+    metrics:
+      compression: {pattern: '\) +(?<value>[\d.]+) MB/s', unit: MB/s}""",
+    ),
+    "snappy": Project(
+        "snappy",
+        "snappy.cc",
+        "int SnappyUnused(int size) { return size + 1; }\n",
+        r"bool IsValidCompressedBuffer\(.*\n",
+        "static unsigned calls;\n"
+        "if (++calls % 11 == 0 && !IsValidCompressedBuffer(compressed, compressed_length))\n"
+        "  return false;\n",
+        "*/BM_UValidate*",
+    ),
+    "httpdate": Project(
+        "rust-httpdate",
+        "src/lib.rs",
+        "pub fn unused(size: usize) -> usize { size + 1 }\n",
+        r"pub fn parse_http_date\(.*\n",
+        "use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};\n"
+        "static CALLS: AtomicUsize = AtomicUsize::new(0);\n"
+        "if s.len() == 24 {\n"
+        "    CALLS.store((CALLS.load(Relaxed) + 1) % 11, Relaxed);\n"
+        "    if CALLS.load(Relaxed) == 0 { parse_http_date(s)?; }\n"
+        "}\n",
+        "*/parse_asctime:*",
+    ),
+    "match": Project(
+        "golang-github-tidwall-match",
+        "match.go",
+        "func Unused(size int) int { return size + 1 }\n",
+        r"\nfunc Match\(.*\n",
+        'if len(str) > 5 && match(str[:0], pattern[:0], 0, nil, -1) != rMatch { return false }\n',
+        "*/BenchmarkUnicode*",
+    ),
+    "construct": Project(
+        "construct",
+        "construct/core.py",
+        "\ndef unused(size):\n    return size + 1\n",
+        r"num = \(num << 7\) \| b\n",
+        "        for b in acc:\n            b = (b << 7) | b\n",
+        "*::test_class_varint_parse*",
+    ),
+}
+
+
+def use_debians_libraries(home: Path) -> None:
+    os.environ.update(PATH=f"/usr/bin:{os.environ['PATH']}", CARGO_HOME=str(home), GOPROXY="off")
+    (home / "config.toml").write_text(
+        '[source.crates-io]\nreplace-with = "debian"\n'
+        '[source.debian]\ndirectory = "/usr/share/cargo/registry"\n'
+    )
+
+
+def adopt(project: Project, tree: Path) -> str:
+    """Returns the commit that has the config."""
+    commit(tree, {}, "Import the project")
+    advice = run([NOISEGATE, "init"], tree)
+    config = (tree / "noisegate.yml").read_text()
+    if project.completion:
+        assert "no benchmark was found" in advice, advice
+        config = config.replace("run: ./bench", project.completion)
+    base = commit(tree, {"noisegate.yml": config}, "Add noisegate")
+    print(run([NOISEGATE, "check"], tree).splitlines()[-1], flush=True)
+    return base
+
+
+def trial(name: str, tree: Path, base: str, planted: bool, busy: bool) -> bool:
+    project = PROJECTS[name]
+    run(["git", "reset", "-q", "--hard", base], tree)
+    text = (tree / project.file).read_text()
+    slower, count = re.subn(project.before, lambda found: found[0] + project.slower, text, 1)
+    assert count, f"{project.file} is not that of Debian 12"
+    commit(tree, {project.file: slower if planted else text + project.harmless})
+    with neighbour(busy):
+        document = result(["run", "--base", base], tree)
+
+    title = f"{name}-{'slowdown' if planted else 'harmless'}-{'busy' if busy else 'quiet'}"
+    if "RESULTS" in os.environ:
+        Path(os.environ["RESULTS"], f"{title}.json").write_text(json.dumps(document))
+    gated = [row for row in document["metrics"] if row["gated"]]
+    failed = [row for row in gated if row["verdict"] == "regression"]
+    named = [row for row in failed if fnmatch.fnmatch(row["id"], project.culprit)]
+    undecided = sum(row["verdict"] == "inconclusive" for row in gated)
+    seconds = sum(row["seconds"] or 0 for row in document["benchmarks"])
+    right = bool(named) if planted else document["verdict"] == "pass"
+    print(
+        f"{title}: {document['verdict']} after {seconds:.0f} s; of {len(gated)} metrics,",
+        f"{len(named)} rightly named, {len(failed) - len(named)} others, {undecided} undecided",
+        *(f"; {row['id']} {row['change']:+.1%}" for row in (named or failed)[:1]),
+        flush=True,
+    )
+    return right and seconds <= MOST_SECONDS
+
+
+def main(arguments: list[str]) -> int:
+    chosen = [word == "--busy" for word in arguments if word in ("--quiet", "--busy")]
+    outcomes = []
+    with scratch() as home:
+        use_debians_libraries(home)
+        for name in [word for word in arguments if word[0] != "-"] or PROJECTS:
+            tree = source_of(PROJECTS[name].package, home / name)
+            base = adopt(PROJECTS[name], tree)
+            for busy in chosen or [False, True]:
+                outcomes += [trial(name, tree, base, planted, busy) for planted in (False, True)]
+    print(f"{sum(outcomes)} of {len(outcomes)} gates were right and in time")
+    return not all(outcomes)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
