@@ -2,8 +2,8 @@
  * Then each shift in the absolute values is laid against them: what they do not account for is the
  * machine's. Where no run links two commits, nothing can acquit the code.
  *
- * All of it works on logarithms, so that equal ratios are equal distances. A series that touches
- * zero is taken as it is, in units of its mean size. */
+ * Values are in units of their mean size. All of it works on their logarithms, so that equal ratios
+ * are equal distances, unless the series touches zero. */
 #include "gate/history/change_points.h"
 
 #include "gate/history/outcomes.h"
@@ -21,9 +21,6 @@
 /* What is left of a shift once the code's part is taken out has to exceed this much noise. */
 #define REMAINDER_DEVIATIONS 4
 
-/* The part of a shift that paired runs must have seen, for it to be the code's. */
-#define LEAST_SHARE 0.33
-
 /* Too few points, to find the level on both sides of a jump. */
 #define SHORT_SERIES 8
 #define YOUNG_SERIES 20 /* a spike or two can hide a level among so few */
@@ -35,7 +32,8 @@ const char *const change_outcome_names[] = {"worse", "accepted", "moved", "fixed
 typedef struct {
     const Series *series;
     guint count;
-    double scale; /* 0 for logarithms */
+    bool logarithmic;
+    double scale;
     double least;
     double *levels;
     double *code, *machine; /* the two parts of the move to each point; NaN if it is not linked */
@@ -44,19 +42,16 @@ typedef struct {
 
 static double to_level(const Subject *subject, double value)
 {
-    return subject->scale ? value / subject->scale : log(value);
+    return subject->logarithmic ? log(value / subject->scale) : value / subject->scale;
 }
 
-static double scale_of(const Series *series)
+static void choose_scale(Subject *subject)
 {
-    bool positive = true;
-    double mean = 0;
-    for (guint i = 0; i < series->points->len; i++) {
-        const Point *point = series_point(series, i);
-        positive = positive && point->value > 0 && point->chained > 0;
-        mean += fabs(point->value) / series->points->len;
+    for (guint i = 0; i < subject->count; i++) {
+        const Point *point = series_point(subject->series, i);
+        subject->logarithmic &= point->value > 0 && point->chained > 0;
+        subject->scale += fabs(point->value) / subject->count;
     }
-    return positive ? 0 : fmax(mean, G_MINDOUBLE);
 }
 
 static void split_moves(Subject *subject)
@@ -158,20 +153,15 @@ static double sum_of(const Subject *subject, const double *moves, const Shift *s
     return sum;
 }
 
-/* A spike beside a shift can put it one point out, so the code's part is also sought there. */
+/* Whether it is mostly the machine's. A spike can put a shift one point out, so the code's part is
+ * also sought beside it. Where a link is missing, only two readings of one commit can tell. */
 static bool is_machines(const Subject *subject, const Shift *shift)
 {
-    double size = shift_size(shift);
-    double machine = sum_of(subject, subject->machine, shift, 0) / size;
-    guint start = MAX(shift->first, 1) - 1;
-    double whole = (subject->levels[shift->last] - subject->levels[start]) / size;
     bool linked = true;
-    for (guint i = MAX(start, 1); i <= shift->last + 1 && i < subject->count; i++)
+    for (guint i = MAX(shift->first, 2) - 1; i <= shift->last + 1 && i < subject->count; i++)
         linked = linked && series_point(subject->series, i)->linked;
-    double code = fmax(whole - machine, sum_of(subject, subject->code, shift, 1) / size);
-    if (whole - machine > 1 - LEAST_SHARE)
-        return false;
-    return machine > fmax(whole - machine, 0) || (linked && code < LEAST_SHARE);
+    return linked ? sum_of(subject, subject->code, shift, 1) / shift_size(shift) < 0.5
+                  : sum_of(subject, subject->machine, shift, 0) / shift_size(shift) > 0.5;
 }
 
 static void attribute(Subject *subject, guint paired, Shift shift)
@@ -234,7 +224,7 @@ static int by_index(const void *first, const void *second)
 
 static double to_value(const Subject *subject, double level)
 {
-    return subject->scale ? level * subject->scale : exp(level);
+    return subject->scale * (subject->logarithmic ? exp(level) : level);
 }
 
 /* A level that is a point's own but for rounding, as in a count, is given exactly. */
@@ -275,8 +265,9 @@ GArray *changes_find(const Series *series, double threshold)
     g_autofree double *code = g_new0(double, count);
     g_autofree double *machine = g_new0(double, count);
     g_autoptr(GArray) moves = g_array_new(FALSE, FALSE, sizeof(Move));
-    Subject subject = {series, count, scale_of(series), fmax(log1p(threshold), LEAST_CHANGE),
-                       levels, code,  machine,          moves};
+    Subject subject = {series, count, true,    G_MINDOUBLE, fmax(log1p(threshold), LEAST_CHANGE),
+                       levels, code,  machine, moves};
+    choose_scale(&subject);
     split_moves(&subject);
     forget_flukes(&subject);
     find_paired_changes(&subject);

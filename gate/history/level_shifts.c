@@ -14,16 +14,12 @@
 
 /* The log-likelihood by which the raw values must keep to their own side of a shift. */
 #define SEPARATION_PRICE(count) (log(count) + 3)
-
-#define LONGEST_LANDING 12 /* values */
-
-/* How far the spike filter may move an edge. */
-#define BLUR 2
+#define LEAST_REACH (NEIGHBOURHOOD / 2)
 
 typedef struct {
-    const double *values, *medians;
+    const double *values, *fitted;
     guint count;
-} Raw;
+} Fit;
 
 static double x_log_x(double x)
 {
@@ -40,39 +36,22 @@ static bool is_past_halfway(const Shift *shift, double value)
     return (value - (shift->before + shift->after) / 2) * shift_size(shift) > 0;
 }
 
-/* A G-test of whether values from `start` to `end` are past halfway more often after the shift than
- * before. Short levels prove little, so nearby values of the longer one's kind count with it. */
-static bool separates(const Raw *raw, const Shift *shift, guint start, guint end)
+/* A G-test of whether the values are past halfway more often after the shift than before it. It
+ * looks at the segments from `left` to `right`, and a little beyond a short one, wherever the fit
+ * is on its own side. A shift that every value agrees with needs no test. */
+static bool separates(const Fit *fit, const Shift *shift, const Segment *left, const Segment *right)
 {
-    guint middle = (shift->first + shift->last + 1) / 2;
-    guint from = MIN(start, middle - MIN(middle, NEIGHBOURHOOD));
-    guint to = MAX(end, MIN(raw->count, middle + NEIGHBOURHOOD));
-    bool longer = end - middle > middle - start;
-    double counts[2][2] = {0}; /* by side, then by whether past halfway */
-    for (guint i = from; i < to; i++) {
-        bool own = i >= start && i < end;
-        if (own || is_past_halfway(shift, raw->medians[i]) == longer)
-            counts[own ? i >= middle : longer][is_past_halfway(shift, raw->values[i])]++;
+    guint start = MIN(left->start, shift->first - MIN(shift->first, LEAST_REACH));
+    guint end = MAX(right->end, MIN(shift->last + LEAST_REACH, fit->count));
+    double before[2] = {0}, after[2] = {0};
+    for (guint i = start; i < end; i++) {
+        bool past = is_past_halfway(shift, fit->fitted[i]);
+        if (past ? i >= shift->first : i <= shift->last)
+            (past ? after : before)[is_past_halfway(shift, fit->values[i])]++;
     }
-    const double *before = counts[0], *after = counts[1];
     double evidence = entropy(before[0] + after[0], before[1] + after[1]) -
                       entropy(before[0], before[1]) - entropy(after[0], after[1]);
-    return before[1] + after[0] == 0 || evidence >= SEPARATION_PRICE(raw->count);
-}
-
-/* Places a step anew on the raw values, by a squared error in which a spike counts the same against
- * either level. */
-static void sharpen(const Raw *raw, Shift *step)
-{
-    double cap = pow(shift_size(step), 2), error = 0, least_error = INFINITY;
-    for (guint i = step->first - BLUR, last = step->first + BLUR; i <= last; i++) {
-        if (error < least_error) {
-            least_error = error;
-            step->first = step->last = i;
-        }
-        error += fmin(pow(raw->values[i] - step->before, 2), cap) -
-                 fmin(pow(raw->values[i] - step->after, 2), cap);
-    }
+    return before[1] + after[0] == 0 || evidence >= SEPARATION_PRICE(fit->count);
 }
 
 static double end_of(const Segment *segment)
@@ -80,70 +59,33 @@ static double end_of(const Segment *segment)
     return segment_at(segment, segment->end - 1);
 }
 
-static Shift gap_between(const Segment *left, const Segment *right)
+/* Whether a segment meets the one before it in a corner, and not in a step. */
+static bool is_joined(const Segment *segment)
 {
-    return (Shift){right->start, right->start, end_of(left), right->level,
-                   fmax(left->scatter, right->scatter)};
+    const Segment *left = segment - 1;
+    double slope = fmax(fabs(left->slope), fabs(segment->slope));
+    return slope > 0 && fabs(segment->level - end_of(left)) <=
+                            2 * slope + GAP_DEVIATIONS * fmax(left->scatter, segment->scatter);
 }
 
-/* Whether two segments meet in a corner, and not in a step. */
-static bool are_joined(const Segment *left, const Segment *right)
+static void add_step(GArray *shifts, const Fit *fit, const Segment *right)
 {
-    Shift gap = gap_between(left, right);
-    double slope = fmax(fabs(left->slope), fabs(right->slope));
-    return slope > 0 && fabs(shift_size(&gap)) <= 2 * slope + GAP_DEVIATIONS * gap.noise;
+    const Segment *left = right - 1;
+    Shift step = {right->start, right->start, end_of(left), right->level,
+                  fmax(left->scatter, right->scatter)};
+    if (separates(fit, &step, left, right))
+        g_array_append_val(shifts, step);
 }
 
-/* Whether the step between two segments shows in the raw values. */
-static bool is_step(const Raw *raw, const Segment *left, const Segment *right)
+/* A drift takes in the corners at its ends. */
+static void add_drift(GArray *shifts, const Fit *fit, const Segment *slope)
 {
-    Shift step = gap_between(left, right);
-    /* A slope is at the step's level only close to it. */
-    guint start = left->slope != 0 ? left->end - SHORTEST_LEVEL : left->start;
-    guint end = right->slope != 0 ? right->start + SHORTEST_LEVEL : right->end;
-    return !are_joined(left, right) && separates(raw, &step, start, end);
-}
-
-/* A brief level between two others may be too short for either step to show, however large their
- * sum. It is then given to the nearer neighbour. */
-static void absorb_landings(GArray *segments, const Raw *raw)
-{
-    for (guint i = segments->len - 1; i-- > 1;) {
-        Segment *landing = &g_array_index(segments, Segment, i);
-        Segment *left = landing - 1, *right = landing + 1;
-        Shift first = gap_between(left, landing), second = gap_between(landing, right);
-        if (landing->end - landing->start > LONGEST_LANDING || landing->slope != 0 ||
-            shift_size(&first) * shift_size(&second) < 0 ||
-            (is_step(raw, left, landing) && is_step(raw, landing, right)))
-            continue;
-        if (fabs(shift_size(&first)) < fabs(shift_size(&second))) {
-            left->end = landing->end;
-        } else {
-            right->level -= right->slope * (right->start - landing->start);
-            right->start = landing->start;
-        }
-        g_array_remove_index(segments, i);
-    }
-}
-
-/* The drift along the segments from `first` to `last`, with the corners at its ends. */
-static void add_drift(GArray *shifts, const Raw *raw, const Segment *first, const Segment *last)
-{
-    const Segment *left = first->start > 0 && are_joined(first - 1, first) ? first - 1 : first;
+    const Segment *left = slope - (slope->start > 0 && is_joined(slope));
     const Segment *right =
-        last->end < raw->count && last[1].slope == 0 && are_joined(last, last + 1) ? last + 1
-                                                                                   : last;
-    double before = left < first ? end_of(left) : first->level;
-    Shift drift = {first->start, last->end - 1, before, end_of(right)};
-    bool shows = separates(raw, &drift, left->start, right->end);
-    for (const Segment *segment = first; segment <= last; segment++) {
-        Shift own = {segment->start, segment->end - 1, segment->level, end_of(segment)};
-        shows = shows || separates(raw, &own, segment->start, segment->end);
-        drift.noise = fmax(drift.noise, segment->scatter);
-        if (segment > first && is_step(raw, segment - 1, segment))
-            drift.after -= segment->level - end_of(segment - 1);
-    }
-    if (shows)
+        slope + (slope->end < fit->count && slope[1].slope == 0 && is_joined(slope + 1));
+    Shift drift = {slope->start, slope->end - 1, left < slope ? end_of(left) : slope->level,
+                   end_of(right), slope->scatter};
+    if (separates(fit, &drift, left, right))
         g_array_append_val(shifts, drift);
 }
 
@@ -174,25 +116,20 @@ GArray *shifts_find(const double *values, guint count, double least)
     GArray *shifts = g_array_new(FALSE, FALSE, sizeof(Shift));
     if (count < 2 * SHORTEST_LEVEL)
         return shifts;
-    g_autofree double *clean = g_new(double, count);
-    g_autofree double *medians = g_new(double, count);
-    spikes_remove(values, count, NOISE_FLOOR * least, clean, medians);
+    g_autofree double *clean = spikes_remove(values, count, NOISE_FLOOR * least);
     g_autoptr(GArray) segments = segments_fit(clean, count, NOISE_FLOOR * least);
-
-    Raw raw = {values, medians, count};
-    absorb_landings(segments, &raw);
     const Segment *all = (const Segment *)segments->data;
-    for (guint i = 0, drift_start = 0; i < segments->len; i++) {
-        if (i > 0 && is_step(&raw, &all[i - 1], &all[i])) {
-            Shift step = gap_between(&all[i - 1], &all[i]);
-            sharpen(&raw, &step);
-            g_array_append_val(shifts, step);
-        }
-        if (i + 1 < segments->len && all[i].slope * all[i + 1].slope > 0)
-            continue;
-        if (all[i].slope != 0)
-            add_drift(shifts, &raw, &all[drift_start], &all[i]);
-        drift_start = i + 1;
+    g_autofree double *fitted = g_new0(double, count);
+    for (guint i = 0, s = 0; i < count; i++) {
+        s += i == all[s].end;
+        fitted[i] = segment_at(&all[s], i);
+    }
+    Fit fit = {values, fitted, count};
+    for (guint s = 0; s < segments->len; s++) {
+        if (s > 0 && !is_joined(&all[s]))
+            add_step(shifts, &fit, &all[s]);
+        if (all[s].slope != 0)
+            add_drift(shifts, &fit, &all[s]);
     }
     gather_small_shifts(shifts, least);
     return shifts;

@@ -1,38 +1,36 @@
 #include "gate/history/paired_deltas.h"
 
+#include "gate/history/spikes.h"
 #include "gate/verdict/statistics.h"
 
 #include <math.h>
 
 #define FEWEST_MOVES 8
-#define OUTLIER_DEVIATIONS 5
+#define OUTLIER_DEVIATIONS 6
 #define LONGEST_SPIKE 2
 #define REACH 20 /* points on either side */
 
-static GArray *measured(const double *moves, guint count)
+/* How many variances a stretch has to explain: a modified BIC, widened as a t-test is. */
+#define STRETCH_PRICE(count) (1.25 * ((count)-2) * expm1((2 * log(count) + 10) / ((count)-2)))
+
+static double limit_at(const double *moves, guint count, guint index)
 {
-    GArray *known = g_array_new(FALSE, FALSE, sizeof(double));
-    for (guint i = 0; i < count; i++) {
+    double near[2 * REACH + 1];
+    guint size = MIN(G_N_ELEMENTS(near), count), start = window_start(index, size, count),
+          known = 0;
+    for (guint i = start; i < start + size; i++) {
         if (!isnan(moves[i]))
-            g_array_append_val(known, moves[i]);
+            near[known++] = moves[i];
     }
-    return known;
+    values_sort(near, known);
+    return known < FEWEST_MOVES ? 0 : OUTLIER_DEVIATIONS * sorted_deviation(near, known);
 }
 
 double *moves_limits(const double *moves, guint count, double least)
 {
     double *limits = g_new(double, count);
-    guint size = MIN(2 * REACH + 1, count);
-    for (guint i = 0; i < count; i++) {
-        limits[i] = least;
-        if (!(fabs(moves[i]) >= least))
-            continue;
-        g_autoptr(GArray) near = measured(moves + MIN(i - MIN(i, REACH), count - size), size);
-        values_sort((double *)near->data, near->len);
-        if (near->len >= FEWEST_MOVES)
-            limits[i] =
-                fmax(least, OUTLIER_DEVIATIONS * sorted_deviation((double *)near->data, near->len));
-    }
+    for (guint i = 0; i < count; i++)
+        limits[i] = fabs(moves[i]) >= least ? fmax(least, limit_at(moves, count, i)) : least;
     return limits;
 }
 
@@ -49,23 +47,6 @@ void moves_cancel_spikes(double *moves, guint count, const double *limits)
             }
         }
     }
-}
-
-/* From neighbours' differences, which a drift does not inflate. */
-static double variance_of(const GArray *known)
-{
-    double squares = 0;
-    for (guint i = 1; i < known->len; i++)
-        squares += pow(g_array_index(known, double, i) - g_array_index(known, double, i - 1), 2);
-    return squares / 2 / (known->len - 1);
-}
-
-/* How many variances a stretch has to explain: a modified BIC, widened as a t-test is where few
- * moves estimate the variance. */
-static double stretch_price(guint count)
-{
-    double freedom = count - 2;
-    return 1.25 * freedom * expm1((2 * log(count) + 10) / freedom);
 }
 
 /* The stretch with the largest squared sum for its length. Long ones are tried in steps of 6%. */
@@ -90,16 +71,20 @@ static Shift strongest(const double *moves, guint count, double *strength)
 
 void moves_scan(double *moves, guint count, double least, GArray *shifts)
 {
-    g_autoptr(GArray) known = measured(moves, count);
-    if (known->len < FEWEST_MOVES)
-        return;
-    double variance = fmax(variance_of(known), pow(least / 100, 2));
-    for (guint i = 0; i < count; i++)
-        moves[i] = isnan(moves[i]) ? 0 : moves[i];
-    for (;;) {
-        double strength;
+    /* The noise comes from neighbours' differences, which a drift does not inflate. */
+    double squares = 0, previous = 0, known = 0;
+    for (guint i = 0; i < count; i++) {
+        if (isnan(moves[i])) {
+            moves[i] = 0;
+            continue;
+        }
+        squares += known++ ? pow(moves[i] - previous, 2) : 0;
+        previous = moves[i];
+    }
+    double variance = fmax(squares / 2 / fmax(known - 1, 1), pow(least / 100, 2)), strength;
+    while (known >= FEWEST_MOVES) {
         Shift found = strongest(moves, count, &strength);
-        if (strength <= variance * stretch_price(known->len))
+        if (strength <= variance * STRETCH_PRICE(known))
             return;
         found.noise = 2 * sqrt(variance * (found.last - found.first + 1));
         if (fabs(found.after) >= least)

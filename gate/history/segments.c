@@ -3,205 +3,141 @@
 #include "gate/history/spikes.h"
 
 #include <math.h>
-#include <stdbool.h>
 
-/* Twice the log-likelihood that a cut has to gain: the BIC, and a margin that keeps flat
- * sequences uncut. A slope has no place to choose, so its price does not grow. */
-#define CUT_PRICE(count) (2 * log(count) + 10)
-#define SLOPE_PRICE 14
+/* What a cut has to explain, in variances: the BIC, and a margin that keeps flat sequences uncut.
+ * It is widened, as a t-test is, where few values show the noise. */
+#define CUT_PRICE(count) ((2 * log(count) + 10) * (1 + 4.0 / (count)))
+#define SLOPE_PRICE 0.7 /* of a cut's, since a slope has no place to choose */
 #define SHORTEST_SLOPE 8
 
-/* Noise forgets its past in about a twentieth of the sequence. */
-#define MOST_CORRELATION(count) ((count) / ((count) + 20.0))
+/* The most that wandering multiplies the price by: twice what an autocorrelation of 0.8 comes to,
+ * and less in a short sequence, where anything that lasts so long is a level. */
+#define MOST_WANDER(count) fmin(100, count)
 
-/* A cut is tested on this many values on either side, then on twice as many, and so on. */
-#define LEAST_REACH (NEIGHBOURHOOD / 2)
+/* Where nothing changes PELT prunes nothing, and is quadratic. So only this many places are kept in
+ * mind as the start of the last segment: the latest, and the most promising of the others. */
+#define MOST_STARTS 96
+#define LATEST_STARTS 32
 
-/* Gains this close are a tie. Otherwise a smooth curve would lose only one cut in each round. */
-#define TIE 0.1
-
-/* Sums over the values before an index, from which any segment is fitted in constant time. */
+/* What is known of the values before an index. */
 typedef struct {
-    double values, moments; /* of value, and of value × index */
-} Sums;
+    double weight, x, xx, y, xy; /* weighted sums, in which x is an index and y a value */
+    double cost;                 /* of their best description, less their sum of squares */
+    Segment last;                /* that description's last segment */
+} Prefix;
 
-typedef struct {
-    const double *values;
-    const Sums *sums;
-    double least_noise, price, most_correlation;
-} Sequence;
-
-/* Fits by least squares, and gives how much of the sum of squares that explains. */
-static inline double fit(const Sequence *sequence, Segment *segment, bool sloped)
+/* Fits by least squares, and gives how much that explains, after the price of a slope. */
+static inline double fit(const Prefix *prefixes, Segment *segment, double price)
 {
-    const Sums *from = &sequence->sums[segment->start], *to = &sequence->sums[segment->end];
-    double length = segment->end - segment->start, sum = to->values - from->values;
-    double tilt = to->moments - from->moments - sum * (segment->start + (length - 1) / 2);
-    sloped = sloped && length >= SHORTEST_SLOPE;
-    segment->slope = sloped ? 12 * tilt / (length * (length * length - 1)) : 0;
-    double mean = sum / length;
-    segment->level = mean - segment->slope * (length - 1) / 2;
-    return sum * mean + segment->slope * tilt;
+    const Prefix *from = &prefixes[segment->start], *to = &prefixes[segment->end];
+    double weight = to->weight - from->weight;
+    double x = (to->x - from->x) / weight, y = (to->y - from->y) / weight;
+    double tilt = to->xy - from->xy - weight * x * y, width = to->xx - from->xx - weight * x * x;
+    double slope = segment->end - segment->start < SHORTEST_SLOPE ? 0 : tilt / width;
+    double gain = slope * tilt - SLOPE_PRICE * price;
+    segment->slope = gain > 0 ? slope : 0;
+    segment->level = y - segment->slope * (x - segment->start);
+    return weight * y * y + (gain > 0 ? gain : 0);
 }
 
-/* The variance that adjacent segments leave, once each error is predicted from the one before. */
-static double variance_left(const Sequence *sequence, const Segment *segments, guint count)
+/* Describes the values before `end`, and gives the number of starts that are still worth trying. */
+static guint extend(Prefix *prefixes, guint end, guint *starts, guint count, double price)
 {
-    double squares = 0, edge_squares = 0, products = 0;
-    for (const Segment *segment = segments; segment < segments + count; segment++) {
-        double first = sequence->values[segment->start] - segment->level, previous = 0;
-        for (guint i = segment->start; i < segment->end; i++) {
-            double error = sequence->values[i] - segment_at(segment, i);
-            squares += error * error;
-            products += error * previous;
-            previous = error;
-        }
-        edge_squares += first * first + previous * previous;
-    }
-    double inner_squares = squares - edge_squares;
-    double share =
-        inner_squares > 0 ? CLAMP(products / inner_squares, 0, sequence->most_correlation) : 0;
-    double left = squares - 2 * share * products + share * share * inner_squares;
-    return left / (segments[count - 1].end - segments->start) + pow(sequence->least_noise, 2);
-}
-
-/* How badly adjacent segments describe their values, as twice a log-likelihood. */
-static double cost_of(const Sequence *sequence, const Segment *segments, guint count)
-{
-    double freedom = segments[count - 1].end - segments->start - 2;
-    double cost = freedom * log(variance_left(sequence, segments, count));
-    for (guint i = 0; i < count; i++)
-        cost += segments[i].slope != 0 ? SLOPE_PRICE : 0;
-    return cost;
-}
-
-/* Makes a segment flat or straight, whichever costs less, and gives that cost. */
-static double fit_one(const Sequence *sequence, Segment *segment)
-{
-    Segment straight = *segment;
-    fit(sequence, segment, false);
-    fit(sequence, &straight, true);
-    double flat_cost = cost_of(sequence, segment, 1), cost = cost_of(sequence, &straight, 1);
-    *segment = cost < flat_cost ? straight : *segment;
-    return fmin(cost, flat_cost);
-}
-
-/* The same for two segments in place of `whole`, cut anywhere from `first` to `last`. */
-static double fit_two(const Sequence *sequence, Segment whole, guint first, guint last,
-                      Segment best[2])
-{
-    double least_cost = INFINITY;
-    for (int slopes = 0; slopes < 4; slopes++) {
-        if ((slopes & 1 && last - whole.start < SHORTEST_SLOPE) ||
-            (slopes & 2 && whole.end - first < SHORTEST_SLOPE))
-            continue;
-        Segment pair[2] = {0};
-        double most = 0;
-        for (guint cut = first; cut <= last; cut++) {
-            Segment tried[2] = {{whole.start, cut}, {cut, whole.end}};
-            double explained =
-                fit(sequence, &tried[0], slopes & 1) + fit(sequence, &tried[1], slopes & 2);
-            if (cut == first || explained > most) {
-                most = explained;
-                memcpy(pair, tried, sizeof pair);
-            }
-        }
-        double cost = cost_of(sequence, pair, 2);
-        if (slopes == 0 || cost < least_cost) {
-            least_cost = cost;
-            memcpy(best, pair, sizeof pair);
-        }
-    }
-    return least_cost;
-}
-
-/* What a cut gains. A short, noisy side does not get to borrow a long, quiet side's precision. */
-static double gain_of(const Sequence *sequence, Segment whole, guint cut)
-{
-    Segment pair[2];
-    double gain = fit_one(sequence, &whole) - fit_two(sequence, whole, cut, cut, pair);
-    const Segment *shorter = &pair[cut - whole.start > whole.end - cut];
-    return gain / fmax(variance_left(sequence, shorter, 1) / variance_left(sequence, pair, 2), 1);
-}
-
-typedef struct {
-    guint at;
-    guint start, end; /* the neighbours between which it was last placed */
-    double gain;      /* in prices of a cut */
-} Cut;
-
-static Cut best_cut(const Sequence *sequence, guint start, guint end)
-{
-    Segment pair[2];
-    fit_two(sequence, (Segment){start, end}, start + SHORTEST_LEVEL, end - SHORTEST_LEVEL, pair);
-    Cut cut = {pair[1].start, start, end, -INFINITY};
-    for (guint reach = LEAST_REACH;; reach *= 2) {
-        Segment near = {cut.at - MIN(cut.at - start, reach), cut.at + MIN(end - cut.at, reach)};
-        cut.gain = fmax(cut.gain, gain_of(sequence, near, cut.at) / sequence->price);
-        if (near.start == start && near.end == end)
-            return cut;
-    }
-}
-
-/* `cuts` has a fixed one at either end. A cut that moves disturbs the one before: hence twice. */
-static void place_cuts(const Sequence *sequence, Cut *cuts, guint count)
-{
-    for (int pass = 0; pass < 2; pass++) {
-        for (Cut *cut = cuts + 1; cut < cuts + count - 1; cut++) {
-            if (cut->start != cut[-1].at || cut->end != cut[1].at)
-                *cut = best_cut(sequence, cut[-1].at, cut[1].at);
-        }
-    }
-}
-
-/* Drops those that gain too little and no more than their neighbours, but never two in a row. Gives
- * the number that are left. */
-static guint drop_weak_cuts(Cut *cuts, guint count)
-{
-    guint kept = 0;
-    double previous = INFINITY;
-    bool dropped = false;
+    double costs[MOST_STARTS];
+    Prefix *best = &prefixes[end];
+    guint worst = 0, kept = 0;
     for (guint i = 0; i < count; i++) {
-        double gain = cuts[i].gain;
-        dropped = !dropped && gain < 1 && gain <= TIE + fmin(previous, cuts[i + 1].gain);
-        previous = gain;
-        if (!dropped)
-            cuts[kept++] = cuts[i];
+        Segment segment = {starts[i], end};
+        costs[i] = prefixes[segment.start].cost + price - fit(prefixes, &segment, price);
+        if (i == 0 || costs[i] < best->cost) {
+            best->cost = costs[i];
+            best->last = segment;
+        }
+        if (i + LATEST_STARTS < count && costs[i] > costs[worst])
+            worst = i;
+    }
+    if (count == MOST_STARTS)
+        costs[worst] = INFINITY;
+    for (guint i = 0; i < count; i++) {
+        if (costs[i] < best->cost + (1 + SLOPE_PRICE) * price)
+            starts[kept++] = starts[i];
     }
     return kept;
 }
 
-static Segment describe(const Sequence *sequence, guint start, guint end)
+static GArray *cut(Prefix *prefixes, guint count, double price)
 {
-    Segment segment = {start, end};
-    fit_one(sequence, &segment);
-    double squares = 0;
-    for (guint i = start; i < end; i++)
-        squares += pow(sequence->values[i] - segment_at(&segment, i), 2);
-    segment.scatter = sqrt(squares / (end - start));
-    return segment;
+    guint starts[MOST_STARTS] = {0}, start_count = 1;
+    for (guint end = SHORTEST_LEVEL; end <= count; end++) {
+        if (end >= 2 * SHORTEST_LEVEL)
+            starts[start_count++] = end - SHORTEST_LEVEL;
+        start_count = extend(prefixes, end, starts, start_count, price);
+    }
+    GArray *segments = g_array_new(FALSE, FALSE, sizeof(Segment));
+    for (guint end = count; end > 0; end = prefixes[end].last.start)
+        g_array_prepend_val(segments, prefixes[end].last);
+    return segments;
+}
+
+/* From the differences between neighbours, which a slope hardly affects. The largest may be a step,
+ * so it counts as the second largest. */
+static double variance_around(const double *values, guint count, guint index)
+{
+    guint size = MIN(NEIGHBOURHOOD, count - 1), start = window_start(index, size, count - 1);
+    double squares = 0, largest = 0, second = 0;
+    for (guint i = start; i < start + size; i++) {
+        double square = pow(values[i + 1] - values[i], 2), lesser = MIN(square, largest);
+        squares += lesser;
+        second = MAX(second, lesser);
+        largest = MAX(largest, square);
+    }
+    return (squares + second) / (2 * size);
+}
+
+/* Sets each segment's scatter. Gives the long-run variance of the weighted errors, as in an
+ * autoregression: 1 for noise that does not wander. */
+static double wander_left(const double *values, const double *weights, guint count,
+                          GArray *segments)
+{
+    double squares = 0, products = 0, previous = 0, parameters = 0;
+    for (guint s = 0; s < segments->len; s++) {
+        Segment *segment = &g_array_index(segments, Segment, s);
+        parameters += (s > 0) + 1 + (segment->slope != 0);
+        double own_squares = 0;
+        for (guint i = segment->start; i < segment->end; i++) {
+            double error = values[i] - segment_at(segment, i), weighted = error * sqrt(weights[i]);
+            own_squares += error * error;
+            squares += weighted * weighted;
+            products += weighted * previous;
+            previous = weighted;
+        }
+        segment->scatter = sqrt(own_squares / (segment->end - segment->start));
+    }
+    /* Fitting takes correlation out of the errors. The usual correction is for parameters that were
+     * given, so it is tripled for cuts, which were chosen. */
+    double correlation = squares > 0 ? products / squares : 0;
+    correlation += 3 * (1 + 3 * correlation) * parameters / count;
+    correlation = CLAMP(correlation, 0, 0.99);
+    return squares / (count - parameters) * (1 + correlation) / (1 - correlation);
 }
 
 GArray *segments_fit(const double *values, guint count, double least_noise)
 {
-    g_autofree Sums *sums = g_new0(Sums, count + 1);
-    for (guint i = 0; i < count; i++)
-        sums[i + 1] = (Sums){sums[i].values + values[i], sums[i].moments + values[i] * i};
-    Sequence sequence = {values, sums, least_noise, CUT_PRICE(count), MOST_CORRELATION(count)};
-
-    guint left = count / SHORTEST_LEVEL + 1;
-    g_autofree Cut *cuts = g_new(Cut, left);
-    for (guint i = 0; i < left; i++)
-        cuts[i] = (Cut){i + 1 < left ? i * SHORTEST_LEVEL : count, .gain = INFINITY};
-    for (guint before = 0; left != before; left = drop_weak_cuts(cuts, before)) {
-        before = left;
-        place_cuts(&sequence, cuts, left);
+    g_autofree double *weights = g_new(double, count);
+    g_autofree Prefix *prefixes = g_new0(Prefix, count + 1);
+    for (guint i = 0; i < count; i++) {
+        double weight = weights[i] = 1 / (variance_around(values, count, i) + pow(least_noise, 2));
+        const Prefix *sums = &prefixes[i];
+        prefixes[i + 1] =
+            (Prefix){sums->weight + weight, sums->x + weight * i, sums->xx + weight * i * i,
+                     sums->y + weight * values[i], sums->xy + weight * i * values[i]};
     }
-
-    GArray *segments = g_array_new(FALSE, FALSE, sizeof(Segment));
-    for (guint i = 0; i + 1 < left; i++) {
-        Segment segment = describe(&sequence, cuts[i].at, cuts[i + 1].at);
-        g_array_append_val(segments, segment);
+    for (double wander = 1;;) {
+        GArray *segments = cut(prefixes, count, wander * CUT_PRICE(count));
+        double left = wander_left(values, weights, count, segments);
+        if (left <= wander || wander >= MOST_WANDER(count))
+            return segments;
+        wander = fmin(1.05 * left, MOST_WANDER(count));
+        g_array_unref(segments);
     }
-    return segments;
 }

@@ -1,12 +1,12 @@
 /* A sequence as a few segments, each flat or straight.
  *
- * It is first cut every few values. Then the weakest cuts are taken out, and their neighbours move
- * to where they fit best, until every cut that is left is worth its price. One test decides: the
- * likelihood of two segments against that of one, on the values around the cut alone. So a cut is
- * judged by the noise where it is, and not by the noise of another time.
+ * The cuts minimise the squared error plus a price for each, by PELT (Killick, Fearnhead and
+ * Eckley, 2012). Each value's error is in units of the noise around it, so a noisy past hides
+ * nothing in a quiet present.
  *
- * Noise may wander, so it is modelled as autoregressive: each value keeps a share of the last one's
- * error. That share is capped, since what lasts for a good part of the sequence is not noise. */
+ * Noise may also wander, and then looks like levels. So the price is raised by the wandering that
+ * the fit leaves, and the fit is made again, until the price holds. It is raised only so far, since
+ * a move that dwarfs the noise matters however the sequence wanders. */
 #pragma once
 
 #include <glib.h>
@@ -18,8 +18,8 @@ typedef struct {
     double scatter;   /* the standard deviation of the values around it */
 } Segment;
 
-/* An array of Segment that covers the values. Noise is taken to be at least `least_noise`, which is
- * above zero. */
+/* An array of Segment that covers the values, of which there are SHORTEST_LEVEL or more. Noise is
+ * taken to be at least `least_noise`, which is above zero. */
 GArray *segments_fit(const double *values, guint count, double least_noise);
 
 static inline double segment_at(const Segment *segment, guint index)

@@ -20,14 +20,14 @@ static double median_around(const double *values, guint count, guint index, guin
 {
     double window[NEIGHBOURHOOD];
     size = MIN(size, count);
-    memcpy(window, values + MIN(index - MIN(index, size / 2), count - size), size * sizeof *window);
+    memcpy(window, values + window_start(index, size, count), size * sizeof *window);
     values_sort(window, size);
     return sorted_median(window, size);
 }
 
-void spikes_remove(const double *values, guint count, double least_noise, double *clean,
-                   double *medians)
+double *spikes_remove(const double *values, guint count, double least_noise)
 {
+    double *clean = g_memdup2(values, count * sizeof *values);
     g_autofree double *distances = g_new(double, count - 1);
     for (guint i = 0; i + 1 < count; i++)
         distances[i] = fabs(values[i + 1] - values[i]);
@@ -35,13 +35,19 @@ void spikes_remove(const double *values, guint count, double least_noise, double
     guint spikes = 0;
     for (guint i = 0; i < count; i++) {
         guint reach = CLAMP(MIN(i, count - 1 - i), SHORTEST_LEVEL - 1, REACH);
-        medians[i] = median_around(values, count, i, 2 * reach + 1);
+        double median = median_around(values, count, i, 2 * reach + 1);
         if (i % REACH == 0)
             noise = median_around(distances, count - 1, i, NEIGHBOURHOOD) / NORMAL_DISTANCE;
-        bool spike = fabs(values[i] - medians[i]) > SPIKE_DEVIATIONS * fmax(noise, least_noise);
-        clean[i] = spike ? medians[i] : values[i];
-        spikes += spike;
+        double limit = SPIKE_DEVIATIONS * fmax(noise, least_noise);
+        if (fabs(values[i] - median) <= limit)
+            continue;
+        spikes++;
+
+        /* Beside a step that median is of neither level, so a value may agree with either side. */
+        double before = median_around(values, count, i - MIN(i, REACH), 2 * REACH + 1);
+        double after = median_around(values, count, i + REACH, 2 * REACH + 1);
+        if (fabs(values[i] - before) > limit && fabs(values[i] - after) > limit)
+            clean[i] = median;
     }
-    if (spikes > MOST_SPIKES * count + 1)
-        memcpy(clean, values, count * sizeof *clean);
+    return spikes > MOST_SPIKES * count + 1 ? memcpy(clean, values, count * sizeof *clean) : clean;
 }

@@ -10,7 +10,12 @@
 /* How many values show what the noise is like at one place. */
 #define NEIGHBOURHOOD 30
 
-/* Fills `clean` with the values without their spikes, and `medians` with the running median. Noise
- * is taken to be at least `least_noise`. There must be 2 × SHORTEST_LEVEL values or more. */
-void spikes_remove(const double *values, guint count, double least_noise, double *clean,
-                   double *medians);
+/* The first of `size` indices around `index`, moved inwards at either end of `count`. */
+static inline guint window_start(guint index, guint size, guint count)
+{
+    return MIN(index - MIN(index, size / 2), count - size);
+}
+
+/* A copy of the values without their spikes. Noise is taken to be at least `least_noise`. There
+ * must be 2 × SHORTEST_LEVEL values or more. */
+double *spikes_remove(const double *values, guint count, double least_noise);

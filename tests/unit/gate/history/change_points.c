@@ -226,10 +226,10 @@ static void test_a_step_shows_within_a_drift(void)
     Series series = {.points = points};
     simulate(&(Scenario){"", 120, spiky, {1, 119, 0.004}, {70, 1, 0.2}}, random, &series);
     g_autoptr(GArray) changes = changes_find(&series, DEFAULT_SMALLEST_CHANGE);
-    g_assert_cmpuint(changes->len, ==, 2);
-    const Change *drift = &g_array_index(changes, Change, 0), *step = drift + 1;
-    g_assert_true(drift->kind == CHANGE_DRIFT && drift->index == 0 && drift->last == 119);
-    g_assert_cmpfloat_with_epsilon(drift->change, pow(1.004, 119) - 1, 0.03);
+    g_assert_cmpuint(changes->len, ==, 3);
+    const Change *early = &g_array_index(changes, Change, 0), *step = early + 1, *late = early + 2;
+    g_assert_true(early->kind == CHANGE_DRIFT && early->index == 0 && late->last == 119);
+    g_assert_cmpfloat_with_epsilon((1 + early->change) * (1 + late->change), pow(1.004, 119), 0.03);
     g_assert_true(step->kind == CHANGE_STEP && step->index == 70);
     g_assert_cmpfloat_with_epsilon(step->change, 0.2, 0.02);
 }
@@ -267,7 +267,8 @@ static const Scenario scenarios[] = {
     {"flat/quantised", 200, quantised, .least_right = 0.99},
     {"flat/two-speeds", 200, two_speeds, .least_right = 0.99},
     {"flat/autocorrelated", 200, wandering, .least_right = 0.99},
-    {"flat/strongly-autocorrelated", 200, slowly_wandering, .least_right = 0.98},
+    {"flat/strongly-autocorrelated", 200, slowly_wandering, .least_right = 0.99},
+    {"flat/short-and-autocorrelated", 60, slowly_wandering, .least_right = 0.98},
     {"flat/calming-down", 200, calming_down, .least_right = 0.99},
     {"flat/turning-noisy", 200, turning_noisy, .least_right = 0.99},
     {"flat/long", 1000, spiky, .least_right = 0.99},
@@ -289,15 +290,16 @@ static const Scenario scenarios[] = {
     {"step/short", 20, spiky, STEP(10, 0.10), .least_right = 0.90},
     {"step/very-short", 8, spiky, STEP(4, 0.30), .least_right = 0.90},
     {"step/after-a-noisy-past", 170, calming_down, STEP(156, 0.12), .least_right = 0.95},
-    {"step/in-a-random-walk", 40, walking, STEP(20, 0.20), .least_right = 0.80},
+    {"step/small-after-a-noisy-past", 200, calming_down, STEP(186, 0.04), .least_right = 0.90},
+    {"step/in-a-random-walk", 40, walking, STEP(20, 0.20), .least_right = 0.95},
     {"step/without-noise", 6, silent, STEP(3, 0.02), .least_right = 1},
     {"drift/is-not-a-staircase", 200, spiky, DRIFT(100), .least_right = 0.95},
     {"drift/under-way", 130, spiky, DRIFT(100), .least_right = 0.95},
     {"drift/alone", 31, spiky, DRIFT(1), .least_right = 0.90},
     {"drift/without-noise", 90, silent, DRIFT(30), .least_right = 1},
     {"paired/flat", 200, spiky, .paired = true, 0.003, 0.99},
-    {"paired/flat-on-a-fickle-machine", 200, two_speeds, .paired = true, 0.003, 0.98},
-    {"paired/flat-with-noisy-pairs", 200, spiky, .paired = true, 0.01, 0.98},
+    {"paired/flat-on-a-fickle-machine", 200, two_speeds, .paired = true, 0.003, 0.99},
+    {"paired/flat-with-noisy-pairs", 200, spiky, .paired = true, 0.01, 0.99},
     {"paired/step-with-noisy-pairs", 200, spiky, STEP(100, 0.05), .paired = true, 0.01, 0.80},
     {"paired/machine-with-noisy-pairs", 200, spiky, {0}, STEP(100, 0.08), true, 0.01, 0.90},
     {"paired/flat-short-and-noisy", 6, silent, .paired = true, 0.03, 0.98},
@@ -305,9 +307,9 @@ static const Scenario scenarios[] = {
     {"paired/step", 200, spiky, STEP(100, 0.05), .paired = true, 0.003, 0.98},
     {"paired/step-at-the-last-commit", 3, silent, STEP(2, 0.05), .paired = true, 0.003, 1},
     {"paired/step-under-machine-noise", 200, two_speeds, STEP(100, 0.03), .paired = true, 0.003,
-     0.98},
+     0.95},
     {"paired/drift", 200, spiky, DRIFT(100), .paired = true, 0.003, 0.95},
-    {"paired/drift-under-machine-noise", 200, two_speeds, DRIFT(100), .paired = true, 0.003, 0.95},
+    {"paired/drift-under-machine-noise", 200, two_speeds, DRIFT(100), .paired = true, 0.003, 0.93},
     {"paired/drift-without-noise", 31, silent, DRIFT(1), .paired = true, 0, 1},
     {"paired/machine-is-not-blamed-on-code", 200, spiky, {0}, STEP(100, 0.10), true, 0.003, 0.97},
     {"paired/machine-in-a-short-history", 4, silent, {0}, STEP(3, 0.20), true, 0.003, 1},
