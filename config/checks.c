@@ -10,18 +10,64 @@
 #define ROW_OVERHEAD 64
 #define MOST_ROW_BYTES (16 << 20)
 
+static bool captures(const char *pattern, const char *group)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
+    return g_regex_get_string_number(regex, group) >= 0;
+}
+
 bool check_phase(void *settings, GError **error)
 {
     const Phase *phase = settings;
-    g_autoptr(GRegex) regex = g_regex_new(phase->pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
-    if (g_regex_get_string_number(regex, "value") < 0)
+    if (!captures(phase->pattern, "value"))
         return fail(error, "the pattern of `%s` captures no duration; add (?<value>[\\d.]+)",
                     phase->name);
     if (phase->unit && !unit_is_time(phase->unit))
         return fail(error, "`%s` is not a unit of time, such as ns, us, ms, s or min", phase->unit);
-    return phase->unit || g_regex_get_string_number(regex, "unit") >= 0 ||
+    return phase->unit || captures(phase->pattern, "unit") ||
            fail(error, "the pattern of `%s` captures no unit; add (?<unit>ms), or give `unit:`",
                 phase->name);
+}
+
+bool check_metric(void *settings, GError **error)
+{
+    MetricSource *source = settings;
+    source->only = SIDE_COUNT;
+    if (!source->pattern == !source->field)
+        return fail(error, "metric `%s` needs either a `pattern` or a `field`", source->name);
+    if (source->pattern && !captures(source->pattern, "value"))
+        return fail(error,
+                    "the pattern of `%s` captures no number; add (?<value>[\\d.]+), or write "
+                    "{field: …} for a field of a record",
+                    source->name);
+    return key_accepts(section_key(&benchmark_section, "name"), source->name, error);
+}
+
+static bool check_metrics(const Benchmark *benchmark, GError **error)
+{
+    static char *const taken[] = {"wall", "cpu", "memory", "gpu_memory", "first_run", NULL};
+    bool records = g_strcmp0(benchmark->format, "records") == 0;
+    if (records && !benchmark_reads(benchmark, READS_FIELD))
+        return fail(error,
+                    "`format: records` needs `metrics`, as in {time: {field: ms, unit: ms}}");
+    if (!records && (benchmark->cases || benchmark_reads(benchmark, READS_FIELD)))
+        return fail(error, "`cases` and a metric's `field` need `format: records`");
+    FOR_EACH (const MetricSource, source, benchmark->metrics) {
+        if (source->field ? !strv_empty(benchmark->cases) : captures(source->pattern, "name"))
+            continue;
+        if (strv_has(taken, source->name) || settings_find(benchmark->phases, source->name))
+            return fail(error, "the benchmark has a metric `%s` already; choose another name",
+                        source->name);
+    }
+    return true;
+}
+
+static GStrv names_of(const Facts *facts)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    FOR_EACH (const Fact, fact, facts)
+        g_strv_builder_add(names, fact->name);
+    return facts ? g_strv_builder_end(names) : NULL;
 }
 
 bool check_axis(void *settings, GError **error)
@@ -73,6 +119,7 @@ bool check_benchmark(void *settings, GError **error)
     Benchmark *benchmark = settings;
     GateRules *rules = &benchmark->rules;
     benchmark->only = SIDE_COUNT;
+    rules->gate = names_of(rules->thresholds[SIDE_HEAD]);
     rules->gpu_threshold = isnan(rules->threshold) ? DEFAULT_GPU_THRESHOLD : rules->threshold;
     rules->threshold = isnan(rules->threshold) ? DEFAULT_THRESHOLD : rules->threshold;
 
@@ -86,7 +133,7 @@ bool check_benchmark(void *settings, GError **error)
     if (rules->iterations == ITERATIONS_FIXED && !benchmark->gpu)
         return fail(error,
                     "`iterations: fixed` does nothing without `gpu`; add that, or remove it");
-    return check_commands(benchmark, error);
+    return check_metrics(benchmark, error) && check_commands(benchmark, error);
 }
 
 static bool check_aliases(const Facts *aliases, GError **error)
@@ -109,7 +156,8 @@ bool check_config(void *settings, GError **error)
     bool gated = false;
     double bytes = 0;
     FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
-        gated = gated || !benchmark->rules.gate || *benchmark->rules.gate;
+        gated = gated || !benchmark->rules.gate || *benchmark->rules.gate ||
+                list_at(benchmark->rules.limits[SIDE_HEAD], 0);
         bytes += row_bytes(benchmark);
     }
     if (bytes > MOST_ROW_BYTES)

@@ -4,6 +4,7 @@
 #include "util/error.h"
 
 bool check_phase(void *phase, GError **error);
+bool check_metric(void *settings, GError **error);
 bool check_axis(void *axis, GError **error);
 bool check_benchmark(void *benchmark, GError **error);
 bool check_config(void *config, GError **error);

@@ -63,9 +63,24 @@ static bool read_facts(Document *document, const Key *key, Node *map, Facts *fac
         if (!node_text(entry->value))
             return fail_shape(document, entry->value, node_text(entry->key), "a single value",
                               error);
+        if (!key_accepts_value(key, node_text(entry->value), error))
+            return blame_key(document, entry->value, key, error);
         facts_set(facts, node_text(entry->key), node_text(entry->value));
     }
     return true;
+}
+
+static bool read_amounts(Document *document, const Key *key, Node *node, Facts **amounts,
+                         GError **error)
+{
+    *amounts = facts_new();
+    if (key->type == KEY_LIMITS || node->type == YAML_MAPPING_NODE)
+        return read_facts(document, key, node, *amounts, error);
+    g_auto(GStrv) globs = NULL;
+    bool read = read_texts(document, key, node, &globs, error);
+    FOR_EACH_TEXT (glob, globs)
+        facts_append(*amounts, glob, "");
+    return read;
 }
 
 static Node *value_of(const GArray *entries, const char *name)
@@ -164,6 +179,9 @@ static bool read_value(Document *document, const Key *key, Node *node, void *set
     case KEY_MAP:
     case KEY_ENV:
         return read_facts(document, key, node, *(Facts **)slot, error);
+    case KEY_THRESHOLDS:
+    case KEY_LIMITS:
+        return read_amounts(document, key, node, slot, error);
     case KEY_SECTION:
         return read_section(document, key->section, node, NULL, slot, error);
     case KEY_NAMED:
@@ -306,8 +324,12 @@ Config *config_load(const char *path, GError **error)
 void config_free(Config *config)
 {
     FOR_EACH (Benchmark, benchmark, config->benchmarks) {
-        g_strfreev(benchmark->rules.newly_higher);
-        g_strfreev(benchmark->rules.newly_lower);
+        GateRules *rules = &benchmark->rules;
+        g_strfreev(rules->gate);
+        g_strfreev(rules->newly_higher);
+        g_strfreev(rules->newly_lower);
+        g_clear_pointer(&rules->thresholds[SIDE_BASE], g_ptr_array_unref);
+        g_clear_pointer(&rules->limits[SIDE_BASE], g_ptr_array_unref);
     }
     settings_clear(&config_section, config);
     g_free(config->text);
@@ -317,6 +339,32 @@ void config_free(Config *config)
 Benchmark *config_benchmark(const Config *config, const char *name)
 {
     return settings_find(config->benchmarks, name);
+}
+
+const Benchmark *config_reader(const Config *config, const char *name, bool has_format,
+                               GError **error)
+{
+    const Benchmark *benchmark = config_benchmark(config, name);
+    if (benchmark && (has_format || benchmark_reports(benchmark) || benchmark->phases->len > 0))
+        return benchmark;
+    g_auto(GStrv) names = NULL;
+    FOR_EACH (const Benchmark, other, config->benchmarks)
+        strv_add(&names, other->name);
+    g_autofree char *known = strv_summary(names, 10);
+    if (benchmark)
+        fail(error, "benchmark `%s` has no `format`, `metrics` or `phases`", name);
+    else
+        fail(error, "the config has no benchmark `%s`, only %s", name, known);
+    return NULL;
+}
+
+bool benchmark_reads(const Benchmark *benchmark, Reads what)
+{
+    FOR_EACH (const MetricSource, source, benchmark->metrics) {
+        if (what == READS_FIELD ? source->field : source->pattern)
+            return true;
+    }
+    return false;
 }
 
 static bool commands_mention(const Config *config, const char *path)

@@ -23,6 +23,26 @@ typedef struct Phase {
     const struct Phase *successor;
 } Phase;
 
+/* An entry of `metrics`: where a number is in the output. It has a pattern or a field. */
+typedef struct {
+    char *name;
+    char *pattern; /* as a phase's */
+    char *field, *unit_field;
+    char *unit; /* where the output gives none */
+    Better better;
+
+    /* As for a benchmark. Where head has changed the pattern or field, base's follows under the
+     * same name, and counts only where head's finds nothing. */
+    Side only;
+} MetricSource;
+
+/* Whether this side's output has to hold the number. Base's own entries may not suit head's `run`.
+ */
+static inline bool metric_source_expected(const MetricSource *source, Side side)
+{
+    return source->only == SIDE_COUNT || (source->only == SIDE_HEAD && side == SIDE_HEAD);
+}
+
 typedef struct {
     char *start; /* NULL when the benchmark has no service */
     char *ready;
@@ -57,8 +77,10 @@ typedef struct {
     GateRules rules;
 
     char *format;
-    char *results;     /* NULL for standard output */
-    GPtrArray *phases; /* of Phase */
+    char *results;      /* NULL for standard output */
+    GStrv cases;        /* the fields that name a record */
+    GPtrArray *metrics; /* of MetricSource */
+    GPtrArray *phases;  /* of Phase */
     GStrv require, forbid;
     GStrv output; /* "stdout", "stderr", or globs of files */
     Tolerance tolerance;
@@ -117,6 +139,20 @@ void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
 Benchmark *config_benchmark(const Config *config, const char *name);
+
+/* The same for reading a saved file: an error unless it says how, or the caller `has_format`. */
+const Benchmark *config_reader(const Config *config, const char *name, bool has_format,
+                               GError **error);
+
+/* Whether one of its `metrics` has a pattern, or a field. */
+typedef enum { READS_PATTERN, READS_FIELD } Reads;
+bool benchmark_reads(const Benchmark *benchmark, Reads what);
+
+/* Whether the program reports its own results, and so may well set its own pace. */
+static inline bool benchmark_reports(const Benchmark *benchmark)
+{
+    return benchmark->format || benchmark->metrics->len > 0;
+}
 
 /* Whether a change to this file needs no measuring. The config itself always does, and a default
  * glob takes neither a source, such as LICENSE-check.c, nor a file that `build` or `run` names. */

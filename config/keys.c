@@ -11,7 +11,8 @@
 
 #define COMPILED_SOURCES                                                                           \
     "*.c *.h *.cc *.cpp *.cxx *.hh *.hpp *.hxx *.inc *.inl *.cu *.cuh *.hip *.ptx *.s *.S *.asm "  \
-    "*.rs *.go *.zig *.d *.f *.f90 *.F90 *.m *.mm *.swift *.pyx *.td *.ispc *.java *.kt *.scala *.cs *.hs *.ml *.nim *.adb *.cr *.mojo"
+    "*.rs *.go *.zig *.d *.f *.f90 *.F90 *.m *.mm *.swift *.pyx *.td *.ispc *.java *.kt *.scala "  \
+    "*.cs *.hs *.ml *.nim *.adb *.cr *.mojo"
 
 /* A program may well read or compile in any other Markdown file, such as a prompt. */
 #define DOCUMENTATION                                                                              \
@@ -23,7 +24,8 @@
 static const char *const format_names[] = {
     "json",        "google-benchmark", "nvbench",   "flashinfer",
     "llama-bench", "pytest-benchmark", "hyperfine", "go",
-    "cargo",       "catch2",           "bencher",   NULL};
+    "cargo",       "catch2",           "bencher",   "records",
+    NULL};
 
 static const Key phase_keys[] = {
     KEY(Phase, "pattern", pattern, KEY_PATTERN,
@@ -36,6 +38,20 @@ static const Key phase_keys[] = {
     {0},
 };
 static const Section phase_section = {"a phase", sizeof(Phase), phase_keys, "pattern", check_phase};
+
+static const Key metric_keys[] = {
+    KEY(MetricSource, "pattern", pattern, KEY_PATTERN,
+        "Captures `value`, and may capture `unit` and `name`"),
+    KEY(MetricSource, "field", field, KEY_TEXT, "The field of a record that holds the value"),
+    KEY(MetricSource, "unit_field", unit_field, KEY_TEXT, "The field that holds its unit",
+        .needs = "field"),
+    KEY(MetricSource, "unit", unit, KEY_TEXT, "The unit, where the output gives none"),
+    KEY(MetricSource, "better", better, KEY_CHOICE, "Its direction, if not its unit's",
+        .choices = (const char *const[]){"auto", "lower", "higher", NULL}),
+    {0},
+};
+static const Section metric_section = {"a metric", sizeof(MetricSource), metric_keys, "pattern",
+                                       check_metric};
 
 static const Key axis_keys[] = {
     KEY(Axis, "values", values, KEY_TEXTS, "What the variable is set to", .required = true),
@@ -83,15 +99,21 @@ static const Key benchmark_keys[] = {
         "5m", .shared = true, .strictness = STRICT_LARGER),
     KEY(Benchmark, "threshold", rules.threshold, KEY_PERCENT,
         "The smallest change worth failing for: 2%, and 1% for GPU time", .shared = true),
-    KEY(Benchmark, "gate", rules.gate, KEY_TEXTS, "The metrics that can fail the run"),
+    KEY(Benchmark, "gate", rules.thresholds[SIDE_HEAD], KEY_THRESHOLDS,
+        "The metrics that can fail the run; a map gives each its threshold"),
+    KEY(Benchmark, "limits", rules.limits[SIDE_HEAD], KEY_LIMITS,
+        "The worst value that head may have, by metric"),
     KEY(Benchmark, "higher_is_better", rules.higher, KEY_TEXTS, "Metrics that should rise",
-        .needs = "format phases"),
+        .needs = "format metrics phases"),
     KEY(Benchmark, "lower_is_better", rules.lower, KEY_TEXTS, "Metrics that should fall",
-        .needs = "format phases"),
+        .needs = "format metrics phases"),
     KEY(Benchmark, "format", format, KEY_TEXT, "The harness whose results it prints",
         .choices = format_names),
     KEY(Benchmark, "results", results, KEY_TEXT, "The file of results, if not standard output",
-        .needs = "format"),
+        .needs = "format metrics"),
+    KEY(Benchmark, "metrics", metrics, KEY_NAMED, "Numbers to read from its output",
+        .section = &metric_section),
+    KEY(Benchmark, "cases", cases, KEY_TEXTS, "The fields that tell its records apart"),
     KEY(Benchmark, "phases", phases, KEY_NAMED, "Durations to read from its log",
         .section = &phase_section),
     KEY(Benchmark, "require", require, KEY_PATTERNS, "What its log must say",

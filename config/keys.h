@@ -4,23 +4,25 @@
 #include "config/config.h"
 
 typedef enum {
-    KEY_TEXT,     /* char * */
-    KEY_NAME,     /* char *: a part of a metric's id, so without "/" or ":" */
-    KEY_PATTERN,  /* char *: a regular expression */
-    KEY_FLAG,     /* bool */
-    KEY_COUNT,    /* int, from `least` */
-    KEY_NUMBER,   /* double */
-    KEY_PERCENT,  /* double */
-    KEY_DURATION, /* double */
-    KEY_CHOICE,   /* an enum, spelled by `choices` */
-    KEY_TEXTS,    /* GStrv; one may be written without brackets */
-    KEY_PATHS,    /* the same, of globs inside the tree */
-    KEY_PATTERNS, /* the same, of regular expressions */
-    KEY_MAP,      /* Facts * */
-    KEY_ENV,      /* Facts *, whose names are those of variables */
-    KEY_SECTION,  /* a struct held by value */
-    KEY_LIST,     /* GPtrArray of structs, written as a list */
-    KEY_NAMED,    /* GPtrArray of structs, written as a map from their names */
+    KEY_TEXT,       /* char * */
+    KEY_NAME,       /* char *: a part of a metric's id, so without "/" or ":" */
+    KEY_PATTERN,    /* char *: a regular expression */
+    KEY_FLAG,       /* bool */
+    KEY_COUNT,      /* int, from `least` */
+    KEY_NUMBER,     /* double */
+    KEY_PERCENT,    /* double */
+    KEY_DURATION,   /* double */
+    KEY_CHOICE,     /* an enum, spelled by `choices` */
+    KEY_TEXTS,      /* GStrv; one may be written without brackets */
+    KEY_PATHS,      /* the same, of globs inside the tree */
+    KEY_PATTERNS,   /* the same, of regular expressions */
+    KEY_MAP,        /* Facts * */
+    KEY_ENV,        /* Facts *, whose names are those of variables */
+    KEY_THRESHOLDS, /* Facts * from globs to amounts, or NULL; a list of globs gives no amounts */
+    KEY_LIMITS,     /* the same, and only as a map */
+    KEY_SECTION,    /* a struct held by value */
+    KEY_LIST,       /* GPtrArray of structs, written as a list */
+    KEY_NAMED,      /* GPtrArray of structs, written as a map from their names */
 } KeyType;
 
 /* Which of base's and head's values makes the gate stricter. */
@@ -87,6 +89,9 @@ bool key_is_set(const Key *key, const void *settings);
 
 /* Checks one item of a list, or one name of a map. */
 bool key_accepts(const Key *key, const char *text, GError **error);
+
+/* Checks one value of a map. */
+bool key_accepts_value(const Key *key, const char *text, GError **error);
 
 static inline void *key_slot(const Key *key, const void *settings)
 {

@@ -33,7 +33,7 @@ static bool is_selected(MatrixRow *row, char *const *only)
         text_matches(only, row->name))
         return true;
     size_t length = strlen(row->name);
-    FOR_EACH_TEXT (glob, row->benchmark->format ? only : NULL) {
+    FOR_EACH_TEXT (glob, benchmark_reports(row->benchmark) ? only : NULL) {
         if (g_str_has_prefix(glob, row->name) && glob[length] == '/')
             strv_add(&row->cases, glob + length + 1);
     }

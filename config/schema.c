@@ -20,6 +20,8 @@ static const char *const plain_schemas[] = {
     [KEY_PATTERNS] = SCALARS,
     [KEY_MAP] = SCALAR_MAP,
     [KEY_ENV] = SCALAR_MAP,
+    [KEY_THRESHOLDS] = "{\"anyOf\": [" SCALARS ", " SCALAR_MAP "]}",
+    [KEY_LIMITS] = SCALAR_MAP,
 };
 
 static cJSON *section_schema(const Section *section);

@@ -2,6 +2,7 @@
 #include "config/keys.h"
 
 #include "config/values.h"
+#include "gate/verdict/amounts.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -17,6 +18,11 @@ static bool holds_text(KeyType type)
 static bool holds_texts(KeyType type)
 {
     return type == KEY_TEXTS || type == KEY_PATHS || type == KEY_PATTERNS;
+}
+
+static bool holds_facts(KeyType type)
+{
+    return type == KEY_MAP || type == KEY_ENV || type == KEY_THRESHOLDS || type == KEY_LIMITS;
 }
 
 void settings_init(const Section *section, void *settings)
@@ -72,8 +78,8 @@ void settings_clear(const Section *section, void *settings)
             g_free(*(char **)slot);
         else if (holds_texts(key->type))
             g_strfreev(*(GStrv *)slot);
-        else if (key->type == KEY_MAP || key->type == KEY_ENV)
-            g_ptr_array_unref(*(Facts **)slot);
+        else if (holds_facts(key->type))
+            g_clear_pointer((Facts **)slot, g_ptr_array_unref);
         else if (key->type == KEY_LIST || key->type == KEY_NAMED)
             clear_list(key, *(GPtrArray **)slot);
         else if (key->type == KEY_SECTION)
@@ -162,6 +168,16 @@ bool key_accepts(const Key *key, const char *text, GError **error)
     default:
         return true;
     }
+}
+
+bool key_accepts_value(const Key *key, const char *text, GError **error)
+{
+    Amount amount;
+    if (key->type == KEY_THRESHOLDS && !amount_parse(text, AMOUNT_THRESHOLD, &amount))
+        return fail(error, "`%s` is not a threshold; write it like 2%% or 1.5ms", text);
+    if (key->type == KEY_LIMITS && !amount_parse(text, AMOUNT_LIMIT, &amount))
+        return fail(error, "`%s` is not a limit; write it like 500ms or 900 tok/s", text);
+    return true;
 }
 
 bool key_assign(const Key *key, void *settings, const char *text, GError **error)

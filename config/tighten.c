@@ -2,6 +2,7 @@
 
 #include "config/keys.h"
 #include "gate/model/aliases.h"
+#include "gate/verdict/amounts.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -101,6 +102,44 @@ static bool keep_gate(GateRules *head, const GateRules *base)
     return keep_union(&head->gate, base->gate) || (head->gate && !base->gate);
 }
 
+/* NaN stands for the benchmark's threshold. */
+static Amount threshold_in(const char *text, const GateRules *rules)
+{
+    Amount amount;
+    amount_parse(text ? text : "", AMOUNT_THRESHOLD, &amount);
+    return isnan(amount.size) ? (Amount){rules->threshold, true} : amount;
+}
+
+/* Which amount is the stricter can depend on the metric, so the rules get both. Says whether one of
+ * head's may be the looser. */
+static bool keep_thresholds(GateRules *head, const GateRules *base)
+{
+    Facts *theirs = base->thresholds[SIDE_HEAD];
+    head->thresholds[SIDE_BASE] = facts_new();
+    FOR_EACH (const Fact, entry, theirs)
+        facts_append(head->thresholds[SIDE_BASE], entry->name, entry->value);
+    FOR_EACH (const Fact, entry, head->thresholds[SIDE_HEAD]) {
+        const char *before = facts_get(theirs, entry->name);
+        Amount now = threshold_in(entry->value, head), then = threshold_in(before, base);
+        bool was_gated = before || !theirs || metric_id_matches(entry->name, base->gate);
+        if (was_gated && !amount_at_most(&now, &then))
+            return true;
+    }
+    return false;
+}
+
+/* The same. A limit's direction is not known yet, so any edit may be the looser. */
+static bool keep_limits(GateRules *head, const GateRules *base)
+{
+    Facts *theirs = base->limits[SIDE_HEAD];
+    head->limits[SIDE_BASE] = theirs ? g_ptr_array_ref(theirs) : NULL;
+    FOR_EACH (const Fact, entry, theirs) {
+        if (g_strcmp0(entry->value, facts_get(head->limits[SIDE_HEAD], entry->name)) != 0)
+            return true;
+    }
+    return false;
+}
+
 /* No tolerance at all is the strictest, and where only one part is given the other is 0. */
 static bool keep_tolerance(Benchmark *head, const Benchmark *base)
 {
@@ -175,21 +214,69 @@ static bool keep_phases(Benchmark *head, Benchmark *base, Facts *aliases)
     return keep_dropped(head->phases, base->phases, aliases) || kept;
 }
 
+static bool same_source(const MetricSource *a, const MetricSource *b)
+{
+    return g_strcmp0(a->pattern, b->pattern) == 0 && g_strcmp0(a->field, b->field) == 0;
+}
+
+static bool adopt_text(char **head, const char *base)
+{
+    bool differed = g_strcmp0(*head, base) != 0;
+    g_free(*head);
+    *head = g_strdup(base);
+    return differed;
+}
+
+/* Another unit for the same number would get round a limit, and another direction round the gate.
+ */
+static bool keep_meaning(MetricSource *head, const MetricSource *base, GateRules *rules)
+{
+    bool kept = false;
+    if (same_source(head, base)) {
+        kept |= adopt_text(&head->unit, base->unit);
+        kept |= adopt_text(&head->unit_field, base->unit_field);
+    }
+    if (head->better == base->better || g_strcmp0(head->unit, base->unit) != 0)
+        return kept;
+    g_autofree char *glob = g_strconcat("*:", head->name, NULL);
+    if (!base->better)
+        strv_add(head->better == BETTER_HIGHER ? &rules->newly_higher : &rules->newly_lower, glob);
+    head->better = base->better;
+    return true;
+}
+
+static bool keep_metrics(Benchmark *head, Benchmark *base, Facts *aliases)
+{
+    bool kept = false;
+    FOR_EACH (MetricSource, source, head->metrics) {
+        const MetricSource *earlier = predecessor(base->metrics, source->name, aliases);
+        kept |= earlier && keep_meaning(source, earlier, &head->rules);
+    }
+    if (benchmark_reads(base, READS_FIELD) && g_strcmp0(head->format, base->format) != 0)
+        return kept;
+    guint dropped = keep_dropped(head->metrics, base->metrics, aliases);
+    for (guint i = head->metrics->len - dropped; i < head->metrics->len; i++)
+        ((MetricSource *)head->metrics->pdata[i])->only = SIDE_BASE;
+    return kept || dropped;
+}
+
 typedef enum { WALL_SHOWN, WALL_BACKSTOP, WALL_GATED } WallRole;
 
 static WallRole default_wall_role(const Benchmark *benchmark)
 {
-    if (benchmark->format || benchmark->rules.iterations == ITERATIONS_ADAPTIVE)
+    if (benchmark_reports(benchmark) || benchmark->rules.iterations == ITERATIONS_ADAPTIVE)
         return WALL_SHOWN;
     return benchmark->gpu || benchmark->phases->len ? WALL_BACKSTOP : WALL_GATED;
 }
 
-/* Adding `format`, `phases` or `gpu` would take wall time out of the gate, or widen its limit. */
+/* Adding `format`, `metrics`, `phases` or `gpu` would take wall time out of the gate, or widen its
+ * limit. */
 static bool keep_wall(Benchmark *head, const Benchmark *base)
 {
     if (base->rules.gate || default_wall_role(head) >= default_wall_role(base))
         return false;
     head->rules.gate_extends = true;
+    facts_set(head->rules.thresholds[SIDE_BASE], "wall", "");
     return keep_union(&head->rules.gate, (char *[]){"wall", NULL});
 }
 
@@ -199,6 +286,7 @@ static bool keep_format(Benchmark *head, const Benchmark *base)
     if (g_strcmp0(head->run, base->run) != 0 || !keep_text(&head->format, base->format, false))
         return false;
     keep_text(&head->results, base->results, false);
+    head->cases = g_strdupv(base->cases);
     return true;
 }
 
@@ -242,6 +330,8 @@ static void tighten_benchmark(Benchmark *head, Benchmark *base, Facts *aliases, 
     bool threshold = keep_smaller(&ours->threshold, theirs->threshold);
     note_if(threshold || (gpu_threshold && head->gpu), notes, "threshold", head);
     note_if(keep_gate(ours, theirs), notes, "gate", head);
+    note_if(keep_thresholds(ours, theirs), notes, "gate", head);
+    note_if(keep_limits(ours, theirs), notes, "limits", head);
     note_if(keep_directions(&ours->higher, &ours->newly_higher, theirs->higher), notes,
             "higher_is_better", head);
     note_if(keep_directions(&ours->lower, &ours->newly_lower, theirs->lower), notes,
@@ -252,6 +342,7 @@ static void tighten_benchmark(Benchmark *head, Benchmark *base, Facts *aliases, 
     note_if(keep_matrix(head, base), notes, "matrix", head);
     note_if(keep_format(head, base), notes, "format", head);
     note_if(keep_wall(head, base), notes, "gate", head);
+    note_if(keep_metrics(head, base, aliases), notes, "metrics", head);
     note_if(keep_phases(head, base, aliases), notes, "phases", head);
 }
 
@@ -281,14 +372,35 @@ static void add_former_wordings(Benchmark *head, const Benchmark *base, const Fa
     }
 }
 
+static void relate_metrics(Benchmark *head, const Benchmark *base, const Facts *aliases)
+{
+    const Key *key = section_key(&benchmark_section, "metrics");
+    for (guint i = 0, count = head->metrics->len; i < count; i++) {
+        MetricSource *source = head->metrics->pdata[i];
+        const MetricSource *earlier = predecessor(base->metrics, source->name, aliases);
+        source->only = earlier && same_source(source, earlier) ? SIDE_COUNT : SIDE_HEAD;
+        if (!earlier || source->only == SIDE_COUNT)
+            continue;
+        MetricSource *former = settings_append(key, head->metrics, source->name);
+        former->pattern = g_strdup(earlier->pattern);
+        former->field = g_strdup(earlier->field);
+        former->unit_field = g_strdup(earlier->unit_field);
+        former->unit = g_strdup(earlier->unit);
+        former->better = earlier->better;
+        former->only = SIDE_BASE;
+    }
+}
+
 void config_relate(Config *head, const Config *base)
 {
     FOR_EACH (Benchmark, benchmark, head->benchmarks) {
         const Benchmark *earlier = counterpart(benchmark, head, base);
-        if (earlier)
-            add_former_wordings(benchmark, earlier, head->aliases);
-        else
+        if (!earlier) {
             benchmark->only = SIDE_HEAD;
+            continue;
+        }
+        add_former_wordings(benchmark, earlier, head->aliases);
+        relate_metrics(benchmark, earlier, head->aliases);
     }
 }
 
@@ -333,6 +445,16 @@ static bool same_phases(const Benchmark *head, const Benchmark *base, const Fact
     return true;
 }
 
+static bool same_metrics(const Benchmark *head, const Benchmark *base, const Facts *aliases)
+{
+    FOR_EACH (const MetricSource, source, head->metrics) {
+        const MetricSource *earlier = predecessor(base->metrics, source->name, aliases);
+        if (earlier && !same_source(source, earlier))
+            return false;
+    }
+    return true;
+}
+
 static void note_differences(const Benchmark *head, const Benchmark *base, const Facts *aliases,
                              GStrv *notes)
 {
@@ -342,6 +464,8 @@ static void note_differences(const Benchmark *head, const Benchmark *base, const
     note_if(g_strcmp0(head->results, base->results), notes, "results", head);
     note_if(g_strcmp0(head->service.start, base->service.start), notes, "service", head);
     note_if(!same_texts(head->range, base->range), notes, "range", head);
+    note_if(!same_texts(head->cases, base->cases), notes, "cases", head);
+    note_if(!same_metrics(head, base, aliases), notes, "metrics", head);
     note_if(!same_phases(head, base, aliases), notes, "phases", head);
 }
 

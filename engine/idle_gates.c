@@ -1,7 +1,10 @@
 #include "engine/idle_gates.h"
 
 #include "config/rows.h"
+#include "gate/verdict/amounts.h"
 #include "util/list.h"
+
+#include <math.h>
 
 #define MOST_NAMED 5
 
@@ -65,6 +68,32 @@ static void check_gate(const Benchmark *benchmark, Comparison *comparison)
                       can_fail ? "" : ", so this benchmark could never fail");
 }
 
+/* A mistyped threshold would leave the usual one, and a mistyped limit none. Base's config is not
+ * checked, or no change could mend it. */
+static void check_amounts(const Facts *map, AmountKind kind, const Config *config,
+                          const Benchmark *benchmark, Comparison *comparison)
+{
+    FOR_EACH (const Fact, entry, benchmark->only == SIDE_BASE ? NULL : map) {
+        const Metric *named = NULL;
+        bool applies = false;
+        FOR_EACH (const Metric, metric, comparison->metrics) {
+            Amount amount;
+            if (applies || g_strcmp0(metric->benchmark, benchmark->name) != 0)
+                continue;
+            applies = amount_applies(entry, kind, config->aliases, metric, &amount);
+            if (!named && metric_id_matches(metric->id, (char *[]){entry->name, NULL}))
+                named = metric;
+        }
+        if (!applies && named)
+            comparison_report(comparison, SEVERITY_ERROR, benchmark->name,
+                              "`%s: %s` does not fit %s, whose unit is `%s`", entry->name,
+                              entry->value, named->id, named->unit);
+        else if (!applies && kind == AMOUNT_LIMIT)
+            comparison_report(comparison, SEVERITY_ERROR, benchmark->name,
+                              "`limits` names no metric with %s", entry->name);
+    }
+}
+
 /* As with `iterations: adaptive` and no finer timing, or a harness that yields only counters. */
 static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
 {
@@ -72,7 +101,7 @@ static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
     FOR_EACH (const Metric, metric, comparison->metrics) {
         if (g_strcmp0(metric->benchmark, benchmark->name) != 0)
             continue;
-        if (metric->gated && metric->standing != STANDING_WATCHED)
+        if ((metric->gated && metric->standing != STANDING_WATCHED) || !isnan(metric->limit))
             return false;
         compared = compared || metric->pairs > 0;
     }
@@ -92,6 +121,9 @@ void idle_gates_report(const Config *config, Comparison *comparison)
                               "name some under `gate:`, or write `gate: []`");
         const GateRules *rules = &benchmark->rules;
         check_gate(benchmark, comparison);
+        check_amounts(rules->thresholds[SIDE_HEAD], AMOUNT_THRESHOLD, config, benchmark,
+                      comparison);
+        check_amounts(rules->limits[SIDE_HEAD], AMOUNT_LIMIT, config, benchmark, comparison);
         check_directions(rules->newly_higher ? rules->newly_higher : rules->higher, BETTER_HIGHER,
                          benchmark, comparison);
         check_directions(rules->newly_lower ? rules->newly_lower : rules->lower, BETTER_LOWER,

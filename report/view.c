@@ -11,7 +11,7 @@
 #define LONGEST_NAMES 200
 
 typedef struct {
-    guint gated, by_verdict[VERDICT_REMOVED + 1];
+    guint gated, beyond_limit, by_verdict[VERDICT_REMOVED + 1];
     guint by_severity[SEVERITY_ERROR + 1];
     const Metric *worst;
 } Tally;
@@ -32,8 +32,9 @@ static Tally tally_of(const Result *result)
         FOR_EACH (const Metric, metric, comparison->metrics) {
             tally.gated += metric->gated && metric->verdict != VERDICT_NEW;
             tally.by_verdict[metric->verdict] += metric->gated;
-            if (metric->gated && metric->verdict == VERDICT_REGRESSION &&
-                says_more(metric, tally.worst))
+            bool failed = metric->gated && metric->verdict == VERDICT_REGRESSION;
+            tally.beyond_limit += failed && metric->beyond_limit;
+            if (failed && metric_moved(metric) && says_more(metric, tally.worst))
                 tally.worst = metric;
         }
     }
@@ -107,8 +108,10 @@ static void describe_verdict(GString *line, const Result *result, const Tally *t
                         tally->by_verdict[VERDICT_INCONCLUSIVE], gated, plural(gated));
         break;
     case RUN_REGRESSION:
-        g_string_printf(line, "Regression: %u of %u gated metric%s got worse", worse, gated,
-                        plural(gated));
+        g_string_printf(line, "Regression: %u of %u gated metric%s %s", worse, gated, plural(gated),
+                        !tally->beyond_limit          ? "got worse"
+                        : tally->beyond_limit < worse ? "got worse or broke a limit"
+                                                      : "broke a limit");
         break;
     case RUN_INVALID:
         g_string_append(line, "Invalid: this comparison cannot be trusted");

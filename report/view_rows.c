@@ -26,10 +26,13 @@ static void row_free(void *data)
 
 static char *change_of(const Metric *metric)
 {
-    if (isnan(metric->difference))
+    double difference = isnan(metric->difference) && !isnan(metric->absolute_threshold)
+                            ? metric->value[SIDE_HEAD] - metric->value[SIDE_BASE]
+                            : metric->difference;
+    if (isnan(difference))
         return figure_change(metric->change);
-    g_autofree char *difference = figure_quantity(metric->difference, metric->unit);
-    return g_strconcat(metric->difference > 0 ? "+" : "", difference, NULL);
+    g_autofree char *figure = figure_quantity(difference, metric->unit);
+    return g_strconcat(difference > 0 ? "+" : "", figure, NULL);
 }
 
 static char *interval_of(const Metric *metric)
@@ -59,6 +62,8 @@ static bool may_be_gain(const Metric *metric)
 static char *verdict_of(const Metric *metric)
 {
     bool time = g_str_equal(metric->unit, UNIT_SECONDS);
+    if (metric->beyond_limit && metric_fails(metric) && !metric_moved(metric))
+        return g_strdup("beyond limit");
     if (metric->gated && may_be_gain(metric))
         return g_strdup(time ? "no slower" : "no worse");
     if (metric->gated)
@@ -88,6 +93,19 @@ static void add_derived(GString *remark, const GPtrArray *derived)
     }
 }
 
+static void add_broken_rules(GString *remark, const Metric *metric)
+{
+    g_autofree char *absolute = figure_quantity(metric->absolute_threshold, metric->unit);
+    g_autofree char *limit = figure_quantity(metric->limit, metric->unit);
+    bool regressed = metric->verdict == VERDICT_REGRESSION && metric_moved(metric);
+    if (regressed && *absolute)
+        remark_add(remark, "the threshold is %s", absolute);
+    else if (regressed && isfinite(metric->threshold))
+        remark_add(remark, "the threshold is %.4g%%", 100 * metric->threshold);
+    if (*limit && (metric->beyond_limit || metric->verdict == VERDICT_INCONCLUSIVE))
+        remark_add(remark, "the limit is %s", limit);
+}
+
 static char *remark_of(const Metric *metric, const GPtrArray *derived)
 {
     GString *remark = g_string_new(under_threshold(metric) ? NULL : metric->note);
@@ -96,8 +114,8 @@ static char *remark_of(const Metric *metric, const GPtrArray *derived)
     g_autofree char *share = figure_share(metric->share);
     if (metric->gated && metric->verdict == VERDICT_INCONCLUSIVE && *worst)
         remark_add(remark, "a change of %s is still possible", worst);
-    if (metric->gated && metric->verdict == VERDICT_REGRESSION && isfinite(metric->threshold))
-        remark_add(remark, "the threshold is %.4g%%", 100 * metric->threshold);
+    if (metric->gated)
+        add_broken_rules(remark, metric);
     if (*share)
         remark_add(remark, "%s of the total", share);
     add_derived(remark, derived);

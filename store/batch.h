@@ -12,6 +12,7 @@ typedef struct {
     const char *timer, *gate; /* may be NULL */
     Better better;
     double value;
+    const char *former_id; /* as in a Metric */
 } Observation;
 
 bool store_begin(Store *store, GError **error);

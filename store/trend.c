@@ -26,7 +26,51 @@ static gint64 remember(Store *store, const char *name, gint64 key)
     return key;
 }
 
-static gint64 series_key(Store *store, gint64 origin, const Observation *of)
+/* The series of the same machine, timer and gate with this name and unit, or 0. */
+static gint64 sibling(Store *store, gint64 series, const char *name, const char *unit)
+{
+    return sql_value(store,
+                     "SELECT other.key FROM series own JOIN series other"
+                     "  USING (origin, machine, timer, gate)"
+                     " WHERE own.key = ? AND other.name = ? AND other.unit = ?",
+                     INTEGER(series), TEXT(name), TEXT(unit));
+}
+
+/* Stored series may call Gb/s bytes and GBps bits, with the right numbers. A metric that really
+ * went from one to the other has moved eightfold. */
+static gint64 mislabelled(Store *store, gint64 series, const char *id, const Observation *of)
+{
+    g_autoptr(GString) unit = g_string_new(of->unit);
+    if (!g_string_replace(unit, "bits", UNIT_BYTES, 1) &&
+        !g_string_replace(unit, UNIT_BYTES "/s", "bits/s", 1))
+        return 0;
+    gint64 other = sibling(store, series, id, unit->str);
+    return other && sql_value(store,
+                              "SELECT value / ? BETWEEN 0.5 AND 2 FROM reading WHERE series = ?"
+                              " ORDER BY visit DESC LIMIT 1",
+                              REAL(of->value), INTEGER(other))
+               ? other
+               : 0;
+}
+
+/* When a series first reaches the default branch, it takes over what was stored under its former
+ * name or unit. */
+static void inherit(Store *store, gint64 series, gint64 visit, const char *id,
+                    const Observation *of)
+{
+    g_autofree char *name = of->former_id ? secrets_mask_name(of->former_id) : NULL;
+    gint64 former =
+        name ? sibling(store, series, name, of->unit) : mislabelled(store, series, id, of);
+    if (former && sql_value(store,
+                            "SELECT mainline AND NOT EXISTS (SELECT 1 FROM reading CROSS JOIN visit"
+                            "  ON visit.key = visit WHERE series = ? AND mainline)"
+                            " FROM visit WHERE key = ?",
+                            INTEGER(series), INTEGER(visit)))
+        sql_run(store, "UPDATE OR IGNORE reading SET series = ? WHERE series = ?", INTEGER(series),
+                INTEGER(former));
+}
+
+static gint64 series_key(Store *store, gint64 origin, gint64 visit, const Observation *of)
 {
     const char *timer = of->timer ? of->timer : "", *gate = of->gate ? of->gate : "";
     const char *better = better_names[of->better];
@@ -45,6 +89,7 @@ static gint64 series_key(Store *store, gint64 origin, const Observation *of)
                     " RETURNING key",
                     INTEGER(origin), TEXT(id), TEXT(of->machine), TEXT(timer), TEXT(gate),
                     TEXT(of->unit), TEXT(better));
+    inherit(store, key, visit, id, of);
     return remember(store, name, key);
 }
 
@@ -113,7 +158,8 @@ bool store_add_observation(Store *store, const Observation *observation, bool *a
 {
     gint64 origin = imported_origin_key(store, observation);
     gint64 visit = imported_visit_key(store, origin, observation);
-    *added = add_value(store, series_key(store, origin, observation), visit, observation->value);
+    *added =
+        add_value(store, series_key(store, origin, visit, observation), visit, observation->value);
     return sql_check(store, error);
 }
 
@@ -176,17 +222,17 @@ static void add_readings(Store *store, const Addition *of, const gint64 visits[S
                                 .machine = machine,
                                 .timer = metric->timer,
                                 .gate = of->result->gate,
-                                .better = metric->better};
-        gint64 series = series_key(store, of->origin, &identity);
+                                .better = metric->better,
+                                .former_id = metric->former_id,
+                                .value = metric->value[SIDE_BASE]};
+        gint64 series = series_key(store, of->origin, visits[SIDE_HEAD], &identity);
         if (isfinite(metric->value[SIDE_BASE]))
             add_value(store, series, visits[SIDE_BASE], metric->value[SIDE_BASE]);
         if (isfinite(metric->value[SIDE_HEAD]))
             sql_run(store, "INSERT INTO reading VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                     INTEGER(series), INTEGER(visits[SIDE_HEAD]), REAL(metric->value[SIDE_HEAD]),
                     REAL(metric->value[SIDE_BASE]), REAL(metric->change), REAL(metric->low),
-                    REAL(metric->high),
-                    INTEGER(metric->verdict == VERDICT_REGRESSION ||
-                            metric->verdict == VERDICT_IMPROVEMENT),
+                    REAL(metric->high), INTEGER(metric_moved(metric)),
                     INTEGER(metric->verdict == VERDICT_ACCEPTED), REAL(metric->unbiased));
     }
 }

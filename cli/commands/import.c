@@ -3,7 +3,7 @@
 #include "cli/results.h"
 #include "engine/database.h"
 #include "gate/history/series.h"
-#include "runner/formats/formats.h"
+#include "runner/formats/saved.h"
 #include "runner/git/repository.h"
 #include "store/result_file.h"
 #include "util/list.h"
@@ -17,9 +17,11 @@
 #define SHORTEST_FOREIGN_ID 7
 
 typedef struct {
-    char *format, *commit, *time, *benchmark, *project, *machine, *branch, *gate, *db;
+    char *format, *commit, *time, *benchmark, *project, *machine, *branch, *gate, *db, *config_path;
 
     const Format *harness;
+    Config *config;
+    const Benchmark *settings; /* in the config; may be NULL */
     Revision *revision;
     Import import;
     GStrv shards; /* files that are read once all have been seen */
@@ -28,9 +30,10 @@ typedef struct {
 static void job_clear(Job *job)
 {
     char *texts[] = {job->format,  job->commit, job->time, job->benchmark, job->project,
-                     job->machine, job->branch, job->gate, job->db};
+                     job->machine, job->branch, job->gate, job->db,        job->config_path};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
+    g_clear_pointer(&job->config, config_free);
     record_free(job->revision);
     g_strfreev(job->shards);
 }
@@ -59,21 +62,25 @@ static bool add_shards(Job *job, GError **error)
 
 static bool add_harness_output(Job *job, const char *path, GError **error)
 {
-    g_autoptr(GString) bytes = file_read(path, OUTPUT_LIMIT, error);
-    if (!bytes)
-        return false;
     g_autoptr(Readings) readings = record_list_new();
-    if (!format_read(job->harness, &(HarnessOutput){bytes->str, bytes->len, .omits_twins = true},
-                     readings, job->import.omissions, error))
-        return fail_within(error, "%s: ", path);
+    HarnessOutput output = {.row = job->benchmark,
+                            .rules = job->settings ? &job->settings->rules : NULL,
+                            .omits_twins = true,
+                            .benchmark = job->settings};
+    double total;
+    if (!saved_read(path, job->harness, output, readings, job->import.omissions, &total, error))
+        return false;
     FOR_EACH (const Reading, reading, readings) {
         g_autofree char *id = reading_id(reading, job->benchmark);
-        Observation observation = {job->revision,
-                                   .id = id,
-                                   .unit = reading->unit,
-                                   .timer = reading->timer,
-                                   .better = reading->better,
-                                   .value = reading->value};
+        g_autofree char *former_id = reading_former_id(reading, job->benchmark);
+        Observation observation = {
+            job->revision,
+            .id = id,
+            .unit = reading->unit,
+            .timer = reading->timer,
+            .better = rules_direction(output.rules, id, reading->source, reading->better),
+            .former_id = former_id,
+            .value = reading->value};
         if (!import_observation(&job->import, observation, error))
             return false;
     }
@@ -101,7 +108,7 @@ static bool add_file(Job *job, const char *path, GError **error)
 {
     if (is_database(path))
         return import_database(&job->import, path, error);
-    if (job->harness)
+    if (job->harness || job->settings)
         return add_harness_output(job, path, error);
     if (is_format(job, path, "history-csv", ".csv"))
         return import_history_csv(&job->import, path, error);
@@ -126,19 +133,34 @@ static bool resolve_commit(Job *job, GError **error)
            fail_within(error, "--time: ");
 }
 
+static bool load_settings(Job *job, GError **error)
+{
+    job->config = config_load(job->config_path ? job->config_path : CONFIG_FILE, error);
+    job->settings =
+        job->config ? config_reader(job->config, job->benchmark, job->format, error) : NULL;
+    if (job->settings && !job->format)
+        job->format = g_strdup(job->settings->format);
+    if (job->settings && !job->gate)
+        job->gate = g_strdup(job->config->name);
+    return job->settings;
+}
+
 static bool choose_format(Job *job, GError **error)
 {
     static const char *const histories[] = {"result", "history-csv", "data.js", NULL};
-    if (!job->format || g_strv_contains(histories, job->format))
-        return !(job->commit || job->time || job->benchmark) ||
-               fail(error, "--commit, --time and --benchmark go with a harness's --format");
+    if (job->format ? g_strv_contains(histories, job->format) : !job->benchmark)
+        return !(job->commit || job->time || job->benchmark || job->config_path) ||
+               fail(error, "--commit, --time, --benchmark and --config go with a harness's output, "
+                           "which needs --format or --benchmark");
+    if (!job->commit)
+        return fail(error, "a harness's output does not say what was measured; give --commit");
+    bool configured = !job->format || job->config_path || g_str_equal(job->format, "records");
+    if (job->benchmark && configured && !load_settings(job, error))
+        return false;
     g_autoptr(GError) unknown = NULL;
-    job->harness = format_find(job->format, &unknown);
-    if (!job->harness)
+    if (job->format && !(job->harness = format_find(job->format, &unknown)))
         return fail(error, "%s; import also reads result, history-csv and data.js",
                     unknown->message);
-    if (!job->commit)
-        return fail(error, "%s output does not say what was measured; give --commit", job->format);
     return resolve_commit(job, error);
 }
 
@@ -201,7 +223,9 @@ static int run(GStrv *arguments, GError **error)
                     "result, history-csv, data.js or a harness's format; default: by the suffix"),
         OPTION_TEXT("commit", &job.commit, "REV", "The commit that a harness measured"),
         OPTION_TEXT("time", &job.time, "WHEN", "That commit's time, if this clone lacks it"),
-        OPTION_TEXT("benchmark", &job.benchmark, "NAME", "Name a harness's metrics as NAME's"),
+        OPTION_TEXT("benchmark", &job.benchmark, "NAME",
+                    "Name the metrics as NAME's; without --format, use its settings"),
+        OPTION_CONFIG(&job.config_path),
         OPTION_TEXT("project", &job.project, "NAME", "File everything under this project"),
         OPTION_TEXT("machine", &job.machine, "NAME", "The machine, where a file does not say"),
         OPTION_TEXT("branch", &job.branch, "NAME", "The branch, where a file does not say"),

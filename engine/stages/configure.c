@@ -169,11 +169,14 @@ bool stage_configure(Pipeline *pipeline, GError **error)
     return true;
 }
 
-/* Whatever changed a program's output in the past was accepted then. */
-static void overlook_outputs(Config *config)
+/* Whatever changed a program's output in the past was accepted then, and today's limits did not
+ * hold. */
+static void overlook_the_past(Config *config)
 {
-    FOR_EACH (Benchmark, benchmark, config->benchmarks)
+    FOR_EACH (Benchmark, benchmark, config->benchmarks) {
         g_clear_pointer(&benchmark->output, g_strfreev);
+        g_clear_pointer(&benchmark->rules.limits[SIDE_HEAD], g_ptr_array_unref);
+    }
 }
 
 /* Every benchmark is tried on base, however much newer it is. */
@@ -185,7 +188,7 @@ bool stage_configure_unjudged(Pipeline *pipeline, GError **error)
     pipeline->base_unconfigured = true;
     FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
         benchmark->only = SIDE_COUNT;
-    overlook_outputs(pipeline->config);
+    overlook_the_past(pipeline->config);
     return true;
 }
 
@@ -205,6 +208,6 @@ bool stage_configure_yardstick(Pipeline *pipeline, GError **error)
     if (!(request->config_path ? stage_configure_head : adopt_yardstick)(pipeline, error))
         return false;
     pipeline->harness_commit = request->yardstick;
-    overlook_outputs(pipeline->config);
+    overlook_the_past(pipeline->config);
     return true;
 }

@@ -10,6 +10,12 @@ static void apply_request(const Request *request, Config *config, Result *result
         GateRules *rules = &benchmark->rules;
         if (request->threshold)
             rules->threshold = rules->gpu_threshold = *request->threshold;
+        FOR_EACH_SIDE (side) {
+            if (request->threshold)
+                g_clear_pointer(&rules->thresholds[side], g_ptr_array_unref);
+            if (result->kind == KIND_CALIBRATE) /* it asks only about noise */
+                g_clear_pointer(&rules->limits[side], g_ptr_array_unref);
+        }
         if (request->metric) {
             g_clear_pointer(&rules->gate, g_strfreev);
             strv_add(&rules->gate, request->metric);

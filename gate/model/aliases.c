@@ -16,26 +16,37 @@ static const char *find_parts(const char *id, const char *parts)
     return NULL;
 }
 
-static bool rename_once(GString *id, const Fact *alias)
+static bool rename_once(GString *id, const char *from, const char *to)
 {
-    const char *at = find_parts(id->str, alias->name);
-    bool extended = find_parts(alias->value, alias->name) && find_parts(id->str, alias->value);
+    const char *at = find_parts(id->str, from);
+    bool extended = find_parts(to, from) && find_parts(id->str, to);
     if (!at || extended) /* under `sort: sort/stable`, the new name holds the old */
         return false;
     gssize position = at - id->str;
-    g_string_erase(id, position, (gssize)strlen(alias->name));
-    g_string_insert(id, position, alias->value);
+    g_string_erase(id, position, (gssize)strlen(from));
+    g_string_insert(id, position, to);
     return true;
 }
 
-char *aliases_rename(const Facts *aliases, const char *id)
+static char *follow(const Facts *aliases, const char *id, bool backwards)
 {
     GString *renamed = g_string_new(id);
     bool changed = true;
     for (guint pass = 0; changed && aliases && pass < aliases->len; pass++) {
         changed = false; /* a chain of renames may be listed in any order */
         FOR_EACH (const Fact, alias, aliases)
-            changed |= rename_once(renamed, alias);
+            changed |= backwards ? rename_once(renamed, alias->value, alias->name)
+                                 : rename_once(renamed, alias->name, alias->value);
     }
     return g_string_free(renamed, FALSE);
+}
+
+char *aliases_rename(const Facts *aliases, const char *id)
+{
+    return follow(aliases, id, false);
+}
+
+char *aliases_undo(const Facts *aliases, const char *id)
+{
+    return follow(aliases, id, true);
 }

@@ -98,7 +98,8 @@ void cases_align(Readings *renamed, const Readings *kept, bool rivals)
         const char *name = reading->case_name;
         const char *new_name = name ? g_hash_table_lookup(renames, name) : NULL;
         if (new_name) {
-            g_free(reading->case_name);
+            g_free(reading->former_case);
+            reading->former_case = reading->case_name;
             reading->case_name = g_strdup(new_name);
         }
     }

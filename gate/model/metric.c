@@ -39,6 +39,10 @@ static const Field metric_fields[] = {
     FIELD(Metric, visible, FIELD_NUMBER),
     FIELD(Metric, pairs, FIELD_INTEGER),
     FIELD(Metric, threshold, FIELD_NUMBER),
+    FIELD(Metric, absolute_threshold, FIELD_NUMBER),
+    FIELD(Metric, limit, FIELD_NUMBER),
+    FIELD(Metric, beyond_limit, FIELD_FLAG),
+    FIELD(Metric, former_id, FIELD_TEXT),
     FIELD(Metric, source, FIELD_CHOICE, .choices = source_names),
     FIELD(Metric, timer, FIELD_TEXT),
     FIELD(Metric, derived, FIELD_FLAG),
@@ -64,6 +68,16 @@ guint metric_count(const Metric *metric, Side side)
     guint count = 0;
     for (guint i = 0; i < values->len; i++)
         count += !isnan(g_array_index(values, double, i));
+    return count;
+}
+
+size_t metric_values(const Metric *metric, Side side, double *values, size_t most)
+{
+    size_t count = 0;
+    for (guint pair = 0; pair < metric->samples.first->len && count < most; pair++) {
+        if (!isnan(*metric_sample(metric, side, pair)))
+            values[count++] = *metric_sample(metric, side, pair);
+    }
     return count;
 }
 
@@ -99,6 +113,13 @@ bool metric_id_matches(const char *id, char *const *globs)
 double metric_worsening(const Metric *metric)
 {
     return metric->better == BETTER_HIGHER ? -metric->change : metric->change;
+}
+
+bool metric_moved(const Metric *metric)
+{
+    if (metric->beyond_limit && !(metric_worsening(metric) >= metric->threshold))
+        return false;
+    return metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_IMPROVEMENT;
 }
 
 bool metric_fails(const Metric *metric)

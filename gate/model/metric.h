@@ -36,6 +36,7 @@ typedef struct {
 typedef struct {
     char *id;        /* benchmark[/case]:measure, where the case starts with the matrix row */
     char *benchmark; /* the name in the config */
+    char *former_id; /* what its stored series may be called, or NULL */
     char *unit;
     char *timer;
     Better better;
@@ -43,11 +44,14 @@ typedef struct {
     bool gated;
     bool derived;
     bool optional;
-    double threshold;
+    double threshold;          /* a fraction of base */
+    double absolute_threshold; /* the same in `unit`, where it was given so; else NaN */
+    double limit;              /* the worst value that head may have; NaN for none */
     Samples samples;
     Facts *facts[SIDE_COUNT];
 
     Verdict verdict;
+    bool beyond_limit;         /* which makes it a regression, whatever its change */
     gint64 pairs;              /* how many the verdict rests on */
     double value[SIDE_COUNT];  /* medians */
     double spread[SIDE_COUNT]; /* run to run, as a fraction of the median */
@@ -61,6 +65,7 @@ typedef struct {
     /* For judging, and not stored. */
     Standing standing;
     bool closed;               /* it needs no more pairs, and in a trial it gets none */
+    double rounding;           /* as in its readings */
     bool backstop;             /* finer metrics cover most of it, so only a large change counts */
     double passes[SIDE_COUNT]; /* through a range, in the latest process */
 } Metric;
@@ -81,6 +86,9 @@ double metric_mean(const Metric *metric, Side side);
 /* How many processes of this side yielded the metric. */
 guint metric_count(const Metric *metric, Side side);
 
+/* Copies out the first `most` of those processes' values, and says how many there were. */
+size_t metric_values(const Metric *metric, Side side, double *values, size_t most);
+
 const char *metric_measure(const Metric *metric);
 
 /* Whether a glob names the metric: by its id, or by the id without the measure, the benchmark or
@@ -89,6 +97,9 @@ bool metric_id_matches(const char *id, char *const *globs);
 
 /* `change`, signed so that worse is positive. */
 double metric_worsening(const Metric *metric);
+
+/* Whether its verdict says that it changed. A broken limit alone does not. */
+bool metric_moved(const Metric *metric);
 
 /* Whether this metric, by its verdict, fails or invalidates the run. */
 bool metric_fails(const Metric *metric);

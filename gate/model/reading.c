@@ -1,13 +1,10 @@
 #include "gate/model/reading.h"
 
 static const Field reading_fields[] = {
-    FIELD(Reading, case_name, FIELD_TEXT),
-    FIELD(Reading, measure, FIELD_TEXT),
-    FIELD(Reading, unit, FIELD_TEXT),
-    FIELD(Reading, timer, FIELD_TEXT),
-    FIELD(Reading, facts, FIELD_FACTS),
-    FIELD(Reading, passes, FIELD_NUMBERS),
-    {0},
+    FIELD(Reading, case_name, FIELD_TEXT), FIELD(Reading, former_case, FIELD_TEXT),
+    FIELD(Reading, measure, FIELD_TEXT),   FIELD(Reading, unit, FIELD_TEXT),
+    FIELD(Reading, timer, FIELD_TEXT),     FIELD(Reading, facts, FIELD_FACTS),
+    FIELD(Reading, passes, FIELD_NUMBERS), {0},
 };
 static const RecordType reading_type = {sizeof(Reading), reading_fields};
 
@@ -31,4 +28,10 @@ char *reading_id(const Reading *reading, const char *benchmark)
         return g_strconcat(benchmark, "/", reading->case_name, ":", reading->measure, NULL);
     const char *owner = benchmark ? benchmark : reading->case_name;
     return owner ? g_strconcat(owner, ":", reading->measure, NULL) : g_strdup(reading->measure);
+}
+
+char *reading_former_id(const Reading *reading, const char *benchmark)
+{
+    Reading former = {.case_name = reading->former_case, .measure = reading->measure};
+    return reading->former_case ? reading_id(&former, benchmark) : NULL;
 }

@@ -32,10 +32,12 @@ typedef struct {
 } Launches;
 
 typedef struct {
-    char *case_name; /* NULL for the benchmark as a whole */
-    char *measure;   /* holds no colon */
+    char *case_name;   /* NULL for the benchmark as a whole */
+    char *former_case; /* the name under which its history may be stored, if that is another */
+    char *measure;     /* holds no colon */
     double value;
-    double mean; /* of the repetitions whose median `value` is; 0 without any */
+    double mean;     /* of the repetitions whose median `value` is; 0 without any */
+    double rounding; /* how much the harness may have cut off `value`, where that is known */
     char *unit;
     Better better;
     Source source;
@@ -57,3 +59,6 @@ Reading *readings_add(Readings *readings, Source source, const char *case_name, 
 
 /* "benchmark[/case]:measure". Without a benchmark, "[case:]measure". */
 char *reading_id(const Reading *reading, const char *benchmark);
+
+/* The same with `former_case`; NULL without one. */
+char *reading_former_id(const Reading *reading, const char *benchmark);

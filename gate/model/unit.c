@@ -40,6 +40,7 @@ static const Spelling scalable_quantities[] = {
     {" b byte ", {UNIT_BYTES, 1, BETTER_LOWER}},
     {" bit ", {"bits", 1, BETTER_LOWER}},
     {" bps ", {"bits/s", 1, BETTER_HIGHER}},
+    {" byteps ", {UNIT_BYTES "/s", 1, BETTER_HIGHER}},
     {" cycle clock clk ", {"cycles", 1, BETTER_LOWER}},
     {" instruction instr insn ", {"instructions", 1, BETTER_LOWER}},
     {" flops ", {"FLOP/s", 1, BETTER_HIGHER}},
@@ -96,9 +97,22 @@ static Unit named(Unit unit, const char *quantity, const char *divisor)
     return unit;
 }
 
+/* In lower case, with bits and bytes spelled out where only the case tells them apart. Someone who
+ * writes "mb" does not mind case, and means bytes. */
+static char *folded(const char *text)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    size_t prefix = strspn(lower, "kmgtp") == 1 ? 1 + (lower[1] == 'i') : 0;
+    if (g_ascii_isupper(*text) && g_str_equal(text + prefix, "b"))
+        return g_strconcat(lower, "it", NULL);
+    if (g_str_equal(text + prefix, "Bps"))
+        return g_strdup_printf("%.*sbyteps", (int)prefix, lower);
+    return g_steal_pointer(&lower);
+}
+
 static Unit parse_quantity(const char *text)
 {
-    g_autofree char *word = g_ascii_strdown(text, -1);
+    g_autofree char *word = folded(text);
     const Unit *known = look_up(quantities, word);
     if (known)
         return *known;

@@ -182,12 +182,7 @@ static void judge_unpaired(Metric *metric)
 {
     FOR_EACH_SIDE (side) {
         double values[MOST_PAIRS];
-        size_t count = 0;
-        for (guint pair = 0; pair < metric->samples.first->len; pair++) {
-            if (!isnan(*metric_sample(metric, side, pair)))
-                values[count++] = *metric_sample(metric, side, pair);
-        }
-        summarise_side(metric, side, values, count);
+        summarise_side(metric, side, values, metric_values(metric, side, values, MOST_PAIRS));
     }
     metric->pairs = 0;
     metric->verdict = metric_count(metric, SIDE_BASE) == 0   ? VERDICT_NEW

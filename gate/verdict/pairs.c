@@ -34,7 +34,7 @@ bool pairs_gather(Pairs *pairs, const Metric *metric, guint taken)
     if (pairs->ratios)
         pairs->limit = pairs->sign * log(MAX(1 + pairs->sign * metric->threshold, 0));
     else
-        pairs->limit = pairs->scale > 0 ? metric->threshold : 0;
+        pairs->limit = pairs->scale > 0 ? metric->threshold : fmax(metric->absolute_threshold, 0);
     for (size_t i = 0; i < count; i++)
         pairs->worse[i] = worsening(pairs, base[i], head[i]);
     values_sort(pairs->worse, count);

@@ -2,6 +2,8 @@
 
 #include "util/list.h"
 
+#include <math.h>
+
 /* No measure holds a colon, so no reading has this of its own. */
 #define SUFFIX ":mean:"
 
@@ -46,12 +48,14 @@ void repetitions_gate(GPtrArray *metrics)
         mean->standing = STANDING_WATCHED;
         mean->better = median->better;
         mean->threshold = median->threshold;
+        mean->absolute_threshold = median->absolute_threshold;
+        mean->limit = NAN;
     }
 }
 
 static bool says_worse(const Metric *mean, const Metric *median)
 {
-    if (!mean->gated)
+    if (!mean->gated || median->beyond_limit)
         return false;
     if (median->verdict != VERDICT_REGRESSION)
         return mean->verdict == VERDICT_REGRESSION ||
@@ -63,11 +67,13 @@ static bool says_worse(const Metric *mean, const Metric *median)
 
 static void replace(Metric *median, const Metric *mean)
 {
-    char *id = g_steal_pointer(&median->id);
+    char *id = g_steal_pointer(&median->id), *former_id = g_steal_pointer(&median->former_id);
     bool optional = median->optional;
     record_assign(&metric_type, median, mean);
     g_free(median->id);
+    g_free(median->former_id);
     median->id = id;
+    median->former_id = former_id;
     median->optional = optional;
     median->standing = STANDING_FULL;
     metric_set_note(median, "these are means: some repetitions are much worse than the rest");

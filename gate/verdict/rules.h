@@ -23,12 +23,17 @@ typedef struct {
     GStrv newly_higher,
         newly_lower; /* the same from a change under test: only where none is known */
     Iterations iterations;
+
+    /* `gate` and `limits` as maps (gate/verdict/amounts.h), or NULL. Base's config has a say where
+     * it is not head's, and the stricter amount counts. */
+    Facts *thresholds[SIDE_COUNT], *limits[SIDE_COUNT];
+    const Facts *aliases; /* may be NULL */
 } GateRules;
 
 /* What becomes of a reading's proposal. `rules` may be NULL. */
 Better rules_direction(const GateRules *rules, const char *id, Source source, Better proposed);
 bool rules_gate(const GateRules *rules, const char *id, bool proposed);
 
-/* Gives each metric its direction, its threshold and whether it is gated, starting from what its
- * reading proposed. One that `gate:` names is held to the full threshold. */
+/* Gives each metric its direction, its threshold, its limit and whether it is gated, starting from
+ * what its reading proposed. One that `gate:` names is held to the full threshold. */
 void rules_apply(const GateRules *rules, GPtrArray *metrics);

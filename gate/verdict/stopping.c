@@ -2,6 +2,7 @@
 
 #include "gate/kernels/gating.h"
 #include "gate/verdict/judge.h"
+#include "gate/verdict/limit.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -109,7 +110,8 @@ static Outlook judge(Metric *metric, const Looks *looks)
         metric->standing = STANDING_VOID;
     if (metric->standing == STANDING_VOID)
         metric->verdict = VERDICT_INCONCLUSIVE;
-    return outlook;
+    Outlook against_limit = limit_judge(metric);
+    return MAX(outlook, against_limit);
 }
 
 /* For an inconclusive metric that will get no more pairs. */
@@ -154,7 +156,7 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
     Stopping stopping = {rule, looks, look};
     share_out(look, metrics);
 
-    g_autofree Outlook *outlooks = g_new(Outlook, metrics->len);
+    g_autofree Outlook *outlooks = g_new0(Outlook, metrics->len);
     for (guint i = 0; i < metrics->len; i++) {
         Metric *metric = metrics->pdata[i];
         outlooks[i] = judge(metric, looks);

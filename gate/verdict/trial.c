@@ -32,6 +32,7 @@ Trial *trial_new(const TrialPlan *plan)
     trial->rules.gate = g_strdupv(plan->rules->gate);
     trial->rules.higher = g_strdupv(plan->rules->higher);
     trial->rules.lower = g_strdupv(plan->rules->lower);
+    trial->rules.aliases = plan->aliases;
     trial->looks.alpha = plan->alpha;
     trial->kernels = kernel_log_new();
     trial->recorded = record_list_new();
@@ -77,6 +78,9 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
     metric->id = g_steal_pointer(&id);
     metric->benchmark = g_strdup(trial->plan.benchmark);
     metric->unit = g_strdup(reading->unit);
+    g_autofree char *former = reading_former_id(reading, trial->plan.row);
+    metric->former_id = former ? aliases_rename(trial->plan.aliases, former) : NULL;
+    metric->rounding = reading->rounding;
     metric->source = reading->source;
     metric->derived = reading->role == ROLE_DERIVED;
     metric->optional = reading->optional;
@@ -204,11 +208,10 @@ static GPtrArray *copy_metrics(const Trial *trial)
 
 static bool check_direction(const Metric *metric, GError **error)
 {
-    return !metric->gated || metric->better != BETTER_UNKNOWN ||
+    return (!metric->gated && isnan(metric->limit)) || metric->better != BETTER_UNKNOWN ||
            fail(error,
                 "%s is gated, and its unit `%s` does not say which way is better; name it "
-                "under `lower_is_better:` or `higher_is_better:`, or give its JSON a "
-                "\"better\" member",
+                "under `lower_is_better:` or `higher_is_better:`, or give it a `better`",
                 metric->id, metric->unit);
 }
 

@@ -1,6 +1,6 @@
 /* The CSV of FlashInfer's flashinfer_benchmark.py, which has a row for each case and backend and no
- * names. A name is made from a fixed list of columns, so that a new column changes none: the
- * routine, backend, tag and sizes in words, and a digest of the other settings. */
+ * names. A name has the routine, backend, tag and sizes in words, a digest of the common settings,
+ * and then every other column that is not known to be a result. */
 #include "runner/formats/readers.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -104,6 +104,10 @@ static char *const not_parameters[] = {"routine",
                                        "*repro_command",
                                        NULL};
 
+/* Parameters that are in the name already, or have no place there. */
+static char *const not_spelled[] = {"backend",   "case_tag",       "avg_actual_seq_len",
+                                    "use_cupti", "random_seed=42", NULL};
+
 static char *digest_of(const Facts *parameters)
 {
     g_autoptr(GString) settings = g_string_new(NULL);
@@ -129,6 +133,13 @@ static GString *name_of(const char *routine, const Facts *parameters)
     return name;
 }
 
+static void append_others(const Facts *parameters, GString *name)
+{
+    g_autoptr(Facts) undigested = parameters_select(parameters, digested);
+    g_autoptr(Facts) others = parameters_select(undigested, not_spelled);
+    parameters_describe_others(others, sizes, name);
+}
+
 /* The column records what was asked for. Only a warning tells that it was not granted. */
 static const char *timer_of(const Facts *parameters, bool fell_back)
 {
@@ -146,19 +157,32 @@ static void add_rate(Sheet *sheet, const Facts *record, const char *column, cons
         sheet_add(sheet, (Measure){column, unit, ROLE_DERIVED}, rate);
 }
 
-static bool read_record(const Facts *record, Sheet *sheet, const void *fell_back, GError **error)
+typedef struct {
+    Sheet *sheet;
+    bool fell_back;
+} Reader;
+
+static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *data, GError **error)
 {
+    const Reader *reader = data;
+    Sheet *sheet = reader->sheet;
+    g_autoptr(Facts) record = facts_new();
+    if (!parameters_add_row(record, columns, cells, error))
+        return false;
     const char *routine = facts_get(record, "routine"), *time = facts_get(record, "median_time");
     if (!routine)
         return fail(error, "a row has no `routine`");
     g_autoptr(Facts) parameters = parameters_select(record, not_parameters);
     g_autoptr(GString) name = name_of(routine, parameters);
+    g_autofree char *former = g_strdup(name->str);
+    append_others(parameters, name);
     const char *command = facts_get(record, "repro_command");
-    sheet_begin(sheet, (Case){name->str, parameters, routine, command ? g_str_hash(command) : 0});
+    sheet_begin(sheet,
+                (Case){name->str, parameters, routine, command ? g_str_hash(command) : 0, former});
     if (!time || scan_number(time) == 0)
         return sheet_omit(sheet, "has no time", NULL);
 
-    const char *timer = timer_of(parameters, *(const bool *)fell_back);
+    const char *timer = timer_of(parameters, reader->fell_back);
     sheet_add(sheet, (Measure){"time", "ms", .timer = timer}, scan_number(time));
     add_rate(sheet, record, "tflops", "TFLOP/s");
     add_rate(sheet, record, "tb_per_sec", "TB/s");
@@ -167,6 +191,6 @@ static bool read_record(const Facts *record, Sheet *sheet, const void *fell_back
 
 bool read_flashinfer(char *text, Sheet *sheet, GError **error)
 {
-    bool fell_back = sheet_log_has(sheet, "Falling back to CUDA events");
-    return scan_csv(text, "median_time", read_record, sheet, &fell_back, error);
+    Reader reader = {sheet, sheet_log_has(sheet, "Falling back to CUDA events")};
+    return scan_table(text, (char *[]){"median_time", NULL}, read_row, &reader, sheet, error);
 }

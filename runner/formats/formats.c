@@ -33,6 +33,8 @@ static const Format formats[] = {
      "put what differs between them in the BENCHMARK's name"},
     {"bencher", read_bencher, NULL, "JSON like {\"decode\": {\"latency\": {\"value\": 1500}}}",
      "rename one"},
+    {"records", NULL, read_records, "CSV below a header, JSON or JSON Lines",
+     "add the field that tells them apart to `cases:`"},
 };
 
 GStrv format_names(void)
@@ -88,4 +90,15 @@ bool format_read(const Format *format, const HarnessOutput *output, Readings *re
     if (omissions)
         g_ptr_array_extend_and_steal(omissions, g_steal_pointer(&omitted));
     return true;
+}
+
+bool format_read_patterns(const HarnessOutput *output, Readings *readings, GError **error)
+{
+    static const Format patterns = {.read_text = read_patterns};
+    if (!benchmark_reads(output->benchmark, READS_PATTERN))
+        return true;
+    g_autoptr(Sheet) sheet = sheet_new(output);
+    g_autoptr(GPtrArray) omitted = g_ptr_array_new_with_free_func(g_free);
+    return fill_sheet(&patterns, output, sheet, error) &&
+           sheet_finish(sheet, "capture more of the name", readings, omitted, error);
 }

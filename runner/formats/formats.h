@@ -2,7 +2,7 @@
  * is a file in this folder and a row of the table in formats.c. */
 #pragma once
 
-#include "gate/verdict/rules.h"
+#include "config/config.h"
 #include "util/file.h"
 
 /* The most output that is read from a harness or a log. */
@@ -25,6 +25,9 @@ typedef struct {
     const char *row;        /* the benchmark's name with its matrix row, for `rules` */
     const GateRules *rules; /* a value that is not finite is an error only where these gate it */
     bool omits_twins; /* two cases of one name are an omission, not an error: for old results */
+    const Benchmark *benchmark; /* whose `metrics` and `cases` say what to read */
+    Side side;                  /* whose output it is */
+    GPtrArray *notes;           /* gets sentences, to be freed, on how it was read */
 } HarnessOutput;
 
 /* Appends at least one reading, each finite and with an id of its own, or fails. A case that the
@@ -32,3 +35,7 @@ typedef struct {
  * array frees), which may be NULL. */
 bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
                  GPtrArray *omissions, GError **error);
+
+/* Appends what the patterns in the benchmark's `metrics` find. One that finds nothing is an error.
+ */
+bool format_read_patterns(const HarnessOutput *output, Readings *readings, GError **error);

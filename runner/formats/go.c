@@ -5,7 +5,7 @@
 static const Measure standard[] = {
     {"time", "ns/op"},
     {"time", "sec/op"},
-    {"allocated", "B/op"},
+    {"allocated", "B/op", .rounding = 1}, /* a mean, cut to whole bytes */
     {"allocations", "allocs/op"},
     {"throughput", "MB/s", ROLE_DERIVED},
     {"throughput", "B/s", ROLE_DERIVED},
@@ -72,7 +72,8 @@ static bool is_figures(const char *text, bool named)
 static void read_figures(Reader *reader, char *figures)
 {
     begin(reader, g_steal_pointer(&reader->started));
-    next_word(&figures);
+    if (scan_number(next_word(&figures)) == 0)
+        sheet_omit(reader->sheet, "ran no iterations", NULL);
     for (const char *value, *unit; (value = next_word(&figures)) && (unit = next_word(&figures));)
         sheet_add(reader->sheet, measure_of(reader, unit), scan_number(value));
 }

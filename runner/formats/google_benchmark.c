@@ -82,7 +82,7 @@ static bool read_row(const cJSON *row, const cJSON *means, Sheet *sheet, GError 
               json_get_number(row, "cpu_time"));
     const cJSON *member;
     cJSON_ArrayForEach (member, row) {
-        bool numeric = cJSON_IsNumber(member) || cJSON_IsNull(member);
+        bool numeric = cJSON_IsNumber(member) || cJSON_IsNull(member) || scan_is_non_finite(member);
         if (numeric && !strv_has(not_counters, member->string))
             sheet_add(sheet, counter_measure(member->string), cJSON_GetNumberValue(member));
     }

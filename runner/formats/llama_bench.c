@@ -1,5 +1,5 @@
 /* llama-bench's JSON, JSONL and CSV, which give one case the same name: the model, the test, and
- * whichever of a fixed list of settings is not at its usual value. */
+ * every setting that is not at its usual value. */
 #include "runner/formats/readers.h"
 
 #include <math.h>
@@ -33,6 +33,23 @@ static char *const not_parameters[] = {"build_*",   "cpu_info", "gpu_info", "mod
                                        "test_time", "*_ns",     "*_ts",     "n_prompt",
                                        "n_gen",     "n_depth",  NULL};
 
+/* Parameters that are in the name already or have no place there, and the usual values of today's
+ * versions where `settings` has another or none. */
+static char *const not_spelled[] = {"model_*",
+                                    "weights",
+                                    "backends",
+                                    "n_gpu_layers=-1",
+                                    "flash_attn=-1",
+                                    "load_mode=auto",
+                                    "lazy_mode=auto",
+                                    "repack=1",
+                                    "tensor_buft_overrides=none",
+                                    NULL};
+
+/* Stored histories lack these in their names. */
+static char *const once_left_out[] = {"split_mode=none", "devices=none",
+                                      "tensor_buft_overrides=none", NULL};
+
 static double count_of(const Facts *record, const char *field)
 {
     return fmax(scan_number(facts_get(record, field)), 0);
@@ -52,8 +69,17 @@ static GString *test_of(const Facts *record)
     return test;
 }
 
-static bool read_record(const Facts *record, Sheet *sheet, const void *unused G_GNUC_UNUSED,
-                        GError **error)
+static void describe(const Facts *parameters, GString *name)
+{
+    g_autoptr(Facts) unusual = parameters_select(parameters, not_spelled);
+    /* In the versions that have `load_mode`, flash attention is usually not off but automatic. */
+    if (facts_get(parameters, "load_mode") && g_strcmp0(facts_get(unusual, "flash_attn"), "0") == 0)
+        facts_set(unusual, "flash_attn", "off");
+    parameters_describe(unusual, settings, name);
+    parameters_describe_others(unusual, settings, name);
+}
+
+static bool read_record(const Facts *record, Sheet *sheet, GError **error)
 {
     const char *model = facts_get(record, "model_type"),
                *path = facts_get(record, "model_filename");
@@ -68,10 +94,14 @@ static bool read_record(const Facts *record, Sheet *sheet, const void *unused G_
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "%s %.0fMiB/%s", model, count_of(record, "model_size") / MEBIBYTE,
                     test->str);
-    parameters_describe(parameters, settings, name);
+    g_autoptr(GString) former = g_string_new(name->str);
+    g_autoptr(Facts) once_named = parameters_select(parameters, once_left_out);
+    parameters_describe(once_named, settings, former);
+    describe(parameters, name);
 
     const char *build = facts_get(record, "build_commit");
-    sheet_begin(sheet, (Case){name->str, parameters, test->str, build ? g_str_hash(build) : 0});
+    sheet_begin(sheet, (Case){name->str, parameters, test->str, build ? g_str_hash(build) : 0,
+                              former->str});
     double time = scan_number(facts_get(record, "avg_ns"));
     if (time == 0)
         return sheet_omit(sheet, "has no time", NULL);
@@ -86,7 +116,13 @@ static bool read_object(const cJSON *object, Sheet *sheet, GError **error)
     if (!json_get(object, "avg_ns") && !json_get(object, "avg_ts"))
         return true;
     g_autoptr(Facts) record = facts_new();
-    return parameters_add_members(record, object, error) && read_record(record, sheet, NULL, error);
+    return parameters_add_members(record, object, error) && read_record(record, sheet, error);
+}
+
+static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *sheet, GError **error)
+{
+    g_autoptr(Facts) record = facts_new();
+    return parameters_add_row(record, columns, cells, error) && read_record(record, sheet, error);
 }
 
 static bool read_document(const cJSON *document, Sheet *sheet, GError **error)
@@ -105,5 +141,5 @@ bool read_llama_bench(char *text, Sheet *sheet, GError **error)
 {
     if (strstr(text, "\"avg_ns\":") || strstr(text, "\"avg_ns\" :"))
         return scan_json(text, read_document, sheet, error);
-    return scan_csv(text, "avg_ns", read_record, sheet, NULL, error);
+    return scan_table(text, (char *[]){"avg_ns", NULL}, read_row, sheet, sheet, error);
 }

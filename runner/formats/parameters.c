@@ -8,7 +8,9 @@
 static char *canonical(const char *value)
 {
     static const char *const spellings[][2] = {
-        {"true", "1"}, {"false", "0"}, {"none", ""}, {"null", ""}, {"n/a", ""}};
+        {"true", "1"}, {"false", "0"}, {"null", ""}, {"n/a", ""}, {"infinity", "inf"}};
+    if (g_str_equal(value, "None")) /* Python's; "none" is a choice like any other */
+        return g_strdup("");
     for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
         if (g_ascii_strcasecmp(value, spellings[i][0]) == 0)
             return g_strdup(spellings[i][1]);
@@ -34,19 +36,36 @@ bool parameters_add(Facts *parameters, const char *name, const char *value, GErr
     return true;
 }
 
+bool parameters_add_json(Facts *parameters, const char *name, const cJSON *value, GError **error)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_autofree char *printed = value && value->child ? cJSON_PrintUnformatted(value) : NULL;
+    const char *text = printed ? printed : cJSON_GetStringValue(value);
+    if (cJSON_IsBool(value))
+        text = cJSON_IsTrue(value) ? "1" : "0";
+    if (value && cJSON_IsNumber(value))
+        text = g_ascii_formatd(digits, sizeof digits, "%.15g", value->valuedouble);
+    return !text || parameters_add(parameters, name, text, error);
+}
+
 bool parameters_add_members(Facts *parameters, const cJSON *object, GError **error)
 {
     if (!cJSON_IsObject(object))
         return true;
     const cJSON *member;
     cJSON_ArrayForEach (member, object) {
-        char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        const char *value = cJSON_IsString(member) ? member->valuestring : "";
-        if (cJSON_IsBool(member))
-            value = cJSON_IsTrue(member) ? "1" : "0";
-        if (cJSON_IsNumber(member))
-            value = g_ascii_formatd(digits, sizeof digits, "%.15g", member->valuedouble);
-        if (!parameters_add(parameters, member->string, value, error))
+        if (!member->child && !parameters_add_json(parameters, member->string, member, error))
+            return false;
+    }
+    return true;
+}
+
+bool parameters_add_row(Facts *parameters, const GPtrArray *columns, const GPtrArray *cells,
+                        GError **error)
+{
+    for (guint i = 0; i < cells->len; i++) {
+        g_autofree char *name = g_ascii_strdown(columns->pdata[i], -1);
+        if (!parameters_add(parameters, name, cells->pdata[i], error))
             return false;
     }
     return true;
@@ -56,7 +75,8 @@ Facts *parameters_select(const Facts *record, char *const *excluded)
 {
     Facts *selected = facts_new();
     FOR_EACH (const Fact, fact, record) {
-        if (!text_matches(excluded, fact->name))
+        g_autofree char *setting = g_strconcat(fact->name, "=", fact->value, NULL);
+        if (!text_matches(excluded, fact->name) && !strv_has(excluded, setting))
             facts_set(selected, fact->name, fact->value);
     }
     return selected;
@@ -71,4 +91,23 @@ void parameters_describe(const Facts *parameters, const Setting *settings, GStri
         g_string_append_printf(name, "%c%s=%s", separator, settings->label, value);
         separator = ',';
     }
+}
+
+static bool is_listed(const Setting *settings, const char *name)
+{
+    while (settings->name && !g_str_equal(settings->name, name))
+        settings++;
+    return settings->name;
+}
+
+void parameters_describe_others(const Facts *parameters, const Setting *settings, GString *name)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (const Fact, fact, parameters) {
+        if (!is_listed(settings, fact->name) && !g_str_equal(fact->value, "0"))
+            g_ptr_array_add(others, g_strconcat(fact->name, "=", fact->value, NULL));
+    }
+    g_ptr_array_sort(others, list_by_text);
+    for (guint i = 0; i < others->len; i++)
+        g_string_append(g_string_append_c(name, i ? ',' : '/'), others->pdata[i]);
 }

@@ -11,10 +11,17 @@
  * None is left out. A name that is given twice, with two values, keeps both. */
 bool parameters_add(Facts *parameters, const char *name, const char *value, GError **error);
 
+/* The same for a JSON value, which may be NULL. A list or object is spelled as JSON. */
+bool parameters_add_json(Facts *parameters, const char *name, const cJSON *value, GError **error);
+
+/* The same for each cell of a row, by its column's name in lower case. */
+bool parameters_add_row(Facts *parameters, const GPtrArray *columns, const GPtrArray *cells,
+                        GError **error);
+
 /* The same for each member of a JSON object that is no array or object. */
 bool parameters_add_members(Facts *parameters, const cJSON *object, GError **error);
 
-/* Those whose names match none of the globs. */
+/* Leaves out those that `excluded` has a glob for, or lists as "name=value". */
 Facts *parameters_select(const Facts *record, char *const *excluded);
 
 typedef struct {
@@ -24,3 +31,7 @@ typedef struct {
 
 /* Appends "/label=value,label=value" for those of `settings` that are not at their usual value. */
 void parameters_describe(const Facts *parameters, const Setting *settings, GString *name);
+
+/* Appends "/name=value,name=value", in alphabetical order, for those that `settings` does not list
+ * and that are not 0. So a setting that a later version of the harness adds makes another case. */
+void parameters_describe_others(const Facts *parameters, const Setting *settings, GString *name);

@@ -83,23 +83,6 @@ static Tally *tally_for(Breakdown *breakdown, const Phase *wording, const char *
     return tally;
 }
 
-/* NULL if the pattern has no such group, or it took nothing but spaces. */
-static char *captured(const GMatchInfo *match, const char *group)
-{
-    g_autofree char *text = g_match_info_fetch_named(match, group);
-    return text && *g_strstrip(text) ? g_steal_pointer(&text) : NULL;
-}
-
-static size_t indent_of(const GMatchInfo *match)
-{
-    int start = 0;
-    g_match_info_fetch_named_pos(match, "name", &start, NULL);
-    const char *text = g_match_info_get_string(match), *at = text + start;
-    while (at > text && (at[-1] == ' ' || at[-1] == '\t'))
-        at--;
-    return strspn(at, " \t");
-}
-
 /* "copy (1 MB)" and "copy (1 GB)" add up to "copy", where the one would hide in the other. */
 static void add_to_size(Breakdown *breakdown, const Tally *whole, const char *name, double seconds)
 {
@@ -108,21 +91,26 @@ static void add_to_size(Breakdown *breakdown, const Tally *whole, const char *na
     part->seconds += seconds;
 }
 
-static bool add_match(Breakdown *breakdown, const Phase *phase, const GMatchInfo *match,
-                      GError **error)
+typedef struct {
+    Breakdown *breakdown;
+    const Phase *phase;
+} Scan;
+
+static bool add_match(const Match *match, void *data, GError **error)
 {
-    g_autofree char *value = captured(match, "value"), *own_unit = captured(match, "unit");
-    const char *unit = own_unit ? own_unit : phase->unit;
+    Breakdown *breakdown = ((Scan *)data)->breakdown;
+    const Phase *phase = ((Scan *)data)->phase;
+    const char *value = match->value, *name = match->name;
+    const char *unit = match->unit ? match->unit : phase->unit;
     double number = scan_grouped_number(value);
     if (!isfinite(number) || number < 0)
-        return fail(error, "`%.40s` is not a duration", value ? value : "");
+        return fail(error, "`%.40s` is not a duration", value);
     if (!unit || !unit_is_time(unit))
         return fail(error, "`%.40s` is not a unit of time, such as ns, us, ms, s or min",
                     unit ? unit : "");
     if (breakdown->tallies->len >= MOST_PHASES)
         return fail(error, "there are more than the limit of %d names", MOST_PHASES);
 
-    g_autofree char *name = captured(match, "name");
     g_autofree char *row =
         name ? g_regex_replace_literal(breakdown->size, name, -1, 0, "", 0, NULL) : NULL;
     Tally *tally = tally_for(breakdown, phase, row);
@@ -134,7 +122,7 @@ static bool add_match(Breakdown *breakdown, const Phase *phase, const GMatchInfo
     tally->seconds += unit_convert(parsed, number);
     tally->precision += parsed.scale / 2 / pow(10, point ? strspn(point + 1, "0123456789") : 0);
     if (name) {
-        tally->indent = MIN(tally->indent, indent_of(match));
+        tally->indent = MIN(tally->indent, match->indent);
         tally->width = tally->indent + strlen(name);
     }
     if (g_strcmp0(name, row) != 0)
@@ -163,14 +151,8 @@ static void mark_nested(Tally **rows, guint count)
 bool breakdown_scan(Breakdown *breakdown, const Phase *phase, const char *text, GError **error)
 {
     guint first = breakdown->tallies->len;
-    g_autoptr(GError) cause = NULL;
-    g_autoptr(GRegex) pattern = g_regex_new(phase->pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    bool found = g_regex_match_full(pattern, text, -1, 0, 0, &match, &cause);
-    while (found && add_match(breakdown, phase, match, &cause))
-        found = g_match_info_next(match, &cause);
-    if (cause)
-        return fail(error, "phase `%s`: %s", phase->name, cause->message);
+    if (!scan_pattern(text, phase->pattern, add_match, &(Scan){breakdown, phase}, error))
+        return fail_within(error, "phase `%s`: ", phase->name);
     if (breakdown->tallies->len > first)
         mark_nested((Tally **)breakdown->tallies->pdata + first, breakdown->tallies->len - first);
     return true;

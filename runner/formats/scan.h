@@ -7,15 +7,36 @@
 /* A reader gets decoded text, which it may cut up. What is not its own it passes over. */
 typedef bool TextReader(char *text, Sheet *sheet, GError **error);
 typedef bool DocumentReader(const cJSON *document, Sheet *sheet, GError **error);
-typedef bool RecordReader(const Facts *record, Sheet *sheet, const void *data, GError **error);
 
 /* Each JSON object, or array of objects, that starts a line. The NaN and Infinity that harnesses
- * write, though JSON has neither, arrive as null. */
+ * write, though JSON has neither, arrive as strings. */
 bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **error);
 
-/* Each row below a header that has `column`, with its cells as parameters_add gives them. */
-bool scan_csv(char *text, const char *column, RecordReader *read, Sheet *sheet, const void *data,
-              GError **error);
+/* The same for a reader with a state of its own. It stops once `sheet` is full. */
+typedef bool ValueReader(const cJSON *document, void *data, GError **error);
+bool scan_documents(const char *text, ValueReader *read, void *data, const Sheet *sheet,
+                    GError **error);
+
+/* Each CSV row below a header that has some of the `wanted` columns, in any case of letters. There
+ * is a cell for each column. */
+typedef bool RowReader(const GPtrArray *columns, const GPtrArray *cells, void *data,
+                       GError **error);
+bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, const Sheet *sheet,
+                GError **error);
+
+/* The cells of the first line that has several, or NULL. */
+GStrv scan_first_row(const char *text);
+
+/* What a config's pattern captured, without the spaces around it. */
+typedef struct {
+    const char *value;
+    const char *unit, *name; /* may be NULL */
+    size_t indent;           /* the spaces before `name` */
+} Match;
+
+typedef bool MatchReader(const Match *match, void *data, GError **error);
+bool scan_pattern(const char *text, const char *pattern, MatchReader *read, void *data,
+                  GError **error);
 
 /* Cuts off the next line, without the spaces around it. NULL at the end. */
 char *scan_line(char **rest);
@@ -28,5 +49,8 @@ double scan_grouped_number(const char *text);
 
 /* A JSON number, or a string that spells one; else NaN. */
 double scan_json_number(const cJSON *value);
+
+/* Whether it is one of those NaNs or infinities. */
+bool scan_is_non_finite(const cJSON *value);
 
 const char *scan_json_text(const cJSON *object, const char *member, const char *otherwise);

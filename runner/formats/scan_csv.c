@@ -4,12 +4,15 @@
 #include "util/list.h"
 
 #include <csv.h>
+#include <math.h>
 
 #define MOST_COLUMNS 1000
+#define DELIMITERS ",;\t"
 
 typedef struct {
     GPtrArray *columns; /* NULL until a header is met */
     char delimiter;
+    guint wanted; /* how many of the wanted columns it has */
 } Header;
 
 static void add_cell(void *bytes, size_t length, void *data)
@@ -32,61 +35,93 @@ static GPtrArray *split(const char *line, char delimiter)
     return cells;
 }
 
-static bool take_header(Header *header, const char *line, const char *column)
+/* The cells that the line has under the delimiter that makes the most. */
+static GPtrArray *split_finest(const char *line)
 {
-    g_autofree char *names = strcasestr(line, column) ? g_ascii_strdown(line, -1) : NULL;
-    for (const char *delimiter = ",;\t"; names && *delimiter; delimiter++) {
-        g_autoptr(GPtrArray) cells = split(names, *delimiter);
-        if (cells->len > 1 && g_ptr_array_find_with_equal_func(cells, column, g_str_equal, NULL)) {
-            g_clear_pointer(&header->columns, g_ptr_array_unref);
-            *header = (Header){g_steal_pointer(&cells), *delimiter};
-            return true;
+    GPtrArray *finest = NULL;
+    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
+        g_autoptr(GPtrArray) cells = split(line, *delimiter);
+        if (!finest || cells->len > finest->len) {
+            g_clear_pointer(&finest, g_ptr_array_unref);
+            finest = g_steal_pointer(&cells);
         }
     }
-    return false;
+    return finest;
+}
+
+GStrv scan_first_row(const char *text)
+{
+    const char *delimiter = strpbrk(text, DELIMITERS);
+    if (!delimiter)
+        return NULL;
+    const char *end = memrchr(text, '\n', delimiter - text), *start = end ? end + 1 : text;
+    g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
+    GPtrArray *cells = split_finest(line);
+    g_ptr_array_add(cells, NULL);
+    return (GStrv)g_ptr_array_free(cells, FALSE);
+}
+
+static gboolean same_name(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
+/* A later header has as many of the wanted columns, which a row that names one of them has not. */
+static bool take_header(Header *header, const char *line, char *const *wanted)
+{
+    guint mentioned = 0, least = MAX(header->wanted, 1);
+    FOR_EACH_TEXT (column, wanted)
+        mentioned += strcasestr(line, column) != NULL;
+    bool taken = false;
+    for (const char *delimiter = DELIMITERS; mentioned >= least && *delimiter; delimiter++) {
+        g_autoptr(GPtrArray) cells = split(line, *delimiter);
+        guint count = 0;
+        FOR_EACH_TEXT (column, wanted)
+            count += g_ptr_array_find_with_equal_func(cells, column, same_name, NULL);
+        if (count < least)
+            continue;
+        g_clear_pointer(&header->columns, g_ptr_array_unref);
+        *header = (Header){g_steal_pointer(&cells), *delimiter, count};
+        least = count + 1;
+        taken = true;
+    }
+    return taken;
 }
 
 /* A log line may hold commas too, but a row of the wrong length still starts with one word. */
 static bool is_row(const GPtrArray *cells, const Header *header)
 {
-    return cells->len == header->columns->len ||
-           (cells->len > 2 && !strpbrk(cells->pdata[0], " :["));
+    const char *first = cells->pdata[0];
+    if (cells->len > 1 && !isnan(scan_number(first)))
+        return true;
+    return (cells->len == header->columns->len && (cells->len > 1 || !strchr(first, ' '))) ||
+           (cells->len > 2 && !strpbrk(first, " :["));
 }
 
-static Facts *record_of(const GPtrArray *cells, const Header *header, GError **error)
+static bool check_row(const GPtrArray *cells, const Header *header, GError **error)
 {
-    if (header->columns->len > MOST_COLUMNS) {
-        fail(error, "the header has more than the limit of %d columns", MOST_COLUMNS);
-        return NULL;
-    }
-    if (cells->len != header->columns->len) {
-        fail(error, "the row has %u values but the header names %u columns, so they do not line up",
-             cells->len, header->columns->len);
-        return NULL;
-    }
-    g_autoptr(Facts) record = facts_new();
-    for (guint i = 0; i < cells->len; i++) {
-        if (!parameters_add(record, header->columns->pdata[i], cells->pdata[i], error))
-            return NULL;
-    }
-    return g_steal_pointer(&record);
+    if (header->columns->len > MOST_COLUMNS)
+        return fail(error, "the header has more than the limit of %d columns", MOST_COLUMNS);
+    return cells->len == header->columns->len ||
+           fail(error,
+                "the row has %u values but the header names %u columns, so they do not line up",
+                cells->len, header->columns->len);
 }
 
-bool scan_csv(char *text, const char *column, RecordReader *read, Sheet *sheet, const void *data,
-              GError **error)
+bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, const Sheet *sheet,
+                GError **error)
 {
     Header header = {0};
     bool fine = true;
     size_t number = 0;
     for (const char *line; fine && !sheet_full(sheet) && (line = strsep(&text, "\n"));) {
         number++;
-        if (take_header(&header, line, column) || !header.columns || !line[strspn(line, " \t,;\"")])
+        if (take_header(&header, line, wanted) || !header.columns ||
+            !line[strspn(line, " \"" DELIMITERS)])
             continue;
         g_autoptr(GPtrArray) cells = split(line, header.delimiter);
-        if (!is_row(cells, &header))
-            continue;
-        g_autoptr(Facts) record = record_of(cells, &header, error);
-        fine = record && read(record, sheet, data, error);
+        fine = !is_row(cells, &header) ||
+               (check_row(cells, &header, error) && read(header.columns, cells, data, error));
     }
     g_clear_pointer(&header.columns, g_ptr_array_unref);
     return fine || fail_within(error, "line %zu: ", number);

@@ -33,6 +33,12 @@ static size_t non_finite_length(const char *text)
     return 0;
 }
 
+bool scan_is_non_finite(const cJSON *value)
+{
+    const char *text = cJSON_GetStringValue(value);
+    return text && *text && !text[non_finite_length(text)];
+}
+
 /* Copies up to the bracket that closes the first, and returns what follows. */
 static const char *copy_document(const char *text, GString *json)
 {
@@ -40,7 +46,7 @@ static const char *copy_document(const char *text, GString *json)
     do {
         size_t length = non_finite_length(text);
         if (length) {
-            g_string_append(json, "null");
+            g_string_append_printf(json, "\"%.*s\"", (int)length, text);
         } else if (*text == '"') {
             length = string_length(text);
             g_string_append_len(json, text, (gssize)length);
@@ -66,7 +72,8 @@ static bool explain(const char *text, const char *start, const GString *json, GE
     return false;
 }
 
-bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **error)
+bool scan_documents(const char *text, ValueReader *read, void *data, const Sheet *sheet,
+                    GError **error)
 {
     g_autoptr(GString) json = g_string_new(NULL);
     for (const char *at = text; *(at += strspn(at, SPACE)) && !sheet_full(sheet);) {
@@ -79,9 +86,25 @@ bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **er
         g_autoptr(cJSON) document = json_parse(json->str, NULL);
         if (!document)
             return explain(text, start, json, error);
-        if (!read(document, sheet, error))
+        if (!read(document, data, error))
             return false;
         at += *at == ',';
     }
     return true;
+}
+
+typedef struct {
+    DocumentReader *read;
+    Sheet *sheet;
+} Plain;
+
+static bool read_plainly(const cJSON *document, void *data, GError **error)
+{
+    const Plain *plain = data;
+    return plain->read(document, plain->sheet, error);
+}
+
+bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **error)
+{
+    return scan_documents(text, read_plainly, &(Plain){read, sheet}, sheet, error);
 }

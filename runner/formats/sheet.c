@@ -22,6 +22,7 @@ typedef struct {
     guint origin;
     Readings *readings; /* without case names */
     char *omission;
+    GString *former; /* may be NULL */
 } Row;
 
 struct Sheet {
@@ -37,6 +38,8 @@ static void row_free(void *data)
     g_ptr_array_unref(row->parameters);
     g_ptr_array_unref(row->readings);
     g_free(row->omission);
+    if (row->former)
+        g_string_free(row->former, TRUE);
     g_free(row);
 }
 
@@ -52,6 +55,11 @@ void sheet_free(Sheet *sheet)
 {
     g_ptr_array_unref(sheet->rows);
     g_free(sheet);
+}
+
+const HarnessOutput *sheet_output(const Sheet *sheet)
+{
+    return sheet->output;
 }
 
 bool sheet_full(const Sheet *sheet)
@@ -91,11 +99,12 @@ void sheet_begin(Sheet *sheet, Case given)
         return;
     Row *row = g_new(Row, 1);
     *row = (Row){tidied(sheet, given.name), facts_new(), given.origin, record_list_new()};
+    row->former = given.former ? tidied(sheet, given.former) : NULL;
     g_ptr_array_add(sheet->rows, row);
-    sheet->size += BYTES_A_RECORD + row->name->len;
+    sheet->size += BYTES_A_RECORD + row->name->len * (row->former ? 2 : 1);
     FOR_EACH (const Fact, parameter, given.parameters)
         set_parameter(sheet, row, parameter->name, parameter->value);
-    if (row->parameters->len > 0)
+    if (row->parameters->len > 0 || given.family)
         set_parameter(sheet, row, CASE_FAMILY, given.family ? given.family : given.name);
 }
 
@@ -113,11 +122,18 @@ void sheet_add(Sheet *sheet, Measure measure, double value)
         readings_add(row->readings, SOURCE_HARNESS, NULL, measure.name, value, measure.unit);
     reading->role = measure.role;
     reading->timer = g_strdup(measure.timer);
+    reading->rounding = measure.rounding;
     if (measure.mean > 0 && isfinite(measure.mean))
         reading->mean = unit_convert(unit_parse(measure.unit), measure.mean);
     if (measure.better != BETTER_UNKNOWN)
         reading->better = measure.better;
     sheet->size += BYTES_A_RECORD + row->name->len + strlen(measure.name);
+}
+
+void sheet_add_declared(Sheet *sheet, const MetricSource *source, const char *unit, double value)
+{
+    unit = unit ? unit : source->unit;
+    sheet_add(sheet, (Measure){source->name, unit ? unit : "", .better = source->better}, value);
 }
 
 bool sheet_omit(Sheet *sheet, const char *verb, const char *reason)
@@ -195,6 +211,26 @@ static void extend_names(const GPtrArray *rows, guint extensions_left)
     }
 }
 
+static void swap_names(const GPtrArray *rows)
+{
+    FOR_EACH (Row, row, rows) {
+        GString *name = row->name;
+        row->name = row->former;
+        row->former = name;
+    }
+}
+
+/* A format gives all its rows a former name, or none. */
+static void extend_both_names(const GPtrArray *rows)
+{
+    extend_names(rows, MOST_EXTENSIONS);
+    if (rows->len == 0 || !((const Row *)rows->pdata[0])->former)
+        return;
+    swap_names(rows);
+    extend_names(rows, MOST_EXTENSIONS);
+    swap_names(rows);
+}
+
 /* A copy of the first of one measure's repetitions, with their median and mean. The median is NaN
  * if any of them is not finite. */
 static Reading *combine(const GPtrArray *repetitions, const char *case_name, GError **error)
@@ -213,7 +249,7 @@ static Reading *combine(const GPtrArray *repetitions, const char *case_name, GEr
     }
     values_sort(values, finite);
     Reading *combined = record_copy(first);
-    combined->case_name = g_strdup(case_name);
+    combined->case_name = *case_name ? g_strdup(case_name) : NULL;
     combined->value = finite == repetitions->len ? sorted_median(values, finite) : NAN;
     if (finite > 1)
         combined->mean = values_mean(values, finite);
@@ -245,6 +281,8 @@ static bool add_case(const HarnessOutput *output, const Row *first, const GPtrAr
         if (!reading)
             return false;
         g_ptr_array_add(readings, reading);
+        if (first->former && !g_string_equal(first->former, first->name))
+            reading->former_case = g_strdup(first->former->str);
         g_autofree char *id = reading_id(reading, output->row);
         reading->optional = !rules_gate(output->rules, id, reading->role == ROLE_GATED);
         reading->mean = reading->optional ? 0 : reading->mean;
@@ -252,9 +290,9 @@ static bool add_case(const HarnessOutput *output, const Row *first, const GPtrAr
             continue;
         if (!reading->optional)
             return fail(error,
-                        "`%s:%s` is gated, but its value is NaN, infinite, missing, or not a "
+                        "`%s%s%s` is gated, but its value is NaN, infinite, missing, or not a "
                         "number written like 1234.5",
-                        reading->case_name, reading->measure);
+                        first->name->str, first->name->len ? ":" : "", reading->measure);
         g_ptr_array_set_size(readings, (int)readings->len - 1);
     }
     if (readings->len > start)
@@ -291,7 +329,7 @@ bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GPtrArra
     if (sheet_full(sheet))
         return fail(error, "its cases take more than the limit of %zu MiB of memory",
                     SHEET_LIMIT / MEBIBYTE);
-    extend_names(sheet->rows, MOST_EXTENSIONS);
+    extend_both_names(sheet->rows);
     g_autoptr(GPtrArray) cases = group_by(sheet->rows, row_name);
     FOR_EACH (const GPtrArray, rows, cases) {
         const char *name = row_name(rows->pdata[0]), *omission = omission_of(rows);

@@ -14,10 +14,11 @@
 typedef struct Sheet Sheet;
 
 typedef struct {
-    const char *name;
+    const char *name;        /* empty for the benchmark as a whole */
     const Facts *parameters; /* appended to the name, as far as rows that share it need them */
     const char *family; /* for a name made from parameters: the part that no version can change */
     guint origin;       /* rows with one name, the same parameters and one origin are repetitions */
+    const char *former; /* what format version 1 of the database calls it, if that may differ */
 } Case;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     Better better; /* overrides the unit's */
     const char *timer;
     double mean; /* where the value is a median that the harness took; may be left out, or NaN */
+    double rounding; /* as in a Reading */
 } Measure;
 
 Sheet *sheet_new(const HarnessOutput *output);
@@ -38,10 +40,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sheet, sheet_free)
 void sheet_begin(Sheet *sheet, Case given);
 void sheet_add(Sheet *sheet, Measure measure, double value);
 
+/* sheet_add for an entry of `metrics`. `unit` is the output's own, or NULL. */
+void sheet_add_declared(Sheet *sheet, const MetricSource *source, const char *unit, double value);
+
 /* The row's case has no value, even if other repetitions have. `reason` may be NULL. Always
  * true, so that a reader can return it. */
 bool sheet_omit(Sheet *sheet, const char *verb, const char *reason);
 
+const HarnessOutput *sheet_output(const Sheet *sheet);
 bool sheet_full(const Sheet *sheet);
 bool sheet_log_has(const Sheet *sheet, const char *text);
 

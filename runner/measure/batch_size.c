@@ -16,7 +16,7 @@
 
 bool batch_needs_whole_turns(const Benchmark *benchmark)
 {
-    return benchmark->format || benchmark->phases->len;
+    return benchmark_reports(benchmark) || benchmark->phases->len;
 }
 
 /* Probes watch these files and servers for one execution at a time. */

@@ -60,9 +60,10 @@ static bool streams_are_read(const Benchmark *benchmark)
 {
     const char *results = benchmark->results;
     bool printed = !results || g_str_equal(results, "-") || g_str_equal(results, "stdout");
-    return (benchmark->format && printed) || benchmark->phases->len ||
-           !strv_empty(benchmark->require) || !strv_empty(benchmark->forbid) ||
-           strv_has(benchmark->output, "stdout") || strv_has(benchmark->output, "stderr");
+    return (benchmark->format && printed) || benchmark_reads(benchmark, READS_PATTERN) ||
+           benchmark->phases->len || !strv_empty(benchmark->require) ||
+           !strv_empty(benchmark->forbid) || strv_has(benchmark->output, "stdout") ||
+           strv_has(benchmark->output, "stderr");
 }
 
 Process execution_process(const Execution *execution)

@@ -66,7 +66,8 @@ static void read_usage(Execution *execution)
     const Benchmark *benchmark = execution->row->benchmark;
     const Outcome *outcome = &execution->outcome;
     Readings *readings = execution->readings;
-    bool own_pace = benchmark->format || benchmark->rules.iterations == ITERATIONS_ADAPTIVE;
+    bool own_pace =
+        benchmark_reports(benchmark) || benchmark->rules.iterations == ITERATIONS_ADAPTIVE;
     readings_add(readings, SOURCE_PROCESS, NULL, "wall", outcome->wall, UNIT_SECONDS)->role =
         own_pace ? ROLE_SHOWN : ROLE_GATED;
     readings_add(readings, SOURCE_PROCESS, NULL, "cpu", outcome->cpu, UNIT_SECONDS)->role =
@@ -169,7 +170,7 @@ Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **err
 bool probe_set_run_together(ProbeSet *probes, GPtrArray *executions, const TurnRules *turns,
                             GError **error)
 {
-    FOR_EACH (Execution, execution, executions)
-        execution->alive = executions->len;
+    for (guint i = 0; i < executions->len; i++)
+        ((Execution *)executions->pdata[i])->alive = executions->len;
     return run_batch(&(Batch){probes, executions, turns}, error);
 }

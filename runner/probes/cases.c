@@ -25,7 +25,8 @@ bool cases_can_narrow(const BenchmarkRow *row)
 {
     const Benchmark *benchmark = row->benchmark;
     return uses_cases(row, 0) && !row->rivals && !benchmark->gpu && !benchmark->phases->len &&
-           strv_empty(benchmark->output) && strv_empty(benchmark->require);
+           !benchmark->metrics->len && strv_empty(benchmark->output) &&
+           strv_empty(benchmark->require);
 }
 
 /* A glob takes the cases below the one that it names, and may end in a measure. */

@@ -1,6 +1,7 @@
-/* Reads what a harness reports. A results file that an earlier run left, or that is committed, is
- * never taken for this run's. In our own folders it is removed before each process. Elsewhere it
- * may be the user's, so it stays, and only what the process writes to it is read. */
+/* Reads what a harness reports, and what `metrics:` names. A results file that an earlier run left,
+ * or that is committed, is never taken for this run's. In our own folders it is removed before each
+ * process. Elsewhere it may be the user's, so it stays, and only what the process writes to it is
+ * read. */
 #include "runner/formats/formats.h"
 #include "runner/probes/logs.h"
 #include "util/list.h"
@@ -15,14 +16,13 @@ typedef struct {
 
 static bool wanted(const BenchmarkRow *row)
 {
-    return row->benchmark->format;
+    return benchmark_reports(row->benchmark);
 }
 
 static bool find_format(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
-    state->format = format_find(row->benchmark->format, error);
-    return state->format;
+    return !row->benchmark->format || (state->format = format_find(row->benchmark->format, error));
 }
 
 /* NULL for standard output. The name may use the matrix's variables, as the command does. */
@@ -87,7 +87,44 @@ static bool can_fail(const Benchmark *benchmark, const Readings *readings)
         if (reading->role == ROLE_GATED)
             return true;
     }
-    return benchmark->rules.gate || benchmark->phases->len > 0;
+    return benchmark->rules.gate || benchmark->rules.limits[SIDE_HEAD] ||
+           benchmark->phases->len > 0 || benchmark->metrics->len > 0;
+}
+
+static bool read_format(const State *state, const Execution *execution, HarnessOutput output,
+                        bool from_file, GError **error)
+{
+    const Outcome *outcome = &execution->outcome;
+    g_autofree char *log =
+        g_strconcat(outcome->err->str, from_file ? outcome->out->str : NULL, NULL);
+    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    output.log = log;
+    output.notes = notes;
+    if (!format_read(state->format, &output, execution->readings, omissions, error))
+        return fail_within(error,
+                           "%s: ", from_file ? output.benchmark->results : "standard output");
+    if (!execution->warm_up)
+        return true;
+    report_omissions(execution, omissions);
+    FOR_EACH (const char, note, notes)
+        row_report(execution->row, execution->arm, SEVERITY_NOTE, "%s", note);
+    return true;
+}
+
+static bool read_patterns(const Execution *execution, HarnessOutput output, bool from_file,
+                          GError **error)
+{
+    if (!benchmark_reads(output.benchmark, READS_PATTERN))
+        return true;
+    g_autoptr(GString) text = logs_streams(execution);
+    if (execution->service_log)
+        g_string_append_c(g_string_append(text, execution->service_log->str), '\n');
+    if (from_file)
+        g_string_append_len(text, output.bytes, (gssize)output.length);
+    output.bytes = text->str;
+    output.length = text->len;
+    return format_read_patterns(&output, execution->readings, error);
 }
 
 static bool read_results(void *data, Execution *execution, GError **error)
@@ -98,19 +135,18 @@ static bool read_results(void *data, Execution *execution, GError **error)
     g_autoptr(GString) bytes = load_results(state, execution, path, error);
     if (!bytes)
         return false;
-
-    const Outcome *outcome = &execution->outcome;
-    g_autofree char *log = g_strconcat(outcome->err->str, path ? outcome->out->str : NULL, NULL);
-    HarnessOutput output = {bytes->str,           bytes->len,           log,
-                            execution->dir->tree, execution->row->name, &benchmark->rules};
-    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
-    if (!format_read(state->format, &output, execution->readings, omissions, error))
-        return fail_within(error, "%s: ", path ? benchmark->results : "standard output");
-    if (!can_fail(benchmark, execution->readings))
-        return fail(error, "none of its measures is gated by default; name some under `gate:`");
-    if (execution->warm_up)
-        report_omissions(execution, omissions);
-    return true;
+    HarnessOutput output = {bytes->str,
+                            bytes->len,
+                            .root = execution->dir->tree,
+                            .row = execution->row->name,
+                            .rules = &benchmark->rules,
+                            .benchmark = benchmark,
+                            .side = execution->arm ? SIDE_HEAD : SIDE_BASE};
+    if ((state->format && !read_format(state, execution, output, path, error)) ||
+        !read_patterns(execution, output, path, error))
+        return false;
+    return can_fail(benchmark, execution->readings) ||
+           fail(error, "none of its measures is gated by default; name some under `gate:`");
 }
 
 const Probe probe_format = {

@@ -127,8 +127,58 @@ def test_cases_are_matched_across_versions_with_different_columns(gate):
     assert sorted(m["change"] for m in gated) == pytest.approx([0, 0.5])
 
 
-def test_a_case_whose_parameter_changed_is_another_case(gate):
-    assert gate(*(f"routine,median_time,eps\nmm,1,{eps}" for eps in (1, 2)), "flashinfer").code == 3
+@pytest.mark.parametrize("column", ["eps", "dstate"])
+def test_a_case_whose_parameter_changed_is_another_case(gate, column):
+    tables = (f"routine,median_time,{column}\nmm,{size},{size}" for size in (2, 1))
+    assert gate(*tables, "flashinfer").code == 3
+
+
+def series(project):
+    found = project.with_json("history", "b/*").json["series"]
+    return {(each["id"], each["unit"]): len(each["points"]) for each in found}
+
+
+def import_as_stored(project, name, value, unit):
+    commit = project.commit({})
+    table = f"commit,time,name,value,unit\n{commit},2020-01-01,{name},{value},{unit}\n"
+    project.write({"../old.csv": table})
+    assert project.noisegate("import", "../old.csv").code == 0
+
+
+def import_output(project, format_name, output):
+    project.commit({"output": output})
+    options = "--format", format_name, "--commit", "HEAD", "--benchmark", "b"
+    assert project.noisegate("import", *options, "output").code == 0
+
+
+def test_a_stored_series_goes_on_under_a_fuller_name(project):
+    import_as_stored(project, "b/mm~e3b0c4:time", 1, "ms")
+    for dstate in 64, 128:
+        import_output(project, "flashinfer", f"routine,median_time,dstate\nmm,1,{dstate}")
+    assert series(project) == {
+        ("b/mm~e3b0c4/dstate=64:time", "s"): 2,
+        ("b/mm~e3b0c4/dstate=128:time", "s"): 1,
+    }
+
+
+@pytest.mark.parametrize("stored, points", [(8, {"bits/s": 2}), (1, {"bits/s": 1, "bytes/s": 1})])
+def test_a_series_of_bits_that_was_stored_as_bytes_goes_on(project, stored, points):
+    import_as_stored(project, "b/link:value", stored, "GB/s")
+    import_output(project, "json", entries(link=(8, "Gb/s")))
+    assert {unit: count for (_, unit), count in series(project).items()} == points
+
+
+def test_a_series_follows_a_column_that_a_new_version_adds(project, gate):
+    gate("routine,median_time\nmm,1", "routine,median_time\nmm,1", "flashinfer")
+    project.commit({"output": "routine,median_time,novelty\nmm,1,7"})
+    assert project.gate().code == 0
+    assert series(project) == {("b/mm~e3b0c4/novelty=7:time", "s"): 3}
+
+
+@pytest.mark.parametrize("base, head, code", [(3, 4, 0), (0, 1, 0), (3, 5, 1), (0, 8, 1)])
+def test_the_rounding_of_gos_bytes_is_no_regression(gate, base, head, code):
+    run = gate(*(f"BenchmarkA 10 5.001 ns/op {size} B/op" for size in (base, head)), "go")
+    assert run.code == code and ("the threshold is 2 B" in run.out) == bool(code)
 
 
 def test_a_fall_back_to_another_timer_is_an_error(gate):

@@ -101,7 +101,7 @@ def test_each_format_gates_its_main_values_however_it_was_saved(parse, name, sav
 def test_the_config_knows_exactly_the_formats_that_have_a_reader(project):
     listed = re.search(r"the formats are (.*)", project.noisegate("parse", "--format=?", "-").err)
     names = listed[1].split(", ")
-    assert set(names) == {name.split(".")[0] for name in GATED}
+    assert set(names) == {name.split(".")[0] for name in GATED} | {"records"}
     assert json.dumps(names) in json.dumps(json.loads(project.noisegate("schema").out))
 
 
@@ -206,12 +206,33 @@ def test_go_takes_directions_from_unit_lines(parse):
     assert [m["better"] for m in run.json["metrics"]] == ["lower", "higher", "unknown"]
 
 
-def test_flashinfer_names_survive_new_columns_and_another_order(parse):
+def test_flashinfer_names_survive_unused_columns_and_another_order(parse):
     header, *rows = [line.split(",") for line in fixture("flashinfer.csv").splitlines()]
-    table = [header + ["novelty", "p99_time"]]
-    table += [row + ["7", f"0.{i}"] for i, row in enumerate(reversed(rows))]
+    table = [header + ["novelty", "random_seed", "p99_time"]]
+    table += [row + ["False", "42", f"0.{i}"] for i, row in enumerate(reversed(rows))]
     text = "".join(",".join(reversed(row)) + "\n" for row in table)
     assert values(parse("flashinfer", text), gated=True) == pytest.approx(GATED["flashinfer.csv"])
+
+
+def test_a_go_row_without_iterations_has_no_value(parse):
+    run = parse("go", "BenchmarkA 0 0 ns/op\nBenchmarkB 0 NaN ns/op\nBenchmarkC 1 5 ns/op\n")
+    assert values(run) == {"BenchmarkC:time": 5e-9} and "`BenchmarkA` ran no iterations" in run.out
+
+
+@pytest.mark.parametrize(
+    "settings, name",
+    [
+        ({"n_gpu_layers": 99, "flash_attn": False, "use_mmap": True}, ""),
+        ({"n_gpu_layers": -1, "flash_attn": -1, "load_mode": "auto", "repack": True}, ""),
+        ({"flash_attn": 0, "load_mode": "auto"}, "/fa=off"),
+        ({"load_mode": "none", "split_mode": "none"}, "/sm=none/load_mode=none"),
+        ({"novelty": 3, "fit_target": 0, "tensor_buft_overrides": "none"}, "/novelty=3"),
+    ],
+)
+def test_llama_bench_names_every_setting_that_is_not_usual(parse, settings, name):
+    row = {"model_type": "m", "model_size": 1 << 20, "n_gen": 8, "avg_ns": 1e9, "avg_ts": 8}
+    run = parse("llama-bench", [row | settings])
+    assert values(run, gated=True) == {f"m 1MiB/tg8{name}:time": 1}
 
 
 def test_a_table_may_come_from_a_spreadsheet(parse):

@@ -11,16 +11,29 @@
 
 int LLVMFuzzerTestOneInput(const char *bytes, size_t length);
 
+static const Benchmark *settings(void)
+{
+    static const char text[] =
+        "benchmarks: [{name: b, run: b, format: records, cases: [name, size],"
+        " metrics: {t: {field: time.median, unit_field: unit},"
+        " p: '(?<name>[a-z]*),(?<value>[0-9.]+),(?<unit>.*)'}}]";
+    static Config *config;
+    config = config ? config : config_parse(text, strlen(text), "", NULL);
+    return config->benchmarks->pdata[0];
+}
+
 int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
 {
     const Format *format = format_find(FORMAT, NULL);
     g_autoptr(Readings) readings = record_list_new(), half = record_list_new();
     g_autoptr(GError) error = NULL;
-    bool read =
-        format_read(format, &(HarnessOutput){bytes, length, .root = "/ci"}, readings, NULL, &error);
+    HarnessOutput output = {bytes, length, .root = "/ci", .benchmark = settings()};
+    bool read = format_read(format, &output, readings, NULL, &error);
     g_assert(read == !error && read == (readings->len > 0));
 
-    format_read(format, &(HarnessOutput){bytes, length / 2}, half, NULL, NULL);
+    output.length /= 2;
+    format_read(format, &output, half, NULL, NULL);
+    format_read_patterns(&output, half, NULL);
     cases_align(readings, half, length % 2);
 
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

@@ -185,8 +185,8 @@ static void a_case_is_not_aligned_by_a_guess(void)
 
 static void a_case_is_not_aligned_onto_a_name_that_its_side_has(void)
 {
-    const char *base = "routine,median_time,novelty\na,1,x\na,2,";
-    g_assert_false(aligns(base, "routine,median_time,novelty\na,1,x", false));
+    const char *base = "routine,median_time,use_cupti\na,1,1\na,2,";
+    g_assert_false(aligns(base, "routine,median_time,use_cupti\na,1,1", false));
 }
 
 int main(int argc, char **argv)

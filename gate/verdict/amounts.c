@@ -1,0 +1,59 @@
+#include "gate/verdict/amounts.h"
+
+#include "gate/model/aliases.h"
+#include "util/list.h"
+
+#include <math.h>
+
+bool amount_parse(const char *text, AmountKind kind, Amount *amount)
+{
+    char *unit;
+    double number = g_ascii_strtod(text, &unit);
+    *amount = (Amount){NAN, .unit = unit_parse(unit)};
+    if (unit == text)
+        return kind == AMOUNT_THRESHOLD && !*text;
+    amount->relative = kind == AMOUNT_THRESHOLD && g_str_equal(amount->unit.name, "%");
+    amount->size = amount->relative ? number / 100 : unit_convert(amount->unit, number);
+    return isfinite(amount->size) && !g_ascii_isdigit(*amount->unit.name) && !strpbrk(unit, ",.") &&
+           (number >= 0 || kind == AMOUNT_LIMIT);
+}
+
+bool amount_at_most(const Amount *a, const Amount *b)
+{
+    return a->size <= b->size && a->relative == b->relative &&
+           (a->relative || g_str_equal(a->unit.name, b->unit.name));
+}
+
+static bool names(const char *glob, const Facts *aliases, const char *id)
+{
+    char *globs[] = {(char *)glob, NULL};
+    if (metric_id_matches(id, globs))
+        return true;
+    g_autofree char *former = aliases_undo(aliases, id);
+    return !g_str_equal(former, id) && metric_id_matches(former, globs);
+}
+
+bool amount_applies(const Fact *entry, AmountKind kind, const Facts *aliases, const Metric *metric,
+                    Amount *amount)
+{
+    if (!names(entry->name, aliases, metric->id) || !amount_parse(entry->value, kind, amount))
+        return false;
+    bool zero = amount->size == 0 && !*amount->unit.name; /* the same in every unit */
+    return isnan(amount->size) || amount->relative || zero ||
+           g_str_equal(amount->unit.name, metric->unit);
+}
+
+bool amounts_find(const Facts *map, AmountKind kind, const Facts *aliases, const Metric *metric,
+                  Amount *amount)
+{
+    size_t longest = 0;
+    FOR_EACH (const Fact, entry, map) {
+        Amount candidate;
+        if (strlen(entry->name) > longest &&
+            amount_applies(entry, kind, aliases, metric, &candidate)) {
+            longest = strlen(entry->name);
+            *amount = candidate;
+        }
+    }
+    return longest > 0;
+}

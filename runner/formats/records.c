@@ -1,0 +1,258 @@
+/* Any CSV, JSON or JSON Lines, of which the config's `cases:` and `metrics:` name the fields.
+ *
+ * A record is a row, or an object that has a metric's field. It may stand alone or in a list, and
+ * the list may be inside other objects. A row is made into an object, so both are read alike. */
+#include "runner/formats/readers.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#include <math.h>
+
+#define MOST_FIELDS_NAMED 40
+#define LONGEST_QUOTED 200
+
+typedef struct {
+    Sheet *sheet;
+    const Benchmark *benchmark;
+    guint records;
+    GStrv fields;  /* for an error: those of the first record or, until then, the largest object */
+    GStrv present; /* the config's fields that some record has */
+    GHashTable *names; /* of the cases so far */
+    GStrv valued;      /* the metrics for which some record has a value */
+} Reader;
+
+/* "a.b" is the member of that name if there is one, else `b` of `a`. A list's items are numbered.
+ */
+static const cJSON *look_up(const cJSON *value, const char *path)
+{
+    const cJSON *member, *loosely = NULL;
+    guint index = 0;
+    cJSON_ArrayForEach (member, value) {
+        char number[16];
+        if (!member->string)
+            g_snprintf(number, sizeof number, "%u", index++);
+        const char *name = member->string ? member->string : number;
+        size_t length = strlen(name);
+        if (g_str_equal(path, name))
+            return member;
+        if (!loosely && g_ascii_strncasecmp(path, name, length) == 0)
+            loosely = !path[length]         ? member
+                      : path[length] == '.' ? look_up(member, path + length + 1)
+                                            : NULL;
+    }
+    return loosely;
+}
+
+static void list_fields(const cJSON *object, const char *prefix, GStrv *fields)
+{
+    const cJSON *member;
+    cJSON_ArrayForEach (member, object) {
+        g_autofree char *path = g_strconcat(prefix, *prefix ? "." : "", member->string, NULL);
+        if (cJSON_IsObject(member) && !*prefix)
+            list_fields(member, path, fields);
+        else if (!*fields || g_strv_length(*fields) < MOST_PARAMETERS)
+            strv_add(fields, path);
+    }
+}
+
+static void note_fields(Reader *reader, const cJSON *object, bool is_record)
+{
+    g_auto(GStrv) fields = NULL;
+    if (reader->records == 0)
+        list_fields(object, "", &fields);
+    if (fields &&
+        (is_record || !reader->fields || g_strv_length(fields) > g_strv_length(reader->fields))) {
+        g_strfreev(reader->fields);
+        reader->fields = g_steal_pointer(&fields);
+    }
+}
+
+static const cJSON *take(Reader *reader, const cJSON *record, const char *field)
+{
+    const cJSON *value = field ? look_up(record, field) : NULL;
+    if (value)
+        strv_add_once(&reader->present, field);
+    return value;
+}
+
+/* "model=m,batch=8". A field that holds an object stands for its members, as JMH's `params` does.
+ */
+static char *name_case(Reader *reader, const cJSON *record, GError **error)
+{
+    g_autoptr(Facts) settings = facts_new();
+    FOR_EACH_TEXT (field, reader->benchmark->cases) {
+        const cJSON *value = take(reader, record, field);
+        if (cJSON_IsObject(value)) {
+            const cJSON *member;
+            cJSON_ArrayForEach (member, value) {
+                if (!parameters_add_json(settings, member->string, member, error))
+                    return NULL;
+            }
+        } else if (!parameters_add_json(settings, field, value, error)) {
+            return NULL;
+        }
+    }
+    return facts_join(settings, ",");
+}
+
+/* A spreadsheet may write 17,1 or 1,234.5. Which of the two 1,234 is cannot be told, so it is NaN.
+ */
+static double number_of(const cJSON *value)
+{
+    const char *text = cJSON_GetStringValue(value), *comma = text ? strchr(text, ',') : NULL;
+    if (!comma)
+        return scan_json_number(value);
+    if (strpbrk(comma + 1, ",."))
+        return scan_grouped_number(text);
+    bool ambiguous = !isnan(scan_grouped_number(text)) && comma - text <= 3 + (*text == '-');
+    g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
+    return ambiguous ? NAN : scan_number(pointed);
+}
+
+static bool is_blank(const cJSON *value)
+{
+    return !value || cJSON_IsNull(value) || (cJSON_IsString(value) && !*value->valuestring);
+}
+
+static bool is_record(const Reader *reader, const cJSON *object)
+{
+    FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
+        if (source->field && look_up(object, source->field))
+            return true;
+    }
+    return false;
+}
+
+static bool read_record(Reader *reader, const cJSON *record, GError **error)
+{
+    note_fields(reader, record, true);
+    if (reader->records++ > 0 && !reader->benchmark->cases)
+        return fail(error, "it has several records; list the fields that tell them apart under "
+                           "`cases:`, or write `cases: []` if they repeat one case");
+    g_autofree char *name = name_case(reader, record, error);
+    if (!name)
+        return false;
+    sheet_begin(reader->sheet, (Case){name});
+    g_hash_table_add(reader->names, g_steal_pointer(&name));
+    g_auto(GStrv) taken = NULL;
+    FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
+        const cJSON *value = take(reader, record, source->field);
+        const cJSON *unit = take(reader, record, source->unit_field);
+        if (is_blank(value) || strv_has(taken, source->name))
+            continue;
+        sheet_add_declared(reader->sheet, source, is_blank(unit) ? NULL : unit->valuestring,
+                           number_of(value));
+        strv_add(&taken, source->name);
+        strv_add_once(&reader->valued, source->name);
+    }
+    return true;
+}
+
+/* `alone` is false for a member of an object, which is searched only for lists. */
+static bool read_value(Reader *reader, const cJSON *value, bool alone, GError **error)
+{
+    if (alone && cJSON_IsObject(value)) {
+        if (is_record(reader, value))
+            return read_record(reader, value, error);
+        note_fields(reader, value, false);
+    }
+    const cJSON *part;
+    cJSON_ArrayForEach (part, value) {
+        if (!sheet_full(reader->sheet) && !read_value(reader, part, cJSON_IsArray(value), error))
+            return false;
+    }
+    return true;
+}
+
+static bool read_document(const cJSON *document, void *reader, GError **error)
+{
+    return read_value(reader, document, true, error);
+}
+
+static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *reader, GError **error)
+{
+    g_autoptr(cJSON) record = cJSON_CreateObject();
+    for (guint i = 0; i < cells->len; i++)
+        cJSON_AddItemToObjectCS(record, columns->pdata[i], cJSON_CreateString(cells->pdata[i]));
+    return read_record(reader, record, error);
+}
+
+static bool fail_missing(const Reader *reader, const char *field, GError **error)
+{
+    g_auto(GStrv) shown = NULL;
+    FOR_EACH_TEXT (name, reader->fields) {
+        g_autofree char *shortened = text_shorten(name, LONGEST_QUOTED);
+        strv_add(&shown, shortened);
+    }
+    g_autofree char *all = strv_summary(shown, MOST_FIELDS_NAMED);
+    const char *nearest = shown ? text_nearest(field, (const char *const *)shown) : NULL;
+    g_autofree char *hint = nearest ? g_strdup_printf(" (did you mean `%s`?)", nearest) : NULL;
+    return fail(error, "no record has the field `%s`%s; there are %s", field, hint ? hint : "",
+                all);
+}
+
+static bool check_metric(const Reader *reader, const MetricSource *source, GError **error)
+{
+    bool has_field = strv_has(reader->present, source->field);
+    if (has_field && source->unit_field && !strv_has(reader->present, source->unit_field))
+        return fail_missing(reader, source->unit_field, error);
+    if (strv_has(reader->valued, source->name) ||
+        !metric_source_expected(source, sheet_output(reader->sheet)->side))
+        return true;
+    return has_field ? fail(error, "the field `%s` is empty in every record", source->field)
+                     : fail_missing(reader, source->field, error);
+}
+
+static bool check_fields(const Reader *reader, GError **error)
+{
+    FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
+        if (source->field && !check_metric(reader, source, error))
+            return false;
+    }
+    FOR_EACH_TEXT (field, reader->benchmark->cases) {
+        if (!strv_has(reader->present, field))
+            return fail_missing(reader, field, error);
+    }
+    return true;
+}
+
+static bool read_table(Reader *reader, char *text, GError **error)
+{
+    g_auto(GStrv) wanted = g_strdupv(reader->benchmark->cases);
+    FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
+        if (source->field)
+            strv_add(&wanted, source->field);
+    }
+    if (!reader->fields) /* in case no line is found to be the header */
+        reader->fields = scan_first_row(text);
+    return scan_table(text, wanted, read_row, reader, reader->sheet, error);
+}
+
+/* They may as well be different cases, which a field that was forgotten would tell apart. */
+static void note_repetitions(const Reader *reader)
+{
+    GPtrArray *notes = sheet_output(reader->sheet)->notes;
+    guint cases = g_hash_table_size(reader->names);
+    if (notes && cases < reader->records && !strv_empty(reader->benchmark->cases))
+        g_ptr_array_add(notes, g_strdup_printf("%u records make only %u case%s: those that agree "
+                                               "in `cases:` are taken as repetitions",
+                                               reader->records, cases, plural(cases)));
+}
+
+bool read_records(char *text, Sheet *sheet, GError **error)
+{
+    Reader reader = {sheet, sheet_output(sheet)->benchmark};
+    if (!reader.benchmark || !benchmark_reads(reader.benchmark, READS_FIELD))
+        return fail(error, "the format `records` needs a benchmark whose `metrics:` name its "
+                           "fields; give --benchmark");
+    reader.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool fine = scan_documents(text, read_document, &reader, sheet, error) &&
+                (reader.records > 0 || read_table(&reader, text, error)) &&
+                (!reader.fields || check_fields(&reader, error));
+    note_repetitions(&reader);
+    g_hash_table_unref(reader.names);
+    g_strfreev(reader.fields);
+    g_strfreev(reader.present);
+    g_strfreev(reader.valued);
+    return fine;
+}

@@ -1,0 +1,217 @@
+"""Numbers that `metrics:` names, by a pattern or as a field of a record."""
+
+import json
+import re
+
+import pytest
+from conftest import ROOT, SHARED, needs_shared
+
+FIXTURES = ROOT / "tests" / "fixtures"
+SPEED = r"(?<value>[\d.]+) (?<unit>MB/s)"
+RECORDS = {
+    "format": "records",
+    "cases": ["name", "size"],
+    "metrics": {"t": {"field": "time.median", "unit_field": "unit"}},
+}
+TIMES = {"b/name=copy,size=4096:t": 1.5e-3, "b/name=sum, fast,size=8:t": 250e-6}
+TABLE = (FIXTURES / "formats/records.csv").read_text()
+DOCUMENT = (FIXTURES / "formats/records.json").read_text()
+
+
+def config(**keys):
+    return json.dumps({"benchmarks": [{"name": "b", "run": "cat output"} | keys]})
+
+
+def field(name, unit="ms", **keys):
+    return {"format": "records", "metrics": {"t": {"field": name, "unit": unit}}} | keys
+
+
+@pytest.fixture
+def parse(project):
+    def run(output, **keys):
+        project.write({"noisegate.yml": config(**keys), "output": output.encode()})
+        return project.with_json("parse", "--benchmark", "b", "output")
+
+    return run
+
+
+@pytest.fixture
+def gate(project):
+    def run(base, head, base_keys, head_keys=None):
+        project.commit({"noisegate.yml": config(**base_keys), "output": base})
+        project.commit({"noisegate.yml": config(**head_keys or base_keys), "output": head + "\n"})
+        return project.gate()
+
+    return run
+
+
+def values(run):
+    assert run.code == 0, run.text
+    return pytest.approx({m["id"]: m["value"] for m in run.json["metrics"]}, rel=1e-9, abs=0)
+
+
+def test_the_last_match_of_each_name_counts(parse):
+    redrawn = "a 1 MB/s\rb 5 MB/s\ra 1,200.5 MB/s\n"
+    run = parse(redrawn, metrics={"speed": r"(?<name>\w) (?<value>[\d.,]+) (?<unit>MB/s)"})
+    assert values(run) == {"b/a:speed": 1200.5e6, "b/b:speed": 5e6}
+
+
+@pytest.mark.parametrize(
+    "run, keys",
+    [("cat output", {}), ("cat output >&2", {}), ("cp output log", {"results": "log"})],
+)
+def test_a_pattern_is_gated_in_its_units_direction(gate, run, keys):
+    done = gate("100 MB/s", "90 MB/s", {"run": run, "metrics": {"speed": SPEED}} | keys)
+    assert done.code == 1 and done.metric("b:speed")["change"] == pytest.approx(-0.1)
+    assert not done.metric("b:wall")["gated"]
+
+
+@pytest.mark.parametrize("better, code", [("higher", 1), ("lower", 0), ("auto", 2)])
+def test_a_number_without_a_unit_needs_a_direction(gate, better, code):
+    ratio = {"pattern": r"x(?<value>[\d.]+)", "better": better}
+    assert gate("x3.0", "x2.5", {"metrics": {"ratio": ratio}}).code == code
+
+
+def test_a_number_that_head_no_longer_prints_is_an_error(gate):
+    run = gate("100 MB/s", "done", {"metrics": {"speed": SPEED}})
+    assert run.code == 2 and "the pattern of `speed` matches nothing" in run.text
+
+
+@pytest.mark.parametrize(
+    "head, metrics",
+    [
+        ("90 MB/s", {"speed": {"pattern": SPEED, "better": "lower"}}),
+        ("90 MB/s in 3 ms", {"new": r"(?<value>\d+) (?<unit>ms)"}),
+        ("rate=90", {"speed": {"pattern": r"rate=(?<value>\d+)", "unit": "MB/s"}}),
+    ],
+    ids=["turned round", "dropped", "reworded"],
+)
+def test_a_change_cannot_hide_a_metric_by_editing_it(gate, head, metrics):
+    run = gate("100 MB/s", head, {"metrics": {"speed": SPEED}}, {"metrics": metrics})
+    assert run.code == 1 and run.metric("b:speed")["change"] == pytest.approx(-0.1)
+
+
+@pytest.mark.parametrize("head_keys", [field("a", "GB/s"), {}], ids=["other unit", "dropped"])
+def test_nor_a_field(gate, head_keys):
+    run = gate('{"a": 1}', '{"a": 2}', field("a"), head_keys | {"warmup": 1})
+    assert run.code == 1 and run.metric("b:t")["head"] == 2e-3
+
+
+def test_a_renamed_field_is_read_on_each_side_by_its_own_name(gate):
+    run = gate('{"old": 1}', '{"new": 2}', field("old"), field("new"))
+    assert run.code == 1 and "edits the benchmark itself" in run.out
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        TABLE,
+        DOCUMENT,
+        "\ufeffTimes;;;\r\n\r\nName;Size;Time.Median;Unit\r\n"
+        "copy;4096;1,5;ms\r\nsum, fast;8;250;us\r\n;;;",
+        "size\tname\tunit\ttime.median\n8\tsum, fast\tns\t250,000.0\n4096\tcopy\ts\t1.5E-03",
+        '{"level": "info"}\nloading, wait\n' + TABLE + "all done, bye\n",
+        "\n".join(line.strip(" ,") for line in DOCUMENT.splitlines()[1:3]) + '\n{"level": "info"}',
+    ],
+    ids=["csv", "json", "spreadsheet", "tabs", "log lines", "json lines"],
+)
+def test_records_give_the_same_however_they_were_saved(parse, output):
+    assert values(parse(output, **RECORDS)) == TIMES
+
+
+def test_an_infinite_setting_names_its_case_and_a_null_one_is_left_out(parse):
+    lines = '{"rate": Infinity, "cap": null, "t": 1}\n{"rate": 2.0, "cap": null, "t": 2}'
+    run = parse(lines, **field("t", "s", cases=["rate", "cap"]))
+    assert values(run) == {"b/rate=inf:t": 1, "b/rate=2:t": 2}
+
+
+def test_records_of_one_case_are_repetitions_and_that_is_said(parse):
+    run = parse("n,t\n1,1\n1,9\n1,2", **field("t", "s", cases="n"))
+    assert values(run) == {"b/n=1:t": 2} and "3 records make only 1 case" in run.out
+
+
+@pytest.mark.parametrize(
+    "output, keys, cause",
+    [
+        (TABLE, field("mean"), "`mean`; there are name, size, time.median, unit"),
+        (DOCUMENT, field("time.medain"), "did you mean `time.median`"),
+        (TABLE, RECORDS | {"cases": ["name", "bytes"]}, "no record has the field `bytes`"),
+        (TABLE, field("time.median"), "list the fields that tell them apart"),
+        (DOCUMENT, field("time.max", cases="name"), "NaN, infinite"),
+        ("n;t\n1;1,234", field("t"), "not a number written like 1234.5"),
+        ("n,t\n1,", field("t"), "empty in every record"),
+        ("n,t,u\n1,2,3\n4,5", field("t"), "line 3: the row has 2 values"),
+        ("", field("t"), "it is empty"),
+        ("", {"format": "records"}, "needs `metrics`"),
+        ("", {"metrics": {"t": {"field": "t"}}}, "need `format: records`"),
+        ("", {"metrics": {"t": "p99_ms"}}, "captures no number"),
+        ("", {"metrics": {"memory": SPEED}}, "has a metric `memory` already"),
+    ],
+    ids=range(13),
+)
+def test_a_refusal_names_its_cause(parse, output, keys, cause):
+    run = parse(output, **keys)
+    assert run.code == 2 and cause in run.err
+
+
+def test_import_takes_the_benchmarks_settings(project):
+    project.commit({"noisegate.yml": config(**RECORDS), "output": TABLE})
+    assert project.noisegate("import", "--benchmark", "b", "--commit", "HEAD", "output").code == 0
+    stored = project.with_json("history").json["series"]
+    assert {each["id"]: each["points"][0]["value"] for each in stored} == TIMES
+
+
+SERVING = {":ttft": 0.3105, ":tokens": 2500.5}
+RECIPES = {
+    "vllm": SERVING,
+    "sglang": SERVING,
+    "triton": {"/M=256,N=256,K=256:speed": 3.5e12, "/M=512,N=512,K=512:speed": 24.25e12},
+    "tritonbench": {
+        "/(M, N, K)=(256, 256, 256):time": 12.5e-6,
+        "/(M, N, K)=(512, 512, 512):time": 25e-6,
+    },
+    "ggml": {"/MUL_MAT(type_a=f16,m=4096,n=1,bs=[1,1]):time": 120.5e-6},
+    "trtexec": {":time": 1.5e-3, ":speed": 640.25},
+    "nccl": {"/1048576:time": 40.5e-6, "/1073741824:time": 10.25e-3},
+    "cutlass": {
+        "/Operation=gemm_a,m=4096,n=4096,k=1024:time": 0.25e-3,
+        "/Operation=gemm_a,m=4096,n=4096,k=4096:time": 0.75e-3,
+    },
+    "jmh": {
+        "/benchmark=a.Maps.get,mode=thrpt,size=10:score": 1500.5e3,
+        "/benchmark=a.Maps.put,mode=avgt:score": 12.5e-9,
+    },
+    "zstd": {"/1:ratio": 2.65, "/1:compress": 212.27e6, "/1:decompress": 502.7e6},
+}
+MANUAL = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.S)[1]
+
+
+@pytest.mark.parametrize("name", re.findall(r"- name: (\w+)", MANUAL))
+def test_a_recipe_reads_its_tools_output(project, name):
+    project.write({"noisegate.yml": MANUAL})
+    run = project.with_json("parse", "--benchmark", name, FIXTURES / "recipes" / name)
+    assert values(run) == {name + key: value for key, value in RECIPES[name].items()}
+    assert all(m["gated"] and m["better"] != "unknown" for m in run.json["metrics"])
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    "name, cases, metric, count, first",
+    [
+        ("triton-perf-report.csv", ["M", "N", "K"], {"field": "cuBLAS"}, 1, 16.8),
+        ("nanobench.csv", ["name"], {"field": "elapsed", "unit": "s"}, 2, 2.54441805225653e-08),
+        (
+            "liger.excerpt.csv",
+            ["kernel_name", "kernel_provider", "kernel_operation_mode", "metric_name", "x_value"],
+            {"field": "y_value_50", "unit_field": "metric_unit"},
+            60,
+            0.27345599234104156e-3,
+        ),
+        ("jmh.json", ["benchmark", "params"], {"field": "primaryMetric.rawData.0.0"}, 6, None),
+    ],
+)
+def test_published_records_are_read(parse, name, cases, metric, count, first):
+    text = (SHARED / "formats/records" / name).read_text()
+    found = parse(text, format="records", cases=cases, metrics={"t": metric}).json["metrics"]
+    first = first or json.loads(text)[0]["primaryMetric"]["rawData"][0][0]
+    assert (len(found), found[0]["value"]) == (count, pytest.approx(first, rel=1e-9, abs=0))
