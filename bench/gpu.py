@@ -27,11 +27,13 @@ def workloads(home: Path) -> Path:
     return home / "workloads"
 
 
-def traced(folder: Path, command: Sequence[Argument], **variables: str) -> str:
+def traced(
+    folder: Path, command: Sequence[Argument], tracer: Path = TRACER, **variables: str
+) -> str:
     """Runs a command under the tracer alone, however it ends, and returns its output."""
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    variables["CUDA_INJECTION64_PATH"] = variables["NVTX_INJECTION64_PATH"] = str(TRACER)
+    variables["CUDA_INJECTION64_PATH"] = variables["NVTX_INJECTION64_PATH"] = str(tracer)
     variables["NOISEGATE_TRACE"] = str(folder)
     words = [str(word) for word in command]
     return subprocess.run(words, env=os.environ | variables, capture_output=True, text=True).stdout
@@ -129,14 +131,18 @@ def accuracy(home: Path) -> None:
 
 
 def cost(home: Path) -> None:
+    """OTHER_TRACERS may list other builds of the tracer, to be timed in the same rounds."""
     program, folder = workloads(home), home / "trace"
+    tracers = [TRACER, *map(Path, os.environ.get("OTHER_TRACERS", "").split())]
     for name in ("launches", "launches-in-range"):
-        command: list[Argument] = [program, name, 200_000]
-        pairs = [(run(command), traced(folder, command)) for _ in range(7)]
-        plain, under = ([float(pair[i].split()[0]) for pair in pairs] for i in (0, 1))
-        added = sorted(b - a for a, b in zip(plain, under))
-        print(f"{name}: {statistics.median(plain):.2f} us each, and the tracer adds", end="")
-        print(f" {statistics.median(added):.2f} (from {added[0]:.2f} to {added[-1]:.2f})")
+        command: list[Argument] = [program, name, 100_000]
+        rounds = [[run(command), *(traced(folder, command, t) for t in tracers)] for _ in range(7)]
+        plain, *others = ([float(text.split()[0]) for text in texts] for texts in zip(*rounds))
+        print(f"{name}: {statistics.median(plain):.2f} us each")
+        for tracer, under in zip(tracers, others):
+            added = sorted(b - a for a, b in zip(plain, under))
+            print(f"  {tracer.name} adds {statistics.median(added):.2f}", end="")
+            print(f" (from {added[0]:.2f} to {added[-1]:.2f})", flush=True)
     command = [program, "launches", 1_000_000]
     before, after = (int(text.split()[1]) for text in (run(command), traced(folder, command)))
     whole = sum(duration > 0 for duration in durations(folder))

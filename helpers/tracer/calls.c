@@ -107,6 +107,17 @@ static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     }
 }
 
+/* CUPTI's memory records leave out what a program maps for itself, as PyTorch's expandable segments
+ * and ggml's pool do. Both calls take the address and then the size. */
+static void on_mapping(CUpti_CallbackId id, const CUpti_CallbackData *call)
+{
+    const cuMemUnmap_params *mapping = call->functionParams;
+    const CUresult *result = call->functionReturnValue;
+    if (call->callbackSite == CUPTI_API_EXIT && *result == CUDA_SUCCESS)
+        output_line(id == CUPTI_DRIVER_TRACE_CBID_cuMemMap ? TRACE_TAKEN : TRACE_FREED,
+                    NUMBERS(output_time(), mapping->size), NULL);
+}
+
 static void replace_context(CUcontext old, CUcontext new)
 {
     for (size_t i = 0; i < MOST_CONTEXTS; i++) {
@@ -121,7 +132,10 @@ static void on_event(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId i
 {
     (void)data;
     const CUpti_ResourceData *resource = event;
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+    bool maps = id == CUPTI_DRIVER_TRACE_CBID_cuMemMap || id == CUPTI_DRIVER_TRACE_CBID_cuMemUnmap;
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API && maps)
+        on_mapping(id, event);
+    else if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         on_call(id, event);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         replace_context(NULL, resource->context);
@@ -180,7 +194,9 @@ bool calls_start(void)
     if (!cupti_check(api.cuptiSubscribe(&calls.subscriber, on_event, NULL), "start"))
         return false;
     watch_launches_if_needed();
-    return enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED) &&
+    return enable(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemMap) &&
+           enable(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemUnmap) &&
+           enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED) &&
            enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
 }
 

@@ -185,7 +185,8 @@ def test_a_process_that_never_reaches_its_range_is_an_error(project, gpu):
 def test_peak_gpu_memory_is_exact_and_gated_like_the_hosts(project, gpu, more, code):
     program = f"""
         cuda.fake_allocate(500, True, 0)
-        cuda.fake_allocate(70 + {more} * (SIDE != "base"), False, 0)
+        cuda.fake_map(45), cuda.fake_map(-45), cuda.fake_map(20)
+        cuda.fake_allocate(50 + {more} * (SIDE != "base"), False, 0)
         cuda.fake_allocate(-30, False, 0)
         cuda.fake_allocate(30, False, 60)
         steps()
