@@ -10,6 +10,7 @@
 
 #define MOST_FIELDS_NAMED 40
 #define LONGEST_QUOTED 200
+#define LARGEST_WHOLE 1e15
 
 typedef struct {
     Sheet *sheet;
@@ -75,26 +76,6 @@ static const cJSON *take(Reader *reader, const cJSON *record, const char *field)
     return value;
 }
 
-/* "model=m,batch=8". A field that holds an object stands for its members, as JMH's `params` does.
- */
-static char *name_case(Reader *reader, const cJSON *record, GError **error)
-{
-    g_autoptr(Facts) settings = facts_new();
-    FOR_EACH_TEXT (field, reader->benchmark->cases) {
-        const cJSON *value = take(reader, record, field);
-        if (cJSON_IsObject(value)) {
-            const cJSON *member;
-            cJSON_ArrayForEach (member, value) {
-                if (!parameters_add_json(settings, member->string, member, error))
-                    return NULL;
-            }
-        } else if (!parameters_add_json(settings, field, value, error)) {
-            return NULL;
-        }
-    }
-    return facts_join(settings, ",");
-}
-
 /* A spreadsheet may write 17,1 or 1,234.5. Which of the two 1,234 is cannot be told, so it is NaN.
  */
 static double number_of(const cJSON *value)
@@ -107,6 +88,38 @@ static double number_of(const cJSON *value)
     bool ambiguous = !isnan(scan_grouped_number(text)) && comma - text <= 3 + (*text == '-');
     g_autofree char *pointed = g_strdelimit(g_strdup(text), ",", '.');
     return ambiguous ? NAN : scan_number(pointed);
+}
+
+/* 4096.0, 4096,0 and 4.096E+03 are all the size 4096. */
+static bool add_setting(Facts *settings, const char *name, const cJSON *value, GError **error)
+{
+    if (!cJSON_IsString(value))
+        return parameters_add_json(settings, name, value, error);
+    double number = strpbrk(value->valuestring, ".,") ? number_of(value) : NAN;
+    g_autofree char *text = number == floor(number) && fabs(number) < LARGEST_WHOLE
+                                ? g_strdup_printf("%.0f", number)
+                                : g_strdup(value->valuestring);
+    return parameters_add(settings, name, g_strstrip(text), error);
+}
+
+/* "model=m,batch=8". A field that holds an object stands for its members, as JMH's `params` does.
+ */
+static char *name_case(Reader *reader, const cJSON *record, GError **error)
+{
+    g_autoptr(Facts) settings = facts_new();
+    FOR_EACH_TEXT (field, reader->benchmark->cases) {
+        const cJSON *value = take(reader, record, field);
+        if (cJSON_IsObject(value)) {
+            const cJSON *member;
+            cJSON_ArrayForEach (member, value) {
+                if (!add_setting(settings, member->string, member, error))
+                    return NULL;
+            }
+        } else if (!add_setting(settings, field, value, error)) {
+            return NULL;
+        }
+    }
+    return facts_join(settings, ",");
 }
 
 static bool is_blank(const cJSON *value)
@@ -179,6 +192,8 @@ static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *rea
 
 static bool fail_missing(const Reader *reader, const char *field, GError **error)
 {
+    if (reader->records == 0 && strv_has(reader->fields, field))
+        return fail(error, "it has no rows below its header");
     g_auto(GStrv) shown = NULL;
     FOR_EACH_TEXT (name, reader->fields) {
         g_autofree char *shortened = text_shorten(name, LONGEST_QUOTED);

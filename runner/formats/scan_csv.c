@@ -98,8 +98,19 @@ static bool is_row(const GPtrArray *cells, const Header *header)
            (cells->len > 2 && !strpbrk(first, " :["));
 }
 
-static bool check_row(const GPtrArray *cells, const Header *header, GError **error)
+static bool has_odd_quotes(const char *line)
 {
+    bool odd = false;
+    for (; *line; line++)
+        odd ^= *line == '"';
+    return odd;
+}
+
+/* `continued` if its line closes a quote that an earlier one opened. */
+static bool check_row(const GPtrArray *cells, const Header *header, bool continued, GError **error)
+{
+    if (continued)
+        return fail(error, "a quoted cell spans several lines; keep each row on one");
     if (header->columns->len > MOST_COLUMNS)
         return fail(error, "the header has more than the limit of %d columns", MOST_COLUMNS);
     return cells->len == header->columns->len ||
@@ -112,7 +123,7 @@ bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, co
                 GError **error)
 {
     Header header = {0};
-    bool fine = true;
+    bool fine = true, quote_open = false;
     size_t number = 0;
     for (const char *line; fine && !sheet_full(sheet) && (line = strsep(&text, "\n"));) {
         number++;
@@ -120,8 +131,10 @@ bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, co
             !line[strspn(line, " \"" DELIMITERS)])
             continue;
         g_autoptr(GPtrArray) cells = split(line, header.delimiter);
-        fine = !is_row(cells, &header) ||
-               (check_row(cells, &header, error) && read(header.columns, cells, data, error));
+        bool row = is_row(cells, &header), odd = has_odd_quotes(line);
+        fine = !row || (check_row(cells, &header, quote_open && odd, error) &&
+                        read(header.columns, cells, data, error));
+        quote_open = !row && (quote_open || odd);
     }
     g_clear_pointer(&header.columns, g_ptr_array_unref);
     return fine || fail_within(error, "line %zu: ", number);

@@ -108,8 +108,8 @@ def test_a_renamed_field_is_read_on_each_side_by_its_own_name(gate):
         TABLE,
         DOCUMENT,
         "\ufeffTimes;;;\r\n\r\nName;Size;Time.Median;Unit\r\n"
-        "copy;4096;1,5;ms\r\nsum, fast;8;250;us\r\n;;;",
-        "size\tname\tunit\ttime.median\n8\tsum, fast\tns\t250,000.0\n4096\tcopy\ts\t1.5E-03",
+        "copy;4096,0;1,5;ms\r\nsum, fast;8;250;us\r\n;;;",
+        "size\tname\tunit\ttime.median\n8\tsum, fast\tns\t250,000.0\n4.096E+03\tcopy\ts\t1.5E-03",
         '{"level": "info"}\nloading, wait\n' + TABLE + "all done, bye\n",
         "\n".join(line.strip(" ,") for line in DOCUMENT.splitlines()[1:3]) + '\n{"level": "info"}',
     ],
@@ -141,13 +141,15 @@ def test_records_of_one_case_are_repetitions_and_that_is_said(parse):
         ("n;t\n1;1,234", field("t"), "not a number written like 1234.5"),
         ("n,t\n1,", field("t"), "empty in every record"),
         ("n,t,u\n1,2,3\n4,5", field("t"), "line 3: the row has 2 values"),
+        ('n,t\n"two\nlines",1', field("t"), "line 3: a quoted cell spans several lines"),
+        ("n,t\n", field("t"), "no rows below its header"),
         ("", field("t"), "it is empty"),
         ("", {"format": "records"}, "needs `metrics`"),
         ("", {"metrics": {"t": {"field": "t"}}}, "need `format: records`"),
         ("", {"metrics": {"t": "p99_ms"}}, "captures no number"),
         ("", {"metrics": {"memory": SPEED}}, "has a metric `memory` already"),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_a_refusal_names_its_cause(parse, output, keys, cause):
     run = parse(output, **keys)
