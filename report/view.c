@@ -33,7 +33,7 @@ static Tally tally_of(const Result *result)
             tally.gated += metric->gated && metric->verdict != VERDICT_NEW;
             tally.by_verdict[metric->verdict] += metric->gated;
             bool failed = metric->gated && metric->verdict == VERDICT_REGRESSION;
-            tally.beyond_limit += failed && metric->beyond_limit;
+            tally.beyond_limit += failed && !metric_moved(metric);
             if (failed && metric_moved(metric) && says_more(metric, tally.worst))
                 tally.worst = metric;
         }

@@ -1,5 +1,6 @@
 """The report as a terminal and a pipe get it."""
 
+import json
 import os
 import pty
 import subprocess
@@ -46,3 +47,11 @@ def test_a_name_that_does_not_fit_a_terminal_gets_its_own_line(project, result, 
     lines = on_terminal(project, project.result_file, columns)
     assert [name in lines for name in result[1]] == [apart] * 2
     assert all(len(line) <= columns for line in lines if "unchanged" in line)
+
+
+def test_a_likely_gain_is_not_called_unchanged(project, result):
+    run, names = result
+    run.metric(names[0]).update(change=-0.115, low=-0.216, high=-0.026)
+    project.result_file.write_text(json.dumps(run.json))
+    lines = project.noisegate("report", project.result_file).out.splitlines()
+    assert [line.split()[0] for line in lines if line.endswith("no slower")] == names[:1]
