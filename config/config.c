@@ -50,6 +50,15 @@ static bool read_texts(Document *document, const Key *key, Node *node, GStrv *te
     return items;
 }
 
+static bool read_set(Document *document, const Key *key, Node *node, void *settings, GError **error)
+{
+    g_auto(GStrv) names = NULL;
+    if (!read_texts(document, key, node, &names, error))
+        return false;
+    g_autofree char *text = g_strjoinv(" ", names);
+    return key_assign(key, settings, text, error) || blame_key(document, node, key, error);
+}
+
 static bool read_facts(Document *document, const Key *key, Node *map, Facts *facts, GError **error)
 {
     if (map->type != YAML_MAPPING_NODE)
@@ -176,6 +185,8 @@ static bool read_value(Document *document, const Key *key, Node *node, void *set
     case KEY_PATHS:
     case KEY_PATTERNS:
         return read_texts(document, key, node, slot, error);
+    case KEY_SET:
+        return read_set(document, key, node, settings, error);
     case KEY_MAP:
     case KEY_ENV:
         return read_facts(document, key, node, *(Facts **)slot, error);

@@ -66,6 +66,8 @@ typedef struct {
     GStrv values;
 } Axis;
 
+typedef enum { EXPLAINER_COUNTERS, EXPLAINER_SASS, EXPLAINER_PERF } Explainer;
+
 typedef struct {
     char *name;
     char *run;
@@ -92,7 +94,7 @@ typedef struct {
 
     char *prepare;
     Service service;
-    bool profile;
+    guint profile;       /* a bit for each Explainer */
     GPtrArray *variants; /* of Variant */
 
     Side only; /* the one side whose config has it; SIDE_COUNT when both do */
@@ -117,7 +119,7 @@ typedef struct {
     Facts *env;
     char *test;
     char *prepare;
-    double build_timeout, prepare_timeout;
+    double build_timeout, prepare_timeout, profile_timeout;
     Virtualenv virtualenv;
 
     GStrv ignore, sources, harness, inputs; /* for path_matches and file_glob */

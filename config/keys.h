@@ -13,6 +13,7 @@ typedef enum {
     KEY_PERCENT,    /* double */
     KEY_DURATION,   /* double */
     KEY_CHOICE,     /* an enum, spelled by `choices` */
+    KEY_SET,        /* guint, with a bit for each of `choices`; a list, or true or false for all */
     KEY_TEXTS,      /* GStrv; one may be written without brackets */
     KEY_PATHS,      /* the same, of globs inside the tree */
     KEY_PATTERNS,   /* the same, of regular expressions */

@@ -55,6 +55,13 @@ static cJSON *choices_schema(const char *const *choices)
     return schema;
 }
 
+static cJSON *set_schema(const char *const *choices)
+{
+    return either(
+        cJSON_Parse(plain_schemas[KEY_FLAG]),
+        either(choices_schema(choices), container("array", "items", choices_schema(choices))));
+}
+
 static cJSON *named_schema(const Section *section)
 {
     cJSON *shorthand = key_schema(section_key(section, section->shorthand));
@@ -67,7 +74,8 @@ static cJSON *named_schema(const Section *section)
 
 static cJSON *key_schema(const Key *key)
 {
-    cJSON *schema = key->choices               ? choices_schema(key->choices)
+    cJSON *schema = key->type == KEY_SET       ? set_schema(key->choices)
+                    : key->choices             ? choices_schema(key->choices)
                     : key->type == KEY_SECTION ? section_schema(key->section)
                     : key->type == KEY_NAMED   ? named_schema(key->section)
                     : key->type == KEY_LIST

@@ -128,6 +128,25 @@ static bool assign_flag(bool *flag, const char *text, GError **error)
     return known || fail(error, "`%s` is neither true nor false", text);
 }
 
+/* `text` is a flag, or names apart by spaces. */
+static bool assign_set(const Key *key, guint *set, const char *text, GError **error)
+{
+    bool all;
+    *set = 0;
+    if (assign_flag(&all, text, NULL)) {
+        *set = all ? G_MAXUINT : 0;
+        return true;
+    }
+    g_auto(GStrv) names = g_strsplit(text, " ", -1);
+    FOR_EACH_TEXT (name, names) {
+        int choice;
+        if (!choose(key->choices, name, &choice, error))
+            return false;
+        *set |= 1U << choice;
+    }
+    return true;
+}
+
 static bool assign_count(const Key *key, int *count, const char *text, GError **error)
 {
     gint64 number;
@@ -187,6 +206,8 @@ bool key_assign(const Key *key, void *settings, const char *text, GError **error
     switch (key->type) {
     case KEY_FLAG:
         return assign_flag(slot, text, error);
+    case KEY_SET:
+        return assign_set(key, slot, text, error);
     case KEY_COUNT:
         return assign_count(key, slot, text, error);
     case KEY_NUMBER:

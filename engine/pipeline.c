@@ -1,5 +1,6 @@
 #include "engine/pipeline.h"
 
+#include "engine/explain.h"
 #include "engine/stages.h"
 #include "engine/stages/checkout.h"
 #include "gate/model/redact.h"
@@ -10,6 +11,7 @@
 struct Mode {
     RunKind kind;
     Stage *const *stages;
+    bool explains; /* once they have all succeeded */
 };
 
 // clang-format off
@@ -18,7 +20,7 @@ static Stage *const gating[] = {
     stage_configure, stage_note_secrets,
     stage_select, stage_skip_ignored, stage_find_edits, stage_waivers, stage_check_harness,
     stage_lock, stage_build, stage_artifacts, stage_prove_fresh, stage_expect, stage_test,
-    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_profile, stage_acceptance,
+    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_acceptance,
     NULL};
 
 static Stage *const measuring[] = {
@@ -32,7 +34,7 @@ static Stage *const calibrating[] = {
     stage_head, stage_base_is_head, stage_changes,
     stage_configure_head, stage_note_secrets, stage_select, stage_check_harness,
     stage_lock, stage_build, stage_artifacts, stage_check_reproducible, stage_test,
-    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_profile,
+    stage_same_env, stage_prepare, stage_measure, stage_jit,
     NULL};
 
 static Stage *const looking_back[] = {
@@ -52,9 +54,9 @@ static Stage *const comparing[] = {
     NULL};
 // clang-format on
 
-const Mode mode_run = {KIND_RUN, gating};
-const Mode mode_measure = {KIND_RUN, measuring};
-const Mode mode_calibrate = {KIND_CALIBRATE, calibrating};
+const Mode mode_run = {KIND_RUN, gating, .explains = true};
+const Mode mode_measure = {KIND_RUN, measuring, .explains = true};
+const Mode mode_calibrate = {KIND_CALIBRATE, calibrating, .explains = true};
 const Mode mode_bisect = {KIND_BISECT, looking_back};
 const Mode mode_backfill = {KIND_RUN, looking_back};
 const Mode mode_check = {KIND_RUN, checking};
@@ -72,7 +74,6 @@ static bool run_stages(Pipeline *pipeline, Stage *const *stages, GError **error)
 /* The lock goes last: removing two build trees would disturb the next gate's timing. */
 static void pipeline_clear(Pipeline *pipeline)
 {
-    report_changed_inputs(pipeline);
     g_clear_pointer(&pipeline->workspace, workspace_close);
     g_clear_pointer(&pipeline->inputs, inputs_close);
     g_clear_pointer(&pipeline->authors, authors_free);
@@ -94,6 +95,9 @@ Result *pipeline_run(const Mode *mode, const Request *request)
     g_autoptr(GError) error = NULL;
     if (!run_stages(&pipeline, mode->stages, &error))
         comparison_report_error(pipeline.comparison, NULL, error);
+    report_changed_inputs(&pipeline);
+    if (mode->explains && !error && !pipeline.comparison->skipped)
+        explain_changes(&pipeline);
     pipeline_clear(&pipeline);
 
     result->seconds = g_timer_elapsed(timer, NULL);

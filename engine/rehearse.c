@@ -1,38 +1,42 @@
 #include "engine/rehearse.h"
 
-#include "config/rows.h"
 #include "runner/measure/warm_up.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
-static bool rehearse_row(const BenchmarkRow *row, const Config *config, bool prepare,
-                         GError **error)
+static bool rehearse_row(const MatrixRow *wanted, const Benchmark *benchmark, SideDir *dir,
+                         const char *const *wrapper, const Config *preparing, GError **error)
 {
-    if (prepare && !row_prepare(row, 0, config->prepare_timeout, error))
+    BenchmarkRow row = {.benchmark = benchmark,
+                        .name = wanted->name,
+                        .values = wanted->values,
+                        .named_cases = wanted->cases,
+                        .wrapper = wrapper,
+                        .rehearsal = true,
+                        .arms = &(Arm){.dir = dir, .command = benchmark->run},
+                        .arm_count = 1};
+    if (preparing && !row_prepare(&row, 0, preparing->prepare_timeout, error))
         return false;
-    g_autoptr(ProbeSet) probes = probe_set_open(row, error);
+    g_autoptr(ProbeSet) probes = probe_set_open(&row, error);
     g_autoptr(Execution) execution = probes ? probe_set_run(probes, 0, true, error) : NULL;
     return execution;
 }
 
-bool rehearse(Pipeline *pipeline, SideDir *dir, const char *name, const char *const *wrapper,
-              bool prepare, GError **error)
+bool rehearse(Pipeline *pipeline, SideDir *dir, GError **error)
 {
-    const Config *config = pipeline->config;
-    if (prepare && !side_dir_prepare(dir, config, NULL, error))
+    if (!side_dir_prepare(dir, pipeline->config, NULL, error))
         return false;
-    FOR_EACH (const MatrixRow, wanted, pipeline->rows) {
-        BenchmarkRow row = {.benchmark = wanted->benchmark,
-                            .name = wanted->name,
-                            .values = wanted->values,
-                            .named_cases = wanted->cases,
-                            .wrapper = wrapper,
-                            .rehearsal = true,
-                            .arms = &(Arm){.dir = dir, .command = wanted->benchmark->run},
-                            .arm_count = 1};
-        if ((!name || g_str_equal(name, wanted->name)) &&
-            !rehearse_row(&row, config, prepare, error))
+    FOR_EACH (const MatrixRow, row, pipeline->rows) {
+        if (!rehearse_row(row, row->benchmark, dir, NULL, pipeline->config, error))
             return false;
     }
     return true;
+}
+
+bool rehearse_under(const MatrixRow *row, SideDir *dir, char *const *wrapper, double timeout,
+                    GError **error)
+{
+    Benchmark limited = *row->benchmark;
+    limited.timeout = timeout;
+    return rehearse_row(row, &limited, dir, (const char *const *)wrapper, NULL, error);
 }

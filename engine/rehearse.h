@@ -1,8 +1,12 @@
+/* Running benchmarks once in a side dir: untimed, and reporting nothing. */
 #pragma once
 
+#include "config/rows.h"
 #include "engine/stages.h"
 
-/* Runs one row, or with NULL each selected row, once in a side dir: untimed, and reporting nothing.
- * `wrapper` may give arguments to put before the command's own. */
-bool rehearse(Pipeline *pipeline, SideDir *dir, const char *name, const char *const *wrapper,
-              bool prepare, GError **error);
+/* Prepares and runs each selected row. */
+bool rehearse(Pipeline *pipeline, SideDir *dir, GError **error);
+
+/* Runs a row that was measured already, with the arguments `wrapper` before its command's own. */
+bool rehearse_under(const MatrixRow *row, SideDir *dir, char *const *wrapper, double timeout,
+                    GError **error);

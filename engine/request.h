@@ -27,6 +27,7 @@ typedef struct {
     guint least_pairs;       /* measure at least this many, time allowing */
     double precision;        /* and until each gated change is known this well */
     bool expect_change;
+    bool explain; /* all that moved, and not only regressions */
     GStrv accept;
     guint32 seed;
 

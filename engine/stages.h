@@ -79,7 +79,6 @@ Stage stage_measure;  /* every row */
 Stage stage_measure_variants;
 Stage stage_try_rows; /* in its place: one process of each, and a forecast */
 Stage stage_jit;      /* what was compiled at run time, and --expect-change */
-Stage stage_profile;  /* where a regression's time went */
 
 /* acceptance.c */
 Stage stage_waivers;    /* refuses a malformed acceptance early, and applies those of a harness */

@@ -61,7 +61,7 @@ static void add_row(Suite *suite, const Result *result, const Row *row)
         g_strchomp(g_strdup_printf("%s: %s to %s, %s %s %s", row->verdict, row->value[SIDE_BASE],
                                    row->value[SIDE_HEAD], row->change, row->interval, row->remark));
     add_case(suite, metric_state(result, row->metric), row->metric->benchmark, row->metric->id,
-             message, NULL);
+             message, *row->cause ? row->cause : NULL);
 }
 
 static void append_suite(GString *out, const Result *result, const Comparison *comparison)

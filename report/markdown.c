@@ -60,8 +60,11 @@ static Section *section_new(const Comparison *comparison)
                         finding);
     FOR_EACH (Row, row, section.rows)
         g_ptr_array_add(items[kind_of_row(row)], row);
-    FOR_EACH (Explanation, explanation, section.explanations)
-        g_ptr_array_add(items[explanation->minor ? ITEM_DETAIL : ITEM_EXPLANATION], explanation);
+    FOR_EACH (Explanation, explanation, section.explanations) {
+        if (!explanation->bulky)
+            g_ptr_array_add(items[explanation->minor ? ITEM_DETAIL : ITEM_EXPLANATION],
+                            explanation);
+    }
     return g_memdup2(&section, sizeof section);
 }
 
@@ -120,6 +123,8 @@ static void add_row(const Page *page, const Row *row)
     GString *out = page->out;
     g_string_append_c(out, '|');
     markdown_code(out, row->metric->id, true);
+    if (*row->cause)
+        add_stressed(g_string_append(out, "<br>"), row->cause, false);
     end_cell(out, row->remark);
     FOR_EACH_SIDE (side)
         add_cell(out, row->value[side]);

@@ -61,6 +61,8 @@ static void add_metrics(const Page *page, const Comparison *comparison)
                   (const char *[]){row->metric->id, row->value[SIDE_BASE], row->value[SIDE_HEAD],
                                    row->change, row->interval, row->spread, row->pairs,
                                    row->verdict});
+        if (*row->cause)
+            table_add_remark(table, row->cause);
         if (*row->remark)
             table_add_remark(table, row->remark);
     }
@@ -127,8 +129,10 @@ char *report_text(const Result *result, bool colour)
         add_metrics(&page, comparison);
         for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
             add_findings(&page, comparison, severity);
-        FOR_EACH (const Explanation, explanation, explanations)
-            add_explanation(&page, explanation);
+        FOR_EACH (const Explanation, explanation, explanations) {
+            if (!explanation->bulky)
+                add_explanation(&page, explanation);
+        }
         add_setting(&page, comparison);
     }
     if (result->note)

@@ -11,7 +11,7 @@
 #define LONGEST_NAMES 200
 
 typedef struct {
-    guint gated, beyond_limit, by_verdict[VERDICT_REMOVED + 1];
+    guint gated, beyond_limit, unverified, by_verdict[VERDICT_REMOVED + 1];
     guint by_severity[SEVERITY_ERROR + 1];
     const Metric *worst;
 } Tally;
@@ -31,6 +31,7 @@ static Tally tally_of(const Result *result)
             tally.by_severity[finding->severity]++;
         FOR_EACH (const Metric, metric, comparison->metrics) {
             tally.gated += metric->gated && metric->verdict != VERDICT_NEW;
+            tally.unverified += metric->unverified != NULL;
             tally.by_verdict[metric->verdict] += metric->gated;
             bool failed = metric->gated && metric->verdict == VERDICT_REGRESSION;
             tally.beyond_limit += failed && !metric_moved(metric);
@@ -140,6 +141,8 @@ char *view_headline(const Result *result)
     append_count(line, tally.by_verdict[VERDICT_REMOVED], "removed");
     append_count(line, tally.by_verdict[VERDICT_ACCEPTED], "accepted");
     append_count(line, tally.by_verdict[VERDICT_IMPROVEMENT], "improved");
+    if (tally.unverified)
+        g_string_append_printf(line, " (%u unverified)", tally.unverified);
     append_count(line, tally.by_verdict[VERDICT_NEW], "new");
     append_edits(line, result);
     return g_string_free(line, FALSE);

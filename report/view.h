@@ -28,6 +28,7 @@ typedef struct {
     char *pairs;
     char *verdict; /* "regression", "slower, under threshold", "not gated" */
     char *remark;  /* its note, share, derived figures and changed facts; may be empty */
+    char *cause;   /* sentences on why it moved, or on why a gain is in doubt; may be empty */
     bool unjudged; /* nothing is gated, so whatever moved is the news */
 } Row;
 
@@ -42,10 +43,12 @@ bool row_notable(const Row *row);
 typedef struct {
     char *topic; /* "Artifacts", "Functions", "Output" */
     char *text;
-    GStrv columns;   /* the first holds names, the others figures */
-    GPtrArray *rows; /* of GStrv */
-    bool minor;      /* for the record: may be folded away */
+    GStrv columns;    /* the first holds names, the others figures */
+    GPtrArray *rows;  /* of GStrv */
+    bool minor;       /* for the record: may be folded away */
+    bool bulky;       /* and only the HTML report has room for it */
+    const char *diff; /* borrowed, and likewise; may be NULL */
 } Explanation;
 
-/* A list of Explanation: how to accept, artifacts, functions, expectations, outputs, profiles. */
+/* A list of Explanation: how to accept, artifacts, code, expectations, outputs, profiles. */
 GPtrArray *view_explanations(const Comparison *comparison);

@@ -1,6 +1,7 @@
 /* What stands under the delta table. */
 #include "report/view.h"
 
+#include "gate/causes/traits.h"
 #include "gate/verdict/acceptance.h"
 #include "report/figures.h"
 #include "util/list.h"
@@ -9,6 +10,9 @@
 #include <math.h>
 
 #define MOST_SUGGESTIONS 3
+#define MOST_PROMINENT_KERNELS 5
+#define MOST_TRAITS_NAMED 16
+#define LONGEST_KERNEL 120
 
 static void explanation_free(void *data)
 {
@@ -96,6 +100,50 @@ static void explain_functions(GPtrArray *all, const GPtrArray *functions)
                     g_strconcat(function->name, several ? " in " : NULL, function->artifact, NULL),
                     size_text(size[SIDE_BASE]), size_text(size[SIDE_HEAD]),
                     g_strdup_printf("%+.0f B", (double)(size[SIDE_HEAD] - size[SIDE_BASE]))});
+    }
+}
+
+static void explain_code(GPtrArray *all, const KernelChange *kernel, bool bulky)
+{
+    g_autoptr(GPtrArray) changed = g_ptr_array_new();
+    FOR_EACH (Trait, trait, kernel->traits) {
+        if (trait->value[SIDE_BASE] != trait->value[SIDE_HEAD] &&
+            !g_str_equal(trait->name, WIDEST_LOAD))
+            g_ptr_array_add(changed, trait);
+    }
+    g_autofree char *name = text_shorten(kernel->name, LONGEST_KERNEL);
+    g_autofree char *changes = traits_phrase(changed, MOST_TRAITS_NAMED);
+    const char *same =
+        traits_find(kernel->traits, INSTRUCTIONS)
+            ? "its code differs, with as many registers and instructions of each class"
+            : "its code differs, with as many registers";
+    Explanation *sentence = explain(all, "SASS", "", "`%s`: %s", name, *changes ? changes : same);
+    sentence->diff = kernel->diff;
+    sentence->minor = sentence->bulky = bulky;
+}
+
+static void explain_counters(GPtrArray *all, const KernelChange *kernel, bool bulky)
+{
+    g_autofree char *name = text_shorten(kernel->name, LONGEST_KERNEL);
+    Explanation *table = explain(all, "Counters", "counter|base|head", "one launch of `%s`", name);
+    table->minor = table->bulky = bulky;
+    FOR_EACH (const Trait, trait, kernel->traits)
+        add_row(table, (char *[]){g_strdup(trait->name), trait_value(trait, SIDE_BASE),
+                                  trait_value(trait, SIDE_HEAD)});
+}
+
+static void explain_kernels(GPtrArray *all, const Comparison *comparison)
+{
+    guint count = 0;
+    FOR_EACH (const KernelChange, kernel, comparison->artifacts.kernels)
+        explain_code(all, kernel, count++ >= MOST_PROMINENT_KERNELS);
+    if (count > MOST_PROMINENT_KERNELS)
+        explain(all, "SASS", "", "%u more differ, which the HTML report describes",
+                count - MOST_PROMINENT_KERNELS);
+    count = 0;
+    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
+        FOR_EACH (const KernelChange, kernel, run->counters)
+            explain_counters(all, kernel, count++ > 0);
     }
 }
 
@@ -221,6 +269,7 @@ GPtrArray *view_explanations(const Comparison *comparison)
     explain_commands(all, comparison);
     explain_artifacts(all, comparison);
     explain_functions(all, comparison->artifacts.functions);
+    explain_kernels(all, comparison);
     explain_expectations(all, comparison->artifacts.expectations);
     for (OutputStatus status = OUTPUT_NONDETERMINISTIC; status > OUTPUT_UNCHECKED; status--)
         explain_outputs(all, comparison->benchmarks, status);

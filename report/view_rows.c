@@ -21,6 +21,7 @@ static void row_free(void *data)
     g_free(row->pairs);
     g_free(row->verdict);
     g_free(row->remark);
+    g_free(row->cause);
     g_free(row);
 }
 
@@ -64,6 +65,8 @@ static char *verdict_of(const Metric *metric)
     bool time = g_str_equal(metric->unit, UNIT_SECONDS);
     if (metric->beyond_limit && metric_fails(metric) && !metric_moved(metric))
         return g_strdup("beyond limit");
+    if (metric->unverified)
+        return g_strconcat(verdict_names[metric->verdict], ", unverified", NULL);
     if (metric->gated && may_be_gain(metric))
         return g_strdup(time ? "no slower" : "no worse");
     if (metric->gated)
@@ -127,6 +130,17 @@ static char *remark_of(const Metric *metric, const GPtrArray *derived)
     return g_string_free(remark, FALSE);
 }
 
+static char *cause_of(const Metric *metric)
+{
+    GString *text = g_string_new(metric->cause);
+    if (metric->unverified)
+        g_string_append_printf(text,
+                               "%sUnverified: %s, and no output check shows that the "
+                               "results are the same.",
+                               text->len ? " " : "", metric->unverified);
+    return g_string_free(text, FALSE);
+}
+
 static Row *row_new(const Metric *metric, const GPtrArray *derived)
 {
     Row *row = g_new(Row, 1);
@@ -139,6 +153,7 @@ static Row *row_new(const Metric *metric, const GPtrArray *derived)
     row->pairs = metric->pairs > 1 ? g_strdup_printf("%d", (int)metric->pairs) : g_strdup("");
     row->verdict = verdict_of(metric);
     row->remark = remark_of(metric, derived);
+    row->cause = cause_of(metric);
     return row;
 }
 

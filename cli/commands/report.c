@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/results.h"
+#include "report/brief.h"
 #include "report/csv.h"
 #include "report/html/html.h"
 #include "report/junit.h"
@@ -25,7 +26,7 @@ typedef struct {
 
 static const Style styles[] = {
     {"text", as_text},   {"markdown", as_markdown}, {"html", report_html},
-    {"csv", report_csv}, {"junit", report_junit},
+    {"csv", report_csv}, {"junit", report_junit},   {"brief", report_brief},
 };
 
 static const Style *find_style(const char *name, GError **error)
@@ -34,7 +35,7 @@ static const Style *find_style(const char *name, GError **error)
         if (g_str_equal(styles[i].name, name))
             return &styles[i];
     }
-    fail(error, "--as: `%s` is not one of text, markdown, html, csv, junit", name);
+    fail(error, "--as: `%s` is not one of text, markdown, html, csv, junit, brief", name);
     return NULL;
 }
 
@@ -43,7 +44,7 @@ static int report(GStrv *arguments, GError **error)
     g_autofree char *as = NULL, *json = NULL;
     gboolean exit_code = FALSE;
     const GOptionEntry entries[] = {
-        OPTION_TEXT("as", &as, "STYLE", "text (the default), markdown, html, csv or junit"),
+        OPTION_TEXT("as", &as, "STYLE", "text (the default), markdown, html, csv, junit or brief"),
         OPTION_FLAG("exit-code", &exit_code, "Exit as the run did, and not with 0"),
         OPTION_JSON(&json),
         {0},

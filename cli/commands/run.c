@@ -59,6 +59,7 @@ static int run(GStrv *arguments, GError **error)
     g_autofree char *base = NULL, *head = NULL, *shard = NULL, *deadline = NULL;
     g_auto(GStrv) accept = NULL;
     gboolean dirty = FALSE, expect_change = FALSE, measure_only = FALSE, no_comment = FALSE;
+    gboolean explain = FALSE;
     const GOptionEntry entries[] = {
         OPTION_TEXT("base", &base, "REV", "Compare against this, not the merge base"),
         OPTION_TEXT("head", &head, "REV", "Gate this, not HEAD"),
@@ -69,6 +70,7 @@ static int run(GStrv *arguments, GError **error)
         OPTION_TEXTS("accept", &accept, "SPEC",
                      "Accept a change, as in 'decode* 8% bounds checks'"),
         OPTION_FLAG("measure-only", &measure_only, "Report the changes, and fail for none"),
+        OPTION_FLAG("explain", &explain, "Give the causes of improvements too"),
         OPTION_FLAG("no-comment", &no_comment, "Under GitHub Actions, post no comment"),
         RUN_OPTIONS(options),
         {0},
@@ -82,6 +84,7 @@ static int run(GStrv *arguments, GError **error)
     request.head = head;
     request.dirty = dirty;
     request.expect_change = expect_change;
+    request.explain = explain;
     request.accept = accept;
 
     cancel_install();

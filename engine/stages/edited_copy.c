@@ -60,7 +60,7 @@ static bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **er
     }
     Pipeline narrowed = *pipeline;
     narrowed.rows = rows;
-    return rehearse(&narrowed, dir, NULL, NULL, true, error);
+    return rehearse(&narrowed, dir, error);
 }
 
 static bool build(const Pipeline *pipeline, SideDir *copy, Effect *effect)

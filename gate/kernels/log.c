@@ -97,6 +97,7 @@ void kernel_log_record(KernelLog *log, const char *id, const char *benchmark,
         g_hash_table_insert(log->by_id, shape->time->id, shape);
     }
     shape->kind = reading->launches;
+    shape->time->symbol[side] = reading->launches.symbol;
     shape->order[side] = log->readings++;
     facts_merge(shape->time->facts[side], reading->facts);
     kernel_row_add(shape, side, log->first->len - 1, reading->launches.count, reading->value);

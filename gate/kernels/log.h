@@ -27,7 +27,7 @@ typedef struct {
 
 /* A row that is like another, but was never launched. */
 KernelRow *kernel_row_blank(const KernelRow *like);
-void kernel_row_free(void *row);
+void kernel_row_free(void *data);
 
 static inline double *kernel_row_launches(const KernelRow *row, Side side, guint pair)
 {

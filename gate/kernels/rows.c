@@ -67,6 +67,7 @@ static void add_launches(KernelRow *row, const KernelRow *shape, Side side, guin
     kernel_row_add(row, side, pair, launches_in(shape, side, pair),
                    *metric_sample(shape->time, side, pair));
     merge_facts(row->time->facts[side], shape->time->facts[side]);
+    row->time->symbol[side] = shape->time->symbol[side];
     row->recut = row->recut || !shape->steady;
 }
 

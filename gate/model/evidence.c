@@ -35,10 +35,28 @@ static const Field expectation_fields[] = {
 };
 const RecordType expectation_type = {sizeof(Expectation), expectation_fields};
 
+static const Field trait_fields[] = {
+    FIELD(Trait, name, FIELD_TEXT, .required = true),
+    FIELD(Trait, unit, FIELD_TEXT, .required = true),
+    {"base", offsetof(Trait, value[SIDE_BASE]), FIELD_NUMBER},
+    {"head", offsetof(Trait, value[SIDE_HEAD]), FIELD_NUMBER},
+    {0},
+};
+const RecordType trait_type = {sizeof(Trait), trait_fields};
+
+static const Field kernel_change_fields[] = {
+    FIELD(KernelChange, name, FIELD_TEXT, .required = true),
+    FIELD(KernelChange, traits, FIELD_RECORDS, .record = &trait_type),
+    FIELD(KernelChange, diff, FIELD_TEXT),
+    {0},
+};
+const RecordType kernel_change_type = {sizeof(KernelChange), kernel_change_fields};
+
 static const Field artifacts_fields[] = {
     FIELD(Artifacts, status, FIELD_CHOICE, .choices = artifact_status_names),
     FIELD(Artifacts, files, FIELD_RECORDS, .record = &artifact_type),
     FIELD(Artifacts, functions, FIELD_RECORDS, .record = &function_change_type),
+    FIELD(Artifacts, kernels, FIELD_RECORDS, .record = &kernel_change_type),
     FIELD(Artifacts, expectations, FIELD_RECORDS, .record = &expectation_type),
     {0},
 };
@@ -61,3 +79,11 @@ static const Field profile_shift_fields[] = {
     {0},
 };
 const RecordType profile_shift_type = {sizeof(ProfileShift), profile_shift_fields};
+
+static const Field call_stack_fields[] = {
+    FIELD(CallStack, frames, FIELD_TEXTS),
+    {"base", offsetof(CallStack, seconds[SIDE_BASE]), FIELD_NUMBER},
+    {"head", offsetof(CallStack, seconds[SIDE_HEAD]), FIELD_NUMBER},
+    {0},
+};
+const RecordType call_stack_type = {sizeof(CallStack), call_stack_fields};

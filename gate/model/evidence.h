@@ -33,10 +33,26 @@ typedef struct {
     bool met;
 } Expectation;
 
+/* One figure of a kernel. gate/causes/traits.h has their names and units. */
+typedef struct {
+    char *name;
+    char *unit;
+    double value[SIDE_COUNT]; /* NaN where it is not known */
+    double movement;          /* for ranking, and not stored */
+} Trait;
+
+/* How a kernel's code differs, or its hardware counters. */
+typedef struct {
+    char *name;
+    GPtrArray *traits; /* of Trait, largest move first */
+    char *diff;        /* of its two listings; may be NULL */
+} KernelChange;
+
 typedef struct {
     ArtifactStatus status;
     GPtrArray *files;        /* of Artifact */
     GPtrArray *functions;    /* of FunctionChange, largest change first */
+    GPtrArray *kernels;      /* of KernelChange: those whose code differs, slower ones first */
     GPtrArray *expectations; /* of Expectation */
 } Artifacts;
 
@@ -61,5 +77,12 @@ typedef struct {
     double share[SIDE_COUNT];
 } ProfileShift;
 
+/* The CPU time that was spent in the last of a chain of calls. */
+typedef struct {
+    GStrv frames; /* outermost first */
+    double seconds[SIDE_COUNT];
+} CallStack;
+
+extern const RecordType trait_type, kernel_change_type, call_stack_type;
 extern const RecordType artifact_type, function_change_type, expectation_type, artifacts_type,
     output_check_type, profile_shift_type;

@@ -7,6 +7,7 @@ static const Field gpu_fields[] = {
     FIELD(Gpu, uuid, FIELD_TEXT),
     FIELD(Gpu, driver, FIELD_TEXT),
     FIELD(Gpu, cuda, FIELD_TEXT),
+    FIELD(Gpu, architecture, FIELD_INTEGER),
     FIELD(Gpu, memory, FIELD_INTEGER),
     FIELD(Gpu, power_limit, FIELD_NUMBER),
     FIELD(Gpu, ecc, FIELD_TEXT),

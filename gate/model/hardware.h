@@ -9,8 +9,9 @@ typedef struct {
     char *uuid;
     char *driver;
     char *cuda;
-    gint64 memory;      /* bytes */
-    double power_limit; /* watts */
+    gint64 architecture; /* 90 for compute capability 9.0 */
+    gint64 memory;       /* bytes */
+    double power_limit;  /* watts */
     char *ecc;
     char *mig;
     double lowest_clock, highest_clock; /* of the SMs during the runs, in MHz */

@@ -27,6 +27,8 @@ static const Field metric_fields[] = {
     FIELD(Metric, gated, FIELD_FLAG, .required = true),
     FIELD(Metric, verdict, FIELD_CHOICE, .required = true, .choices = verdict_names),
     FIELD(Metric, note, FIELD_TEXT),
+    FIELD(Metric, cause, FIELD_TEXT),
+    FIELD(Metric, unverified, FIELD_TEXT),
     {"base", offsetof(Metric, value[SIDE_BASE]), FIELD_NUMBER},
     {"head", offsetof(Metric, value[SIDE_HEAD]), FIELD_NUMBER},
     FIELD(Metric, change, FIELD_NUMBER),

@@ -61,6 +61,9 @@ typedef struct {
     double visible;  /* the smallest change that this many pairs show 19 times in 20 */
     double share;    /* of head's total, for a kernel or a phase */
     char *note;      /* a few words beside the verdict: why, or the accepted reason */
+    char *cause;     /* a sentence on why it moved */
+    char
+        *unverified; /* of an improvement: the work that vanished, with no output to vouch for it */
 
     /* For judging, and not stored. */
     Standing standing;
@@ -68,6 +71,7 @@ typedef struct {
     double rounding;           /* as in its readings */
     bool backstop;             /* finer metrics cover most of it, so only a large change counts */
     double passes[SIDE_COUNT]; /* through a range, in the latest process */
+    const char *symbol[SIDE_COUNT]; /* a kernel's, interned; NULL on a side that lacks it */
 } Metric;
 
 extern const RecordType metric_type;

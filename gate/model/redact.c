@@ -40,6 +40,8 @@ static void redact_comparison(Comparison *comparison)
     FOR_EACH (BenchmarkRun, run, comparison->benchmarks) {
         redact_name(&run->name, taken);
         redact_facts(run->env);
+        FOR_EACH (KernelChange, kernel, run->counters)
+            apply(secrets_mask_name, &kernel->name); /* it starts with the row's */
         FOR_EACH_SIDE (side)
             apply(secrets_mask, &run->command[side]);
     }

@@ -38,6 +38,8 @@ static const Field benchmark_run_fields[] = {
     FIELD(BenchmarkRun, seconds, FIELD_NUMBER),
     FIELD(BenchmarkRun, output, FIELD_RECORD, .record = &output_check_type),
     FIELD(BenchmarkRun, profile, FIELD_RECORDS, .record = &profile_shift_type),
+    FIELD(BenchmarkRun, stacks, FIELD_RECORDS, .record = &call_stack_type),
+    FIELD(BenchmarkRun, counters, FIELD_RECORDS, .record = &kernel_change_type),
     {0},
 };
 const RecordType benchmark_run_type = {sizeof(BenchmarkRun), benchmark_run_fields};
@@ -153,6 +155,11 @@ BenchmarkRun *comparison_benchmark(const Comparison *comparison, const char *nam
             return run;
     }
     return NULL;
+}
+
+bool run_has_metric(const BenchmarkRun *run, const Metric *metric)
+{
+    return g_str_has_prefix(metric->id, run->name) && strchr("/:", metric->id[strlen(run->name)]);
 }
 
 static RunVerdict effect_of_metric(const Metric *metric)

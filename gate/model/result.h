@@ -43,7 +43,9 @@ typedef struct {
     gint64 warmups, pairs, retaken;
     double seconds;
     OutputCheck output;
-    GPtrArray *profile; /* of ProfileShift, largest move first */
+    GPtrArray *profile;  /* of ProfileShift, largest move first */
+    GPtrArray *stacks;   /* of CallStack */
+    GPtrArray *counters; /* of KernelChange, each named by its metric's id */
 } BenchmarkRun;
 
 typedef struct {
@@ -127,6 +129,8 @@ bool metric_is_one_timing(const Metric *metric);
 
 /* The record of a benchmark, by its name with the matrix row, or NULL. */
 BenchmarkRun *comparison_benchmark(const Comparison *comparison, const char *name);
+
+bool run_has_metric(const BenchmarkRun *run, const Metric *metric);
 
 RunVerdict comparison_verdict(const Comparison *comparison);
 

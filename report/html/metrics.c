@@ -121,6 +121,8 @@ static void append_table(GString *out, const RunPage *page, const Comparison *co
         html(out, "<tr class='%s'><td class='name'>", tone_of(row->metric));
         append_name(out, row->metric, open);
         append_history_link(out, page, comparison, row->metric);
+        if (*row->cause)
+            html(out, "<p class='cause'>%s</p>", row->cause);
         if (*row->remark)
             html(out, "<small>%s</small>", row->remark);
         append_figures(out, row, reach);

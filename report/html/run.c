@@ -1,6 +1,7 @@
 #include "report/html/run.h"
 
 #include "report/figures.h"
+#include "report/html/causes.h"
 #include "report/html/html.h"
 #include "report/view.h"
 #include "util/list.h"
@@ -95,6 +96,8 @@ static void append_explanation(GString *out, const Explanation *explanation)
             append_cells(out, "td", cells);
         html(out, "</tbody></table>");
     }
+    if (explanation->diff)
+        html_diff(out, explanation->diff);
     html(out, "</details>\n");
 }
 
@@ -172,6 +175,8 @@ static void append_comparison(GString *out, const RunPage *page, const Compariso
         html(out, "<h2>Evidence</h2>\n");
     FOR_EACH (const Explanation, explanation, explanations)
         append_explanation(out, explanation);
+    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks)
+        html_flame_graph(out, run);
     append_hardware(out, &comparison->hardware);
 }
 

@@ -16,10 +16,11 @@ extern const char *const part_names[];
 /* `device` is NULL for host code, else "sm_90" or "device". */
 typedef void FunctionVisitor(const char *symbol, const char *device, guint64 size, void *data);
 
-/* Readers copy this to refine it for what is nested. Either output may be NULL. */
+/* Readers copy this to refine it for what is nested. Any output may be NULL. */
 typedef struct {
-    Digest *parts;          /* out: a sum for each Part */
-    FunctionVisitor *visit; /* out: called with `data` for each function */
+    Digest *parts;                                 /* out: a sum for each Part */
+    FunctionVisitor *visit;                        /* out: called with `data` for each function */
+    void (*visit_cubin)(Extent cubin, void *data); /* out: and for each cubin */
     void *data;
     const Stamps *stamps;
     guint64 scope;      /* stands for the members and entries around the items */

@@ -214,6 +214,8 @@ bool content_read_elf(const Content *content, Extent bytes, GError **error)
         inner.device = "device";
     if (inner.visit)
         visit_functions(&inner, &file);
+    if (inner.visit_cubin && file.header.e_machine == EM_CUDA)
+        inner.visit_cubin(bytes, inner.data);
     if (!file.section_count)
         content_add(&inner, PART_HOST, "", bytes);
 

@@ -42,6 +42,7 @@ struct Nvml {
     int (*by_uuid)(const char *uuid, NvmlDevice **device);
     int (*name)(NvmlDevice *, char *text, unsigned size);
     int (*uuid)(NvmlDevice *, char *text, unsigned size);
+    int (*capability)(NvmlDevice *, int *major, int *minor);
     int (*memory)(NvmlDevice *, Memory *memory);
     int (*memory2)(NvmlDevice *, Memory2 *memory);
     int (*power_limit)(NvmlDevice *, unsigned *milliwatts);
@@ -69,6 +70,7 @@ static const struct {
     {"nvmlDeviceGetHandleByUUID", offsetof(Nvml, by_uuid)},
     {"nvmlDeviceGetName", offsetof(Nvml, name)},
     {"nvmlDeviceGetUUID", offsetof(Nvml, uuid)},
+    {"nvmlDeviceGetCudaComputeCapability", offsetof(Nvml, capability)},
     {"nvmlDeviceGetMemoryInfo", offsetof(Nvml, memory)},
     {"nvmlDeviceGetMemoryInfo_v2", offsetof(Nvml, memory2)},
     {"nvmlDeviceGetEnforcedPowerLimit", offsetof(Nvml, power_limit)},
@@ -147,7 +149,7 @@ void nvml_describe(const Nvml *nvml, NvmlDevice *device, Gpu *gpu)
 {
     char text[TEXT_SIZE];
     unsigned value, pending;
-    int version;
+    int version, minor;
     Memory memory;
     if (ASK(nvml, name, device, text, sizeof text))
         replace(&gpu->model, text);
@@ -159,6 +161,8 @@ void nvml_describe(const Nvml *nvml, NvmlDevice *device, Gpu *gpu)
         g_snprintf(text, sizeof text, "%d.%d", version / 1000, version % 1000 / 10);
         replace(&gpu->cuda, text);
     }
+    if (ASK(nvml, capability, device, &version, &minor))
+        gpu->architecture = version * 10 + minor;
     if (ASK(nvml, memory, device, &memory))
         gpu->memory = (gint64)memory.total;
     if (ASK(nvml, power_limit, device, &value))

@@ -209,10 +209,13 @@ static void add_kernel(const Tally *tally, bool shaped, bool paced, GHashTable *
                                 : g_strconcat(shape->name, "/" SHAPE_ANY, NULL);
     Reading *time =
         add_time(readings, SOURCE_KERNEL, name, MEASURE_KERNEL, tally->total / tally->count);
-    time->launches = (Launches){shape->name, tally->count, .transfer = !shape->grid[0],
+    time->launches = (Launches){shape->name,
+                                tally->count,
+                                .transfer = !shape->grid[0],
                                 .flush = paced ? harness_flushes_under_pacer(shape)
                                                : harness_may_flush(shape->name),
-                                .paces = harness_paces(shape)};
+                                .paces = harness_paces(shape),
+                                .symbol = shape->grid[0] ? shape->symbol : NULL};
     if (shape->grid[0])
         describe_kernel(shape, frames, time->facts);
 }

@@ -1,5 +1,6 @@
 """`profile: true`."""
 
+import re
 import subprocess
 
 import pytest
@@ -31,6 +32,8 @@ def test_a_regression_names_the_symbol_that_grew(project, tmp_path):
     shifts = {shift["symbol"]: shift for shift in run.json["benchmarks"][0]["profile"]}
     assert shifts["slowed"]["base"] < shifts["slowed"]["head"]
     assert run.code == 1 and "slowed" in run.out
+    page = project.noisegate("report", "--as", "html", project.result_file).out
+    assert re.search("<svg class='worse'[^>]*><title>slowed: ", page)
 
 
 @pytest.mark.parametrize("cost, code, notes", [("2", 1, 1), ("1\n", 0, 0)])

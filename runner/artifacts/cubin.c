@@ -1,0 +1,71 @@
+#include "runner/artifacts/cubin.h"
+
+#include "runner/artifacts/elf_file.h"
+
+#define SYMBOL_IS_KERNEL 0x10 /* in st_other */
+
+/* .nv.info is a run of these. One whose format is SIZED is followed by `value` more bytes. */
+typedef struct {
+    guint8 format, name;
+    guint16 value;
+} Attribute;
+
+enum { FORMAT_SIZED = 4, ATTRIBUTE_REGISTERS = 0x2f };
+
+/* From a symbol's index to the registers of its threads. */
+static void read_registers(Extent rest, GHashTable *registers)
+{
+    for (Attribute attribute; rest.size >= sizeof attribute;) {
+        memcpy(&attribute, rest.data, sizeof attribute);
+        rest = extent_skip(rest, sizeof attribute);
+        guint32 pair[2];
+        if (attribute.name == ATTRIBUTE_REGISTERS && rest.size >= sizeof pair) {
+            memcpy(pair, rest.data, sizeof pair);
+            g_hash_table_insert(registers, GUINT_TO_POINTER(pair[0]), GUINT_TO_POINTER(pair[1]));
+        }
+        rest = extent_skip(rest, attribute.format == FORMAT_SIZED ? attribute.value : 0);
+    }
+}
+
+/* Version 8 of the ABI, from CUDA 13 on, moved it up by a byte. */
+static guint architecture_of(const GElf_Ehdr *header)
+{
+    return header->e_flags >> (header->e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff;
+}
+
+GArray *cubin_kernels(Extent cubin)
+{
+    GArray *kernels = g_array_new(FALSE, FALSE, sizeof(CubinKernel));
+    g_auto(ElfFile) file = {0};
+    if (!elf_file_open(&file, cubin, NULL))
+        return kernels;
+    g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL);
+    const Section *symbols = NULL;
+    for (const Section *section = file.sections; section < file.sections + file.section_count;
+         section++) {
+        if (g_str_equal(section->name, ".nv.info"))
+            read_registers(section->bytes, registers);
+        symbols = section->header.sh_type == SHT_SYMTAB ? section : symbols;
+    }
+
+    /* A function that is compiled apart has a section of its own. Others lie in their caller's. */
+    Digest callees = {0};
+    Symbol symbol;
+    for (guint i = 1; symbols && elf_file_symbol(&file, symbols, i, &symbol); i++) {
+        if (GELF_ST_TYPE(symbol.entry.st_info) != STT_FUNC || symbol.entry.st_value)
+            continue;
+        CubinKernel kernel = {g_intern_string(symbol.name),
+                              i,
+                              architecture_of(&file.header),
+                              GPOINTER_TO_UINT(g_hash_table_lookup(registers, GUINT_TO_POINTER(i))),
+                              symbol.section->bytes.size,
+                              digest_bytes(symbol.section->bytes, NULL, 0)};
+        if (kernel.size && (symbol.entry.st_other & SYMBOL_IS_KERNEL))
+            g_array_append_val(kernels, kernel);
+        else if (kernel.size)
+            digest_add(&callees, kernel.code);
+    }
+    for (guint i = 0; i < kernels->len; i++)
+        digest_add(&g_array_index(kernels, CubinKernel, i).code, callees);
+    return kernels;
+}

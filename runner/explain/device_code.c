@@ -1,0 +1,219 @@
+#include "runner/explain/device_code.h"
+
+#include "gate/causes/sass.h"
+#include "gate/causes/traits.h"
+#include "runner/explain/kernel_index.h"
+#include "runner/explain/tool.h"
+#include "runner/git/diff.h"
+#include "runner/gpu/recording.h"
+#include "util/list.h"
+
+/* These bound what a result holds. */
+#define MOST_KERNELS 50
+#define MOST_DIFFS 10
+#define MOST_DIFF_LINES 1000
+
+/* A launch is given this many, however few its code uses. */
+#define FEWEST_REGISTERS 16
+
+/* Two builds of one kernel, whose code differs. */
+typedef struct {
+    Kernel *kernels[SIDE_COUNT];
+    Suspect *suspect; /* if these are known to be the two that ran */
+} Pair;
+
+typedef struct {
+    KernelIndex *indexes[SIDE_COUNT];
+    guint architecture; /* of the GPU that was used; 0 without one */
+    GPtrArray *pairs;
+} Study;
+
+static void study_clear(Study *study)
+{
+    FOR_EACH_SIDE (side)
+        g_clear_pointer(&study->indexes[side], g_hash_table_unref);
+    g_ptr_array_unref(study->pairs);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)
+
+/* Any architecture will do to show a difference, but the newest that the GPU can run is best. */
+static guint preference(const Study *study, const Kernel *kernel)
+{
+    guint own = kernel->in_cubin.architecture, gpu = study->architecture;
+    return own + (own <= gpu && own / 10 == gpu / 10 ? 1000 : 0);
+}
+
+/* The kernels of a name, in their best architecture. With `row`, only those that it can have run.
+ */
+static GPtrArray *candidates(const Study *study, Side side, const char *name, const Metric *row)
+{
+    GPtrArray *found = g_ptr_array_new();
+    guint best = 0;
+    FOR_EACH (Kernel, kernel, g_hash_table_lookup(study->indexes[side], name))
+        best = MAX(best, preference(study, kernel));
+    FOR_EACH (Kernel, kernel, g_hash_table_lookup(study->indexes[side], name)) {
+        g_autofree char *registers =
+            g_strdup_printf("%u", MAX(kernel->in_cubin.registers, FEWEST_REGISTERS));
+        if (preference(study, kernel) == best &&
+            (!row || (kernel->in_cubin.symbol == row->symbol[side] &&
+                      row_has_fact(row, side, "registers", registers))))
+            g_ptr_array_add(found, kernel);
+    }
+    return found;
+}
+
+/* The first of `kernels` whose code none of `others` has. */
+static Kernel *first_unmatched(const GPtrArray *kernels, const GPtrArray *others)
+{
+    FOR_EACH (Kernel, kernel, kernels) {
+        bool matched = false;
+        FOR_EACH (const Kernel, other, others)
+            matched = matched || digest_equal(kernel->in_cubin.code, other->in_cubin.code);
+        if (!matched)
+            return kernel;
+    }
+    return NULL;
+}
+
+static void add_pair(Study *study, Kernel *base, Kernel *head, Suspect *suspect)
+{
+    if (base && head)
+        g_ptr_array_add(study->pairs, g_memdup2(&(Pair){{base, head}, suspect}, sizeof(Pair)));
+}
+
+static void pair_suspect(Study *study, Suspect *suspect)
+{
+    const Metric *old = suspect->rows[SIDE_BASE], *new = suspect->rows[SIDE_HEAD];
+    if (!old || !new)
+        return;
+    g_autoptr(GPtrArray) base =
+        candidates(study, SIDE_BASE, kernel_name(old->symbol[SIDE_BASE]), old);
+    g_autoptr(GPtrArray) head =
+        candidates(study, SIDE_HEAD, kernel_name(new->symbol[SIDE_HEAD]), new);
+    Kernel *gone = first_unmatched(base, head), *added = first_unmatched(head, base);
+    suspect->identical = head->len && !gone && !added;
+    add_pair(study, gone, added, base->len == 1 && head->len == 1 ? suspect : NULL);
+}
+
+static gint64 growth_of(const Pair *pair)
+{
+    return llabs((gint64)pair->kernels[SIDE_HEAD]->in_cubin.size -
+                 (gint64)pair->kernels[SIDE_BASE]->in_cubin.size);
+}
+
+static const char *name_of(const Pair *pair)
+{
+    return kernel_name(pair->kernels[SIDE_HEAD]->in_cubin.symbol);
+}
+
+static int by_growth(const void *first, const void *second)
+{
+    const Pair *a = *(Pair *const *)first, *b = *(Pair *const *)second;
+    gint64 lead = growth_of(a) - growth_of(b);
+    return lead ? (lead > 0 ? -1 : 1)
+                : strcmp(a->kernels[SIDE_HEAD]->in_cubin.symbol,
+                         b->kernels[SIDE_HEAD]->in_cubin.symbol);
+}
+
+/* One pair for each name that the suspects' do not cover, after theirs. */
+static void pair_others(Study *study)
+{
+    guint suspected = study->pairs->len;
+    g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const Pair, pair, study->pairs)
+        g_hash_table_add(covered, (char *)name_of(pair));
+    g_autoptr(GList) names = g_hash_table_get_keys(study->indexes[SIDE_HEAD]);
+    for (const GList *name = names; name; name = name->next) {
+        g_autoptr(GPtrArray) base = candidates(study, SIDE_BASE, name->data, NULL);
+        g_autoptr(GPtrArray) head = candidates(study, SIDE_HEAD, name->data, NULL);
+        if (!g_hash_table_contains(covered, name->data))
+            add_pair(study, first_unmatched(base, head), first_unmatched(head, base), NULL);
+    }
+    if (study->pairs->len > suspected)
+        qsort(study->pairs->pdata + suspected, study->pairs->len - suspected, sizeof(void *),
+              by_growth);
+}
+
+/* The threads in a block of "16x16"; 0 if the row has blocks of several sizes. */
+static guint block_of(const Metric *row, Side side)
+{
+    const char *fact = facts_get(row->facts[side], "block");
+    g_auto(GStrv) sizes = g_strsplit(fact && !strchr(fact, '/') ? fact : "0", "x", -1);
+    guint threads = 1;
+    FOR_EACH_TEXT (size, sizes)
+        threads *= (guint)g_ascii_strtoull(size, NULL, 10);
+    return threads;
+}
+
+static void describe(const Pair *pair, GPtrArray *changes)
+{
+    const Kernel *base = pair->kernels[SIDE_BASE], *head = pair->kernels[SIDE_HEAD];
+    KernelChange *change = record_append(changes, &kernel_change_type);
+    change->name = g_strdup_printf("%s [sm_%u]", name_of(pair), head->in_cubin.architecture);
+    bool listed = base->listing && head->listing;
+    FOR_EACH_SIDE (side) {
+        const CubinKernel *kernel = &pair->kernels[side]->in_cubin;
+        guint block = pair->suspect ? block_of(pair->suspect->rows[side], side) : 0;
+        traits_get(change->traits, REGISTERS, UNIT_PLAIN, 0)->value[side] = kernel->registers;
+        traits_get(change->traits, REGISTER_OCCUPANCY, UNIT_FRACTION, 0)->value[side] =
+            sass_occupancy(kernel->architecture, kernel->registers, block);
+        if (listed)
+            sass_count(pair->kernels[side]->listing, side, change->traits);
+    }
+    traits_rank(change->traits);
+    if (listed && changes->len <= MOST_DIFFS)
+        change->diff = diff_texts(base->listing, head->listing, MOST_DIFF_LINES);
+    if (listed && pair->suspect)
+        pair->suspect->code = change->traits;
+}
+
+static bool disassemble(const Study *study, SideDir *const dirs[SIDE_COUNT], gint64 deadline,
+                        GError **error)
+{
+    g_autofree char *nvdisasm = tool_find(dirs[SIDE_HEAD], "nvdisasm");
+    if (!nvdisasm)
+        return fail(error, "`nvdisasm` is not installed; the CUDA Toolkit has it, and so has "
+                           "conda-forge's cuda-nvdisasm");
+    FOR_EACH_SIDE (side) {
+        g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+        FOR_EACH (const Pair, pair, study->pairs) {
+            if (side == SIDE_BASE || pair->kernels[SIDE_BASE]->listing)
+                g_ptr_array_add(kernels, pair->kernels[side]);
+        }
+        gint64 until = side == SIDE_BASE ? (g_get_monotonic_time() + deadline) / 2 : deadline;
+        g_autoptr(GError) failure = NULL;
+        if (!kernels_disassemble(dirs[side], nvdisasm, kernels, until, &failure) &&
+            seconds_until(until) > 0)
+            return fail(error, "%s", failure->message);
+    }
+    FOR_EACH (const Pair, pair, study->pairs) {
+        if (!pair->kernels[SIDE_HEAD]->listing)
+            return fail(error, "`profile_timeout` ran out before every kernel was disassembled");
+    }
+    return true;
+}
+
+bool device_code_compare(Comparison *comparison, SideDir *const dirs[SIDE_COUNT],
+                         GPtrArray *suspects, gint64 deadline, GError **error)
+{
+    const Gpu *gpu = list_at(comparison->hardware.gpus, 0);
+    g_auto(Study) study = {.architecture = gpu ? (guint)gpu->architecture : 0,
+                           .pairs = g_ptr_array_new_with_free_func(g_free)};
+    FOR_EACH_SIDE (side) {
+        if (!(study.indexes[side] = kernel_index_new(dirs[side], deadline, error)))
+            return false;
+    }
+    FOR_EACH (Suspect, suspect, suspects)
+        pair_suspect(&study, suspect);
+    pair_others(&study);
+    if (study.pairs->len > MOST_KERNELS) {
+        comparison_report(comparison, SEVERITY_NOTE, NULL,
+                          "the code of %u kernels differs, and %d of them are described",
+                          study.pairs->len, MOST_KERNELS);
+        g_ptr_array_set_size(study.pairs, MOST_KERNELS);
+    }
+    bool whole = !study.pairs->len || disassemble(&study, dirs, deadline, error);
+    FOR_EACH (const Pair, pair, study.pairs)
+        describe(pair, comparison->artifacts.kernels);
+    return whole;
+}

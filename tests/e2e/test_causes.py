@@ -1,0 +1,227 @@
+"""Saying why a kernel got slower, with recordings in place of the GPU, ncu and nvdisasm."""
+
+import gzip
+import json
+import shutil
+import signal
+import subprocess
+
+import pytest
+from conftest import REPORTER_CONFIG, ROOT
+from test_gpu import gpu, prefix  # noqa: F401
+
+RECORDINGS = ROOT / "tests" / "fixtures" / "causes"
+CONFIG = """\
+artifacts: [kernels.cubin]
+{more}
+benchmarks:
+  - name: b
+    run: sh bench.sh
+    gpu: true
+    at_once: 1
+    gate: [gpu_time, kernel_time, kernel_total]
+"""
+
+
+def unpacked(name):
+    return gzip.decompress((RECORDINGS / f"{name}.cubin.gz").read_bytes())
+
+
+@pytest.fixture
+def tools(project, tmp_path):
+    """A folder of the stand-ins, which is all the CUDA Toolkit that noisegate can find."""
+    folder = tmp_path / "toolkit" / "bin"
+    folder.mkdir(parents=True)
+    for name in ("launch", "ncu", "nvdisasm"):
+        (folder / name).symlink_to(RECORDINGS / "tools.py")
+    for name in ("sh", "bash", "cat", "cp", "mkdir", "git"):
+        (folder / name).symlink_to(shutil.which(name))
+    project.env |= {"PATH": str(folder), "CUDA_HOME": str(folder.parent)}
+    return folder
+
+
+@pytest.fixture
+def plant(project, tools, gpu):  # noqa: F811
+    """Commits both sides. `sides` are the recordings that they play."""
+
+    def commit(base, head=None, more="", sides=("base", "head"), script=""):
+        for side, kernels in zip(sides, (base, head or base)):
+            files = {"side": side, "kernels.cubin": unpacked(side), "bench.sh": script}
+            files["bench.sh"] += 'cp trace "$NOISEGATE_TRACE/process-1"'
+            project.write(files | {"noisegate.yml": CONFIG.format(more=more)})
+            trace = subprocess.check_output([tools / "launch", *kernels.split()], cwd=project.path)
+            project.commit({"trace": trace, "triton.cubin": unpacked(f"{side}-triton")})
+
+    return commit
+
+
+def gate(project, *arguments, **variables):
+    return project.gate("--base", "HEAD~1", *arguments, env=variables)
+
+
+def report(project, style):
+    return project.noisegate("report", "--as", style, project.result_file).out
+
+
+def cause(run, kernel):
+    return run.metric(f"b/{kernel}:kernel_time")["cause"]
+
+
+def notes(run):
+    return [f["message"] for f in run.json["findings"] if f["severity"] == "note"]
+
+
+def test_each_slower_kernel_gets_a_cause_in_every_report(project, plant):
+    plant("strided_loads 6spills occupancy sleeps unfused")
+    run = gate(project)
+    sentence = "Loads are no longer coalesced: 4 → 32 sectors a load request"
+    assert (run.code, notes(run)) == (1, [])
+    assert cause(run, "strided_loads").startswith(sentence)
+    assert cause(run, "occupancy").startswith("Occupancy is lower, though its code is identical")
+    assert cause(run, "sleeps").startswith("No known cause fits. What moved most: ")
+    assert cause(run, "unfused") is None
+    assert sentence in run.out and sentence in report(project, "junit")
+    (row,) = [line for line in report(project, "markdown").splitlines() if sentence in line]
+    assert "strided_loads" in row and "**regression**" in row
+
+    page = report(project, "html")
+    assert sentence in page and "<ins>+STL" in page and "55 → 32 registers" in page
+    brief = report(project, "brief")
+    moved = {row["id"]: row for row in json.loads(brief)["moved"]}
+    assert moved["b/strided_loads:kernel_time"]["cause"].startswith(sentence)
+    assert json.loads(brief)["next"].endswith(" --dirty") and len(brief.splitlines()) < 15
+    assert sentence in project.noisegate("runs", run.json["id"]).out
+
+
+def test_without_counters_the_code_gives_a_probable_cause(project, plant, tools):
+    (tools / "ncu").unlink()
+    wanted = {
+        "spills": "Probably, registers spill",
+        "tensor_cores": "Probably, tensor cores no longer",
+        "fp64": "Probably, it now computes in FP64",
+        "scalar_loads": "Probably, vector loads are lost: 128 → 32 bits",
+        "registers": "Probably, occupancy is lower",
+        "stray_fp64": "Its code shows no known cause",
+        "strided_loads": "Its code shows no known cause",
+        "occupancy": "Its code is identical, so its inputs, its launch shape or its neighbours",
+    }
+    plant("6spills tensor_cores 4fp64 scalar_loads registers stray_fp64 strided_loads occupancy")
+    run = gate(project)
+    assert {name: cause(run, name)[: len(start)] for name, start in wanted.items()} == wanted
+    (note,) = notes(run)
+    assert note.startswith("no counters: `ncu` is not installed")
+
+
+def test_a_kernel_in_a_jit_cache_is_compared_too(project, plant):
+    cache = '"$TRITON_CACHE_DIR/$(cat side)"'
+    plant("triton_strided", script=f"mkdir -p {cache}; cp triton.cubin {cache}/k.cubin; ")
+    run = gate(project)
+    assert "DRAM traffic is 6.5 times larger" in cause(run, "triton_strided")
+    kernel = run.json["artifacts"]["kernels"][0]
+    counts = {trait["name"]: (trait["base"], trait["head"]) for trait in kernel["traits"]}
+    assert kernel["name"] == "triton_strided [sm_90]"
+    assert counts["global loads of 128 bits"] == (2, 0)
+    assert counts["global loads of 32 bits"] == (0, 8)
+
+
+@pytest.mark.parametrize(
+    "base, head, row, start",
+    [
+        ("unfused", "unfused extra_kernel", "b:gpu_time", "Mostly in extra_kernel. There is an"),
+        ("unfused", "unfused*10", "b/unfused:kernel_total", "There is an extra pass over memory"),
+        ("xmma_gemm", "simt_sgemm", "b:gpu_time", "Mostly in cutlass::Kernel2<"),
+    ],
+    ids=["new", "more often", "replaced"],
+)
+def test_a_change_in_what_is_launched_is_explained(project, plant, base, head, row, start):
+    plant(base, head)
+    metric = gate(project).metric(row)
+    assert metric["verdict"] == "regression" and metric["cause"].startswith(start)
+    assert ("Tensor cores no longer" in metric["cause"]) == (base == "xmma_gemm")
+
+
+@pytest.mark.parametrize(
+    "fault, note",
+    [
+        ("forbidden", "NVreg_RestrictProfilingToAdminUsers=0"),
+        ("hangs", "no counters: `profile_timeout` ran out before b had launched its kernels"),
+    ],
+)
+def test_an_ncu_that_fails_costs_one_line_and_no_verdict(project, plant, fault, note):
+    plant("occupancy", more="profile: counters\nprofile_timeout: 5s")
+    run = gate(project, NCU_FAULT=fault)
+    (said,) = notes(run)
+    assert run.code == 1 and note in said and not run.json["artifacts"]["kernels"]
+
+
+def test_a_signal_while_explaining_leaves_the_verdict(project, plant):
+    plant("occupancy")
+    process = project.start("run", "--base", "HEAD~1", env={"NCU_FAULT": "hangs"})
+    assert any("reading the counters" in line for line in process.stderr)
+    process.send_signal(signal.SIGTERM)
+    out, _ = process.communicate()
+    assert out.startswith("Regression") and process.returncode == 1
+
+
+def test_profile_false_explains_nothing(project, plant):
+    plant("6spills", more="profile: false")
+    run = gate(project, NCU_FAULT="forbidden")
+    assert (run.code, cause(run, "spills"), notes(run)) == (1, None, [])
+
+
+def test_an_improvement_is_explained_on_request(project, plant):
+    plant("scalar_loads", sides=("head", "base"))
+    assert cause(gate(project), "scalar_loads") is None
+    assert cause(gate(project, "--explain"), "scalar_loads").startswith("Loads are now vectorised")
+
+
+def test_a_gain_in_which_the_work_vanished_is_unverified(project, plant):
+    plant("6spills bank_conflicts", sides=("head", "base"))
+    run = gate(project)
+    assert "instructions executed" in run.metric("b/spills:kernel_time")["unverified"]
+    assert run.metric("b/bank_conflicts:kernel_time")["unverified"] is None
+    assert run.code == 0 and "3 improved (2 unverified)" in run.out
+    assert "`output:`" in json.loads(report(project, "brief"))["advice"]
+
+
+def test_skipped_launches_are_unverified(project, plant):
+    plant("unfused*20", "unfused*1", more="profile: false")
+    assert gate(project).metric("b:gpu_time")["unverified"] == "20 → 1 launches"
+
+
+@pytest.mark.parametrize(
+    "cost, check, unverified", [(1, "", True), (50, "", False), (1, "    output: stderr\n", False)]
+)
+def test_any_implausible_gain_needs_an_output_check(project, cost, check, unverified):
+    project.commit_reporter(100, REPORTER_CONFIG + check)
+    project.commit({"cost": str(cost), "report.sh": (project.path / "report.sh").read_text()})
+    run = gate(project)
+    assert (run.code, "improvement, unverified" in run.out) == (0, unverified)
+
+
+@pytest.mark.parametrize("installed", [True, False])
+def test_code_that_differs_is_described_without_a_gpu(project, tools, installed):
+    if not installed:
+        (tools / "nvdisasm").unlink()
+    project.commit_reporter(100, "artifacts: [k.cubin]\n" + REPORTER_CONFIG)
+    project.commit({"k.cubin": unpacked("base")})
+    project.commit({"k.cubin": unpacked("head")})
+    run = gate(project)
+    kernels = {kernel["name"]: kernel for kernel in run.json["artifacts"]["kernels"]}
+    assert run.code == 0 and "unfused [sm_90]" not in kernels
+    assert "10 → 128 registers" in run.out and "from 100% to 25%" in run.out
+    assert "more differ, which the HTML report describes" in run.out
+    assert ("spill loads" in run.out) == installed
+    assert any("cuda-nvdisasm" in note for note in notes(run)) != installed
+
+
+def test_an_unknown_explainer_is_refused(project):
+    project.commit_reporter(100, REPORTER_CONFIG + "    profile: [sas]\n")
+    run = project.noisegate("check")
+    assert run.code == 2 and "did you mean `sass`" in run.text
+
+
+def test_a_run_that_is_cut_short_still_gives_its_counters(project, plant):
+    plant("occupancy", more="profile: counters\nprofile_timeout: 6s")
+    run = gate(project, NCU_FAULT="lingers")
+    assert cause(run, "occupancy").startswith("Occupancy is lower") and not notes(run)
