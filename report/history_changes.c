@@ -54,6 +54,7 @@ static GString *next_clause(GString *remark)
 
 char *change_remark(const Series *series, const Change *change)
 {
+    const Point *point = series_point(series, change->index);
     g_autofree char *previous = history_commit(series, MAX(change->index, 1) - 1);
     g_autofree char *last = history_commit(series, change->last);
     g_autofree char *fix = history_commit(series, change->fixed_at);
@@ -63,13 +64,16 @@ char *change_remark(const Series *series, const Change *change)
     if (change->last > change->index)
         g_string_printf(out, "over %s%u commits, up to %s", change->index ? "" : "the first ",
                         change->last - change->index + 1, last);
+    if (change_is_unlinked(change, series))
+        g_string_append_printf(
+            next_clause(out), "or anything since %s, the machine too: no run links them", previous);
+    else if (change->kind == CHANGE_STEP && point->parent && point->parent != point[-1].commit)
+        g_string_append_printf(next_clause(out), "or a commit since %s that was not measured",
+                               previous);
     if (change->outcome == OUTCOME_FIXED)
         g_string_append_printf(next_clause(out), "fixed at %s", fix);
     else if (change_fails(change) && fabs(change->remaining) < fabs(change->change))
         g_string_append_printf(next_clause(out), "%s, after later gains", left);
-    if (change_is_unlinked(change, series))
-        g_string_append_printf(
-            next_clause(out), "or anything since %s, the machine too: no run links them", previous);
     if (events)
         g_string_append(next_clause(out), events);
     return g_string_free(out, FALSE);

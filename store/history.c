@@ -72,7 +72,8 @@ static void load_visits(Walk *walk, const char *keys)
         " (SELECT position FROM revision WHERE id = base_commit AND position < r.position),"
         " iif(role, NULL, (SELECT own.id FROM visit v JOIN comparison s ON s.key = v.comparison"
         "  JOIN run own ON own.key = s.run WHERE v.revision = r.key AND v.role"
-        "  AND s.verdict = 'identical' AND own.gate IS run.gate ORDER BY own.time DESC))"
+        "  AND s.verdict = 'identical' AND own.gate IS run.gate ORDER BY own.time DESC)),"
+        " (SELECT id FROM parent WHERE child = r.key ORDER BY number)"
         " FROM json_each(?1) CROSS JOIN visit ON visit.key = value"
         " JOIN revision r ON r.key = revision"
         " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
@@ -95,6 +96,7 @@ static void load_visits(Walk *walk, const char *keys)
                       .code = sqlite3_column_int64(row, 10),
                       .run = interned(row, 11),
                       .own_run = interned(row, 15),
+                      .parent = interned(row, 16),
                       .as_head = sqlite3_column_int64(row, 1) == VISIT_HEAD,
                       .base_commit = interned(row, 12)},
         };

@@ -15,6 +15,7 @@ typedef struct {
     gint64 position;     /* rises from commit to commit, over all series */
     gint64 code;         /* equal for commits between which nothing that matters changed */
     double value;
+    const char *parent; /* the commit's first; NULL if that is not known */
 
     const char *run;     /* the id of the run that read it; NULL if it was imported */
     const char *own_run; /* where that run read it as base: the one that skipped it, if any */

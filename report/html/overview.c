@@ -126,7 +126,7 @@ static void append_balance(GString *out, const Site *site, const Series *series,
     if (balance.failing > 1)
         html(out, ", and %u more", balance.failing - 1);
     html(out, "</small>");
-    if (change_is_unlinked(change, series) || change->outcome == OUTCOME_FIXED)
+    if (*remark)
         html(out, "<small>%s</small>", remark);
 }
 

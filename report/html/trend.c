@@ -10,8 +10,9 @@
 void html_run_link(GString *out, const Site *site, const Point *point, const char *root)
 {
     g_autofree char *page = site_run_page(site, point);
-    if (page && !point_is_only_base(point))
-        html(out, " <a href='%s%s'>run</a>", root, page);
+    if (page)
+        html(out, " <a href='%s%s'>%srun</a>", root, page,
+             point_is_only_base(point) ? "later " : "");
 }
 
 static void append_column(GString *out, const Series *series, const char *name, size_t member)

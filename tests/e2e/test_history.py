@@ -272,6 +272,14 @@ def test_a_regression_that_the_second_reading_of_the_commit_refutes_is_no_change
     assert found(project) == []
 
 
+def test_a_step_after_unmeasured_commits_names_them_too(project):
+    store(project, result(1, [metric(1, 1)]), result(2, [metric(1, 2)]))
+    assert "not measured" not in project.noisegate("changes").out
+    store(project, result(5, [metric(2, 3)], base=revision(2)))
+    remark = f"or a commit since {commit(2)[:12]} that was not measured"
+    assert remark in project.noisegate("changes").out
+
+
 def test_a_faster_machine_does_not_hide_slower_code(project):
     store(project, *(run_of(i, 1 / 1.1 if i == 6 else 1, 1) for i in range(1, 12)))
     assert ("step", commit(6), approx(0.1)) in found(project)
