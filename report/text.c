@@ -6,6 +6,8 @@
 #include "util/list.h"
 #include "util/text.h"
 
+#include <math.h>
+
 #define MOST_QUIET_ROWS 60
 #define MOST_EXPLAINING_ROWS 10
 
@@ -140,6 +142,17 @@ char *report_text(const Result *result, bool colour)
     return g_string_free(page.out, FALSE);
 }
 
+/* "yes, at 2.0%; limit 500.0 ms". */
+static char *gating_of(const Metric *metric)
+{
+    g_autofree char *threshold = isnan(metric->absolute_threshold)
+                                     ? figure_share(metric->threshold)
+                                     : figure_quantity(metric->absolute_threshold, metric->unit);
+    g_autofree char *limit = figure_quantity(metric->limit, metric->unit);
+    return g_strconcat(metric->gated ? "yes, at " : "no", metric->gated ? threshold : "",
+                       *limit ? "; limit " : "", limit, NULL);
+}
+
 char *report_check(const Result *result, bool colour)
 {
     Page page = {g_string_new(NULL), colour};
@@ -149,11 +162,9 @@ char *report_check(const Result *result, bool colour)
     guint gated = 0, count = comparison->metrics->len;
     FOR_EACH (const Metric, metric, comparison->metrics) {
         g_autofree char *value = figure_quantity(metric->value[SIDE_HEAD], metric->unit);
-        g_autofree char *threshold = figure_share(metric->threshold);
-        g_autofree char *yes = g_strconcat("yes, at ", threshold, NULL);
+        g_autofree char *rules = gating_of(metric);
         table_add(table, metric->gated ? TINT_NONE : TINT_DIM,
-                  (const char *[]){metric->id, value, better_names[metric->better],
-                                   metric->gated ? yes : "no"});
+                  (const char *[]){metric->id, value, better_names[metric->better], rules});
         gated += metric->gated;
     }
     if (count) {

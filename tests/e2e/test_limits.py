@@ -68,6 +68,12 @@ def test_head_fails_beyond_a_limit_whatever_its_change(project, gate, keys, ttft
         assert (f"the limit is {broken}" in text) == ("broke a limit" in text) == bool(broken)
 
 
+def test_check_shows_them(project):
+    project.commit(files(100, 1000, {"gate": {"ttft": "8ms"}, "limits": {"tokens": "900 tok/s"}}))
+    shown = project.noisegate("check").out
+    assert "yes, at 8.000 ms" in shown and "no; limit 900 tokens/s" in shown
+
+
 def test_a_trailer_lets_a_limit_be_raised(gate):
     limits = [{"limits": {"ttft": limit}} for limit in ("100ms", "200ms")]
     assert gate(101, 1000, *limits, message="Raise\n\nNoisegate-Accept: ttft 2% a guard").code == 0
