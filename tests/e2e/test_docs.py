@@ -80,6 +80,7 @@ def furnish(project):
         project.noisegate("run", "--shard", f"{shard}/2", "--json", f"shard-{shard}.json")
     for path in "result.json", "results/one.json":
         project.noisegate("run", "--json", path)
+    project.noisegate("backup", "other-runner.db")
 
 
 def test_every_command_runs(project):
