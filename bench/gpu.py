@@ -152,10 +152,10 @@ def cost(home: Path) -> None:
 def memory(home: Path) -> None:
     """workloads.cu's `memory` holds 496 MiB at its peak."""
     program = workloads(home)
-    for options in [], ["--cold-cache"]:
-        document = result(["compare", "--gpu", *options, f"{program} memory", f"{program} memory"])
+    for options in "--gpu", "--gpu --cold-cache":
+        document = result(["compare", *options.split(), f"{program} memory", f"{program} memory"])
         peaks = [row["head"] / 2**20 for row in document["metrics"] if "gpu_memory" in row["id"]]
-        print("peak of 496 MiB", *options, "read as", peaks)
+        print("peak of 496 MiB,", options, "read as", peaks)
 
 
 def provoke(label: str, command: str, *options: Argument) -> None:
@@ -218,7 +218,7 @@ def record(home: Path, fixtures: Path) -> None:
     traced(fixtures / "latency-warm", [program, "latency"])
     traced(fixtures / "latency-cold", [program, "latency"], NOISEGATE_COLD="1")
     ranged = {"NOISEGATE_COLD": "1", "NOISEGATE_RANGES": "tw*"}
-    traced(fixtures / "latency-cold-range", [program, "latency"], **ranged)
+    traced(fixtures / "latency-cold-range", [program, "latency"], TRACER, **ranged)
     traced(fixtures / "do_bench", [*TORCH, "do_bench"])
 
 
