@@ -1,6 +1,7 @@
 #include "cli/run_options.h"
 
 #include "config/values.h"
+#include "engine/actions.h"
 
 void run_options_clear(RunOptions *options)
 {
@@ -27,9 +28,35 @@ bool run_options_apply(RunOptions *options, Request *request, GError **error)
     if (options->precision && !value_percentage(options->precision, &request->precision, error))
         return fail_within(error, "--precision: ");
     request->config_path = options->config;
+    request->fresh = options->fresh;
     request->only = options->only;
     request->threshold = options->threshold ? &options->threshold_value : NULL;
     request->seed = (guint32)seed;
     request->note = options->note;
     return true;
+}
+
+/* A run that broke before it read a config still has to find its own gate's comment. */
+static void name_from_disk(const Request *request, Result *result)
+{
+    g_autoptr(Config) config =
+        config_load(request->config_path ? request->config_path : CONFIG_FILE, NULL);
+    result->gate = config ? g_strdup(config->name) : NULL;
+}
+
+Result *run_options_gate(RunOptions *options, const Mode *mode, Actions *actions, Request *request)
+{
+    g_autoptr(GError) refusal = NULL;
+    Result *result;
+    if (actions_request(actions, &options->delivery, request, &refusal)) {
+        result = pipeline_run(mode, request);
+        request_note_repeat(request, result);
+    } else {
+        result = request_result(request, KIND_RUN);
+        comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
+        result_conclude(result);
+    }
+    if (actions && !result->config && !result->gate)
+        name_from_disk(request, result);
+    return result;
 }

@@ -9,6 +9,7 @@ typedef struct {
     char *config, *threshold, *precision, *seed, *note;
     Delivery delivery;
     GStrv only;
+    gboolean fresh;
     double threshold_value;
 } RunOptions;
 
@@ -26,9 +27,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
         OPTION_CONFIG(&(options).config), OPTION_DB(&(options).delivery.db),                       \
         OPTION_JSON(&(options).delivery.json)
 
+#define OPTION_FRESH(options)                                                                      \
+    OPTION_FLAG("fresh", &(options).fresh, "Build from scratch, with no kept build")
+
 #define OPTION_YARDSTICK(yardstick)                                                                \
     OPTION_TEXT("benchmarks-from", &(yardstick).revision, "REV",                                   \
                 "Take the config and the harness files from this commit")
 
 /* Checks the options and points the request at them. */
 bool run_options_apply(RunOptions *options, Request *request, GError **error);
+
+/* Runs the mode, on the commits that the event names if `actions` is not NULL. */
+Result *run_options_gate(RunOptions *options, const Mode *mode, Actions *actions, Request *request);

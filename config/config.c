@@ -79,16 +79,17 @@ static bool read_facts(Document *document, const Key *key, Node *map, Facts *fac
     return true;
 }
 
-static bool read_amounts(Document *document, const Key *key, Node *node, Facts **amounts,
-                         GError **error)
+/* A list of globs stands for a map from them to empty texts. */
+static bool read_glob_map(Document *document, const Key *key, Node *node, Facts **map,
+                          GError **error)
 {
-    *amounts = facts_new();
+    *map = facts_new();
     if (key->type == KEY_LIMITS || node->type == YAML_MAPPING_NODE)
-        return read_facts(document, key, node, *amounts, error);
+        return read_facts(document, key, node, *map, error);
     g_auto(GStrv) globs = NULL;
     bool read = read_texts(document, key, node, &globs, error);
     FOR_EACH_TEXT (glob, globs)
-        facts_append(*amounts, glob, "");
+        facts_append(*map, glob, "");
     return read;
 }
 
@@ -192,7 +193,8 @@ static bool read_value(Document *document, const Key *key, Node *node, void *set
         return read_facts(document, key, node, *(Facts **)slot, error);
     case KEY_THRESHOLDS:
     case KEY_LIMITS:
-        return read_amounts(document, key, node, slot, error);
+    case KEY_PLACES:
+        return read_glob_map(document, key, node, slot, error);
     case KEY_SECTION:
         return read_section(document, key->section, node, NULL, slot, error);
     case KEY_NAMED:

@@ -115,6 +115,7 @@ typedef struct {
     char *name;
 
     char *build;
+    bool incremental;
     GStrv artifacts;
     Facts *env;
     char *test;
@@ -122,9 +123,10 @@ typedef struct {
     double build_timeout, prepare_timeout, profile_timeout;
     Virtualenv virtualenv;
 
-    GStrv ignore, sources, harness, inputs; /* for path_matches and file_glob */
-    GPtrArray *expect;                      /* of Expect */
-    double size_threshold;                  /* NaN: sizes are shown and not gated */
+    GStrv ignore, sources, harness; /* for path_matches */
+    Facts *inputs;         /* a path in the tree to its source, or a glob to ""; may be NULL */
+    GPtrArray *expect;     /* of Expect */
+    double size_threshold; /* NaN: sizes are shown and not gated */
 
     OnInconclusive on_inconclusive;
     char *accept_label;

@@ -163,6 +163,8 @@ static const Section expect_section = {"an `expect` rule", sizeof(Expect), expec
 static const Key config_keys[] = {
     KEY(Config, "name", name, KEY_NAME, "Tells two gates of one project apart"),
     KEY(Config, "build", build, KEY_TEXT, "Builds a side"),
+    KEY(Config, "incremental", incremental, KEY_FLAG, "Build head on a copy of base's build",
+        .needs = "build"),
     KEY(Config, "artifacts", artifacts, KEY_PATHS, "What the build makes",
         .strictness = STRICT_PRESENT),
     KEY(Config, "env", env, KEY_ENV, "Variables for every command"),
@@ -183,7 +185,8 @@ static const Key config_keys[] = {
         .strictness = STRICT_UNION),
     KEY(Config, "harness", harness, KEY_PATHS, "Files of which both sides use head's copy",
         .strictness = STRICT_BASE),
-    KEY(Config, "inputs", inputs, KEY_PATHS, "Git-ignored models and data that both sides need"),
+    KEY(Config, "inputs", inputs, KEY_PLACES,
+        "Models and data that both sides need, and git lacks"),
     KEY(Config, "expect", expect, KEY_LIST, "Changes that the build must show",
         .section = &expect_section),
     KEY(Config, "size_threshold", size_threshold, KEY_PERCENT, "Gate the artifacts' sizes at this",

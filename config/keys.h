@@ -21,6 +21,7 @@ typedef enum {
     KEY_ENV,        /* Facts *, whose names are those of variables */
     KEY_THRESHOLDS, /* Facts * from globs to amounts, or NULL; a list of globs gives no amounts */
     KEY_LIMITS,     /* the same, and only as a map */
+    KEY_PLACES,     /* Facts * from paths to texts, or NULL; a list of globs gives no texts */
     KEY_SECTION,    /* a struct held by value */
     KEY_LIST,       /* GPtrArray of structs, written as a list */
     KEY_NAMED,      /* GPtrArray of structs, written as a map from their names */

@@ -22,6 +22,7 @@ static const char *const plain_schemas[] = {
     [KEY_ENV] = SCALAR_MAP,
     [KEY_THRESHOLDS] = "{\"anyOf\": [" SCALARS ", " SCALAR_MAP "]}",
     [KEY_LIMITS] = SCALAR_MAP,
+    [KEY_PLACES] = "{\"anyOf\": [" SCALARS ", " SCALAR_MAP "]}",
 };
 
 static cJSON *section_schema(const Section *section);

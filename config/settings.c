@@ -22,7 +22,8 @@ static bool holds_texts(KeyType type)
 
 static bool holds_facts(KeyType type)
 {
-    return type == KEY_MAP || type == KEY_ENV || type == KEY_THRESHOLDS || type == KEY_LIMITS;
+    return type == KEY_MAP || type == KEY_ENV || type == KEY_THRESHOLDS || type == KEY_LIMITS ||
+           type == KEY_PLACES;
 }
 
 void settings_init(const Section *section, void *settings)
@@ -181,6 +182,7 @@ bool key_accepts(const Key *key, const char *text, GError **error)
     case KEY_PATTERNS:
         return check_pattern(text, error);
     case KEY_PATHS:
+    case KEY_PLACES:
         return check_path(text, error);
     case KEY_ENV:
         return value_variable_name(text, error);

@@ -5,8 +5,11 @@
 
 typedef struct Mode Mode;
 
-extern const Mode mode_run;       /* gates a change */
-extern const Mode mode_measure;   /* reports its changes, and judges none */
+extern const Mode mode_run;      /* gates a change */
+extern const Mode mode_measure;  /* reports its changes, and judges none */
+extern const Mode mode_pack;     /* builds and checks both sides, into a file */
+extern const Mode mode_run_pack; /* the first two, on such a file */
+extern const Mode mode_measure_pack;
 extern const Mode mode_calibrate; /* measures head against a second build of itself */
 extern const Mode mode_bisect;    /* these two measure old commits, and check nothing */
 extern const Mode mode_backfill;

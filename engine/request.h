@@ -16,6 +16,9 @@ typedef struct {
     const char *credentials; /* an "Authorization: ..." header for `credentials_url` alone */
     const char *credentials_url;
 
+    bool fresh;             /* no kept build is used, and none is incremental */
+    const char *out, *from; /* the pack to write, or to measure */
+
     const char *config_path; /* a file on disk, for both sides */
     Config *config;          /* for mode_compare, which changes it */
     const char *yardstick;   /* for old commits: the one whose benchmarks and harness they run */

@@ -7,15 +7,36 @@
 #include "engine/request.h"
 #include "runner/git/repository.h"
 #include "runner/machine/lock.h"
+#include "runner/workspace/kept_builds.h"
 #include "runner/workspace/workspace.h"
+
+/* How a side came to be built. All is zero for one with no `build:`. */
+typedef struct {
+    BuildRecord *record;
+    char *setting; /* from build_setting_key */
+    char *archive; /* the path of a copy, in the workspace; may be NULL */
+    bool reused;
+    bool earlier; /* from an earlier command, so that a failure is to be confirmed */
+} Build;
+
+static inline bool build_is_incremental(const Build *build)
+{
+    return build->record && build->record->incremental;
+}
+
+/* Which kept builds may stand in for building. */
+typedef enum { REUSE_ANY, REUSE_OWN /* this command's */, REUSE_NONE } Reuse;
 
 typedef struct {
     const Request *request;
     Result *result;
     Comparison *comparison; /* the result's first; its `skipped` ends the pipeline */
 
-    Repository *repository;
-    GStrv changed; /* paths that differ between the two sides */
+    Repository *repository; /* may be NULL with a pack */
+    struct Pack *pack;      /* with --from: the label of `archive` */
+    struct ArchiveReader *archive;
+    GStrv messages; /* of the commits from base to head */
+    GStrv changed;  /* paths that differ between the two sides */
 
     Config *config;              /* head's, made no laxer than base's */
     Config *recipes[SIDE_COUNT]; /* whose `build`, `artifacts` and `env` each side uses */
@@ -30,8 +51,13 @@ typedef struct {
     struct Inputs *inputs; /* linked into every side dir */
     Workspace *workspace;
     SideDir *dirs[SIDE_COUNT];
-    double build_seconds[SIDE_COUNT];
+    Build builds[SIDE_COUNT];
     struct Authors *authors; /* of what their commands write elsewhere */
+
+    Reuse reuse;
+    bool from_scratch;       /* whatever `incremental` says */
+    Comparison *unconfirmed; /* of the attempt before this one, which failed */
+    bool confirmed;          /* that one stands, which ends the pipeline */
 } Pipeline;
 
 typedef bool Stage(Pipeline *pipeline, GError **error);
@@ -62,6 +88,14 @@ Stage stage_lock;          /* the machine's lock, and the workspace */
 /* build.c */
 Stage stage_build; /* `dirs`, checked out and built */
 Stage stage_build_head;
+
+Stage stage_confirm; /* ends a second attempt whose artifacts are those of the first */
+Stage stage_pack;    /* writes the request's `out` */
+
+/* unpack.c */
+Stage stage_open_pack; /* in place of the stages of commits.c */
+Stage stage_unpack;    /* in place of stage_build, and the checks on its artifacts */
+Stage stage_flag_unconfirmed;
 
 /* artifacts.c */
 Stage stage_artifacts; /* what differs */

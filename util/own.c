@@ -215,6 +215,14 @@ bool own_set_times(const char *path, struct timespec accessed, struct timespec m
             fail_errno(error, "cannot set the times of %s", path));
 }
 
+bool own_set_folder_mode(const char *path, mode_t mode, GError **error)
+{
+    g_auto(Place) place = find(path, false, error);
+    return place.folder >= 0 && descend(&place, place.name, false, path, error) &&
+           (fchmodat(place.folder, ".", mode, 0) == 0 ||
+            fail_errno(error, "cannot set the mode of %s", path));
+}
+
 typedef struct {
     bool (*proceed)(GError **);
     guint visited;

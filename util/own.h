@@ -44,6 +44,8 @@ bool own_set_times(const char *path, struct timespec accessed, struct timespec m
                    GError **error);
 #define TIME_UNCHANGED ((struct timespec){.tv_nsec = UTIME_OMIT})
 
+bool own_set_folder_mode(const char *path, mode_t mode, GError **error);
+
 /* Removes a file or a whole folder, read-only parts included. A missing one is fine. What cannot be
  * removed, such as a mount, is left and named in the error, and the rest still goes. */
 bool own_remove(const char *path, GError **error);

@@ -41,6 +41,7 @@ static int run(GStrv *arguments, GError **error)
         OPTION("every", G_OPTION_ARG_INT, &plan.every, "Measure only every Nth commit", "N"),
         OPTION_FLAG("again", &plan.again, "Also measure the commits that are there already"),
         OPTION_TEXT("branch", &branch, "NAME", "The branch whose history this is"),
+        OPTION_FRESH(options),
         OPTION_YARDSTICK(yardstick),
         RUN_OPTIONS(options),
         {0},

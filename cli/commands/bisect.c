@@ -36,6 +36,7 @@ static int run(GStrv *arguments, GError **error)
     const GOptionEntry entries[] = {
         OPTION_TEXT("metric", &metric, "ID", "The metric that got worse, or better"),
         OPTION_FLAG("first-parent", &first_parent, "Blame a merge without looking inside it"),
+        OPTION_FRESH(options),
         OPTION_YARDSTICK(yardstick),
         RUN_OPTIONS(options),
         {0},

@@ -21,6 +21,7 @@ static int calibrate(GStrv *arguments, GError **error)
         return EXIT_ERROR;
     request.head = head;
     request.dirty = dirty;
+    request.fresh = true; /* two builds are what it compares */
 
     cancel_install();
     g_autoptr(Result) result = pipeline_run(&mode_calibrate, &request);

@@ -28,6 +28,7 @@ static int check(GStrv *arguments, GError **error)
     g_auto(RunOptions) options = {0};
     const GOptionEntry entries[] = {
         OPTION_TEXTS("only", &options.only, "GLOB", "Run only the benchmarks that match"),
+        OPTION_FRESH(options),
         OPTION_CONFIG(&options.config),
         OPTION_JSON(&options.delivery.json),
         {0},

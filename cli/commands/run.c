@@ -28,35 +28,20 @@ static bool set_deadline(const char *text, GError **error)
     return true;
 }
 
-/* A run that broke before it read a config still has to find its own gate's comment. */
-static void name_from_disk(const Request *request, Result *result)
+static bool check_from(const Request *request, GError **error)
 {
-    g_autoptr(Config) config =
-        config_load(request->config_path ? request->config_path : CONFIG_FILE, NULL);
-    result->gate = config ? g_strdup(config->name) : NULL;
-}
-
-static Result *gate(const Mode *mode, Actions *actions, Delivery *delivery, Request *request)
-{
-    g_autoptr(GError) refusal = NULL;
-    Result *result;
-    if (actions_request(actions, delivery, request, &refusal)) {
-        result = pipeline_run(mode, request);
-        request_note_repeat(request, result);
-    } else {
-        result = request_result(request, KIND_RUN);
-        comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
-        result_conclude(result);
-    }
-    if (actions && !result->config && !result->gate)
-        name_from_disk(request, result);
-    return result;
+    const char *other = request->dirty         ? "dirty"
+                        : request->fresh       ? "fresh"
+                        : request->config_path ? "config"
+                                               : NULL;
+    return !request->from || !other ||
+           fail(error, "--from builds nothing, so give --%s to `noisegate build`", other);
 }
 
 static int run(GStrv *arguments, GError **error)
 {
     g_auto(RunOptions) options = {0};
-    g_autofree char *base = NULL, *head = NULL, *shard = NULL, *deadline = NULL;
+    g_autofree char *base = NULL, *head = NULL, *shard = NULL, *deadline = NULL, *from = NULL;
     g_auto(GStrv) accept = NULL;
     gboolean dirty = FALSE, expect_change = FALSE, measure_only = FALSE, no_comment = FALSE;
     gboolean explain = FALSE;
@@ -64,6 +49,8 @@ static int run(GStrv *arguments, GError **error)
         OPTION_TEXT("base", &base, "REV", "Compare against this, not the merge base"),
         OPTION_TEXT("head", &head, "REV", "Gate this, not HEAD"),
         OPTION_FLAG("dirty", &dirty, "Gate uncommitted work too"),
+        OPTION_TEXT("from", &from, "FILE", "Measure the sides that `noisegate build` packed"),
+        OPTION_FRESH(options),
         OPTION_TEXT("shard", &shard, "I/N", "Measure the I-th of N parts of the benchmarks"),
         OPTION_TEXT("deadline", &deadline, "20m", "End the whole run by then"),
         OPTION_FLAG("expect-change", &expect_change, "Exit 3 unless the artifacts differ"),
@@ -86,13 +73,17 @@ static int run(GStrv *arguments, GError **error)
     request.expect_change = expect_change;
     request.explain = explain;
     request.accept = accept;
+    request.from = from;
+    if (!check_from(&request, error))
+        return EXIT_ERROR;
 
     cancel_install();
     if (deadline && !set_deadline(deadline, error))
         return EXIT_ERROR;
     g_autoptr(Actions) actions = actions_open();
-    g_autoptr(Result) result =
-        gate(measure_only ? &mode_measure : &mode_run, actions, &options.delivery, &request);
+    const Mode *mode = measure_only ? (from ? &mode_measure_pack : &mode_measure)
+                                    : (from ? &mode_run_pack : &mode_run);
+    g_autoptr(Result) result = run_options_gate(&options, mode, actions, &request);
     cancel_lift_deadline();
     int status = deliver(result, &options.delivery);
     actions_publish(actions, result, &options.delivery, !no_comment);

@@ -1,5 +1,6 @@
 #include "gate/verdict/acceptance.h"
 #include "engine/actions.h"
+#include "engine/pack.h"
 #include "engine/stages.h"
 #include "runner/git/repository.h"
 #include "util/list.h"
@@ -36,21 +37,30 @@ static bool gather_trailers(Pipeline *pipeline, Waivers *waivers, const char *me
     return published || fail(error, "%s", mistake->message);
 }
 
-static bool gather(Pipeline *pipeline, Waivers *waivers, GError **error)
+/* Those of the command line, and of the one that made the pack. */
+static bool gather_given(const Pipeline *pipeline, Waivers *waivers, GError **error)
 {
-    FOR_EACH_TEXT (text, pipeline->request->accept) {
-        if (!waivers_add(waivers, text, error))
-            return fail_within(error, "--accept: ");
+    GStrv given[] = {pipeline->request->accept, pipeline->pack ? pipeline->pack->accepted : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
+        FOR_EACH_TEXT (text, given[i]) {
+            if (!waivers_add(waivers, text, error))
+                return fail_within(error, "--accept: ");
+        }
     }
+    return true;
+}
+
+static bool read_messages(Pipeline *pipeline, Waivers *waivers, GError **error)
+{
     const Revision *sides = pipeline->comparison->sides;
     g_autoptr(GError) hidden = NULL;
-    g_auto(GStrv) messages = repository_messages(pipeline->repository, sides[SIDE_BASE].commit,
-                                                 sides[SIDE_HEAD].commit, &hidden);
+    pipeline->messages = repository_messages(pipeline->repository, sides[SIDE_BASE].commit,
+                                             sides[SIDE_HEAD].commit, &hidden);
     /* Without trailers the gate is only stricter, so a shallow clone does not stop it. */
     if (hidden)
         comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
                           "no commit's acceptance was read: %s", hidden->message);
-    FOR_EACH_TEXT (message, messages) {
+    FOR_EACH_TEXT (message, pipeline->messages) {
         if (!gather_trailers(pipeline, waivers, message, error))
             return false;
     }
@@ -89,7 +99,11 @@ static void release_harness(Pipeline *pipeline, const Waiver *waiver)
 bool stage_waivers(Pipeline *pipeline, GError **error)
 {
     g_autoptr(Waivers) waivers = waivers_new();
-    if (!gather(pipeline, waivers, error))
+    if (!gather_given(pipeline, waivers, error))
+        return false;
+    if (pipeline->pack) /* its trailers were checked, and its harness settled, when it was made */
+        return true;
+    if (!read_messages(pipeline, waivers, error))
         return false;
     FOR_EACH (const Waiver, waiver, waivers) {
         if (waiver->kind == WAIVE_HARNESS && permitted(pipeline))
@@ -102,8 +116,10 @@ bool stage_waivers(Pipeline *pipeline, GError **error)
 bool stage_acceptance(Pipeline *pipeline, GError **error)
 {
     g_autoptr(Waivers) waivers = waivers_new();
-    if (!gather(pipeline, waivers, error))
+    if (!gather_given(pipeline, waivers, error))
         return false;
+    FOR_EACH_TEXT (message, pipeline->messages)
+        waivers_add_trailers(waivers, message, NULL); /* stage_waivers has reported any mistake */
     if (waivers_needed(waivers, pipeline->comparison) && permitted(pipeline))
         waivers_apply(waivers, pipeline->comparison);
     if (pipeline->request->shards <= 1 && strv_empty(pipeline->request->only))

@@ -14,6 +14,9 @@ Stamps *pipeline_stamps(const Pipeline *pipeline)
         const Revision *revision = &pipeline->comparison->sides[side];
         stamps_add_commit(stamps, revision->commit);
         stamps_add_period(stamps, revision->time, revision->time); /* the usual SOURCE_DATE_EPOCH */
+        const BuildRecord *build = pipeline->builds[side].record;
+        if (pipeline->builds[side].reused)
+            stamps_add_period(stamps, build->began / G_USEC_PER_SEC, build->ended / G_USEC_PER_SEC);
     }
     return stamps;
 }

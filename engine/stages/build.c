@@ -1,50 +1,219 @@
+/* A side is restored from a kept build if there is one. Otherwise it is built, from scratch or on a
+ * copy of base's build, and then kept. Trouble with keeping a build never fails a gate. */
+#include "engine/stages/build_key.h"
 #include "engine/stages/checkout.h"
 #include "engine/stages/python.h"
+#include "engine/stages/side_copy.h"
 #include "runner/machine/describe.h"
+#include "runner/process/cancel.h"
+#include "runner/process/environment.h"
 #include "runner/workspace/authors.h"
+#include "runner/workspace/inputs.h"
 #include "runner/workspace/side_dir.h"
+#include "runner/workspace/tools.h"
+#include "util/log.h"
+#include "util/own.h"
+#include "util/text.h"
 
-static bool make_side(Pipeline *pipeline, Side side, double *seconds, GError **error)
+/* One side on its way. */
+typedef struct {
+    Pipeline *pipeline;
+    Side side;
+    Build *build;
+    bool keep;
+    char *key, *archive, *log; /* the last two are paths in the workspace */
+} Task;
+
+static void task_clear(Task *task)
 {
-    SideDir *dir = pipeline->dirs[side] = check_out_side(pipeline, side_names[side], side, error);
-    if (!dir)
+    g_free(task->key);
+    g_free(task->archive);
+    g_free(task->log);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, task_clear)
+
+static bool may_build_incrementally(const Pipeline *pipeline)
+{
+    return pipeline->config->incremental && !pipeline->from_scratch;
+}
+
+static bool may_reuse(const Pipeline *pipeline, const BuildRecord *record)
+{
+    return (pipeline->reuse == REUSE_ANY || build_record_is_own(record)) &&
+           (!record->incremental || may_build_incrementally(pipeline));
+}
+
+static void note_reuse(const Task *task)
+{
+    Pipeline *pipeline = task->pipeline;
+    const BuildRecord *record = task->build->record;
+    g_autofree char *age =
+        text_duration((double)(g_get_real_time() - record->ended) / G_USEC_PER_SEC);
+    const Finding *note =
+        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
+                          "reused %s's build from %s ago", side_names[task->side], age);
+    log_line("%s", note->message);
+    task->build->reused = true;
+    task->build->earlier = !build_record_is_own(record);
+    if (pipeline->authors)
+        authors_suspect(pipeline->authors, record->since, g_get_real_time());
+}
+
+/* Leaves the side dir empty, and the build without a record, if there is nothing to reuse. */
+static bool reuse(Task *task, GError **error)
+{
+    Pipeline *pipeline = task->pipeline;
+    SideDir **dir = &pipeline->dirs[task->side];
+    g_autoptr(BuildRecord) record = NULL;
+    if (task->keep && pipeline->reuse != REUSE_NONE &&
+        !kept_builds_find(task->key, task->archive, &record, error))
         return false;
+    if (!record || !may_reuse(pipeline, record))
+        return true;
+
+    g_autoptr(GError) damage = NULL;
+    g_autoptr(ArchiveReader) archive = archive_open(task->archive, &damage);
+    if (!archive || !side_copy_restore(pipeline, *dir, archive, &damage)) {
+        log_line("cannot reuse %s's build: %s", (*dir)->name, damage->message);
+        return cancel_check(error) && own_remove((*dir)->tree, error) &&
+               (*dir = open_side(pipeline, (*dir)->name, task->side, error));
+    }
+    task->build->record = g_steal_pointer(&record);
+    task->build->archive = g_strdup(task->archive);
+    note_reuse(task);
+    return set_up_python(pipeline, *dir, error);
+}
+
+static bool save(Task *task, const Process *process, GError **error)
+{
+    SideDir *dir = task->pipeline->dirs[task->side];
+    BuildRecord *record = task->build->record;
+    Inputs *inputs = task->pipeline->inputs;
+    g_auto(GStrv) damaged = inputs ? inputs_damaged(inputs, error) : NULL;
+    if (inputs && (!damaged || *damaged))
+        return damaged && fail(error, "it wrote to the input %s", *damaged);
+    g_autoptr(GPtrArray) uses = exec_log_read(task->log, process, true, error);
+    if (!uses)
+        return false;
+    tools_note(record->tools, dir, uses, record->began);
+    g_autoptr(cJSON) fields = record_write(&build_record_type, record, cJSON_CreateObject());
+    g_autofree char *label = json_print(fields);
+    g_autoptr(ArchiveWriter) archive = archive_create(task->archive, label, error);
+    if (!archive || !side_copy_save(task->pipeline, dir, archive, error)) {
+        own_remove(task->archive, NULL); /* it may have filled the disk */
+        return false;
+    }
+    task->build->archive = g_strdup(task->archive);
+    return !task->keep || kept_builds_add(task->key, task->archive, error);
+}
+
+/* Base's build, if head's is to start from it. */
+static const Build *find_origin(const Task *task)
+{
+    const Build *base = &task->pipeline->builds[SIDE_BASE];
+    bool suits = task->side == SIDE_HEAD && may_build_incrementally(task->pipeline) &&
+                 base->archive && g_str_equal(base->setting, task->build->setting);
+    return suits ? base : NULL;
+}
+
+static bool build(Task *task, const char *packages, GError **error)
+{
+    Pipeline *pipeline = task->pipeline;
+    SideDir *dir = pipeline->dirs[task->side];
+    const Build *origin = find_origin(task);
+    if (!fill_side(pipeline, dir, task->side, error))
+        return false;
+    BuildRecord *record = task->build->record = build_record_begin(origin ? origin->record : NULL);
+    if (origin) {
+        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
+                          "head was built incrementally, on a copy of base's build");
+        if (!side_copy_overlay(dir, origin->archive, pipeline->changed, error))
+            return false;
+    }
+
+    g_auto(GStrv) env = side_dir_environment(dir);
+    g_autoptr(Facts) logging = exec_log_variables(env, task->log);
+    environment_set(&env, task->keep ? logging : NULL);
+    Process process = {pipeline->recipes[task->side]->build, .directory = dir->tree, .env = env};
+    g_autofree char *activity = g_strconcat("building ", dir->name, NULL);
+    if (!side_dir_run_with(dir, env, activity, process.command, pipeline->config->build_timeout,
+                           NULL, error))
+        return false;
+    record->ended = g_get_real_time();
+    if (!origin)
+        record->seconds = (double)(record->ended - record->began) / G_USEC_PER_SEC;
+    if (!shared_packages_unchanged(pipeline, packages, error))
+        return false;
+
+    g_autoptr(GError) trouble = NULL;
+    if ((task->keep || may_build_incrementally(pipeline)) && !save(task, &process, &trouble))
+        log_line("warning: %s's build is not kept: %s", dir->name, trouble->message);
+    return own_remove(task->log, error) && cancel_check(error);
+}
+
+static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
+{
+    g_auto(Task) task = {pipeline, side, &pipeline->builds[side]};
+    g_autofree char *packages = NULL;
+    g_autofree char *name = g_strconcat("build-", side_names[side], NULL);
+    g_autofree char *folder = workspace_scratch(pipeline->workspace, name, error);
+    if (!folder)
+        return false;
+    task.archive = g_build_filename(folder, "archive", NULL);
+    task.log = g_build_filename(folder, "log", NULL);
+    return own_folder(task.log, error) && kept_builds_check(&task.keep, error) &&
+           shared_packages_state(pipeline, &packages, error) &&
+           (task.build->setting = build_setting_key(pipeline, side, packages, error)) &&
+           (task.key = build_key(pipeline, side, task.build->setting, error)) &&
+           reuse(&task, error) && (task.build->record || build(&task, packages, error));
+}
+
+static bool make_side(Pipeline *pipeline, Side side, GError **error)
+{
     Revision *revision = &pipeline->comparison->sides[side];
     revision->build = g_strdup(pipeline->recipes[side]->build);
-    facts_merge(revision->env, dir->env);
-    facts_merge(revision->env, pipeline->recipes[side]->env);
+    if (!(pipeline->dirs[side] = open_side(pipeline, side_names[side], side, error)))
+        return false;
+    bool made = revision->build ? reuse_or_build(pipeline, side, error)
+                                : fill_side(pipeline, pipeline->dirs[side], side, error);
+    note_variables(pipeline, side);
+    return made;
+}
 
-    g_autofree char *state = NULL;
-    if (!shared_packages_state(pipeline, &state, error))
-        return false;
-    g_autofree char *activity = g_strconcat("building ", dir->name, NULL);
-    g_autoptr(GTimer) timer = g_timer_new();
-    if (revision->build &&
-        !side_dir_run(dir, activity, revision->build, pipeline->config->build_timeout, NULL, error))
-        return false;
-    *seconds = g_timer_elapsed(timer, NULL);
-    if ((dir->authors = pipeline->authors))
-        authors_credit(dir->authors, dir, true);
-    return shared_packages_unchanged(pipeline, state, error);
+static void add_build_time(Pipeline *pipeline)
+{
+    double seconds[SIDE_COUNT];
+    FOR_EACH_SIDE (side) {
+        const Build *build = &pipeline->builds[side];
+        if (!build->record || build->reused || build_is_incremental(build))
+            return;
+        seconds[side] = build->record->seconds;
+    }
+    comparison_add_timing(pipeline->comparison, "artifacts", "artifacts:build_time",
+                          SOURCE_ARTIFACT, seconds);
 }
 
 bool stage_build(Pipeline *pipeline, GError **error)
 {
     pipeline->authors = authors_new();
-    double *seconds = pipeline->build_seconds;
     FOR_EACH_SIDE (side) {
-        if (!make_side(pipeline, side, &seconds[side], error))
+        if (!make_side(pipeline, side, error)) {
+            pipeline->builds[SIDE_BASE].earlier = false; /* building it again would not help */
             return false;
+        }
+        pipeline->dirs[side]->authors = pipeline->authors;
+        authors_credit(pipeline->authors, pipeline->dirs[side], true);
     }
-    if (pipeline->recipes[SIDE_BASE]->build && pipeline->recipes[SIDE_HEAD]->build)
-        comparison_add_timing(pipeline->comparison, "artifacts", "artifacts:build_time",
-                              SOURCE_ARTIFACT, seconds);
+    add_build_time(pipeline);
     g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
     machine_describe_tools(&pipeline->comparison->hardware, env);
     return true;
 }
 
+/* What fails in `check` is shown at once, and not confirmed. */
 bool stage_build_head(Pipeline *pipeline, GError **error)
 {
-    return make_side(pipeline, SIDE_HEAD, &pipeline->build_seconds[SIDE_HEAD], error);
+    bool made = make_side(pipeline, SIDE_HEAD, error);
+    pipeline->builds[SIDE_HEAD].earlier = false;
+    return made;
 }

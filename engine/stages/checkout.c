@@ -11,18 +11,23 @@
 
 #define MOST_NAMED 5
 
-static bool link_inputs(Pipeline *pipeline, SideDir *dir, GError **error)
+/* A machine that only builds need not have them, and one that only measures need have no clone. */
+static bool open_inputs(Pipeline *pipeline, GError **error)
 {
-    const char *root = repository_directory(pipeline->repository);
-    if (strv_empty(pipeline->config->inputs))
+    if (pipeline->inputs || !list_at(pipeline->config->inputs, 0))
         return true;
-    if (!root)
-        return fail(error, "inputs: a bare repository has no work tree to take them from");
-    if (!pipeline->inputs)
-        pipeline->inputs = inputs_open(pipeline->workspace, root, pipeline->config->inputs,
-                                       pipeline->comparison->inputs, error);
-    return (pipeline->inputs &&
-            inputs_link(pipeline->inputs, dir->tree, pipeline->changed, error)) ||
+    g_autofree char *here = g_get_current_dir();
+    const char *root = pipeline->repository ? repository_directory(pipeline->repository) : NULL;
+    pipeline->inputs =
+        inputs_open(pipeline->workspace, root ? root : here, pipeline->config->inputs,
+                    pipeline->request->out, pipeline->comparison->inputs, error);
+    return pipeline->inputs || fail_within(error, "inputs: ");
+}
+
+bool link_inputs(const Pipeline *pipeline, const SideDir *dir, GError **error)
+{
+    return !pipeline->inputs ||
+           inputs_link(pipeline->inputs, dir->tree, pipeline->changed, error) ||
            fail_within(error, "inputs: ");
 }
 
@@ -44,28 +49,37 @@ bool may_have_read(const SideDir *dir, char *const *paths)
 /* The checkout has read HEAD itself, and a read within the tick of a write would not show. */
 static bool watch_reads(const Pipeline *pipeline, const SideDir *dir, GError **error)
 {
-    if (strv_empty(pipeline->recipes[SIDE_HEAD]->artifacts))
+    if (!pipeline->recipes[SIDE_HEAD]->build && strv_empty(pipeline->recipes[SIDE_HEAD]->artifacts))
         return true;
     g_autofree char *head = side_dir_locate(dir, ".git/HEAD");
     file_await_tick();
     return own_set_times(head, (struct timespec){0}, TIME_UNCHANGED, error);
 }
 
-SideDir *check_out_side(Pipeline *pipeline, const char *name, Side side, GError **error)
+SideDir *open_side(Pipeline *pipeline, const char *name, Side side, GError **error)
 {
+    if (!open_inputs(pipeline, error))
+        return NULL;
     SideDir *dir = workspace_add_side(pipeline->workspace, name, NULL, error);
-    if (!dir)
-        return NULL;
-    side_dir_configure(dir, pipeline->recipes[side]->env);
+    if (dir)
+        side_dir_configure(dir, pipeline->recipes[side]->env);
+    return dir;
+}
 
+bool fill_side(const Pipeline *pipeline, SideDir *dir, Side side, GError **error)
+{
     Overlay harness = {pipeline->config->harness, pipeline->harness_commit};
-    if (!repository_checkout(pipeline->repository, side, &harness, dir->tree, error)) {
-        fail_within(error, "cannot check out %s: ", side_names[side]);
-        return NULL;
-    }
-    bool ready = watch_reads(pipeline, dir, error) && link_inputs(pipeline, dir, error) &&
-                 set_up_python(pipeline, dir, error);
-    return ready ? dir : NULL;
+    if (!repository_checkout(pipeline->repository, side, &harness, dir->tree, error))
+        return fail_within(error, "cannot check out %s: ", side_names[side]);
+    return watch_reads(pipeline, dir, error) && link_inputs(pipeline, dir, error) &&
+           set_up_python(pipeline, dir, error);
+}
+
+void note_variables(Pipeline *pipeline, Side side)
+{
+    Facts *noted = pipeline->comparison->sides[side].env;
+    facts_merge(noted, pipeline->dirs[side] ? pipeline->dirs[side]->env : NULL);
+    facts_merge(noted, pipeline->recipes[side]->env);
 }
 
 void report_changed_inputs(Pipeline *pipeline)

@@ -2,9 +2,15 @@
 
 #include "engine/stages.h"
 
-/* A new side dir, entered, with a side's `env` and files, the harness, the inputs and a virtualenv.
- */
-SideDir *check_out_side(Pipeline *pipeline, const char *name, Side side, GError **error);
+/* A new side dir, entered and empty, with a side's `env`. */
+SideDir *open_side(Pipeline *pipeline, const char *name, Side side, GError **error);
+
+/* Gives it the side's files, the harness, the inputs and a virtualenv. */
+bool fill_side(const Pipeline *pipeline, SideDir *dir, Side side, GError **error);
+bool link_inputs(const Pipeline *pipeline, const SideDir *dir, GError **error);
+
+/* Lists a side's variables in the result. */
+void note_variables(Pipeline *pipeline, Side side);
 
 /* Whether anything may have read one of these files of a side dir, since they were written. */
 bool may_have_read(const SideDir *dir, char *const *paths);

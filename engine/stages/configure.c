@@ -1,6 +1,7 @@
 #include "engine/stages.h"
 
 #include "config/tighten.h"
+#include "engine/pack.h"
 #include "runner/git/repository.h"
 #include "util/file.h"
 #include "util/list.h"
@@ -135,7 +136,7 @@ bool stage_configure_head(Pipeline *pipeline, GError **error)
            adopt(pipeline, head, error);
 }
 
-static bool configure_both(Pipeline *pipeline, GError **error)
+static bool read_both(Pipeline *pipeline, GError **error)
 {
     const char *path = pipeline->request->config_path;
     if (path ? !read_base_copy(pipeline, path, error)
@@ -144,12 +145,31 @@ static bool configure_both(Pipeline *pipeline, GError **error)
     Config *base = pipeline->recipes[SIDE_BASE];
     pipeline->base_unconfigured = !path && !base;
     pipeline->result->gate = base ? g_strdup(base->name) : NULL; /* in case head's is broken */
-    if (!stage_configure_head(pipeline, error))
+    return stage_configure_head(pipeline, error);
+}
+
+static bool read_packed(Pipeline *pipeline, GError **error)
+{
+    FOR_EACH_SIDE (side) {
+        const char *text = pipeline->pack->configs[side];
+        if (text && !(pipeline->recipes[side] =
+                          keep(pipeline, config_parse(text, strlen(text), CONFIG_FILE, error))))
+            return false;
+    }
+    pipeline->base_unconfigured = pipeline->pack->base_unconfigured;
+    return adopt(pipeline, pipeline->recipes[SIDE_HEAD], error);
+}
+
+static bool configure_both(Pipeline *pipeline, GError **error)
+{
+    if (!(pipeline->pack ? read_packed : read_both)(pipeline, error))
         return false;
-    if (!base)
+    const char *path = pipeline->request->config_path;
+    Config *base = pipeline->recipes[SIDE_BASE];
+    if (base == pipeline->config)
         return true;
     g_auto(GStrv) work = config_work_differences(pipeline->config, base);
-    if (work)
+    if (work && !pipeline->pack)
         strv_add(&pipeline->comparison->edited, path ? path : CONFIG_FILE);
     report_keys(pipeline, "head's config differs from base's in",
                 config_differences(pipeline->config, base));
@@ -163,7 +183,7 @@ bool stage_configure(Pipeline *pipeline, GError **error)
     if (!configure_both(pipeline, error))
         return false;
     Config *base = pipeline->recipes[SIDE_BASE];
-    if (base != pipeline->config && !pipeline->request->dirty)
+    if (base != pipeline->config && !pipeline->comparison->sides[SIDE_HEAD].dirty)
         report_keys(pipeline, "base's config is stricter, and wins until this is merged, for",
                     config_tighten(pipeline->config, base));
     return true;

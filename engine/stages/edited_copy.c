@@ -3,6 +3,7 @@
 #include "config/rows.h"
 #include "engine/rehearse.h"
 #include "engine/stages/checkout.h"
+#include "engine/stages/side_copy.h"
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
@@ -87,14 +88,24 @@ static bool compare_with_head(Pipeline *pipeline, SideDir *copy, Effect *effect,
     return head;
 }
 
+/* The copy of an incremental build is built incrementally, so that it trusts the same rules. */
+static bool fill_like_head(const Pipeline *pipeline, SideDir *copy, GError **error)
+{
+    const Build *head = &pipeline->builds[SIDE_HEAD];
+    return fill_side(pipeline, copy, SIDE_HEAD, error) &&
+           (!build_is_incremental(head) ||
+            ((head->archive || fail(error, "head's incremental build could not be copied")) &&
+             side_copy_overlay(copy, head->archive, NULL, error)));
+}
+
 bool edited_copy_try(Pipeline *pipeline, Experiment experiment, Effect *effect, GError **error)
 {
     effect_clear(effect);
     const char *name = !experiment.paths               ? "a plain copy of head"
                        : experiment.edit == EDIT_BREAK ? "a broken copy of head"
                                                        : "an edited copy of head";
-    SideDir *copy = check_out_side(pipeline, name, SIDE_HEAD, error);
-    if (!copy || !edit_files(copy, experiment, error) ||
+    SideDir *copy = open_side(pipeline, name, SIDE_HEAD, error);
+    if (!copy || !fill_like_head(pipeline, copy, error) || !edit_files(copy, experiment, error) ||
         (build(pipeline, copy, effect) && !compare_with_head(pipeline, copy, effect, error)))
         return false;
     effect->read = may_have_read(copy, experiment.paths);

@@ -1,3 +1,4 @@
+#include "engine/pack.h"
 #include "engine/stages.h"
 
 bool stage_lock(Pipeline *pipeline, GError **error)
@@ -5,6 +6,10 @@ bool stage_lock(Pipeline *pipeline, GError **error)
     const char *project = pipeline->result->origin.project;
     g_autofree char *purpose =
         project ? g_strconcat("gating ", project, NULL) : g_strdup("comparing commands");
-    pipeline->lock = lock_acquire(purpose, error);
-    return pipeline->lock && (pipeline->workspace = workspace_open(error));
+    if (!pipeline->lock && !(pipeline->lock = lock_acquire(purpose, error)))
+        return false;
+    const char *packed = pipeline->pack ? pipeline->pack->workspace : NULL;
+    pipeline->workspace =
+        packed ? workspace_open_at(packed, error) : workspace_open(WORKSPACE_SIDES, error);
+    return pipeline->workspace;
 }

@@ -40,7 +40,19 @@ bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error)
     Virtualenv wish = pipeline->config->virtualenv;
     bool wanted = wish == VIRTUALENV_ALWAYS ||
                   (wish == VIRTUALENV_AUTO && layout.roots && python_is_installed(env));
-    return !wanted || virtualenv_create(dir, layout.roots, error);
+    return !wanted || virtualenv_use(dir) || virtualenv_create(dir, layout.roots, error);
+}
+
+char *python_set_up_text(const Pipeline *pipeline, GError **error)
+{
+    g_auto(PythonLayout) layout = {0};
+    if (!find_layout(pipeline, &layout, error))
+        return NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%d", pipeline->config->virtualenv);
+    FOR_EACH_TEXT (root, layout.roots)
+        g_string_append_printf(text, "\n%s", root);
+    return g_string_free(text, FALSE);
 }
 
 static GStrv runner_environment(const Pipeline *pipeline)
@@ -53,8 +65,6 @@ static GStrv runner_environment(const Pipeline *pipeline)
 
 bool shared_packages_state(const Pipeline *pipeline, char **state, GError **error)
 {
-    if (!pipeline->recipes[SIDE_BASE]->build && !pipeline->recipes[SIDE_HEAD]->build)
-        return true;
     g_auto(PythonLayout) layout = {0};
     if (!find_layout(pipeline, &layout, error))
         return false;

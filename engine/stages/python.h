@@ -6,6 +6,9 @@
  */
 bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error);
 
+/* All that set_up_python goes by. */
+char *python_set_up_text(const Pipeline *pipeline, GError **error);
+
 /* What the shared Python packages looked like before a build, and the check that they still do. The
  * state stays NULL where there is nothing to check. */
 bool shared_packages_state(const Pipeline *pipeline, char **state, GError **error);

@@ -103,6 +103,8 @@ static bool try_other_files(Pipeline *pipeline, char *const *paths, bool *follow
 /* The changed sources have no effect on the build. Does anything in the tree? */
 static bool try_every_source(Pipeline *pipeline, char *const *changed, GError **error)
 {
+    if (build_is_incremental(&pipeline->builds[SIDE_HEAD])) /* the run is repeated from scratch */
+        return fail_with(error, ERROR_INVALID, "the incremental build missed the change");
     g_auto(GStrv) paths = repository_paths(pipeline->repository, SIDE_HEAD, error);
     g_auto(GStrv) sources = sources_among(pipeline->config, paths);
     g_auto(Effect) effect = {0};

@@ -55,8 +55,8 @@ static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forec
     record->name = g_strdup(wanted->name);
     Arm arms[] = {{.dir = dir, .command = benchmark->run, .absent = true},
                   {dir, benchmark->run, .comparison = pipeline->comparison, .record = record}};
-    BenchmarkRow row = {benchmark, wanted->name, wanted->values, .arms = arms,
-                        .arm_count = SIDE_COUNT};
+    BenchmarkRow row = {benchmark,     wanted->name, wanted->values,
+                        wanted->cases, .arms = arms, .arm_count = SIDE_COUNT};
     TrialPlan plan = {benchmark->name, row.name, &benchmark->rules, pipeline->config->aliases,
                       false_alarm_share(pipeline->all_rows, SIDE_COUNT)};
 
@@ -75,7 +75,8 @@ static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forec
 
 static void report_forecast(Pipeline *pipeline, Forecast forecast)
 {
-    double before = SIDE_COUNT * pipeline->build_seconds[SIDE_HEAD] + forecast.preparing;
+    const BuildRecord *build = pipeline->builds[SIDE_HEAD].record;
+    double before = SIDE_COUNT * (build ? build->seconds : 0) + forecast.preparing;
     g_autofree char *whole = text_duration(before + forecast.quiet);
     g_autofree char *building = text_duration(before);
     g_autofree char *quiet = text_duration(forecast.quiet), *noisy = text_duration(forecast.noisy);

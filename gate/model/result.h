@@ -111,6 +111,7 @@ typedef struct {
 extern const RecordType finding_type, revision_type, benchmark_run_type, comparison_type,
     origin_type, result_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, record_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, record_free)
 
 /* Adds a finding, unless the same one is there already. The first line of the text is its message
  * and any others are its detail. */

@@ -1,6 +1,6 @@
-/* Preloaded into a benchmark's warm-up, to name the programs that it runs, the files in their
- * arguments, and the code that interpreters open. A static program never loads this, so its parent
- * names it when it starts one.
+/* Preloaded into a build or a benchmark's warm-up, to name the programs that it runs, the files in
+ * their arguments, and the code that interpreters and compilers open. A static program never loads
+ * this, so its parent names it when it starts one.
  *
  * These calls may come between vfork and exec: nothing here allocates, fails or prints. */
 #include "helpers/exec_log/exec_log.h"
@@ -8,6 +8,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <link.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -56,12 +57,21 @@ static void note_searched(const char *name)
     }
 }
 
+static int note_library(struct dl_phdr_info *library, size_t size, void *data)
+{
+    (void)size, (void)data;
+    note(EXEC_LOG_LIBRARY_MARK, library->dlpi_name, R_OK);
+    return 0;
+}
+
 /* glibc gives a constructor the arguments of main. musl, which may load this too, gives none. */
 __attribute__((constructor)) static void note_self(int argc, char **argv)
 {
     note_path((const char *)getauxval(AT_EXECFN));
     if (!dlsym(RTLD_DEFAULT, "gnu_get_libc_version"))
         return;
+    if (!getenv("LD_DEBUG"))
+        dl_iterate_phdr(note_library, NULL);
     for (int i = 1; i < argc; i++) {
         const char *option = *argv[i] == '-' ? strchr(argv[i], '=') : NULL;
         note(EXEC_LOG_INPUT_MARK, option ? option + 1 : argv[i], R_OK);
@@ -102,8 +112,9 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
 
 static bool is_code(const char *path)
 {
-    static const char *const endings[] = {".py", ".js", ".mjs", ".cjs", ".jar", ".class",
-                                          ".rb", ".pl", ".pm",  ".sh",  ".wasm"};
+    static const char *const endings[] = {".py",    ".js", ".mjs", ".cjs", ".jar",
+                                          ".class", ".rb", ".pl",  ".pm",  ".sh",
+                                          ".wasm",  ".h",  ".hh",  ".hpp", ".cuh"};
     const char *ending = strrchr(path, '.');
     for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++) {
         if (strcmp(ending, endings[i]) == 0)
@@ -112,16 +123,18 @@ static bool is_code(const char *path)
     return false;
 }
 
-/* Interpreters are built for large files, so this is the name by which they call open. */
-int open64(const char *file, int oflag, ...)
+int open(const char *file, int oflag, ...)
 {
     va_list arguments;
     va_start(arguments, oflag);
     bool creates = oflag & O_CREAT || (oflag & O_TMPFILE) == O_TMPFILE;
     mode_t mode = creates ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
-    int descriptor = NEXT(open64)(file, oflag, mode);
+    int descriptor = openat(AT_FDCWD, file, oflag, mode);
     if (descriptor >= 0 && is_code(file))
         note(EXEC_LOG_INPUT_MARK, file, R_OK);
     return descriptor;
 }
+
+/* The same function, as programs that are built for large files name it. */
+int open64(const char *file, int oflag, ...) __attribute__((alias("open")));

@@ -1,5 +1,6 @@
-/* The log of what a warm-up ran: a file $LD_DEBUG_OUTPUT.PID for each process. glibc's loader
- * writes a line there for each library, and exec_log.so adds one for each program and input. */
+/* The log of what a command ran: a file $LD_DEBUG_OUTPUT.PID for each process, with a line for each
+ * program, library and input. Under LD_DEBUG, glibc's loader writes the libraries' lines. Builds do
+ * without that, since its open log takes the descriptors in which `make` looks for a job server. */
 #pragma once
 
 #define EXEC_LOG_LIBRARY "exec_log.so"

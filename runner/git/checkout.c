@@ -69,18 +69,25 @@ static bool write_files(Repository *repository, git_repository *git, git_index *
             lfs_fill(repository, git, error));
 }
 
-/* In one file: a project can have thousands. */
-static bool write_tags(git_repository *user, git_repository *git, GError **error)
+static bool list_tags(git_repository *user, GString *packed, GError **error)
 {
     g_autoptr(git_reference_iterator) tags = NULL;
     if (!succeeds(git_reference_iterator_glob_new(&tags, user, "refs/tags/*"), error))
         return false;
-    g_autoptr(GString) packed = g_string_new(NULL);
     for (git_reference *tag; git_reference_next(&tag, tags) == 0; git_reference_free(tag)) {
         if (git_reference_target(tag))
             g_string_append_printf(packed, "%s %s\n", hex(git_reference_target(tag)),
                                    git_reference_name(tag));
     }
+    return true;
+}
+
+/* In one file: a project can have thousands. */
+static bool write_tags(git_repository *user, git_repository *git, GError **error)
+{
+    g_autoptr(GString) packed = g_string_new(NULL);
+    if (!list_tags(user, packed, error))
+        return false;
     g_autofree char *file = g_build_filename(git_repository_path(git), "packed-refs", NULL);
     return packed->len == 0 || own_write(file, packed->str, packed->len, error);
 }
@@ -140,17 +147,62 @@ static bool check_out(const Checkout *checkout, GError **error)
     return written;
 }
 
+static void checkout_clear(Checkout *checkout)
+{
+    git_tree_free(checkout->tree);
+    git_tree_free(checkout->donor);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checkout, checkout_clear)
+
+static bool load_trees(Checkout *checkout, Side side, const Overlay *overlay, GError **error)
+{
+    Repository *repository = checkout->repository;
+    git_oid donor = repository->sides[SIDE_HEAD].tree;
+    checkout->commit = &repository->sides[side].commit;
+    checkout->patterns = overlay->patterns;
+    return (!overlay->commit || succeeds(git_oid_fromstr(&donor, overlay->commit), error)) &&
+           (checkout->tree = tree_load(repository, &repository->sides[side].tree, error)) &&
+           (checkout->donor = tree_load(repository, &donor, error));
+}
+
 bool repository_checkout(Repository *repository, Side side, const Overlay *overlay,
                          const char *folder, GError **error)
 {
-    git_oid donor_id = repository->sides[SIDE_HEAD].tree;
-    if (overlay->commit && !succeeds(git_oid_fromstr(&donor_id, overlay->commit), error))
-        return false;
-    g_autoptr(git_tree) tree = tree_load(repository, &repository->sides[side].tree, error);
-    g_autoptr(git_tree) donor = tree ? tree_load(repository, &donor_id, error) : NULL;
-    Checkout checkout = {
-        repository, &repository->sides[side].commit, tree, overlay->patterns, donor, folder};
-    return donor && check_out(&checkout, error);
+    g_auto(Checkout) checkout = {repository, .folder = folder};
+    return load_trees(&checkout, side, overlay, error) && check_out(&checkout, error);
+}
+
+/* A submodule may hold donated files, so the donor's pin counts. */
+static bool describe_donated(const Checkout *checkout, GString *text, GError **error)
+{
+    g_autoptr(git_diff) diff =
+        tree_diff(checkout->repository, checkout->tree, checkout->donor, error);
+    for (size_t i = 0; diff && i < git_diff_num_deltas(diff); i++) {
+        const git_diff_file *file = &git_diff_get_delta(diff, i)->new_file;
+        if (is_donated(checkout, file->path))
+            g_string_append_printf(text, "%o %s %s\n", file->mode, hex(&file->id), file->path);
+        FOR_EACH_TEXT (pattern, file->mode == GIT_FILEMODE_COMMIT ? checkout->patterns : NULL)
+            g_string_append_printf(text, "%s of %s %s\n", pattern, hex(&file->id), file->path);
+    }
+    return diff;
+}
+
+char *repository_describe_checkout(Repository *repository, Side side, const Overlay *overlay,
+                                   const char *ignored, GError **error)
+{
+    g_auto(Checkout) checkout = {repository};
+    if (!load_trees(&checkout, side, overlay, error))
+        return NULL;
+    g_autoptr(GString) text = g_string_new(hex(checkout.commit));
+    for (size_t i = 0; i < git_tree_entrycount(checkout.tree); i++) {
+        const git_tree_entry *entry = git_tree_entry_byindex(checkout.tree, i);
+        if (!g_str_equal(git_tree_entry_name(entry), ignored))
+            g_string_append_printf(text, " %o %s %s\n", git_tree_entry_filemode(entry),
+                                   hex(git_tree_entry_id(entry)), git_tree_entry_name(entry));
+    }
+    bool described = (!checkout.patterns || describe_donated(&checkout, text, error)) &&
+                     list_tags(repository->user, text, error);
+    return described ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
 }
 
 bool checkout_overlook_edits(const char *folder, char *const *paths, GError **error)

@@ -75,6 +75,20 @@ git_repository *borrower_new(const char *folder, bool bare, git_repository *lend
     return made ? git : NULL;
 }
 
+bool repository_lend(Repository *repository, const char *folder, GError **error)
+{
+    g_autofree char *git = g_build_filename(folder, repository->prefix, ".git", NULL);
+    g_autofree char *objects = g_build_filename(git, "objects", NULL);
+    if (own_reaches(objects) && !borrow(git, git_repository_commondir(repository->own), error))
+        return false;
+    g_autoptr(GList) submodules = g_hash_table_get_values(repository->submodules);
+    for (const GList *at = submodules; at; at = at->next) {
+        if (!repository_lend(at->data, folder, error))
+            return false;
+    }
+    return true;
+}
+
 bool object_exists(const Repository *repository, const git_oid *id)
 {
     g_autoptr(git_odb) objects = NULL;
@@ -154,7 +168,7 @@ Repository *repository_new(git_repository *user, Repository *parent, const char 
     repository->submodules =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)repository_close);
     repository->sound_objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    if (!parent && !(repository->workspace = workspace_open(error)))
+    if (!parent && !(repository->workspace = workspace_open(WORKSPACE_GIT, error)))
         return NULL;
 
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA1, repository->prefix, -1);

@@ -2,6 +2,7 @@
 
 #include "runner/process/environment.h"
 #include "runner/process/shell.h"
+#include "util/file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,6 +16,12 @@ char *process_helper_path(const char *name)
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *path = g_build_filename(self ? self : "", "../../lib/noisegate", name, NULL);
     return g_canonicalize_filename(path, NULL);
+}
+
+bool process_is_helper(const char *real_path)
+{
+    g_autofree char *helpers = process_helper_path(".");
+    return path_below(helpers, real_path);
 }
 
 /* The program is looked up here, so that the search of PATH is not timed. */

@@ -67,3 +67,4 @@ void job_kill(const Job *job);
 
 /* The path of a file installed beside the launcher, in PREFIX/lib/noisegate. It may not exist. */
 char *process_helper_path(const char *name);
+bool process_is_helper(const char *real_path);

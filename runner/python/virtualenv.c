@@ -28,6 +28,17 @@ static void put_on_path(SideDir *dir, const char *path, const char *folder)
     facts_printf(dir->env, "PATH", "%.*s%s/bin:%s", (int)(rest - path), path, folder, rest);
 }
 
+bool virtualenv_use(SideDir *dir)
+{
+    g_autofree char *folder = g_build_filename(dir->folder, "venv", NULL);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return false;
+    g_auto(GStrv) env = side_dir_environment(dir);
+    facts_set(dir->env, "VIRTUAL_ENV", folder);
+    put_on_path(dir, g_environ_getenv(env, "PATH"), folder);
+    return true;
+}
+
 bool virtualenv_create(SideDir *dir, char *const *roots, GError **error)
 {
     g_autofree char *folder = g_build_filename(dir->folder, "venv", NULL);
@@ -44,8 +55,7 @@ bool virtualenv_create(SideDir *dir, char *const *roots, GError **error)
                        .timeout = HELPER_TIMEOUT};
     if (!process_run(&process, NULL, error))
         return fail_within(error, "cannot make a virtualenv (`virtualenv: false` does without): ");
-    facts_set(dir->env, "VIRTUAL_ENV", folder);
-    put_on_path(dir, g_environ_getenv(env, "PATH"), folder);
+    virtualenv_use(dir);
     return true;
 }
 

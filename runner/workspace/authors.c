@@ -1,5 +1,6 @@
 #include "runner/workspace/authors.h"
 
+#include "runner/process/process.h"
 #include "util/file.h"
 #include "util/text.h"
 
@@ -14,8 +15,12 @@ static char *const shared_places[] = {
 };
 
 struct Authors {
-    GArray *turns; /* of Author, oldest first */
+    GArray *turns;       /* of Author, oldest first */
+    gint64 since, until; /* the time that is suspect */
+    bool suspected;
 };
+
+static const Author earlier_run = {&(const SideDir){.name = "an earlier run"}, .building = true};
 
 static gint64 now(void)
 {
@@ -26,9 +31,10 @@ static gint64 now(void)
 
 Authors *authors_new(void)
 {
-    Authors *authors = g_new(Authors, 1);
+    Authors *authors = g_new0(Authors, 1);
     authors->turns = g_array_new(FALSE, FALSE, sizeof(Author));
     authors_credit(authors, NULL, false);
+    authors->since = authors->until = g_array_index(authors->turns, Author, 0).until;
     return authors;
 }
 
@@ -46,19 +52,35 @@ void authors_credit(Authors *authors, const SideDir *dir, bool building)
 }
 
 /* A program can set the modification time, which marks a download, but not the time of change. */
-const Author *authors_find(const Authors *authors, const char *path)
+const Author *authors_find(Authors *authors, const char *path)
 {
     const Author *turns = (const Author *)authors->turns->data;
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
         return NULL;
-    gint64 dated = file_nanoseconds(status.st_mtim);
-    if (dated < turns[0].until - ROUNDING_NANOSECONDS || dated > now() ||
-        text_matches(shared_places, path))
+    gint64 dated = file_nanoseconds(status.st_mtim), changed = file_nanoseconds(status.st_ctim);
+    if (dated < authors->since - ROUNDING_NANOSECONDS || dated > now() ||
+        changed <= authors->since || text_matches(shared_places, path) || process_is_helper(path))
         return NULL;
+    if (changed <= turns[0].until || dated < turns[0].until - ROUNDING_NANOSECONDS) {
+        bool suspect = MIN(changed, dated) <= authors->until;
+        authors->suspected |= suspect;
+        return suspect ? &earlier_run : NULL;
+    }
     for (guint i = 0; i < authors->turns->len; i++) {
-        if (file_nanoseconds(status.st_ctim) <= turns[i].until)
+        if (changed <= turns[i].until)
             return turns[i].dir ? &turns[i] : NULL;
     }
     return NULL;
+}
+
+void authors_suspect(Authors *authors, gint64 since, gint64 until)
+{
+    authors->since = MIN(authors->since, since * 1000);
+    authors->until = until * 1000;
+}
+
+bool authors_suspected(const Authors *authors)
+{
+    return authors->suspected;
 }

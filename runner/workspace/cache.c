@@ -27,7 +27,7 @@ typedef struct {
 
 struct Cache {
     char *folder, *index;
-    const char *variable;
+    const CacheKind *kind;
     Descriptor lock;
     GHashTable *entries; /* by key */
     guint64 size, limit;
@@ -137,7 +137,7 @@ static guint64 free_space(const Cache *cache)
 
 static bool find_limit(Cache *cache, GError **error)
 {
-    const char *text = g_getenv(cache->variable);
+    const char *text = g_getenv(cache->kind->variable);
     cache->limit = (free_space(cache) + cache->size) / 2;
     if (!text || !*text)
         return true;
@@ -145,40 +145,45 @@ static bool find_limit(Cache *cache, GError **error)
     double number = g_ascii_strtod(text, &rest);
     Unit unit = unit_parse(rest);
     if (rest == text || !(number >= 0) || (number > 0 && !g_str_equal(unit.name, UNIT_BYTES)))
-        return fail(error, "%s: `%s` is not a size such as 200GB", cache->variable, text);
+        return fail(error, "%s: `%s` is not a size such as 200GB", cache->kind->variable, text);
     cache->limit = (guint64)MIN(number * unit.scale, (double)G_MAXINT64);
     return true;
 }
 
-static bool take_lock(Cache *cache, GError **error)
+Descriptor cache_await_lock(const char *folder, GError **error)
 {
-    g_autofree char *path = g_strconcat(cache->folder, ".lock", NULL);
-    if ((cache->lock = own_lock_file(path, error)) < 0)
-        return false;
-    while (flock(cache->lock, LOCK_EX | LOCK_NB) != 0) {
+    g_autofree char *path = g_strconcat(folder, ".lock", NULL);
+    g_auto(Descriptor) lock = own_lock_file(path, error);
+    while (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK)
-            return fail_errno(error, "cannot lock %s", path);
-        log_status("waiting for another gate to finish with %s", cache->folder);
+            return fail_errno(error, "cannot lock %s", path), -1;
+        log_status("waiting for another gate to finish with %s", folder);
         if (!cancel_sleep(RETRY_SECONDS, error))
-            return false;
+            return -1;
     }
-    return true;
+    return g_steal_fd(&lock);
 }
 
-Cache *cache_open(const char *name, const char *variable, GError **error)
+Cache *cache_open(const CacheKind *kind, GError **error)
 {
     g_autofree char *root = workspace_cache_root(error);
     if (!root)
         return NULL;
     g_autoptr(Cache) cache = g_new(Cache, 1);
-    *cache =
-        (Cache){g_build_filename(root, name, NULL), g_strdup_printf("%s/%s.index", root, name),
-                variable, -1, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free)};
+    *cache = (Cache){g_build_filename(root, kind->name, NULL),
+                     g_strdup_printf("%s/%s.index", root, kind->name), kind, -1,
+                     g_hash_table_new_full(g_str_hash, g_str_equal, NULL, entry_free)};
     bool opened =
-        take_lock(cache, error) && own_folder(cache->folder, error) &&
+        (cache->lock = cache_await_lock(cache->folder, error)) >= 0 &&
+        own_folder(cache->folder, error) &&
         (access(cache->index, F_OK) != 0 || lines_read(cache->index, read_entry, cache, error)) &&
         reconcile(cache, error) && find_limit(cache, error);
     return opened ? g_steal_pointer(&cache) : NULL;
+}
+
+guint64 cache_limit(const Cache *cache)
+{
+    return cache->limit;
 }
 
 static int oldest_first(const void *left, const void *right)
@@ -217,7 +222,9 @@ bool cache_save(Cache *cache, GError **error)
     for (const GList *at = entries; at; at = at->next) {
         const Entry *entry = at->data;
         overflows = overflows || (entry->in_use && cache->size > cache->limit);
-        if (cache->size <= cache->limit)
+        GTimeSpan lifetime = cache->kind->lifetime;
+        if (cache->size <= cache->limit &&
+            (!lifetime || g_get_real_time() - entry->used < lifetime))
             g_string_append_printf(index, "%s %ju %jd %s\n", entry->key, (uintmax_t)entry->size,
                                    (intmax_t)entry->used, entry->note);
         else if (!cache_drop(cache, entry->key, error))
@@ -226,9 +233,9 @@ bool cache_save(Cache *cache, GError **error)
     g_autofree char *limit = g_format_size(cache->limit);
     if (overflows)
         log_line("%s keeps no more than %s for the next run; %s sets that", cache->folder, limit,
-                 cache->variable);
+                 cache->kind->variable);
     /* After a power cut, the index must not vouch for bytes that never reached the disk. */
-    return (!cache->grown || syncfs(cache->lock) == 0 ||
+    return (!cache->grown || cache->kind->checksummed || syncfs(cache->lock) == 0 ||
             fail_errno(error, "cannot write %s", cache->folder)) &&
            own_write(cache->index, index->str, index->len, error);
 }

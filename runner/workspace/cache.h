@@ -9,13 +9,21 @@
  * to it or a copy of it first. */
 #pragma once
 
-#include "util/error.h"
+#include "util/file.h"
 
 typedef struct Cache Cache;
 
-/* `variable` may set the limit, as in "200GB". Otherwise it is half of the room that the disk would
- * have without this cache. */
-Cache *cache_open(const char *name, const char *variable, GError **error);
+typedef struct {
+    const char *name;
+    /* It may set the limit, as in "200GB". Otherwise that is half of the room that the disk would
+     * have without this cache. */
+    const char *variable;
+    GTimeSpan lifetime; /* an entry that is unused for so long is dropped; 0 for never */
+    bool checksummed;   /* an entry shows any damage itself, as from a power cut */
+} CacheKind;
+
+Cache *cache_open(const CacheKind *kind, GError **error);
+guint64 cache_limit(const Cache *cache);
 
 /* Comes down to the limit, even by entries that were just used, and writes the index. */
 bool cache_save(Cache *cache, GError **error);
@@ -38,3 +46,6 @@ bool cache_make_room(Cache *cache, guint64 size, GError **error);
 
 /* What `size` bytes take on a disk, which stores whole blocks. */
 guint64 cache_blocks(guint64 size);
+
+/* Waits for the lock on FOLDER.lock, which closing the result gives up; or -1. */
+Descriptor cache_await_lock(const char *folder, GError **error);

@@ -16,10 +16,11 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#define LIMIT_VARIABLE "NOISEGATE_INPUTS_LIMIT"
 #define BLOCK_BYTES (256 << 10)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(XXH3_state_t, XXH3_freeState)
+
+static const CacheKind inputs = {"inputs", "NOISEGATE_INPUTS_LIMIT"};
 
 struct Copy {
     char *original, *key;
@@ -147,6 +148,12 @@ bool copy_link(Copy *copy, const char *path, GError **error)
     return link_from(copy, copy->pin, path, error);
 }
 
+bool copy_is_at(const Copy *copy, const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 && status.st_ino == copy->inode;
+}
+
 /* A copy's note is this text, which changes when the original does, and then its own figures. */
 static char *stamp_original(const Copy *copy)
 {
@@ -270,7 +277,7 @@ static bool pin_all(const Cache *cache, const GPtrArray *all, Workspace *workspa
 
 bool copies_make(Copies *copies, Workspace *workspace, GError **error)
 {
-    g_autoptr(Cache) cache = cache_open("inputs", LIMIT_VARIABLE, error);
+    g_autoptr(Cache) cache = cache_open(&inputs, error);
     if (!cache)
         return false;
     bool made =
@@ -295,7 +302,7 @@ static bool settle(Cache *cache, Copy *copy, GError **error)
 
 static bool settle_all(const GPtrArray *all, GError **error)
 {
-    g_autoptr(Cache) cache = cache_open("inputs", LIMIT_VARIABLE, error);
+    g_autoptr(Cache) cache = cache_open(&inputs, error);
     FOR_EACH (Copy, copy, cache ? all : NULL) {
         if (!settle(cache, copy, error))
             return false;

@@ -25,6 +25,7 @@ bool copies_make(Copies *copies, Workspace *workspace, GError **error);
 Digest copy_digest(const Copy *copy, guint64 *size);
 
 bool copy_link(Copy *copy, const char *path, GError **error);
+bool copy_is_at(const Copy *copy, const char *path);
 
 /* Whether its bytes, mode or modification time are no longer the original's. */
 bool copy_check(Copy *copy, bool *damaged, GError **error);

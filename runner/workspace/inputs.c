@@ -1,5 +1,6 @@
 #include "runner/workspace/inputs.h"
 
+#include "runner/process/environment.h"
 #include "runner/workspace/copies.h"
 #include "util/list.h"
 #include "util/own.h"
@@ -26,6 +27,7 @@ struct Inputs {
     Copies *copies;
     GPtrArray *groups;
     guint count; /* of files */
+    bool optional;
 };
 
 static int by_path(const void *a, const void *b, G_GNUC_UNUSED void *data)
@@ -78,7 +80,7 @@ static bool add_glob(Inputs *inputs, const char *glob, guint most_groups, GError
 {
     g_auto(GStrv) matches = file_glob(inputs->root, glob);
     if (strv_empty(matches))
-        return fail(error, "`%s` matches nothing in %s", glob, inputs->root);
+        return inputs->optional || fail(error, "`%s` matches nothing in %s", glob, inputs->root);
     Group *all = g_strv_length(matches) > most_groups ? add_group(inputs, glob) : NULL;
     FOR_EACH_TEXT (match, matches) {
         g_autofree char *source = g_canonicalize_filename(match, inputs->root);
@@ -90,6 +92,30 @@ static bool add_glob(Inputs *inputs, const char *glob, guint most_groups, GError
             return false;
     }
     return true;
+}
+
+static char *expand_source(const Fact *place)
+{
+    g_auto(GStrv) env = environment_inherited();
+    g_autoptr(Facts) named = facts_new();
+    bool at_home = g_str_has_prefix(place->value, "~/");
+    facts_printf(named, "source", "%s%s", at_home ? "$HOME" : "", place->value + at_home);
+    g_autoptr(Facts) expanded = environment_expand(env, named);
+    return g_strdup(facts_get(expanded, "source"));
+}
+
+static bool add_place(Inputs *inputs, const Fact *place, GError **error)
+{
+    g_autofree char *named = expand_source(place);
+    g_autofree char *source = g_canonicalize_filename(named, inputs->root);
+    g_autofree char *rooted = g_canonicalize_filename(place->name, "/");
+    if (!*named || !g_file_test(source, G_FILE_TEST_EXISTS))
+        return inputs->optional || fail(error, "%s is to come from %s, which does not exist",
+                                        place->name, place->value);
+    if (!rooted[1] || g_str_equal(source, "/"))
+        return fail(error, "`%s: %s` needs a folder or a file on each side of the colon",
+                    place->name, place->value);
+    return add_files(inputs, add_group(inputs, rooted + 1), source, rooted + 1, error);
 }
 
 /* For one file, what `xxh128sum` prints. A folder's covers the names too. */
@@ -107,13 +133,15 @@ static void add_fingerprint(const Group *group, Facts *fingerprints)
     facts_printf(fingerprints, group->name, "xxh128:%s (%ju bytes)", hex, (uintmax_t)size);
 }
 
-Inputs *inputs_open(Workspace *workspace, const char *root, char *const *globs, Facts *fingerprints,
-                    GError **error)
+Inputs *inputs_open(Workspace *workspace, const char *root, const Facts *places, bool optional,
+                    Facts *fingerprints, GError **error)
 {
     g_autoptr(Inputs) inputs = g_new(Inputs, 1);
-    *inputs = (Inputs){g_strdup(root), copies_new(), g_ptr_array_new_with_free_func(group_free)};
-    FOR_EACH_TEXT (glob, globs) {
-        if (!add_glob(inputs, glob, MOST_FINGERPRINTS / g_strv_length((GStrv)globs), error))
+    *inputs = (Inputs){g_strdup(root), copies_new(), g_ptr_array_new_with_free_func(group_free),
+                       .optional = optional};
+    FOR_EACH (const Fact, place, places) {
+        if (*place->value ? !add_place(inputs, place, error)
+                          : !add_glob(inputs, place->name, MOST_FINGERPRINTS / places->len, error))
             return NULL;
     }
     if (!copies_make(inputs->copies, workspace, error))
@@ -184,6 +212,17 @@ bool inputs_link(const Inputs *inputs, const char *tree, char *const *tracked, G
     }
     file_await_tick(); /* or a write might leave a copy's ctime as it is */
     return true;
+}
+
+bool inputs_is_linked(const Inputs *inputs, const SideDir *dir, const char *path)
+{
+    FOR_EACH (const Group, group, inputs->groups) {
+        const Copy *copy = g_tree_lookup(group->files, path);
+        g_autofree char *link = copy ? side_dir_locate(dir, path) : NULL;
+        if (copy && copy_is_at(copy, link))
+            return true;
+    }
+    return false;
 }
 
 GStrv inputs_damaged(const Inputs *inputs, GError **error)

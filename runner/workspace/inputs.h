@@ -11,11 +11,12 @@
 
 typedef struct Inputs Inputs;
 
-/* Copies the files that the globs name below `root`, and all in the folders that they name,
- * following symbolic links. Each match gets a fingerprint of its content, but a glob with very many
- * gets one for them all. */
-Inputs *inputs_open(Workspace *workspace, const char *root, char *const *globs, Facts *fingerprints,
-                    GError **error);
+/* Each of the `places` is a path in a tree and where its data lies, or else a glob below `root` and
+ * an empty text. Copies those files, and all in those folders, following symbolic links. Each match
+ * gets a fingerprint of its content, but a glob with very many gets one for them all. With
+ * `optional`, what is missing is passed over. */
+Inputs *inputs_open(Workspace *workspace, const char *root, const Facts *places, bool optional,
+                    Facts *fingerprints, GError **error);
 
 /* After the workspace is closed. */
 void inputs_close(Inputs *inputs);
@@ -23,6 +24,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_close)
 
 /* A file that the tree has already stays as it is, and so does the absence of one in `tracked`. */
 bool inputs_link(const Inputs *inputs, const char *tree, char *const *tracked, GError **error);
+
+/* Whether this file of the tree is one that inputs_link put there. */
+bool inputs_is_linked(const Inputs *inputs, const SideDir *dir, const char *path);
 
 /* The paths whose copies have been changed since they were made. */
 GStrv inputs_damaged(const Inputs *inputs, GError **error);

@@ -1,10 +1,11 @@
 /* CACHE/work-N is a workspace, held by whoever has the lock on CACHE/work-N.lock. The lowest free N
- * is taken, which keeps paths equal from run to run, for ccache. */
+ * is taken, which keeps paths equal from run to run, for ccache and kept builds. */
 #include "runner/workspace/workspace.h"
 
 #include "runner/machine/lock.h"
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
+#include "runner/workspace/cache.h"
 #include "runner/workspace/home_cache.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -57,10 +58,10 @@ static void side_dir_free(void *data)
 }
 
 /* Empties workspace `number` if nobody holds it, and takes it if we have none yet. */
-static bool visit_slot(Workspace *workspace, const char *cache, guint number, bool *exists,
+static bool visit_slot(Workspace *workspace, const char *prefix, guint number, bool *exists,
                        GError **error)
 {
-    g_autofree char *root = g_strdup_printf("%s/work-%u", cache, number);
+    g_autofree char *root = g_strdup_printf("%s-%u", prefix, number);
     g_autofree char *lock_path = g_strconcat(root, ".lock", NULL);
     *exists = !workspace->root || access(lock_path, F_OK) == 0;
     if (!*exists)
@@ -80,20 +81,52 @@ static bool visit_slot(Workspace *workspace, const char *cache, guint number, bo
     return true;
 }
 
-Workspace *workspace_open(GError **error)
+static Workspace *workspace_new(void)
+{
+    Workspace workspace = {.lock = -1, .dirs = g_ptr_array_new_with_free_func(side_dir_free)};
+    return g_memdup2(&workspace, sizeof workspace);
+}
+
+Workspace *workspace_open(const char *series, GError **error)
 {
     g_autofree char *cache = workspace_cache_root(error);
     if (!cache)
         return NULL;
-    g_autoptr(Workspace) workspace = g_new0(Workspace, 1);
-    workspace->lock = -1;
-    workspace->dirs = g_ptr_array_new_with_free_func(side_dir_free);
+    g_autofree char *prefix = g_build_filename(cache, series, NULL);
+    g_autoptr(Workspace) workspace = workspace_new();
     bool exists = true;
     for (guint number = 0; exists; number++) {
-        if (!visit_slot(workspace, cache, number, &exists, error))
+        if (!visit_slot(workspace, prefix, number, &exists, error))
             return NULL;
     }
     return own_folder(workspace->root, error) ? g_steal_pointer(&workspace) : NULL;
+}
+
+Workspace *workspace_open_at(const char *root, GError **error)
+{
+    g_autofree char *cache = workspace_cache_root(error);
+    if (!cache)
+        return NULL;
+    const char *name = path_below(cache, root);
+    if (!name || !g_regex_match_simple("^" WORKSPACE_SIDES "-\\d+\\z", name, G_REGEX_RAW, 0)) {
+        g_autofree char *theirs = g_path_get_dirname(root), *home = g_path_get_dirname(theirs);
+        fail(error,
+             "the sides were built at %s, and can run only there, but noisegate's folder here is "
+             "%s; give both machines one XDG_CACHE_HOME, such as %s",
+             root, cache, home);
+        return NULL;
+    }
+    g_autoptr(Workspace) workspace = workspace_new();
+    if ((workspace->lock = cache_await_lock(root, error)) < 0 ||
+        !own_remove_while(root, cancel_check, error) || !own_folder(root, error))
+        return NULL;
+    workspace->root = g_strdup(root);
+    return g_steal_pointer(&workspace);
+}
+
+const char *workspace_root(const Workspace *workspace)
+{
+    return workspace->root;
 }
 
 void workspace_close(Workspace *workspace)

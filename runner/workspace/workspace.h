@@ -27,8 +27,16 @@ typedef struct {
     struct PageCache *page_cache; /* while it may share files with the other side */
 } SideDir;
 
-/* Takes an unused workspace under the cache folder, and clears out those left by dead runs. */
-Workspace *workspace_open(GError **error);
+/* Repositories have workspaces apart, so that a gate that waits takes no path from the sides. */
+#define WORKSPACE_SIDES "work"
+#define WORKSPACE_GIT "git"
+
+/* Takes an unused workspace of that series, and clears out those left by dead runs. */
+Workspace *workspace_open(const char *series, GError **error);
+
+/* Takes the one for sides whose workspace_root is `root`, and waits for it if need be. */
+Workspace *workspace_open_at(const char *root, GError **error);
+const char *workspace_root(const Workspace *workspace);
 
 /* Removes every side dir, on disk too. */
 void workspace_close(Workspace *workspace);

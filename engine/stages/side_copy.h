@@ -1,0 +1,15 @@
+/* A side dir to and from an archive. Inputs are left out, and linked afresh. */
+#pragma once
+
+#include "engine/stages.h"
+#include "runner/workspace/side_archive.h"
+
+bool side_copy_save(const Pipeline *pipeline, const SideDir *dir, ArchiveWriter *archive,
+                    GError **error);
+
+/* Fills a side dir from open_side. */
+bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive, GError **error);
+
+/* Lays the build in the archive at `path` over a fresh checkout. The files in `newer` stay as they
+ * were checked out, or absent, so they are the only ones that are newer than the build. */
+bool side_copy_overlay(SideDir *dir, const char *path, char *const *newer, GError **error);

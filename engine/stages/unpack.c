@@ -1,0 +1,119 @@
+#include "engine/pack.h"
+
+#include "engine/stages/checkout.h"
+#include "engine/stages/side_copy.h"
+#include "runner/machine/describe.h"
+#include "runner/python/virtualenv.h"
+#include "runner/workspace/authors.h"
+#include "util/list.h"
+#include "util/log.h"
+
+#define SHORTEST_ID 7
+
+static bool read_label(Pipeline *pipeline, GError **error)
+{
+    const char *path = pipeline->request->from;
+    if (!(pipeline->archive = archive_open(path, error)))
+        return false;
+    g_autoptr(cJSON) label = json_parse(archive_label(pipeline->archive), error);
+    Pack *pack = pipeline->pack = record_new(&pack_type);
+    const Revision *sides = pack->comparison.sides;
+    return (label && record_read(&pack_type, pack, label, error) &&
+            ((sides[SIDE_BASE].commit && sides[SIDE_HEAD].commit) || fail(error, "no commits"))) ||
+           fail_within(error, "%s is no pack that this version of noisegate can read: ", path);
+}
+
+static bool check_commit(Pipeline *pipeline, Side side, const char *name, GError **error)
+{
+    const char *packed = pipeline->pack->comparison.sides[side].commit;
+    if (!name || (strlen(name) >= SHORTEST_ID && g_str_has_prefix(packed, name)))
+        return true;
+    g_autoptr(Revision) named = record_new(&revision_type);
+    if (pipeline->repository)
+        repository_resolve(pipeline->repository, name, named, NULL); /* a clone need not have it */
+    return g_strcmp0(named->commit, packed) == 0 ||
+           fail(error,
+                "%s is of other commits: its %s is %.12s, and not %s; build it again, or give "
+                "`--%s %.12s`",
+                pipeline->request->from, side_names[side], packed, name, side_names[side], packed);
+}
+
+/* Base is checked only if the user named it: finding it again would take the history. */
+static bool check_fit(Pipeline *pipeline, GError **error)
+{
+    const Request *request = pipeline->request;
+    const char *head = request->head || !pipeline->repository ? request->head : "HEAD";
+    const char *here = pipeline->comparison->hardware.architecture;
+    const char *there = pipeline->pack->comparison.hardware.architecture;
+    return check_commit(pipeline, SIDE_HEAD, head, error) &&
+           check_commit(pipeline, SIDE_BASE, request->rule ? NULL : request->base, error) &&
+           (g_strcmp0(here, there) == 0 ||
+            fail(error, "%s was built on %s, and this machine is %s", request->from, there, here));
+}
+
+static void take_if_missing(char **field, char **packed)
+{
+    if (!*field)
+        *field = g_steal_pointer(packed);
+}
+
+bool stage_open_pack(Pipeline *pipeline, GError **error)
+{
+    pipeline->repository = repository_open(".", NULL);
+    if (!read_label(pipeline, error) || !check_fit(pipeline, error))
+        return false;
+    Pack *pack = pipeline->pack;
+    Comparison *comparison = pipeline->comparison;
+    g_autoptr(Comparison) here = record_copy(comparison);
+    record_assign(&comparison_type, comparison, &pack->comparison);
+    record_assign(&hardware_type, &comparison->hardware, &here->hardware);
+    g_ptr_array_set_size(comparison->inputs, 0);
+    comparison->skipped = false; /* until stage_skip_ignored finds so again */
+
+    Origin *origin = &pipeline->result->origin;
+    take_if_missing(&origin->project, &pack->origin.project);
+    take_if_missing(&origin->project_url, &pack->origin.project_url);
+    take_if_missing(&origin->branch, &pack->origin.branch);
+    take_if_missing(&origin->default_branch, &pack->origin.default_branch);
+    pipeline->changed = g_steal_pointer(&pack->changed);
+    pipeline->messages = g_steal_pointer(&pack->messages);
+    return true;
+}
+
+static bool unpack_side(Pipeline *pipeline, Side side, GError **error)
+{
+    log_line("unpacking %s", side_names[side]);
+    SideDir *dir = pipeline->dirs[side] = open_side(pipeline, side_names[side], side, error);
+    if (!dir || !side_copy_restore(pipeline, dir, pipeline->archive, error))
+        return false;
+    virtualenv_use(dir);
+    dir->modules = g_strdupv(pipeline->pack->modules);
+    dir->artifacts = g_strdupv(pipeline->pack->artifacts[side]);
+    dir->authors = pipeline->authors;
+    note_variables(pipeline, side);
+    return true;
+}
+
+bool stage_unpack(Pipeline *pipeline, GError **error)
+{
+    pipeline->authors = authors_new();
+    if (g_strcmp0(pipeline->pack->host, g_get_host_name()) == 0)
+        authors_suspect(pipeline->authors, pipeline->pack->began, pipeline->pack->ended);
+    if (!unpack_side(pipeline, SIDE_BASE, error) || !unpack_side(pipeline, SIDE_HEAD, error))
+        return false;
+    Hardware *hardware = &pipeline->comparison->hardware;
+    g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
+    machine_describe_tools(hardware, env);
+    g_free(hardware->compiler);
+    hardware->compiler = g_strdup(pipeline->pack->comparison.hardware.compiler);
+    return true;
+}
+
+bool stage_flag_unconfirmed(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    if (pipeline->pack->kept && comparison_verdict(pipeline->comparison) >= RUN_REGRESSION)
+        comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
+                          "the pack holds a kept build, which cannot be confirmed here; "
+                          "`noisegate build --fresh` makes a pack with none");
+    return true;
+}

@@ -1,0 +1,36 @@
+/* The builds that are kept from run to run: one archive each, under a key that stands for all that
+ * went into it. An archive is never changed, so a gate that has a link to one can read it while
+ * another gate replaces or drops it. */
+#pragma once
+
+#include "util/facts.h"
+#include "util/record.h"
+
+/* An archive's label. Times are microseconds since 1970. */
+typedef struct {
+    gint64 began, ended;
+    double seconds;   /* that a build from scratch takes */
+    bool incremental; /* it started from a copy of another */
+    gint64 since;     /* when that one began, or else this one */
+    char *maker;      /* the noisegate process that made that one, or else this one */
+    Facts *tools;     /* see runner/workspace/tools.h */
+} BuildRecord;
+
+extern const RecordType build_record_type;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildRecord, record_free)
+
+/* Of a build that starts now, from scratch or, if that is not NULL, from a copy of `origin`. */
+BuildRecord *build_record_begin(const BuildRecord *origin);
+
+/* Whether it owes nothing to an earlier noisegate process. */
+bool build_record_is_own(const BuildRecord *record);
+
+/* False only if the store is unusable. `*wanted` tells whether its limit lets it keep anything. */
+bool kept_builds_check(bool *wanted, GError **error);
+
+/* If there is a build that is young enough and whose tools are unchanged, links its archive to
+ * `path` and sets `*record`. */
+bool kept_builds_find(const char *key, const char *path, BuildRecord **record, GError **error);
+
+/* Links the archive at `path` into the store, in place of any with that key. */
+bool kept_builds_add(const char *key, const char *path, GError **error);

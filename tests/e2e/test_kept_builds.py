@@ -1,0 +1,220 @@
+"""Kept and incremental builds. `app` is the cost that the benchmark reports, and `cc` makes it."""
+
+import os
+import signal
+import time
+
+import pytest
+from conftest import REPORTER
+
+BENCHMARK = "benchmarks:\n  - {name: bench, run: ./report.sh, format: json}\n"
+MAKEFILE = """\
+app: one.o two.o
+\texpr $$(cat one.o) + $$(cat two.o) > app
+%.o: %.c
+\tcc $< $@
+"""
+
+
+class Builder:
+    def __init__(self, project, folder):
+        self.project, self.folder = project, folder
+        self.log = folder / "compiled"
+        self.store = folder / "home/.cache/noisegate/builds"
+        for name in "first", "tools":
+            (folder / name).mkdir()
+        project.env["PATH"] = f"{folder}/first:{folder}/tools:{project.env['PATH']}"
+        self.install("0")
+
+    def install(self, bias, path="tools/cc"):
+        """A compiler that adds `bias`, which is shell text, to a source's number."""
+        compiler = self.folder / path
+        compiler.write_text(
+            f'#!/bin/sh\necho "$1=$(cat $1)" >> {self.log}\n{bias if "=" in bias else "b=" + bias}\n'
+            'expr "$(cat $1)" + $b > $2\n'
+        )
+        compiler.chmod(0o755)
+
+    def start(self, head=101, settings="", build="make -s"):
+        config = f"build: {build}\nartifacts: [app]\n{settings}{BENCHMARK}"
+        files = {"noisegate.yml": config, "Makefile": MAKEFILE, "one.c": "100", "two.c": "900"}
+        self.project.commit(files | {"report.sh": REPORTER.replace("cost", "app")})
+        self.project.git("checkout", "-q", "-b", "topic")
+        self.project.commit({"one.c": str(head)})
+
+    def compiled(self):
+        """The versions of one.c that were compiled since the last call."""
+        self.all = self.log.read_text().split() if self.log.exists() else []
+        self.log.unlink(missing_ok=True)
+        return [int(line[6:]) for line in self.all if line[6:].isdigit() and "one.c" in line]
+
+    def gate(self, *arguments, code=0, env=None):
+        run = self.project.gate(*arguments, env=env)
+        assert run.code == code, run.text
+        return run
+
+
+@pytest.fixture
+def builder(project, tmp_path):
+    return Builder(project, tmp_path)
+
+
+def test_a_second_gate_builds_only_head(builder):
+    builder.start()
+    builder.gate(env={"GITHUB_RUN_ID": "1"})
+    assert builder.compiled() == [100, 101]
+    builder.project.commit({"one.c": "102"})
+    run = builder.gate(env={"GITHUB_RUN_ID": "2"})
+    assert builder.compiled() == [102] and "reused base's build" in run.out
+    assert "reused" not in builder.gate("--fresh").out and builder.compiled() == [100, 102]
+    builder.gate(env={"CFLAGS": "-O0"})
+    assert builder.compiled() == [100, 102]
+
+
+def test_correcting_a_benchmark_builds_nothing(builder):
+    builder.start()
+    config = builder.project.path / "noisegate.yml"
+    right = config.read_text()
+    config.write_text(right.replace("report.sh", "wrong.sh"))
+    assert builder.project.noisegate("check").code == 2
+    config.write_text(right + "# corrected\n")
+    assert builder.project.noisegate("check").code == 0
+    builder.gate()
+    assert builder.compiled() == [101, 100]
+
+
+def test_a_side_is_reused_as_its_build_left_it(builder):
+    build = "make -s && mkdir -p a/b && ln app a/b/hard && ln -s app soft && chmod 555 a/b && rm x"
+    check = (
+        "make -q && test app -ef a/b/hard && test -L soft && test $(stat -c %a a/b) = 555 && "
+        "test ! -e x && test ! -e litter && touch litter && git cat-file -e HEAD:one.c"
+    )
+    builder.project.write({"x": "deleted by the build"})
+    builder.start(build=build, settings=f"prepare: {check} || exit 1\n")
+    builder.gate()
+    builder.compiled()
+    assert "afresh" not in builder.gate().text and builder.compiled() == []
+
+
+@pytest.mark.parametrize("where", ["tools/cc", "first/cc", "cc1"])
+def test_a_new_compiler_neither_hides_a_regression_nor_is_blamed(builder, where):
+    if where == "cc1":
+        builder.install("0", "cc1")
+        (builder.folder / "tools/cc").write_text(f'#!/bin/sh\nexec {builder.folder}/cc1 "$@"\n')
+    builder.start()
+    builder.gate()
+    builder.install("-50", where)
+    builder.project.commit({"one.c": "200"})
+    assert builder.gate(code=1).metric("bench/work:value")["base"] == pytest.approx(0.9)
+    builder.install("500", where)
+    builder.project.commit({"one.c": "102"})
+    assert "afresh" not in builder.gate().text
+
+
+def test_a_system_header_counts_as_a_tool(builder):
+    header = builder.folder / "bias.h"
+    header.write_text("0")
+    builder.install(f"b=$(cat < {header})")
+    builder.start()
+    builder.gate()
+    header.write_text("1")
+    assert f"{header} has changed" in builder.gate().err
+
+
+def test_a_failure_is_confirmed_against_a_fresh_build(builder):
+    unseen = builder.folder / "bias"
+    unseen.write_text("0\n")
+    builder.install(f"read b < {unseen}; b=$b")
+    builder.start()
+    builder.gate()
+    builder.compiled()
+
+    unseen.write_text("100\n")
+    builder.project.commit({"one.c": "102"})
+    assert "built afresh" in builder.gate().out and builder.compiled() == [102, 100]
+
+    builder.project.commit({"one.c": "300"})
+    assert "confirmed" in builder.gate(code=1).out and builder.compiled() == [300, 100]
+
+    builder.project.commit({"one.c": "broken"})
+    builder.gate(code=2)
+    assert builder.compiled() == []
+
+
+def test_building_outside_the_tree_stays_invalid(builder):
+    outside = builder.folder / "installed.sh"
+    builder.start(build=f"make -s && cp report.sh {outside}")
+    config = builder.project.path / "noisegate.yml"
+    builder.project.commit({config.name: config.read_text().replace("./report.sh", str(outside))})
+    for _ in range(2):
+        assert "head's build wrote" in builder.gate("--config", config, code=3).out
+
+
+def test_a_damaged_build_is_built_again(builder):
+    builder.start()
+    builder.gate()
+    builder.compiled()
+    for archive in builder.store.iterdir():
+        archive.write_bytes(archive.read_bytes()[:-2])
+    assert "is damaged" in builder.gate().err and builder.compiled() == [100, 101]
+
+
+def test_the_store_has_a_limit(builder):
+    builder.start()
+    builder.gate()
+    one = max(archive.stat().st_size for archive in builder.store.iterdir()) + 4096
+    builder.gate("--fresh", env={"NOISEGATE_BUILDS_LIMIT": f"{one}B"})
+    assert len(list(builder.store.iterdir())) == 1
+    builder.gate(env={"NOISEGATE_BUILDS_LIMIT": "0"})
+    assert not list(builder.store.iterdir())
+    assert "is not a size" in builder.gate(code=2, env={"NOISEGATE_BUILDS_LIMIT": "lots"}).text
+
+
+def test_two_gates_at_once_build_each_side_once(builder):
+    builder.start()
+    gates = [builder.project.start("run") for _ in range(2)]
+    outputs = [gate.communicate() for gate in gates]
+    assert [gate.returncode for gate in gates] == [0, 0], outputs
+    assert builder.compiled() == [100, 101]
+
+
+def test_a_killed_gate_keeps_only_whole_builds(builder):
+    hang, hanging = builder.folder / "hang", builder.folder / "hanging"
+    hang.touch()
+    wait = f"if [ -e {hang} ] && grep -qx 101 < $1; then touch {hanging}; sleep 600; fi"
+    builder.install(f"b=0; {wait}")
+    builder.start()
+    gate = builder.project.start("run")
+    while not hanging.exists() and gate.poll() is None:
+        time.sleep(0.02)
+    os.kill(gate.pid, signal.SIGKILL)
+    gate.communicate()
+    hang.unlink()
+    builder.compiled()
+    run = builder.gate()
+    assert builder.compiled() == [101], run.text
+
+
+def test_a_bisection_builds_no_commit_twice(builder):
+    builder.start()
+    commits = [builder.project.commit({"one.c": str(n)}) for n in (102, 103, 304, 305, 306)]
+    run = builder.project.noisegate("bisect", "main", "topic", "--metric", "bench/work:value")
+    built = builder.compiled()
+    assert commits[2][:12] in run.out and len(built) == len(set(built)) > 3, run.text
+
+
+def test_an_incremental_build_compiles_only_the_change(builder):
+    builder.project.write({"gone": "text"})
+    check = "prepare: test $(git rev-parse HEAD:one.c) = $(git hash-object one.c)\n"
+    builder.start(settings="incremental: true\n" + check)
+    builder.project.commit({"gone": None, "gone.d/new": "text"})
+    assert "built incrementally" in builder.gate().out
+    assert builder.compiled() == [100, 101] and builder.all.count("two.c=900") == 1
+    builder.project.commit({"one.c": "300"})
+    assert builder.gate(code=1).metric("bench/work:value")["head"] == pytest.approx(1.2)
+
+
+def test_an_incremental_build_that_misses_the_change_is_made_from_scratch(builder):
+    builder.start(settings="incremental: true\n", build="test -e app || make -s")
+    builder.project.commit({"one.c": "300"})
+    assert "built afresh" in builder.gate(code=1).out

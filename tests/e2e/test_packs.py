@@ -1,0 +1,125 @@
+"""`noisegate build --out` on one machine, and `run --from` on another."""
+
+import shutil
+import struct
+
+import pytest
+from conftest import REPORTER, REPORTER_CONFIG
+
+MAGIC = b"noisegate archive 1\n"
+CONFIG = "build: cp $SOURCE cost\nenv: {SOURCE: cost.c}\nartifacts: [cost]\n" + REPORTER_CONFIG
+
+
+def pack_change(project, files, message="change", config=CONFIG):
+    project.commit({"noisegate.yml": config, "report.sh": REPORTER, "cost.c": "100"})
+    project.commit(files, message)
+    pack = project.path.parent / "sides.pack"
+    run = project.noisegate("build", "--out", pack)
+    assert run.code == 0, run.text
+    return pack
+
+
+def leave_only_the_pack(project):
+    shutil.rmtree(project.path)
+    shutil.rmtree(project.path.parent / "home/.cache")
+    project.path.mkdir()
+
+
+def test_a_pack_is_measured_with_no_clone_and_no_build(project):
+    rule = "expect: [{run: cat cost, pattern: '2', change: different}]\ntest: test -s cost\n"
+    pack = pack_change(project, {"cost.c": "120"}, config=rule + CONFIG)
+    head = project.git("rev-parse", "HEAD")
+    leave_only_the_pack(project)
+    run = project.gate("--from", pack)
+    assert run.code == 1 and "building" not in run.err and "testing head" in run.err, run.text
+    assert run.json["head"]["commit"] == head and run.json["artifacts"]["status"] == "differ"
+    assert run.json["artifacts"]["expectations"][0]["met"]
+    assert project.gate("--from", pack, "--accept", "bench* 25% safer").code == 0
+    assert project.gate("--from", pack, "--measure-only").code == 0
+
+
+def test_trailers_and_a_stricter_base_travel(project):
+    laxer = {"cost.c": "120", "noisegate.yml": "threshold: 50%\n" + CONFIG}
+    pack = pack_change(project, laxer, "Slow down\n\nNoisegate-Accept: bench* 25% safer")
+    leave_only_the_pack(project)
+    assert project.gate("--from", pack).metric("bench/work:value")["verdict"] == "accepted"
+
+
+def test_a_change_to_ignored_files_gives_an_empty_pack(project):
+    pack = pack_change(project, {"README.md": "text"})
+    assert project.gate("--from", pack).json["verdict"] == "identical"
+
+
+def test_a_stale_build_gives_no_pack(project, tmp_path):
+    config = CONFIG.replace("cp $SOURCE cost", "echo 100 > cost")
+    project.commit({"noisegate.yml": config, "report.sh": REPORTER, "cost.c": "100"})
+    project.commit({"cost.c": "120"})
+    run = project.noisegate("build", "--out", tmp_path / "sides.pack")
+    assert run.code == 3 and "stale" in run.out and not (tmp_path / "sides.pack").exists()
+    run = project.noisegate("build", "--out", "cost.c")
+    assert run.code == 2 and (project.path / "cost.c").read_text() == "120"
+
+
+def test_inputs_are_taken_where_the_pack_is_measured(project, tmp_path):
+    config = "inputs: {models: $DATA/llm}\nprepare: grep weights models/a.bin\n" + CONFIG
+    pack = pack_change(project, {"cost.c": "101"}, config=config)
+    env = {"DATA": str(tmp_path)}
+    assert "$DATA/llm, which does not exist" in project.gate("--from", pack, env=env).text
+    (tmp_path / "llm").mkdir()
+    (tmp_path / "llm/a.bin").write_text("weights")
+    run = project.gate("--from", pack, env=env)
+    assert run.code == 0 and list(run.json["inputs"]) == ["models"], run.text
+
+
+def test_a_pack_that_does_not_fit_is_refused(project, tmp_path):
+    pack = pack_change(project, {"cost.c": "101"})
+    whole, head = pack.read_bytes(), project.git("rev-parse", "HEAD")
+
+    def refusal(*arguments, env=None):
+        run = project.gate("--from", pack, *arguments, env=env)
+        assert run.code == 2, run.text
+        return run.text
+
+    assert "one XDG_CACHE_HOME" in refusal(env={"XDG_CACHE_HOME": str(tmp_path / "other")})
+    assert "of other commits" in refusal("--base", head)
+    assert "builds nothing" in refusal("--dirty")
+    pack.write_bytes(whole[: len(whole) // 2])
+    assert "is damaged" in refusal()
+    pack.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+    assert "is damaged" in refusal()
+    pack.write_bytes(b"PK")
+    assert "not a file that `noisegate build` wrote" in refusal()
+    pack.write_bytes(whole)
+    project.commit({"cost.c": "102"})
+    assert "of other commits" in refusal()
+    assert project.gate("--from", pack, "--head", head).code == 0
+
+
+def entry(kind, path, content=b""):
+    return struct.pack("=HHIQqq", kind, 0o644, len(path), len(content), 0, 0) + path + content
+
+
+def stored_frame(data):
+    """A zstd frame of one block that is not compressed."""
+    return b"\x28\xb5\x2f\xfd\x00\x58" + (len(data) << 3 | 1).to_bytes(3, "little") + data
+
+
+@pytest.mark.parametrize("way", ["dots", "absolute", "symlink", "hard link"])
+def test_unpacking_stays_in_its_folder(project, tmp_path, way):
+    pack = pack_change(project, {"cost.c": "101"})
+    outside = tmp_path / "outside"
+    outside.mkdir()
+    (outside / "file").write_text("mine")
+    file, symlink, hard_link = 3, 4, 5
+    entries = {
+        "dots": entry(file, b"../../../../../outside/file", b"x"),
+        "absolute": entry(file, bytes(outside / "file"), b"x"),
+        "symlink": entry(symlink, b"link", bytes(outside)) + entry(file, b"link/file", b"x"),
+        "hard link": entry(hard_link, b"link", bytes(outside / "file")),
+    }
+    whole = pack.read_bytes()
+    label = whole[: whole.index(b"\x28\xb5\x2f\xfd", len(MAGIC) + 1)]
+    pack.write_bytes(label + 2 * stored_frame(entries[way] + entry(0, b"")))
+    run = project.gate("--from", pack)
+    assert run.code == 2 and ("leads out" in run.text or "symbolic link" in run.text), run.text
+    assert (outside / "file").read_text() == "mine" and (outside / "file").stat().st_nlink == 1
