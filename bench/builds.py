@@ -32,7 +32,7 @@ benchmarks:
 
 
 class Zstd:
-    """A repository of zstd, whose builds log their commit and use a compiler that can be changed."""
+    """A repository of zstd, whose builds log their commit and use a compiler of its own."""
 
     def __init__(self, source: Path, folder: Path, incremental: bool = False) -> None:
         self.path, self.log, self.compiler = folder / "zstd", folder / "built", folder / "compiler"

@@ -160,8 +160,8 @@ static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
     if (!folder)
         return false;
     task.archive = g_build_filename(folder, "archive", NULL);
-    task.log = g_build_filename(folder, "log", NULL);
-    return own_folder(task.log, error) && kept_builds_check(&task.keep, error) &&
+    task.log = workspace_scratch(pipeline->workspace, "tools", error); /* the same for both sides */
+    return task.log && kept_builds_check(&task.keep, error) &&
            shared_packages_state(pipeline, &packages, error) &&
            (task.build->setting = build_setting_key(pipeline, side, packages, error)) &&
            (task.key = build_key(pipeline, side, task.build->setting, error)) &&

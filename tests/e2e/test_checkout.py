@@ -160,7 +160,7 @@ def test_missing_lfs_content_is_fetched_or_is_an_error(large):
     assert seen(local) == ("#!one", "#!two")
     assert contents(local.path) == before
     shutil.rmtree(large.path / ".git/lfs")
-    run = local.gate()
+    run = local.gate("--fresh")
     assert run.code == 2 and "data/model.bin" in run.text and "git lfs fetch" in run.text
 
 

@@ -1,11 +1,13 @@
 """Kept and incremental builds. `app` is the cost that the benchmark reports, and `cc` makes it."""
 
+import json
 import os
 import signal
 import time
 
 import pytest
 from conftest import REPORTER
+from test_packs import MAGIC, ZSTD_MAGIC, entry, stored_frame
 
 BENCHMARK = "benchmarks:\n  - {name: bench, run: ./report.sh, format: json}\n"
 MAKEFILE = """\
@@ -29,9 +31,9 @@ class Builder:
     def install(self, bias, path="tools/cc"):
         """A compiler that adds `bias`, which is shell text, to a source's number."""
         compiler = self.folder / path
+        setting = bias if "=" in bias else f"b={bias}"
         compiler.write_text(
-            f'#!/bin/sh\necho "$1=$(cat $1)" >> {self.log}\n{bias if "=" in bias else "b=" + bias}\n'
-            'expr "$(cat $1)" + $b > $2\n'
+            f'#!/bin/sh\necho "$1=$(cat $1)" >> {self.log}\n{setting}\nexpr "$(cat $1)" + $b > $2\n'
         )
         compiler.chmod(0o755)
 
@@ -157,6 +159,22 @@ def test_a_damaged_build_is_built_again(builder):
     for archive in builder.store.iterdir():
         archive.write_bytes(archive.read_bytes()[:-2])
     assert "is damaged" in builder.gate().err and builder.compiled() == [100, 101]
+
+
+def test_a_build_is_kept_for_a_day(builder):
+    builder.start()
+    builder.gate()
+    for hours, built in (23, []), (25, [100, 101]):
+        then = int((time.time() - hours * 3600) * 1e6)
+        label = {"began": then, "ended": then, "since": then, "maker": "another", "tools": {}}
+        frame = stored_frame(entry(1, b"", json.dumps(label).encode()) + entry(0, b""))
+        for archive in builder.store.iterdir():
+            whole = archive.read_bytes()
+            after_label = whole.index(ZSTD_MAGIC, len(MAGIC) + 1)
+            archive.write_bytes(MAGIC + frame + whole[after_label:])
+        builder.compiled()
+        builder.gate()
+        assert builder.compiled() == built
 
 
 def test_the_store_has_a_limit(builder):

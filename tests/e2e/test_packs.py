@@ -7,6 +7,7 @@ import pytest
 from conftest import REPORTER, REPORTER_CONFIG
 
 MAGIC = b"noisegate archive 1\n"
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 CONFIG = "build: cp $SOURCE cost\nenv: {SOURCE: cost.c}\nartifacts: [cost]\n" + REPORTER_CONFIG
 
 
@@ -101,7 +102,7 @@ def entry(kind, path, content=b""):
 
 def stored_frame(data):
     """A zstd frame of one block that is not compressed."""
-    return b"\x28\xb5\x2f\xfd\x00\x58" + (len(data) << 3 | 1).to_bytes(3, "little") + data
+    return ZSTD_MAGIC + b"\x00\x58" + (len(data) << 3 | 1).to_bytes(3, "little") + data
 
 
 @pytest.mark.parametrize("way", ["dots", "absolute", "symlink", "hard link"])
@@ -118,7 +119,7 @@ def test_unpacking_stays_in_its_folder(project, tmp_path, way):
         "hard link": entry(hard_link, b"link", bytes(outside / "file")),
     }
     whole = pack.read_bytes()
-    label = whole[: whole.index(b"\x28\xb5\x2f\xfd", len(MAGIC) + 1)]
+    label = whole[: whole.index(ZSTD_MAGIC, len(MAGIC) + 1)]
     pack.write_bytes(label + 2 * stored_frame(entries[way] + entry(0, b"")))
     run = project.gate("--from", pack)
     assert run.code == 2 and ("leads out" in run.text or "symbolic link" in run.text), run.text
