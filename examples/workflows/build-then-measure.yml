@@ -1,4 +1,5 @@
 # Build both commits on a machine without a GPU, and measure them on one without a compiler.
+# Both need the same shared libraries, so use one system or image on both.
 name: noisegate
 
 on:
