@@ -86,8 +86,12 @@ static void append_cells(GString *out, const char *tag, char *const *cells)
 
 static void append_explanation(GString *out, const Explanation *explanation)
 {
-    html(out, "<details class='card'%s><summary>%s</summary><p>%s</p>\n",
-         explanation->minor ? "" : " open", explanation->topic, explanation->text);
+    if (explanation->bulky) /* one of many with the same topic */
+        html(out, "<details class='card'><summary>%s <small>%s</small></summary>\n",
+             explanation->topic, explanation->text);
+    else
+        html(out, "<details class='card'%s><summary>%s</summary><p>%s</p>\n",
+             explanation->minor ? "" : " open", explanation->topic, explanation->text);
     if (!strv_empty(explanation->columns)) {
         html(out, "<table><thead>");
         append_cells(out, "th", explanation->columns);
