@@ -40,15 +40,19 @@ GArray *cubin_kernels(Extent cubin)
     if (!elf_file_open(&file, cubin, NULL))
         return kernels;
     g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) relocated = g_hash_table_new(NULL, NULL);
     const Section *symbols = NULL;
     for (const Section *section = file.sections; section < file.sections + file.section_count;
          section++) {
         if (g_str_equal(section->name, ".nv.info"))
             read_registers(section->bytes, registers);
+        if (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL)
+            g_hash_table_add(relocated, (void *)elf_file_section(&file, section->header.sh_info));
         symbols = section->header.sh_type == SHT_SYMTAB ? section : symbols;
     }
 
-    /* A function that is compiled apart has a section of its own. Others lie in their caller's. */
+    /* A function that is compiled apart has a section of its own, and its callers have relocations.
+     * Any other lies in its caller's section. */
     Digest callees = {0};
     Symbol symbol;
     for (guint i = 1; symbols && elf_file_symbol(&file, symbols, i, &symbol); i++) {
@@ -65,7 +69,11 @@ GArray *cubin_kernels(Extent cubin)
         else if (kernel.size)
             digest_add(&callees, kernel.code);
     }
-    for (guint i = 0; i < kernels->len; i++)
-        digest_add(&g_array_index(kernels, CubinKernel, i).code, callees);
+    for (guint i = 0; i < kernels->len; i++) {
+        CubinKernel *kernel = &g_array_index(kernels, CubinKernel, i);
+        if (elf_file_symbol(&file, symbols, kernel->index, &symbol) &&
+            g_hash_table_contains(relocated, symbol.section))
+            digest_add(&kernel->code, callees);
+    }
     return kernels;
 }

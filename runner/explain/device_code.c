@@ -43,21 +43,36 @@ static guint preference(const Study *study, const Kernel *kernel)
     return own + (own <= gpu && own / 10 == gpu / 10 ? 1000 : 0);
 }
 
-/* The kernels of a name, in their best architecture. With `row`, only those that it can have run.
- */
-static GPtrArray *candidates(const Study *study, Side side, const char *name, const Metric *row)
+/* The highest preference under `limit` among the kernels of a name, or 0. */
+static guint best_under(const Study *study, Side side, const char *name, guint limit)
+{
+    guint best = 0;
+    FOR_EACH (const Kernel, kernel, g_hash_table_lookup(study->indexes[side], name))
+        best = preference(study, kernel) < limit ? MAX(best, preference(study, kernel)) : best;
+    return best;
+}
+
+static GPtrArray *namesakes(const Study *study, Side side, const char *name, guint preferred)
 {
     GPtrArray *found = g_ptr_array_new();
-    guint best = 0;
-    FOR_EACH (Kernel, kernel, g_hash_table_lookup(study->indexes[side], name))
-        best = MAX(best, preference(study, kernel));
     FOR_EACH (Kernel, kernel, g_hash_table_lookup(study->indexes[side], name)) {
-        g_autofree char *registers =
-            g_strdup_printf("%u", MAX(kernel->in_cubin.registers, FEWEST_REGISTERS));
-        if (preference(study, kernel) == best &&
-            (!row || (kernel->in_cubin.symbol == row->symbol[side] &&
-                      row_has_fact(row, side, "registers", registers))))
+        if (preference(study, kernel) == preferred)
             g_ptr_array_add(found, kernel);
+    }
+    return found;
+}
+
+/* The kernels that a row's launches can have run. */
+static GPtrArray *candidates(const Study *study, Side side, const Metric *row)
+{
+    const char *name = kernel_name(row->symbol[side]);
+    GPtrArray *found = namesakes(study, side, name, best_under(study, side, name, G_MAXUINT));
+    for (guint i = found->len; i-- > 0;) {
+        const CubinKernel *kernel = &((Kernel *)found->pdata[i])->in_cubin;
+        g_autofree char *registers =
+            g_strdup_printf("%u", MAX(kernel->registers, FEWEST_REGISTERS));
+        if (kernel->symbol != row->symbol[side] || !row_has_fact(row, side, "registers", registers))
+            g_ptr_array_remove_index(found, i);
     }
     return found;
 }
@@ -75,10 +90,11 @@ static Kernel *first_unmatched(const GPtrArray *kernels, const GPtrArray *others
     return NULL;
 }
 
-static void add_pair(Study *study, Kernel *base, Kernel *head, Suspect *suspect)
+static bool add_pair(Study *study, Kernel *base, Kernel *head, Suspect *suspect)
 {
     if (base && head)
         g_ptr_array_add(study->pairs, g_memdup2(&(Pair){{base, head}, suspect}, sizeof(Pair)));
+    return base && head;
 }
 
 static void pair_suspect(Study *study, Suspect *suspect)
@@ -86,13 +102,22 @@ static void pair_suspect(Study *study, Suspect *suspect)
     const Metric *old = suspect->rows[SIDE_BASE], *new = suspect->rows[SIDE_HEAD];
     if (!old || !new)
         return;
-    g_autoptr(GPtrArray) base =
-        candidates(study, SIDE_BASE, kernel_name(old->symbol[SIDE_BASE]), old);
-    g_autoptr(GPtrArray) head =
-        candidates(study, SIDE_HEAD, kernel_name(new->symbol[SIDE_HEAD]), new);
+    g_autoptr(GPtrArray) base = candidates(study, SIDE_BASE, old);
+    g_autoptr(GPtrArray) head = candidates(study, SIDE_HEAD, new);
     Kernel *gone = first_unmatched(base, head), *added = first_unmatched(head, base);
     suspect->identical = head->len && !gone && !added;
     add_pair(study, gone, added, base->len == 1 && head->len == 1 ? suspect : NULL);
+}
+
+/* In the best architecture in which the name's code differs. */
+static void pair_name(Study *study, const char *name)
+{
+    for (guint best = G_MAXUINT; (best = best_under(study, SIDE_HEAD, name, best));) {
+        g_autoptr(GPtrArray) base = namesakes(study, SIDE_BASE, name, best);
+        g_autoptr(GPtrArray) head = namesakes(study, SIDE_HEAD, name, best);
+        if (add_pair(study, first_unmatched(base, head), first_unmatched(head, base), NULL))
+            return;
+    }
 }
 
 static gint64 growth_of(const Pair *pair)
@@ -124,10 +149,8 @@ static void pair_others(Study *study)
         g_hash_table_add(covered, (char *)name_of(pair));
     g_autoptr(GList) names = g_hash_table_get_keys(study->indexes[SIDE_HEAD]);
     for (const GList *name = names; name; name = name->next) {
-        g_autoptr(GPtrArray) base = candidates(study, SIDE_BASE, name->data, NULL);
-        g_autoptr(GPtrArray) head = candidates(study, SIDE_HEAD, name->data, NULL);
         if (!g_hash_table_contains(covered, name->data))
-            add_pair(study, first_unmatched(base, head), first_unmatched(head, base), NULL);
+            pair_name(study, name->data);
     }
     if (study->pairs->len > suspected)
         qsort(study->pairs->pdata + suspected, study->pairs->len - suspected, sizeof(void *),

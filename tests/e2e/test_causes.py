@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from conftest import REPORTER_CONFIG, ROOT
-from test_gpu import gpu, prefix  # noqa: F401
+from test_gpu import gpu, needs_nvcc, prefix  # noqa: F401
 
 RECORDINGS = ROOT / "tests" / "fixtures" / "causes"
 CONFIG = """\
@@ -213,6 +213,23 @@ def test_code_that_differs_is_described_without_a_gpu(project, tools, installed)
     assert "more differ, which the HTML report describes" in run.out
     assert ("spill loads" in run.out) == installed
     assert any("cuda-nvdisasm" in note for note in notes(run)) != installed
+
+
+@needs_nvcc
+def test_a_change_in_one_architecture_or_in_a_callee_is_found(project):
+    source = """\
+        __device__ __noinline__ float callee(float x) { return x + %d; }
+        __global__ void caller(float *x) { *x = callee(*x); }
+        __global__ void same(float *x) { *x = 1; }
+        __global__ void older(float *x) { *x = %d * (__CUDA_ARCH__ == 800); }
+        """
+    targets = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90,code=sm_90"
+    build = f"build: nvcc {targets} -rdc=true -fatbin k.cu -o k\nartifacts: [k]\n"
+    project.write({"k.cu": source % (1, 1)})
+    project.commit_reporter(100, build + REPORTER_CONFIG)
+    project.commit({"k.cu": source % (2, 2)})
+    names = {kernel["name"] for kernel in gate(project).json["artifacts"]["kernels"]}
+    assert names == {"caller [sm_90]", "older [sm_80]"}
 
 
 def test_an_unknown_explainer_is_refused(project):
