@@ -128,8 +128,8 @@ Finding *comparison_report_error(Comparison *comparison, const char *benchmark, 
     return comparison_report(comparison, severity, benchmark, "%s", error->message);
 }
 
-void comparison_add_timing(Comparison *comparison, const char *benchmark, const char *id,
-                           Source source, const double seconds[SIDE_COUNT])
+Metric *comparison_add_timing(Comparison *comparison, const char *benchmark, const char *id,
+                              Source source, const double seconds[SIDE_COUNT])
 {
     Metric *metric = record_append(comparison->metrics, &metric_type);
     metric->id = g_strdup(id);
@@ -141,6 +141,7 @@ void comparison_add_timing(Comparison *comparison, const char *benchmark, const 
     metric->change = seconds[SIDE_HEAD] / seconds[SIDE_BASE] - 1;
     memcpy(metric->value, seconds, sizeof metric->value);
     metric_add_pair(metric, seconds[SIDE_BASE], seconds[SIDE_HEAD], SIDE_BASE);
+    return metric;
 }
 
 bool metric_is_one_timing(const Metric *metric)

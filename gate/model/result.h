@@ -124,8 +124,8 @@ Finding *comparison_report_error(Comparison *comparison, const char *benchmark,
 
 /* Adds a row for something that each side does once, such as building. One sample decides nothing,
  * so it has no verdict and is never gated. */
-void comparison_add_timing(Comparison *comparison, const char *benchmark, const char *id,
-                           Source source, const double seconds[SIDE_COUNT]);
+Metric *comparison_add_timing(Comparison *comparison, const char *benchmark, const char *id,
+                              Source source, const double seconds[SIDE_COUNT]);
 bool metric_is_one_timing(const Metric *metric);
 
 /* The record of a benchmark, by its name with the matrix row, or NULL. */

@@ -221,9 +221,11 @@ static void add_first_run(const Interleaver *interleaver, guint arm)
     g_autofree char *given = g_strconcat(row->name, ":first_run", NULL);
     g_autofree char *id = aliases_rename(interleaver->schedule->aliases, given);
     double seconds[] = {interleaver->first_runs[0], interleaver->first_runs[arm]};
-    if (seconds[SIDE_BASE] && seconds[SIDE_HEAD] && !row->named_cases)
-        comparison_add_timing(row->arms[arm].comparison, row->benchmark->name, id, SOURCE_PROCESS,
-                              seconds);
+    if (!seconds[SIDE_BASE] || !seconds[SIDE_HEAD] || row->named_cases)
+        return;
+    Metric *first = comparison_add_timing(row->arms[arm].comparison, row->benchmark->name, id,
+                                          SOURCE_PROCESS, seconds);
+    metric_set_note(first, "the warm-up, timed once");
 }
 
 static void open_record(const BenchmarkRow *row, guint index)
