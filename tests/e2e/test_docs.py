@@ -20,6 +20,7 @@ def blocks(language):
     return [
         pytest.param(text, id=f"{page.name}:{text.split()[0]}")
         for page in PAGES
+        if page.name != "tutorial.md"  # test_tutorial.py runs it in a project of its own
         for found, text in re.findall(r"```(\w*)\n(.*?)```", page.read_text(), re.S)
         if re.fullmatch(language, found)
     ]
