@@ -90,10 +90,11 @@ def test_every_command_runs(project):
     commands = list(dict.fromkeys(documented_commands(project)))
     assert len(commands) > 30
     refused = []
-    for command in commands:
+    for index, command in enumerate(commands):
         folder = project.path
         if command.startswith("noisegate init"):
-            project.git("worktree", "add", "-q", "--detach", folder := project.path / "fresh")
+            folder = project.path.parent / f"fresh-{index}"
+            project.git("worktree", "add", "-q", "--detach", folder)
             (folder / "noisegate.yml").unlink()
         done = subprocess.run(
             command, shell=True, cwd=folder, env=env, capture_output=True, text=True
