@@ -20,10 +20,22 @@
     "*) echo 'killed by SIGPIPE' >&2; exit 1; esac; }; "                                           \
     "trap 'noisegate_judge \"$BASH_COMMAND\"' ERR; "
 
+/* A bare `wait` succeeds however its jobs ended, and Bash forgets a job that has. So each one is
+ * noted as it starts. A script that waits for a given job looks after them itself. */
+#define NOTE_JOB " noisegate_jobs[BASH_SUBSHELL]+=\" $!\"; "
+#define WAIT                                                                                       \
+    "wait() { local noisegate_job noisegate_end=0; "                                               \
+    "(($#)) || for noisegate_job in ${noisegate_jobs[BASH_SUBSHELL]-}; do "                        \
+    "builtin wait $noisegate_job || case $? in 141) ;; *) noisegate_end=$?; esac; done; "          \
+    "noisegate_jobs[BASH_SUBSHELL]=; builtin wait \"$@\" && return $noisegate_end; }; "
+
+/* A job that the script stops may end as it likes. */
+#define WAITS_FOR_SUCCESS "(?s)^(?!.*(?:kill|disown)).*\\bwait\\b"
+
 /* The operators that part a script's commands, and the text between them. A quotation, a comment,
  * a function or a here-document is one token, so that nothing is written into it. */
 static const char token_pattern[] =
-    "(?xs) (?<and> && \\s*) | (?<or> \\|\\| \\s*) | (?<end> [;\\n] | (?<![<>|]) & (?!>))"
+    "(?xs) (?<and> && \\s*) | (?<or> \\|\\| \\s*) | (?<end> [;\\n] | (?<![<>|;]) (?<job> &) (?!>))"
     "| (?<group> (?<![^\\s;&|]) (?= \\((?!\\() | \\{\\s) (?&text))"
     "| (?: function \\h+ [\\w-]++ (?:\\h*\\(\\))? | [\\w-]++ \\h* \\(\\)) \\s* (?&text)"
     "| (?<text> \\\\. | \\$'(?: \\\\. | [^'])*+' | '[^']*+' | `(?: \\\\. | [^`])*+`"
@@ -54,7 +66,7 @@ static bool starts_as(const char *pattern, const char *text)
 
 /* A list is the commands that && and || join. Each is copied with calls written in, and is put back
  * as it was if it turns out to handle its own failures. */
-static void append_lists(GString *script, const GRegex *tokens, const char *text)
+static void append_lists(GString *script, const GRegex *tokens, const char *text, bool waits)
 {
     const char *at = text, *list = text, *command = text;
     size_t before_list = script->len;
@@ -71,9 +83,11 @@ static void append_lists(GString *script, const GRegex *tokens, const char *text
         if (is(token, "and") && !handled && !starts_as(QUESTION, command))
             g_string_append(script, "|| noisegate_judge - ");
         if (is(token, "group") && !handled)
-            append_lists(g_string_append_c(script, *word), tokens, word + 1);
+            append_lists(g_string_append_c(script, *word), tokens, word + 1, waits);
         else
             g_string_append(script, word);
+        if (is(token, "job") && waits)
+            g_string_append(script, NOTE_JOB);
 
         if (is(token, "and") || is(token, "end"))
             command = at;
@@ -89,7 +103,8 @@ static void append_lists(GString *script, const GRegex *tokens, const char *text
 char *script_strict(const char *command)
 {
     g_autoptr(GRegex) tokens = g_regex_new(token_pattern, G_REGEX_RAW, 0, NULL);
-    GString *script = g_string_new(JUDGE);
-    append_lists(script, tokens, command);
+    bool waits = starts_as(WAITS_FOR_SUCCESS, command);
+    GString *script = g_string_new(waits ? JUDGE WAIT : JUDGE);
+    append_lists(script, tokens, command, waits);
     return g_string_free(script, FALSE);
 }

@@ -31,6 +31,9 @@ static void a_failure_that_nothing_handles_ends_the_script(void)
         "{ " CRASH " && true; }\necho after",
         "cat > /dev/null <<E\nit's\nE\n" CRASH " && true\necho after",
         "{ true; } > /nowhere/file; echo after",
+        "false & sleep 0.05; wait; echo after",
+        "for i in 0 3 0; do sh -c \"exit $i\" & done; wait; echo after",
+        "(true & nothing &\nwait); echo after",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         g_auto(Outcome) outcome = {0};
@@ -43,6 +46,11 @@ static void everything_else_runs_as_it_was_written(void)
 {
     static const char *const cases[][2] = {
         {"yes | head -1", "y"},
+        {"set -u; wait; yes | head -1 & wait; true & (true & wait); wait; echo on", "y\non"},
+        {"false & (sleep 0.05; echo late) & wait || echo on", "late\non"},
+        {"sleep 9 & kill $!; wait; echo on", "on"},
+        {"false & wait $! || true; wait; false & wait || echo on", "on"},
+        {"case a in a) true & ;& b) true &;;& *) wait; echo on 2>&1; esac", "on"},
         {"yes | head -1 && echo on", "y\non"},
         {"x=$(yes | head -1); y=\"$(yes | head -1)\"; echo $x$y", "yy"},
         {"(yes | head -1); f() { yes | head -1; }; f; echo on", "y\ny\non"},
