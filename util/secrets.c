@@ -22,10 +22,20 @@
     "(?:(?<!ssh)|(?=://[^\\s/@]{0,256}:))" AFTER_SCHEME "(?!\\*{3}\\d*@)"                          \
     "\\K(?:[^\\s/\"]{1,4096}|[^\\s/:@\"]{1,256}:(?!\\d*[/?])[^\\s@\"]{1,256})(?=@)"
 #define URL_QUERY AFTER_SCHEME "[^\\s?\"<>`]{0,1024}+\\?\\K[^\\s\"'<>`]+"
+#define SIGNED_QUERY                                                                               \
+    "[?&](?i:[\\w-]{0,32}(?:token|secret|password|key|sig|signature|credential))=\\K[^\\s&\"'<>`:" \
+    "]{12,}"
 #define AUTHORIZATION "(?i:authorization[\"']?: *[\"']?(?:basic|bearer|token) +)\\K[^\\s\"'`$]+"
 #define ASSIGNMENT "\\b" SECRET_NAME "=[\"']?\\K[^\\s\"'`$][^\\s\"'`]{3,}"
 
-typedef enum { IS_NAME, FIND_CREDENTIALS, FIND_QUERY, FIND_OTHERS, PATTERN_COUNT } Pattern;
+typedef enum {
+    IS_NAME,
+    FIND_CREDENTIALS,
+    FIND_QUERY,
+    FIND_SIGNED,
+    FIND_OTHERS,
+    PATTERN_COUNT
+} Pattern;
 
 static GStrv short_values; /* of fewer than PIECE bytes */
 static GHashTable *pieces; /* every run of PIECE bytes in the others */
@@ -34,7 +44,7 @@ static GStrv named_values; /* the long values of secret-like names */
 static GRegex *pattern(Pattern which)
 {
     static const char *const texts[] = {"(?i)^" SECRET_NAME "$", URL_CREDENTIALS, URL_QUERY,
-                                        AUTHORIZATION "|" ASSIGNMENT};
+                                        SIGNED_QUERY, AUTHORIZATION "|" ASSIGNMENT};
     static GRegex *compiled[PATTERN_COUNT];
     if (!compiled[which])
         compiled[which] = g_regex_new(texts[which], G_REGEX_RAW, 0, NULL);
@@ -153,5 +163,7 @@ char *secrets_mask_name(const char *name)
     mark_values(name, named_values, hidden);
     if (strchr(name, '@'))
         mark_matches(name, FIND_CREDENTIALS, hidden);
+    if (strchr(name, '?'))
+        mark_matches(name, FIND_SIGNED, hidden);
     return hide(name, hidden);
 }

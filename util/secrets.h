@@ -22,5 +22,5 @@ void secrets_note_value(const char *value);
 char *secrets_mask(const char *text);
 
 /* For a metric's name, which has to stay recognisable: hides only the credentials of URLs, and the
- * long values of variables with secret-like names. */
+ * long values of variables and query parameters with secret-like names. */
 char *secrets_mask_name(const char *name);

@@ -70,6 +70,8 @@ static void a_name_keeps_everyday_words_and_its_query(void)
     secrets_note("B_TOKEN", "madeUpForAName0123");
     g_autofree char *name = secrets_mask_name("postgres/http://a:b@h/?n=1 madeUpForAName0123:wall");
     g_assert_cmpstr(name, ==, "postgres/http://***@h/?n=1 ***:wall");
+    g_autofree char *link = secrets_mask_name("s3://h/?key=5&X-Amz-Signature=madeUp0123456:wall");
+    g_assert_cmpstr(link, ==, "s3://h/?key=5&X-Amz-Signature=***:wall");
 }
 
 int main(int argc, char **argv)
