@@ -110,19 +110,6 @@ int posix_spawnp(pid_t *pid, const char *file, const posix_spawn_file_actions_t 
     return NEXT(posix_spawnp)(pid, file, file_actions, attrp, argv, envp);
 }
 
-static bool is_code(const char *path)
-{
-    static const char *const endings[] = {".py",    ".js", ".mjs", ".cjs", ".jar",
-                                          ".class", ".rb", ".pl",  ".pm",  ".sh",
-                                          ".wasm",  ".h",  ".hh",  ".hpp", ".cuh"};
-    const char *ending = strrchr(path, '.');
-    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++) {
-        if (strcmp(ending, endings[i]) == 0)
-            return true;
-    }
-    return false;
-}
-
 int open(const char *file, int oflag, ...)
 {
     va_list arguments;
@@ -131,10 +118,19 @@ int open(const char *file, int oflag, ...)
     mode_t mode = creates ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
     int descriptor = openat(AT_FDCWD, file, oflag, mode);
-    if (descriptor >= 0 && is_code(file))
+    if (descriptor >= 0 && exec_log_is_code(file))
         note(EXEC_LOG_INPUT_MARK, file, R_OK);
     return descriptor;
 }
 
-/* The same function, as programs that are built for large files name it. */
+FILE *fopen(const char *filename, const char *modes)
+{
+    FILE *stream = NEXT(fopen)(filename, modes);
+    if (stream && exec_log_is_code(filename))
+        note(EXEC_LOG_INPUT_MARK, filename, R_OK);
+    return stream;
+}
+
+/* The same functions, as programs that are built for large files name them. */
 int open64(const char *file, int oflag, ...) __attribute__((alias("open")));
+FILE *fopen64(const char *filename, const char *modes) __attribute__((alias("fopen")));

@@ -3,8 +3,26 @@
  * without that, since its open log takes the descriptors in which `make` looks for a job server. */
 #pragma once
 
+#include <stdbool.h>
+#include <string.h>
+
 #define EXEC_LOG_LIBRARY "exec_log.so"
 #define EXEC_LOG_VARIABLE "LD_DEBUG_OUTPUT"
 #define EXEC_LOG_PROGRAM_MARK "running: "
 #define EXEC_LOG_LIBRARY_MARK "calling init: "
 #define EXEC_LOG_INPUT_MARK "reading: "
+
+/* What an interpreter, a compiler or a GPU's runtime reads, as opposed to data. */
+static inline bool exec_log_is_code(const char *path)
+{
+    static const char *const endings[] = {".py",     ".js",    ".mjs", ".cjs",  ".jar",   ".class",
+                                          ".rb",     ".pl",    ".pm",  ".sh",   ".lua",   ".wasm",
+                                          ".h",      ".hh",    ".hpp", ".cuh",  ".ptx",   ".cubin",
+                                          ".fatbin", ".hsaco", ".spv", ".plan", ".engine"};
+    const char *ending = strrchr(path, '.');
+    for (size_t i = 0; ending && i < sizeof endings / sizeof *endings; i++) {
+        if (strcmp(ending, endings[i]) == 0)
+            return true;
+    }
+    return false;
+}

@@ -3,6 +3,7 @@
  *
  * A warm-up shows which files an arm uses. Those outside its side dir are looked at again after
  * every run, since a later warm-up may have replaced them. */
+#include "helpers/exec_log/exec_log.h"
 #include "runner/probes/installed_copy.h"
 #include "runner/workspace/authors.h"
 #include "util/file.h"
@@ -60,13 +61,14 @@ static void note_uses(State *state, const Execution *execution, const GPtrArray 
     }
 }
 
-static bool check_authors(GHashTable *paths, const SideDir *dir, bool builds_only, GError **error)
+static bool check_authors(GHashTable *paths, const SideDir *dir, bool may_be_data, GError **error)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, paths);
     for (void *path; g_hash_table_iter_next(&each, &path, NULL);) {
         const Author *author = authors_find(dir->authors, path);
-        if (author && author->dir != dir && (author->building || !builds_only))
+        if (author && author->dir != dir &&
+            (author->building || !may_be_data || exec_log_is_code(path)))
             return fail_with(error, ERROR_INVALID,
                              "it used %s, which %s%s wrote\n"
                              "The sides share whatever lies outside their trees. Build into the "
@@ -78,7 +80,7 @@ static bool check_authors(GHashTable *paths, const SideDir *dir, bool builds_onl
 }
 
 /* An input that base made and head left alone is shared data, such as a model that is fetched once.
- * One that head's build has rewritten may be a script or a jar. */
+ * So is data that each side's `prepare` makes anew. Whatever head's build rewrote may be code. */
 static bool check(const State *state, const Execution *execution, GError **error)
 {
     return check_authors(state->code[execution->arm], execution->dir, false, error) &&

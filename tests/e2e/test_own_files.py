@@ -39,6 +39,7 @@ def gate(project, tmp_path):
         ("gcc -shared app.c -o $OUT/w.so; gcc main.c $OUT/w.so -o app", "./app", "w.so"),
         ("cp -p app.sh $OUT", "cd $OUT && sh app.sh", "app.sh"),
         ("cp source.txt $OUT/made.py", "PYTHONPATH=$OUT python3 -c 'import made'", "made.py"),
+        ("cp app.sh $OUT/k.cubin", 'echo | sed "r $OUT/k.cubin" | sh', "k.cubin"),
     ],
 )
 def test_what_heads_build_replaced_is_not_bases(project, gate, build, command, name):
@@ -57,6 +58,7 @@ def test_a_declared_artifact_counts_however_it_is_read(gate):
     [
         ("$OUT/app.sh", {"build": "[ -e $OUT/app.sh ] || cp app.sh $OUT"}, "base's build"),
         ("$OUT/app.sh", {"prepare": "cp app.sh $OUT"}, "head"),
+        ("sh $OUT/app.sh", {"prepare": "cp app.sh $OUT"}, "head"),
         ("$OUT/app.sh", {"row": {"prepare": "cp app.sh $OUT"}}, "head"),
         ("[ -e $OUT/app.sh ] || cp app.sh $OUT; $OUT/app.sh", {}, "base"),
     ],
