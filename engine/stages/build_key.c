@@ -8,14 +8,14 @@
  * reuse a build. One that `build:` names counts all the same. */
 static char *const incidental[] = {
     /* CI systems and schedulers */
-    "GITHUB_*", "RUNNER_*", "INPUT_*", "NOISEGATE_*", "CI_*", "GITLAB_*", "BUILDKITE_*",
-    "JENKINS_*", "HUDSON_*", "BUILD_ID", "BUILD_NUMBER", "BUILD_TAG", "BUILD_URL",
-    "BUILD_DISPLAY_NAME", "JOB_*", "RUN_*_URL", "CHANGE_*", "BRANCH_NAME", "EXECUTOR_NUMBER",
+    "GITHUB_*", "RUNNER_*", "NOISEGATE_*", "CI_*", "GITLAB_*", "BUILDKITE_*", "JENKINS_*",
+    "HUDSON_*", "BUILD_ID", "BUILD_NUMBER", "BUILD_TAG", "BUILD_URL", "BUILD_DISPLAY_NAME",
+    "JOB_*NAME", "JOB_*URL", "RUN_*_URL", "CHANGE_*", "BRANCH_NAME", "EXECUTOR_NUMBER",
     "GIT_BRANCH", "GIT_*COMMIT", "SLURM_*", "SLURMD_*", "HOSTNAME",
     /* Shells, terminals and systemd */
-    "_", "SHLVL", "COLUMNS", "LINES", "TERM*", "TMUX*", "STY", "WINDOW*", "SSH_*", "GPG_TTY",
-    "VSCODE_*", "XDG_SESSION_*", "DBUS_*", "INVOCATION_ID", "JOURNAL_STREAM", "SYSTEMD_EXEC_PID",
-    NULL};
+    "_", "SHLVL", "COLUMNS", "LINES", "TERM", "TERM_*", "TERMCAP", "TMUX*", "STY", "WINDOW",
+    "WINDOWID", "SSH_*", "GPG_TTY", "VSCODE_*", "XDG_SESSION_*", "DBUS_*", "INVOCATION_ID",
+    "JOURNAL_STREAM", "SYSTEMD_EXEC_PID", NULL};
 
 static void add(GChecksum *sum, const char *text)
 {
