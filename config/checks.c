@@ -50,8 +50,9 @@ static bool check_metrics(const Benchmark *benchmark, GError **error)
     if (records && !benchmark_reads(benchmark, READS_FIELD))
         return fail(error,
                     "`format: records` needs `metrics`, as in {time: {field: ms, unit: ms}}");
-    if (!records && (benchmark->cases || benchmark_reads(benchmark, READS_FIELD)))
-        return fail(error, "`cases` and a metric's `field` need `format: records`");
+    if (!records &&
+        (benchmark->cases || benchmark->repeated || benchmark_reads(benchmark, READS_FIELD)))
+        return fail(error, "`cases`, `repeated` and a metric's `field` need `format: records`");
     FOR_EACH (const MetricSource, source, benchmark->metrics) {
         if (source->field ? !strv_empty(benchmark->cases) : captures(source->pattern, "name"))
             continue;

@@ -81,6 +81,7 @@ typedef struct {
     char *format;
     char *results;      /* NULL for standard output */
     GStrv cases;        /* the fields that name a record */
+    bool repeated;      /* several records may be of one case */
     GPtrArray *metrics; /* of MetricSource */
     GPtrArray *phases;  /* of Phase */
     GStrv require, forbid;

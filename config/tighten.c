@@ -16,6 +16,13 @@ static bool keep_smaller(double *head, double base)
     return stricter;
 }
 
+static bool keep_off(bool *head, bool base)
+{
+    bool stricter = *head && !base;
+    *head = *head && base;
+    return stricter;
+}
+
 static bool keep_larger(const Key *key, void *head, const void *base)
 {
     bool stricter = key->type == KEY_FLAG     ? *(const bool *)base > *(bool *)head
@@ -79,7 +86,8 @@ static bool keep_by_table(const Key *key, void *head, const void *base)
     bool always = key->strictness == STRICT_BASE;
     switch (key->strictness) {
     case STRICT_SMALLER:
-        return keep_smaller(head, *(const double *)base);
+        return key->type == KEY_FLAG ? keep_off(head, *(const bool *)base)
+                                     : keep_smaller(head, *(const double *)base);
     case STRICT_LARGER:
         return keep_larger(key, head, base);
     case STRICT_PRESENT:
@@ -227,16 +235,23 @@ static bool adopt_text(char **head, const char *base)
     return differed;
 }
 
+static bool same_quantity(const char *a, const char *b)
+{
+    return !a || !b || g_str_equal(unit_parse(a).name, unit_parse(b).name);
+}
+
 /* Another unit for the same number would get round a limit, and another direction round the gate.
- */
+ * A number that is read anew may go from ms to µs, but one of another kind needs another name. */
 static bool keep_meaning(MetricSource *head, const MetricSource *base, GateRules *rules)
 {
     bool kept = false;
-    if (same_source(head, base)) {
+    if (same_source(head, base) || !same_quantity(head->unit, base->unit)) {
+        kept |= adopt_text(&head->pattern, base->pattern);
+        kept |= adopt_text(&head->field, base->field);
         kept |= adopt_text(&head->unit, base->unit);
         kept |= adopt_text(&head->unit_field, base->unit_field);
     }
-    if (head->better == base->better || g_strcmp0(head->unit, base->unit) != 0)
+    if (head->better == base->better)
         return kept;
     g_autofree char *glob = g_strconcat("*:", head->name, NULL);
     if (!base->better)
@@ -287,6 +302,7 @@ static bool keep_format(Benchmark *head, const Benchmark *base)
         return false;
     keep_text(&head->results, base->results, false);
     head->cases = g_strdupv(base->cases);
+    head->repeated = base->repeated;
     return true;
 }
 
@@ -432,7 +448,7 @@ static bool same_facts(const Facts *a, const Facts *b)
         if (g_strcmp0(fact->value, facts_get(b, fact->name)) != 0)
             return false;
     }
-    return a->len == b->len;
+    return (a ? a->len : 0) == (b ? b->len : 0);
 }
 
 static bool same_phases(const Benchmark *head, const Benchmark *base, const Facts *aliases)
@@ -464,7 +480,8 @@ static void note_differences(const Benchmark *head, const Benchmark *base, const
     note_if(g_strcmp0(head->results, base->results), notes, "results", head);
     note_if(g_strcmp0(head->service.start, base->service.start), notes, "service", head);
     note_if(!same_texts(head->range, base->range), notes, "range", head);
-    note_if(!same_texts(head->cases, base->cases), notes, "cases", head);
+    note_if(!same_texts(head->cases, base->cases) || head->repeated != base->repeated, notes,
+            "cases", head);
     note_if(!same_metrics(head, base, aliases), notes, "metrics", head);
     note_if(!same_phases(head, base, aliases), notes, "phases", head);
 }
@@ -474,6 +491,7 @@ GStrv config_work_differences(const Config *head, const Config *base)
     GStrv notes = NULL;
     note_if(!same_facts(head->env, base->env), &notes, "env", NULL);
     note_if(g_strcmp0(head->prepare, base->prepare), &notes, "prepare", NULL);
+    note_if(!same_facts(head->inputs, base->inputs), &notes, "inputs", NULL);
     FOR_EACH (const Benchmark, benchmark, head->benchmarks) {
         const Benchmark *earlier = counterpart(benchmark, head, base);
         if (earlier)

@@ -34,7 +34,8 @@ static const Format formats[] = {
     {"bencher", read_bencher, NULL, "JSON like {\"decode\": {\"latency\": {\"value\": 1500}}}",
      "rename one"},
     {"records", NULL, read_records, "CSV below a header, JSON or JSON Lines",
-     "add the field that tells them apart to `cases:`"},
+     "add the field that tells them apart to `cases:`, or write `repeated: true` if they "
+     "repeat one case"},
 };
 
 GStrv format_names(void)
@@ -66,6 +67,8 @@ static bool fill_sheet(const Format *format, const HarnessOutput *output, Sheet 
 {
     if (output->length > OUTPUT_LIMIT)
         return fail(error, "it is larger than the limit of %zu MiB", OUTPUT_LIMIT / MEBIBYTE);
+    if (output->length >= 2 && memcmp(output->bytes, "\xFF\xFE", 2) == 0)
+        return fail(error, "it is UTF-16; save it as UTF-8");
     g_autofree char *text = text_decode(output->bytes, output->length);
     return format->read_text ? format->read_text(text, sheet, error)
                              : scan_json(text, format->read_document, sheet, error);

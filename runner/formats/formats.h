@@ -27,7 +27,6 @@ typedef struct {
     bool omits_twins; /* two cases of one name are an omission, not an error: for old results */
     const Benchmark *benchmark; /* whose `metrics` and `cases` say what to read */
     Side side;                  /* whose output it is */
-    GPtrArray *notes;           /* gets sentences, to be freed, on how it was read */
 } HarnessOutput;
 
 /* Appends at least one reading, each finite and with an id of its own, or fails. A case that the

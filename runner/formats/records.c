@@ -11,6 +11,7 @@
 #define MOST_FIELDS_NAMED 40
 #define LONGEST_QUOTED 200
 #define LARGEST_WHOLE 1e15
+#define FOOTER "^(grand |sub)?(totals?|sum|average|mean):?$"
 
 typedef struct {
     Sheet *sheet;
@@ -18,8 +19,7 @@ typedef struct {
     guint records;
     GStrv fields;  /* for an error: those of the first record or, until then, the largest object */
     GStrv present; /* the config's fields that some record has */
-    GHashTable *names; /* of the cases so far */
-    GStrv valued;      /* the metrics for which some record has a value */
+    GStrv valued;  /* the metrics for which some record has a value */
 } Reader;
 
 /* "a.b" is the member of that name if there is one, else `b` of `a`. A list's items are numbered.
@@ -139,14 +139,14 @@ static bool is_record(const Reader *reader, const cJSON *object)
 static bool read_record(Reader *reader, const cJSON *record, GError **error)
 {
     note_fields(reader, record, true);
-    if (reader->records++ > 0 && !reader->benchmark->cases)
+    bool repeated = reader->benchmark->repeated;
+    if (reader->records++ > 0 && strv_empty(reader->benchmark->cases) && !repeated)
         return fail(error, "it has several records; list the fields that tell them apart under "
-                           "`cases:`, or write `cases: []` if they repeat one case");
+                           "`cases:`, or write `repeated: true` if they repeat one case");
     g_autofree char *name = name_case(reader, record, error);
     if (!name)
         return false;
-    sheet_begin(reader->sheet, (Case){name});
-    g_hash_table_add(reader->names, g_steal_pointer(&name));
+    sheet_begin(reader->sheet, (Case){name, .origin = repeated ? 0 : ORIGIN_UNIQUE});
     g_auto(GStrv) taken = NULL;
     FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
         const cJSON *value = take(reader, record, source->field);
@@ -182,12 +182,40 @@ static bool read_document(const cJSON *document, void *reader, GError **error)
     return read_value(reader, document, true, error);
 }
 
+/* A spreadsheet's row of sums, unless it fills every field of `cases`, as a case called "total"
+ * does. */
+static bool is_footer(const Reader *reader, const cJSON *row)
+{
+    bool named = !strv_empty(reader->benchmark->cases);
+    FOR_EACH_TEXT (field, reader->benchmark->cases)
+        named = named && !is_blank(look_up(row, field));
+    const cJSON *label = row->child;
+    while (label->next && is_blank(label))
+        label = label->next;
+    return !named && reader->records > 0 &&
+           g_regex_match_simple(FOOTER, label->valuestring, G_REGEX_CASELESS, 0);
+}
+
+static bool check_columns(const Reader *reader, const GPtrArray *columns, GError **error)
+{
+    FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
+        guint count = 0;
+        FOR_EACH (const char, column, columns)
+            count += g_strcmp0(column, source->field) == 0;
+        if (count > 1)
+            return fail(error, "%u columns are called `%s`; rename all but one", count,
+                        source->field);
+    }
+    return true;
+}
+
 static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *reader, GError **error)
 {
     g_autoptr(cJSON) record = cJSON_CreateObject();
     for (guint i = 0; i < cells->len; i++)
         cJSON_AddItemToObjectCS(record, columns->pdata[i], cJSON_CreateString(cells->pdata[i]));
-    return read_record(reader, record, error);
+    return check_columns(reader, columns, error) &&
+           (is_footer(reader, record) || read_record(reader, record, error));
 }
 
 static bool fail_missing(const Reader *reader, const char *field, GError **error)
@@ -243,29 +271,15 @@ static bool read_table(Reader *reader, char *text, GError **error)
     return scan_table(text, wanted, read_row, reader, reader->sheet, error);
 }
 
-/* They may as well be different cases, which a field that was forgotten would tell apart. */
-static void note_repetitions(const Reader *reader)
-{
-    GPtrArray *notes = sheet_output(reader->sheet)->notes;
-    guint cases = g_hash_table_size(reader->names);
-    if (notes && cases < reader->records && !strv_empty(reader->benchmark->cases))
-        g_ptr_array_add(notes, g_strdup_printf("%u records make only %u case%s: those that agree "
-                                               "in `cases:` are taken as repetitions",
-                                               reader->records, cases, plural(cases)));
-}
-
 bool read_records(char *text, Sheet *sheet, GError **error)
 {
     Reader reader = {sheet, sheet_output(sheet)->benchmark};
     if (!reader.benchmark || !benchmark_reads(reader.benchmark, READS_FIELD))
         return fail(error, "the format `records` needs a benchmark whose `metrics:` name its "
                            "fields; give --benchmark");
-    reader.names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     bool fine = scan_documents(text, read_document, &reader, sheet, error) &&
                 (reader.records > 0 || read_table(&reader, text, error)) &&
                 (!reader.fields || check_fields(&reader, error));
-    note_repetitions(&reader);
-    g_hash_table_unref(reader.names);
     g_strfreev(reader.fields);
     g_strfreev(reader.present);
     g_strfreev(reader.valued);

@@ -34,7 +34,6 @@ bool saved_read(const char *path, const Format *format, HarnessOutput settings, 
         return false;
     settings.bytes = bytes->str;
     settings.length = bytes->len;
-    settings.notes = remarks;
     const Benchmark *benchmark = settings.benchmark;
     if (benchmark && !read_phases(&settings, readings, remarks, total, error))
         return fail_within(error, "%s: ", path);

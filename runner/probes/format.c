@@ -98,17 +98,12 @@ static bool read_format(const State *state, const Execution *execution, HarnessO
     g_autofree char *log =
         g_strconcat(outcome->err->str, from_file ? outcome->out->str : NULL, NULL);
     g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     output.log = log;
-    output.notes = notes;
     if (!format_read(state->format, &output, execution->readings, omissions, error))
         return fail_within(error,
                            "%s: ", from_file ? output.benchmark->results : "standard output");
-    if (!execution->warm_up)
-        return true;
-    report_omissions(execution, omissions);
-    FOR_EACH (const char, note, notes)
-        row_report(execution->row, execution->arm, SEVERITY_NOTE, "%s", note);
+    if (execution->warm_up)
+        report_omissions(execution, omissions);
     return true;
 }
 

@@ -69,8 +69,9 @@ def test_a_second_gate_builds_only_head(builder):
     run = builder.gate(env={"GITHUB_RUN_ID": "2"})
     assert builder.compiled() == [102] and "reused base's build" in run.out
     assert "reused" not in builder.gate("--fresh").out and builder.compiled() == [100, 102]
-    builder.gate(env={"CFLAGS": "-O0"})
-    assert builder.compiled() == [100, 102]
+    for name in "CFLAGS", "INPUT_LEN", "WINDOW_SIZE":
+        builder.gate(env={name: "1"})
+        assert builder.compiled() == [100, 102]
 
 
 def test_correcting_a_benchmark_builds_nothing(builder):
@@ -230,6 +231,14 @@ def test_an_incremental_build_compiles_only_the_change(builder):
     assert builder.compiled() == [100, 101] and builder.all.count("two.c=900") == 1
     builder.project.commit({"one.c": "300"})
     assert builder.gate(code=1).metric("bench/work:value")["head"] == pytest.approx(1.2)
+
+
+def test_a_change_cannot_make_its_own_build_incremental(builder):
+    builder.start()
+    config = (builder.project.path / "noisegate.yml").read_text()
+    builder.project.commit({"noisegate.yml": config + "incremental: true\n"})
+    assert "`incremental`" in builder.gate().out
+    assert builder.compiled() == [100, 101] and builder.all.count("two.c=900") == 2
 
 
 def test_an_incremental_build_that_misses_the_change_is_made_from_scratch(builder):

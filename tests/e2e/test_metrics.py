@@ -83,15 +83,16 @@ def test_a_number_that_head_no_longer_prints_is_an_error(gate):
         ("90 MB/s", {"speed": {"pattern": SPEED, "better": "lower"}}),
         ("90 MB/s in 3 ms", {"new": r"(?<value>\d+) (?<unit>ms)"}),
         ("rate=90", {"speed": {"pattern": r"rate=(?<value>\d+)", "unit": "MB/s"}}),
+        ("r=90", {"speed": {"pattern": r"r=(?<value>\d+)", "unit": "MB/s", "better": "lower"}}),
     ],
-    ids=["turned round", "dropped", "reworded"],
+    ids=["turned round", "dropped", "reworded", "both"],
 )
 def test_a_change_cannot_hide_a_metric_by_editing_it(gate, head, metrics):
     run = gate("100 MB/s", head, {"metrics": {"speed": SPEED}}, {"metrics": metrics})
     assert run.code == 1 and run.metric("b:speed")["change"] == pytest.approx(-0.1)
 
 
-@pytest.mark.parametrize("head_keys", [field("a", "GB/s"), {}], ids=["other unit", "dropped"])
+@pytest.mark.parametrize("head_keys", [field("a", "GB/s"), field("A", "GB/s"), {}], ids=range(3))
 def test_nor_a_field(gate, head_keys):
     run = gate('{"a": 1}', '{"a": 2}', field("a"), head_keys | {"warmup": 1})
     assert run.code == 1 and run.metric("b:t")["head"] == 2e-3
@@ -108,7 +109,7 @@ def test_a_renamed_field_is_read_on_each_side_by_its_own_name(gate):
         TABLE,
         DOCUMENT,
         "\ufeffTimes;;;\r\n\r\nName;Size;Time.Median;Unit\r\n"
-        "copy;4096,0;1,5;ms\r\nsum, fast;8;250;us\r\n;;;",
+        "copy;4096,0;1,5;ms\r\nsum, fast;8;250;us\r\n;;;\r\nTotal;;1,75;ms",
         "size\tname\tunit\ttime.median\n8\tsum, fast\tns\t250,000.0\n4.096E+03\tcopy\ts\t1.5E-03",
         '{"level": "info"}\nloading, wait\n' + TABLE + "all done, bye\n",
         "\n".join(line.strip(" ,") for line in DOCUMENT.splitlines()[1:3]) + '\n{"level": "info"}',
@@ -125,9 +126,16 @@ def test_an_infinite_setting_names_its_case_and_a_null_one_is_left_out(parse):
     assert values(run) == {"b/rate=inf:t": 1, "b/rate=2:t": 2}
 
 
-def test_records_of_one_case_are_repetitions_and_that_is_said(parse):
-    run = parse("n,t\n1,1\n1,9\n1,2", **field("t", "s", cases="n"))
-    assert values(run) == {"b/n=1:t": 2} and "3 records make only 1 case" in run.out
+def test_records_of_one_case_are_repetitions_if_the_config_says_so(parse):
+    run = parse("n,t\n1,1\n1,9\n1,2", **field("t", "s", cases="n", repeated=True))
+    assert values(run) == {"b/n=1:t": 2}
+    run = parse("run,t\n1,1\n2,9\n3,2\nTotal,12", **field("t", "s", repeated=True))
+    assert values(run) == {"b:t": 2}
+
+
+def test_a_case_may_be_called_total(parse):
+    run = parse("step,t\nload,1\ntotal,3", **field("t", "s", cases="step"))
+    assert values(run) == {"b/step=load:t": 1, "b/step=total:t": 3}
 
 
 @pytest.mark.parametrize(
@@ -139,6 +147,8 @@ def test_records_of_one_case_are_repetitions_and_that_is_said(parse):
         (TABLE, field("time.median"), "list the fields that tell them apart"),
         (DOCUMENT, field("time.max", cases="name"), "NaN, infinite"),
         ("n;t\n1;1,234", field("t"), "not a number written like 1234.5"),
+        ("n,m,t\n1,a,1\n1,b,9", field("t", cases="n"), "both called `n=1`; add the field"),
+        ("n,t,t\n1,2,3", field("t"), "2 columns are called `t`"),
         ("n,t\n1,", field("t"), "empty in every record"),
         ("n,t,u\n1,2,3\n4,5", field("t"), "line 3: the row has 2 values"),
         ('n,t\n"two\nlines",1', field("t"), "line 3: a quoted cell spans several lines"),
@@ -149,7 +159,7 @@ def test_records_of_one_case_are_repetitions_and_that_is_said(parse):
         ("", {"metrics": {"t": "p99_ms"}}, "captures no number"),
         ("", {"metrics": {"memory": SPEED}}, "has a metric `memory` already"),
     ],
-    ids=range(15),
+    ids=range(17),
 )
 def test_a_refusal_names_its_cause(parse, output, keys, cause):
     run = parse(output, **keys)
@@ -214,6 +224,7 @@ def test_a_recipe_reads_its_tools_output(project, name):
 )
 def test_published_records_are_read(parse, name, cases, metric, count, first):
     text = (SHARED / "formats/records" / name).read_text()
-    found = parse(text, format="records", cases=cases, metrics={"t": metric}).json["metrics"]
+    keys = {"format": "records", "cases": cases, "repeated": name.startswith("triton")}
+    found = parse(text, metrics={"t": metric}, **keys).json["metrics"]
     first = first or json.loads(text)[0]["primaryMetric"]["rawData"][0][0]
     assert (len(found), found[0]["value"]) == (count, pytest.approx(first, rel=1e-9, abs=0))

@@ -51,6 +51,12 @@ def test_an_edit_to_the_benchmark_is_named_on_the_first_line(project, path, keys
     assert path in project.noisegate("report", "--as", "markdown", project.result_file).out[:200]
 
 
+def test_so_is_a_change_of_inputs(project):
+    project.commit({"cost": "100", "report.sh": REPORTER} | config())
+    project.commit(config(inputs={"data": "cost"}))
+    assert headline(project.gate()).endswith("edits the benchmark itself, in noisegate.yml")
+
+
 def test_an_edit_to_the_code_under_test_is_not(project):
     project.commit_reporter()
     project.commit({"cost": "100 "})

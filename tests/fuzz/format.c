@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t length);
 static const Benchmark *settings(void)
 {
     static const char text[] =
-        "benchmarks: [{name: b, run: b, format: records, cases: [name, size],"
+        "benchmarks: [{name: b, run: b, format: records, repeated: true, cases: [name, size],"
         " metrics: {t: {field: time.median, unit_field: unit},"
         " p: '(?<name>[a-z]*),(?<value>[0-9.]+),(?<unit>.*)'}}]";
     static Config *config;
