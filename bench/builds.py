@@ -25,6 +25,7 @@ build: git rev-parse HEAD >> {log} && {make} CC={compiler}
 incremental: {incremental}
 artifacts: [programs/zstd]
 threshold: 10%
+budget: 10s
 benchmarks:
   - name: compress
     run: programs/zstd -3 -T1 -f -q {data} -o /dev/null
@@ -93,9 +94,11 @@ def incremental(source: Path, folder: Path) -> None:
         by_make = seconds(make, plain)
         start = time.perf_counter()
         document = zstd.gate("One file edited", steps)
-        rest = time.perf_counter() - start - document["benchmarks"][0]["seconds"]
+        warm_up = metric(document, "compress:first_run")
+        measuring = warm_up["base"] + warm_up["head"] + document["benchmarks"][0]["seconds"]
+        rest = time.perf_counter() - start - measuring
         ratios.append(rest / by_make)
-        print(f"  make {by_make:.2f} s; the gate without its pairs {rest:.2f} s")
+        print(f"  make {by_make:.2f} s; the gate without its measuring {rest:.2f} s")
     print(f"gate / make, median: {statistics.median(ratios):.2f}")
 
 
