@@ -7,6 +7,7 @@
 #include "runner/process/environment.h"
 #include "runner/workspace/cache.h"
 #include "runner/workspace/home_cache.h"
+#include "runner/workspace/removal.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/own.h"
@@ -74,7 +75,7 @@ static bool visit_slot(Workspace *workspace, const char *prefix, guint number, b
 
     /* One that cannot be emptied, as after a build that used sudo or left a mount, is passed over.
      */
-    if (own_remove_while(root, cancel_check, NULL) && !workspace->root) {
+    if (remove_tree(root, cancel_check, NULL) && !workspace->root) {
         workspace->root = g_steal_pointer(&root);
         workspace->lock = g_steal_fd(&lock);
     }
@@ -118,7 +119,7 @@ Workspace *workspace_open_at(const char *root, GError **error)
     }
     g_autoptr(Workspace) workspace = workspace_new();
     if ((workspace->lock = cache_await_lock(root, error)) < 0 ||
-        !own_remove_while(root, cancel_check, error) || !own_folder(root, error))
+        !remove_tree(root, cancel_check, error) || !own_folder(root, error))
         return NULL;
     workspace->root = g_strdup(root);
     return g_steal_pointer(&workspace);
@@ -132,7 +133,7 @@ const char *workspace_root(const Workspace *workspace)
 void workspace_close(Workspace *workspace)
 {
     g_autoptr(GError) error = NULL;
-    if (workspace->root && !own_remove_while(workspace->root, cancel_check_overdue, &error))
+    if (workspace->root && !remove_tree(workspace->root, cancel_check_overdue, &error))
         log_line("warning: %s is left for the next run to remove: %s", workspace->root,
                  error->message);
     descriptor_close(&workspace->lock);

@@ -1,0 +1,41 @@
+#include "runner/workspace/removal.h"
+
+#include "util/list.h"
+#include "util/own.h"
+
+#include <fts.h>
+
+#define THREADS 16
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
+
+typedef struct {
+    bool (*proceed)(GError **);
+} Removal;
+
+/* Another thread may be emptying the same folder. What is left, the last pass removes or names. */
+static void remove_folder(void *path, void *data)
+{
+    const Removal *removal = data;
+    if (removal->proceed(NULL))
+        own_remove_while(path, removal->proceed, NULL);
+}
+
+bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
+{
+    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(FTS) walk = fts_open((char *[]){(char *)root, NULL},
+                                   FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV, NULL);
+    for (FTSENT *entry; walk && proceed(NULL) && (entry = fts_read(walk));) {
+        if (entry->fts_info == FTS_DP && entry->fts_level > FTS_ROOTLEVEL)
+            g_ptr_array_add(folders, g_strdup(entry->fts_path));
+    }
+    Removal removal = {proceed};
+    GThreadPool *pool =
+        g_thread_pool_new(remove_folder, &removal, (int)MIN(folders->len, THREADS), TRUE, NULL);
+    FOR_EACH (char, folder, pool ? folders : NULL)
+        g_thread_pool_push(pool, folder, NULL);
+    if (pool)
+        g_thread_pool_free(pool, FALSE, TRUE);
+    return own_remove_while(root, proceed, error);
+}
