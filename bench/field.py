@@ -111,8 +111,9 @@ def trial(name: str, tree: Path, base: str, planted: bool, busy: bool) -> bool:
     project = PROJECTS[name]
     run(["git", "reset", "-q", "--hard", base], tree)
     text = (tree / project.file).read_text()
-    slower, count = re.subn(project.before, lambda found: found[0] + project.slower, text, 1)
-    assert count, f"{project.file} is not that of Debian 12"
+    place = re.search(project.before, text)
+    assert place, f"{project.file} is not that of Debian 12"
+    slower = text[:place.end()] + project.slower + text[place.end():]
     commit(tree, {project.file: slower if planted else text + project.harmless})
     with neighbour(busy):
         document = result(["run", "--base", base], tree)

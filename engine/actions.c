@@ -52,7 +52,7 @@ static void notice_empty_database(const Delivery *delivery)
             store ? store_runs(store, &(RunFilter){.most = 1}, &fault) : NULL;
         if (fault)
             log_line("warning: %s", fault->message);
-        if (fault || runs->len > 0)
+        if (!runs || runs->len > 0)
             return;
     }
     g_autofree char *message = g_strdup_printf(

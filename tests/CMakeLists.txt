@@ -14,6 +14,13 @@ foreach(source ${units})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT G_SLICE=always-malloc)
 endforeach()
 
+# The fuzzers link only with clang. Here they are compiled, so that they stay in step and are linted.
+file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.c)
+add_library(fuzzers OBJECT ${fuzzers})
+target_link_libraries(fuzzers PRIVATE ${layers})
+target_compile_definitions(fuzzers PRIVATE FORMAT="json")
+target_compile_options(fuzzers PRIVATE -Wno-missing-prototypes)
+
 # A stand-in for the driver and CUPTI, so that the real tracer runs without a GPU.
 if(TARGET noisegate-tracer)
   add_library(fake-cuda MODULE fixtures/gpu/cuda.c)

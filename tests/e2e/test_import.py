@@ -166,7 +166,9 @@ def data_js(tool, benches):
         (None, [(1, "points"), (2, "points")], "unknown", [1, 2]),
     ],
 )
-def test_data_js_takes_direction_from_a_custom_tool_else_from_the_unit(project, tool, benches, better, expected):
+def test_data_js_takes_direction_from_a_custom_tool_else_from_the_unit(
+    project, tool, benches, better, expected
+):
     project.write({"data.js": data_js(tool, benches)})
     assert project.noisegate("import", "data.js").code == 0
     (series,) = ask(project, "history")

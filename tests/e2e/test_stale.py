@@ -183,10 +183,11 @@ def test_bisect_measures_identical_artifacts_when_code_is_compiled_at_run_time(p
 
 
 @pytest.mark.parametrize("head, status", [("b", "identical"), ("b d", "differ")])
-def test_compiled_code_is_identical_if_head_has_only_some_of_bases_candidates(project, head, status):
+def test_compiled_code_is_identical_if_head_has_some_of_bases_candidates(project, head, status):
     jit = "#!/bin/sh\nfor n in $(cat tried); do mkdir -p $TRITON_CACHE_DIR/$n\n"
     jit += "echo $n > $TRITON_CACHE_DIR/$n/kernel.cubin; done\n"
-    run = gate(project, "", {"tried": head}, files={"jit.sh": jit, "tried": "a b c"}, run="./jit.sh")
+    files = {"jit.sh": jit, "tried": "a b c"}
+    run = gate(project, "", {"tried": head}, files=files, run="./jit.sh")
     assert outcome(run) == (0, status)
 
 

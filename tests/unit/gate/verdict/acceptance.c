@@ -4,8 +4,6 @@
 
 #include <math.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Comparison, record_free)
-
 static void reads_what_people_type(void)
 {
     static const struct {
