@@ -1,6 +1,7 @@
 """The GPU figures in docs/measurements.md: `gpu.py [SECTION...]`, on a machine with nvcc, PyTorch
 and Triton. `gpu.py record FOLDER` records the traces in tests/fixtures/gpu."""
 
+import json
 import os
 import shutil
 import statistics
@@ -151,11 +152,11 @@ def cost(home: Path) -> None:
 
 def memory(home: Path) -> None:
     """workloads.cu's `memory` holds 496 MiB at its peak."""
-    program = workloads(home)
-    for options in "--gpu", "--gpu --cold-cache":
-        document = result(["compare", *options.split(), f"{program} memory", f"{program} memory"])
-        peaks = [row["head"] / 2**20 for row in document["metrics"] if "gpu_memory" in row["id"]]
-        print("peak of 496 MiB,", options, "read as", peaks)
+    row = {"run": f"{workloads(home)} memory", "gpu": True}
+    rows = [row | {"name": "warm"}, row | {"name": "cold", "cold_cache": True}]
+    commit(home / "memory", {"noisegate.yml": json.dumps({"benchmarks": rows})})
+    lines = run([NOISEGATE, "check"], home / "memory").splitlines()
+    print("a peak of 496 MiB:", *(line for line in lines if ":gpu_memory" in line), sep="\n")
 
 
 def provoke(label: str, command: str, *options: Argument) -> None:

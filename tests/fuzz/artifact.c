@@ -22,7 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     Digest parts[PART_COUNT] = {0};
     size_t total = 0;
     g_autoptr(GError) error = NULL;
-    bool read = content_read(&(Content){parts, read_name, &total, stamps},
+    bool read = content_read(&(Content){parts, read_name, NULL, &total, stamps},
                              (Extent){(const char *)data, size}, "/nowhere", &error);
     g_assert_true(read == !error);
     return 0;
