@@ -25,7 +25,7 @@ build: git rev-parse HEAD >> {log} && {make} CC={compiler}
 incremental: {incremental}
 artifacts: [programs/zstd]
 threshold: 10%
-budget: 10s
+budget: 20s
 benchmarks:
   - name: compress
     run: programs/zstd -3 -T1 -f -q {data} -o /dev/null
@@ -104,7 +104,7 @@ def incremental(source: Path, folder: Path) -> None:
 
 def bisect(source: Path, folder: Path) -> None:
     zstd = Zstd(source, folder)
-    steps = [1, 2, 3, 4, 5, 2_000_000, 2_000_001, 2_000_002]
+    steps = [1, 2, 3, 4, 5, 10_000_000, 10_000_001, 10_000_002]
     commits = [commit(zstd.path, zstd.edited(count)) for count in steps]
     start = time.perf_counter()
     report = run([NOISEGATE, "bisect", zstd.base, "HEAD", "--metric", METRIC], zstd.path)
@@ -113,6 +113,7 @@ def bisect(source: Path, folder: Path) -> None:
         f"Bisection of {len(commits)} commits: {len(built)} builds of {len(set(built))} commits, "
         f"{time.perf_counter() - start:.0f} s, culprit named: {commits[5][:12] in report}"
     )
+    print(report)
 
 
 def compiler(source: Path, folder: Path) -> None:

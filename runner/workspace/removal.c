@@ -26,7 +26,7 @@ bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(FTS) walk = fts_open((char *[]){(char *)root, NULL},
                                    FTS_PHYSICAL | FTS_NOCHDIR | FTS_NOSTAT | FTS_XDEV, NULL);
-    for (FTSENT *entry; walk && proceed(NULL) && (entry = fts_read(walk));) {
+    for (FTSENT *entry; walk && (entry = fts_read(walk)) && proceed(NULL);) {
         if (entry->fts_info == FTS_DP && entry->fts_level > FTS_ROOTLEVEL)
             g_ptr_array_add(folders, g_strdup(entry->fts_path));
     }
