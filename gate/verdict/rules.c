@@ -62,12 +62,12 @@ static Threshold absolute(const Metric *metric, double size)
 static Threshold usual(const GateRules *rules, const Metric *metric, bool named)
 {
     bool memory = metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES);
-    double least = metric->backstop ? BACKSTOP_THRESHOLD : metric->threshold;
-    if (memory)
-        least =
-            fmax(MEMORY_THRESHOLD, MEMORY_LEAST_BYTES / fmax(metric_mean(metric, SIDE_BASE), 1));
+    double least = memory             ? MEMORY_THRESHOLD
+                   : metric->backstop ? BACKSTOP_THRESHOLD
+                                      : metric->threshold;
     double own = fmax(named ? 0 : least, on_gpu(metric) ? rules->gpu_threshold : rules->threshold);
-    Threshold coarse = metric->rounding ? absolute(metric, 2 * metric->rounding) : (Threshold){0};
+    double step = memory && !named ? MEMORY_LEAST_BYTES : 2 * metric->rounding;
+    Threshold coarse = step ? absolute(metric, step) : (Threshold){0};
     return coarse.relative > own ? coarse : (Threshold){own, NAN};
 }
 

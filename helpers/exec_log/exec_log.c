@@ -1,6 +1,6 @@
 /* Preloaded into a build or a benchmark's warm-up, to name the programs that it runs, the files in
- * their arguments, and the code that interpreters and compilers open. A static program never loads
- * this, so its parent names it when it starts one.
+ * their arguments, the code that they open, and the data that a side's own programs open. A static
+ * program never loads this, so its parent names it when it starts one.
  *
  * These calls may come between vfork and exec: nothing here allocates, fails or prints. */
 #include "helpers/exec_log/exec_log.h"
@@ -11,6 +11,7 @@
 #include <link.h>
 #include <spawn.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,11 @@
 #include <unistd.h>
 
 #define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+/* A data set's files would fill the log. */
+#define MOST_DATA_FILES 10000
+
+static char side[PATH_MAX]; /* with a final slash, if this program lies in it */
 
 /* False if there is no file at `path` that `mode` allows. */
 static bool note(const char *mark, const char *path, int mode)
@@ -64,9 +70,29 @@ static int note_library(struct dl_phdr_info *library, size_t size, void *data)
     return 0;
 }
 
+static void find_side(void)
+{
+    const char *folder = getenv(EXEC_LOG_SIDE_VARIABLE);
+    char program[PATH_MAX] = "";
+    if (folder && readlink("/proc/self/exe", program, sizeof program - 1) > 0 &&
+        strncmp(program, folder, strlen(folder)) == 0)
+        snprintf(side, sizeof side, "%s", folder);
+}
+
+/* Tools read caches that builds write, which is harmless. A side's own program has no such cause to
+ * read what a build left outside the side. */
+static void note_opened(const char *path, bool reading)
+{
+    static atomic_int data_files;
+    bool outside = *side && *path == '/' && strncmp(path, side, strlen(side)) != 0;
+    if (exec_log_is_code(path) || (reading && outside && data_files++ < MOST_DATA_FILES))
+        note(EXEC_LOG_INPUT_MARK, path, R_OK);
+}
+
 /* glibc gives a constructor the arguments of main. musl, which may load this too, gives none. */
 __attribute__((constructor)) static void note_self(int argc, char **argv)
 {
+    find_side();
     note_path((const char *)getauxval(AT_EXECFN));
     if (!dlsym(RTLD_DEFAULT, "gnu_get_libc_version"))
         return;
@@ -118,16 +144,16 @@ int open(const char *file, int oflag, ...)
     mode_t mode = creates ? va_arg(arguments, mode_t) : 0;
     va_end(arguments);
     int descriptor = openat(AT_FDCWD, file, oflag, mode);
-    if (descriptor >= 0 && exec_log_is_code(file))
-        note(EXEC_LOG_INPUT_MARK, file, R_OK);
+    if (descriptor >= 0)
+        note_opened(file, (oflag & O_ACCMODE) == O_RDONLY);
     return descriptor;
 }
 
 FILE *fopen(const char *filename, const char *modes)
 {
     FILE *stream = NEXT(fopen)(filename, modes);
-    if (stream && exec_log_is_code(filename))
-        note(EXEC_LOG_INPUT_MARK, filename, R_OK);
+    if (stream)
+        note_opened(filename, *modes == 'r' && !strchr(modes, '+'));
     return stream;
 }
 

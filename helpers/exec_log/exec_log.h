@@ -8,6 +8,8 @@
 
 #define EXEC_LOG_LIBRARY "exec_log.so"
 #define EXEC_LOG_VARIABLE "LD_DEBUG_OUTPUT"
+#define EXEC_LOG_SIDE_VARIABLE                                                                     \
+    "NOISEGATE_SIDE_FOLDER" /* programs in it have their data noted too */
 #define EXEC_LOG_PROGRAM_MARK "running: "
 #define EXEC_LOG_LIBRARY_MARK "calling init: "
 #define EXEC_LOG_INPUT_MARK "reading: "

@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -104,10 +105,11 @@ static void supervise(pid_t program, bool linger, const sigset_t *awaited, int64
         if (ended == program) {
             report->wall = now(CLOCK_MONOTONIC) - began;
             report->cpu = nanoseconds(usage.ru_utime) + nanoseconds(usage.ru_stime);
-            report->memory = usage.ru_maxrss * INT64_C(1024);
             report->status = status;
             killing = killing || !linger;
         }
+        if (ended == program || (ended > 0 && linger)) /* a service's workers may outlive it */
+            report->memory = MAX(report->memory, usage.ru_maxrss * INT64_C(1024));
         if (ended > 0)
             continue;
         if (ended < 0 || (killing && signal_all(program, SIGKILL) == 0))

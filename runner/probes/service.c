@@ -20,6 +20,7 @@
 
 typedef struct {
     Background *server;
+    double memory; /* of the last one to be stopped */
     LogWatch *log;
     GError *failure; /* found while stopping */
 } State;
@@ -98,8 +99,8 @@ static void shut_down(State *state, const Execution *execution)
         !error_is(refusal, ERROR_CANCELLED))
         row_report(execution->row, execution->arm, SEVERITY_WARNING,
                    "the service's `stop` failed, so it was sent a signal\n%s", service->stop);
-    process_stop(g_steal_pointer(&state->server),
-                 service->stop && !refusal ? STOP_GRACE_SECONDS : 0);
+    state->memory = process_stop(g_steal_pointer(&state->server),
+                                 service->stop && !refusal ? STOP_GRACE_SECONDS : 0);
     g_clear_pointer(&state->log, log_watch_free);
 }
 
@@ -155,9 +156,12 @@ static void stop_service(void *data, Execution *execution)
     shut_down(state, execution);
 }
 
-static bool check_service(void *data, Execution *execution G_GNUC_UNUSED, GError **error)
+static bool read_service(void *data, Execution *execution, GError **error)
 {
     const State *state = data;
+    readings_add(execution->readings, SOURCE_PROCESS, NULL, "service_memory", state->memory,
+                 UNIT_BYTES)
+        ->role = row_memory_role(execution->row);
     return !state->failure || fail(error, "%s", state->failure->message);
 }
 
@@ -172,6 +176,6 @@ const Probe probe_service = {
     .state_size = sizeof(State),
     .start = start_service,
     .stop = stop_service,
-    .read = check_service,
+    .read = read_service,
     .close = forget_failure,
 };

@@ -32,12 +32,13 @@ bool process_running(Background *background)
     return !launch_wait(&background->launch, 0);
 }
 
-void process_stop(Background *background, double grace)
+double process_stop(Background *background, double grace)
 {
     struct pollfd waits[] = {{background->launch.report, POLLIN}, {cancel_descriptor(), POLLIN}};
     poll(waits, G_N_ELEMENTS(waits), (int)MIN(grace * 1000, G_MAXINT));
-    LaunchReport report;
+    LaunchReport report = {0};
     launch_finish(&background->launch, cancel_check(NULL) ? GRACE_SECONDS : CANCELLED_GRACE_SECONDS,
                   &report);
     g_free(background);
+    return (double)report.memory;
 }

@@ -40,6 +40,7 @@ def gate(project, tmp_path):
         ("cp -p app.sh $OUT", "cd $OUT && sh app.sh", "app.sh"),
         ("cp source.txt $OUT/made.py", "PYTHONPATH=$OUT python3 -c 'import made'", "made.py"),
         ("cp app.sh $OUT/k.cubin", 'echo | sed "r $OUT/k.cubin" | sh', "k.cubin"),
+        ("cp app.sh $OUT/table; cp /bin/sed .", 'echo | ./sed "r $OUT/table" | sh', "table"),
     ],
 )
 def test_what_heads_build_replaced_is_not_bases(project, gate, build, command, name):

@@ -280,6 +280,13 @@ def test_only_the_clients_run_counts_in_phases_but_rules_see_the_start(serve):
         assert (set(metric["samples"]["base"]), set(metric["samples"]["head"])) == ({2}, {3})
 
 
+def test_a_services_own_memory_is_gated(serve):
+    grow = 'echo a: 1 s; [ $COST = 2 ] || x=$(yes | head -c 30000000)'
+    run = serve(grow, phases={"a": timer("a")}, gate=["a", "service_memory"], threshold="100%")
+    assert run.code == 1 and run.metric("b:service_memory")["verdict"] == "regression"
+    assert run.metric("b:service_memory")["head"] > 30e6 > run.metric("b:memory")["head"]
+
+
 @pytest.mark.parametrize(
     "keys, said",
     [
