@@ -1,5 +1,6 @@
 """Kept and incremental builds. `app` is the cost that the benchmark reports, and `cc` makes it."""
 
+import fcntl
 import json
 import os
 import signal
@@ -97,6 +98,19 @@ def test_a_side_is_reused_as_its_build_left_it(builder):
     builder.gate()
     builder.compiled()
     assert "afresh" not in builder.gate().text and builder.compiled() == []
+
+
+def test_git_works_in_a_kept_submodule(builder, new_project):
+    library = new_project("library")
+    library.commit({"file": "text"})
+    builder.project.git("-c", "protocol.file.allow=always", "submodule", "add", str(library.path))
+    builder.start(settings="prepare: git -C library cat-file -e HEAD:file\n")
+    builder.gate()
+    builder.compiled()
+    with open(builder.store.parent / "git-0.lock") as lock:  # as if another gate were waiting
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        builder.gate()
+    assert builder.compiled() == []
 
 
 @pytest.mark.parametrize("where", ["tools/cc", "first/cc", "cc1"])

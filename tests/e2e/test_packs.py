@@ -124,3 +124,19 @@ def test_unpacking_stays_in_its_folder(project, tmp_path, way):
     run = project.gate("--from", pack)
     assert run.code == 2 and ("leads out" in run.text or "symbolic link" in run.text), run.text
     assert (outside / "file").read_text() == "mine" and (outside / "file").stat().st_nlink == 1
+
+
+def test_a_virtualenv_is_kept_and_packed(project):
+    site = "$(python3 -c 'import site; print(site.getsitepackages()[0])')"
+    config = f"virtualenv: true\nbuild: cp cost.c {site}/made.py\n" + REPORTER_CONFIG
+    config += "prepare: python3 -c 'import made; print(made.COST)' > cost\n"
+    project.write({"noisegate.yml": config, "report.sh": REPORTER})
+    project.commit({"cost.c": "COST = 100"})
+    project.commit({"cost.c": "COST = 150"})
+    pack = project.path.parent / "sides.pack"
+    for _ in range(2):
+        built = project.noisegate("build", "--out", pack)
+    assert built.code == 0 and "reused base's build" in built.err, built.text
+    leave_only_the_pack(project)
+    run = project.gate("--from", pack)
+    assert run.code == 1 and "cannot be confirmed here" in run.out, run.text
