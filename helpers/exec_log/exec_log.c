@@ -36,7 +36,7 @@ static bool note(const char *mark, const char *path, int mode)
         return false;
     snprintf(text, sizeof text, "%s.%d", prefix, getpid());
     int log = open(text, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    int length = snprintf(text, sizeof text, "%s%s/%s\n", mark, folder, path);
+    int length = snprintf(text, sizeof text, "%s%s%s%s\n", mark, folder, *folder ? "/" : "", path);
     bool noted = length < (int)sizeof text && write(log, text, length) == length;
     close(log);
     return noted;
