@@ -1,5 +1,6 @@
 #include "config/tighten.h"
 
+#include "config/differences.h"
 #include "config/keys.h"
 #include "gate/model/aliases.h"
 #include "gate/verdict/amounts.h"
@@ -36,13 +37,6 @@ static bool keep_larger(const Key *key, void *head, const void *base)
     return stricter;
 }
 
-static bool same_texts(char *const *a, char *const *b)
-{
-    return strv_empty(a) || strv_empty(b)
-               ? strv_empty(a) == strv_empty(b)
-               : g_strv_equal((const char *const *)a, (const char *const *)b);
-}
-
 static bool keep_text(char **head, const char *base, bool always)
 {
     if (!base || (*head && !always) || g_strcmp0(*head, base) == 0)
@@ -54,7 +48,7 @@ static bool keep_text(char **head, const char *base, bool always)
 
 static bool keep_texts(GStrv *head, GStrv base, bool always)
 {
-    if ((!strv_empty(*head) && !always) || same_texts(*head, base))
+    if ((!strv_empty(*head) && !always) || strv_equal(*head, base))
         return false;
     g_strfreev(*head);
     *head = g_strdupv(base);
@@ -78,7 +72,7 @@ static bool keep_common(GStrv *head, GStrv base)
         if (strv_has(base, text))
             strv_add(head, text);
     }
-    return !same_texts(all, *head);
+    return !strv_equal(all, *head);
 }
 
 static bool keep_by_table(const Key *key, void *head, const void *base)
@@ -162,18 +156,6 @@ static bool keep_tolerance(Benchmark *head, const Benchmark *base)
     return absolute || relative;
 }
 
-/* The item of base's that has this name, or else the first that is renamed to it. */
-static void *predecessor(const GPtrArray *base, const char *name, const Facts *aliases)
-{
-    void *namesake = settings_find(base, name);
-    FOR_EACH (void, item, namesake ? NULL : base) {
-        g_autofree char *renamed = aliases_rename(aliases, *(char **)item);
-        if (g_str_equal(renamed, name))
-            return item;
-    }
-    return namesake;
-}
-
 /* Moves to head's list each item of base's that has no successor there. An alias that would fold
  * it into another item does not count. */
 static guint keep_dropped(GPtrArray *head, GPtrArray *base, Facts *aliases)
@@ -183,7 +165,7 @@ static guint keep_dropped(GPtrArray *head, GPtrArray *base, Facts *aliases)
         const char *name = *(char **)base->pdata[i];
         g_autofree char *renamed = aliases_rename(aliases, name);
         if (settings_find(head, name) || (settings_find(head, renamed) &&
-                                          predecessor(base, renamed, aliases) == base->pdata[i])) {
+                                          config_predecessor(base, renamed, aliases) == base->pdata[i])) {
             i++;
             continue;
         }
@@ -211,7 +193,7 @@ static bool keep_phases(Benchmark *head, Benchmark *base, Facts *aliases)
 {
     bool kept = false;
     FOR_EACH (Phase, phase, head->phases) {
-        const Phase *earlier = predecessor(base->phases, phase->name, aliases);
+        const Phase *earlier = config_predecessor(base->phases, phase->name, aliases);
         if (earlier && earlier->same_as) {
             kept |= keep_smaller(&phase->tolerance, earlier->tolerance);
         } else if (earlier && phase->same_as) {
@@ -220,11 +202,6 @@ static bool keep_phases(Benchmark *head, Benchmark *base, Facts *aliases)
         }
     }
     return keep_dropped(head->phases, base->phases, aliases) || kept;
-}
-
-static bool same_source(const MetricSource *a, const MetricSource *b)
-{
-    return g_strcmp0(a->pattern, b->pattern) == 0 && g_strcmp0(a->field, b->field) == 0;
 }
 
 static bool adopt_text(char **head, const char *base)
@@ -245,7 +222,7 @@ static bool same_quantity(const char *a, const char *b)
 static bool keep_meaning(MetricSource *head, const MetricSource *base, GateRules *rules)
 {
     bool kept = false;
-    if (same_source(head, base) || !same_quantity(head->unit, base->unit)) {
+    if (metric_sources_match(head, base) || !same_quantity(head->unit, base->unit)) {
         kept |= adopt_text(&head->pattern, base->pattern);
         kept |= adopt_text(&head->field, base->field);
         kept |= adopt_text(&head->unit, base->unit);
@@ -264,7 +241,7 @@ static bool keep_metrics(Benchmark *head, Benchmark *base, Facts *aliases)
 {
     bool kept = false;
     FOR_EACH (MetricSource, source, head->metrics) {
-        const MetricSource *earlier = predecessor(base->metrics, source->name, aliases);
+        const MetricSource *earlier = config_predecessor(base->metrics, source->name, aliases);
         kept |= earlier && keep_meaning(source, earlier, &head->rules);
     }
     if (benchmark_reads(base, READS_FIELD) && g_strcmp0(head->format, base->format) != 0)
@@ -326,108 +303,42 @@ static bool keep_totals(GateRules *head, const GateRules *base)
     return relaxed;
 }
 
-static void note_if(bool affected, GStrv *notes, const char *key, const Benchmark *benchmark)
-{
-    g_autofree char *note = benchmark ? g_strdup_printf("`%s` of %s", key, benchmark->name)
-                                      : g_strdup_printf("`%s`", key);
-    if (affected)
-        strv_add_once(notes, note);
-}
-
 static void tighten_benchmark(Benchmark *head, Benchmark *base, Facts *aliases, GStrv *notes)
 {
     FOR_EACH_KEY (key, &benchmark_section)
-        note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), notes, key->name,
+        config_note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), notes, key->name,
                 head);
 
     GateRules *ours = &head->rules;
     const GateRules *theirs = &base->rules;
     bool gpu_threshold = keep_smaller(&ours->gpu_threshold, theirs->gpu_threshold);
     bool threshold = keep_smaller(&ours->threshold, theirs->threshold);
-    note_if(threshold || (gpu_threshold && head->gpu), notes, "threshold", head);
-    note_if(keep_gate(ours, theirs), notes, "gate", head);
-    note_if(keep_thresholds(ours, theirs), notes, "gate", head);
-    note_if(keep_limits(ours, theirs), notes, "limits", head);
-    note_if(keep_directions(&ours->higher, &ours->newly_higher, theirs->higher), notes,
+    config_note_if(threshold || (gpu_threshold && head->gpu), notes, "threshold", head);
+    config_note_if(keep_gate(ours, theirs), notes, "gate", head);
+    config_note_if(keep_thresholds(ours, theirs), notes, "gate", head);
+    config_note_if(keep_limits(ours, theirs), notes, "limits", head);
+    config_note_if(keep_directions(&ours->higher, &ours->newly_higher, theirs->higher), notes,
             "higher_is_better", head);
-    note_if(keep_directions(&ours->lower, &ours->newly_lower, theirs->lower), notes,
+    config_note_if(keep_directions(&ours->lower, &ours->newly_lower, theirs->lower), notes,
             "lower_is_better", head);
-    note_if(keep_totals(ours, theirs), notes, "iterations", head);
-    note_if(keep_whole_trace(head, base), notes, "range", head);
-    note_if(keep_tolerance(head, base), notes, "tolerance", head);
-    note_if(keep_matrix(head, base), notes, "matrix", head);
-    note_if(keep_format(head, base), notes, "format", head);
-    note_if(keep_wall(head, base), notes, "gate", head);
-    note_if(keep_metrics(head, base, aliases), notes, "metrics", head);
-    note_if(keep_phases(head, base, aliases), notes, "phases", head);
-}
-
-static Benchmark *counterpart(const Benchmark *benchmark, const Config *head, const Config *base)
-{
-    return predecessor(base->benchmarks, benchmark->name, head->aliases);
-}
-
-static bool same_wording(const Phase *a, const Phase *b)
-{
-    return g_str_equal(a->pattern, b->pattern) && g_strcmp0(a->log, b->log) == 0;
-}
-
-static void add_former_wordings(Benchmark *head, const Benchmark *base, const Facts *aliases)
-{
-    const Key *key = section_key(&benchmark_section, "phases");
-    for (guint i = 0, count = head->phases->len; i < count; i++) {
-        const Phase *phase = head->phases->pdata[i];
-        const Phase *earlier = predecessor(base->phases, phase->name, aliases);
-        if (!earlier || same_wording(phase, earlier))
-            continue;
-        Phase *former = settings_append(key, head->phases, phase->name);
-        former->pattern = g_strdup(earlier->pattern);
-        former->log = g_strdup(earlier->log);
-        former->unit = g_strdup(earlier->unit);
-        former->successor = phase;
-    }
-}
-
-static void relate_metrics(Benchmark *head, const Benchmark *base, const Facts *aliases)
-{
-    const Key *key = section_key(&benchmark_section, "metrics");
-    for (guint i = 0, count = head->metrics->len; i < count; i++) {
-        MetricSource *source = head->metrics->pdata[i];
-        const MetricSource *earlier = predecessor(base->metrics, source->name, aliases);
-        source->only = earlier && same_source(source, earlier) ? SIDE_COUNT : SIDE_HEAD;
-        if (!earlier || source->only == SIDE_COUNT)
-            continue;
-        MetricSource *former = settings_append(key, head->metrics, source->name);
-        former->pattern = g_strdup(earlier->pattern);
-        former->field = g_strdup(earlier->field);
-        former->unit_field = g_strdup(earlier->unit_field);
-        former->unit = g_strdup(earlier->unit);
-        former->better = earlier->better;
-        former->only = SIDE_BASE;
-    }
-}
-
-void config_relate(Config *head, const Config *base)
-{
-    FOR_EACH (Benchmark, benchmark, head->benchmarks) {
-        const Benchmark *earlier = counterpart(benchmark, head, base);
-        if (!earlier) {
-            benchmark->only = SIDE_HEAD;
-            continue;
-        }
-        add_former_wordings(benchmark, earlier, head->aliases);
-        relate_metrics(benchmark, earlier, head->aliases);
-    }
+    config_note_if(keep_totals(ours, theirs), notes, "iterations", head);
+    config_note_if(keep_whole_trace(head, base), notes, "range", head);
+    config_note_if(keep_tolerance(head, base), notes, "tolerance", head);
+    config_note_if(keep_matrix(head, base), notes, "matrix", head);
+    config_note_if(keep_format(head, base), notes, "format", head);
+    config_note_if(keep_wall(head, base), notes, "gate", head);
+    config_note_if(keep_metrics(head, base, aliases), notes, "metrics", head);
+    config_note_if(keep_phases(head, base, aliases), notes, "phases", head);
 }
 
 GStrv config_tighten(Config *head, Config *base)
 {
     GStrv notes = NULL;
     FOR_EACH_KEY (key, &config_section)
-        note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), &notes, key->name,
+        config_note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), &notes, key->name,
                 NULL);
     FOR_EACH (Benchmark, benchmark, head->benchmarks) {
-        Benchmark *earlier = counterpart(benchmark, head, base);
+        Benchmark *earlier = config_counterpart(benchmark, head, base);
         if (earlier)
             tighten_benchmark(benchmark, earlier, head->aliases, &notes);
     }
@@ -439,73 +350,5 @@ GStrv config_tighten(Config *head, Config *base)
         benchmark->only = SIDE_BASE;
         strv_add(&notes, note);
     }
-    return notes;
-}
-
-static bool same_facts(const Facts *a, const Facts *b)
-{
-    FOR_EACH (const Fact, fact, a) {
-        if (g_strcmp0(fact->value, facts_get(b, fact->name)) != 0)
-            return false;
-    }
-    return (a ? a->len : 0) == (b ? b->len : 0);
-}
-
-static bool same_phases(const Benchmark *head, const Benchmark *base, const Facts *aliases)
-{
-    FOR_EACH (const Phase, phase, head->phases) {
-        const Phase *earlier = predecessor(base->phases, phase->name, aliases);
-        if (earlier && !same_wording(phase, earlier))
-            return false;
-    }
-    return true;
-}
-
-static bool same_metrics(const Benchmark *head, const Benchmark *base, const Facts *aliases)
-{
-    FOR_EACH (const MetricSource, source, head->metrics) {
-        const MetricSource *earlier = predecessor(base->metrics, source->name, aliases);
-        if (earlier && !same_source(source, earlier))
-            return false;
-    }
-    return true;
-}
-
-static void note_differences(const Benchmark *head, const Benchmark *base, const Facts *aliases,
-                             GStrv *notes)
-{
-    note_if(g_strcmp0(head->run, base->run), notes, "run", head);
-    note_if(!same_facts(head->env, base->env), notes, "env", head);
-    note_if(g_strcmp0(head->prepare, base->prepare), notes, "prepare", head);
-    note_if(g_strcmp0(head->results, base->results), notes, "results", head);
-    note_if(g_strcmp0(head->service.start, base->service.start), notes, "service", head);
-    note_if(!same_texts(head->range, base->range), notes, "range", head);
-    note_if(!same_texts(head->cases, base->cases) || head->repeated != base->repeated, notes,
-            "cases", head);
-    note_if(!same_metrics(head, base, aliases), notes, "metrics", head);
-    note_if(!same_phases(head, base, aliases), notes, "phases", head);
-}
-
-GStrv config_work_differences(const Config *head, const Config *base)
-{
-    GStrv notes = NULL;
-    note_if(!same_facts(head->env, base->env), &notes, "env", NULL);
-    note_if(g_strcmp0(head->prepare, base->prepare), &notes, "prepare", NULL);
-    note_if(!same_facts(head->inputs, base->inputs), &notes, "inputs", NULL);
-    FOR_EACH (const Benchmark, benchmark, head->benchmarks) {
-        const Benchmark *earlier = counterpart(benchmark, head, base);
-        if (earlier)
-            note_differences(benchmark, earlier, head->aliases, &notes);
-    }
-    return notes;
-}
-
-GStrv config_differences(const Config *head, const Config *base)
-{
-    GStrv notes = config_work_differences(head, base);
-    note_if(g_strcmp0(head->build, base->build), &notes, "build", NULL);
-    note_if(!same_texts(head->artifacts, base->artifacts), &notes, "artifacts", NULL);
-    note_if(g_strcmp0(head->test, base->test), &notes, "test", NULL);
-    note_if(head->virtualenv != base->virtualenv, &notes, "virtualenv", NULL);
     return notes;
 }

@@ -44,3 +44,10 @@ int list_by_text(const void *a, const void *b)
 {
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
+
+bool strv_equal(char *const *a, char *const *b)
+{
+    return strv_empty(a) || strv_empty(b)
+               ? strv_empty(a) == strv_empty(b)
+               : g_strv_equal((const char *const *)a, (const char *const *)b);
+}

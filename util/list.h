@@ -26,6 +26,7 @@ static inline bool strv_empty(char *const *strv)
 }
 
 bool strv_has(char *const *strv, const char *text);
+bool strv_equal(char *const *a, char *const *b);
 
 /* Appends a copy. For short lists: a long one wants a GStrvBuilder. */
 void strv_add(GStrv *strv, const char *text);

@@ -1,5 +1,6 @@
 #include "engine/stages.h"
 
+#include "config/differences.h"
 #include "config/tighten.h"
 #include "engine/pack.h"
 #include "runner/git/repository.h"
