@@ -15,6 +15,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from common import ROOT, commit, result, run, scratch
 from neighbour import neighbour
@@ -53,19 +54,30 @@ def noisegate(folder: Path, rounds: int) -> bool:
 
 def hyperfine(folder: Path, rounds: int) -> bool:
     """Thirty runs of one, then thirty of the other."""
-    options = ["-N", "--warmup", "1", "--runs", "30", "--export-json", "hyperfine.json"]
-    run(["hyperfine", *options, f"./sort {BASE}", f"./sort {rounds}"], folder)
+    return hyperfine_default(folder, rounds, "-N", "--warmup", "1", "--runs", "30")
+
+
+def hyperfine_default(folder: Path, rounds: int, *options: str) -> bool:
+    commands = [f"./sort {BASE}", f"./sort {rounds}"]
+    run(["hyperfine", *options, "--export-json", "hyperfine.json", *commands], folder)
     base, head = json.loads((folder / "hyperfine.json").read_text())["results"]
     return bool(head["mean"] / base["mean"] - 1 >= THRESHOLD)
 
 
+def compare_py(folder: Path, rounds: int, *options: str) -> dict[str, Any]:
+    tool = ["/usr/bin/python3", "/usr/share/benchmark/compare.py", "-d", "google.json"]
+    run([*tool, "benchmarks", f"./google-{BASE}", f"./google-{rounds}", *options], folder)
+    return {row["name"]: row for row in json.loads((folder / "google.json").read_text())}
+
+
+def google_default(folder: Path, rounds: int) -> bool:
+    """One repetition of each, which leaves only the size of the change to judge by."""
+    return bool(compare_py(folder, rounds)["sort"]["measurements"][0]["time"] >= THRESHOLD)
+
+
 def google(folder: Path, rounds: int) -> bool:
     """Ten repetitions of each, judged by compare.py's U test at 0.05 and change of the median."""
-    programs = [f"./google-{BASE}", f"./google-{rounds}"]
-    options = ["--benchmark_repetitions=10", "--benchmark_min_time=0.04"]
-    tool = ["/usr/bin/python3", "/usr/share/benchmark/compare.py", "-d", "google.json"]
-    run([*tool, "benchmarks", *programs, *options], folder)
-    rows = {row["name"]: row for row in json.loads((folder / "google.json").read_text())}
+    rows = compare_py(folder, rounds, "--benchmark_repetitions=10", "--benchmark_min_time=0.04")
     change = rows["sort_median"]["measurements"][0]["time"]
     return bool(rows["sort"]["utest"]["time_pvalue"] < 0.05 and change >= THRESHOLD)
 
@@ -109,7 +121,9 @@ def prepare(folder: Path) -> None:
 
 
 def contest(folder: Path, trials: int) -> None:
-    tools: list[Callable[[Path, int], bool]] = [noisegate, hyperfine, google, asv]
+    tools: list[Callable[[Path, int], bool]] = [
+        noisegate, hyperfine, hyperfine_default, google, google_default, asv
+    ]
     failures: dict[tuple[str, str], list[bool]] = defaultdict(list)
     times: dict[str, list[float]] = defaultdict(list)
     for _ in range(trials):
