@@ -125,7 +125,7 @@ static void note_differences(const Benchmark *head, const Benchmark *base, const
     config_note_if(g_strcmp0(head->service.start, base->service.start), notes, "service", head);
     config_note_if(!strv_equal(head->range, base->range), notes, "range", head);
     config_note_if(!strv_equal(head->cases, base->cases) || head->repeated != base->repeated, notes,
-            "cases", head);
+                   "cases", head);
     config_note_if(!same_metrics(head, base, aliases), notes, "metrics", head);
     config_note_if(!same_phases(head, base, aliases), notes, "phases", head);
 }

@@ -164,8 +164,9 @@ static guint keep_dropped(GPtrArray *head, GPtrArray *base, Facts *aliases)
     for (guint i = 0; i < base->len;) {
         const char *name = *(char **)base->pdata[i];
         g_autofree char *renamed = aliases_rename(aliases, name);
-        if (settings_find(head, name) || (settings_find(head, renamed) &&
-                                          config_predecessor(base, renamed, aliases) == base->pdata[i])) {
+        if (settings_find(head, name) ||
+            (settings_find(head, renamed) &&
+             config_predecessor(base, renamed, aliases) == base->pdata[i])) {
             i++;
             continue;
         }
@@ -306,8 +307,8 @@ static bool keep_totals(GateRules *head, const GateRules *base)
 static void tighten_benchmark(Benchmark *head, Benchmark *base, Facts *aliases, GStrv *notes)
 {
     FOR_EACH_KEY (key, &benchmark_section)
-        config_note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), notes, key->name,
-                head);
+        config_note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), notes,
+                       key->name, head);
 
     GateRules *ours = &head->rules;
     const GateRules *theirs = &base->rules;
@@ -318,9 +319,9 @@ static void tighten_benchmark(Benchmark *head, Benchmark *base, Facts *aliases, 
     config_note_if(keep_thresholds(ours, theirs), notes, "gate", head);
     config_note_if(keep_limits(ours, theirs), notes, "limits", head);
     config_note_if(keep_directions(&ours->higher, &ours->newly_higher, theirs->higher), notes,
-            "higher_is_better", head);
+                   "higher_is_better", head);
     config_note_if(keep_directions(&ours->lower, &ours->newly_lower, theirs->lower), notes,
-            "lower_is_better", head);
+                   "lower_is_better", head);
     config_note_if(keep_totals(ours, theirs), notes, "iterations", head);
     config_note_if(keep_whole_trace(head, base), notes, "range", head);
     config_note_if(keep_tolerance(head, base), notes, "tolerance", head);
@@ -335,8 +336,8 @@ GStrv config_tighten(Config *head, Config *base)
 {
     GStrv notes = NULL;
     FOR_EACH_KEY (key, &config_section)
-        config_note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), &notes, key->name,
-                NULL);
+        config_note_if(keep_by_table(key, key_slot(key, head), key_slot(key, base)), &notes,
+                       key->name, NULL);
     FOR_EACH (Benchmark, benchmark, head->benchmarks) {
         Benchmark *earlier = config_counterpart(benchmark, head, base);
         if (earlier)

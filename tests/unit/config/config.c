@@ -1,7 +1,7 @@
 #include "config/config.h"
 
-#include "config/rows.h"
 #include "config/differences.h"
+#include "config/rows.h"
 #include "config/tighten.h"
 #include "tests/unit/test.h"
 #include "util/list.h"
