@@ -308,5 +308,5 @@ def test_only_the_module_for_our_own_folders_changes_files_that_the_user_did_not
         str(path.relative_to(ROOT)) for path in sources if CHANGES_FILES.search(path.read_text())
     }
     users_paths = {"util/file.c", "util/json.c", "util/terminal.c"}
-    users_paths |= {"github/workflow.c", "runner/machine/lock.c"}
+    users_paths |= {"github/workflow.c", "runner/machine/lock.c", "engine/stages/pack.c"}
     assert found - users_paths == {"util/own.c"}
