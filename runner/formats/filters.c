@@ -35,10 +35,9 @@ static char *go_term(char *name, bool whole)
     bool counted = dash && dash[1] && !dash[1 + strspn(dash + 1, G_CSET_DIGITS)];
     if (counted)
         *dash = '\0';
-    g_strdelimit(name, "\\^$|+()[]{}", '.');
-    GString *term = g_string_new(name);
+    g_autofree char *beginning = regex_term(name, false);
+    GString *term = g_string_new(beginning);
     g_string_replace(term, "/", "$/^", 0);
-    g_string_prepend_c(term, '^');
     if (whole)
         g_string_append(term, counted ? "(-[0-9]+)?$" : "$");
     return g_string_free(term, FALSE);

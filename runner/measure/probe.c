@@ -76,6 +76,13 @@ Process execution_process(const Execution *execution)
                      .whole_output = streams_are_read(benchmark)};
 }
 
+/* Rivals are compared for their speed, which they may well buy with memory. */
+void execution_add_memory(Execution *execution, const char *measure, double bytes)
+{
+    readings_add(execution->readings, SOURCE_PROCESS, NULL, measure, bytes, UNIT_BYTES)->role =
+        execution->row->rivals ? ROLE_SHOWN : ROLE_WATCHED;
+}
+
 void execution_setenv(Execution *execution, const char *name, const char *value)
 {
     execution->env = g_environ_setenv(execution->env, name, value, TRUE);

@@ -84,11 +84,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
 /* Its command, in terms that borrow from it. */
 Process execution_process(const Execution *execution);
 
-/* Rivals are compared for their speed, which they may well buy with memory. */
-static inline Role row_memory_role(const BenchmarkRow *row)
-{
-    return row->rivals ? ROLE_SHOWN : ROLE_WATCHED;
-}
+/* Adds a peak of memory to its readings. */
+void execution_add_memory(Execution *execution, const char *measure, double bytes);
 
 /* What a row's commands get on top of their side dir's variables. */
 Facts *row_variables(const BenchmarkRow *row, guint arm);

@@ -72,8 +72,7 @@ static void read_usage(Execution *execution)
         own_pace ? ROLE_SHOWN : ROLE_GATED;
     readings_add(readings, SOURCE_PROCESS, NULL, "cpu", outcome->cpu, UNIT_SECONDS)->role =
         ROLE_SHOWN;
-    readings_add(readings, SOURCE_PROCESS, NULL, "memory", outcome->memory, UNIT_BYTES)->role =
-        row_memory_role(execution->row);
+    execution_add_memory(execution, "memory", outcome->memory);
 }
 
 /* A probe's complaint, with the command and, unless it brings its own, the end of the output. */

@@ -20,6 +20,15 @@ static bool uses_cases(const BenchmarkRow *row, guint arm)
     return !g_environ_getenv(env, "cases") && !facts_get(variables, "cases");
 }
 
+static bool wanted(const BenchmarkRow *row)
+{
+    for (guint arm = 0; arm < row->arm_count; arm++) {
+        if (uses_cases(row, arm))
+            return true;
+    }
+    return row->named_cases;
+}
+
 /* Whatever is read from a process as a whole needs every process to do the same work. */
 bool cases_can_narrow(const BenchmarkRow *row)
 {
@@ -94,17 +103,20 @@ static bool keep_named(Execution *execution, GError **error)
             strv_add_once(&others, reading->case_name);
         g_ptr_array_remove_index(readings, i);
     }
-    g_autofree char *wanted = strv_summary(globs, 5), *found = strv_summary(others, 5);
+    g_autofree char *named = strv_summary(globs, 5), *found = strv_summary(others, 5);
     return readings->len > 0 ||
-           fail(error, "--only names none of its cases with %s; it has %s", wanted, found);
+           fail(error, "--only names none of its cases with %s; it has %s", named, found);
 }
 
 static bool check_open(const Execution *execution, GError **error)
 {
+    char *const *open = execution->row->arms[execution->arm].open_cases;
+    if (!open)
+        return true;
     g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (const Reading, reading, execution->readings)
         g_hash_table_add(found, reading->case_name ? reading->case_name : "");
-    FOR_EACH_TEXT (name, execution->row->arms[execution->arm].open_cases) {
+    FOR_EACH_TEXT (name, open) {
         if (!g_hash_table_contains(found, name))
             return fail(error, "it left out %s", name);
     }
@@ -117,4 +129,9 @@ static bool check_cases(void *state G_GNUC_UNUSED, Execution *execution, GError 
            check_open(execution, error);
 }
 
-const Probe probe_cases = {.rehearses = true, .start = set_filter, .read = check_cases};
+const Probe probe_cases = {
+    .wanted = wanted,
+    .rehearses = true,
+    .start = set_filter,
+    .read = check_cases,
+};

@@ -146,8 +146,7 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
     g_autoptr(Trace) trace = trace_read(folder, &request, error);
     if (!trace)
         return false;
-    readings_add(execution->readings, SOURCE_PROCESS, NULL, "gpu_memory", trace->memory, UNIT_BYTES)
-        ->role = row_memory_role(execution->row);
+    execution_add_memory(execution, "gpu_memory", trace->memory);
     timings_read(trace, &request, execution->readings);
     FOR_EACH (Reading, reading, execution->readings)
         allow_for_turns(execution, trace, reading);

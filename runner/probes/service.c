@@ -159,9 +159,7 @@ static void stop_service(void *data, Execution *execution)
 static bool read_service(void *data, Execution *execution, GError **error)
 {
     const State *state = data;
-    readings_add(execution->readings, SOURCE_PROCESS, NULL, "service_memory", state->memory,
-                 UNIT_BYTES)
-        ->role = row_memory_role(execution->row);
+    execution_add_memory(execution, "service_memory", state->memory);
     return !state->failure || fail(error, "%s", state->failure->message);
 }
 
