@@ -6,16 +6,17 @@ step with `torch.cuda.nvtx.range("step")`. The trials are:
     kernel    each step also runs one large kernel, which head gives 3% more to do
     stall     head's host waits for 5% of a step in each; it follows another trial of that script
 
-With RESULTS set to a folder, each gate's result file is kept there."""
+With RESULTS set to a folder, each gate's result file is kept there, with its timed log."""
 
 import json
 import os
+import subprocess
 import sys
 import time
 from pathlib import Path
 from typing import Any
 
-from common import commit, metric, result, scratch
+from common import NOISEGATE, commit, metric, scratch
 from gpu import summary
 
 ELEMENTS = 1 << 27
@@ -67,13 +68,18 @@ def sides(trial: str, script: str, earlier: Any) -> tuple[str, str]:
     return with_stall(script, 0), with_stall(script, 0.05 * step)
 
 
-def gate(repository: Path, base: str, head: str) -> Any:
+def gate(repository: Path, base: str, head: str, file: Path) -> Any:
     benchmark = {"name": "b", "run": "python3 bench.py", "gpu": True}
     benchmark |= {} if "import jax" in base else {"range": "step"}
     config = json.dumps({"benchmarks": [benchmark]})
     commit(repository, {"noisegate.yml": config, "bench.py": base})
     commit(repository, {"bench.py": head})
-    return result(["run"], repository)
+    command, start = [NOISEGATE, "run", "--json", str(file)], time.perf_counter()
+    streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    with subprocess.Popen(command, cwd=repository, text=True, **streams) as process:
+        log = [f"{time.perf_counter() - start:6.1f} {line}" for line in process.stdout or []]
+    file.with_suffix(".log").write_text("".join(log))
+    return json.loads(file.read_text())
 
 
 def main() -> None:
@@ -82,12 +88,10 @@ def main() -> None:
         for number, wish in enumerate(sys.argv[1:]):
             trial, path = wish.split(":", 1)
             base, head = sides(trial, Path(path).read_text(), latest.get(path))
-            start = time.perf_counter()
-            document = latest[path] = gate(home / str(number), base, head)
-            name = f"{Path(path).stem}-{trial}-{number}"
+            name, start = f"{Path(path).stem}-{trial}-{number}", time.perf_counter()
+            file = Path(os.environ.get("RESULTS", home), f"{name}.json").resolve()
+            document = latest[path] = gate(home / str(number), base, head, file)
             print(f"{name}, {time.perf_counter() - start:.0f} s: {summary(document)}", flush=True)
-            if "RESULTS" in os.environ:
-                Path(os.environ["RESULTS"], f"{name}.json").write_text(json.dumps(document))
 
 
 if __name__ == "__main__":
