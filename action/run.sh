@@ -85,7 +85,7 @@ build)
     mkdir -p "${pack%/*}"
     set_output artifact "$(artifact_name)"
     set_output pack "$pack"
-    exec "$noisegate" build --out "$pack" "${config[@]}" "${quiet[@]}" "${more[@]}"
+    exec "$noisegate" build --out "$pack" "${config[@]}" "${db[@]}" "${quiet[@]}" "${more[@]}"
     ;;
 report)
     find_results

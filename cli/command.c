@@ -2,6 +2,7 @@
 
 #include "config/config.h"
 #include "util/list.h"
+#include "util/log.h"
 #include "util/outputs.h"
 
 /* GOption leaves the program's name, and sometimes the "--" that ended the options. */
@@ -64,6 +65,32 @@ static bool check_outputs(const GOptionEntry *options, char *const *operands, GE
     return note_all_read(named, error) && note_all_read(operands, error);
 }
 
+/* GOption sets a gboolean, and allocates texts. This sets a bool instead, and owns the texts. */
+static bool parse_options(GOptionContext *context, const GOptionEntry *options, GStrv *arguments,
+                          GError **error)
+{
+    static GSList *texts;
+    size_t count = 0;
+    while (options[count].long_name)
+        count++;
+    g_autofree GOptionEntry *entries = g_memdup2(options, (count + 1) * sizeof *options);
+    g_autofree gboolean *flags = g_new0(gboolean, count);
+    for (size_t i = 0; i < count; i++) {
+        if (options[i].arg == G_OPTION_ARG_NONE)
+            entries[i].arg_data = &flags[i];
+    }
+    g_option_context_add_main_entries(context, entries, NULL);
+    bool parsed = g_option_context_parse_strv(context, arguments, error);
+    for (size_t i = 0; i < count; i++) {
+        if (flags[i])
+            *(bool *)options[i].arg_data = true;
+        if (options[i].arg == G_OPTION_ARG_FILENAME ||
+            options[i].arg == G_OPTION_ARG_FILENAME_ARRAY)
+            texts = g_slist_prepend(texts, *(void **)options[i].arg_data);
+    }
+    return parsed;
+}
+
 bool command_parse(const Command *command, const GOptionEntry *options, GStrv *arguments,
                    GError **error)
 {
@@ -73,13 +100,19 @@ bool command_parse(const Command *command, const GOptionEntry *options, GStrv *a
     g_set_prgname(program);
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(context, example);
-    g_option_context_add_main_entries(context, options, NULL);
 
     g_autoptr(GError) refusal = NULL;
-    if (!g_option_context_parse_strv(context, arguments, &refusal))
+    if (!parse_options(context, options, arguments, &refusal))
         return fail(error, "%s; see `%s --help`", refusal->message, program);
     keep_operands(arguments);
     if (!command->arguments && !strv_empty(*arguments))
         return fail(error, "unexpected argument `%s`; see `%s --help`", **arguments, program);
     return check_outputs(options, *arguments, error);
+}
+
+bool command_print(const char *text, const cJSON *json, const char *json_path, GError **error)
+{
+    log_clear();
+    return (json_takes_stdout(json_path) || stdout_print(text, error)) &&
+           (!json_path || json_write(json, json_path, error));
 }

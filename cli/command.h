@@ -1,6 +1,7 @@
 /* A subcommand is a file in cli/commands/ and a row of the table in cli/main.c. */
 #pragma once
 
+#include "util/json.h"
 #include "util/terminal.h"
 
 #define EXIT_ERROR 2
@@ -26,17 +27,20 @@ extern const Command command_init, command_check, command_build, command_run, co
 bool command_parse(const Command *command, const GOptionEntry *options, GStrv *arguments,
                    GError **error);
 
-/* Rows for a table of options. Text is allocated, so its variable wants g_autofree. */
+/* Prints `text`, unless the JSON takes standard output. Writes the JSON if `json_path` is set. */
+bool command_print(const char *text, const cJSON *json, const char *json_path, GError **error);
+
+/* Rows for a table of options. Like argv, their texts last as long as the process. */
 #define OPTION(name, type, variable, help, argument)                                               \
     {                                                                                              \
         name, 0, G_OPTION_FLAG_NONE, type, variable, help, argument                                \
     }
 #define OPTION_TEXT(name, variable, argument, help)                                                \
-    OPTION(name, G_OPTION_ARG_FILENAME, variable, help, argument)
+    OPTION(name, G_OPTION_ARG_FILENAME, (const char **){variable}, help, argument)
 #define OPTION_TEXTS(name, variable, argument, help)                                               \
-    OPTION(name, G_OPTION_ARG_FILENAME_ARRAY, variable, help, argument)
-#define OPTION_FLAG(name, gboolean_variable, help)                                                 \
-    OPTION(name, G_OPTION_ARG_NONE, gboolean_variable, help, NULL)
+    OPTION(name, G_OPTION_ARG_FILENAME_ARRAY, (GStrv *){variable}, help, argument)
+#define OPTION_FLAG(name, variable, help)                                                          \
+    OPTION(name, G_OPTION_ARG_NONE, (bool *){variable}, help, NULL)
 
 #define OPTION_CONFIG(variable) OPTION_TEXT("config", variable, "FILE", "Use this config file")
 #define OPTION_DB(variable) OPTION_TEXT("db", variable, "FILE", "Use this database")

@@ -15,14 +15,6 @@
 /* How far back from a commit that was not measured to look for one that was. */
 #define MOST_ANCESTORS 1000
 
-void filter_options_clear(FilterOptions *options)
-{
-    char *texts[] = {options->db,    options->project, options->branch,   options->machine,
-                     options->since, options->until,   options->threshold};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
-}
-
 static bool age_parse(const char *text, gint64 *seconds)
 {
     static const struct {

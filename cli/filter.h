@@ -5,13 +5,10 @@
 #include "store/history.h"
 
 typedef struct {
-    char *db, *project, *branch, *machine, *since, *until;
-    char *threshold; /* for those that also take OPTION_SMALLEST_CHANGE */
+    const char *db, *project, *branch, *machine, *since, *until;
+    const char *threshold; /* for those that also take OPTION_SMALLEST_CHANGE */
     double threshold_value;
 } FilterOptions;
-
-void filter_options_clear(FilterOptions *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(FilterOptions, filter_options_clear)
 
 #define FILTER_OPTIONS(options)                                                                    \
     OPTION_TEXT("project", &(options).project, "NAME", "Only this project, of several"),           \

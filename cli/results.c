@@ -40,8 +40,7 @@ Result *results_load(char *const *paths, bool *complete, GError **error)
         return NULL;
     g_autoptr(GError) gap = NULL;
     Result *result = results_merge(parts, &gap);
-    if (complete)
-        *complete = !gap;
+    *complete = !gap;
     return result;
 }
 

@@ -2,21 +2,14 @@
 
 #include "config/values.h"
 #include "engine/actions.h"
+#include "runner/process/cancel.h"
 
-void run_options_clear(RunOptions *options)
+bool run_options_parse(const Command *command, const GOptionEntry *entries, RunOptions *options,
+                       GStrv *arguments, GError **error)
 {
-    g_free(options->config);
-    g_free(options->delivery.db);
-    g_free(options->delivery.json);
-    g_free(options->threshold);
-    g_free(options->precision);
-    g_free(options->seed);
-    g_free(options->note);
-    g_strfreev(options->only);
-}
-
-bool run_options_apply(RunOptions *options, Request *request, GError **error)
-{
+    if (!command_parse(command, entries, arguments, error))
+        return false;
+    Request *request = &options->request;
     guint64 seed = g_random_int();
     if (options->seed &&
         !g_ascii_string_to_unsigned(options->seed, 10, 0, G_MAXUINT32, &seed, NULL))
@@ -27,12 +20,9 @@ bool run_options_apply(RunOptions *options, Request *request, GError **error)
         return fail_within(error, "--threshold: ");
     if (options->precision && !value_percentage(options->precision, &request->precision, error))
         return fail_within(error, "--precision: ");
-    request->config_path = options->config;
-    request->fresh = options->fresh;
-    request->only = options->only;
     request->threshold = options->threshold ? &options->threshold_value : NULL;
     request->seed = (guint32)seed;
-    request->note = options->note;
+    cancel_install();
     return true;
 }
 
@@ -44,8 +34,9 @@ static void name_from_disk(const Request *request, Result *result)
     result->gate = config ? g_strdup(config->name) : NULL;
 }
 
-Result *run_options_gate(RunOptions *options, const Mode *mode, Actions *actions, Request *request)
+Result *run_options_gate(RunOptions *options, const Mode *mode, Actions *actions)
 {
+    Request *request = &options->request;
     g_autoptr(GError) refusal = NULL;
     Result *result;
     if (actions_request(actions, &options->delivery, request, &refusal)) {

@@ -315,6 +315,15 @@ static bool check_defaults(Document *document, GError **error)
     return valid;
 }
 
+/* libyaml also reads UTF-16, which it knows by the byte-order mark. */
+static char *text_of(const char *bytes, size_t length)
+{
+    bool wide = length > 0 && (guchar)*bytes >= 0xFE;
+    g_autofree char *narrow =
+        wide ? g_convert(bytes, (gssize)length, "UTF-8", "UTF-16", NULL, &length, NULL) : NULL;
+    return text_decode(narrow ? narrow : bytes, length);
+}
+
 Config *config_parse(const char *bytes, size_t length, const char *file, GError **error)
 {
     g_auto(Document) document = {.file = file};
@@ -324,7 +333,7 @@ Config *config_parse(const char *bytes, size_t length, const char *file, GError 
         !read_section(&document, &config_section, document_root(&document), NULL, config, error) ||
         !check_defaults(&document, error))
         return NULL;
-    config->text = text_decode(bytes, length);
+    config->text = text_of(bytes, length);
     return g_steal_pointer(&config);
 }
 
@@ -395,7 +404,7 @@ bool config_ignores(const Config *config, const char *path)
         return false;
     g_auto(GStrv) defaults = g_strsplit(section_key(&config_section, "ignore")->fallback, " ", -1);
     FOR_EACH_TEXT (glob, config->ignore) {
-        if (!strv_has(defaults, glob) && path_matches((char *[]){(char *)glob, NULL}, path))
+        if (!strv_has(defaults, glob) && path_matches_one(glob, path))
             return true;
     }
     return !path_matches(config->sources, path) && !commands_mention(config, path);

@@ -112,7 +112,7 @@ typedef enum { VIRTUALENV_AUTO, VIRTUALENV_ALWAYS, VIRTUALENV_NEVER } Virtualenv
 typedef enum { INCONCLUSIVE_PASSES, INCONCLUSIVE_FAILS } OnInconclusive;
 
 typedef struct {
-    char *text; /* the file as it was read */
+    char *text; /* the file, as UTF-8 */
     char *name;
 
     char *build;
@@ -136,7 +136,7 @@ typedef struct {
     GPtrArray *benchmarks; /* of Benchmark */
 } Config;
 
-/* `file` names the text in errors, which begin "FILE:LINE:". */
+/* Errors begin "FILE:LINE: ", unless `file` is NULL. */
 Config *config_parse(const char *bytes, size_t length, const char *file, GError **error);
 Config *config_load(const char *path, GError **error);
 
@@ -145,7 +145,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
 Benchmark *config_benchmark(const Config *config, const char *name);
 
-/* The same for reading a saved file: an error unless it says how, or the caller `has_format`. */
+/* The same, for reading a saved file. It fails unless the benchmark has something to read it by, or
+ * the caller `has_format`. */
 const Benchmark *config_reader(const Config *config, const char *name, bool has_format,
                                GError **error);
 

@@ -25,6 +25,15 @@ static const char *advice_for(const yaml_parser_t *parser, char culprit)
     return "check the indentation, and put a value that holds `: `, `#`, `[` or `{` in quotes";
 }
 
+/* libyaml counts lines from 0. */
+static bool blame_line(const Document *document, size_t line, GError **error)
+{
+    return document->file && fail_within(error, "%s:%zu: ", document->file, line + 1);
+}
+
+#define fail_on_line(document, line, error, ...)                                                   \
+    (fail(error, __VA_ARGS__), blame_line(document, line, error))
+
 static bool fail_syntax(const Document *document, const yaml_parser_t *parser, const char *bytes,
                         size_t length, GError **error)
 {
@@ -36,8 +45,8 @@ static bool fail_syntax(const Document *document, const yaml_parser_t *parser, c
     for (size_t seen = 0; start < length && seen < line; start++)
         seen += bytes[start] == '\n';
     size_t at = start + parser->problem_mark.column;
-    return fail(error, "%s:%zu: %s; %s", document->file, line + 1, parser->problem,
-                advice_for(parser, at < length ? bytes[at] : '\0'));
+    return fail_on_line(document, line, error, "%s; %s", parser->problem,
+                        advice_for(parser, at < length ? bytes[at] : '\0'));
 }
 
 typedef struct {
@@ -71,7 +80,7 @@ static const char *objection_to(const yaml_event_t *event, Census *census)
 }
 
 /* libyaml's loader takes quadratic time over depth and anchors, so those are counted first. */
-static bool survey(const Document *document, const char *bytes, size_t length, GError **error)
+static bool check_events(const Document *document, const char *bytes, size_t length, GError **error)
 {
     g_auto(yaml_parser_t) parser;
     yaml_parser_initialize(&parser);
@@ -82,7 +91,7 @@ static bool survey(const Document *document, const char *bytes, size_t length, G
             return fail_syntax(document, &parser, bytes, length, error);
         const char *objection = objection_to(&event, &census);
         if (objection)
-            return fail(error, "%s:%zu: %s", document->file, event.start_mark.line + 1, objection);
+            return fail_on_line(document, event.start_mark.line, error, "%s", objection);
         if (event.type == YAML_STREAM_END_EVENT)
             return true;
     }
@@ -91,8 +100,8 @@ static bool survey(const Document *document, const char *bytes, size_t length, G
 bool document_load(Document *document, const char *bytes, size_t length, GError **error)
 {
     if (length > CONFIG_LIMIT)
-        return fail(error, "%s:1: larger than the limit of 1 MiB", document->file);
-    if (!survey(document, bytes, length, error))
+        return fail_on_line(document, 0, error, "larger than the limit of 1 MiB");
+    if (!check_events(document, bytes, length, error))
         return false;
 
     g_auto(yaml_parser_t) parser;
@@ -101,7 +110,7 @@ bool document_load(Document *document, const char *bytes, size_t length, GError 
     if (!yaml_parser_load(&parser, &document->yaml))
         return fail_syntax(document, &parser, bytes, length, error);
     return document_root(document) ||
-           fail(error, "%s:1: the file is empty; it needs `benchmarks`", document->file);
+           fail_on_line(document, 0, error, "the file is empty; it needs `benchmarks`");
 }
 
 void document_clear(Document *document)
@@ -127,7 +136,7 @@ bool node_is_null(Node *node)
 
 bool document_blame(const Document *document, Node *node, GError **error)
 {
-    return fail_within(error, "%s:%zu: ", document->file, node->start_mark.line + 1);
+    return blame_line(document, node->start_mark.line, error);
 }
 
 static Node *visit(Document *document, int index, GError **error)

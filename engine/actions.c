@@ -8,9 +8,11 @@
 #include "runner/process/cancel.h"
 #include "util/log.h"
 #include "util/terminal.h"
+#include "util/variable.h"
 
 struct Actions {
     char *token, *git_header; /* NULL without a token */
+    char *result_file;        /* NULL if the user named one */
     Event event;
     EventBase base;
     bool chose_head; /* the command line left both commits to the event */
@@ -33,6 +35,7 @@ void actions_free(Actions *actions)
     g_free(actions->base.revision);
     g_free(actions->git_header);
     g_free(actions->token);
+    g_free(actions->result_file);
     g_free(actions);
 }
 
@@ -62,17 +65,18 @@ static void notice_empty_database(const Delivery *delivery)
     workflow_annotate(command_stream(delivery), "notice", "noisegate", message);
 }
 
-static void place_result_file(Delivery *delivery)
+static void place_result_file(Actions *actions, Delivery *delivery)
 {
-    const char *folder = g_getenv("RUNNER_TEMP");
-    if (!delivery->json && folder && *folder)
-        delivery->json = g_strdup_printf("%s/noisegate-%08x.json", folder, g_random_int());
+    const char *folder = variable_get("RUNNER_TEMP");
+    if (!delivery->json && folder)
+        delivery->json = actions->result_file =
+            g_strdup_printf("%s/noisegate-%08x.json", folder, g_random_int());
 }
 
 static bool choose_commits(Actions *actions, Request *request, GError **error)
 {
     if (request->head || request->dirty) {
-        /* It need not be on the event's branch, whose history it would join. */
+        /* This head may not be on the event's branch, so it stays out of that branch's history. */
         if (!actions->origin.pull_request)
             actions->origin.branch = NULL;
         return true;
@@ -101,13 +105,12 @@ bool actions_request(Actions *actions, Delivery *delivery, Request *request, GEr
 {
     if (!actions)
         return true;
-    place_result_file(delivery);
+    place_result_file(actions, delivery);
     notice_empty_database(delivery);
     bool readable = event_read(&actions->event, error);
     request->actions = actions;
     actions->origin = *actions->event.origin;
     request->origin = &actions->origin;
-    request->fetch = true;
     request->credentials = actions->git_header;
     request->credentials_url = actions->event.server_url;
     return readable && choose_commits(actions, request, error);
@@ -150,8 +153,7 @@ static void warn(FILE *log, const GError *error, const char *advice)
     workflow_annotate(log, "warning", "noisegate", message);
 }
 
-void actions_publish(const Actions *actions, const Result *result, const Delivery *delivery,
-                     bool comment)
+void actions_publish(const Actions *actions, const Result *result, const Delivery *delivery)
 {
     if (!actions)
         return;
@@ -162,7 +164,7 @@ void actions_publish(const Actions *actions, const Result *result, const Deliver
         warn(log, job_fault, NULL);
 
     g_autoptr(GError) fault = NULL;
-    if (comment && should_comment(actions, result) &&
+    if (!delivery->no_comment && should_comment(actions, result) &&
         !publish_comment(&actions->event, actions->token, result, delivery->db, &fault))
         warn(
             log, fault,

@@ -23,7 +23,6 @@ const EventBase *actions_pull_request(const Actions *actions);
  * in already. Otherwise the error says why not. */
 bool actions_check_label(const Actions *actions, const char *label, GError **error);
 
-/* The outputs, annotations, job summary and, if `comment`, the pull request's comment. What fails
+/* The outputs, annotations, job summary and the pull request's comment. What fails
  * here is a warning, and leaves the verdict alone. */
-void actions_publish(const Actions *actions, const Result *result, const Delivery *delivery,
-                     bool comment);
+void actions_publish(const Actions *actions, const Result *result, const Delivery *delivery);

@@ -1,8 +1,10 @@
 #include "engine/backfill.h"
 
+#include "engine/commit_range.h"
 #include "engine/database.h"
 #include "engine/pipeline.h"
 #include "engine/selection.h"
+#include "engine/yardstick.h"
 #include "report/view.h"
 #include "runner/machine/describe.h"
 #include "runner/process/cancel.h"
@@ -11,22 +13,12 @@
 #include "util/log.h"
 
 typedef struct {
-    const BackfillPlan *plan;
+    BackfillPlan *plan;
     BackfillTally *tally;
-    Request request;
-    Origin origin;
     Store *store;
     GPtrArray *line;  /* of Revision; the first is only ever a base */
     GHashTable *done; /* the commits that need no run */
 } Backfill;
-
-static void backfill_clear(Backfill *backfill)
-{
-    g_clear_pointer(&backfill->store, store_close);
-    g_clear_pointer(&backfill->line, g_ptr_array_unref);
-    g_hash_table_unref(backfill->done);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Backfill, backfill_clear)
 
 static bool note_measured(const Series *series, void *commits, G_GNUC_UNUSED GError **error)
 {
@@ -43,7 +35,7 @@ static bool require_row(Backfill *backfill, const char *row, const char *machine
 {
     g_autofree char *cases = g_strconcat(row, "/*", NULL);
     g_autofree char *measures = g_strconcat(row, ":*", NULL);
-    SeriesFilter filter = {(char *[]){cases, measures, NULL}, backfill->origin.branch, machine};
+    SeriesFilter filter = {(char *[]){cases, measures, NULL}, backfill->plan->branch, machine};
     g_autoptr(GHashTable) measured = g_hash_table_new(g_str_hash, g_str_equal);
     if (!store_each_series(backfill->store, &filter, note_measured, measured, error))
         return false;
@@ -55,15 +47,15 @@ static bool require_row(Backfill *backfill, const char *row, const char *machine
 }
 
 /* A commit is done if it has every benchmark, or if a run found that it changes nothing. */
-static bool find_done(Backfill *backfill, const Config *config, GError **error)
+static bool find_done(Backfill *backfill, GError **error)
 {
     Hardware *hardware = record_new(&hardware_type);
     machine_describe(hardware);
     g_autofree char *machine = hardware_class(hardware);
     record_free(hardware);
 
-    g_autoptr(GPtrArray) rows =
-        selection_rows(&backfill->request, config, ROWS_WITH_COMMAND, error);
+    const Request *request = &backfill->plan->request;
+    g_autoptr(GPtrArray) rows = selection_rows(request, request->config, ROWS_WITH_COMMAND, error);
     if (!rows)
         return false;
     FOR_EACH (Revision, revision, backfill->line)
@@ -85,12 +77,12 @@ static bool find_done(Backfill *backfill, const Config *config, GError **error)
 static bool measure(Backfill *backfill, const Revision *base, const Revision *head, bool *sound,
                     GError **error)
 {
-    Request *request = &backfill->request;
+    Request *request = &backfill->plan->request;
     request->base = base->commit;
     request->head = head->commit;
     request->seed++;
     g_autoptr(Result) result = pipeline_run(&mode_backfill, request);
-    if (!cancel_check(error) || !store_save(backfill->store, result, error))
+    if (!cancel_check(error) || !database_save(backfill->plan->db, result, error))
         return false;
 
     const Comparison *comparison = result->comparisons->pdata[0];
@@ -106,7 +98,7 @@ static bool measure(Backfill *backfill, const Revision *base, const Revision *he
 }
 
 /* Each commit is compared with the last one that worked, so a broken one leaves no hole in the
- * chain. Until one has worked, a failure may as well be the base's. */
+ * chain. Until one has worked, the base may be the broken one, so it moves on too. */
 static bool measure_line(Backfill *backfill, GError **error)
 {
     const GPtrArray *line = backfill->line;
@@ -128,34 +120,22 @@ static bool measure_line(Backfill *backfill, GError **error)
     return true;
 }
 
-static bool find_line(Backfill *backfill, Yardstick *yardstick, GError **error)
+bool backfill_run(BackfillPlan plan, BackfillTally *tally, GError **error)
 {
-    const BackfillPlan *plan = backfill->plan;
-    Request *request = &backfill->request;
     g_autoptr(Repository) repository = repository_open(".", error);
-    if (!repository ||
-        !(backfill->line = commit_range(repository, plan->oldest, plan->newest, error)) ||
-        !yardstick_choose(yardstick, repository, plan->newest, NULL, request->config_path, error))
+    g_autoptr(GPtrArray) line =
+        repository ? commit_range(repository, plan.oldest, plan.newest, error) : NULL;
+    g_autoptr(Config) config =
+        line ? yardstick_choose(&plan.request, repository, plan.newest, NULL, error) : NULL;
+    g_autoptr(Store) store = config ? database_open(plan.db, STORE_WRITE, error) : NULL;
+    if (!store)
         return false;
 
-    const Revision *newest = backfill->line->pdata[backfill->line->len - 1];
-    backfill->origin = (Origin){.event = "backfill",
-                                .branch = plan->branch ? (char *)plan->branch : newest->branch};
-    request->origin = &backfill->origin;
-    request->yardstick = yardstick->revision;
-    request->rule = "the commit before it in the backfill";
-    return true;
-}
-
-bool backfill_run(const BackfillPlan *plan, Yardstick *yardstick, BackfillTally *tally,
-                  GError **error)
-{
-    g_auto(Backfill) backfill = {plan, tally, plan->request,
-                                 .done = g_hash_table_new(g_str_hash, g_str_equal)};
-    if (!find_line(&backfill, yardstick, error))
-        return false;
-    cancel_install();
-    backfill.store = database_open(plan->db, STORE_WRITE, error);
-    return backfill.store && (plan->again || find_done(&backfill, yardstick->config, error)) &&
-           measure_line(&backfill, error);
+    const Revision *newest = line->pdata[line->len - 1];
+    plan.branch = plan.branch ? plan.branch : newest->branch;
+    plan.request.origin = &(Origin){.event = "backfill", .branch = (char *)plan.branch};
+    plan.request.rule = "the commit before it in the backfill";
+    g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
+    Backfill backfill = {&plan, tally, store, line, done};
+    return (plan.again || find_done(&backfill, error)) && measure_line(&backfill, error);
 }

@@ -1,7 +1,6 @@
 /* Measures a range of old commits into the history: each is a run of the pipeline. */
 #pragma once
 
-#include "engine/commit_range.h"
 #include "engine/request.h"
 
 typedef struct {
@@ -9,7 +8,7 @@ typedef struct {
     const char *oldest, *newest;
     const char *branch; /* whose history this is; NULL for the newest commit's */
     int every;          /* measure only every so many commits */
-    gboolean again;     /* also those that the history has */
+    bool again;         /* also those that the history has */
     const char *db;     /* as for database_open */
 } BackfillPlan;
 
@@ -17,5 +16,4 @@ typedef struct {
     guint stored, present, failed; /* commits */
 } BackfillTally;
 
-bool backfill_run(const BackfillPlan *plan, Yardstick *yardstick, BackfillTally *tally,
-                  GError **error);
+bool backfill_run(BackfillPlan plan, BackfillTally *tally, GError **error);

@@ -1,6 +1,10 @@
 #include "engine/bisect.h"
 
+#include "engine/commit_range.h"
 #include "engine/database.h"
+#include "engine/pipeline.h"
+#include "engine/selection.h"
+#include "engine/yardstick.h"
 #include "gate/bisect/bisection.h"
 #include "report/blame.h"
 #include "runner/process/cancel.h"
@@ -12,10 +16,15 @@
 
 #define MOST_LISTED_METRICS 20
 
+typedef struct {
+    const BisectPlan *plan;
+    Repository *repository;
+    Blame *blame;
+} Bisect;
+
 /* The search of one line of commits. */
 typedef struct {
     const Bisect *bisect;
-    Blame *blame;
     GPtrArray *line;    /* of Revision */
     GPtrArray *metrics; /* one for each step from `first_step` on */
     guint first_step;
@@ -27,7 +36,7 @@ static const Revision *revision_at(const Trail *trail, guint index)
     return trail->line->pdata[index];
 }
 
-/* A commit that changes only ignored files is the commit before it, as far as timing goes. */
+/* A commit that changes only ignored files times the same as the one before it. */
 static bool drop_idle_commits(const Bisect *bisect, GPtrArray *line, GError **error)
 {
     for (guint i = line->len - 1; i > 0; i--) {
@@ -38,7 +47,7 @@ static bool drop_idle_commits(const Bisect *bisect, GPtrArray *line, GError **er
             return false;
         bool idle = true;
         FOR_EACH_TEXT (path, paths)
-            idle &= config_ignores(bisect->config, path);
+            idle &= config_ignores(bisect->plan->request.config, path);
         if (idle && line->len > 2)
             g_ptr_array_remove_index(line, i);
     }
@@ -79,13 +88,17 @@ static void refuse_ends(const Step *step, const Result *result, const char *id, 
     const Finding *fault = first_fault(result);
     const Metric *metric = metrics_find(comparison->metrics, id);
     g_auto(GStrv) ids = NULL;
-    FOR_EACH (const Metric, other, comparison->metrics)
-        strv_add(&ids, other->id);
+    FOR_EACH (const Metric, other, comparison->metrics) {
+        if (other->source != SOURCE_ARTIFACT) /* those are there even if nothing ran */
+            strv_add(&ids, other->id);
+    }
     g_autofree char *known = strv_summary(ids, MOST_LISTED_METRICS);
+    if (ids && !metric) {
+        fail(error, "there is no metric %s; there are %s", id, known);
+        return;
+    }
     g_autoptr(GString) text = g_string_new(step->reason);
-    if (ids && !metric)
-        g_string_printf(text, "there is no metric %s; there are %s", id, known);
-    else if (fault && fault->detail)
+    if (fault && fault->detail)
         g_string_append_printf(text, "\n%s", fault->detail);
     if (fault || (metric && metric->verdict == VERDICT_NEW))
         g_string_append_printf(text,
@@ -99,16 +112,16 @@ static const Metric *take_step(Span span, double threshold, void *data, GError *
 {
     Trail *trail = data;
     const Bisect *bisect = trail->bisect;
-    Step *step = record_append(trail->blame->steps, &step_type);
-    guint number = trail->blame->steps->len;
-    Request request = bisect->request;
+    Step *step = record_append(trail->bisect->blame->steps, &step_type);
+    guint number = trail->bisect->blame->steps->len;
+    Request request = bisect->plan->request;
     request.base = step->base = g_strdup(revision_at(trail, span.good)->commit);
     request.head = step->head = g_strdup(revision_at(trail, span.bad)->commit);
     request.threshold = isnan(threshold) ? request.threshold : &threshold;
     request.seed += number;
 
     g_autoptr(Result) result = pipeline_run(&mode_bisect, &request);
-    if (!cancel_check(error) || !database_save(bisect->db, result, error))
+    if (!cancel_check(error) || !database_save(bisect->plan->db, result, error))
         return NULL;
     Metric *metric = read_step(step, result, request.metric);
     g_ptr_array_add(trail->metrics, metric ? metric : record_new(&metric_type));
@@ -125,7 +138,7 @@ static const Step *step_of(const Trail *trail, const Metric *metric)
 {
     guint index = 0;
     g_ptr_array_find(trail->metrics, metric, &index);
-    return trail->blame->steps->pdata[trail->first_step + index];
+    return trail->bisect->blame->steps->pdata[trail->first_step + index];
 }
 
 static Culprit *culprit_of(const Trail *trail, const Suspect *suspect)
@@ -138,8 +151,8 @@ static Culprit *culprit_of(const Trail *trail, const Suspect *suspect)
     return culprit;
 }
 
-static bool search(const Bisect *bisect, Blame *blame, const char *good, const char *bad,
-                   const char *merge, GError **error);
+static bool search(const Bisect *bisect, const char *good, const char *bad, const char *merge,
+                   GError **error);
 
 /* Searches each branch that a merge brought in, from where it left the line. */
 static bool look_inside(const Trail *trail, const Revision *merge, const char *outer,
@@ -152,7 +165,7 @@ static bool look_inside(const Trail *trail, const Revision *merge, const char *o
     FOR_EACH_TEXT (parent, merge->parents) {
         g_autofree char *fork = commit_range_fork(repository, parent, own, error);
         if (*error || (fork && !g_str_equal(fork, parent) &&
-                       !search(trail->bisect, trail->blame, fork, parent, outer, error)))
+                       !search(trail->bisect, fork, parent, outer, error)))
             return false;
     }
     return true;
@@ -162,11 +175,11 @@ static bool look_inside(const Trail *trail, const Revision *merge, const char *o
 static bool add_culprit(const Trail *trail, const Suspect *suspect, const char *merge,
                         GError **error)
 {
-    GPtrArray *culprits = trail->blame->culprits;
+    GPtrArray *culprits = trail->bisect->blame->culprits;
     const Revision *commit = revision_at(trail, suspect->span.bad);
     bool single = suspect->span.bad - suspect->span.good == 1;
     guint before = culprits->len;
-    if (single && !trail->bisect->first_parent && g_strv_length(commit->parents) > 1 &&
+    if (single && !trail->bisect->plan->first_parent && g_strv_length(commit->parents) > 1 &&
         !look_inside(trail, commit, merge ? merge : commit->commit, error))
         return false;
     if (culprits->len == before && (single || !merge)) {
@@ -177,8 +190,8 @@ static bool add_culprit(const Trail *trail, const Suspect *suspect, const char *
     return true;
 }
 
-static bool search(const Bisect *bisect, Blame *blame, const char *good, const char *bad,
-                   const char *merge, GError **error)
+static bool search(const Bisect *bisect, const char *good, const char *bad, const char *merge,
+                   GError **error)
 {
     g_autoptr(GPtrArray) line = commit_range(bisect->repository, good, bad, error);
     if (!line)
@@ -191,8 +204,9 @@ static bool search(const Bisect *bisect, Blame *blame, const char *good, const c
     log_line("searching %s..%s: %u commit%s, of which %u can matter", good, bad, count,
              plural(count), line->len - 1);
 
+    Blame *blame = bisect->blame;
     g_autoptr(GPtrArray) metrics = record_list_new();
-    Trail trail = {bisect, blame, line, metrics, blame->steps->len, .outermost = !merge};
+    Trail trail = {bisect, line, metrics, blame->steps->len, .outermost = !merge};
     g_auto(Bisection) found = {0};
     /* Inside a merge, only a change in the direction of the whole is to blame. */
     Verdict sought = !merge                     ? BISECT_EITHER
@@ -209,11 +223,21 @@ static bool search(const Bisect *bisect, Blame *blame, const char *good, const c
     return true;
 }
 
-Blame *bisect_run(const Bisect *bisect, const char *good, const char *bad, GError **error)
+Blame *bisect_run(BisectPlan plan, GError **error)
 {
+    Request *request = &plan.request;
+    request->rule = "a step of a bisection";
+    g_autofree char *benchmark = g_strndup(request->metric, strcspn(request->metric, "/:"));
+    g_autoptr(Repository) repository = repository_open(".", error);
+    g_autoptr(Config) config =
+        repository ? yardstick_choose(request, repository, plan.newest, benchmark, error) : NULL;
+    /* A metric that no benchmark can yield is refused before any commit is tried. */
+    g_autoptr(GPtrArray) rows =
+        config ? selection_rows(request, config, ROWS_WITH_COMMAND, error) : NULL;
     g_autoptr(Blame) blame = record_new(&blame_type);
-    blame->metric = g_strdup(bisect->request.metric);
-    if (!search(bisect, blame, good, bad, NULL, error))
+    blame->metric = g_strdup(request->metric);
+    if (!rows ||
+        !search(&(Bisect){&plan, repository, blame}, plan.oldest, plan.newest, NULL, error))
         return NULL;
     FOR_EACH (const Culprit, culprit, blame->culprits) {
         if (!blame->commit && culprit->commits->len == 1)

@@ -1,7 +1,6 @@
 #include "engine/commit_range.h"
 
 #include "util/list.h"
-#include "util/log.h"
 
 const char *commit_range_parent(Repository *repository, const Revision *revision,
                                 const char *oldest, GError **error)
@@ -61,62 +60,4 @@ char *commit_range_fork(Repository *repository, const char *tip, const char *tru
     if (!own || !repository_resolve(repository, *own, oldest, error))
         return NULL;
     return strv_empty(oldest->parents) ? NULL : g_strdup(*oldest->parents);
-}
-
-static bool take_from(Yardstick *yardstick, Repository *repository, const char *name,
-                      GError **error)
-{
-    g_autoptr(Revision) revision = record_new(&revision_type);
-    if (!repository_resolve(repository, name, revision, error))
-        return false;
-    g_free(yardstick->revision);
-    yardstick->revision = g_strdup(revision->commit);
-    if (yardstick->config)
-        return true;
-
-    g_autoptr(GString) text = NULL;
-    if (!repository_set_side(repository, SIDE_HEAD, revision, error) ||
-        !repository_read(repository, SIDE_HEAD, CONFIG_FILE, CONFIG_LIMIT, &text, error))
-        return false;
-    return !text || (yardstick->config = config_parse(text->str, text->len, CONFIG_FILE, error));
-}
-
-static bool serves(Repository *repository, const char *name, const char *benchmark)
-{
-    g_auto(Yardstick) trial = {0};
-    g_autoptr(GError) unusable = NULL;
-    if (!take_from(&trial, repository, name, &unusable))
-        log_line("taking the benchmarks from HEAD, not %s: %s", name, unusable->message);
-    return trial.config && (!benchmark || config_benchmark(trial.config, benchmark));
-}
-
-bool yardstick_choose(Yardstick *yardstick, Repository *repository, const char *newest,
-                      const char *benchmark, const char *config_path, GError **error)
-{
-    if (config_path && !(yardstick->config = config_load(config_path, error)))
-        return false;
-    const char *name = yardstick->revision;
-    if (!name)
-        name = serves(repository, newest, benchmark) ? newest : "HEAD";
-    if (!take_from(yardstick, repository, name, error))
-        return false;
-    const char *root = repository_directory(repository);
-    g_autofree char *uncommitted = g_build_filename(root ? root : ".", CONFIG_FILE, NULL);
-    return yardstick->config || (yardstick->config = config_load(uncommitted, error));
-}
-
-void yardstick_clear(Yardstick *yardstick)
-{
-    g_free(yardstick->revision);
-    g_clear_pointer(&yardstick->config, config_free);
-}
-
-const Finding *first_fault(const Result *result)
-{
-    const Comparison *comparison = result->comparisons->pdata[0];
-    FOR_EACH (const Finding, finding, comparison->findings) {
-        if (finding->severity >= SEVERITY_INVALID)
-            return finding;
-    }
-    return NULL;
 }

@@ -1,7 +1,6 @@
-/* What the commands that measure old commits need to know about them. */
+/* The line of commits that `bisect` or `backfill` walks. */
 #pragma once
 
-#include "config/config.h"
 #include "runner/git/repository.h"
 
 /* A list of Revision from `oldest` to `newest`, each a parent of the next. It follows first parents
@@ -16,21 +15,3 @@ const char *commit_range_parent(Repository *repository, const Revision *revision
 /* Where the branch that ends at `tip` left the history of `trunk`. NULL with no error if it shares
  * none of it. */
 char *commit_range_fork(Repository *repository, const char *tip, const char *trunk, GError **error);
-
-/* One definition of the benchmarks, for every commit: they are often newer than what they measure.
- */
-typedef struct {
-    char *revision; /* the option's argument, and then the commit whose harness files are used */
-    Config *config;
-} Yardstick;
-
-/* Without the option, takes `newest` if its config has `benchmark` (NULL for any), and else HEAD.
- * A file at `config_path` replaces the commit's config, and the work tree's stands in for none. */
-bool yardstick_choose(Yardstick *yardstick, Repository *repository, const char *newest,
-                      const char *benchmark, const char *config_path, GError **error);
-
-void yardstick_clear(Yardstick *yardstick);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Yardstick, yardstick_clear)
-
-/* The first finding that makes the run an error or invalid, or NULL. */
-const Finding *first_fault(const Result *result);

@@ -2,19 +2,14 @@
 
 #include "runner/git/repository.h"
 #include "store/batch.h"
+#include "util/variable.h"
 
 #define DIGEST_LENGTH 12
 #define NAME_LENGTH 40
 
-static const char *variable(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 char *database_project(void)
 {
-    const char *named = variable("GITHUB_REPOSITORY");
+    const char *named = variable_get("GITHUB_REPOSITORY");
     return named ? g_strdup(named) : repository_identity(".");
 }
 
@@ -22,7 +17,8 @@ char *database_project(void)
 static const char *data_folder(void)
 {
     const char *folder = g_get_user_data_dir();
-    const char *temporary = variable("RUNNER_TEMP"), *lasting = variable("RUNNER_TOOL_CACHE");
+    const char *temporary = variable_get("RUNNER_TEMP"),
+               *lasting = variable_get("RUNNER_TOOL_CACHE");
     g_autofree char *emptied = g_strconcat(temporary ? temporary : "/github/home", "/", NULL);
     bool lost = g_str_has_prefix(folder, "/github/home/") || g_str_has_prefix(folder, emptied);
     return lost && lasting ? lasting : folder;
@@ -30,7 +26,7 @@ static const char *data_folder(void)
 
 char *database_path(const char *option)
 {
-    const char *chosen = option ? option : variable("NOISEGATE_DB");
+    const char *chosen = option ? option : variable_get("NOISEGATE_DB");
     if (chosen)
         return g_strdup(chosen);
     /* The name is for people, and the digest tells two projects of one name apart. */

@@ -4,9 +4,10 @@
 #include "gate/model/result.h"
 
 typedef struct {
-    char *db;   /* as for database_path */
-    char *json; /* the result file; NULL for none */
+    const char *db;   /* as for database_path */
+    const char *json; /* the result file; NULL for none */
     bool unstored;
+    bool no_comment; /* on the pull request, under GitHub Actions */
 } Delivery;
 
 /* Stores the result, writes its file and prints it. One of the three failing does not stop the

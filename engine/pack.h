@@ -14,7 +14,6 @@ typedef struct Pack {
     char *workspace;     /* where the sides were built; NULL if nothing was */
     char *host;          /* and on which machine */
     gint64 began, ended; /* of all its builds, in microseconds */
-    bool kept;           /* a side was a kept build */
 } Pack;
 
 extern const RecordType pack_type;

@@ -9,102 +9,81 @@
 #include "runner/workspace/authors.h"
 #include "runner/workspace/inputs.h"
 #include "runner/workspace/side_archive.h"
+#include "util/list.h"
 
+/* A mode is three lists of stages, each ending at NULL. */
 struct Mode {
     RunKind kind;
-    Stage *const *stages;
-    Stage *ending; /* follows them, even if they skip, unless the run is broken */
-    bool explains; /* once they have all succeeded */
+    Stage *const *plan;    /* chooses the commits, the config and the rows */
+    Stage *const *build;   /* takes the lock, and makes and checks the sides */
+    Stage *const *measure; /* may be NULL */
+    bool explains;         /* once they have all succeeded */
+    Stage *ending;         /* follows even a skipped run, but not an invalid or failed one */
 };
 
 // clang-format off
-static Stage *const gating[] = {
-    stage_head, stage_base, stage_changes,
-    stage_configure, stage_note_secrets,
-    stage_select, stage_skip_ignored, stage_find_edits, stage_waivers, stage_check_harness,
-    stage_lock, stage_build, stage_artifacts, stage_confirm,
-    stage_prove_fresh, stage_expect, stage_test,
-    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_acceptance,
-    NULL};
+static Stage *const plan_gate[] = {
+    stage_head, stage_base, stage_changes, stage_configure, stage_select, stage_skip_ignored,
+    stage_find_edits, stage_read_acceptances, stage_check_harness, NULL};
+static Stage *const plan_unjudged[] = {
+    stage_head, stage_base, stage_changes, stage_configure_unjudged, stage_select,
+    stage_skip_ignored, stage_find_edits, NULL};
+static Stage *const plan_packed[] = {
+    stage_open_pack, stage_configure, stage_select, stage_skip_ignored, stage_check_accept, NULL};
+static Stage *const plan_packed_unjudged[] = {
+    stage_open_pack, stage_configure_unjudged, stage_select, stage_skip_ignored, NULL};
+static Stage *const plan_old[] = {
+    stage_head, stage_base, stage_changes, stage_configure_yardstick, stage_select,
+    stage_skip_ignored, NULL};
+static Stage *const plan_calibrate[] = {
+    stage_head, stage_base_is_head, stage_changes, stage_configure_head, stage_select,
+    stage_check_harness, NULL};
+static Stage *const plan_check[] = {stage_work_tree, stage_configure_head, stage_select, NULL};
+static Stage *const plan_compare[] = {stage_select_variants, NULL};
 
-static Stage *const measuring[] = {
-    stage_head, stage_base, stage_changes,
-    stage_configure_unjudged, stage_note_secrets, stage_select, stage_skip_ignored, stage_find_edits,
-    stage_lock, stage_build, stage_artifacts, stage_prove_fresh,
-    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_ungate,
-    NULL};
+static Stage *const build_gate[] = {
+    stage_lock, stage_build, stage_artifacts, stage_confirm, stage_prove_fresh, stage_expect, NULL};
+static Stage *const build_unjudged[] = {
+    stage_lock, stage_build, stage_artifacts, stage_prove_fresh, NULL};
+static Stage *const build_packed[] = {stage_lock, stage_unpack, NULL};
+static Stage *const build_old[] = {stage_lock, stage_build, stage_artifacts, stage_confirm, NULL};
+static Stage *const build_calibrate[] = {
+    stage_lock, stage_build, stage_artifacts, stage_check_reproducible, stage_test, NULL};
+static Stage *const build_check[] = {stage_lock, stage_build_head, stage_find_artifacts, NULL};
+static Stage *const build_nothing[] = {stage_lock, NULL};
 
-static Stage *const packing[] = {
-    stage_head, stage_base, stage_changes,
-    stage_configure, stage_note_secrets,
-    stage_select, stage_skip_ignored, stage_find_edits, stage_waivers, stage_check_harness,
-    stage_lock, stage_build, stage_artifacts, stage_prove_fresh, stage_expect,
-    NULL};
+static Stage *const measure_gate[] = {
+    stage_test, stage_prepare, stage_measure, stage_jit, stage_acceptance, NULL};
+static Stage *const measure_unjudged[] = {
+    stage_prepare, stage_measure, stage_jit, stage_ungate, NULL};
+static Stage *const measure_plain[] = {stage_prepare, stage_measure, stage_jit, NULL};
+static Stage *const measure_check[] = {stage_test, stage_try_rows, NULL};
+static Stage *const measure_compare[] = {stage_measure_variants, NULL};
 
-static Stage *const gating_a_pack[] = {
-    stage_open_pack,
-    stage_configure, stage_note_secrets, stage_select, stage_skip_ignored, stage_waivers,
-    stage_lock, stage_unpack, stage_test,
-    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_acceptance,
-    stage_flag_unconfirmed,
-    NULL};
-
-static Stage *const measuring_a_pack[] = {
-    stage_open_pack,
-    stage_configure_unjudged, stage_note_secrets, stage_select, stage_skip_ignored,
-    stage_lock, stage_unpack,
-    stage_same_env, stage_prepare, stage_measure, stage_jit, stage_ungate,
-    NULL};
-
-static Stage *const calibrating[] = {
-    stage_head, stage_base_is_head, stage_changes,
-    stage_configure_head, stage_note_secrets, stage_select, stage_check_harness,
-    stage_lock, stage_build, stage_artifacts, stage_check_reproducible, stage_test,
-    stage_same_env, stage_prepare, stage_measure, stage_jit,
-    NULL};
-
-static Stage *const looking_back[] = {
-    stage_head, stage_base, stage_changes,
-    stage_configure_yardstick, stage_note_secrets, stage_select, stage_skip_ignored,
-    stage_lock, stage_build, stage_artifacts, stage_confirm,
-    stage_same_env, stage_prepare, stage_measure, stage_jit,
-    NULL};
-
-static Stage *const checking[] = {
-    stage_work_tree, stage_configure_head, stage_note_secrets, stage_select,
-    stage_lock, stage_build_head, stage_find_artifacts, stage_test, stage_try_rows,
-    NULL};
-
-static Stage *const comparing[] = {
-    stage_select_variants, stage_note_secrets, stage_lock, stage_measure_variants,
-    NULL};
+const Mode
+    mode_run          = {KIND_RUN,       plan_gate,            build_gate,      measure_gate,     true},
+    mode_measure      = {KIND_RUN,       plan_unjudged,        build_unjudged,  measure_unjudged, true},
+    mode_pack         = {KIND_RUN,       plan_gate,            build_gate,      .ending = stage_pack},
+    mode_run_pack     = {KIND_RUN,       plan_packed,          build_packed,    measure_gate,     true},
+    mode_measure_pack = {KIND_RUN,       plan_packed_unjudged, build_packed,    measure_unjudged, true},
+    mode_calibrate    = {KIND_CALIBRATE, plan_calibrate,       build_calibrate, measure_plain,    true},
+    mode_bisect       = {KIND_BISECT,    plan_old,             build_old,       measure_plain},
+    mode_backfill     = {KIND_RUN,       plan_old,             build_old,       measure_plain},
+    mode_check        = {KIND_RUN,       plan_check,           build_check,     measure_check},
+    mode_compare      = {KIND_COMPARE,   plan_compare,         build_nothing,   measure_compare};
 // clang-format on
 
-const Mode mode_run = {KIND_RUN, gating, .explains = true};
-const Mode mode_measure = {KIND_RUN, measuring, .explains = true};
-const Mode mode_pack = {KIND_RUN, packing, stage_pack};
-const Mode mode_run_pack = {KIND_RUN, gating_a_pack, .explains = true};
-const Mode mode_measure_pack = {KIND_RUN, measuring_a_pack, .explains = true};
-const Mode mode_calibrate = {KIND_CALIBRATE, calibrating, .explains = true};
-const Mode mode_bisect = {KIND_BISECT, looking_back};
-const Mode mode_backfill = {KIND_RUN, looking_back};
-const Mode mode_check = {KIND_RUN, checking};
-const Mode mode_compare = {KIND_COMPARE, comparing};
-
-/* Returns the place of `stop`, which may be the NULL that ends the list. If the run ends before
- * that, it returns NULL. */
-static Stage *const *run_until(Pipeline *pipeline, Stage *const *stage, Stage *stop)
+/* Whether the run goes on after them. */
+static bool run_stages(Pipeline *pipeline, Stage *const *stages)
 {
     g_autoptr(GError) error = NULL;
-    for (; !pipeline->comparison->skipped && !pipeline->confirmed; stage++) {
-        if (*stage == stop)
-            return stage;
-        if (!(*stage)(pipeline, &error) || !cancel_check(&error)) {
+    for (; stages && *stages; stages++) {
+        if (!(*stages)(pipeline, &error) || !cancel_check(&error))
             comparison_report_error(pipeline->comparison, NULL, error);
-            break;
-        }
+        if (error || pipeline->comparison->skipped || pipeline->confirmed)
+            return false;
     }
-    return NULL;
+    return true;
 }
 
 static void drop_sides(Pipeline *pipeline)
@@ -122,13 +101,13 @@ static void drop_sides(Pipeline *pipeline)
     }
 }
 
-/* The stages from the lock on are repeated for as long as a failure has to be confirmed. */
+/* Building and measuring are repeated for as long as a failure has to be confirmed. */
 static void run_mode(Pipeline *pipeline, const Mode *mode)
 {
-    Stage *const *locking = run_until(pipeline, mode->stages, stage_lock);
+    bool planned = run_stages(pipeline, mode->plan);
     g_autoptr(Comparison) unbuilt = record_copy(pipeline->comparison);
-    while (locking) {
-        bool finished = run_until(pipeline, locking, NULL);
+    while (planned) {
+        bool finished = run_stages(pipeline, mode->build) && run_stages(pipeline, mode->measure);
         report_changed_inputs(pipeline);
         if (finished && mode->explains)
             explain_changes(pipeline);
@@ -174,4 +153,14 @@ Result *pipeline_run(const Mode *mode, const Request *request)
     result_redact(result);
     result_conclude(result);
     return result;
+}
+
+const Finding *first_fault(const Result *result)
+{
+    const Comparison *comparison = result->comparisons->pdata[0];
+    FOR_EACH (const Finding, finding, comparison->findings) {
+        if (finding->severity >= SEVERITY_INVALID)
+            return finding;
+    }
+    return NULL;
 }

@@ -18,3 +18,6 @@ extern const Mode mode_compare; /* measures a config's variants, in the current 
 
 /* Never fails: what went wrong is in the result, which is concluded but not yet stored. */
 Result *pipeline_run(const Mode *mode, const Request *request);
+
+/* The first finding that makes the run an error or invalid, or NULL. */
+const Finding *first_fault(const Result *result);

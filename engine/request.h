@@ -12,7 +12,6 @@ typedef struct {
     const char *rule;        /* why `base` was given, if not by --base */
     bool tentative;          /* `base` holds only if it can be had and is an ancestor of head */
     bool dirty;
-    bool fetch;              /* fetch, from the source's origin, commits that it lacks */
     const char *credentials; /* an "Authorization: ..." header for `credentials_url` alone */
     const char *credentials_url;
 
@@ -20,8 +19,8 @@ typedef struct {
     const char *out, *from; /* the pack to write, or to measure */
 
     const char *config_path; /* a file on disk, for both sides */
-    Config *config;          /* for mode_compare, which changes it */
-    const char *yardstick;   /* for old commits: the one whose benchmarks and harness they run */
+    Config *config;          /* the yardstick's, or that of `compare`, which changes it */
+    const char *yardstick;   /* see engine/yardstick.h; NULL for head */
 
     GStrv only;         /* globs over benchmarks, with or without their matrix rows */
     const char *metric; /* the id of the one metric to gate, whatever `gate:` says */
@@ -36,7 +35,7 @@ typedef struct {
 
     const char *note;
     const Origin *origin;   /* from CI; what it leaves out is filled in from the repository */
-    const Actions *actions; /* NULL outside GitHub Actions */
+    const Actions *actions; /* NULL outside GitHub Actions, where nothing is fetched */
 } Request;
 
 /* A result with one empty comparison, for a run that starts now. */

@@ -23,7 +23,10 @@ static void fail_without_rows(const Request *request, const Config *config, RowK
     g_autofree char *globs = strv_summary(request->only, 20);
     const char *need = kind == ROWS_WITH_VARIANTS ? "two or more `variants`" : "`run`";
     if (request->metric)
-        fail(error, "no benchmark yields %s; the config has %s", request->metric, known);
+        fail(error,
+             "no benchmark yields %s; give a whole id, BENCHMARK[/ROW][/CASE]:MEASURE, as "
+             "`noisegate check` lists them. The benchmarks are %s",
+             request->metric, known);
     else if (*globs)
         fail(error, "--only %s names no benchmark with %s; the config has %s", globs, need, known);
     else

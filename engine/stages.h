@@ -42,7 +42,6 @@ typedef struct {
     Config *recipes[SIDE_COUNT]; /* whose `build`, `artifacts` and `env` each side uses */
     GPtrArray *configs;          /* owns those three */
     bool base_unconfigured;      /* base has no usable config */
-    const char *harness_commit;  /* where `harness:` files come from; NULL for head */
 
     GPtrArray *rows; /* of MatrixRow: what this run measures */
     guint all_rows;  /* how many there are in all shards */
@@ -57,7 +56,7 @@ typedef struct {
     Reuse reuse;
     bool from_scratch;       /* whatever `incremental` says */
     Comparison *unconfirmed; /* of the attempt before this one, which failed */
-    bool confirmed;          /* that one stands, which ends the pipeline */
+    bool confirmed;          /* its verdict stands, which ends the pipeline */
 } Pipeline;
 
 typedef bool Stage(Pipeline *pipeline, GError **error);
@@ -75,11 +74,10 @@ Stage stage_configure_unjudged;  /* the same, but base has no say in the benchma
 Stage stage_configure_head;      /* from head alone */
 Stage stage_configure_yardstick; /* the benchmarks from the request's yardstick */
 
-/* select.c: each sets `rows`. */
+/* select.c: each sets `rows`, and has the secrets of every `env` masked. */
 Stage stage_select;
 Stage stage_select_variants; /* of the request's config */
 
-Stage stage_note_secrets;  /* of every `env`, so that they are masked */
 Stage stage_skip_ignored;  /* skips a change that cannot matter */
 Stage stage_check_harness; /* warns of `harness:` files that changed or do not exist */
 Stage stage_find_edits;    /* the benchmarks' own files that the change edits */
@@ -95,7 +93,6 @@ Stage stage_pack;    /* writes the request's `out` */
 /* unpack.c */
 Stage stage_open_pack; /* in place of the stages of commits.c */
 Stage stage_unpack;    /* in place of stage_build, and the checks on its artifacts */
-Stage stage_flag_unconfirmed;
 
 /* artifacts.c */
 Stage stage_artifacts; /* what differs */
@@ -105,16 +102,16 @@ Stage stage_find_artifacts; /* that head has them */
 /* stale.c */
 Stage stage_prove_fresh; /* that head's build is made from head's sources */
 
-Stage stage_expect;   /* `expect:` rules */
-Stage stage_test;     /* `test:` on head */
-Stage stage_same_env; /* from here on, both sides have the same `env` */
-Stage stage_prepare;  /* `prepare:` on each side */
-Stage stage_measure;  /* every row */
+Stage stage_expect;  /* `expect:` rules */
+Stage stage_test;    /* `test:` on head */
+Stage stage_prepare; /* gives both sides head's `env`, and runs `prepare:` on each */
+Stage stage_measure; /* every row */
 Stage stage_measure_variants;
 Stage stage_try_rows; /* in its place: one process of each, and a forecast */
 Stage stage_jit;      /* what was compiled at run time, and --expect-change */
 
 /* acceptance.c */
-Stage stage_waivers;    /* refuses a malformed acceptance early, and applies those of a harness */
-Stage stage_acceptance; /* lets intended changes through */
-Stage stage_ungate;     /* in its place, lets all through */
+Stage stage_check_accept;     /* refuses a malformed --accept before any work is done */
+Stage stage_read_acceptances; /* that and the trailers, of which those for a harness apply now */
+Stage stage_acceptance;       /* lets intended changes through */
+Stage stage_ungate;           /* in its place, lets all through */

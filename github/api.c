@@ -2,6 +2,7 @@
 
 #include "util/log.h"
 #include "util/text.h"
+#include "util/variable.h"
 
 #include <math.h>
 
@@ -262,13 +263,12 @@ bool api_each(Api *api, const char *path, ApiVisitor *visit, void *data, GError 
     return fail(error, "GET %s: more than the limit of %d pages", path, MOST_PAGES);
 }
 
-/* GraphQL alone tells an App who it is, and may leave out the suffix that its comments show. */
+/* An App can learn its login only from GraphQL, which may leave out the "[bot]" of its comments. */
 static char *app_login(Api *api)
 {
-    const char *address = g_getenv("GITHUB_GRAPHQL_URL");
+    const char *address = variable_get("GITHUB_GRAPHQL_URL");
     g_auto(Call) call = {"POST", g_strdup(api->root), g_strdup("{\"query\":\"{viewer{login}}\"}")};
-    bool asked =
-        address && *address && call_move(api, &call, address, NULL) && call_make(api, &call, NULL);
+    bool asked = address && call_move(api, &call, address, NULL) && call_make(api, &call, NULL);
     const char *login = json_get_text(json_get(json_get(call.answer, "data"), "viewer"), "login");
     if (!asked || !login)
         return g_strdup(ACTIONS_LOGIN);

@@ -1,6 +1,7 @@
 #include "github/event.h"
 
 #include "util/file.h"
+#include "util/variable.h"
 
 #define PUBLIC_SERVER "https://github.com"
 #define PUBLIC_API "https://api.github.com"
@@ -8,21 +9,14 @@
 /* GitHub sends no payload over 25 MB. */
 #define PAYLOAD_LIMIT (32 * MEBIBYTE)
 
-/* The runner sets variables that do not apply to the empty string. */
-static const char *variable(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 static gint64 variable_count(const char *name)
 {
-    return variable(name) ? g_ascii_strtoll(variable(name), NULL, 10) : 0;
+    return variable_get(name) ? g_ascii_strtoll(variable_get(name), NULL, 10) : 0;
 }
 
 static char *variable_url(const char *name, const char *otherwise)
 {
-    char *url = g_strdup(variable(name) ? variable(name) : otherwise);
+    char *url = g_strdup(variable_get(name) ? variable_get(name) : otherwise);
     if (g_str_has_suffix(url, "/"))
         url[strlen(url) - 1] = '\0';
     return url;
@@ -48,12 +42,12 @@ bool event_is(const Event *event, const char *name)
 
 const char *event_head(void)
 {
-    return commit_id(variable("GITHUB_SHA"));
+    return commit_id(variable_get("GITHUB_SHA"));
 }
 
 static const char *pushed_branch(void)
 {
-    const char *ref = variable("GITHUB_REF"), *prefix = "refs/heads/";
+    const char *ref = variable_get("GITHUB_REF"), *prefix = "refs/heads/";
     return ref && g_str_has_prefix(ref, prefix) ? ref + strlen(prefix) : NULL;
 }
 
@@ -68,7 +62,7 @@ static void read_addresses(Event *event)
 
 static bool read_payload(Event *event, GError **error)
 {
-    const char *path = variable("GITHUB_EVENT_PATH");
+    const char *path = variable_get("GITHUB_EVENT_PATH");
     if (!path)
         return true;
     g_autoptr(GString) text = file_read(path, PAYLOAD_LIMIT, error);
@@ -93,7 +87,7 @@ static void describe_run(const Event *event, Origin *origin)
     const cJSON *run = json_get(event->payload, "workflow_run");
     origin->workflow_run = run ? json_get_id(run, "id") : variable_count("GITHUB_RUN_ID");
     origin->attempt = run ? json_get_id(run, "run_attempt") : variable_count("GITHUB_RUN_ATTEMPT");
-    origin->project = g_strdup(variable("GITHUB_REPOSITORY"));
+    origin->project = g_strdup(variable_get("GITHUB_REPOSITORY"));
     if (origin->project)
         origin->project_url = g_strconcat(event->server_url, origin->project, NULL);
     if (origin->project && origin->workflow_run)
@@ -104,7 +98,7 @@ static void describe_run(const Event *event, Origin *origin)
 bool event_read(Event *event, GError **error)
 {
     event->origin = record_new(&origin_type);
-    event->origin->event = g_strdup(variable("GITHUB_EVENT_NAME"));
+    event->origin->event = g_strdup(variable_get("GITHUB_EVENT_NAME"));
     read_addresses(event);
     bool readable = read_payload(event, error);
     describe_change(event, event->origin);

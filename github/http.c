@@ -1,6 +1,7 @@
 #include "github/http.h"
 
 #include "util/file.h"
+#include "util/variable.h"
 
 #include <curl/curl.h>
 
@@ -63,12 +64,6 @@ static struct curl_slist *request_headers(const Http *http, const char *version,
     return has_body ? curl_slist_append(headers, "Content-Type: application/json") : headers;
 }
 
-static const char *variable(const char *name)
-{
-    const char *value = g_getenv(name);
-    return value && *value ? value : NULL;
-}
-
 /* The bundled libcurl cannot know where this system keeps its certificates, and no libcurl reads
  * the variables that name a proxy's. */
 static void choose_certificates(CURL *curl)
@@ -76,14 +71,14 @@ static void choose_certificates(CURL *curl)
     static const char *const usual[] = {"/etc/ssl/certs/ca-certificates.crt",
                                         "/etc/pki/tls/certs/ca-bundle.crt",
                                         "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"};
-    const char *file = variable("CURL_CA_BUNDLE");
+    const char *file = variable_get("CURL_CA_BUNDLE");
     if (!file)
-        file = variable("SSL_CERT_FILE");
+        file = variable_get("SSL_CERT_FILE");
     for (size_t i = 0; !file && i < G_N_ELEMENTS(usual); i++)
         file = g_file_test(usual[i], G_FILE_TEST_EXISTS) ? usual[i] : NULL;
     curl_easy_setopt(curl, CURLOPT_CAINFO, file);
-    if (variable("SSL_CERT_DIR"))
-        curl_easy_setopt(curl, CURLOPT_CAPATH, variable("SSL_CERT_DIR"));
+    if (variable_get("SSL_CERT_DIR"))
+        curl_easy_setopt(curl, CURLOPT_CAPATH, variable_get("SSL_CERT_DIR"));
 }
 
 static void prepare(Http *http, const char *method, const char *url, const char *json)

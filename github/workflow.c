@@ -1,6 +1,7 @@
 #include "github/workflow.h"
 
 #include "util/text.h"
+#include "util/variable.h"
 
 /* The runner takes 4,096 UTF-16 units, and a character may be two. */
 #define LONGEST_MESSAGE 2000
@@ -32,8 +33,8 @@ void workflow_annotate(FILE *log, const char *level, const char *title, const ch
 
 static bool append_to(const char *variable, const char *text, GError **error)
 {
-    const char *path = g_getenv(variable);
-    if (!path || !*path)
+    const char *path = variable_get(variable);
+    if (!path)
         return true;
     FILE *file = fopen(path, "ae");
     if (!file)

@@ -156,10 +156,3 @@ bool store_commit(Store *store, GError **error)
     sql_script(store, "COMMIT");
     return sql_check(store, error);
 }
-
-bool store_save(Store *store, const Result *result, GError **error)
-{
-    bool added;
-    return store_begin(store, error) && store_add_run(store, result, &added, error) &&
-           store_commit(store, error);
-}

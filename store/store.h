@@ -23,9 +23,6 @@ Store *store_open(const char *path, StoreAccess access, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
-/* A run whose id is there already is left as it is. */
-bool store_save(Store *store, const Result *result, GError **error);
-
 /* The run as it was saved, less any samples that were pruned. `id` may be a unique prefix. */
 Result *store_load(Store *store, const char *id, GError **error);
 

@@ -25,9 +25,9 @@ bool descriptor_write(Descriptor fd, const void *bytes, size_t length)
 {
     for (size_t done = 0; done < length;) {
         ssize_t count = write(fd, (const char *)bytes + done, length - done);
-        if (count < 0)
+        if (count < 0 && errno != EINTR)
             return false;
-        done += count;
+        done += MAX(count, 0);
     }
     return true;
 }
@@ -56,27 +56,59 @@ GString *file_read(const char *path, size_t limit, GError **error)
     return g_steal_pointer(&bytes);
 }
 
-static bool write_through(const char *path, const char *bytes, size_t length, GError **error)
+static bool fail_to_write(const Draft *draft, GError **error)
 {
-    bool standard = g_str_equal(path, "-");
-    FILE *stream = standard ? stdout : fopen(path, "we");
-    if (!stream)
-        return fail_errno(error, "cannot write %s", path);
-    bool written = fwrite(bytes, 1, length, stream) == length;
-    bool flushed = (standard ? fflush(stream) : fclose(stream)) == 0;
-    return (written && flushed) ||
-           fail_errno(error, "cannot write %s", standard ? "standard output" : path);
+    return fail_errno(error, "cannot write %s",
+                      g_str_equal(draft->path, "-") ? "standard output" : draft->path);
+}
+
+bool draft_open(Draft *draft, const char *path, GError **error)
+{
+    struct stat status;
+    *draft = (Draft){path, -1};
+    if (!outputs_allow(path, error))
+        return false;
+    if (g_str_equal(path, "-")) {
+        draft->file = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+    } else if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        draft->file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    } else {
+        g_autofree char *parent = g_path_get_dirname(path);
+        if (!folder_make(parent, error))
+            return false;
+        draft->partial = g_strconcat(path, ".XXXXXX", NULL);
+        draft->file = g_mkstemp_full(draft->partial, O_WRONLY | O_CLOEXEC, 0666);
+    }
+    return draft->file >= 0 || fail_to_write(draft, error);
+}
+
+bool draft_write(Draft *draft, const char *bytes, size_t length, GError **error)
+{
+    return descriptor_write(draft->file, bytes, length) || fail_to_write(draft, error);
+}
+
+bool draft_finish(Draft *draft, GError **error)
+{
+    if (draft->partial && (fsync(draft->file) != 0 || rename(draft->partial, draft->path) != 0))
+        return fail_to_write(draft, error);
+    descriptor_close(&draft->file);
+    return true;
+}
+
+void draft_clear(Draft *draft)
+{
+    if (draft->partial && draft->file >= 0)
+        unlink(draft->partial);
+    if (draft->path)
+        descriptor_close(&draft->file);
+    g_free(draft->partial);
 }
 
 bool file_write(const char *path, const char *bytes, size_t length, GError **error)
 {
-    struct stat status;
-    if (!outputs_allow(path, error))
-        return false;
-    if (g_str_equal(path, "-") || (lstat(path, &status) == 0 && !S_ISREG(status.st_mode)))
-        return write_through(path, bytes, length, error);
-    g_autofree char *parent = g_path_get_dirname(path);
-    return folder_make(parent, error) && g_file_set_contents(path, bytes, (gssize)length, error);
+    g_auto(Draft) draft = {0};
+    return draft_open(&draft, path, error) && draft_write(&draft, bytes, length, error) &&
+           draft_finish(&draft, error);
 }
 
 bool folder_make(const char *path, GError **error)

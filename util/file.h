@@ -49,3 +49,17 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
 
 /* Writes all of the bytes, or sets errno. */
 bool descriptor_write(Descriptor fd, const void *bytes, size_t length);
+
+/* file_write in pieces, for what is too large for memory. A draft that is cleared before it is
+ * finished leaves a regular file at `path` as it was. */
+typedef struct {
+    const char *path;
+    Descriptor file;
+    char *partial; /* the temporary name of `file`; NULL if it is written through */
+} Draft;
+
+bool draft_open(Draft *draft, const char *path, GError **error);
+bool draft_write(Draft *draft, const char *bytes, size_t length, GError **error);
+bool draft_finish(Draft *draft, GError **error);
+void draft_clear(Draft *draft);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)

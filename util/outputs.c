@@ -12,7 +12,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static GStrv declared, spared;
 
-/* Empty for a pipe or a device, from which reading would take something away. */
+/* Empty for a pipe or a device, whose bytes can be read only once. */
 static char *start_of(const char *path)
 {
     g_autoptr(FILE) file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
@@ -28,10 +28,15 @@ static bool is_stream(const char *path)
            g_str_has_prefix(path, "/dev/fd/");
 }
 
+bool file_is_database(const char *path)
+{
+    g_autofree char *start = start_of(path);
+    return g_str_has_prefix(start, DATABASE_MAGIC);
+}
+
 bool outputs_allow(const char *path, GError **error)
 {
-    g_autofree char *start = is_stream(path) ? g_strdup("") : start_of(path);
-    if (g_str_has_prefix(start, DATABASE_MAGIC))
+    if (!is_stream(path) && file_is_database(path))
         return fail(error, "%s is a database, and is never replaced; name another file", path);
     return !strv_has(spared, path) ||
            fail(error, "this command reads %s, so it cannot write it; name another file", path);

@@ -19,3 +19,6 @@ bool outputs_note_read(const char *path, GError **error);
 
 /* Whether `path` may be written now. */
 bool outputs_allow(const char *path, GError **error);
+
+/* Whether it is a regular file of SQLite's. */
+bool file_is_database(const char *path);

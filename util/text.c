@@ -90,7 +90,7 @@ bool text_matches(char *const *patterns, const char *text)
     return false;
 }
 
-static bool one_path_matches(const char *pattern, const char *path)
+bool path_matches_one(const char *pattern, const char *path)
 {
     const char *name = strrchr(path, '/');
     bool anywhere = !strchr(pattern, '/');
@@ -106,7 +106,7 @@ static bool one_path_matches(const char *pattern, const char *path)
 bool path_matches(char *const *patterns, const char *path)
 {
     FOR_EACH_TEXT (pattern, patterns) {
-        if (one_path_matches(pattern, path))
+        if (path_matches_one(pattern, path))
             return true;
     }
     return false;

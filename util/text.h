@@ -23,6 +23,7 @@ bool text_matches(char *const *patterns, const char *text);
 /* As text_matches, for a path in a tree. A pattern without a slash also matches the file's name,
  * one that names a folder matches all below it, and a leading "**" folder may be no folder. */
 bool path_matches(char *const *patterns, const char *path);
+bool path_matches_one(const char *pattern, const char *path);
 
 /* The candidate that `word` is probably a misspelling of, or NULL. */
 const char *text_nearest(const char *word, const char *const *candidates);

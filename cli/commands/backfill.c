@@ -25,29 +25,25 @@ static bool report(const BackfillTally *tally, const char *json_path, GError **e
     cJSON_AddNumberToObject(json, "stored", tally->stored);
     cJSON_AddNumberToObject(json, "present", tally->present);
     cJSON_AddNumberToObject(json, "failed", tally->failed);
-    return (json_takes_stdout(json_path) || stdout_print(text, error)) &&
-           (!json_path || json_write(json, json_path, error)) &&
+    return command_print(text, json, json_path, error) &&
            (tally->stored || tally->present || !tally->failed ||
             fail(error, "no commit could be measured"));
 }
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    g_auto(Yardstick) yardstick = {0};
-    g_autofree char *branch = NULL;
+    RunOptions options = {0};
     BackfillPlan plan = {.every = 1};
     const GOptionEntry entries[] = {
         OPTION("every", G_OPTION_ARG_INT, &plan.every, "Measure only every Nth commit", "N"),
         OPTION_FLAG("again", &plan.again, "Also measure the commits that are there already"),
-        OPTION_TEXT("branch", &branch, "NAME", "The branch whose history this is"),
+        OPTION_TEXT("branch", &plan.branch, "NAME", "The branch whose history this is"),
         OPTION_FRESH(options),
-        OPTION_YARDSTICK(yardstick),
+        OPTION_YARDSTICK(options),
         RUN_OPTIONS(options),
         {0},
     };
-    if (!command_parse(&command_backfill, entries, arguments, error) ||
-        !run_options_apply(&options, &plan.request, error))
+    if (!run_options_parse(&command_backfill, entries, &options, arguments, error))
         return EXIT_ERROR;
     g_auto(GStrv) ends = parse_range(*arguments, error);
     if (!ends ||
@@ -56,10 +52,10 @@ static int run(GStrv *arguments, GError **error)
 
     plan.oldest = ends[0];
     plan.newest = ends[1];
-    plan.branch = branch;
+    plan.request = options.request;
     plan.db = options.delivery.db;
     BackfillTally tally = {0};
-    bool filled = backfill_run(&plan, &yardstick, &tally, error);
+    bool filled = backfill_run(plan, &tally, error);
     return filled && report(&tally, options.delivery.json, error) ? 0 : EXIT_ERROR;
 }
 

@@ -4,7 +4,7 @@
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_autofree char *db = NULL;
+    const char *db = NULL;
     const GOptionEntry options[] = {OPTION_DB(&db), {0}};
     if (!command_parse(&command_backup, options, arguments, error))
         return EXIT_ERROR;

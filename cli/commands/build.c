@@ -1,6 +1,5 @@
 #include "cli/run_options.h"
 #include "engine/actions.h"
-#include "runner/process/cancel.h"
 #include "runner/workspace/side_archive.h"
 #include "util/log.h"
 #include "util/outputs.h"
@@ -19,42 +18,28 @@ static bool check_out_path(const char *path, GError **error)
 
 static int build(GStrv *arguments, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    g_autofree char *out = NULL, *base = NULL, *head = NULL;
-    g_auto(GStrv) accept = NULL;
-    gboolean dirty = FALSE, no_comment = FALSE;
+    RunOptions options = {0};
+    const Request *request = &options.request;
     const GOptionEntry entries[] = {
-        OPTION_TEXT("out", &out, "PATH", "Write the pack to this file"),
-        OPTION_TEXT("base", &base, "REV", "Build this as base, not the merge base"),
-        OPTION_TEXT("head", &head, "REV", "Build this as head, not HEAD"),
-        OPTION_FLAG("dirty", &dirty, "Include uncommitted work"),
-        OPTION_TEXTS("accept", &accept, "SPEC", "Accept a change, as for `run`"),
-        OPTION_FLAG("no-comment", &no_comment, "Under GitHub Actions, post no comment on failure"),
-        OPTION_FRESH(options),
-        OPTION_CONFIG(&options.config),
-        OPTION_DB(&options.delivery.db),
-        OPTION_JSON(&options.delivery.json),
+        OPTION_TEXT("out", &options.request.out, "PATH", "Write the pack to this file"),
+        CHANGE_OPTIONS(options),
+        OPTION_CONFIG(&options.request.config_path),
+        OPTION_TEXT("db", &options.delivery.db, "FILE", "Store a failure in this database"),
+        OPTION_TEXT("json", &options.delivery.json, "FILE", "Write a failure's result to FILE"),
         {0},
     };
-    Request request = {0};
-    if (!command_parse(&command_build, entries, arguments, error) || !check_out_path(out, error) ||
-        !run_options_apply(&options, &request, error))
+    if (!run_options_parse(&command_build, entries, &options, arguments, error) ||
+        !check_out_path(request->out, error))
         return EXIT_ERROR;
-    request.out = out;
-    request.base = base;
-    request.head = head;
-    request.dirty = dirty;
-    request.accept = accept;
 
-    cancel_install();
     g_autoptr(Actions) actions = actions_open();
-    g_autoptr(Result) result = run_options_gate(&options, &mode_pack, actions, &request);
+    g_autoptr(Result) result = run_options_gate(&options, &mode_pack, actions);
     if (result->verdict < RUN_INVALID) {
-        log_line("packed both sides; measure them with `noisegate run --from %s`", out);
+        log_line("packed both sides; measure them with `noisegate run --from %s`", request->out);
         return 0;
     }
     int status = deliver(result, &options.delivery); /* no `run` follows to report this */
-    actions_publish(actions, result, &options.delivery, !no_comment);
+    actions_publish(actions, result, &options.delivery);
     return status;
 }
 

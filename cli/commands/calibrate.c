@@ -1,31 +1,17 @@
 #include "cli/run_options.h"
-#include "runner/process/cancel.h"
 
 /* Enough for the noise to show its shape. */
 #define CALIBRATION_PAIRS 44
 
 static int calibrate(GStrv *arguments, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    g_autofree char *head = NULL;
-    gboolean dirty = FALSE;
-    const GOptionEntry entries[] = {
-        OPTION_TEXT("head", &head, "REV", "Measure this, not HEAD"),
-        OPTION_FLAG("dirty", &dirty, "Include uncommitted work"),
-        RUN_OPTIONS(options),
-        {0},
-    };
-    Request request = {.least_pairs = CALIBRATION_PAIRS};
-    if (!command_parse(&command_calibrate, entries, arguments, error) ||
-        !run_options_apply(&options, &request, error))
+    /* Two builds are what it compares, so neither may be a kept one. */
+    RunOptions options = {{.fresh = true, .least_pairs = CALIBRATION_PAIRS}};
+    const GOptionEntry entries[] = {HEAD_OPTIONS(options), RUN_OPTIONS(options), {0}};
+    if (!run_options_parse(&command_calibrate, entries, &options, arguments, error))
         return EXIT_ERROR;
-    request.head = head;
-    request.dirty = dirty;
-    request.fresh = true; /* two builds are what it compares */
-
-    cancel_install();
-    g_autoptr(Result) result = pipeline_run(&mode_calibrate, &request);
-    request_note_repeat(&request, result);
+    g_autoptr(Result) result = pipeline_run(&mode_calibrate, &options.request);
+    request_note_repeat(&options.request, result);
     return deliver(result, &options.delivery);
 }
 

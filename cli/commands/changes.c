@@ -10,45 +10,45 @@ typedef struct {
     Table *table;
     cJSON *list;
     guint series, changes, failing, fixed;
-} Findings;
+} ChangeList;
 
 static bool add_series(const Series *series, void *data, GError **error G_GNUC_UNUSED)
 {
-    Findings *findings = data;
-    g_autoptr(History) history = history_new(series, findings->threshold, &findings->window);
-    findings->series++;
+    ChangeList *found = data;
+    g_autoptr(History) history = history_new(series, found->threshold, &found->window);
+    found->series++;
     for (guint i = 0; history && i < history->changes->len; i++) {
         const Change *change = history_change(history, i);
-        changes_table_add(findings->table, &history->series, change);
-        cJSON_AddItemToArray(findings->list, change_json(&history->series, change));
-        findings->changes++;
-        findings->failing += change_fails(change);
-        findings->fixed += change->outcome == OUTCOME_FIXED;
+        changes_table_add(found->table, &history->series, change);
+        cJSON_AddItemToArray(found->list, change_json(&history->series, change));
+        found->changes++;
+        found->failing += change_fails(change);
+        found->fixed += change->outcome == OUTCOME_FIXED;
     }
     return true;
 }
 
-static bool print_findings(const Findings *findings, GError **error)
+static char *as_text(const ChangeList *found)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (findings->changes == 0) {
-        line_append(out, TINT_NONE, "No changes in %u series", findings->series);
+    GString *out = g_string_new(NULL);
+    if (found->changes == 0) {
+        line_append(out, TINT_NONE, "No changes in %u series", found->series);
     } else {
-        g_autofree char *fixed = g_strdup_printf(", besides %u since fixed", findings->fixed);
+        g_autofree char *fixed = g_strdup_printf(", besides %u since fixed", found->fixed);
         line_append(out, TINT_NONE, "%u change%s in %u series; %u made the code worse%s",
-                    findings->changes, plural(findings->changes), findings->series,
-                    findings->failing, findings->fixed ? fixed : "");
+                    found->changes, plural(found->changes), found->series, found->failing,
+                    found->fixed ? fixed : "");
         g_string_append_c(out, '\n');
-        table_render(findings->table, out);
+        table_render(found->table, out);
     }
-    return stdout_print(out->str, error);
+    return g_string_free(out, FALSE);
 }
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(FilterOptions) options = {0};
-    g_autofree char *json = NULL;
-    gboolean gating = false;
+    FilterOptions options = {0};
+    const char *json = NULL;
+    bool gating = false;
     const GOptionEntry entries[] = {
         OPTION_FLAG("fail", &gating, "Exit 1 if the code is still worse, and nobody accepted it"),
         OPTION_SMALLEST_CHANGE(options),
@@ -65,19 +65,19 @@ static int run(GStrv *arguments, GError **error)
 
     g_autoptr(Table) table = changes_table_new(stdout_wants_colour());
     g_autoptr(cJSON) document = cJSON_CreateObject();
-    Findings findings = {options.threshold_value, filter.window, table,
-                         cJSON_AddArrayToObject(document, "changes")};
+    ChangeList found = {options.threshold_value, filter.window, table,
+                        cJSON_AddArrayToObject(document, "changes")};
     filter.window = window_from_start(filter.window);
-    if (!store_each_series(store, &filter, add_series, &findings, error))
+    if (!store_each_series(store, &filter, add_series, &found, error))
         return EXIT_ERROR;
-    if (gating && findings.series == 0) {
+    if (gating && found.series == 0) {
         fail(error, "no series matches, so --fail has nothing to watch");
         return EXIT_ERROR;
     }
-    if ((json && !json_write(document, json, error)) ||
-        (!json_takes_stdout(json) && !print_findings(&findings, error)))
+    g_autofree char *text = as_text(&found);
+    if (!command_print(text, document, json, error))
         return EXIT_ERROR;
-    return gating && findings.failing ? EXIT_WORSE : 0;
+    return gating && found.failing ? EXIT_WORSE : 0;
 }
 
 const Command command_changes = {

@@ -1,8 +1,6 @@
 #include "cli/run_options.h"
 #include "report/text.h"
-#include "runner/process/cancel.h"
 #include "util/list.h"
-#include "util/log.h"
 
 static cJSON *to_json(const Comparison *comparison)
 {
@@ -25,27 +23,20 @@ static cJSON *to_json(const Comparison *comparison)
 
 static int check(GStrv *arguments, GError **error)
 {
-    g_auto(RunOptions) options = {0};
+    RunOptions options = {{.dirty = true}};
     const GOptionEntry entries[] = {
-        OPTION_TEXTS("only", &options.only, "GLOB", "Run only the benchmarks that match"),
+        OPTION_ONLY(options),
         OPTION_FRESH(options),
-        OPTION_CONFIG(&options.config),
+        OPTION_CONFIG(&options.request.config_path),
         OPTION_JSON(&options.delivery.json),
         {0},
     };
-    Request request = {.dirty = true};
-    if (!command_parse(&command_check, entries, arguments, error) ||
-        !run_options_apply(&options, &request, error))
+    if (!run_options_parse(&command_check, entries, &options, arguments, error))
         return EXIT_ERROR;
-
-    cancel_install();
-    g_autoptr(Result) result = pipeline_run(&mode_check, &request);
-    const char *json = options.delivery.json;
-    g_autoptr(cJSON) document = json ? to_json(result->comparisons->pdata[0]) : NULL;
-    g_autofree char *report = report_check(result, stdout_wants_colour());
-    log_clear();
-    if ((!json_takes_stdout(json) && !stdout_print(report, error)) ||
-        (json && !json_write(document, json, error)))
+    g_autoptr(Result) result = pipeline_run(&mode_check, &options.request);
+    g_autoptr(cJSON) json = to_json(result->comparisons->pdata[0]);
+    g_autofree char *text = report_check(result, stdout_wants_colour());
+    if (!command_print(text, json, options.delivery.json, error))
         return EXIT_ERROR;
     return result->verdict >= RUN_INVALID ? result_exit_code(result) : 0;
 }

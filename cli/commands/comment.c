@@ -16,9 +16,9 @@ static void rewrite_repeat(Result *result)
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_autofree char *db = NULL;
+    const char *db = NULL;
     gint64 pull_request = 0;
-    gboolean summary = FALSE, no_comment = FALSE;
+    bool summary = false, no_comment = false;
     const GOptionEntry options[] = {
         OPTION("pr", G_OPTION_ARG_INT64, &pull_request, "Comment here, whatever the event", "N"),
         OPTION_FLAG("summary", &summary, "Also write the job's summary, outputs and annotations"),

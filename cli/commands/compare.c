@@ -1,7 +1,6 @@
 /* Commands and options become a config, written as JSON, which is also YAML. So they are checked,
  * defaulted and stored exactly as a file's would be. */
 #include "cli/run_options.h"
-#include "runner/process/cancel.h"
 #include "util/list.h"
 
 /* Options that set the benchmark's key of the same name. */
@@ -24,19 +23,8 @@ typedef struct {
     RunOptions shared;
     GStrv values[KEY_OPTIONS];
     GStrv names, matrix, phases;
-    gboolean gpu, cold_cache;
+    bool gpu, cold_cache;
 } Options;
-
-static void options_clear(Options *options)
-{
-    run_options_clear(&options->shared);
-    for (size_t i = 0; i < KEY_OPTIONS; i++)
-        g_strfreev(options->values[i]);
-    g_strfreev(options->names);
-    g_strfreev(options->matrix);
-    g_strfreev(options->phases);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 static bool parse_options(Options *options, GStrv *arguments, GError **error)
 {
@@ -54,7 +42,7 @@ static bool parse_options(Options *options, GStrv *arguments, GError **error)
         entries[i] = (GOptionEntry)OPTION_TEXTS(key_options[i].key, &options->values[i],
                                                 key_options[i].argument, key_options[i].help);
     memcpy(entries + KEY_OPTIONS, own, sizeof own);
-    return command_parse(&command_compare, entries, arguments, error);
+    return run_options_parse(&command_compare, entries, &options->shared, arguments, error);
 }
 
 static cJSON *one_or_many(GStrv values)
@@ -113,16 +101,15 @@ static Config *config_from_options(const Options *options, GStrv commands, GErro
         !add_map(benchmark, "phases", options->phases, "\n", error))
         return NULL;
     g_autofree char *text = cJSON_PrintUnformatted(document);
-    g_autoptr(GError) cause = NULL;
-    Config *config = config_parse(text, strlen(text), "", &cause);
-    if (!config) /* without the "FILE:LINE: " of a file that the user never wrote */
-        fail(error, "in the options, %s", strchr(cause->message, ' ') + 1);
+    Config *config = config_parse(text, strlen(text), NULL, error);
+    if (!config)
+        fail_within(error, "in the options, ");
     return config;
 }
 
 static Config *choose_config(const Options *options, GStrv commands, GError **error)
 {
-    const char *path = options->shared.config;
+    const char *path = options->shared.request.config_path;
     bool shaped =
         options->names || options->matrix || options->phases || options->gpu || options->cold_cache;
     for (size_t i = 0; i < KEY_OPTIONS; i++)
@@ -139,19 +126,16 @@ static Config *choose_config(const Options *options, GStrv commands, GError **er
 
 static int compare(GStrv *arguments, GError **error)
 {
-    g_auto(Options) options = {0};
-    Request request = {0};
-    if (!parse_options(&options, arguments, error) ||
-        !run_options_apply(&options.shared, &request, error))
+    Options options = {0};
+    if (!parse_options(&options, arguments, error))
         return EXIT_ERROR;
     g_autoptr(Config) config = choose_config(&options, *arguments, error);
     if (!config)
         return EXIT_ERROR;
 
-    request.config = config;
+    options.shared.request.config = config;
     options.shared.delivery.unstored = !options.shared.delivery.db;
-    cancel_install();
-    g_autoptr(Result) result = pipeline_run(&mode_compare, &request);
+    g_autoptr(Result) result = pipeline_run(&mode_compare, &options.shared.request);
     return deliver(result, &options.shared.delivery);
 }
 

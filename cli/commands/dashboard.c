@@ -92,9 +92,8 @@ static bool check_options(const char *out, const char *url, int run_room, GError
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(FilterOptions) options = {0};
-    g_autofree char *out = NULL;
-    g_autofree char *url = NULL;
+    FilterOptions options = {0};
+    const char *out = NULL, *url = NULL;
     int run_room = DEFAULT_RUN_ROOM;
     const GOptionEntry entries[] = {
         OPTION_TEXT("out", &out, "DIR", "Write the site into this folder"),

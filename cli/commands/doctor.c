@@ -145,7 +145,7 @@ static void check_tracer(Checkup *checkup, bool try)
 
 static int doctor(GStrv *arguments, GError **error)
 {
-    g_autofree char *json = NULL;
+    const char *json = NULL;
     if (!command_parse(&command_doctor, (GOptionEntry[]){OPTION_JSON(&json), {0}}, arguments,
                        error))
         return EXIT_ERROR;
@@ -157,9 +157,7 @@ static int doctor(GStrv *arguments, GError **error)
 
     g_autoptr(GString) text = g_string_new(NULL);
     table_render(table, text);
-    bool said = (!json || json_write(document, json, error)) &&
-                (json_takes_stdout(json) || stdout_print(text->str, error));
-    return said ? 0 : EXIT_ERROR;
+    return command_print(text->str, document, json, error) ? 0 : EXIT_ERROR;
 }
 
 const Command command_doctor = {

@@ -30,23 +30,12 @@ static const struct {
 };
 
 typedef struct {
-    char *texts[QUANTITY_COUNT];
+    const char *texts[QUANTITY_COUNT];
     double values[QUANTITY_COUNT]; /* NaN if not given */
-    char *metric, *run, *db, *json;
-    gboolean gpu;
+    const char *metric, *run, *db, *json;
+    bool gpu;
     int threads;
 } Options;
-
-static void options_clear(Options *options)
-{
-    for (int i = 0; i < QUANTITY_COUNT; i++)
-        g_free(options->texts[i]);
-    g_free(options->metric);
-    g_free(options->run);
-    g_free(options->db);
-    g_free(options->json);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Options, options_clear)
 
 static bool read_quantity(Options *options, int which, GError **error)
 {
@@ -145,14 +134,6 @@ static char *measure(const Options *options, HeadroomReport *report, GError **er
                         : g_strdup_printf("measured on %u of this machine's CPUs", threads);
 }
 
-static bool print_report(const HeadroomReport *report, const char *json_path, GError **error)
-{
-    g_autofree char *text = headroom_text(report);
-    g_autoptr(cJSON) json = headroom_json(report);
-    return (!json_path || json_write(json, json_path, error)) &&
-           (json_takes_stdout(json_path) || stdout_print(text, error));
-}
-
 static bool work_out(Options *options, GError **error)
 {
     const double *values = options->values;
@@ -169,20 +150,24 @@ static bool work_out(Options *options, GError **error)
         return fail(error, "the part takes longer than %s", report.whole);
 
     g_autofree char *origin = measure(options, &report, error);
+    if (!origin)
+        return false;
     report.origins[LIMIT_BANDWIDTH] = options->texts[BANDWIDTH] ? "given" : origin;
     report.origins[LIMIT_COMPUTE] = options->texts[RATE] ? "given" : origin;
     for (Limit limit = LIMIT_BANDWIDTH; limit < LIMIT_COUNT; limit++)
         report.workload.floors[limit] = report.amounts[limit] / report.rates[limit];
-    if (stored.result && origin && *origin) {
+    if (stored.result && *origin) {
         g_autofree char *machine = hardware_class(&stored.comparison->hardware);
         log_line("run %s was on %s; the floors are this machine's", stored.result->id, machine);
     }
-    return origin && print_report(&report, options->json, error);
+    g_autofree char *text = headroom_text(&report);
+    g_autoptr(cJSON) json = headroom_json(&report);
+    return command_print(text, json, options->json, error);
 }
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(Options) options = {0};
+    Options options = {0};
     return read_options(&options, arguments, error) && work_out(&options, error) ? 0 : EXIT_ERROR;
 }
 

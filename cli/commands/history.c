@@ -3,60 +3,56 @@
 #include "util/file.h"
 #include "util/log.h"
 
-#include <stdio.h>
-
 #define POINTS_OF_A_LONE_SERIES 20
 
 /* A history can be larger than memory, so JSON and CSV are written as the series come. */
 typedef struct {
     const char *opening, *separator, *closing;
     void (*add)(GString *out, const Series *series);
-    char *path;
-    FILE *stream;
+    const char *path; /* NULL if it is not wanted */
+    Draft draft;
 } Export;
 
 enum { EXPORT_JSON, EXPORT_CSV, EXPORT_COUNT };
 
 typedef struct {
     Export exports[EXPORT_COUNT];
-    gboolean all_points;
+    bool all_points;
     Table *table; /* NULL when an export has standard output */
     GString *points;
     guint count;
 } Listing;
 
+#define FOR_EACH_EXPORT(each, listing)                                                             \
+    for (Export *each = (listing)->exports; each < (listing)->exports + EXPORT_COUNT; each++)
+
 static void listing_clear(Listing *listing)
 {
-    for (Export *export = listing->exports; export < listing->exports + EXPORT_COUNT; export ++) {
-        if (export->stream && export->stream != stdout)
-            fclose(export->stream);
-        g_free(export->path);
-    }
+    FOR_EACH_EXPORT (each, listing)
+        draft_clear(&each->draft);
     g_clear_pointer(&listing->table, table_free);
     g_string_free(listing->points, TRUE);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Listing, listing_clear)
 
-static bool export_write(Export *export, const char *text, GError **error)
+/* The first text follows the opening, and any other the separator. */
+static bool export_write(Export *export, const char *separator, const char *text, GError **error)
 {
-    if (!export->path)
-        return true;
-    g_autofree char *folder = g_path_get_dirname(export->path);
-    if (!export->stream && folder_make(folder, NULL))
-        export->stream = g_str_equal(export->path, "-") ? stdout : fopen(export->path, "we");
-    return (export->stream && fputs(text, export->stream) >= 0 && fflush(export->stream) == 0) ||
-           fail_errno(error, "cannot write %s", export->path);
+    bool first = !export->draft.path;
+    g_autofree char *both = g_strconcat(first ? export->opening : separator, text, NULL);
+    return (!first || draft_open(&export->draft, export->path, error)) &&
+           draft_write(&export->draft, both, strlen(both), error);
 }
 
 static bool add_series(const Series *series, void *data, GError **error)
 {
     Listing *listing = data;
-    for (Export *export = listing->exports; export < listing->exports + EXPORT_COUNT; export ++) {
-        g_autoptr(GString) text =
-            g_string_new(listing->count ? export->separator : export->opening);
-        if (export->path)
-            export->add(text, series);
-        if (!export_write(export, text->str, error))
+    FOR_EACH_EXPORT (each, listing) {
+        if (!each->path)
+            continue;
+        g_autoptr(GString) text = g_string_new(NULL);
+        each->add(text, series);
+        if (!export_write(each, each->separator, text->str, error))
             return false;
     }
     listing->count++;
@@ -72,9 +68,9 @@ static bool add_series(const Series *series, void *data, GError **error)
 
 static bool finish(Listing *listing, GError **error)
 {
-    for (Export *export = listing->exports; export < listing->exports + EXPORT_COUNT; export ++) {
-        if (!export_write(export, listing->count ? "" : export->opening, error) ||
-            !export_write(export, export->closing, error))
+    FOR_EACH_EXPORT (each, listing) {
+        if (each->path &&
+            !(export_write(each, "", each->closing, error) && draft_finish(&each->draft, error)))
             return false;
     }
     if (listing->count == 0)
@@ -91,13 +87,14 @@ static bool finish(Listing *listing, GError **error)
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(FilterOptions) options = {0};
+    FilterOptions options = {0};
     g_auto(Listing) listing = {
         .exports = {[EXPORT_JSON] = {"{\"series\": [\n", ",\n", "\n]}\n", history_json},
                     [EXPORT_CSV] = {HISTORY_CSV_HEADER, "", "", history_csv}},
         .points = g_string_new(NULL),
     };
-    char **json = &listing.exports[EXPORT_JSON].path, **csv = &listing.exports[EXPORT_CSV].path;
+    const char **json = &listing.exports[EXPORT_JSON].path,
+               **csv = &listing.exports[EXPORT_CSV].path;
     const GOptionEntry entries[] = {
         OPTION_FLAG("points", &listing.all_points, "List every commit of every series"),
         FILTER_OPTIONS(options),

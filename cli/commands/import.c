@@ -8,16 +8,15 @@
 #include "store/result_file.h"
 #include "util/list.h"
 #include "util/log.h"
+#include "util/outputs.h"
 #include "util/text.h"
 #include "util/timestamp.h"
-
-#include <fcntl.h>
-#include <unistd.h>
 
 #define SHORTEST_FOREIGN_ID 7
 
 typedef struct {
-    char *format, *commit, *time, *benchmark, *project, *machine, *branch, *gate, *db, *config_path;
+    const char *format, *commit, *time, *benchmark, *project, *machine, *branch, *gate, *db,
+        *config_path;
 
     const Format *harness;
     Config *config;
@@ -29,10 +28,6 @@ typedef struct {
 
 static void job_clear(Job *job)
 {
-    char *texts[] = {job->format,  job->commit, job->time, job->benchmark, job->project,
-                     job->machine, job->branch, job->gate, job->db,        job->config_path};
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_free(texts[i]);
     g_clear_pointer(&job->config, config_free);
     record_free(job->revision);
     g_strfreev(job->shards);
@@ -93,20 +88,9 @@ static bool is_format(const Job *job, const char *path, const char *name, const 
     return job->format ? g_str_equal(job->format, name) : own && !g_ascii_strcasecmp(own, suffix);
 }
 
-/* Only a regular file is looked into, since a pipe can be read but once. */
-static bool is_database(const char *path)
-{
-    static const char magic[] = "SQLite format 3";
-    char start[sizeof magic];
-    g_auto(Descriptor) fd =
-        g_file_test(path, G_FILE_TEST_IS_REGULAR) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    return fd >= 0 && read(fd, start, sizeof start) == sizeof start &&
-           memcmp(start, magic, sizeof magic) == 0;
-}
-
 static bool add_file(Job *job, const char *path, GError **error)
 {
-    if (is_database(path))
+    if (file_is_database(path))
         return import_database(&job->import, path, error);
     if (job->harness || job->settings)
         return add_harness_output(job, path, error);
@@ -139,9 +123,9 @@ static bool load_settings(Job *job, GError **error)
     job->settings =
         job->config ? config_reader(job->config, job->benchmark, job->format, error) : NULL;
     if (job->settings && !job->format)
-        job->format = g_strdup(job->settings->format);
+        job->format = job->settings->format;
     if (job->settings && !job->gate)
-        job->gate = g_strdup(job->config->name);
+        job->gate = job->config->name;
     return job->settings;
 }
 

@@ -25,8 +25,8 @@ static char *project_name(void)
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_autofree char *action = NULL;
-    gboolean force = FALSE;
+    const char *action = NULL;
+    bool force = false;
     const GOptionEntry options[] = {
         OPTION_TEXT("action", &action, "OWNER/noisegate@REF",
                     "Have the workflow use the action, which installs noisegate on the runner"),

@@ -8,16 +8,11 @@
 
 static bool show(const Readout *readout, const char *json_path, GError **error)
 {
-    g_autoptr(cJSON) document = json_path ? readout_json(readout) : NULL;
-    if (json_path && !json_write(document, json_path, error))
-        return false;
-    if (json_takes_stdout(json_path)) {
-        FOR_EACH (const char, remark, readout->remarks)
-            log_line("%s", remark);
-        return true;
-    }
+    FOR_EACH (const char, remark, json_takes_stdout(json_path) ? readout->remarks : NULL)
+        log_line("%s", remark);
+    g_autoptr(cJSON) json = json_path ? readout_json(readout) : NULL;
     g_autofree char *text = readout_text(readout, stdout_wants_colour());
-    return stdout_print(text, error);
+    return command_print(text, json, json_path, error);
 }
 
 static bool parse_file(const char *path, const char *format_name, const Benchmark *benchmark,
@@ -43,7 +38,7 @@ static bool parse_file(const char *path, const char *format_name, const Benchmar
 
 static int parse(GStrv *arguments, GError **error)
 {
-    g_autofree char *format = NULL, *name = NULL, *config_path = NULL, *json_path = NULL;
+    const char *format = NULL, *name = NULL, *config_path = NULL, *json_path = NULL;
     const GOptionEntry options[] = {
         OPTION_TEXT("format", &format, "FORMAT", "The harness that wrote the file"),
         OPTION_TEXT("benchmark", &name, "NAME", "Read it with this benchmark's settings"),

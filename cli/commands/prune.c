@@ -28,9 +28,8 @@ static bool prune_logs(Store *store, bool dry_run, GError **error)
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_autofree char *db = NULL;
-    g_autofree char *age = NULL;
-    gboolean logs = false, dry_run = false;
+    const char *db = NULL, *age = NULL;
+    bool logs = false, dry_run = false;
     const GOptionEntry options[] = {
         OPTION_TEXT("older-than", &age, "WHEN",
                     "Drop samples from before this date, or this long ago: 90d"),

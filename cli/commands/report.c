@@ -7,7 +7,6 @@
 #include "report/markdown.h"
 #include "report/text.h"
 #include "store/result_file.h"
-#include "util/list.h"
 
 static char *as_text(const Result *result)
 {
@@ -41,8 +40,8 @@ static const Style *find_style(const char *name, GError **error)
 
 static int report(GStrv *arguments, GError **error)
 {
-    g_autofree char *as = NULL, *json = NULL;
-    gboolean exit_code = FALSE;
+    const char *as = NULL, *json = NULL;
+    bool exit_code = false;
     const GOptionEntry entries[] = {
         OPTION_TEXT("as", &as, "STYLE", "text (the default), markdown, html, csv, junit or brief"),
         OPTION_FLAG("exit-code", &exit_code, "Exit as the run did, and not with 0"),
@@ -51,10 +50,6 @@ static int report(GStrv *arguments, GError **error)
     };
     if (!command_parse(&command_report, entries, arguments, error))
         return EXIT_ERROR;
-    if (strv_empty(*arguments)) {
-        fail(error, "name a result file, as `noisegate run --json FILE` writes");
-        return EXIT_ERROR;
-    }
     bool complete;
     const Style *style = find_style(as ? as : "text", error);
     g_autoptr(Result) result = style ? results_load(*arguments, &complete, error) : NULL;

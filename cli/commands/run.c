@@ -40,53 +40,34 @@ static bool check_from(const Request *request, GError **error)
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(RunOptions) options = {0};
-    g_autofree char *base = NULL, *head = NULL, *shard = NULL, *deadline = NULL, *from = NULL;
-    g_auto(GStrv) accept = NULL;
-    gboolean dirty = FALSE, expect_change = FALSE, measure_only = FALSE, no_comment = FALSE;
-    gboolean explain = FALSE;
+    RunOptions options = {0};
+    Request *request = &options.request;
+    const char *shard = NULL, *deadline = NULL;
+    bool measure_only = false;
     const GOptionEntry entries[] = {
-        OPTION_TEXT("base", &base, "REV", "Compare against this, not the merge base"),
-        OPTION_TEXT("head", &head, "REV", "Gate this, not HEAD"),
-        OPTION_FLAG("dirty", &dirty, "Gate uncommitted work too"),
-        OPTION_TEXT("from", &from, "FILE", "Measure the sides that `noisegate build` packed"),
-        OPTION_FRESH(options),
+        CHANGE_OPTIONS(options),
+        OPTION_TEXT("from", &request->from, "FILE",
+                    "Measure the sides that `noisegate build` packed"),
         OPTION_TEXT("shard", &shard, "I/N", "Measure the I-th of N parts of the benchmarks"),
         OPTION_TEXT("deadline", &deadline, "20m", "End the whole run by then"),
-        OPTION_FLAG("expect-change", &expect_change, "Exit 3 unless the artifacts differ"),
-        OPTION_TEXTS("accept", &accept, "SPEC",
-                     "Accept a change, as in 'decode* 8% bounds checks'"),
+        OPTION_FLAG("expect-change", &request->expect_change, "Exit 3 unless the artifacts differ"),
         OPTION_FLAG("measure-only", &measure_only, "Report the changes, and fail for none"),
-        OPTION_FLAG("explain", &explain, "Give the causes of improvements too"),
-        OPTION_FLAG("no-comment", &no_comment, "Under GitHub Actions, post no comment"),
+        OPTION_FLAG("explain", &request->explain, "Give the causes of improvements too"),
         RUN_OPTIONS(options),
         {0},
     };
-    Request request = {0};
-    if (!command_parse(&command_run, entries, arguments, error) ||
-        !run_options_apply(&options, &request, error) ||
-        (shard && !parse_shard(shard, &request, error)))
-        return EXIT_ERROR;
-    request.base = base;
-    request.head = head;
-    request.dirty = dirty;
-    request.expect_change = expect_change;
-    request.explain = explain;
-    request.accept = accept;
-    request.from = from;
-    if (!check_from(&request, error))
+    if (!run_options_parse(&command_run, entries, &options, arguments, error) ||
+        (shard && !parse_shard(shard, request, error)) || !check_from(request, error) ||
+        (deadline && !set_deadline(deadline, error)))
         return EXIT_ERROR;
 
-    cancel_install();
-    if (deadline && !set_deadline(deadline, error))
-        return EXIT_ERROR;
     g_autoptr(Actions) actions = actions_open();
-    const Mode *mode = measure_only ? (from ? &mode_measure_pack : &mode_measure)
-                                    : (from ? &mode_run_pack : &mode_run);
-    g_autoptr(Result) result = run_options_gate(&options, mode, actions, &request);
+    const Mode *mode = measure_only ? (request->from ? &mode_measure_pack : &mode_measure)
+                                    : (request->from ? &mode_run_pack : &mode_run);
+    g_autoptr(Result) result = run_options_gate(&options, mode, actions);
     cancel_lift_deadline();
     int status = deliver(result, &options.delivery);
-    actions_publish(actions, result, &options.delivery, !no_comment);
+    actions_publish(actions, result, &options.delivery);
     return status;
 }
 

@@ -16,26 +16,21 @@ static bool show_run(Store *store, const char *id, const char *json, GError **er
     return json_takes_stdout(json) || stdout_print(text, error);
 }
 
-static bool write_list(const GPtrArray *runs, const char *json, GError **error)
-{
-    g_autoptr(cJSON) document = cJSON_CreateObject();
-    cJSON *list = cJSON_AddArrayToObject(document, "runs");
-    FOR_EACH (const RunSummary, run, runs)
-        cJSON_AddItemToArray(list, record_write(&run_summary_type, run, cJSON_CreateObject()));
-    return json_write(document, json, error);
-}
-
 static bool list_runs(Store *store, const RunFilter *filter, const char *json, GError **error)
 {
     g_autoptr(GPtrArray) runs = store_runs(store, filter, error);
-    if (!runs || (json && !write_list(runs, json, error)))
+    if (!runs)
         return false;
     if (runs->len == 0)
         log_line("No run matches.");
     else if (runs->len == filter->most)
         log_line("These are the latest %u; --limit 0 lists all.", runs->len);
+    g_autoptr(cJSON) document = cJSON_CreateObject();
+    cJSON *list = cJSON_AddArrayToObject(document, "runs");
+    FOR_EACH (const RunSummary, run, runs)
+        cJSON_AddItemToArray(list, record_write(&run_summary_type, run, cJSON_CreateObject()));
     g_autofree char *text = report_runs(runs, stdout_wants_colour());
-    return runs->len == 0 || json_takes_stdout(json) || stdout_print(text, error);
+    return command_print(runs->len ? text : "", document, json, error);
 }
 
 static bool check_options(GStrv ids, const char *verdict, int limit, GError **error)
@@ -52,11 +47,9 @@ static bool check_options(GStrv ids, const char *verdict, int limit, GError **er
 
 static int run(GStrv *arguments, GError **error)
 {
-    g_auto(FilterOptions) options = {0};
-    g_autofree char *search = NULL;
-    g_autofree char *commit = NULL;
-    g_autofree char *verdict = NULL;
-    g_autofree char *json = NULL;
+    FilterOptions options = {0};
+    const char *search = NULL, *commit = NULL;
+    const char *verdict = NULL, *json = NULL;
     int limit = DEFAULT_LIMIT;
     const GOptionEntry entries[] = {
         OPTION_TEXT("search", &search, "TEXT", "Only runs with TEXT in a note, subject or reason"),

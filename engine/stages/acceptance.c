@@ -1,3 +1,5 @@
+/* Acceptances come from --accept and from the trailers of the commits between base and head. With
+ * `accept_label`, none counts unless the pull request has that label. */
 #include "gate/verdict/acceptance.h"
 #include "engine/actions.h"
 #include "engine/pack.h"
@@ -6,7 +8,7 @@
 #include "util/list.h"
 #include "util/text.h"
 
-/* Such a commit can no longer be amended. */
+/* A commit there can no longer be amended, so a mistake in its trailer is only a warning. */
 static bool is_on_default_branch(Pipeline *pipeline, const char *message, bool *answer,
                                  GError **error)
 {
@@ -85,8 +87,8 @@ static void release_harness(Pipeline *pipeline, const Waiver *waiver)
     FOR_EACH_TEXT (pattern, patterns) {
         bool released = false;
         FOR_EACH_TEXT (path, pipeline->changed)
-            released = released || (path_matches((char *[]){(char *)pattern, NULL}, path) &&
-                                    path_matches((char *[]){waiver->glob, NULL}, path));
+            released = released ||
+                       (path_matches_one(pattern, path) && path_matches_one(waiver->glob, path));
         if (released)
             comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
                               "each side ran its own copy of %s (accepted: %s)", pattern,
@@ -96,14 +98,16 @@ static void release_harness(Pipeline *pipeline, const Waiver *waiver)
     }
 }
 
-bool stage_waivers(Pipeline *pipeline, GError **error)
+bool stage_check_accept(Pipeline *pipeline, GError **error)
 {
     g_autoptr(Waivers) waivers = waivers_new();
-    if (!gather_given(pipeline, waivers, error))
-        return false;
-    if (pipeline->pack) /* its trailers were checked, and its harness settled, when it was made */
-        return true;
-    if (!read_messages(pipeline, waivers, error))
+    return gather_given(pipeline, waivers, error);
+}
+
+bool stage_read_acceptances(Pipeline *pipeline, GError **error)
+{
+    g_autoptr(Waivers) waivers = waivers_new();
+    if (!gather_given(pipeline, waivers, error) || !read_messages(pipeline, waivers, error))
         return false;
     FOR_EACH (const Waiver, waiver, waivers) {
         if (waiver->kind == WAIVE_HARNESS && permitted(pipeline))
@@ -119,7 +123,7 @@ bool stage_acceptance(Pipeline *pipeline, GError **error)
     if (!gather_given(pipeline, waivers, error))
         return false;
     FOR_EACH_TEXT (message, pipeline->messages)
-        waivers_add_trailers(waivers, message, NULL); /* stage_waivers has reported any mistake */
+        waivers_add_trailers(waivers, message, NULL); /* any mistake is reported already */
     if (waivers_needed(waivers, pipeline->comparison) && permitted(pipeline))
         waivers_apply(waivers, pipeline->comparison);
     if (pipeline->request->shards <= 1 && strv_empty(pipeline->request->only))
@@ -127,7 +131,7 @@ bool stage_acceptance(Pipeline *pipeline, GError **error)
     return true;
 }
 
-/* Gating has kept each row going until its changes were clear, and has no other use here. */
+/* With --measure-only, metrics are gated only so that each row runs until its changes are clear. */
 bool stage_ungate(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {
     FOR_EACH (Metric, metric, pipeline->comparison->metrics)

@@ -1,5 +1,8 @@
 /* A side is restored from a kept build if there is one. Otherwise it is built, from scratch or on a
- * copy of base's build, and then kept. Trouble with keeping a build never fails a gate. */
+ * copy of base's build, and then kept. Trouble with keeping a build never fails a gate.
+ *
+ * A failure that rests on a kept build has to be confirmed by building again (confirm.h). The
+ * machine that measures a pack cannot build, so the sides of a pack are neither reused nor kept. */
 #include "engine/stages/build_key.h"
 #include "engine/stages/checkout.h"
 #include "engine/stages/python.h"
@@ -15,12 +18,12 @@
 #include "util/own.h"
 #include "util/text.h"
 
-/* One side on its way. */
+/* The building or reuse of one side. */
 typedef struct {
     Pipeline *pipeline;
     Side side;
     Build *build;
-    bool keep;
+    bool keep;                 /* the kept builds are in use */
     char *key, *archive, *log; /* the last two are paths in the workspace */
 } Task;
 
@@ -98,7 +101,9 @@ static bool save(Task *task, const Process *process, GError **error)
     tools_note(record->tools, dir, uses, record->began);
     g_autoptr(cJSON) fields = record_write(&build_record_type, record, cJSON_CreateObject());
     g_autofree char *label = json_print(fields);
-    g_autoptr(ArchiveWriter) archive = archive_create(task->archive, label, error);
+    g_auto(Descriptor) file = own_create(task->archive, S_IRUSR | S_IWUSR, error);
+    g_autoptr(ArchiveWriter) archive =
+        file < 0 ? NULL : archive_create(file, task->archive, label, error);
     if (!archive || !side_copy_save(task->pipeline, dir, archive, error)) {
         own_remove(task->archive, NULL); /* it may have filled the disk */
         return false;
@@ -161,7 +166,7 @@ static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
         return false;
     task.archive = g_build_filename(folder, "archive", NULL);
     task.log = workspace_scratch(pipeline->workspace, "tools", error); /* the same for both sides */
-    return task.log && kept_builds_check(&task.keep, error) &&
+    return task.log && (pipeline->request->out || kept_builds_check(&task.keep, error)) &&
            shared_packages_state(pipeline, &packages, error) &&
            (task.build->setting = build_setting_key(pipeline, side, packages, error)) &&
            (task.key = build_key(pipeline, side, task.build->setting, error)) &&

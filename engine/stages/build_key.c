@@ -58,7 +58,7 @@ char *build_setting_key(const Pipeline *pipeline, Side side, const char *package
 /* The config file is left out, so that correcting a benchmark's command builds nothing. */
 char *build_key(const Pipeline *pipeline, Side side, const char *setting, GError **error)
 {
-    Overlay harness = {pipeline->config->harness, pipeline->harness_commit};
+    Overlay harness = {pipeline->config->harness, pipeline->request->yardstick};
     g_autofree char *files =
         repository_describe_checkout(pipeline->repository, side, &harness, CONFIG_FILE, error);
     g_autofree char *both = files ? g_strconcat(setting, files, NULL) : NULL;

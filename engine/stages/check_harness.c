@@ -26,7 +26,7 @@ static void flag_harness_edits(Pipeline *pipeline)
 static bool matches_any(const char *pattern, char *const *paths)
 {
     FOR_EACH_TEXT (path, paths) {
-        if (path_matches((char *[]){(char *)pattern, NULL}, path))
+        if (path_matches_one(pattern, path))
             return true;
     }
     return false;

@@ -68,7 +68,7 @@ SideDir *open_side(Pipeline *pipeline, const char *name, Side side, GError **err
 
 bool fill_side(const Pipeline *pipeline, SideDir *dir, Side side, GError **error)
 {
-    Overlay harness = {pipeline->config->harness, pipeline->harness_commit};
+    Overlay harness = {pipeline->config->harness, pipeline->request->yardstick};
     if (!repository_checkout(pipeline->repository, side, &harness, dir->tree, error))
         return fail_within(error, "cannot check out %s: ", side_names[side]);
     return watch_reads(pipeline, dir, error) && link_inputs(pipeline, dir, error) &&

@@ -87,7 +87,7 @@ static bool base_by_default(Pipeline *pipeline, GError **error)
     return set_base(pipeline, shared, rule, error);
 }
 
-/* The default branch has no other to fork from, so all that a force push rewrote is the change. */
+/* After a force push to the default branch, the change is everything that the push rewrote. */
 static bool base_before_rewrite(Pipeline *pipeline, GError **error)
 {
     const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
@@ -124,8 +124,9 @@ static bool base_if_ancestor(Pipeline *pipeline, const char *rule, GError **erro
     return true;
 }
 
-/* The payload's commit may lag behind the branch, which would charge the pull request with what its
- * author has merged from there since. The branch will not do either once it holds head. */
+/* Takes the newer of two merge bases. The payload's base commit may lag behind the target branch,
+ * which would blame the pull request for what its author has merged from there since. The branch
+ * itself is of no use once head has been merged into it. */
 static bool base_where_forked(Pipeline *pipeline, const EventBase *pull, GError **error)
 {
     Repository *repository = pipeline->repository;
@@ -192,7 +193,7 @@ bool stage_head(Pipeline *pipeline, GError **error)
     const Request *request = pipeline->request;
     if (!(pipeline->repository = repository_open(".", error)))
         return false;
-    repository_allow_fetch(pipeline->repository, request->fetch, request->credentials,
+    repository_allow_fetch(pipeline->repository, request->actions != NULL, request->credentials,
                            request->credentials_url);
     bool found = choose_head(pipeline, error);
     describe_origin(pipeline);

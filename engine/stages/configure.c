@@ -1,3 +1,6 @@
+/* Which config counts. Each side is built by its own, its *recipe*, and both run the benchmarks of
+ * one: head's, or the yardstick's. That one is also the recipe of a side that has no usable config.
+ */
 #include "engine/stages.h"
 
 #include "config/differences.h"
@@ -7,9 +10,10 @@
 #include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
-#include "util/text.h"
 
-/* Past the limit of a config, so that it is the parser that refuses one. */
+#include <stdlib.h>
+
+/* More than a config may have, so that a recipe which is too large counts as unusable. */
 #define LARGEST_READ (64 * CONFIG_LIMIT)
 
 static Config *keep(Pipeline *pipeline, Config *config)
@@ -19,14 +23,17 @@ static Config *keep(Pipeline *pipeline, Config *config)
     return config;
 }
 
-/* NULL with no error if that side has no such file. */
-static Config *read_side(Pipeline *pipeline, Side side, GError **error)
+/* NULL with no error if head has no such file. */
+static Config *read_head(Pipeline *pipeline, GError **error)
 {
     g_autoptr(GString) bytes = NULL;
-    if (!repository_read(pipeline->repository, side, CONFIG_FILE, CONFIG_LIMIT, &bytes, error) ||
-        !bytes)
-        return NULL;
-    return keep(pipeline, config_parse(bytes->str, bytes->len, CONFIG_FILE, error));
+    repository_read(pipeline->repository, SIDE_HEAD, CONFIG_FILE, CONFIG_LIMIT, &bytes, error);
+    return bytes ? keep(pipeline, config_parse(bytes->str, bytes->len, CONFIG_FILE, error)) : NULL;
+}
+
+static Config *read_text(Pipeline *pipeline, const char *text, GError **error)
+{
+    return keep(pipeline, config_parse(text, strlen(text), CONFIG_FILE, error));
 }
 
 /* A side need not have a config that works: the change may be the one that adds or repairs it. A
@@ -46,18 +53,6 @@ static bool read_recipe(Pipeline *pipeline, Side side, const char *path, GError 
             "%s's config is unusable, so the one that is measured stood in for it: %s",
             side_names[side], unusable->message);
     return true;
-}
-
-static Config *read_revision(Pipeline *pipeline, const char *name, GError **error)
-{
-    Repository *repository = pipeline->repository;
-    g_autoptr(Revision) revision = record_new(&revision_type);
-    if (!repository_resolve(repository, name, revision, error) ||
-        !repository_set_side(repository, SIDE_HEAD, revision, error))
-        return NULL;
-    Config *config = read_side(pipeline, SIDE_HEAD, error);
-    const Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
-    return repository_set_side(repository, SIDE_HEAD, head, *error ? NULL : error) ? config : NULL;
 }
 
 /* So that a new user can try the gate before committing anything. */
@@ -83,14 +78,28 @@ static void report_keys(Pipeline *pipeline, const char *lead, GStrv keys)
     g_strfreev(keys);
 }
 
-/* Under Actions the checkout is the change's own work, so a file in it answers to base's copy. */
+/* The part of `path` below the folder `root`, or NULL. Links that lead to the root are followed,
+ * and those below it are not, since the change may have made them. */
+static char *path_in_checkout(const char *root, const char *path)
+{
+    g_autofree char *whole = g_canonicalize_filename(path, NULL), *real_root = realpath(root, NULL);
+    for (const char *slash = whole; real_root && slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *folder = g_strndup(whole, slash + 1 - whole);
+        g_autofree char *real = realpath(folder, NULL);
+        if (g_strcmp0(real, real_root) == 0)
+            return g_strdup(slash + 1);
+    }
+    return NULL;
+}
+
+/* Under Actions the change may have edited the file given by --config, so base's copy has its say.
+ */
 static bool read_base_copy(Pipeline *pipeline, const char *path, GError **error)
 {
     const char *root = repository_directory(pipeline->repository);
-    g_autofree char *whole = g_canonicalize_filename(path, NULL);
-    g_autofree char *inside = root ? g_build_filename(root, "/", NULL) : NULL;
-    bool answers = pipeline->request->actions && inside && g_str_has_prefix(whole, inside);
-    return !answers || read_recipe(pipeline, SIDE_BASE, whole + strlen(inside), error);
+    g_autofree char *name =
+        root && pipeline->request->actions ? path_in_checkout(root, path) : NULL;
+    return !name || read_recipe(pipeline, SIDE_BASE, name, error);
 }
 
 static bool adopt(Pipeline *pipeline, Config *config, GError **error)
@@ -110,10 +119,9 @@ static bool check_work_tree(Pipeline *pipeline, const Config *committed, GError 
     g_autofree char *path = root ? g_build_filename(root, CONFIG_FILE, NULL) : NULL;
     if (!path || pipeline->request->dirty || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return true;
-    g_autoptr(GString) bytes = file_read(path, LARGEST_READ, error);
-    g_autofree char *text = bytes ? text_decode(bytes->str, bytes->len) : NULL;
-    if (!text || g_str_equal(text, committed->text))
-        return text;
+    g_autoptr(Config) on_disk = config_load(path, NULL); /* if it is broken, it has been edited */
+    if (on_disk && g_str_equal(on_disk->text, committed->text))
+        return true;
 
     g_autoptr(Revision) checked_out = record_new(&revision_type);
     if (!repository_resolve(pipeline->repository, "HEAD", checked_out, error))
@@ -131,8 +139,7 @@ static bool check_work_tree(Pipeline *pipeline, const Config *committed, GError 
 bool stage_configure_head(Pipeline *pipeline, GError **error)
 {
     const char *path = pipeline->request->config_path;
-    Config *head =
-        path ? keep(pipeline, config_load(path, error)) : read_side(pipeline, SIDE_HEAD, error);
+    Config *head = path ? keep(pipeline, config_load(path, error)) : read_head(pipeline, error);
     return (path || !head || check_work_tree(pipeline, head, error)) &&
            adopt(pipeline, head, error);
 }
@@ -153,8 +160,7 @@ static bool read_packed(Pipeline *pipeline, GError **error)
 {
     FOR_EACH_SIDE (side) {
         const char *text = pipeline->pack->configs[side];
-        if (text && !(pipeline->recipes[side] =
-                          keep(pipeline, config_parse(text, strlen(text), CONFIG_FILE, error))))
+        if (text && !(pipeline->recipes[side] = read_text(pipeline, text, error)))
             return false;
     }
     pipeline->base_unconfigured = pipeline->pack->base_unconfigured;
@@ -178,7 +184,7 @@ static bool configure_both(Pipeline *pipeline, GError **error)
     return true;
 }
 
-/* With --dirty, whoever edits the file is also the one who asks, so it stands as it is. */
+/* With --dirty, users judge their own edits, so base's config does not tighten head's. */
 bool stage_configure(Pipeline *pipeline, GError **error)
 {
     if (!configure_both(pipeline, error))
@@ -192,7 +198,7 @@ bool stage_configure(Pipeline *pipeline, GError **error)
 
 /* Whatever changed a program's output in the past was accepted then, and today's limits did not
  * hold. */
-static void overlook_the_past(Config *config)
+static void drop_output_and_limits(Config *config)
 {
     FOR_EACH (Benchmark, benchmark, config->benchmarks) {
         g_clear_pointer(&benchmark->output, g_strfreev);
@@ -209,26 +215,20 @@ bool stage_configure_unjudged(Pipeline *pipeline, GError **error)
     pipeline->base_unconfigured = true;
     FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
         benchmark->only = SIDE_COUNT;
-    overlook_the_past(pipeline->config);
+    drop_output_and_limits(pipeline->config);
     return true;
 }
 
-/* An old commit is built by its own config, if it has one that can be read. */
-static bool adopt_yardstick(Pipeline *pipeline, GError **error)
-{
-    FOR_EACH_SIDE (side) {
-        if (!read_recipe(pipeline, side, CONFIG_FILE, error))
-            return false;
-    }
-    return adopt(pipeline, read_revision(pipeline, pipeline->request->yardstick, error), error);
-}
-
+/* The stages change their config, so each run gets a copy of the yardstick's. */
 bool stage_configure_yardstick(Pipeline *pipeline, GError **error)
 {
     const Request *request = pipeline->request;
-    if (!(request->config_path ? stage_configure_head : adopt_yardstick)(pipeline, error))
+    FOR_EACH_SIDE (side) {
+        if (!request->config_path && !read_recipe(pipeline, side, CONFIG_FILE, error))
+            return false;
+    }
+    if (!adopt(pipeline, read_text(pipeline, request->config->text, error), error))
         return false;
-    pipeline->harness_commit = request->yardstick;
-    overlook_the_past(pipeline->config);
+    drop_output_and_limits(pipeline->config);
     return true;
 }

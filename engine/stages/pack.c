@@ -21,7 +21,6 @@ static const Field fields[] = {
     FIELD(Pack, host, FIELD_TEXT),
     FIELD(Pack, began, FIELD_INTEGER),
     FIELD(Pack, ended, FIELD_INTEGER),
-    FIELD(Pack, kept, FIELD_FLAG),
     {0},
 };
 const RecordType pack_type = {sizeof(Pack), fields};
@@ -43,7 +42,6 @@ static char *make_label(const Pipeline *pipeline)
         pack.modules = pipeline->dirs[side]->modules;
         pack.artifacts[side] = pipeline->dirs[side]->artifacts;
         pack.workspace = (char *)workspace_root(pipeline->workspace);
-        pack.kept |= pipeline->builds[side].earlier;
         if (pipeline->builds[side].record)
             pack.began = MIN(pack.began, pipeline->builds[side].record->since);
     }
@@ -54,11 +52,10 @@ static char *make_label(const Pipeline *pipeline)
 bool stage_pack(Pipeline *pipeline, GError **error)
 {
     g_autofree char *label = make_label(pipeline);
-    if (!pipeline->workspace && !(pipeline->workspace = workspace_open(WORKSPACE_SIDES, error)))
+    g_auto(Draft) draft = {0};
+    if (!draft_open(&draft, pipeline->request->out, error))
         return false;
-    g_autofree char *folder = workspace_scratch(pipeline->workspace, "pack", error);
-    g_autofree char *path = folder ? g_build_filename(folder, "pack", NULL) : NULL;
-    g_autoptr(ArchiveWriter) archive = path ? archive_create(path, label, error) : NULL;
+    g_autoptr(ArchiveWriter) archive = archive_create(draft.file, draft.path, label, error);
     if (!archive)
         return false;
     for (Side side = SIDE_BASE; side < SIDE_COUNT && pipeline->dirs[side]; side++) {
@@ -66,7 +63,5 @@ bool stage_pack(Pipeline *pipeline, GError **error)
         if (!side_copy_save(pipeline, pipeline->dirs[side], archive, error))
             return false;
     }
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, error);
-    return file && file_write(pipeline->request->out, g_mapped_file_get_contents(file),
-                              g_mapped_file_get_length(file), error);
+    return draft_finish(&draft, error);
 }

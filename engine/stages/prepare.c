@@ -6,7 +6,7 @@
 
 /* Each side was built with its own `env`, but a variable may set the size of the work. The sides
  * are at one path, so head's variables suit base as they are. */
-bool stage_same_env(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+static void share_env(Pipeline *pipeline)
 {
     SideDir *base = pipeline->dirs[SIDE_BASE], *head = pipeline->dirs[SIDE_HEAD];
     g_autoptr(Facts) newer = facts_new(); /* the benchmarks may be from a later commit than head */
@@ -18,11 +18,11 @@ bool stage_same_env(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
     side_dir_configure(head, newer);
     g_ptr_array_set_size(base->env, 0);
     facts_merge(base->env, head->env);
-    return true;
 }
 
 bool stage_prepare(Pipeline *pipeline, GError **error)
 {
+    share_env(pipeline);
     /* Head's tests, and the proof that its build is fresh, may have built it again. */
     authors_credit(pipeline->authors, pipeline->dirs[SIDE_HEAD], true);
     FOR_EACH_SIDE (side) {

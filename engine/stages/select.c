@@ -1,7 +1,23 @@
+/* The config is final here. It is fitted to the request, and gives the rows to measure. */
 #include "engine/stages.h"
 
 #include "engine/selection.h"
+#include "runner/process/environment.h"
 #include "util/list.h"
+
+/* All secrets are noted before the first command runs, since a build inherits the variables that
+ * only a benchmark's `env` names, and may print them. */
+static void note_secrets(const Pipeline *pipeline)
+{
+    environment_note_secrets(pipeline->config->env);
+    FOR_EACH (const Config, config, pipeline->configs)
+        environment_note_secrets(config->env);
+    FOR_EACH (const Benchmark, benchmark, pipeline->config->benchmarks) {
+        environment_note_secrets(benchmark->env);
+        FOR_EACH (const Variant, variant, benchmark->variants)
+            environment_note_secrets(variant->env);
+    }
+}
 
 /* Applies --threshold and the one metric to the config, and notes the config in the result. */
 static void apply_request(const Request *request, Config *config, Result *result)
@@ -32,6 +48,7 @@ static void apply_request(const Request *request, Config *config, Result *result
 static bool select_rows(Pipeline *pipeline, RowKind kind, GError **error)
 {
     const Request *request = pipeline->request;
+    note_secrets(pipeline);
     apply_request(request, pipeline->config, pipeline->result);
     GPtrArray *rows = pipeline->rows = selection_rows(request, pipeline->config, kind, error);
     if (!rows)

@@ -1,3 +1,4 @@
+/* `run --from`: takes the commits and the built sides from a pack, once it is known to fit. */
 #include "engine/pack.h"
 
 #include "engine/stages/checkout.h"
@@ -106,14 +107,5 @@ bool stage_unpack(Pipeline *pipeline, GError **error)
     machine_describe_tools(hardware, env);
     g_free(hardware->compiler);
     hardware->compiler = g_strdup(pipeline->pack->comparison.hardware.compiler);
-    return true;
-}
-
-bool stage_flag_unconfirmed(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
-{
-    if (pipeline->pack->kept && comparison_verdict(pipeline->comparison) >= RUN_REGRESSION)
-        comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
-                          "the pack holds a kept build, which cannot be confirmed here; "
-                          "`noisegate build --fresh` makes a pack with none");
     return true;
 }

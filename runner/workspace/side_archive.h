@@ -17,8 +17,9 @@ typedef struct {
 
 typedef struct ArchiveWriter ArchiveWriter;
 
-/* `path` is in a folder of ours. The file is whole after every call that succeeds. */
-ArchiveWriter *archive_create(const char *path, const char *label, GError **error);
+/* Writes to `file`, which stays the caller's and which errors call `path`. The file is whole after
+ * every call that succeeds. */
+ArchiveWriter *archive_create(Descriptor file, const char *path, const char *label, GError **error);
 bool archive_add(ArchiveWriter *writer, const char *folder, ArchiveFilter filter, GError **error);
 void archive_writer_free(ArchiveWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveWriter, archive_writer_free)

@@ -2,7 +2,6 @@
 
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_archive_format.h"
-#include "util/own.h"
 
 #include <fcntl.h>
 #include <fts.h>
@@ -22,7 +21,6 @@ struct ArchiveWriter {
 
 void archive_writer_free(ArchiveWriter *writer)
 {
-    descriptor_close(&writer->file);
     ZSTD_freeCCtx(writer->zstd);
     g_free(writer->path);
     g_free(writer);
@@ -60,18 +58,17 @@ static bool end_frame(ArchiveWriter *writer, GError **error)
     return put(writer, &(EntryHeader){ENTRY_END}, sizeof(EntryHeader), ZSTD_e_end, error);
 }
 
-ArchiveWriter *archive_create(const char *path, const char *label, GError **error)
+ArchiveWriter *archive_create(Descriptor file, const char *path, const char *label, GError **error)
 {
     g_autoptr(ArchiveWriter) writer = g_new(ArchiveWriter, 1);
     writer->path = g_strdup(path);
-    writer->file = own_create(path, S_IRUSR | S_IWUSR, error);
+    writer->file = file;
     writer->zstd = ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
     ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_nbWorkers,
                            (int)MIN(g_get_num_processors(), MOST_THREADS));
-    bool begun = writer->file >= 0 &&
-                 (descriptor_write(writer->file, SIDE_ARCHIVE_MAGIC, strlen(SIDE_ARCHIVE_MAGIC)) ||
+    bool begun = (descriptor_write(writer->file, SIDE_ARCHIVE_MAGIC, strlen(SIDE_ARCHIVE_MAGIC)) ||
                   fail_errno(error, "cannot write %s", path)) &&
                  put_entry(writer, (EntryHeader){ENTRY_LABEL}, "", label, error) &&
                  end_frame(writer, error);

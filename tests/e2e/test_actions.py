@@ -211,11 +211,14 @@ def test_a_force_push_to_main_answers_for_every_commit_that_it_rewrote(runner, m
     assert run.code == 1 and commits(run) == (kept, after)
 
 
-def test_a_pr_cannot_loosen_a_config_that_the_workflow_names(runner, main):
+def test_a_pr_cannot_loosen_a_config_that_the_workflow_names(runner, main, tmp_path):
     main.commit({"ci/gate.yml": REPORTER_CONFIG})
     runner.branch(({"cost": "120", "ci/gate.yml": "threshold: 50%\n" + REPORTER_CONFIG}, "loosen"))
-    run = runner.pull_request().gate("--config", "./ci/gate.yml")
-    assert run.code == 1 and "base's config is stricter" in run.out
+    job = runner.pull_request()
+    (tmp_path / "linked").symlink_to(job.path)
+    for path in "./ci/gate.yml", tmp_path / "linked/ci/gate.yml":
+        run = job.gate("--config", path)
+        assert run.code == 1 and "base's config is stricter" in run.out, run.text
 
 
 def test_a_run_that_cannot_fetch_keeps_to_its_gates_comment(runner, hub, main):

@@ -44,6 +44,18 @@ def test_names_the_first_bad_commit_and_confirms_it_against_its_parent(project):
     assert project.with_json("history").json["series"] == []
 
 
+def test_a_wrong_id_is_told_from_a_benchmark_that_the_older_end_lacks(project):
+    config = "build: cp cost built\nartifacts: [built]\n" + REPORTER_CONFIG
+    first = project.commit({"noisegate.yml": config, "cost": "90"})
+    second = project.commit_reporter(100, config)
+    project.commit({"cost": "120"})
+    for metric, hint in ("value", "give a whole id"), ("bench:work", METRIC):
+        run = project.noisegate("bisect", second, "HEAD", "--metric", metric)
+        assert run.code == 2 and hint in run.err and "harness" not in run.err, run.text
+    run = bisect(project, first)
+    assert run.code == 2 and "report.sh" in run.err and "`harness:`" in run.err, run.text
+
+
 def test_blames_nobody_unless_the_ends_differ(project):
     run = bisect(project, history(project, [100, 120, 101])[0])
     assert (run.code, run.json["commit"], len(run.json["steps"])) == (0, None, 1)

@@ -135,8 +135,30 @@ def test_a_virtualenv_is_kept_and_packed(project):
     project.commit({"cost.c": "COST = 150"})
     pack = project.path.parent / "sides.pack"
     for _ in range(2):
-        built = project.noisegate("build", "--out", pack)
-    assert built.code == 0 and "reused base's build" in built.err, built.text
+        run = project.gate()
+    assert run.code == 1 and "reused base's build" in run.err, run.text
+    built = project.noisegate("build", "--out", pack)
+    assert built.code == 0 and "reused" not in built.err, built.text
     leave_only_the_pack(project)
     run = project.gate("--from", pack)
-    assert run.code == 1 and "cannot be confirmed here" in run.out, run.text
+    assert run.code == 1, run.text
+
+
+def test_a_pack_never_holds_a_kept_build_that_is_out_of_date(project, tmp_path):
+    unseen = tmp_path / "factor"
+    unseen.write_text("1\n")
+    build = f"build: read n < {unseen}; echo $((n * $(cat cost.c))) > cost\n"
+    project.write({"noisegate.yml": build + REPORTER_CONFIG, "report.sh": REPORTER})
+    project.commit({"cost.c": "100"})
+    assert project.noisegate("check").code == 0
+    unseen.write_text("2\n")
+    project.commit({"cost.c": "101"})
+    assert project.noisegate("build", "--out", tmp_path / "sides.pack").code == 0
+    assert project.gate("--from", tmp_path / "sides.pack").code == 0
+    assert [path.name for path in tmp_path.glob("sides.pack*")] == ["sides.pack"]
+
+
+def test_a_config_in_utf_16_travels(project):
+    pack = pack_change(project, {"cost.c": "120"}, config=CONFIG.encode("utf-16"))
+    run = project.gate("--from", pack)
+    assert run.code == 1 and run.json["config"] == CONFIG, run.text

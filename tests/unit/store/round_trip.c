@@ -1,7 +1,7 @@
 /* Every field of every record is filled from its table, so one that is added is tested too. */
+#include "store/batch.h"
 #include "store/result_file.h"
 #include "store/result_json.h"
-#include "store/store.h"
 #include "tests/unit/test.h"
 #include "util/list.h"
 #include "util/own.h"
@@ -84,6 +84,13 @@ static void assert_same(const Result *copy, const Result *original, const GError
     g_assert_cmpstr(actual, ==, expected);
 }
 
+static bool save(Store *store, const Result *result, GError **error)
+{
+    bool added;
+    return store_begin(store, error) && store_add_run(store, result, &added, error) &&
+           store_commit(store, error);
+}
+
 static void the_database_keeps_every_field(void)
 {
     g_autofree char *folder = own_temporary(NULL);
@@ -91,7 +98,7 @@ static void the_database_keeps_every_field(void)
     g_autoptr(GError) error = NULL;
     g_autoptr(Result) original = full_result(2);
     g_autoptr(Store) store = store_open(path, STORE_WRITE, &error);
-    g_assert_true(store && store_save(store, original, &error));
+    g_assert_true(store && save(store, original, &error));
     g_autoptr(Result) copy = store_load(store, original->id, &error);
     assert_same(copy, original, error);
     own_remove(folder, NULL);
@@ -171,7 +178,7 @@ static void what_no_file_can_hold_is_not_written_but_is_stored(void)
 
     g_clear_error(&error);
     g_autoptr(Store) store = store_open(path, STORE_WRITE, &error);
-    g_assert_true(store && store_save(store, original, &error));
+    g_assert_true(store && save(store, original, &error));
     g_autoptr(Result) copy = store_load(store, original->id, &error);
     assert_same(copy, original, error);
     own_remove(folder, NULL);
