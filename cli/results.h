@@ -1,4 +1,4 @@
-/* Result files named on the command line. Nobody vouches for them: verdicts are worked out anew. */
+/* Result files named on the command line. They are not trusted: verdicts are worked out anew. */
 #pragma once
 
 #include "gate/model/result.h"

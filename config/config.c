@@ -241,7 +241,7 @@ static bool passed_over(const Section *section, const char *name)
     return section == &config_section && ((key && key->shared) || g_str_has_prefix(name, "x-"));
 }
 
-/* In the section itself or, from the top level, in any benchmark. */
+/* Whether the key is set in the section or, for the top level, in any benchmark. */
 static bool is_set(const Section *section, const void *settings, const char *name)
 {
     const Key *key = section_key(section, name);
@@ -331,8 +331,10 @@ Config *config_parse(const char *bytes, size_t length, const char *file, GError 
     settings_init(&config_section, config);
     if (!document_load(&document, bytes, length, error) ||
         !read_section(&document, &config_section, document_root(&document), NULL, config, error) ||
-        !check_defaults(&document, error))
+        !check_defaults(&document, error)) {
+        document_advise(bytes, length, error);
         return NULL;
+    }
     config->text = text_of(bytes, length);
     return g_steal_pointer(&config);
 }
@@ -363,16 +365,21 @@ Benchmark *config_benchmark(const Config *config, const char *name)
     return settings_find(config->benchmarks, name);
 }
 
+char *config_benchmark_names(const Config *config)
+{
+    g_auto(GStrv) names = NULL;
+    FOR_EACH (const Benchmark, benchmark, config->benchmarks)
+        strv_add(&names, benchmark->name);
+    return strv_summary(names, 20);
+}
+
 const Benchmark *config_reader(const Config *config, const char *name, bool has_format,
                                GError **error)
 {
     const Benchmark *benchmark = config_benchmark(config, name);
     if (benchmark && (has_format || benchmark_reports(benchmark) || benchmark->phases->len > 0))
         return benchmark;
-    g_auto(GStrv) names = NULL;
-    FOR_EACH (const Benchmark, other, config->benchmarks)
-        strv_add(&names, other->name);
-    g_autofree char *known = strv_summary(names, 10);
+    g_autofree char *known = config_benchmark_names(config);
     if (benchmark)
         fail(error, "benchmark `%s` has no `format`, `metrics` or `phases`", name);
     else

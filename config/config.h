@@ -19,7 +19,8 @@ typedef struct Phase {
     char *same_as;    /* makes this a second source of that phase, to check it against */
     double tolerance; /* how far the two sources may disagree */
 
-    /* Set if this is only base's wording of that phase, which reads whatever head's does not. */
+    /* Where head has changed a phase's pattern, base's is kept as a second Phase that points here
+     * to head's. It reads the lines that head's does not. */
     const struct Phase *successor;
 } Phase;
 
@@ -31,8 +32,8 @@ typedef struct {
     char *unit; /* where the output gives none */
     Better better;
 
-    /* As for a benchmark. Where head has changed the pattern or field, base's follows under the
-     * same name, and counts only where head's finds nothing. */
+    /* The one side whose config has it, or SIDE_COUNT. Where head has changed the pattern or field,
+     * base's follows under the same name, and counts only where head's finds nothing. */
     Side only;
 } MetricSource;
 
@@ -143,6 +144,9 @@ Config *config_load(const char *path, GError **error);
 void config_free(Config *config);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Config, config_free)
 
+/* For a message: the first few, and how many more there are. */
+char *config_benchmark_names(const Config *config);
+
 Benchmark *config_benchmark(const Config *config, const char *name);
 
 /* The same, for reading a saved file. It fails unless the benchmark has something to read it by, or
@@ -161,7 +165,7 @@ static inline bool benchmark_reports(const Benchmark *benchmark)
 }
 
 /* Whether a change to this file needs no measuring. The config itself always does, and a default
- * glob takes neither a source, such as LICENSE-check.c, nor a file that `build` or `run` names. */
+ * glob covers neither a source, such as LICENSE-check.c, nor a file that `build` or `run` names. */
 bool config_ignores(const Config *config, const char *path);
 
 /* The options with which every pattern in a config is compiled. Unoptimised, each match in a

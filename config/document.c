@@ -15,6 +15,8 @@ static const char *advice_for(const yaml_parser_t *parser, char culprit)
 {
     if (culprit == '\t')
         return "indent with spaces, not tabs";
+    if (culprit == '`')
+        return "remove Markdown's ``` lines, and put a value that starts with ` in quotes";
     if (parser->error == YAML_READER_ERROR)
         return "save the file as UTF-8";
     if (parser->error == YAML_COMPOSER_ERROR ||
@@ -34,14 +36,21 @@ static bool blame_line(const Document *document, size_t line, GError **error)
 #define fail_on_line(document, line, error, ...)                                                   \
     (fail(error, __VA_ARGS__), blame_line(document, line, error))
 
+static size_t line_at(const char *bytes, size_t offset)
+{
+    size_t line = 0;
+    for (size_t i = 0; i < offset; i++)
+        line += bytes[i] == '\n';
+    return line;
+}
+
 static bool fail_syntax(const Document *document, const yaml_parser_t *parser, const char *bytes,
                         size_t length, GError **error)
 {
-    size_t line = parser->problem_mark.line, start = 0;
-    if (parser->error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < MIN(parser->problem_offset, length); i++)
-            line += bytes[i] == '\n';
-    }
+    size_t line = parser->error == YAML_READER_ERROR
+                      ? line_at(bytes, MIN(parser->problem_offset, length))
+                      : parser->problem_mark.line,
+           start = 0;
     for (size_t seen = 0; start < length && seen < line; start++)
         seen += bytes[start] == '\n';
     size_t at = start + parser->problem_mark.column;
@@ -111,6 +120,16 @@ bool document_load(Document *document, const char *bytes, size_t length, GError 
         return fail_syntax(document, &parser, bytes, length, error);
     return document_root(document) ||
            fail_on_line(document, 0, error, "the file is empty; it needs `benchmarks`");
+}
+
+void document_advise(const char *bytes, size_t length, GError **error)
+{
+    const char *space = memmem(bytes, length, "\u00A0", strlen("\u00A0"));
+    if (!space || !error)
+        return;
+    g_autoptr(GError) cause = g_steal_pointer(error);
+    fail(error, "%s\nLine %zu has a no-break space, as pasted text may; type a plain one there",
+         cause->message, line_at(bytes, space - bytes) + 1);
 }
 
 void document_clear(Document *document)

@@ -18,6 +18,11 @@ typedef struct {
 } Entry;
 
 bool document_load(Document *document, const char *bytes, size_t length, GError **error);
+
+/* To the error of a file that was refused, adds where it has a no-break space. YAML takes one for a
+ * letter, which leads to all kinds of errors, and an editor does not show it. */
+void document_advise(const char *bytes, size_t length, GError **error);
+
 void document_clear(Document *document);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Document, document_clear)
 

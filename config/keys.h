@@ -45,9 +45,9 @@ typedef struct {
     size_t offset;
     KeyType type;
     const char *help;
-    const char *fallback; /* the default, as it would be written; a list's items apart by spaces */
+    const char *fallback; /* the default, as it would be written; spaces separate a list's items */
     bool required;
-    const char *needs; /* keys, apart by spaces, without one of which this one does nothing */
+    const char *needs; /* keys separated by spaces: this one has no effect without one of them */
     bool shared;       /* a benchmark's key that the top level may set for all of them */
     Strictness strictness;
     int least;

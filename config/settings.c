@@ -129,7 +129,7 @@ static bool assign_flag(bool *flag, const char *text, GError **error)
     return known || fail(error, "`%s` is neither true nor false", text);
 }
 
-/* `text` is a flag, or names apart by spaces. */
+/* `text` is a flag, or names separated by spaces. */
 static bool assign_set(const Key *key, guint *set, const char *text, GError **error)
 {
     bool all;
@@ -177,7 +177,9 @@ bool key_accepts(const Key *key, const char *text, GError **error)
     switch (key->type) {
     case KEY_NAME:
         return !strpbrk(text, "/:\n") ||
-               fail(error, "`%s` holds `/` or `:`, which part a metric's id; use `-`", text);
+               fail(error,
+                    "`%s` holds `/` or `:`, which separate the parts of a metric's id; use `-`",
+                    text);
     case KEY_PATTERN:
     case KEY_PATTERNS:
         return check_pattern(text, error);

@@ -39,7 +39,7 @@ void actions_free(Actions *actions)
     g_free(actions);
 }
 
-/* The runner obeys commands on either stream. */
+/* The runner reads workflow commands from both streams, so they can make way for the JSON. */
 static FILE *command_stream(const Delivery *delivery)
 {
     return json_takes_stdout(delivery->json) ? stderr : stdout;

@@ -30,7 +30,8 @@ static bool note_measured(const Series *series, void *commits, G_GNUC_UNUSED GEr
     return true;
 }
 
-/* Takes out of `done` the commits that this kind of machine has not run the row on, as head. */
+/* Leaves in `done` only the commits on which this class of machine has measured the row, as head.
+ */
 static bool require_row(Backfill *backfill, const char *row, const char *machine, GError **error)
 {
     g_autofree char *cases = g_strconcat(row, "/*", NULL);

@@ -24,7 +24,7 @@ static bool one_stream(void)
            out.st_dev == err.st_dev && out.st_ino == err.st_ino;
 }
 
-/* Whoever sends the report elsewhere still sees why the run broke. */
+/* If standard output is redirected, standard error also says why the run broke. */
 static bool print(const Result *result, const Delivery *delivery, GError **error)
 {
     bool diverted = json_takes_stdout(delivery->json);

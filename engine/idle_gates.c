@@ -94,7 +94,8 @@ static void check_amounts(const Facts *map, AmountKind kind, const Config *confi
     }
 }
 
-/* As with `iterations: adaptive` and no finer timing, or a harness that yields only counters. */
+/* Whether it has metrics and gates none: as with `iterations: adaptive` and no finer timing, or a
+ * harness that yields only counters. */
 static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
 {
     bool compared = false;

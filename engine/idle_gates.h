@@ -1,3 +1,5 @@
+/* A gate that cannot fail misleads. A config's globs can be checked only once the metrics are
+ * known, so this follows the measuring. A glob is *idle* if it names none of them. */
 #pragma once
 
 #include "config/config.h"

@@ -1,6 +1,6 @@
 #include "engine/publish.h"
 
-#include "engine/trends.h"
+#include "engine/sparklines.h"
 #include "github/comment.h"
 #include "github/pulls.h"
 #include "github/workflow.h"
@@ -11,8 +11,8 @@
 
 static char *render(const Event *event, const Result *result, const char *db, size_t limit)
 {
-    g_autoptr(GHashTable) trends = trends_load(db, result);
-    return report_markdown(result, &(MarkdownOptions){limit, event->origin->run_url, trends});
+    g_autoptr(GHashTable) sparklines = sparklines_load(db, result);
+    return report_markdown(result, &(MarkdownOptions){limit, event->origin->run_url, sparklines});
 }
 
 static void annotate_faults(const Comparison *comparison, FILE *log, guint *count)

@@ -1,25 +1,16 @@
 #include "engine/selection.h"
 
 #include "util/list.h"
-#include "util/text.h"
 
 static bool yields(const MatrixRow *row, const char *metric)
 {
     return g_str_has_prefix(metric, row->name) && strchr("/:", metric[strlen(row->name)]);
 }
 
-static char *benchmark_names(const Config *config)
-{
-    g_auto(GStrv) names = NULL;
-    FOR_EACH (const Benchmark, benchmark, config->benchmarks)
-        strv_add(&names, benchmark->name);
-    return strv_summary(names, 20);
-}
-
 static void fail_without_rows(const Request *request, const Config *config, RowKind kind,
                               GError **error)
 {
-    g_autofree char *known = benchmark_names(config);
+    g_autofree char *known = config_benchmark_names(config);
     g_autofree char *globs = strv_summary(request->only, 20);
     const char *need = kind == ROWS_WITH_VARIANTS ? "two or more `variants`" : "`run`";
     if (request->metric)
@@ -38,7 +29,7 @@ static bool check_globs(const Request *request, const Config *config, GError **e
 {
     FOR_EACH_TEXT (glob, request->only) {
         g_autoptr(GPtrArray) rows = config_rows(config, (char *[]){(char *)glob, NULL});
-        g_autofree char *known = rows->len ? NULL : benchmark_names(config);
+        g_autofree char *known = rows->len ? NULL : config_benchmark_names(config);
         if (known)
             return fail(error, "--only %s names no benchmark; the config has %s", glob, known);
     }

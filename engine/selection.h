@@ -4,7 +4,7 @@
 #include "config/rows.h"
 #include "engine/request.h"
 
-/* A benchmark with variants and no command of its own is for `compare` alone, and the reverse. */
+/* `compare` measures the benchmarks that have variants, and all else those that have `run`. */
 typedef enum { ROWS_WITH_COMMAND, ROWS_WITH_VARIANTS } RowKind;
 
 /* A list of MatrixRow: those of all shards. None is an error. */

@@ -12,8 +12,8 @@
 #define MOST_REDIRECTS 5
 #define MOST_PAGES 200
 
-/* A limit that names no time is waited out for a minute, then for two. A runner is too dear to wait
- * for much longer than that in all. */
+/* A limit that names no time is waited out for a minute, then for two. A runner's time costs
+ * money, so all waits together last little longer than that. */
 #define LIMIT_SECONDS 60
 #define PATIENCE_SECONDS 200
 

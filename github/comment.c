@@ -35,7 +35,7 @@ static void marked_free(void *data)
     g_free(marked);
 }
 
-/* Zero is unknown. */
+/* The smaller of the two, where zero stands for unknown. */
 static gint64 at_most(gint64 claimed, gint64 known)
 {
     return claimed > 0 && (!known || claimed < known) ? claimed : known;
@@ -157,7 +157,7 @@ static bool create(Posting *posting, GError **error)
 }
 
 /* Looks again after a POST without an answer, or a PATCH of a comment that was just deleted. */
-static bool deliver(Posting *posting, GError **error)
+static bool create_or_update(Posting *posting, GError **error)
 {
     for (guint failures = 1; find_ours(posting, error); failures++) {
         g_autoptr(GError) fault = NULL;
@@ -189,7 +189,7 @@ bool comment_post(Api *api, gint64 pull_request, const Origin *origin, const Res
     g_autofree char *path = g_strdup_printf("issues/%" G_GINT64_FORMAT "/comments", pull_request);
     g_autoptr(GPtrArray) marked = g_ptr_array_new_with_free_func(marked_free);
     Posting posting = {api, path, prefix, body, stamp, .marked = marked};
-    bool delivered = deliver(&posting, error);
+    bool posted = create_or_update(&posting, error);
     g_free(posting.login);
-    return delivered;
+    return posted;
 }

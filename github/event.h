@@ -20,7 +20,7 @@ bool event_is(const Event *event, const char *name);
 /* The commit that the workflow was started on, or NULL. */
 const char *event_head(void);
 
-/* The revision to hold `event_head` against. */
+/* The revision to compare `event_head` with. */
 typedef struct {
     char *revision; /* NULL where the event names none, and the repository's own rule holds */
     const char *rule;

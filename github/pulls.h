@@ -1,4 +1,4 @@
-/* What the API says about pull requests now. A re-run replays its old payload, so that cannot. */
+/* Pull requests as they are now. The API is asked, since a re-run gets its old payload again. */
 #pragma once
 
 #include "github/api.h"

@@ -5,7 +5,7 @@
 
 /* One value of one commit, from somewhere other than a run. Nothing here is owned. */
 typedef struct {
-    const Revision *revision;          /* its time and subject yield to those that git gave a run */
+    const Revision *revision;          /* a time and subject that came from git are not replaced */
     const char *branch;                /* NULL for the default branch */
     const char *project, *project_url; /* as in an Origin; may be NULL */
     const char *id, *unit, *machine;

@@ -6,8 +6,8 @@
  * median. */
 #include "store/history.h"
 
+#include "store/history_write.h"
 #include "store/projects.h"
-#include "store/trend.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -35,8 +35,8 @@ typedef struct {
     SeriesVisitor *visit;
     void *data;
     bool several_projects;
-    GString *on_mainline,
-        *on_any_branch; /* JSON lists of the origins whose visits are wanted there */
+    /* JSON lists of the origins whose default branch is wanted, and of those whose every one is. */
+    GString *on_mainline, *on_any_branch;
     GHashTable *visits; /* by key */
     gint64 version;     /* of the data in `visits`: another's write may move every position */
 } Walk;
@@ -103,7 +103,7 @@ static void load_visits(Walk *walk, const char *keys)
     }
 }
 
-/* One that is new to the walk is left blank, and its key added to `missing`. */
+/* A visit that is new to the walk is left blank, and its key added to `missing`. */
 static const Visit *find_visit(Walk *walk, sqlite3_stmt *row, GString *missing)
 {
     void *key = GSIZE_TO_POINTER(sqlite3_column_int64(row, 0));
@@ -118,8 +118,8 @@ static const Visit *find_visit(Walk *walk, sqlite3_stmt *row, GString *missing)
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* In commit order, with the best claim first. */
-static int by_claim(const Visit *a, const Visit *b)
+/* In commit order, and then by the preferences at the top of this file. */
+static int by_preference(const Visit *a, const Visit *b)
 {
     const int tests[] = {COMPARE(a->point.position, b->point.position), COMPARE(b->role, a->role),
                          COMPARE(b->base_position, a->base_position),
@@ -131,10 +131,10 @@ static int by_claim(const Visit *a, const Visit *b)
     return 0;
 }
 
-static int by_claim_and_value(const void *first, const void *second)
+static int by_preference_and_value(const void *first, const void *second)
 {
     const Candidate *a = first, *b = second;
-    int order = by_claim(a->visit, b->visit);
+    int order = by_preference(a->visit, b->visit);
     return order ? order : COMPARE(a->value, b->value);
 }
 
@@ -167,7 +167,7 @@ static GArray *read_candidates(Walk *walk, const char *keys)
     }
     load_visits(walk, g_string_append_c(missing, ']')->str);
     sql_run(store, "COMMIT");
-    g_array_sort(candidates, by_claim_and_value);
+    g_array_sort(candidates, by_preference_and_value);
     return candidates;
 }
 
@@ -175,7 +175,7 @@ static GArray *read_candidates(Walk *walk, const char *keys)
 static Point choose_point(const Candidate *best, const Candidate *end)
 {
     size_t tied = 1;
-    while (best + tied < end && by_claim(best->visit, best[tied].visit) == 0)
+    while (best + tied < end && by_preference(best->visit, best[tied].visit) == 0)
         tied++;
     Point point = best->visit->point;
     point.value = best[(tied - 1) / 2].value / 2 + best[tied / 2].value / 2;

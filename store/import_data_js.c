@@ -13,7 +13,7 @@
 #define DATA_JS_LIMIT (128 * MEBIBYTE)
 #define LONGEST_NAME 256 /* bytes of a suite's or the project's, which every value repeats */
 
-/* Repetitions of one case are not this many times apart. */
+/* Values that differ by more than this factor are not repetitions of one case. */
 #define WIDEST_REPETITION 2
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* Ordering commits of one second, as a rebase makes them, when only some were measured: those in
  * between are added from the clone, so that parents lead from each to the one before. */
 #include "store/batch.h"
-#include "store/trend.h"
+#include "store/history_write.h"
 #include "util/list.h"
 
 /* Whole ids that are still to be looked up, each with its second: the commits that share theirs
@@ -29,7 +29,7 @@ static void follow(Store *store, const Revision *start, CommitLookup *look_up, v
         Revision *found = record_new(&revision_type);
         if (look_up(commit, found, data) &&
             (found->time >= start->time || is_known(store, commit))) {
-            trend_add_commit(store, found, true);
+            store_add_commit(store, found, true);
             FOR_EACH_TEXT (parent, found->parents) {
                 if (!is_known(store, parent))
                     g_ptr_array_add(pending, g_strdup(parent));

@@ -1,9 +1,9 @@
 /* Another noisegate database, added to this one. It is trusted no more than a result file is. */
 #include "store/import.h"
 
+#include "store/history_write.h"
 #include "store/result_file.h"
 #include "store/runs.h"
-#include "store/trend.h"
 #include "util/list.h"
 
 static bool merge_runs(Import *import, Store *other, GError **error)
@@ -59,7 +59,7 @@ static bool merge_commits(Store *store, Store *other, GError **error)
         Revision revision = {(char *)sql_text(row, 0), parents, sqlite3_column_int64(row, 1),
                              .subject = (char *)sql_text(row, 2)};
         merged = merged && commit_id_check(revision.commit, error);
-        trend_add_commit(store, &revision, !strv_empty(parents));
+        store_add_commit(store, &revision, !strv_empty(parents));
     }
     return merged && sql_check(other, error);
 }

@@ -1,13 +1,13 @@
 /* What depends on the whole history, and is worked out when it is written so that no reader has
  * to: each commit's position, and each series' project and present name. */
-#include "store/trend.h"
+#include "store/history_write.h"
 
 #include "gate/model/aliases.h"
 #include "store/projects.h"
 #include "util/list.h"
 
 /* What must come before a commit: its parents or, where those were never seen, the base that it was
- * compared with. Cycles, which only false input has, are cut where they close. */
+ * compared with. Only bad input has cycles, which are cut where they close. */
 static const char *const earlier_commits =
     "SELECT child, key FROM parent JOIN revision USING (id)"
     " UNION ALL SELECT head.key, base.key FROM comparison"

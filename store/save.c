@@ -1,7 +1,7 @@
 /* A result into the tables of runs. */
 #include "store/batch.h"
+#include "store/history_write.h"
 #include "store/runs.h"
-#include "store/trend.h"
 #include "util/list.h"
 
 /* 64 MiB: the page at the growing end of each of 10,000 series. */
@@ -84,15 +84,15 @@ static void add_comparison(Store *store, const Result *result, const Comparison 
     Comparison heading = *comparison;
     heading.metrics = NULL;
     g_autofree char *machine = hardware_class(&comparison->hardware);
-    sqlite3_stmt *insert =
-        sql_query(store, "INSERT INTO comparison VALUES (NULL, ?, lower(?), lower(?), ?, ?, ?, ?)",
-                  INTEGER(run), TEXT(comparison->sides[SIDE_BASE].commit),
-                  TEXT(comparison->sides[SIDE_HEAD].commit), TEXT(trend_branch(result, comparison)),
-                  TEXT(machine), TEXT(run_verdict_names[comparison_verdict(comparison)]));
+    sqlite3_stmt *insert = sql_query(
+        store, "INSERT INTO comparison VALUES (NULL, ?, lower(?), lower(?), ?, ?, ?, ?)",
+        INTEGER(run), TEXT(comparison->sides[SIDE_BASE].commit),
+        TEXT(comparison->sides[SIDE_HEAD].commit), TEXT(measured_branch(result, comparison)),
+        TEXT(machine), TEXT(run_verdict_names[comparison_verdict(comparison)]));
     gint64 key = write_record(store, insert, &comparison_type, &heading, "metrics");
     FOR_EACH (const Metric, metric, comparison->metrics)
         add_metric(store, metric, key);
-    trend_add(store, result, comparison, key);
+    store_add_to_history(store, result, comparison, key);
 }
 
 bool store_add_run(Store *store, const Result *result, bool *added, GError **error)

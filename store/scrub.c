@@ -1,7 +1,7 @@
 /* Taking logs and secrets out of a database that already holds them. */
 #include "gate/model/redact.h"
+#include "store/history_write.h"
 #include "store/runs.h"
-#include "store/trend.h"
 #include "util/list.h"
 #include "util/secrets.h"
 

@@ -2,8 +2,8 @@
  *
  * It keeps SQLite's rollback journal: WAL does not work on a network file system, needs a writable
  * folder even to read, and spreads a database over three files that a CI cache may separate. */
+#include "store/history_write.h"
 #include "store/projects.h"
-#include "store/trend.h"
 
 #include "util/file.h"
 

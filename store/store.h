@@ -42,7 +42,7 @@ GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error);
 /* From the name of each project that `wanted` names, or of all, to its web page or "". */
 Facts *store_projects(Store *store, const char *wanted, GError **error);
 
-/* Sets the place of a commit in the history, or 0 if the database has no one such commit. Either
+/* Sets the place of a commit in the history, or 0 if the id names none or several. Either
  * id may be an abbreviation of the other. */
 bool store_position(Store *store, const char *commit, gint64 *position, GError **error);
 

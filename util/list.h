@@ -35,7 +35,7 @@ void strv_add_once(GStrv *strv, const char *text);
 /* "a, b, c and 4 more", naming at most `most`. */
 char *strv_summary(char *const *strv, guint most);
 
-/* An array of strings as one. */
+/* Joins an array of strings. */
 char *list_join(const GPtrArray *texts, const char *between);
 
 /* Orders an array of strings by their bytes, for qsort or g_ptr_array_sort. */

@@ -13,8 +13,8 @@ typedef struct {
 /* Fails, before any work is done, if `path` holds something that it would be wrong to replace. */
 bool outputs_declare(const char *path, const OutputKind *kind, GError **error);
 
-/* Whatever reads a user's file says so here. It fails if the file is an output, which from then on
- * cannot be written either. */
+/* Call this before reading a user's file. If that is also an output, this fails, and so does any
+ * later attempt to write it. */
 bool outputs_note_read(const char *path, GError **error);
 
 /* Whether `path` may be written now. */

@@ -48,8 +48,8 @@ char *own_temporary(GError **error)
     return folder ? own_claim(folder, error) : NULL;
 }
 
-/* A bind mount has the device number of its source, so that cannot tell. But Linux refuses to
- * rename across mounts before it looks at the names, and "." is never renamed. */
+/* Device numbers do not show a bind mount. A rename does: Linux refuses one across mounts with
+ * EXDEV before it looks at the names. Renaming "." always fails, so nothing is changed. */
 static bool same_mount(Descriptor one, Descriptor other)
 {
     return renameat(one, ".", other, ".") != 0 && errno != EXDEV;

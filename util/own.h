@@ -50,5 +50,5 @@ bool own_set_folder_mode(const char *path, mode_t mode, GError **error);
  * removed, such as a mount, is left and named in the error, and the rest still goes. */
 bool own_remove(const char *path, GError **error);
 
-/* The same, but it stops and fails once `proceed` does, which a small folder never asks. */
+/* The same, but it stops when `proceed` fails. A small folder is removed without asking it. */
 bool own_remove_while(const char *path, bool (*proceed)(GError **), GError **error);

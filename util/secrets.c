@@ -9,7 +9,7 @@
 /* This many bytes of a secret do not turn up in other text by chance. */
 #define PIECE 12
 
-/* Whole words, so that MAX_TOKENS, KEYBOARD and PWD are none. */
+/* Whole words, so that MAX_TOKENS, KEYBOARD and PWD do not match. */
 #define SECRET_NAME                                                                                \
     "(?:[A-Z0-9_]{0,64}(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY|_PWD)|"    \
     "(?:[A-Z0-9_]{0,64}_)?(?:KEY|KEYS|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|JWT|WEBHOOK))"        \

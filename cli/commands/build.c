@@ -13,7 +13,11 @@ static bool check_out_path(const char *path, GError **error)
     if (g_file_test(path, G_FILE_TEST_IS_DIR) || g_str_has_suffix(path, "/") ||
         g_str_equal(path, "-"))
         return fail(error, "--out: %s is no name for a file; give one such as sides.pack", path);
-    return outputs_declare(path, &pack_kind, error) || fail_within(error, "--out: ");
+    /* A folder that cannot be written is found now, and not after an hour of building. */
+    g_auto(Draft) trial = {0};
+    return (outputs_declare(path, &pack_kind, error) &&
+            (g_file_test(path, G_FILE_TEST_EXISTS) || draft_open(&trial, path, error))) ||
+           fail_within(error, "--out: ");
 }
 
 static int build(GStrv *arguments, GError **error)

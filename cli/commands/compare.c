@@ -52,7 +52,7 @@ static cJSON *one_or_many(GStrv values)
                       : cJSON_CreateStringArray((const char *const *)values, count);
 }
 
-/* From NAME=VALUE options, where `separator` may part several values. */
+/* From NAME=VALUE options, where `separator` may separate several values. */
 static bool add_map(cJSON *benchmark, const char *key, GStrv assignments, const char *separator,
                     GError **error)
 {

@@ -123,7 +123,7 @@ static bool check_gpus(Checkup *checkup)
     return all_free;
 }
 
-/* A trial on a GPU that is in use could spoil somebody's measurement. */
+/* `try` is false if a GPU is in use, since running a kernel could spoil somebody's measurement. */
 static void check_tracer(Checkup *checkup, bool try)
 {
     g_autoptr(GError) failure = NULL;

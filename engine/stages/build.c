@@ -215,7 +215,7 @@ bool stage_build(Pipeline *pipeline, GError **error)
     return true;
 }
 
-/* What fails in `check` is shown at once, and not confirmed. */
+/* For `check`, which shows a failure at once and does not build again to confirm it. */
 bool stage_build_head(Pipeline *pipeline, GError **error)
 {
     bool made = make_side(pipeline, SIDE_HEAD, error);

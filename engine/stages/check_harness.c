@@ -1,3 +1,4 @@
+/* Both sides run head's copy of the `harness:` files. These are warnings about that. */
 #include "engine/stages.h"
 
 #include "gate/verdict/acceptance.h"

@@ -1,4 +1,3 @@
-/* Everything that a side's tree holds before its build. */
 #include "engine/stages/checkout.h"
 #include "engine/stages/python.h"
 #include "runner/workspace/inputs.h"
@@ -11,7 +10,8 @@
 
 #define MOST_NAMED 5
 
-/* A machine that only builds need not have them, and one that only measures need have no clone. */
+/* The machine that makes a pack may lack the inputs, and the one that measures it may lack a clone.
+ */
 static bool open_inputs(Pipeline *pipeline, GError **error)
 {
     if (pipeline->inputs || !list_at(pipeline->config->inputs, 0))
@@ -46,7 +46,8 @@ bool may_have_read(const SideDir *dir, char *const *paths)
     return false;
 }
 
-/* The checkout has read HEAD itself, and a read within the tick of a write would not show. */
+/* Prepares for may_have_read. Checking out has itself read .git/HEAD, so its access time is reset.
+ * The wait is because a read in the same clock tick as the file's writing would not show. */
 static bool watch_reads(const Pipeline *pipeline, const SideDir *dir, GError **error)
 {
     if (!pipeline->recipes[SIDE_HEAD]->build && strv_empty(pipeline->recipes[SIDE_HEAD]->artifacts))

@@ -1,3 +1,4 @@
+/* Everything that a side's tree holds before its build. */
 #pragma once
 
 #include "engine/stages.h"

@@ -5,7 +5,8 @@
 #include "util/list.h"
 #include "util/log.h"
 
-/* A regression is no reason to doubt the dependency rules, which the user has vouched for. */
+/* Rules out the builds that may have caused the verdict, and tells whether there were any. An
+ * incremental build is doubted only for an error or an invalid run: the user chose to trust it. */
 static bool trust_less(Pipeline *pipeline, RunVerdict verdict)
 {
     bool earlier = false, incremental = false;

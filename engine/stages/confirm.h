@@ -4,7 +4,6 @@
 
 #include "engine/stages.h"
 
-/* If the comparison has failed and its builds may be why, has the pipeline trust them no more, and
- * puts the comparison back to `unbuilt` for another attempt. Each call trusts less, so this ends.
- */
+/* If the comparison has failed and its builds may be why, rules those builds out, and resets the
+ * comparison to `unbuilt` for another attempt. Each call rules out more, so the attempts end. */
 bool confirm_begin(Pipeline *pipeline, const Comparison *unbuilt);

@@ -41,7 +41,8 @@ static bool count_at(SideDir *dir, const Expect *rule, double timeout, gint64 *c
                                       rule->run, CAPTURE_LIMIT >> 20);
 }
 
-/* Whether base has the rule, and can have the change that it asks for. */
+/* Whether the rule is about an earlier change: base has it too, and base's count is one that the
+ * change could have led to. */
 static bool is_merged(const Pipeline *pipeline, const Expect *rule, gint64 on_base)
 {
     const Config *base = pipeline->recipes[SIDE_BASE];

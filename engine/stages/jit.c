@@ -1,4 +1,5 @@
-/* Only after the benchmarks have run is all of each side's code known. */
+/* Compares the code that each side compiled at run time. --expect-change is judged here too, since
+ * only now is all of each side's code known. */
 #include "engine/stages/artifacts.h"
 
 static bool compare_caches(Pipeline *pipeline, GError **error)
@@ -11,7 +12,7 @@ static bool compare_caches(Pipeline *pipeline, GError **error)
     if (!head || !artifacts_compare(artifacts, base, head, error))
         return false;
 
-    /* Equal caches say nothing of what a build made and nobody declared. */
+    /* With a `build` and no `artifacts`, equal caches do not show that all the code is equal. */
     if (artifacts->status == ARTIFACTS_UNDECLARED && artifacts->files->len &&
         !pipeline->recipes[SIDE_HEAD]->build)
         artifacts->status = ARTIFACTS_IDENTICAL;

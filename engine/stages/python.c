@@ -1,5 +1,3 @@
-/* Keeps the two sides of a Python project apart. Both are set up from the files of both, so that
- * their environments are equal even when a change adds or moves a package. */
 #include "engine/stages/python.h"
 
 #include "runner/git/repository.h"

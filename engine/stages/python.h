@@ -1,3 +1,5 @@
+/* Keeps the two sides of a Python project apart. Both are set up from the files of both, so that
+ * their environments are equal even when a change adds or moves a package. */
 #pragma once
 
 #include "engine/stages.h"
@@ -6,7 +8,7 @@
  */
 bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error);
 
-/* All that set_up_python goes by. */
+/* All that set_up_python depends on, as text for a build's key. */
 char *python_set_up_text(const Pipeline *pipeline, GError **error);
 
 /* What the shared Python packages looked like before a build, and the check that they still do. The

@@ -38,7 +38,8 @@ bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive,
            link_inputs(pipeline, dir, error);
 }
 
-/* A .git that is there is the checkout's, or a submodule's. Any other is the build's. */
+/* The fresh checkout's own .git folders stay. One that only the archive has was made by the build.
+ */
 static bool is_checked_out(const char *path, const void *data)
 {
     const Omissions *omissions = data;

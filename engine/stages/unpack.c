@@ -60,9 +60,12 @@ static void take_if_missing(char **field, char **packed)
 
 bool stage_open_pack(Pipeline *pipeline, GError **error)
 {
-    pipeline->repository = repository_open(".", NULL);
+    g_autoptr(GError) no_clone = NULL;
+    pipeline->repository = repository_open(".", &no_clone);
     if (!read_label(pipeline, error) || !check_fit(pipeline, error))
         return false;
+    if (no_clone && !pipeline->request->head)
+        log_line("not checking that the pack is of HEAD: %s", no_clone->message);
     Pack *pack = pipeline->pack;
     Comparison *comparison = pipeline->comparison;
     g_autoptr(Comparison) here = record_copy(comparison);

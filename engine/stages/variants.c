@@ -5,7 +5,7 @@
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
-/* Each variant has caches of its own, which last from row to row. */
+/* Each variant has a side dir for its caches, which lasts from row to row. */
 static SideDir *dir_of(Pipeline *pipeline, const Variant *variant, GError **error)
 {
     SideDir *dir = workspace_find_side(pipeline->workspace, variant->name);

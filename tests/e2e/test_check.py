@@ -37,3 +37,10 @@ def test_it_reports_a_missing_artifact(project):
     project.commit_reporter(config="build: 'true'\nartifacts: [app]\n" + REPORTER_CONFIG)
     run = project.noisegate("check")
     assert run.code == 2 and "app" in run.out
+
+
+def test_what_pasting_left_in_a_config_is_named(project):
+    project.commit({"noisegate.yml": "benchmarks:\n  - name: a\n    run:\u00a0./app\n"})
+    assert "Line 3 has a no-break space" in project.noisegate("check").text
+    project.write({"noisegate.yml": "```yaml\nbenchmarks: [{name: a, run: ./app}]\n```\n"})
+    assert "remove Markdown's" in project.noisegate("check").text

@@ -33,6 +33,7 @@ def test_a_pack_is_measured_with_no_clone_and_no_build(project):
     leave_only_the_pack(project)
     run = project.gate("--from", pack)
     assert run.code == 1 and "building" not in run.err and "testing head" in run.err, run.text
+    assert "not checking that the pack is of HEAD" in run.err
     assert run.json["head"]["commit"] == head and run.json["artifacts"]["status"] == "differ"
     assert run.json["artifacts"]["expectations"][0]["met"]
     assert project.gate("--from", pack, "--accept", "bench* 25% safer").code == 0
@@ -59,6 +60,8 @@ def test_a_stale_build_gives_no_pack(project, tmp_path):
     assert run.code == 3 and "stale" in run.out and not (tmp_path / "sides.pack").exists()
     run = project.noisegate("build", "--out", "cost.c")
     assert run.code == 2 and (project.path / "cost.c").read_text() == "120"
+    run = project.noisegate("build", "--out", "cost.c/sides.pack")
+    assert run.code == 2 and "--out: cannot create" in run.err and "building" not in run.err
 
 
 def test_inputs_are_taken_where_the_pack_is_measured(project, tmp_path):

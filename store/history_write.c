@@ -1,5 +1,5 @@
 /* What runs and imports add to the history. */
-#include "store/trend.h"
+#include "store/history_write.h"
 
 #include "store/batch.h"
 #include "store/projects.h"
@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-/* An import names the same series and commits over and over. */
+/* An import names the same series and commits over and over, so their keys are cached. */
 #define MOST_REMEMBERED 200000
 #define LONGEST_REMEMBERED 1024
 
@@ -36,8 +36,10 @@ static gint64 sibling(Store *store, gint64 series, const char *name, const char 
                      INTEGER(series), TEXT(name), TEXT(unit));
 }
 
-/* Stored series may call Gb/s bytes and GBps bits, with the right numbers. A metric that really
- * went from one to the other has moved eightfold. */
+/* 0.1.0 stored Gb/s as bytes/s and GBps as bits/s, though with the right numbers. This finds such a
+ * series. Its last value tells it from a metric that really changed its unit, and so moved
+ * eightfold.
+ */
 static gint64 mislabelled(Store *store, gint64 series, const char *id, const Observation *of)
 {
     g_autoptr(GString) unit = g_string_new(of->unit);
@@ -93,9 +95,8 @@ static gint64 series_key(Store *store, gint64 origin, gint64 visit, const Observ
     return remember(store, name, key);
 }
 
-/* Git's time is the true one. Other tools give the time of measuring, so the earliest is nearest.
- */
-gint64 trend_add_commit(Store *store, const Revision *revision, bool from_git)
+/* A time from git wins. Other tools give the time of measuring, so of theirs the earliest wins. */
+gint64 store_add_commit(Store *store, const Revision *revision, bool from_git)
 {
     gint64 key = sql_value(
         store,
@@ -132,7 +133,7 @@ static gint64 imported_visit_key(Store *store, gint64 origin, const Observation 
     gint64 key = recall(store, name);
     if (key)
         return key;
-    gint64 commit = trend_add_commit(store, revision, !strv_empty(revision->parents));
+    gint64 commit = store_add_commit(store, revision, !strv_empty(revision->parents));
     key = sql_value(store,
                     "SELECT key FROM visit INDEXED BY visit_by_revision"
                     " WHERE revision = ? AND branch IS ? AND role = ? AND origin = ?",
@@ -163,7 +164,7 @@ bool store_add_observation(Store *store, const Observation *observation, bool *a
     return sql_check(store, error);
 }
 
-const char *trend_branch(const Result *result, const Comparison *comparison)
+const char *measured_branch(const Result *result, const Comparison *comparison)
 {
     const char *own = comparison->sides[SIDE_HEAD].branch;
     return own ? own : result->origin.branch;
@@ -171,20 +172,21 @@ const char *trend_branch(const Result *result, const Comparison *comparison)
 
 static bool is_mainline(const Result *result, const Comparison *comparison)
 {
-    const char *branch = trend_branch(result, comparison), *usual = result->origin.default_branch;
+    const char *branch = measured_branch(result, comparison),
+               *usual = result->origin.default_branch;
     return !usual || g_strcmp0(branch, usual) == 0;
 }
 
-static bool belongs_in_trend(const Result *result, const Comparison *comparison)
+static bool belongs_in_history(const Result *result, const Comparison *comparison)
 {
     const char *event = result->origin.event ? result->origin.event : "";
     if (result->kind != KIND_RUN || result->origin.pull_request ||
         g_str_has_prefix(event, "pull_request") || g_str_equal(event, "merge_group") ||
         comparison->sides[SIDE_BASE].dirty || comparison->sides[SIDE_HEAD].dirty)
         return false;
-    if (comparison->skipped) /* an empty shard is too, and says nothing of the code */
+    if (comparison->skipped) /* so is an empty shard, which says nothing of the code */
         return comparison->artifacts.status == ARTIFACTS_IDENTICAL;
-    /* An error outranks invalidity in the verdict, but does not cure it. */
+    /* A run that is both invalid and an error has the verdict `error`, so the findings are read. */
     FOR_EACH (const Finding, finding, comparison->findings) {
         if (finding->severity == SEVERITY_INVALID)
             return false;
@@ -205,7 +207,7 @@ static gint64 add_visit(Store *store, const Addition *of, gint64 revision, Visit
     const Gpu *gpu = list_at(hardware->gpus, 0);
     return sql_value(store,
                      "INSERT INTO visit VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING key",
-                     INTEGER(revision), TEXT(trend_branch(of->result, of->comparison)),
+                     INTEGER(revision), TEXT(measured_branch(of->result, of->comparison)),
                      INTEGER(is_mainline(of->result, of->comparison)), INTEGER(role),
                      INTEGER(of->key), TEXT(gpu ? gpu->driver : NULL), TEXT(hardware->kernel),
                      TEXT(hardware->compiler), INTEGER(of->origin));
@@ -256,15 +258,16 @@ static void add_aliases(Store *store, const Result *result, gint64 origin)
                 INTEGER(origin), TEXT(alias->name), TEXT(alias->value), INTEGER(result->time));
 }
 
-void trend_add(Store *store, const Result *result, const Comparison *comparison, gint64 key)
+void store_add_to_history(Store *store, const Result *result, const Comparison *comparison,
+                          gint64 key)
 {
     const Revision *sides = comparison->sides;
     if (!sides[SIDE_BASE].commit || !sides[SIDE_HEAD].commit)
         return;
     Addition addition = {result, comparison, key, projects_add_origin(store, &result->origin)};
-    gint64 base = trend_add_commit(store, &sides[SIDE_BASE], sides[SIDE_BASE].time != 0);
-    gint64 head = trend_add_commit(store, &sides[SIDE_HEAD], sides[SIDE_HEAD].time != 0);
-    if (!belongs_in_trend(result, comparison))
+    gint64 base = store_add_commit(store, &sides[SIDE_BASE], sides[SIDE_BASE].time != 0);
+    gint64 head = store_add_commit(store, &sides[SIDE_HEAD], sides[SIDE_HEAD].time != 0);
+    if (!belongs_in_history(result, comparison))
         return;
     if (is_mainline(result, comparison))
         add_aliases(store, result, addition.origin);
