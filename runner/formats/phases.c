@@ -47,7 +47,7 @@ static void tally_free(void *tally)
 
 Breakdown *breakdown_new(void)
 {
-    Breakdown *breakdown = g_new(Breakdown, 1);
+    Breakdown *breakdown = g_new0(Breakdown, 1);
     breakdown->tallies = g_ptr_array_new_with_free_func(tally_free);
     breakdown->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     breakdown->size = g_regex_new(" ?\\([\\d.,]+ ?[KMGT]?i?B\\)", G_REGEX_CASELESS, 0, NULL);
