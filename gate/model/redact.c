@@ -47,7 +47,10 @@ static void redact_comparison(Comparison *comparison)
     }
     FOR_EACH (Metric, metric, comparison->metrics) {
         redact_name(&metric->id, taken);
+        apply(secrets_mask_name, &metric->former_id);
         apply(secrets_mask, &metric->note);
+        FOR_EACH_SIDE (side)
+            redact_facts(metric->facts[side]); /* hyperfine's hold the whole command */
     }
     FOR_EACH (Expectation, expectation, comparison->artifacts.expectations)
         apply(secrets_mask, &expectation->name); /* its command, unless it was given one */
@@ -62,6 +65,7 @@ void result_redact(Result *result)
 {
     apply(secrets_mask, &result->config);
     apply(secrets_mask, &result->note);
+    apply(secrets_mask_name, &result->repeat);
     apply(secrets_mask_name, &result->origin.project);
     apply(secrets_mask_name, &result->origin.project_url);
     FOR_EACH (Comparison, comparison, result->comparisons)

@@ -117,6 +117,21 @@ def test_a_passing_run_keeps_none_in_its_commands_names_or_remote(project):
     assert leaks(project, [run]) == {}
 
 
+@pytest.mark.parametrize(
+    "form, output",
+    [
+        ("hyperfine", '{"results": [{"command": "/bin/get %s", "median": 1.5}]}'),
+        ("llama-bench", '{"model_type": "%s", "n_gen": 1, "avg_ns": 1.5, "new_setting": 1}'),
+    ],
+)
+def test_the_settings_of_a_case_keep_none(project, form, output):
+    config = "benchmarks: " + benchmark("cat out", format=form)
+    project.commit({"noisegate.yml": config, "out": output % "https://me:madeUp@host/"})
+    project.commit({"file": "x"})
+    run = project.gate()
+    assert run.code == 0 and leaks(project, [run]) == {}
+
+
 def test_compare_masks_its_commands(project):
     project.commit_reporter()
     commands = [
