@@ -106,10 +106,10 @@ static bool has_odd_quotes(const char *line)
     return odd;
 }
 
-/* `continued` if its line closes a quote that an earlier one opened. */
-static bool check_row(const GPtrArray *cells, const Header *header, bool continued, GError **error)
+/* `broken` if a quoted cell begins or ends on another line. */
+static bool check_row(const GPtrArray *cells, const Header *header, bool broken, GError **error)
 {
-    if (continued)
+    if (broken)
         return fail(error, "a quoted cell spans several lines; keep each row on one");
     if (header->columns->len > MOST_COLUMNS)
         return fail(error, "the header has more than the limit of %d columns", MOST_COLUMNS);
@@ -132,7 +132,8 @@ bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, co
             continue;
         g_autoptr(GPtrArray) cells = split(line, header.delimiter);
         bool row = is_row(cells, &header), odd = has_odd_quotes(line);
-        fine = !row || (check_row(cells, &header, quote_open && odd, error) &&
+        bool broken = odd && (quote_open || cells->len < header.columns->len);
+        fine = !row || (check_row(cells, &header, broken, error) &&
                         read(header.columns, cells, data, error));
         quote_open = !row && (quote_open || odd);
     }

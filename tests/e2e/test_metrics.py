@@ -152,6 +152,7 @@ def test_a_case_may_be_called_total(parse):
         ("n,t\n1,", field("t"), "empty in every record"),
         ("n,t,u\n1,2,3\n4,5", field("t"), "line 3: the row has 2 values"),
         ('n,t\n"two\nlines",1', field("t"), "line 3: a quoted cell spans several lines"),
+        ('n,m,o,t\n1,2,"two\nlines",1', field("t"), "line 2: a quoted cell spans several lines"),
         ("n,t\n", field("t"), "no rows below its header"),
         ("", field("t"), "it is empty"),
         ("", {"format": "records"}, "needs `metrics`"),
@@ -159,7 +160,7 @@ def test_a_case_may_be_called_total(parse):
         ("", {"metrics": {"t": "p99_ms"}}, "captures no number"),
         ("", {"metrics": {"memory": SPEED}}, "has a metric `memory` already"),
     ],
-    ids=range(17),
+    ids=range(18),
 )
 def test_a_refusal_names_its_cause(parse, output, keys, cause):
     run = parse(output, **keys)
