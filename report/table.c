@@ -8,10 +8,14 @@
 
 #define GUTTER 2
 
-/* Of the first column: the least in a narrow terminal, and the most in a pipe, where a longer name
- * pushes only its own row's figures out. */
-#define LEAST_NAME_WIDTH 16
-#define MOST_NAME_WIDTH 120
+/* The first column holds names. In a pipe it grows to this width, and a longer name pushes only
+ * its own row's figures to the right. */
+#define WIDEST_PIPED_NAME 120
+
+/* In a narrow terminal, names of this width stay on their rows, even if that wraps a last cell
+ * which is longer than a word. */
+#define SHORT_NAME 16
+#define WORD_WIDTH 12
 
 static const char *const escapes[] = {
     [TINT_NONE] = "",        [TINT_DIM] = "\033[2m",    [TINT_BOLD] = "\033[1m",
@@ -97,13 +101,21 @@ static int terminal_width(void)
     return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 ? window.ws_col : 0;
 }
 
-/* That of the longest first cell that fits beside the other columns. */
+/* How wide the first column may be, beside the others. */
+static int name_room(const Table *table, int terminal)
+{
+    int room = terminal, overhang = 0;
+    for (size_t i = 1; table->alignment[i]; i++) {
+        room -= table->widths[i] + GUTTER;
+        overhang = MAX(table->widths[i] - WORD_WIDTH, 0);
+    }
+    return MAX(room, MIN(room + overhang, SHORT_NAME));
+}
+
+/* The width of the longest first cell that has room. */
 static int name_width(const Table *table, int terminal)
 {
-    int room = terminal ? terminal : G_MAXINT, width = 0;
-    for (size_t i = 1; table->alignment[i]; i++)
-        room -= table->widths[i] + GUTTER;
-    room = CLAMP(room, LEAST_NAME_WIDTH, terminal ? G_MAXINT : MOST_NAME_WIDTH);
+    int room = terminal ? name_room(table, terminal) : WIDEST_PIPED_NAME, width = 0;
     FOR_EACH (const Line, line, table->lines) {
         if (line->cells && width_of(line->cells[0]) <= room)
             width = MAX(width, width_of(line->cells[0]));

@@ -8,6 +8,7 @@ import termios
 
 import pytest
 from conftest import NOISEGATE
+from github import metric, write_result
 
 NAMES = [f"Benchmark{'X' * 60}/{kind}/{'y' * 40}" for kind in ("Encoding", "Decoding")]
 
@@ -47,6 +48,13 @@ def test_a_name_that_does_not_fit_a_terminal_gets_its_own_line(project, result, 
     lines = on_terminal(project, project.result_file, columns)
     assert [name in lines for name in result[1]] == [apart] * 2
     assert all(len(line) <= columns for line in lines if "unchanged" in line)
+
+
+def test_rows_fit_80_columns(project, tmp_path):
+    rows = [metric(name, "regression", 0.1) for name in ("resnet:gpu_time", *NAMES)]
+    rows += [metric("resnet:wall", note="slower, under threshold")]
+    lines = on_terminal(project, write_result(tmp_path / "result.json", rows), 80)
+    assert [len(line) <= 80 for line in lines if line.endswith(" regression")] == [True] * 3
 
 
 def test_a_likely_gain_is_not_called_unchanged(project, result):
