@@ -5,8 +5,6 @@
 #include "report/view.h"
 #include "util/list.h"
 
-#include <math.h>
-
 #define MOST_LISTED_COMMITS 20
 
 char *report_step(const Step *step)
@@ -14,13 +12,9 @@ char *report_step(const Step *step)
     if (step->reason)
         return g_strdup(step->reason);
     g_autofree char *change = figure_change(step->change);
-    g_autofree char *low = figure_change(step->low);
-    g_autofree char *high = figure_change(step->high);
-    GString *text = g_string_new(*change ? change : "from zero");
-    if (*low && *high)
-        g_string_append_printf(text, " [%s, %s]", low, high);
-    g_string_append_printf(text, " in %" G_GINT64_FORMAT " pairs", step->pairs);
-    return g_string_free(text, FALSE);
+    g_autofree char *interval = figure_interval(step->low, step->high);
+    return g_strdup_printf("%s%s%s in %" G_GINT64_FORMAT " pairs", *change ? change : "from zero",
+                           *interval ? " " : "", interval, step->pairs);
 }
 
 static void append_commit(GString *out, Tint tint, const char *lead, const Revision *commit)

@@ -1,7 +1,6 @@
 #include "report/figures.h"
 
 #include "gate/model/unit.h"
-#include "util/text.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -73,7 +72,8 @@ char *figure_change(double fraction)
     return g_strconcat(signless ? "" : fraction > 0 ? "+" : "-", size, NULL);
 }
 
-char *figure_duration(double seconds)
+char *figure_interval(double low, double high)
 {
-    return isfinite(seconds) ? text_duration(seconds) : g_strdup("");
+    g_autofree char *from = figure_change(low), *to = figure_change(high);
+    return *from && *to ? g_strdup_printf("[%s, %s]", from, to) : g_strdup("");
 }

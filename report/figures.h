@@ -18,5 +18,5 @@ char *figure_change(double fraction);
 /* The same without a sign. */
 char *figure_share(double fraction);
 
-/* "45 s", "3 min", "1.5 h". */
-char *figure_duration(double seconds);
+/* "[+4.1%, +6.0%]". */
+char *figure_interval(double low, double high);

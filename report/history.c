@@ -48,39 +48,33 @@ Table *history_table_new(bool colour)
     return table;
 }
 
-/* A view is named by the offset of its member in a point. */
-static double view_at(const Series *series, size_t view, guint index)
-{
-    return G_STRUCT_MEMBER(double, series_point(series, index), view);
-}
-
-static char *view_sparkline(const Series *series, size_t view)
+/* `member` is the offset of `value` or `chained` in a point. */
+static char *sparkline_of(const Series *series, size_t member)
 {
     g_autofree double *values = g_new(double, series->points->len);
     for (guint i = 0; i < series->points->len; i++)
-        values[i] = view_at(series, view, i);
+        values[i] = G_STRUCT_MEMBER(double, series_point(series, i), member);
     return sparkline(values, series->points->len, SPARKLINE_WIDTH);
 }
 
-static char *view_change(const Series *series, size_t view)
+static char *change_between(const double *first, const double *last)
 {
-    guint last = series->points->len - 1;
-    double from = view_at(series, view, 0), to = view_at(series, view, last);
-    return figure_change(last > 0 && from != 0 ? (to - from) / fabs(from) : NAN);
+    return figure_change(first != last && *first != 0 ? (*last - *first) / fabs(*first) : NAN);
 }
 
 void history_table_add(Table *table, const Series *series)
 {
     guint count = series->points->len;
+    const Point *first = series_point(series, 0), *last = series_point(series, count - 1);
     bool paired = series_is_paired(series);
     char *cells[] = {
         g_strdup(series->id),
         g_strdup_printf("%u", count),
-        figure_quantity(series_point(series, count - 1)->value, series->unit),
-        view_sparkline(series, offsetof(Point, value)),
-        view_change(series, offsetof(Point, value)),
-        paired ? view_sparkline(series, offsetof(Point, chained)) : g_strdup(""),
-        paired ? view_change(series, offsetof(Point, chained)) : g_strdup(""),
+        figure_quantity(last->value, series->unit),
+        sparkline_of(series, offsetof(Point, value)),
+        change_between(&first->value, &last->value),
+        paired ? sparkline_of(series, offsetof(Point, chained)) : g_strdup(""),
+        paired ? change_between(&first->chained, &last->chained) : g_strdup(""),
         series_setting(series),
         NULL,
     };
@@ -99,9 +93,8 @@ void history_table_add(Table *table, const Series *series)
 static char *paired_text(const Point *point)
 {
     g_autofree char *change = figure_change(point->change);
-    g_autofree char *low = figure_change(point->low);
-    g_autofree char *high = figure_change(point->high);
-    return *low && *high ? g_strdup_printf("%s [%s, %s]", change, low, high) : g_strdup(change);
+    g_autofree char *interval = figure_interval(point->low, point->high);
+    return g_strjoin(" ", change, *interval ? interval : NULL, NULL);
 }
 
 void history_points_text(GString *out, const Series *series, guint most, bool colour)
@@ -135,7 +128,7 @@ void history_points_text(GString *out, const Series *series, guint most, bool co
         line_append(out, TINT_NONE, "The last %u of %u commits; --points lists all.", most, count);
 }
 
-/* Formatting is most of the time that it takes to read a series. */
+/* Formatting numbers is most of the work of printing a series, so an equal one is reused. */
 static cJSON *point_json(const Point *point)
 {
     g_autofree char *time = timestamp_format(point->time, TIMESTAMP_ISO);

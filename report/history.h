@@ -5,7 +5,7 @@
 #include "gate/history/series.h"
 #include "report/table.h"
 
-/* A row for each series, with a sparkline of each view. */
+/* A row for each series, with sparklines of its values as read and as chained. */
 Table *history_table_new(bool colour);
 void history_table_add(Table *table, const Series *series);
 

@@ -102,11 +102,6 @@ Table *changes_table_new(bool colour)
 
 void changes_table_add(Table *table, const Series *series, const Change *change)
 {
-    static const Tint tints[] = {[TONE_WORSE] = TINT_RED,
-                                 [TONE_DOUBT] = TINT_YELLOW,
-                                 [TONE_BETTER] = TINT_GREEN,
-                                 [TONE_MACHINE] = TINT_YELLOW,
-                                 [TONE_PLAIN] = TINT_NONE};
     const Point *point = series_point(series, change->index);
     g_autofree char *before = figure_quantity(change->before, series->unit);
     g_autofree char *after = figure_quantity(change->after, series->unit);
@@ -121,7 +116,7 @@ void changes_table_add(Table *table, const Series *series, const Change *change)
         series_setting(series),
         NULL,
     };
-    table_take(table, tints[change_tone(series, change)], cells);
+    table_take(table, tone_tints[change_tone(series, change)], cells);
     if (change->kind == CHANGE_STEP && point->subject)
         table_add_remark(table, point->subject);
     g_autofree char *remark = change_remark(series, change);

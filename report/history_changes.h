@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gate/history/history.h"
-#include "report/table.h"
+#include "report/tone.h"
 
 /* Each is a term, and what it means. */
 extern const char *const change_glossary[][2];
@@ -18,7 +18,6 @@ char *change_still_worse(double remaining);
  * cause. May be empty. */
 char *change_remark(const Series *series, const Change *change);
 
-typedef enum { TONE_WORSE, TONE_DOUBT, TONE_BETTER, TONE_MACHINE, TONE_PLAIN } Tone;
 Tone change_tone(const Series *series, const Change *change);
 
 Table *changes_table_new(bool colour);

@@ -2,7 +2,7 @@
 
 #include "gate/history/series.h"
 #include "report/figures.h"
-#include "report/table.h"
+#include "report/tone.h"
 #include "util/list.h"
 #include "util/text.h"
 #include "util/timestamp.h"
@@ -44,10 +44,6 @@ static char *head_of(const RunSummary *run)
 
 char *report_runs(const GPtrArray *runs, bool colour)
 {
-    static const Tint tints[] = {[RUN_INCONCLUSIVE] = TINT_YELLOW,
-                                 [RUN_REGRESSION] = TINT_RED,
-                                 [RUN_INVALID] = TINT_RED,
-                                 [RUN_ERROR] = TINT_RED};
     g_autoptr(Table) table = table_new("llllll", colour);
     table_add(table, TINT_DIM,
               (const char *[]){"run", "time (UTC)", "verdict", "metrics", "where", "head"});
@@ -61,7 +57,7 @@ char *report_runs(const GPtrArray *runs, bool colour)
             head_of(run),
             NULL,
         };
-        table_take(table, tints[run->verdict], cells);
+        table_take(table, tone_tints[run_verdict_tones[run->verdict]], cells);
         if (run->note)
             table_add_remark(table, run->note);
     }

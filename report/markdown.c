@@ -101,7 +101,7 @@ static void add_stressed(GString *out, const char *text, bool bold)
     g_string_append(out, mark);
 }
 
-/* A second line saves a column, of which a comment has room for few. */
+/* A comment has room for few columns, so some figures go in small print under another. */
 static void end_cell(GString *out, const char *small_print)
 {
     if (*small_print) {
@@ -206,7 +206,7 @@ static void add_explaining_table(GString *out, const Explanation *explanation)
     g_string_append(out, "\n\n");
 }
 
-/* A minor one's table, of paths on the runner, is left to the result file. */
+/* The table of a minor explanation holds paths on the runner, so it is not posted. */
 static void add_explanations(GString *out, const Section *section, ItemKind kind)
 {
     for (guint i = 0; i < section->shown[kind]; i++) {
@@ -305,7 +305,7 @@ static void add_provenance(const Page *page, guint sections)
     g_string_append_printf(page->out, "---\n\n%s\n", facts->str);
 }
 
-/* No clone has a pull request's test merge until it asks for it. */
+/* A pull request's head is GitHub's test merge, which a clone has to fetch by its id. */
 static void add_repeat(GString *out, const Result *result)
 {
     const Comparison *first = result->comparisons->pdata[0];
@@ -326,8 +326,7 @@ static void add_headline(GString *out, const Result *result)
         [RUN_REGRESSION] = "❌", [RUN_INVALID] = "⛔", [RUN_ERROR] = "⛔",
     };
     g_autofree char *headline = view_headline(result);
-    RunVerdict verdict = view_compared_nothing(result) ? RUN_INCONCLUSIVE : result->verdict;
-    g_string_append_printf(out, "### %s ", signs[verdict]);
+    g_string_append_printf(out, "### %s ", signs[view_verdict(result)]);
     markdown_sentence(out, headline);
     if (result->gate)
         markdown_code(g_string_append(out, " · "), result->gate, false);
@@ -361,18 +360,12 @@ static guint largest_allowance(const Page *page, size_t limit)
     return fits;
 }
 
-static int worst_first(const void *a, const void *b)
-{
-    return (int)comparison_verdict((*(Section *const *)b)->comparison) -
-           (int)comparison_verdict((*(Section *const *)a)->comparison);
-}
-
 char *report_markdown(const Result *result, const MarkdownOptions *options)
 {
     g_autoptr(GPtrArray) sections = g_ptr_array_new_with_free_func(section_free);
-    FOR_EACH (const Comparison, comparison, result->comparisons)
+    g_autoptr(GPtrArray) comparisons = view_comparisons(result);
+    FOR_EACH (const Comparison, comparison, comparisons)
         g_ptr_array_add(sections, section_new(comparison));
-    g_ptr_array_sort(sections, worst_first);
 
     Page page = {result, options ? options : &(MarkdownOptions){0}, sections, g_string_new(NULL)};
     size_t limit = page.options->limit;

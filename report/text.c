@@ -1,7 +1,7 @@
 #include "report/text.h"
 
 #include "report/figures.h"
-#include "report/table.h"
+#include "report/tone.h"
 #include "report/view.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -21,25 +21,14 @@ static Tint tinted(const Page *page, Tint tint)
     return page->colour ? tint : TINT_NONE;
 }
 
-static Tint row_tint(const Metric *metric)
-{
-    if (!metric->gated)
-        return TINT_DIM;
-    if (metric_fails(metric))
-        return TINT_RED;
-    if (metric->verdict == VERDICT_IMPROVEMENT)
-        return TINT_GREEN;
-    return metric->verdict == VERDICT_INCONCLUSIVE ? TINT_YELLOW : TINT_NONE;
-}
-
 static void add_findings(const Page *page, const Comparison *comparison, Severity severity)
 {
     static const char *const leads[] = {"note: ", "warning: ", "invalid: ", ""};
-    static const Tint tints[] = {TINT_NONE, TINT_YELLOW, TINT_RED, TINT_RED};
+    Tint tint = tinted(page, tone_tints[severity_tones[severity]]);
     FOR_EACH (const Finding, finding, comparison->findings) {
         if (finding->severity != severity)
             continue;
-        line_append(page->out, tinted(page, tints[severity]), "%s%s%s%s", leads[severity],
+        line_append(page->out, tint, "%s%s%s%s", leads[severity],
                     finding->benchmark ? finding->benchmark : "", finding->benchmark ? ": " : "",
                     finding->message);
         g_auto(GStrv) lines = g_strsplit(finding->detail ? finding->detail : "", "\n", -1);
@@ -59,7 +48,7 @@ static void add_metrics(const Page *page, const Comparison *comparison)
     FOR_EACH (const Row, row, rows) {
         if (!row_notable(row) && ++quiet > MOST_QUIET_ROWS)
             continue;
-        table_add(table, row_tint(row->metric),
+        table_add(table, row->metric->gated ? tone_tints[metric_tone(row->metric)] : TINT_DIM,
                   (const char *[]){row->metric->id, row->value[SIDE_BASE], row->value[SIDE_HEAD],
                                    row->change, row->interval, row->spread, row->pairs,
                                    row->verdict});
@@ -116,10 +105,9 @@ static void add_setting(const Page *page, const Comparison *comparison)
 
 char *report_text(const Result *result, bool colour)
 {
-    static const Tint tints[] = {TINT_GREEN, TINT_GREEN, TINT_YELLOW, TINT_RED, TINT_RED, TINT_RED};
     Page page = {g_string_new(NULL), colour};
     g_autofree char *headline = view_headline(result);
-    Tint tint = view_compared_nothing(result) ? TINT_YELLOW : tints[result->verdict];
+    Tint tint = tone_tints[run_verdict_tones[view_verdict(result)]];
     line_append(page.out, tinted(&page, tint), "%s", headline);
 
     FOR_EACH (const Comparison, comparison, result->comparisons) {

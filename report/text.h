@@ -1,3 +1,4 @@
+/* Reports as plain lines. Users' text in them is inert: see text_inert. */
 #pragma once
 
 #include "gate/model/result.h"

@@ -16,7 +16,7 @@ typedef struct {
     const Metric *worst;
 } Tally;
 
-/* Where a kernel or a phase regressed, it says more than the total that it is part of. */
+/* For the headline, a kernel or phase that regressed is preferred to the total that it is in. */
 static bool says_more(const Metric *metric, const Metric *than)
 {
     bool part = !isnan(metric->share), other_part = than && !isnan(than->share);
@@ -47,8 +47,9 @@ static bool is_measure_only(const Result *result)
     return ((const Comparison *)result->comparisons->pdata[0])->measure_only;
 }
 
-/* Every process has a peak memory, which is no comfort when what it was run for is on one side. */
-bool view_compared_nothing(const Result *result)
+/* Whether the run passed only because no gated metric exists on both sides. Every process has a
+ * peak memory, so that counts only if no other gated metric is missing on a side. */
+static bool compared_nothing(const Result *result)
 {
     bool memory = false, unpaired = false;
     FOR_EACH (const Comparison, comparison, result->comparisons) {
@@ -64,6 +65,25 @@ bool view_compared_nothing(const Result *result)
         }
     }
     return result->verdict == RUN_PASS && !is_measure_only(result) && (unpaired || !memory);
+}
+
+RunVerdict view_verdict(const Result *result)
+{
+    return compared_nothing(result) ? RUN_INCONCLUSIVE : result->verdict;
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    return (int)comparison_verdict(*(Comparison *const *)b) -
+           (int)comparison_verdict(*(Comparison *const *)a);
+}
+
+GPtrArray *view_comparisons(const Result *result)
+{
+    GPtrArray *comparisons = g_ptr_array_new();
+    g_ptr_array_extend(comparisons, result->comparisons, NULL, NULL);
+    g_ptr_array_sort(comparisons, worst_first);
+    return comparisons;
 }
 
 /* No rule can tell whether such an edit made the work smaller, so a reviewer has to. */
@@ -99,7 +119,7 @@ static void describe_verdict(GString *line, const Result *result, const Tally *t
     case RUN_PASS:
         if (is_measure_only(result))
             g_string_append(line, "Measured: the changes are shown, and none is judged");
-        else if (view_compared_nothing(result))
+        else if (compared_nothing(result))
             g_string_append(line, "Nothing compared: no benchmark has a result on both sides");
         else
             g_string_printf(line, "Pass: no regression in %u gated metric%s", gated, plural(gated));

@@ -5,11 +5,15 @@
 
 #include "gate/model/result.h"
 
-/* "Regression: 2 of 14 gated metrics are worse". Always starts with the verdict. */
+/* "Regression: 2 of 14 gated metrics got worse". Always starts with the verdict. */
 char *view_headline(const Result *result);
 
-/* Whether the run passed only because no gated metric exists on both sides. */
-bool view_compared_nothing(const Result *result);
+/* The verdict to colour the headline by. A run that passed only because no gated metric exists on
+ * both sides looks inconclusive. */
+RunVerdict view_verdict(const Result *result);
+
+/* The result's comparisons, worst first, in a list that borrows them. */
+GPtrArray *view_comparisons(const Result *result);
 
 /* What tells a comparison from the result's others: its variants or its machine. */
 char *view_title(const Comparison *comparison);
@@ -29,7 +33,7 @@ typedef struct {
     char *verdict; /* "regression", "slower, under threshold", "not gated" */
     char *remark;  /* its note, share, derived figures and changed facts; may be empty */
     char *cause;   /* sentences on why it moved, or on why a gain is in doubt; may be empty */
-    bool unjudged; /* nothing is gated, so whatever moved is the news */
+    bool unjudged; /* the run judges nothing, so any row that moved is notable */
 } Row;
 
 /* A list of Row, none with a NULL cell: gated before shown, and worst first. */
@@ -46,8 +50,8 @@ typedef struct {
     GStrv columns;    /* the first holds names, the others figures */
     GPtrArray *rows;  /* of GStrv */
     bool minor;       /* for the record: may be folded away */
-    bool bulky;       /* and only the HTML report has room for it */
-    const char *diff; /* borrowed, and likewise; may be NULL */
+    bool bulky;       /* only the HTML report shows it */
+    const char *diff; /* borrowed, and shown only in HTML; may be NULL */
 } Explanation;
 
 /* A list of Explanation: how to accept, artifacts, code, expectations, outputs, profiles. */

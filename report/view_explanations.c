@@ -1,4 +1,4 @@
-/* What stands under the delta table. */
+/* The sentences and small tables that follow the table of metrics. */
 #include "report/view.h"
 
 #include "gate/causes/traits.h"
@@ -24,7 +24,7 @@ static void explanation_free(void *data)
     g_free(explanation);
 }
 
-/* `columns` are parted by bars. */
+/* `columns` is "first|second", or "" for a sentence alone. */
 G_GNUC_PRINTF(4, 5)
 static Explanation *explain(GPtrArray *all, const char *topic, const char *columns,
                             const char *format, ...)

@@ -1,4 +1,4 @@
-/* The delta table. */
+/* The rows of a report's table of metrics. */
 #include "report/view.h"
 
 #include "report/figures.h"
@@ -6,8 +6,8 @@
 
 #include <math.h>
 
-/* One timing, as of a build, is noisy. It is brought to notice if it takes this much longer, and a
- * second more. */
+/* What is timed only once, such as a build, is noisy. It is notable if it takes this many times as
+ * long, plus a second. */
 #define NOTABLE_RATIO 1.25
 
 static void row_free(void *data)
@@ -34,12 +34,6 @@ static char *change_of(const Metric *metric)
         return figure_change(metric->change);
     g_autofree char *figure = figure_quantity(difference, metric->unit);
     return g_strconcat(difference > 0 ? "+" : "", figure, NULL);
-}
-
-static char *interval_of(const Metric *metric)
-{
-    g_autofree char *low = figure_change(metric->low), *high = figure_change(metric->high);
-    return *low && *high ? g_strdup_printf("[%s, %s]", low, high) : g_strdup("");
 }
 
 static bool moved(const Metric *metric)
@@ -148,7 +142,7 @@ static Row *row_new(const Metric *metric, const GPtrArray *derived)
     FOR_EACH_SIDE (side)
         row->value[side] = figure_quantity(metric->value[side], metric->unit);
     row->change = change_of(metric);
-    row->interval = interval_of(metric);
+    row->interval = figure_interval(metric->low, metric->high);
     row->spread = figure_share(fmax(metric->spread[SIDE_BASE], metric->spread[SIDE_HEAD]));
     row->pairs = metric->pairs > 1 ? g_strdup_printf("%d", (int)metric->pairs) : g_strdup("");
     row->verdict = verdict_of(metric);
@@ -213,11 +207,12 @@ GPtrArray *view_rows(const Comparison *comparison)
         if (metric->derived)
             continue;
         g_autofree char *key = case_of(metric);
-        bool hosts = metric->source != SOURCE_PROCESS; /* the first row of each case does */
-        Row *row = row_new(metric, hosts ? g_hash_table_lookup(derived, key) : NULL);
+        /* Derived figures stand under their case's first row, other than wall time and the like. */
+        bool takes_derived = metric->source != SOURCE_PROCESS;
+        Row *row = row_new(metric, takes_derived ? g_hash_table_lookup(derived, key) : NULL);
         row->unjudged = comparison->measure_only;
         g_ptr_array_add(rows, row);
-        if (hosts)
+        if (takes_derived)
             g_hash_table_remove(derived, key);
     }
     g_ptr_array_sort(rows, worst_first);

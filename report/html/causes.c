@@ -48,7 +48,7 @@ static double width_of(const CallStack *stack)
 static void draw_frame(GString *out, const Frame *frame, double whole)
 {
     const char *name = (*frame->first)->frames[frame->level];
-    double change = (frame->seconds[SIDE_HEAD] - frame->seconds[SIDE_BASE]);
+    double change = frame->seconds[SIDE_HEAD] - frame->seconds[SIDE_BASE];
     const char *tone = fabs(change) < LEAST_CHANGE * whole ? "plain"
                        : change > 0                        ? "worse"
                                                            : "better";

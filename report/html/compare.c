@@ -1,10 +1,10 @@
 #include "report/html/compare.h"
 
-#define COMMITS_A_SCRIPT 16
+#define COMMITS_PER_SCRIPT 16
 
 typedef struct {
     Point point;
-    GString *values; /* the number of a series, its value, and so on */
+    GString *values; /* pairs of a series' number and its value */
 } Column;
 
 struct Comparer {
@@ -67,7 +67,7 @@ void comparer_add(Comparer *comparer, Site *site, const History *history)
         const Change *change = history_change(history, i);
         g_autofree char *label = change_label(series, change);
         html(out, "<span class='badge %s' data-from='%s' data-to='%s'>%s</span> ",
-             html_tone(change_tone(series, change)),
+             tone_names[change_tone(series, change)],
              series_point(series, MAX(change->index, 1) - 1)->commit,
              series_point(series, change->last)->commit, label);
     }
@@ -111,9 +111,9 @@ bool comparer_write(Comparer *comparer, Site *site, GError **error)
     g_array_sort(points, point_by_position);
 
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < points->len; i += COMMITS_A_SCRIPT) {
+    for (guint i = 0; i < points->len; i += COMMITS_PER_SCRIPT) {
         if (!write_values(comparer, site, &g_array_index(points, Point, i),
-                          MIN(COMMITS_A_SCRIPT, points->len - i), names, error))
+                          MIN(COMMITS_PER_SCRIPT, points->len - i), names, error))
             return false;
     }
     g_autofree char *commits = site_write_commits(site, points, error);
@@ -125,7 +125,7 @@ bool comparer_write(Comparer *comparer, Site *site, GError **error)
          "<script defer src='%s'></script>\n<h1>Compare two commits</h1>\n<p class='byline'>Values "
          "are as measured, so they differ by noise too. The last column has the lasting changes "
          "between the two.</p>\n<form class='choices' data-scripts='%s' data-each='%d'>",
-         commits, names->str, COMMITS_A_SCRIPT);
+         commits, names->str, COMMITS_PER_SCRIPT);
     append_choice(out, "from", "From");
     append_choice(out, "to", "To");
     html(out, "<datalist id='commits'></datalist></form>\n");

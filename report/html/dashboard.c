@@ -17,11 +17,6 @@ struct Dashboard {
     guint runs, runs_without_page;
 };
 
-static void free_history(void *history)
-{
-    history_free(history);
-}
-
 Dashboard *dashboard_open(const char *path, const Masthead *masthead, GError **error)
 {
     g_autoptr(Dashboard) dashboard = g_new0(Dashboard, 1);
@@ -29,7 +24,7 @@ Dashboard *dashboard_open(const char *path, const Masthead *masthead, GError **e
     site_init(site, path, masthead);
     dashboard->overview = overview_new();
     dashboard->comparer = comparer_new();
-    dashboard->namesakes = g_ptr_array_new_with_free_func(free_history);
+    dashboard->namesakes = g_ptr_array_new_with_free_func((GDestroyNotify)history_free);
     dashboard->run_rows = g_string_new(NULL);
 
     /* Someone else's site is refused before anything is added to it. */
@@ -50,7 +45,7 @@ Dashboard *dashboard_open(const char *path, const Masthead *masthead, GError **e
 void dashboard_free(Dashboard *dashboard)
 {
     site_clear(&dashboard->site);
-    overview_free(dashboard->overview);
+    g_ptr_array_unref(dashboard->overview);
     comparer_free(dashboard->comparer);
     g_ptr_array_unref(dashboard->namesakes);
     g_string_free(dashboard->run_rows, TRUE);
@@ -93,7 +88,7 @@ static void append_run_row(GString *out, const RunSummary *run, const char *page
     html(out, " <small>%s</small></td><td class='found date'>", run->machine ? run->machine : "");
     html_time(out, run->time);
     html(out, "</td><td class='figure'><span class='badge %s'>%s</span><small class='found'>",
-         html_run_tone(run->verdict), run_verdict_names[run->verdict]);
+         tone_names[run_verdict_tones[run->verdict]], run_verdict_names[run->verdict]);
     append_tally(out, "worse", run->regressions, "worse");
     append_tally(out, "doubt", run->accepted, "accepted");
     append_tally(out, "better", run->improvements, "better");
@@ -127,7 +122,7 @@ static bool write_namesakes(Dashboard *dashboard, GError **error)
 {
     GPtrArray *left = dashboard->namesakes;
     while (left->len > 0) {
-        g_autoptr(GPtrArray) group = g_ptr_array_new_with_free_func(free_history);
+        g_autoptr(GPtrArray) group = g_ptr_array_new_with_free_func((GDestroyNotify)history_free);
         for (guint i = 0; i < left->len;) {
             if (group->len == 0 || share_a_chart(group->pdata[0], left->pdata[i]))
                 g_ptr_array_add(group, g_ptr_array_steal_index(left, i));

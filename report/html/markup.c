@@ -117,25 +117,6 @@ void html_time(GString *out, gint64 time)
         html(out, "<time title='%s UTC'>%.10s</time>", text, text);
 }
 
-const char *html_run_tone(RunVerdict verdict)
-{
-    static const char *const tones[] = {
-        [RUN_IDENTICAL] = "plain",  [RUN_PASS] = "better",   [RUN_INCONCLUSIVE] = "doubt",
-        [RUN_REGRESSION] = "worse", [RUN_INVALID] = "worse", [RUN_ERROR] = "worse",
-    };
-    return tones[verdict];
-}
-
-const char *html_tone(Tone tone)
-{
-    static const char *const tones[] = {[TONE_WORSE] = "worse",
-                                        [TONE_DOUBT] = "doubt",
-                                        [TONE_BETTER] = "better",
-                                        [TONE_MACHINE] = "machine",
-                                        [TONE_PLAIN] = "plain"};
-    return tones[tone];
-}
-
 void html_glossary(GString *out)
 {
     html(out, "<h2>Terms</h2>\n<dl class='card'>\n");

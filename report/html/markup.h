@@ -45,12 +45,7 @@ void html_commit(GString *out, const char *project_url, const char *commit);
 
 void html_time(GString *out, gint64 time);
 
-/* The class that colours a verdict. */
-const char *html_run_tone(RunVerdict verdict);
-
-const char *html_tone(Tone tone);
-
-/* The terms that the changes of a history are told in. */
+/* A section that defines step, drift and the other words for a change. */
 void html_glossary(GString *out);
 
 /* Attributes for a chart: the unit that suits `typical`, its size, and the unit of the values. */

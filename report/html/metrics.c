@@ -1,3 +1,4 @@
+/* The tables of metrics on a run's page. Each row carries its samples, for plot.js to draw. */
 #include "report/figures.h"
 #include "report/html/run.h"
 #include "report/html/trend.h"
@@ -9,17 +10,6 @@
 
 /* How many rows of a table show their samples before anyone asks. */
 #define MOST_OPEN_ROWS 3
-
-static const char *tone_of(const Metric *metric)
-{
-    static const char *const tones[] = {
-        [VERDICT_INCONCLUSIVE] = "doubt", [VERDICT_UNCHANGED] = "plain",
-        [VERDICT_REGRESSION] = "worse",   [VERDICT_IMPROVEMENT] = "better",
-        [VERDICT_ACCEPTED] = "doubt",     [VERDICT_NEW] = "plain",
-        [VERDICT_REMOVED] = "worse",
-    };
-    return metric->gated ? tones[metric->verdict] : "plain";
-}
 
 /* How far the intervals are drawn to either side of zero: far enough for every gated estimate. */
 static double reach_of(const GPtrArray *rows)
@@ -118,7 +108,7 @@ static void append_table(GString *out, const RunPage *page, const Comparison *co
     FOR_EACH (const Row, row, rows) {
         bool open = !opened || (opened < MOST_OPEN_ROWS && row_notable(row));
         opened += open;
-        html(out, "<tr class='%s'><td class='name'>", tone_of(row->metric));
+        html(out, "<tr class='%s'><td class='name'>", tone_names[metric_tone(row->metric)]);
         append_name(out, row->metric, open);
         append_history_link(out, page, comparison, row->metric);
         if (*row->cause)

@@ -44,10 +44,6 @@ typedef struct {
     double size;
 } Line;
 
-struct Overview {
-    GPtrArray *lines;
-};
-
 static void line_free(void *line)
 {
     g_string_free(((Line *)line)->row, TRUE);
@@ -56,15 +52,7 @@ static void line_free(void *line)
 
 Overview *overview_new(void)
 {
-    Overview *overview = g_new(Overview, 1);
-    overview->lines = g_ptr_array_new_with_free_func(line_free);
-    return overview;
-}
-
-void overview_free(Overview *overview)
-{
-    g_ptr_array_unref(overview->lines);
-    g_free(overview);
+    return g_ptr_array_new_with_free_func(line_free);
 }
 
 static Group group_of(const Change *change)
@@ -142,13 +130,13 @@ void overview_add(Overview *overview, Site *site, const History *history)
         line->position = series_point(series, change->last)->position;
         line->size = isnan(change->change) ? INFINITY : fabs(change->change);
     }
-    g_ptr_array_add(overview->lines, line);
+    g_ptr_array_add(overview, line);
 
     g_autofree char *setting = series_setting(series);
     g_autofree char *value = figure_quantity(series_point(series, count - 1)->value, series->unit);
     html(line->row,
          "<tr class='%s'><td class='name'><a href='%s'>%s</a> <small>%s</small></td><td>",
-         html_tone(change ? change_tone(series, change) : TONE_PLAIN),
+         tone_names[change ? change_tone(series, change) : TONE_PLAIN],
          site_series_page(site, series), series->id, setting);
     append_sparkline(line->row, series, change);
     html(line->row,
@@ -181,7 +169,7 @@ static void append_tiles(GString *out, const GPtrArray *lines)
     html(out, "<div class='tiles'>");
     for (Group group = 0; group < GROUP_COUNT; group++) {
         if (counts[group])
-            html(out, "<p class='card %s'><b>%u</b> %s</p>", html_tone(groups[group].tone),
+            html(out, "<p class='card %s'><b>%u</b> %s</p>", tone_names[groups[group].tone],
                  counts[group], groups[group].text);
     }
     html(out, "</div>\n");
@@ -191,18 +179,18 @@ char *overview_page(Overview *overview, const Masthead *masthead)
 {
     GString *out = html_begin(masthead->title, masthead, "");
     html(out, "<h1>Metrics</h1>\n");
-    if (!overview->lines->len) {
+    if (!overview->len) {
         html(out, "<p class='byline'>No history yet. It comes from runs on a branch, "
                   "not on a pull request, and from imports.</p>\n");
         return html_end(out);
     }
     html(out, "<p class='byline'>%u series, in these groups, the most recently changed first</p>\n",
-         overview->lines->len);
-    append_tiles(out, overview->lines);
+         overview->len);
+    append_tiles(out, overview);
     html_search(out, "Search metrics, machines and changes");
     html_table_begin(out, "list overview searched", "Metric|History|~>Latest|>Now");
-    g_ptr_array_sort(overview->lines, by_concern); /* stable, so ties stay in name order */
-    FOR_EACH (const Line, line, overview->lines)
+    g_ptr_array_sort(overview, by_concern); /* stable, so ties stay in name order */
+    FOR_EACH (const Line, line, overview)
         g_string_append(out, line->row->str);
     html_table_end(out);
     html_glossary(out);

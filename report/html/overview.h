@@ -4,9 +4,8 @@
 #include "gate/history/history.h"
 #include "report/html/site.h"
 
-typedef struct Overview Overview;
+typedef GPtrArray Overview;
 
 Overview *overview_new(void);
-void overview_free(Overview *overview);
 void overview_add(Overview *overview, Site *site, const History *history);
 char *overview_page(Overview *overview, const Masthead *masthead);

@@ -18,9 +18,8 @@ static void append_origin(GString *out, const Result *result)
     html(out, "<p class='byline'><span>");
     html_time(out, result->time);
     html(out, "</span>");
-    FOR_EACH_TEXT (text, ((const char *[]){result->gate ? result->gate : "",
-                                           origin->branch ? origin->branch : "", NULL}))
-        html(out, "<span>%s</span>", text);
+    html(out, "<span>%s</span><span>%s</span>", result->gate ? result->gate : "",
+         origin->branch ? origin->branch : "");
     if (origin->pull_request) {
         g_autofree char *name = g_strdup_printf("#%" G_GINT64_FORMAT, origin->pull_request);
         g_autofree char *url =
@@ -34,8 +33,8 @@ static void append_origin(GString *out, const Result *result)
         html_link(out, origin->run_url, "workflow run");
         html(out, "</span>");
     }
-    g_autofree char *duration = figure_duration(result->seconds);
-    html(out, "<span>%s</span></p>\n", duration);
+    g_autofree char *duration = isfinite(result->seconds) ? text_duration(result->seconds) : NULL;
+    html(out, "<span>%s</span></p>\n", duration ? duration : "");
 }
 
 static void append_sides(GString *out, const Comparison *comparison, const char *project_url)
@@ -57,11 +56,8 @@ static void append_sides(GString *out, const Comparison *comparison, const char 
 
 static void append_finding(GString *out, const RunPage *page, const Finding *finding)
 {
-    const char *tone = finding->severity >= SEVERITY_INVALID   ? "worse"
-                       : finding->severity == SEVERITY_WARNING ? "doubt"
-                                                               : "plain";
-    html(out, "<div class='finding %s'><span class='badge'>%s</span> ", tone,
-         severity_names[finding->severity]);
+    html(out, "<div class='finding %s'><span class='badge'>%s</span> ",
+         tone_names[severity_tones[finding->severity]], severity_names[finding->severity]);
     if (finding->benchmark)
         html(out, "%s: ", finding->benchmark);
     html(out, "%s", finding->message);
@@ -199,23 +195,16 @@ static void append_record(GString *out, const Result *result)
              result->config);
 }
 
-static int worst_first(const void *first, const void *second)
-{
-    return (int)comparison_verdict(*(Comparison *const *)second) -
-           (int)comparison_verdict(*(Comparison *const *)first);
-}
-
 void html_run(GString *out, const RunPage *page)
 {
     const Result *result = page->result;
     g_autofree char *headline = view_headline(result);
-    html(out, "<h1 class='verdict %s'>%s</h1>\n", html_run_tone(result->verdict), headline);
+    html(out, "<h1 class='verdict %s'>%s</h1>\n",
+         tone_names[run_verdict_tones[view_verdict(result)]], headline);
     append_origin(out, result);
     if (result->note)
         html(out, "<blockquote>%s</blockquote>\n", result->note);
-    g_autoptr(GPtrArray) comparisons = g_ptr_array_new();
-    g_ptr_array_extend(comparisons, result->comparisons, NULL, NULL);
-    g_ptr_array_sort(comparisons, worst_first);
+    g_autoptr(GPtrArray) comparisons = view_comparisons(result);
     guint rows = 0;
     FOR_EACH (const Comparison, comparison, comparisons)
         rows += comparison->metrics->len;

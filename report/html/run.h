@@ -1,3 +1,4 @@
+/* A run's page, whether it stands alone or in a dashboard. */
 #pragma once
 
 #include "report/html/site.h"

@@ -25,7 +25,7 @@ bool site_write_source(Site *site, const char *name, const char *source, GError 
     return site_folder_write(&site->folder, name, text, error);
 }
 
-/* Without a project, what tells it apart within one. */
+/* What tells a series from all others or, with a NULL `project`, from those of its project. */
 static char *identity_of(const Series *series, const char *id, const char *project)
 {
     return g_strjoin("\n", id, series->unit, series->machine, series->timer, series->gate, project,

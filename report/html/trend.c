@@ -122,7 +122,7 @@ static void append_change(GString *out, const Site *site, const Series *series,
          "<tr class='%s' data-first='%u' data-last='%u' data-mark='%s' data-weight='%.3g' "
          "data-views='value %s'><td class='name'><a class='badge' href='" AT_COMMIT "'>%s</a> "
          "<small>%s</small></td>",
-         html_tone(change_tone(series, change)), change->index, change->last, label,
+         tone_names[change_tone(series, change)], change->index, change->last, label,
          isnan(change->change) ? 1e9 : fabs(change->change), of_code ? "chained" : "",
          series_point(series, change->index)->commit, label, remark);
     append_commit(out, site, series, change->index);

@@ -64,6 +64,12 @@ def test_users_text_stays_text_in_markdown(report, text):
         assert page.rows[1][0].replace("\u200b", "") == f"{text.strip() * 2}; {THRESHOLD}"
 
 
+def test_no_report_shows_a_run_that_compared_nothing_as_good_news(report):
+    rows = [metric("only:wall", "new", base=None)]
+    assert "❔ Nothing compared" in report("markdown", rows)
+    assert "class='verdict doubt'>Nothing compared" in report("html", rows)
+
+
 def test_csv_has_raw_numbers_and_no_formulas(report):
     rows = [metric(text, "improvement", -0.25) for text in AWKWARD]
     read = list(csv.DictReader(report("csv", rows).splitlines()))
