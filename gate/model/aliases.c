@@ -19,8 +19,9 @@ static const char *find_parts(const char *id, const char *parts)
 static bool rename_once(GString *id, const char *from, const char *to)
 {
     const char *at = find_parts(id->str, from);
-    bool extended = find_parts(to, from) && find_parts(id->str, to);
-    if (!at || extended) /* under `sort: sort/stable`, the new name holds the old */
+    /* Under `sort: sort/stable`, an id that has the new name still holds the old one. */
+    bool renamed_already = find_parts(to, from) && find_parts(id->str, to);
+    if (!at || renamed_already)
         return false;
     gssize position = at - id->str;
     g_string_erase(id, position, (gssize)strlen(from));

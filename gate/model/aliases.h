@@ -1,3 +1,4 @@
+/* The config's `aliases:`, which map old names to new ones. */
 #pragma once
 
 #include "util/facts.h"

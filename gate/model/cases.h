@@ -1,8 +1,8 @@
 /* Cases that are the same on two sides, though their names are not.
  *
  * Some harnesses have no names, only columns of parameters, and the columns come and go between
- * versions. No name made from one file is proof against that, so one reading of such a case keeps
- * its parameters as facts, and the two sides are matched on the parameters that both report. */
+ * versions, which changes any name that is made from them. So one reading of such a case keeps its
+ * parameters as facts, and the two sides are matched on the parameters that both report. */
 #pragma once
 
 #include "gate/model/reading.h"

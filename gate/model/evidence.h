@@ -1,4 +1,4 @@
-/* What shows that a comparison is valid, and what explains its deltas. */
+/* What shows that a comparison is valid, and what explains its changes. */
 #pragma once
 
 #include "gate/model/metric.h"

@@ -12,8 +12,7 @@ static const char *const source_names[] = {"process", "harness", "phase",    "de
                                            "range",   "kernel",  "artifact", NULL};
 
 static const Field samples_fields[] = {
-    {"base", offsetof(Samples, values[SIDE_BASE]), FIELD_NUMBERS},
-    {"head", offsetof(Samples, values[SIDE_HEAD]), FIELD_NUMBERS},
+    SIDE_FIELDS(Samples, values, "", FIELD_NUMBERS),
     FIELD(Samples, first, FIELD_CHOICES, .choices = side_names),
     {0},
 };
@@ -29,14 +28,12 @@ static const Field metric_fields[] = {
     FIELD(Metric, note, FIELD_TEXT),
     FIELD(Metric, cause, FIELD_TEXT),
     FIELD(Metric, unverified, FIELD_TEXT),
-    {"base", offsetof(Metric, value[SIDE_BASE]), FIELD_NUMBER},
-    {"head", offsetof(Metric, value[SIDE_HEAD]), FIELD_NUMBER},
+    SIDE_FIELDS(Metric, value, "", FIELD_NUMBER),
     FIELD(Metric, change, FIELD_NUMBER),
     FIELD(Metric, low, FIELD_NUMBER),
     FIELD(Metric, high, FIELD_NUMBER),
     FIELD(Metric, difference, FIELD_NUMBER),
-    {"base_spread", offsetof(Metric, spread[SIDE_BASE]), FIELD_NUMBER},
-    {"head_spread", offsetof(Metric, spread[SIDE_HEAD]), FIELD_NUMBER},
+    SIDE_FIELDS(Metric, spread, "_spread", FIELD_NUMBER),
     FIELD(Metric, unbiased, FIELD_NUMBER),
     FIELD(Metric, visible, FIELD_NUMBER),
     FIELD(Metric, pairs, FIELD_INTEGER),
@@ -50,8 +47,7 @@ static const Field metric_fields[] = {
     FIELD(Metric, derived, FIELD_FLAG),
     FIELD(Metric, optional, FIELD_FLAG),
     FIELD(Metric, share, FIELD_NUMBER),
-    {"base_facts", offsetof(Metric, facts[SIDE_BASE]), FIELD_FACTS},
-    {"head_facts", offsetof(Metric, facts[SIDE_HEAD]), FIELD_FACTS},
+    SIDE_FIELDS(Metric, facts, "_facts", FIELD_FACTS),
     FIELD(Metric, samples, FIELD_RECORD, .record = &samples_type),
     {0},
 };

@@ -8,6 +8,13 @@ extern const char *const side_names[];
 
 #define FOR_EACH_SIDE(side) for (Side side = SIDE_BASE; side < SIDE_COUNT; side++)
 
+/* The two fields of a member that has a value for each side: "base" and "head", plus a suffix. */
+// clang-format off
+#define SIDE_FIELDS(Struct, member, suffix, ...)                                                   \
+    {"base" suffix, offsetof(Struct, member[SIDE_BASE]), __VA_ARGS__},                             \
+    {"head" suffix, offsetof(Struct, member[SIDE_HEAD]), __VA_ARGS__}
+// clang-format on
+
 typedef enum {
     VERDICT_INCONCLUSIVE,
     VERDICT_UNCHANGED,
@@ -57,20 +64,19 @@ typedef struct {
     double spread[SIDE_COUNT]; /* run to run, as a fraction of the median */
     double change, low, high;  /* fractions of base; NaN when base is zero */
     double difference;         /* head minus base, where a zero or negative value leaves no ratio */
-    double unbiased; /* `change` for adding up over commits: noisier, but with no lean to it */
-    double visible;  /* the smallest change that this many pairs show 19 times in 20 */
-    double share;    /* of head's total, for a kernel or a phase */
-    char *note;      /* a few words beside the verdict: why, or the accepted reason */
-    char *cause;     /* a sentence on why it moved */
-    char
-        *unverified; /* of an improvement: the work that vanished, with no output to vouch for it */
+    double unbiased;  /* `change` without the bias of stopping early, to add up over commits */
+    double visible;   /* the smallest change that this many pairs show 19 times in 20 */
+    double share;     /* of head's total, for a kernel or a phase */
+    char *note;       /* a few words beside the verdict: why, or the accepted reason */
+    char *cause;      /* a sentence on why it moved */
+    char *unverified; /* of a gain: the work that vanished, if no output check covers it */
 
     /* For judging, and not stored. */
     Standing standing;
-    bool closed;               /* it needs no more pairs, and in a trial it gets none */
+    bool closed;               /* it is decided, and takes no more pairs */
     double rounding;           /* as in its readings */
     bool backstop;             /* finer metrics cover most of it, so only a large change counts */
-    double passes[SIDE_COUNT]; /* through a range, in the latest process */
+    double passes[SIDE_COUNT]; /* how often the latest process ran its range */
     const char *symbol[SIDE_COUNT]; /* a kernel's, interned; NULL on a side that lacks it */
 } Metric;
 

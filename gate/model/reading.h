@@ -26,9 +26,9 @@ typedef enum {
 typedef struct {
     const char *name; /* interned. The reading's case is this, a slash and the launch's shape. */
     double count;
-    bool transfer;      /* a copy or a memset */
-    bool flush;         /* harnesses clear L2 or hold a stream back with such work */
-    bool paces;         /* a harness that fills a time budget launches it once an iteration */
+    bool transfer; /* a copy or a memset */
+    bool flush;    /* it may be a harness clearing L2, or keeping a stream busy */
+    bool paces;    /* its count is that of the iterations, where a harness fills a time budget */
     const char *symbol; /* interned; NULL for a transfer */
 } Launches;
 

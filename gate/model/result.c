@@ -29,8 +29,7 @@ const RecordType revision_type = {sizeof(Revision), revision_fields};
 
 static const Field benchmark_run_fields[] = {
     FIELD(BenchmarkRun, name, FIELD_TEXT, .required = true),
-    {"base_command", offsetof(BenchmarkRun, command[SIDE_BASE]), FIELD_TEXT},
-    {"head_command", offsetof(BenchmarkRun, command[SIDE_HEAD]), FIELD_TEXT},
+    SIDE_FIELDS(BenchmarkRun, command, "_command", FIELD_TEXT),
     FIELD(BenchmarkRun, env, FIELD_FACTS),
     FIELD(BenchmarkRun, warmups, FIELD_INTEGER),
     FIELD(BenchmarkRun, pairs, FIELD_INTEGER),
@@ -45,8 +44,7 @@ static const Field benchmark_run_fields[] = {
 const RecordType benchmark_run_type = {sizeof(BenchmarkRun), benchmark_run_fields};
 
 static const Field comparison_fields[] = {
-    {"base", offsetof(Comparison, sides[SIDE_BASE]), FIELD_RECORD, .record = &revision_type},
-    {"head", offsetof(Comparison, sides[SIDE_HEAD]), FIELD_RECORD, .record = &revision_type},
+    SIDE_FIELDS(Comparison, sides, "", FIELD_RECORD, .record = &revision_type),
     FIELD(Comparison, rule, FIELD_TEXT),
     FIELD(Comparison, skipped, FIELD_FLAG),
     FIELD(Comparison, measure_only, FIELD_FLAG),

@@ -18,7 +18,7 @@ typedef struct {
     char *benchmark;   /* with its matrix row; NULL for the comparison as a whole */
     char *message;     /* one line */
     char *detail;      /* lines to show as they are, such as the end of a log; may be NULL */
-    bool about_output; /* accepting the benchmark's `output` lifts it */
+    bool about_output; /* it goes away if the benchmark's `output` is accepted */
 } Finding;
 
 /* One side of a comparison: a commit, or one of the commands given to `compare`. */
@@ -31,8 +31,7 @@ typedef struct {
     char *label; /* a command's or variant's name */
     bool dirty;  /* the commit, plus uncommitted work */
     char *build; /* the command that built it */
-    Facts *env;  /* every variable that noisegate set; a config's as written, since $X may be a
-                    secret */
+    Facts *env;  /* what noisegate set, with any $X unexpanded, since it may be a secret */
 } Revision;
 
 /* How one benchmark, or one row of its matrix, was run. */

@@ -97,8 +97,8 @@ static Unit named(Unit unit, const char *quantity, const char *divisor)
     return unit;
 }
 
-/* In lower case, with bits and bytes spelled out where only the case tells them apart. Someone who
- * writes "mb" does not mind case, and means bytes. */
+/* The text in lower case. Only case tells "Gb" from "GB" and "MBps" from "Mbps", so those become
+ * "gbit" and "mbyteps". "mb", all in lower case, is taken for megabytes. */
 static char *folded(const char *text)
 {
     g_autofree char *lower = g_ascii_strdown(text, -1);
