@@ -4,11 +4,10 @@
 
 #include <math.h>
 
-/* A part of the whole change that is too small to look for. It also bounds the number of suspects.
- */
+/* A share of the whole change that is too small to look for. So suspects are few, too. */
 #define NEGLIGIBLE_SHARE 0.1
 
-/* Among this many commits that could not be measured, no more are tried. */
+/* Once this many commits in a span could not be measured, those between them are not tried. */
 #define MOST_UNTESTABLE 12
 
 /* Stands in for a change from or to zero, which has no ratio. */
@@ -38,7 +37,8 @@ static double size_of(const Search *search, const Metric *metric)
     return falls ? -size : size;
 }
 
-/* Of the two fractions that a size can be, the smaller: it suits either direction. */
+/* Measures with `size` as the threshold. As a fraction, a fall is smaller than the rise of the same
+ * size, so the fall's is used for both. */
 static const Metric *compare(Search *search, Span span, double size)
 {
     if (search->error)

@@ -1,9 +1,14 @@
-/* Paired runs measure what each commit did, whatever the machine was doing, so they speak first.
- * Then each shift in the absolute values is laid against them: what they do not account for is the
- * machine's. Where no run links two commits, nothing can acquit the code.
+/* Terms:
+ *   level  a value over the series' mean size; its logarithm, unless the series touches zero, so
+ *          that equal ratios are equal distances
+ *   delta  the difference between two neighbouring levels. Where a run links the two points, it
+ *          splits into the code's part, which the run measured, and the machine's.
+ *   shift  a lasting difference in level: a step or a drift
+ *   move   a shift with its cause and its outcome. In the series' own unit, it is a Change.
  *
- * Values are in units of their mean size. All of it works on their logarithms, so that equal ratios
- * are equal distances, unless the series touches zero. */
+ * The code's deltas are searched first, since a paired run measures a commit whatever the machine
+ * is doing. Then the levels are searched, and the part of each shift that the code's deltas do not
+ * account for is the machine's. Where no run links two commits, a shift counts as the code's. */
 #include "gate/history/change_points.h"
 
 #include "gate/history/outcomes.h"
@@ -21,9 +26,12 @@
 /* What is left of a shift once the code's part is taken out has to exceed this much noise. */
 #define REMAINDER_DEVIATIONS 4
 
-/* Too few points, to find the level on both sides of a jump. */
+/* A short series has too few points to find the level on both sides of a jump. In a young one, a
+ * spike or two can hide a level. */
 #define SHORT_SERIES 8
-#define YOUNG_SERIES 20 /* a spike or two can hide a level among so few */
+#define YOUNG_SERIES 20
+
+/* The smallest jump of the machine that is reported with no level to confirm it. */
 #define LEAST_LONE_JUMP 0.05
 
 const char *const change_kind_names[] = {"step", "drift", "machine", NULL};
@@ -36,7 +44,7 @@ typedef struct {
     double scale;
     double least;
     double *levels;
-    double *code, *machine; /* the two parts of the move to each point; NaN if it is not linked */
+    double *code, *machine; /* the two parts of the delta to each point; NaN if it is not linked */
     GArray *moves;          /* of Move */
 } Subject;
 
@@ -54,7 +62,7 @@ static void choose_scale(Subject *subject)
     }
 }
 
-static void split_moves(Subject *subject)
+static void split_deltas(Subject *subject)
 {
     for (guint i = 0; i < subject->count; i++) {
         const Point *point = series_point(subject->series, i);
@@ -72,7 +80,7 @@ static void split_moves(Subject *subject)
  * and reads what came before, it was a spike: neither the code nor the machine has changed. */
 static void forget_flukes(Subject *subject)
 {
-    g_autofree double *limits = moves_limits(subject->machine, subject->count, subject->least);
+    g_autofree double *limits = deltas_limits(subject->machine, subject->count, subject->least);
     for (guint i = 1; i + 1 < subject->count; i++) {
         double tolerance = fabs(subject->code[i]) / 4;
         if (fabs(subject->machine[i + 1]) > limits[i + 1] &&
@@ -111,19 +119,19 @@ static bool is_certain(const Point *point)
 
 static void find_paired_changes(Subject *subject)
 {
-    g_autofree double *moves = g_memdup2(subject->code, subject->count * sizeof *moves);
-    g_autofree double *limits = moves_limits(moves, subject->count, subject->least);
-    moves_cancel_spikes(moves, subject->count, limits);
+    g_autofree double *deltas = g_memdup2(subject->code, subject->count * sizeof *deltas);
+    g_autofree double *limits = deltas_limits(deltas, subject->count, subject->least);
+    deltas_cancel_spikes(deltas, subject->count, limits);
     for (guint i = 0; i < subject->count; i++) {
-        if (!(fabs(moves[i]) >= fmax(limits[i], log1p(DEFAULT_THRESHOLD))))
+        if (!(fabs(deltas[i]) >= fmax(limits[i], log1p(DEFAULT_THRESHOLD))))
             continue;
         const Point *point = series_point(subject->series, i);
         if (is_certain(point))
-            add_paired(subject, (Shift){i, i, 0, moves[i], interval_width(point) / 2});
-        moves[i] = NAN;
+            add_paired(subject, (Shift){i, i, 0, deltas[i], interval_width(point) / 2});
+        deltas[i] = NAN;
     }
     g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Shift));
-    moves_scan(moves, subject->count, subject->least, stretches);
+    deltas_scan(deltas, subject->count, subject->least, stretches);
     for (guint i = 0; i < stretches->len; i++) {
         const Shift *stretch = &g_array_index(stretches, Shift, i);
         if (stretch->last > stretch->first ||
@@ -144,17 +152,18 @@ static bool is_reported(const Subject *subject, guint known, bool machine, guint
     return false;
 }
 
-static double sum_of(const Subject *subject, const double *moves, const Shift *shift, guint margin)
+static double sum_of(const Subject *subject, const double *deltas, const Shift *shift, guint margin)
 {
     double sum = 0;
     guint end = MIN(shift->last + margin + 1, subject->count);
     for (guint i = shift->first - MIN(shift->first, margin); i < end; i++)
-        sum += isnan(moves[i]) ? 0 : moves[i];
+        sum += isnan(deltas[i]) ? 0 : deltas[i];
     return sum;
 }
 
-/* Whether it is mostly the machine's. A spike can put a shift one point out, so the code's part is
- * also sought beside it. Where a link is missing, only two readings of one commit can tell. */
+/* Whether the shift is mostly the machine's. A spike can put a shift one point out, so the code's
+ * part is also sought beside it. Where a link is missing, only two readings of one commit can tell.
+ */
 static bool is_machines(const Subject *subject, const Shift *shift)
 {
     bool linked = true;
@@ -179,14 +188,15 @@ static void attribute(Subject *subject, guint paired, Shift shift)
     add_shift(subject, series_point(subject->series, MAX(shift.first, 1))->linked, shift);
 }
 
-/* At either end of all but the shortest series, a jump may as well be a spike. */
+/* Whether the search for levels may miss a jump here. The first and last points of all but a short
+ * series are left out, since a jump there may as well be a spike. */
 static bool may_lack_levels(guint index, guint count)
 {
     return count <= SHORT_SERIES || index == count - 2 ||
            (count <= YOUNG_SERIES && index > 2 && index < count - 2);
 }
 
-/* Whether a longer series has lately jumped half as far as it does at this point. */
+/* Whether the series is past young, and has lately made several jumps half as large as this. */
 static bool is_usual(const Subject *subject, guint index)
 {
     guint like_it = 0;
@@ -196,23 +206,23 @@ static bool is_usual(const Subject *subject, guint index)
     return like_it > 1;
 }
 
-/* Two readings of one commit need no level on either side to show that the machine moved. This is
- * for the jumps that have none yet. */
+/* Two readings of one commit show by themselves that the machine moved. This finds such jumps
+ * where there are too few points yet to find a level on both sides. */
 static void find_recent_jumps(Subject *subject)
 {
     double widest = 0;
     for (guint i = subject->count - MIN(subject->count, SHORT_SERIES); i < subject->count; i++)
         widest = fmax(widest, interval_width(series_point(subject->series, i)));
-    g_autofree double *moves = g_memdup2(subject->machine, subject->count * sizeof *moves);
+    g_autofree double *deltas = g_memdup2(subject->machine, subject->count * sizeof *deltas);
     g_autofree double *limits =
-        moves_limits(moves, subject->count, fmax(subject->least, LEAST_LONE_JUMP));
-    moves_cancel_spikes(moves, subject->count, limits);
+        deltas_limits(deltas, subject->count, fmax(subject->least, LEAST_LONE_JUMP));
+    deltas_cancel_spikes(deltas, subject->count, limits);
     guint known = subject->moves->len;
     for (guint i = 1; i < subject->count; i++) {
-        if (may_lack_levels(i, subject->count) && fabs(moves[i]) >= fmax(limits[i], 2 * widest) &&
+        if (may_lack_levels(i, subject->count) && fabs(deltas[i]) >= fmax(limits[i], 2 * widest) &&
             !is_usual(subject, i) && !is_reported(subject, known, true, i, i))
             add_shift(subject, true,
-                      (Shift){i, i, subject->levels[i - 1], subject->levels[i - 1] + moves[i]});
+                      (Shift){i, i, subject->levels[i - 1], subject->levels[i - 1] + deltas[i]});
     }
 }
 
@@ -268,7 +278,7 @@ GArray *changes_find(const Series *series, double threshold)
     Subject subject = {series, count, true,    G_MINDOUBLE, fmax(log1p(threshold), LEAST_CHANGE),
                        levels, code,  machine, moves};
     choose_scale(&subject);
-    split_moves(&subject);
+    split_deltas(&subject);
     forget_flukes(&subject);
     find_paired_changes(&subject);
 

@@ -1,5 +1,4 @@
-/* A series with its changes, and where they leave it: all that the terminal and the pages report.
- */
+/* A series with its changes, and what they add up to, as the terminal and the pages show it. */
 #pragma once
 
 #include "gate/history/change_points.h"

@@ -1,7 +1,7 @@
-/* Lasting moves in a sequence of levels, whatever caused them.
+/* Lasting shifts in a sequence of levels, whatever caused them.
  *
  * Spikes are taken out, and the rest is cut into flat and straight segments. A gap between two
- * segments is a step. A slope is a drift. Each move then has to show in the raw values too, so
+ * segments is a step. A slope is a drift. Each shift then has to show in the raw values too, so
  * that a chance run of spikes, or of one of a benchmark's two speeds, is not a level. */
 #pragma once
 

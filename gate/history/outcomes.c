@@ -37,7 +37,8 @@ static double take_back(Move *regression, const Move *gain, double credit, doubl
     return -left;
 }
 
-static void settle(Move *moves, guint index, double least)
+/* Sets the gain at `index` against the regressions before it. */
+static void apply_gain(Move *moves, guint index, double least)
 {
     const Move *gain = &moves[index];
     double credit = fabs(shift_size(&gain->shift));
@@ -61,6 +62,6 @@ void outcomes_set(GArray *moves, Better better, double least)
         all[i].outcome = first_outcome(&all[i], better);
         all[i].remaining = shift_size(&all[i].shift);
         if (all[i].outcome == OUTCOME_BETTER && !all[i].machine)
-            settle(all, i, least);
+            apply_gain(all, i, least);
     }
 }

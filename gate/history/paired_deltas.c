@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-#define FEWEST_MOVES 8
+#define FEWEST_DELTAS 8
 #define OUTLIER_DEVIATIONS 6
 #define LONGEST_SPIKE 2
 #define REACH 20 /* points on either side */
@@ -13,36 +13,36 @@
 /* How many variances a stretch has to explain: a modified BIC, widened as a t-test is. */
 #define STRETCH_PRICE(count) (1.25 * ((count)-2) * expm1((2 * log(count) + 10) / ((count)-2)))
 
-static double limit_at(const double *moves, guint count, guint index)
+static double limit_at(const double *deltas, guint count, guint index)
 {
     double near[2 * REACH + 1];
     guint size = MIN(G_N_ELEMENTS(near), count), start = window_start(index, size, count),
           known = 0;
     for (guint i = start; i < start + size; i++) {
-        if (!isnan(moves[i]))
-            near[known++] = moves[i];
+        if (!isnan(deltas[i]))
+            near[known++] = deltas[i];
     }
     values_sort(near, known);
-    return known < FEWEST_MOVES ? 0 : OUTLIER_DEVIATIONS * sorted_deviation(near, known);
+    return known < FEWEST_DELTAS ? 0 : OUTLIER_DEVIATIONS * sorted_deviation(near, known);
 }
 
-double *moves_limits(const double *moves, guint count, double least)
+double *deltas_limits(const double *deltas, guint count, double least)
 {
     double *limits = g_new(double, count);
     for (guint i = 0; i < count; i++)
-        limits[i] = fabs(moves[i]) >= least ? fmax(least, limit_at(moves, count, i)) : least;
+        limits[i] = fabs(deltas[i]) >= least ? fmax(least, limit_at(deltas, count, i)) : least;
     return limits;
 }
 
-void moves_cancel_spikes(double *moves, guint count, const double *limits)
+void deltas_cancel_spikes(double *deltas, guint count, const double *limits)
 {
     for (guint i = 0; i < count; i++) {
         for (guint j = i + 1; j < count && j <= i + LONGEST_SPIKE; j++) {
-            guint larger = fabs(moves[j]) > fabs(moves[i]) ? j : i;
-            double sum = moves[i] + moves[j];
-            if (fabs(moves[larger]) > limits[larger] && fabs(sum) < fabs(moves[larger]) / 2) {
-                moves[i] = moves[j] = 0;
-                moves[larger] = sum;
+            guint larger = fabs(deltas[j]) > fabs(deltas[i]) ? j : i;
+            double sum = deltas[i] + deltas[j];
+            if (fabs(deltas[larger]) > limits[larger] && fabs(sum) < fabs(deltas[larger]) / 2) {
+                deltas[i] = deltas[j] = 0;
+                deltas[larger] = sum;
                 break;
             }
         }
@@ -50,11 +50,11 @@ void moves_cancel_spikes(double *moves, guint count, const double *limits)
 }
 
 /* The stretch with the largest squared sum for its length. Long ones are tried in steps of 6%. */
-static Shift strongest(const double *moves, guint count, double *strength)
+static Shift strongest(const double *deltas, guint count, double *strength)
 {
     g_autofree double *sums = g_new0(double, count + 1);
     for (guint i = 0; i < count; i++)
-        sums[i + 1] = sums[i] + moves[i];
+        sums[i + 1] = sums[i] + deltas[i];
     Shift best = {0};
     *strength = 0;
     for (guint length = 1; length <= count; length += 1 + length / 16) {
@@ -69,26 +69,26 @@ static Shift strongest(const double *moves, guint count, double *strength)
     return best;
 }
 
-void moves_scan(double *moves, guint count, double least, GArray *shifts)
+void deltas_scan(double *deltas, guint count, double least, GArray *shifts)
 {
     /* The noise comes from neighbours' differences, which a drift does not inflate. */
     double squares = 0, previous = 0, known = 0;
     for (guint i = 0; i < count; i++) {
-        if (isnan(moves[i])) {
-            moves[i] = 0;
+        if (isnan(deltas[i])) {
+            deltas[i] = 0;
             continue;
         }
-        squares += known++ ? pow(moves[i] - previous, 2) : 0;
-        previous = moves[i];
+        squares += known++ ? pow(deltas[i] - previous, 2) : 0;
+        previous = deltas[i];
     }
     double variance = fmax(squares / 2 / fmax(known - 1, 1), pow(least / 100, 2)), strength;
-    while (known >= FEWEST_MOVES) {
-        Shift found = strongest(moves, count, &strength);
+    while (known >= FEWEST_DELTAS) {
+        Shift found = strongest(deltas, count, &strength);
         if (strength <= variance * STRETCH_PRICE(known))
             return;
         found.noise = 2 * sqrt(variance * (found.last - found.first + 1));
         if (fabs(found.after) >= least)
             g_array_append_val(shifts, found);
-        memset(moves + found.first, 0, (found.last - found.first + 1) * sizeof *moves);
+        memset(deltas + found.first, 0, (found.last - found.first + 1) * sizeof *deltas);
     }
 }

@@ -6,7 +6,7 @@
  *
  * Noise may also wander, and then looks like levels. So the price is raised by the wandering that
  * the fit leaves, and the fit is made again, until the price holds. It is raised only so far, since
- * a move that dwarfs the noise matters however the sequence wanders. */
+ * a shift that dwarfs the noise matters however the sequence wanders. */
 #pragma once
 
 #include <glib.h>

@@ -1,8 +1,8 @@
 /* One metric over the commits of a branch, on one class of machine, by one timer.
  *
- * It has two views. `value` is what was read, and moves with the machine. `chained` multiplies up
- * the paired changes, in which the machine cancels; it starts at the first value, and follows
- * `value` wherever no run links a commit to those before it. */
+ * A point has two values. `value` is what was read, and moves with the machine. `chained`
+ * multiplies up the paired changes, in which the machine cancels; it starts at the first value, and
+ * follows `value` wherever no run links a commit to those before it. */
 #pragma once
 
 #include "gate/model/metric.h"
@@ -69,7 +69,7 @@ typedef struct {
 typedef struct {
     gint64 since, until; /* times */
     gint64 first, last;  /* positions */
-    gint64 after;        /* a position: what that commit itself changed came before the window */
+    gint64 after;        /* a position: changes up to and including that commit are left out */
 } Window;
 
 static inline Point *series_point(const Series *series, guint index)
