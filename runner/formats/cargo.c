@@ -10,8 +10,9 @@ typedef struct {
     Sheet *sheet;
     Facts *parameters;    /* the target being run, where standard error is there to name it */
     const char *previous; /* the last line with text, which is where Criterion puts a long name */
-    const char *started;  /* a test whose own printing may part its name from its figures */
-    bool timed;           /* the previous line was a time, to which a throughput belongs */
+    const char
+        *started; /* the test being run, whose output may come between its name and its figures */
+    bool timed;   /* the previous line was a time, to which a throughput belongs */
 } Reader;
 
 static char *next_word(char **line)
@@ -42,7 +43,7 @@ static void read_libtest(Reader *reader, char *figures)
         add_quantity(reader, &(char *){throughput + strlen(" = ")}, ROLE_DERIVED);
 }
 
-/* Of a low bound, an estimate and a high bound, each with a unit of its own. */
+/* Reads the middle one of three numbers, each of which has a unit. */
 static void add_estimate(Reader *reader, char *interval, Role role)
 {
     next_word(&interval);
@@ -50,8 +51,8 @@ static void add_estimate(Reader *reader, char *interval, Role role)
     add_quantity(reader, &interval, role);
 }
 
-/* Cuts the line at its last `label`, if an interval that is no percentage follows, and gives that.
- */
+/* If the line ends in "label [low estimate high]", cuts it at the label and returns the interval.
+ * Criterion's changes, which are in percent, do not count. */
 static char *cut_interval(char *line, const char *label)
 {
     char *found = g_strrstr(line, label);

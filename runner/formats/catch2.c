@@ -52,7 +52,7 @@ static void end_element(GMarkupParseContext *context G_GNUC_UNUSED, const char *
         g_ptr_array_remove_index(reader->path, reader->path->len - 1);
 }
 
-/* Of the tag at `text`, if it is one that is read; else 0. Catch2 leaves > as it is in a value. */
+/* The length of the tag at `text`, or 0 if it is not read. Catch2 leaves > as it is in a value. */
 static size_t tag_length(const char *text)
 {
     static char *const others[] = {"Catch", "Catch2TestRun", "mean", "failed", NULL};
@@ -65,7 +65,8 @@ static size_t tag_length(const char *text)
     return at - text + (*at == '>');
 }
 
-/* What the program prints lands between the tags, unescaped. Lines and columns are kept. */
+/* What the program prints lands between the tags, unescaped, and would not parse. It becomes
+ * spaces, so that an error still has the right line and column. */
 static bool blank_all_but_tags(char *text)
 {
     bool any = false;

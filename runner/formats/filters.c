@@ -16,7 +16,7 @@ struct CaseFilter {
     bool words;
 };
 
-/* Dialects differ in how they escape, but in each a dot matches any character. */
+/* Regex dialects escape in different ways, so a special character becomes a dot instead. */
 static char *regex_term(char *name, bool whole)
 {
     g_strdelimit(name, "\\^$|+()[]{}", '.');
@@ -53,8 +53,7 @@ static char *pytest_term(char *name, bool whole G_GNUC_UNUSED)
     return length > strlen("not") ? g_strndup(test + 2, length) : NULL;
 }
 
-/* "test case/section/benchmark". Only test cases can be chosen, and their names may hold a slash.
- */
+/* "test case/section/benchmark". Only a test case can be chosen, and its name may hold a slash. */
 static char *catch2_term(char *name, bool whole)
 {
     whole = whole || strchr(name, '/');

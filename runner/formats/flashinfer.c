@@ -22,74 +22,21 @@ static const Setting sizes[] = {
 };
 
 /* Stored histories depend on this list and its order. */
-static char *const digested[] = {"alignment",
-                                 "causal",
-                                 "cutlass_variant",
-                                 "do_shuffle",
-                                 "enable_pdl",
-                                 "ep_rank",
-                                 "ep_size",
-                                 "eps",
-                                 "filter_apply_order",
-                                 "global_scale",
-                                 "group_size",
-                                 "head_dim",
-                                 "head_dim_ckv",
-                                 "head_dim_kpe",
-                                 "head_dim_qk",
-                                 "head_dim_vo",
-                                 "input_dtype",
-                                 "interleave",
-                                 "intermediate_size",
-                                 "is_sf_swizzled_layout",
-                                 "kv_dtype",
-                                 "kv_layout",
-                                 "local_expert_offset",
-                                 "local_num_experts",
-                                 "max_len",
-                                 "max_num_tokens",
-                                 "min_p",
-                                 "mma_sm",
-                                 "n_group",
-                                 "no_cuda_graph",
-                                 "no_rope_dim",
-                                 "num_experts",
-                                 "num_heads",
-                                 "num_kv_heads",
-                                 "num_qo_heads",
-                                 "num_rows",
-                                 "num_speculate_tokens",
-                                 "out_dtype",
-                                 "page_size",
-                                 "q_dtype",
-                                 "quant_dtype",
-                                 "quantized_input",
-                                 "random_actual_seq_len",
-                                 "rope_scale",
-                                 "rope_theta",
-                                 "rotary_dim",
-                                 "routed_scaling_factor",
-                                 "routing_method",
-                                 "scale",
-                                 "scale_major_mode",
-                                 "sf_layout",
-                                 "sf_vec_size",
-                                 "temperature",
-                                 "tile_size",
-                                 "top_k",
-                                 "top_p",
-                                 "topk_group",
-                                 "tp_rank",
-                                 "tp_size",
-                                 "use_128x4_sf_layout",
-                                 "use_global_scale",
-                                 "use_nvfp4",
-                                 "use_routing_bias",
-                                 "use_routing_scales_on_input",
-                                 "use_shuffled_weight",
-                                 "weight_dtype",
-                                 "weight_layout",
-                                 NULL};
+// clang-format off
+static char *const digested[] = {
+    "alignment", "causal", "cutlass_variant", "do_shuffle", "enable_pdl", "ep_rank", "ep_size",
+    "eps", "filter_apply_order", "global_scale", "group_size", "head_dim", "head_dim_ckv",
+    "head_dim_kpe", "head_dim_qk", "head_dim_vo", "input_dtype", "interleave", "intermediate_size",
+    "is_sf_swizzled_layout", "kv_dtype", "kv_layout", "local_expert_offset", "local_num_experts",
+    "max_len", "max_num_tokens", "min_p", "mma_sm", "n_group", "no_cuda_graph", "no_rope_dim",
+    "num_experts", "num_heads", "num_kv_heads", "num_qo_heads", "num_rows", "num_speculate_tokens",
+    "out_dtype", "page_size", "q_dtype", "quant_dtype", "quantized_input", "random_actual_seq_len",
+    "rope_scale", "rope_theta", "rotary_dim", "routed_scaling_factor", "routing_method", "scale",
+    "scale_major_mode", "sf_layout", "sf_vec_size", "temperature", "tile_size", "top_k", "top_p",
+    "topk_group", "tp_rank", "tp_size", "use_128x4_sf_layout", "use_global_scale", "use_nvfp4",
+    "use_routing_bias", "use_routing_scales_on_input", "use_shuffled_weight", "weight_dtype",
+    "weight_layout", NULL};
+// clang-format on
 
 /* Results, and switches of the harness itself. */
 static char *const not_parameters[] = {"routine",
@@ -140,7 +87,7 @@ static void append_others(const Facts *parameters, GString *name)
     parameters_describe_others(others, sizes, name);
 }
 
-/* The column records what was asked for. Only a warning tells that it was not granted. */
+/* `use_cupti` says which timer was asked for. Only a warning in the log says that it fell back. */
 static const char *timer_of(const Facts *parameters, bool fell_back)
 {
     const char *asked = facts_get(parameters, "use_cupti");

@@ -35,6 +35,5 @@ typedef struct {
 bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
                  GPtrArray *omissions, GError **error);
 
-/* Appends what the patterns in the benchmark's `metrics` find. One that finds nothing is an error.
- */
+/* Appends what the patterns in the benchmark's `metrics` find. Each has to find something. */
 bool format_read_patterns(const HarnessOutput *output, Readings *readings, GError **error);

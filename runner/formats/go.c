@@ -15,7 +15,7 @@ typedef struct {
     Sheet *sheet;
     GHashTable *directions; /* Better by unit */
     const char *package;
-    const char *started; /* a benchmark whose own printing has parted its name from its figures */
+    const char *started; /* the benchmark being run, whose output may come before its figures */
 } Reader;
 
 static char *next_word(char **line)

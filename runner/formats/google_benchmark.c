@@ -1,4 +1,4 @@
-/* Google Benchmark's JSON. Aggregate rows are no benchmarks, and stand in for a case only where the
+/* Google Benchmark's JSON. A case's aggregate rows (mean, median and so on) are read only if the
  * file has none of its repetitions. */
 #include "runner/formats/readers.h"
 #include "util/list.h"
@@ -63,7 +63,7 @@ static Measure counter_measure(const char *name)
     return (Measure){name, "", ROLE_SHOWN};
 }
 
-/* `means` is the aggregate row of them, if `row` is that of the medians. */
+/* If `row` is an aggregate of medians, `means` is that of the means. Otherwise it is NULL. */
 static bool read_row(const cJSON *row, const cJSON *means, Sheet *sheet, GError **error)
 {
     if (cJSON_IsTrue(json_get(row, "error_occurred")))

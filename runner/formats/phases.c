@@ -83,7 +83,8 @@ static Tally *tally_for(Breakdown *breakdown, const Phase *wording, const char *
     return tally;
 }
 
-/* "copy (1 MB)" and "copy (1 GB)" add up to "copy", where the one would hide in the other. */
+/* "copy (1 MB)" and "copy (1 GB)" add up to "copy". Each also gets a row of its own, since a change
+ * in the small one would not show in the sum. */
 static void add_to_size(Breakdown *breakdown, const Tally *whole, const char *name, double seconds)
 {
     Tally *part = tally_for(breakdown, whole->wording, name);

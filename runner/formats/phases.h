@@ -32,7 +32,7 @@ double breakdown_total(const Breakdown *breakdown, double wall);
 /* The sum of the phases that are neither a total, nor nested, nor a second source. */
 double breakdown_accounted(const Breakdown *breakdown);
 
-/* One for each phase, and one for the rest of the total unless the phases overlap. */
+/* A reading for each phase, and one for the rest of the total unless the phases overlap. */
 void breakdown_add_readings(const Breakdown *breakdown, double wall, Readings *readings);
 
 /* A sentence for each phase whose second source disagrees with it, by the second's name. */

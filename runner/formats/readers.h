@@ -1,4 +1,4 @@
-/* One reader for each file in this folder. */
+/* The readers, each of which has its own file in this folder. */
 #pragma once
 
 #include "runner/formats/scan.h"

@@ -22,8 +22,8 @@ typedef struct {
     GStrv valued;  /* the metrics for which some record has a value */
 } Reader;
 
-/* "a.b" is the member of that name if there is one, else `b` of `a`. A list's items are numbered.
- */
+/* "a.b" is the member of that name if there is one, else `b` of `a`. A list's items are numbered
+ * from 0. A name in another case of letters is taken only if there is no exact one. */
 static const cJSON *look_up(const cJSON *value, const char *path)
 {
     const cJSON *member, *loosely = NULL;
@@ -76,8 +76,7 @@ static const cJSON *take(Reader *reader, const cJSON *record, const char *field)
     return value;
 }
 
-/* A spreadsheet may write 17,1 or 1,234.5. Which of the two 1,234 is cannot be told, so it is NaN.
- */
+/* A spreadsheet may write 17,1 or 1,234.5. In 1,234 the comma could be either, so that is NaN. */
 static double number_of(const cJSON *value)
 {
     const char *text = cJSON_GetStringValue(value), *comma = text ? strchr(text, ',') : NULL;
@@ -102,8 +101,7 @@ static bool add_setting(Facts *settings, const char *name, const cJSON *value, G
     return parameters_add(settings, name, g_strstrip(text), error);
 }
 
-/* "model=m,batch=8". A field that holds an object stands for its members, as JMH's `params` does.
- */
+/* "model=m,batch=8". A field that is an object, as JMH's `params` is, stands for its members. */
 static char *name_case(Reader *reader, const cJSON *record, GError **error)
 {
     g_autoptr(Facts) settings = facts_new();
@@ -161,10 +159,10 @@ static bool read_record(Reader *reader, const cJSON *record, GError **error)
     return true;
 }
 
-/* `alone` is false for a member of an object, which is searched only for lists. */
-static bool read_value(Reader *reader, const cJSON *value, bool alone, GError **error)
+/* A record is a whole document or an item of a list. A member of an object is never one. */
+static bool read_value(Reader *reader, const cJSON *value, bool may_be_record, GError **error)
 {
-    if (alone && cJSON_IsObject(value)) {
+    if (may_be_record && cJSON_IsObject(value)) {
         if (is_record(reader, value))
             return read_record(reader, value, error);
         note_fields(reader, value, false);
@@ -182,8 +180,8 @@ static bool read_document(const cJSON *document, void *reader, GError **error)
     return read_value(reader, document, true, error);
 }
 
-/* A spreadsheet's row of sums, unless it fills every field of `cases`, as a case called "total"
- * does. */
+/* Whether it is a spreadsheet's row of totals. A row that fills every field of `cases` is not: it
+ * is a case that happens to be called "total". */
 static bool is_footer(const Reader *reader, const cJSON *row)
 {
     bool named = !strv_empty(reader->benchmark->cases);

@@ -66,7 +66,8 @@ static gboolean same_name(const void *a, const void *b)
     return g_ascii_strcasecmp(a, b) == 0;
 }
 
-/* A later header has as many of the wanted columns, which a row that names one of them has not. */
+/* A line is a header if it has a wanted column. To replace an earlier header it needs as many of
+ * them, so that a row whose cell happens to be a column's name stays a row. */
 static bool take_header(Header *header, const char *line, char *const *wanted)
 {
     guint mentioned = 0, least = MAX(header->wanted, 1);
@@ -88,7 +89,8 @@ static bool take_header(Header *header, const char *line, char *const *wanted)
     return taken;
 }
 
-/* A log line may hold commas too, but a row of the wrong length still starts with one word. */
+/* Tells a row from a log line, which may hold commas too. A line of the wrong length is taken for a
+ * faulty row if it starts with a number or a single word. */
 static bool is_row(const GPtrArray *cells, const Header *header)
 {
     const char *first = cells->pdata[0];

@@ -60,8 +60,8 @@ static const char *copy_document(const char *text, GString *json)
     return text;
 }
 
-/* Parses again below as many empty lines as came before, for an error that has the right line. */
-static bool explain(const char *text, const char *start, const GString *json, GError **error)
+/* Parses the document again, padded with empty lines, so that the error has the right line. */
+static bool fail_at_line(const char *text, const char *start, const GString *json, GError **error)
 {
     g_autoptr(GString) placed = g_string_new(NULL);
     for (const char *c = text; c < start; c++) {
@@ -85,7 +85,7 @@ bool scan_documents(const char *text, ValueReader *read, void *data, const Sheet
         at = copy_document(start, g_string_truncate(json, 0));
         g_autoptr(cJSON) document = json_parse(json->str, NULL);
         if (!document)
-            return explain(text, start, json, error);
+            return fail_at_line(text, start, json, error);
         if (!read(document, data, error))
             return false;
         at += *at == ',';

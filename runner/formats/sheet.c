@@ -10,8 +10,8 @@
 
 /* Memory is counted as the text that is kept, plus a round figure for the structures around it. */
 #define SHEET_LIMIT (512 * MEBIBYTE)
-#define BYTES_A_RECORD 300
-#define BYTES_A_PARAMETER 80
+#define BYTES_PER_RECORD 300
+#define BYTES_PER_PARAMETER 80
 
 /* How many parameters a name may be extended by. */
 #define MOST_EXTENSIONS 16
@@ -90,7 +90,7 @@ static void set_parameter(Sheet *sheet, Row *row, const char *name, const char *
 {
     g_autoptr(GString) local = tidied(sheet, value);
     facts_set(row->parameters, name, local->str);
-    sheet->size += BYTES_A_PARAMETER + strlen(name) + local->len;
+    sheet->size += BYTES_PER_PARAMETER + strlen(name) + local->len;
 }
 
 void sheet_begin(Sheet *sheet, Case given)
@@ -101,7 +101,7 @@ void sheet_begin(Sheet *sheet, Case given)
     *row = (Row){tidied(sheet, given.name), facts_new(), given.origin, record_list_new()};
     row->former = given.former ? tidied(sheet, given.former) : NULL;
     g_ptr_array_add(sheet->rows, row);
-    sheet->size += BYTES_A_RECORD + row->name->len * (row->former ? 2 : 1);
+    sheet->size += BYTES_PER_RECORD + row->name->len * (row->former ? 2 : 1);
     FOR_EACH (const Fact, parameter, given.parameters)
         set_parameter(sheet, row, parameter->name, parameter->value);
     if (row->parameters->len > 0 || given.family)
@@ -127,7 +127,7 @@ void sheet_add(Sheet *sheet, Measure measure, double value)
         reading->mean = unit_convert(unit_parse(measure.unit), measure.mean);
     if (measure.better != BETTER_UNKNOWN)
         reading->better = measure.better;
-    sheet->size += BYTES_A_RECORD + row->name->len + strlen(measure.name);
+    sheet->size += BYTES_PER_RECORD + row->name->len + strlen(measure.name);
 }
 
 void sheet_add_declared(Sheet *sheet, const MetricSource *source, const char *unit, double value)
@@ -172,7 +172,7 @@ static const char *reading_measure(const void *reading)
     return ((const Reading *)reading)->measure;
 }
 
-/* The first in the alphabet among `found` and the names for which `b` lacks the value in `a`. */
+/* Among `found` and the parameters of `a` that differ in `b`, the first in the alphabet. */
 static const char *first_difference(const Facts *a, const Facts *b, const char *found)
 {
     FOR_EACH (const Fact, fact, a) {
