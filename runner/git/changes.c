@@ -1,5 +1,5 @@
-/* The paths that differ between two trees. A submodule stands for its files, so that moving its pin
- * reads as the change of sources, or of documents alone, that it is. */
+/* The paths that differ between two trees. Where a submodule's pin moved, its changed files are
+ * listed, so that `ignore:` can tell a change of its sources from one of its documents. */
 #include "runner/git/internal.h"
 
 static bool add_changes(Repository *repository, git_tree *from, git_tree *to, GStrvBuilder *paths,

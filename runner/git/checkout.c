@@ -12,29 +12,29 @@ typedef struct {
     Repository *repository;
     const git_oid *commit;
     git_tree *tree;
-    char *const *patterns; /* the files that are as `donor` has them */
-    git_tree *donor;       /* NULL if it has none of them */
+    char *const *patterns; /* the files that are as `overlaid` has them */
+    git_tree *overlaid;    /* NULL if it has none of them */
     const char *folder;
 } Checkout;
 
 static bool check_out(const Checkout *checkout, GError **error);
 
-static bool is_donated(const Checkout *checkout, const char *path)
+static bool is_overlaid(const Checkout *checkout, const char *path)
 {
     g_autofree char *whole = g_strconcat(checkout->repository->prefix, path, NULL);
     return path_matches(checkout->patterns, whole);
 }
 
-static bool take_donated(const Checkout *checkout, git_index *index, GError **error)
+static bool apply_overlay(const Checkout *checkout, git_index *index, GError **error)
 {
     g_autoptr(git_diff) diff =
-        tree_diff(checkout->repository, checkout->tree, checkout->donor, error);
+        tree_diff(checkout->repository, checkout->tree, checkout->overlaid, error);
     if (!diff)
         return false;
     for (size_t i = 0; i < git_diff_num_deltas(diff); i++) {
         const git_diff_file *file = &git_diff_get_delta(diff, i)->new_file;
         git_index_entry entry = {.path = file->path, .id = file->id, .mode = file->mode};
-        if (is_donated(checkout, file->path) &&
+        if (is_overlaid(checkout, file->path) &&
             !succeeds(file->mode ? git_index_add(index, &entry)
                                  : git_index_remove_bypath(index, file->path),
                       error))
@@ -43,7 +43,8 @@ static bool take_donated(const Checkout *checkout, git_index *index, GError **er
     return true;
 }
 
-/* Looking up each file's attributes doubles the time, and most of them change no byte on Linux. */
+/* Looking up each file's attributes doubles the time of a checkout, and on Linux few of them change
+ * a file. So they are looked up only if a .gitattributes mentions one that does. */
 static bool attributes_mention(Repository *repository, git_index *index, const char *word)
 {
     for (size_t i = 0; i < git_index_entrycount(index); i++) {
@@ -82,7 +83,7 @@ static bool list_tags(git_repository *user, GString *packed, GError **error)
     return true;
 }
 
-/* In one file: a project can have thousands. */
+/* Tags go in one file, since a project can have thousands. */
 static bool write_tags(git_repository *user, git_repository *git, GError **error)
 {
     g_autoptr(GString) packed = g_string_new(NULL);
@@ -103,14 +104,15 @@ static bool write_references(const Checkout *checkout, git_repository *git, GErr
            (!url || succeeds(git_config_set_string(config, "remote.origin.url", url), error));
 }
 
-/* The donor's pin at `path`, if it has one. */
-static bool load_donor(const Checkout *parent, const char *path, git_tree **pinned, GError **error)
+/* What the overlay pins at `path`, if anything. */
+static bool load_overlaid(const Checkout *parent, const char *path, git_tree **pinned,
+                          GError **error)
 {
     g_autoptr(git_tree_entry) entry = NULL;
     Repository *submodule;
-    return !parent->donor || git_tree_entry_bypath(&entry, parent->donor, path) < 0 ||
+    return !parent->overlaid || git_tree_entry_bypath(&entry, parent->overlaid, path) < 0 ||
            git_tree_entry_filemode(entry) != GIT_FILEMODE_COMMIT ||
-           submodule_load(parent->repository, parent->donor, path, git_tree_entry_id(entry),
+           submodule_load(parent->repository, parent->overlaid, path, git_tree_entry_id(entry),
                           &submodule, pinned, error);
 }
 
@@ -119,14 +121,14 @@ static bool check_out_submodule(const Checkout *parent, const git_index_entry *e
 {
     g_autofree char *folder = g_build_filename(parent->folder, entry->path, NULL);
     g_autoptr(git_tree) tree = NULL;
-    g_autoptr(git_tree) donor = NULL;
+    g_autoptr(git_tree) overlaid = NULL;
     Repository *submodule;
-    git_tree *declaring = is_donated(parent, entry->path) ? parent->donor : parent->tree;
+    git_tree *declaring = is_overlaid(parent, entry->path) ? parent->overlaid : parent->tree;
     if (!submodule_load(parent->repository, declaring, entry->path, &entry->id, &submodule, &tree,
                         error) ||
-        !load_donor(parent, entry->path, &donor, error))
+        !load_overlaid(parent, entry->path, &overlaid, error))
         return false;
-    Checkout checkout = {submodule, &entry->id, tree, parent->patterns, donor, folder};
+    Checkout checkout = {submodule, &entry->id, tree, parent->patterns, overlaid, folder};
     return !tree || check_out(&checkout, error);
 }
 
@@ -138,7 +140,7 @@ static bool check_out(const Checkout *checkout, GError **error)
     bool written =
         git && cancel_check(error) && succeeds(git_repository_index(&index, git), error) &&
         succeeds(git_index_read_tree(index, checkout->tree), error) &&
-        (!checkout->patterns || take_donated(checkout, index, error)) &&
+        (!checkout->patterns || apply_overlay(checkout, index, error)) &&
         write_files(repository, git, index, error) && write_references(checkout, git, error);
     for (size_t i = 0; written && i < git_index_entrycount(index); i++) {
         const git_index_entry *entry = git_index_get_byindex(index, i);
@@ -150,19 +152,19 @@ static bool check_out(const Checkout *checkout, GError **error)
 static void checkout_clear(Checkout *checkout)
 {
     git_tree_free(checkout->tree);
-    git_tree_free(checkout->donor);
+    git_tree_free(checkout->overlaid);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Checkout, checkout_clear)
 
 static bool load_trees(Checkout *checkout, Side side, const Overlay *overlay, GError **error)
 {
     Repository *repository = checkout->repository;
-    git_oid donor = repository->sides[SIDE_HEAD].tree;
+    git_oid overlaid = repository->sides[SIDE_HEAD].tree;
     checkout->commit = &repository->sides[side].commit;
     checkout->patterns = overlay->patterns;
-    return (!overlay->commit || succeeds(git_oid_fromstr(&donor, overlay->commit), error)) &&
+    return (!overlay->commit || succeeds(git_oid_fromstr(&overlaid, overlay->commit), error)) &&
            (checkout->tree = tree_load(repository, &repository->sides[side].tree, error)) &&
-           (checkout->donor = tree_load(repository, &donor, error));
+           (checkout->overlaid = tree_load(repository, &overlaid, error));
 }
 
 bool repository_checkout(Repository *repository, Side side, const Overlay *overlay,
@@ -172,14 +174,14 @@ bool repository_checkout(Repository *repository, Side side, const Overlay *overl
     return load_trees(&checkout, side, overlay, error) && check_out(&checkout, error);
 }
 
-/* A submodule may hold donated files, so the donor's pin counts. */
-static bool describe_donated(const Checkout *checkout, GString *text, GError **error)
+/* A submodule may hold files of the overlay, so the overlay's pin counts. */
+static bool describe_overlay(const Checkout *checkout, GString *text, GError **error)
 {
     g_autoptr(git_diff) diff =
-        tree_diff(checkout->repository, checkout->tree, checkout->donor, error);
+        tree_diff(checkout->repository, checkout->tree, checkout->overlaid, error);
     for (size_t i = 0; diff && i < git_diff_num_deltas(diff); i++) {
         const git_diff_file *file = &git_diff_get_delta(diff, i)->new_file;
-        if (is_donated(checkout, file->path))
+        if (is_overlaid(checkout, file->path))
             g_string_append_printf(text, "%o %s %s\n", file->mode, hex(&file->id), file->path);
         FOR_EACH_TEXT (pattern, file->mode == GIT_FILEMODE_COMMIT ? checkout->patterns : NULL)
             g_string_append_printf(text, "%s of %s %s\n", pattern, hex(&file->id), file->path);
@@ -200,7 +202,7 @@ char *repository_describe_checkout(Repository *repository, Side side, const Over
             g_string_append_printf(text, " %o %s %s\n", git_tree_entry_filemode(entry),
                                    hex(git_tree_entry_id(entry)), git_tree_entry_name(entry));
     }
-    bool described = (!checkout.patterns || describe_donated(&checkout, text, error)) &&
+    bool described = (!checkout.patterns || describe_overlay(&checkout, text, error)) &&
                      list_tags(repository->user, text, error);
     return described ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;
 }

@@ -1,6 +1,6 @@
-/* One walk answers every question about two commits. libgit2's own stop with an error where a
- * shallow clone ends or, since 1.7, take the end for a root and give a wrong answer. This one knows
- * which missing commits could change its answer, and those are what gets fetched. */
+/* One walk answers every question about two commits. Where a shallow clone ends, libgit2's walks
+ * fail or, since 1.7, take the end for a root and give a wrong answer. This one knows which missing
+ * commits could change its answer, and fetches those. */
 #include "runner/git/internal.h"
 
 #include "runner/process/cancel.h"
@@ -88,8 +88,9 @@ static void spread_marks(Walk *walk)
     }
 }
 
-/* The missing commits that are head's alone, or that base reaches and may lead to such a one. One
- * that is exactly as old is worth a fetch, but no error. */
+/* The missing commits that could change the answer: those that only head reaches, and those newer
+ * than one of these, which may have it as an ancestor. One that is exactly as old is fetched where
+ * that is allowed, and is otherwise no reason to fail. */
 static GStrv needed_commits(const Walk *walk)
 {
     gint64 oldest_of_head = G_MAXINT64;
@@ -205,15 +206,18 @@ GStrv repository_first_parents(Repository *repository, const char *base, const c
     g_auto(Walk) walk = {0};
     if (!walk_run(&walk, repository, base, head, error))
         return NULL;
-    g_autoptr(GPtrArray) newest_last = g_ptr_array_new_with_free_func(g_free);
+    g_auto(GStrv) line = g_new0(char *, walk.seen->len + 1);
+    guint count = 0;
     git_oid id = ((Node *)list_at(walk.seen, 0))->id;
     for (bool more = true; more && only_head_has(&walk, &id);) {
         g_autoptr(git_commit) commit = commit_load(repository, &id, 1, error);
         if (!commit)
             return NULL;
-        g_ptr_array_insert(newest_last, 0, g_strdup(hex(&id)));
+        line[count++] = g_strdup(hex(&id));
         more = commit_parent(commit, 0, &id);
     }
-    g_ptr_array_add(newest_last, NULL);
-    return (GStrv)g_ptr_array_free(g_steal_pointer(&newest_last), FALSE);
+    GStrv oldest_first = g_new0(char *, count + 1);
+    for (guint i = 0; i < count; i++)
+        oldest_first[i] = g_steal_pointer(&line[count - 1 - i]);
+    return oldest_first;
 }

@@ -1,3 +1,4 @@
+/* A project's name and web page, from the URL of its origin. No credentials are kept in either. */
 #include "runner/git/internal.h"
 
 static char *replace(const char *text, const char *pattern, const char *replacement)

@@ -1,5 +1,5 @@
-/* What the files of this folder share. libgit2 does all but fetching, where it knows nothing of
- * shallow and partial clones, credential helpers or LFS, so that is left to git. */
+/* What the files of this folder share. libgit2 does everything but fetch. That is left to git,
+ * since libgit2 cannot fetch into shallow or partial clones, or use credential helpers or LFS. */
 #pragma once
 
 #include "runner/git/repository.h"
@@ -61,7 +61,7 @@ git_repository *user_repository_open(const char *folder, GError **error);
 Repository *repository_new(git_repository *user, Repository *parent, const char *path,
                            GError **error);
 
-/* A new repository that reads the objects of `lender`, and is as shallow. That may be NULL. */
+/* A new repository that reads the objects of `lender`, if any, and is shallow where that is. */
 git_repository *borrower_new(const char *folder, bool bare, git_repository *lender, GError **error);
 
 bool object_exists(const Repository *repository, const git_oid *id);

@@ -1,3 +1,4 @@
+/* Opening the user's repository, and making the one of our own that borrows its objects. */
 #include "runner/git/internal.h"
 
 #include "util/own.h"
@@ -113,10 +114,8 @@ Facts *settings_matching(git_config *config, const char *pattern)
     if (!config || git_config_iterator_new(&entries, config) < 0)
         return settings;
     for (git_config_entry *entry; git_config_next(&entry, entries) == 0;) {
-        if (!g_regex_match(regex, entry->name, 0, NULL))
-            continue;
-        Fact setting = {g_strdup(entry->name), g_strdup(entry->value ? entry->value : "true")};
-        g_ptr_array_add(settings, g_memdup2(&setting, sizeof setting));
+        if (g_regex_match(regex, entry->name, 0, NULL))
+            facts_append(settings, entry->name, entry->value ? entry->value : "true");
     }
     return settings;
 }

@@ -93,13 +93,13 @@ typedef struct {
 bool repository_checkout(Repository *repository, Side side, const Overlay *overlay,
                          const char *folder, GError **error);
 
-/* A text that is equal for two such checkouts if they are, but for the file `ignored` at the root.
- */
+/* A text that is the same for two checkouts only if they hold the same commit, tags and files. The
+ * file `ignored`, at the root, may differ. */
 char *repository_describe_checkout(Repository *repository, Side side, const Overlay *overlay,
                                    const char *ignored, GError **error);
 
-/* Has a copy of an earlier checkout borrow its objects from this repository. */
+/* Points a copy of an earlier checkout at the objects of this repository. */
 bool repository_lend(Repository *repository, const char *folder, GError **error);
 
-/* Has git take these files of a checkout for unchanged, so that `git describe --dirty` stays. */
+/* Marks files of a checkout as unchanged, so that editing them does not make git call it dirty. */
 bool checkout_overlook_edits(const char *folder, char *const *paths, GError **error);

@@ -55,39 +55,43 @@ static char *branch_name(const git_reference *reference)
     return git_reference_is_branch(direct) ? g_strdup(name) : NULL;
 }
 
-static bool find_locally(Repository *repository, const char *name, git_oid *id, char **branch)
+/* Returns libgit2's status. */
+static int find_locally(Repository *repository, const char *name, git_oid *id, char **branch)
 {
     g_autoptr(git_object) object = NULL;
     g_autoptr(git_object) commit = NULL;
     g_autoptr(git_reference) reference = NULL;
-    if (git_revparse_ext(&object, &reference, repository->user, name) < 0 ||
-        git_object_peel(&commit, object, GIT_OBJECT_COMMIT) < 0)
-        return false;
+    int status = git_revparse_ext(&object, &reference, repository->user, name);
+    if (status < 0 || (status = git_object_peel(&commit, object, GIT_OBJECT_COMMIT)) < 0)
+        return status;
     *id = *git_object_id(commit);
     *branch = branch_name(reference);
-    return true;
+    return 0;
 }
 
 static bool find_plain(Repository *repository, const char *name, git_oid *id, char **branch,
                        GError **error)
 {
-    if (find_locally(repository, name, id, branch))
+    int status = find_locally(repository, name, id, branch);
+    if (status == 0)
         return true;
-    g_autofree char *reason = g_strdup(libgit2_error());
     g_autofree char *remote = g_strconcat("refs/remotes/origin/", name, NULL);
     if (strlen(name) == ID_LENGTH && git_oid_fromstr(id, name) == 0)
         return true;
     if (g_str_equal(name, "HEAD"))
         return fail(error, "HEAD has no commit yet");
-    if (find_locally(repository, remote, id, branch))
+    if (find_locally(repository, remote, id, branch) == 0)
         return true;
     if (!repository->fetch_commits || !git_reference_is_valid_name(remote))
-        return fail(error, "%s", strstr(reason, "ambiguous") ? reason : "no commit has that name");
+        return fail(error, "%s",
+                    status == GIT_EAMBIGUOUS && strlen(name) >= GIT_OID_MINPREFIXLEN
+                        ? "it is ambiguous: give more digits"
+                        : "no commit has that name");
 
     git_oid fetched;
     const char *there = name + (g_str_has_prefix(name, "origin/") ? strlen("origin/") : 0);
     return fetch_ref(repository, there, &fetched, error) &&
-           (find_locally(repository, hex(&fetched), id, branch) ||
+           (find_locally(repository, hex(&fetched), id, branch) == 0 ||
             fail(error, "it is not a commit"));
 }
 

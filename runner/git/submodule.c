@@ -49,7 +49,7 @@ static char *absolute_url(const Repository *parent, const char *url)
     return g_string_free(g_string_append(whole, url), FALSE);
 }
 
-/* In its folder or, if that is not filled or has moved, where git keeps its objects. */
+/* The user's clone of a submodule: in its folder or, failing that, under .git/modules. */
 static git_repository *users_copy(git_repository *parent, const char *path, const char *name)
 {
     git_repository *copy = NULL;
@@ -77,7 +77,7 @@ Repository *submodule_open(Repository *parent, const char *path, const char *nam
     return submodule;
 }
 
-/* The user's own choice of remote comes first, but one side may declare another than it knows. */
+/* Tries each URL in turn. The user's comes first, but a commit may declare a newer one. */
 static bool fetch_pin(Repository *submodule, GStrv urls, const git_oid *pin, GError **error)
 {
     for (GStrv url = urls; url && *url; url++) {
