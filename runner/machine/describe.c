@@ -17,6 +17,7 @@
 #endif
 
 #define COMPILER_TIMEOUT 20
+#define CGROUP_ROOT "/sys/fs/cgroup"
 
 static char *const thread_variables[] = {
     "*_NUM_THREADS",     "OMP_PROC_BIND", "OMP_PLACES", "GOMAXPROCS",
@@ -42,18 +43,40 @@ static char *cpu_model(void)
     return maker && part ? g_strdup_printf("Arm implementer %s, part %s", maker, part) : NULL;
 }
 
-/* The tightest CPU quota from this control group up to the root. */
-static double cpu_quota(const char *group)
+/* The number that is the first group of `pattern` in a file, or NaN. */
+static double number_in(const char *folder, const char *name, const char *pattern)
 {
-    g_autofree char *path = g_build_filename("/sys/fs/cgroup", group, "cpu.max", NULL);
-    g_autofree char *limit = lookup(path, "^(\\d+ \\d+)");
-    g_autofree char *parent = g_path_get_dirname(group);
-    double above = g_str_equal(parent, group) ? INFINITY : cpu_quota(parent);
-    if (!limit)
-        return above;
-    char *period;
-    double allowed = g_ascii_strtod(limit, &period);
-    return fmin(above, ceil(allowed / g_ascii_strtod(period, NULL)));
+    g_autofree char *path = g_build_filename(folder, name, NULL), *text = lookup(path, pattern);
+    return text ? g_ascii_strtod(text, NULL) : NAN;
+}
+
+/* The least that `limit` gives for our control group and those above it. NaN is no limit. */
+static double tightest(double (*limit)(const char *folder))
+{
+    g_autofree char *group = lookup("/proc/self/cgroup", "^0::(/.*)");
+    double least = limit(CGROUP_ROOT);
+    for (char *slash; group && (slash = strrchr(group, '/')); *slash = '\0') {
+        g_autofree char *folder = g_strconcat(CGROUP_ROOT, group, NULL);
+        least = fmin(least, limit(folder));
+    }
+    return least;
+}
+
+static double cpu_quota(const char *folder)
+{
+    return ceil(number_in(folder, "cpu.max", "^(\\d+) ") / number_in(folder, "cpu.max", " (\\d+)"));
+}
+
+static double memory_left(const char *folder)
+{
+    return number_in(folder, "memory.max", "^(\\d+)") -
+           number_in(folder, "memory.stat", "^anon (\\d+)");
+}
+
+double memory_available(void)
+{
+    double unused = 1024 * number_in("/proc", "meminfo", "^MemAvailable: *(\\d+)");
+    return fmin(fmin(unused, tightest(memory_left)), INFINITY);
 }
 
 static gint64 usable_cpus(gint64 cores)
@@ -61,8 +84,7 @@ static gint64 usable_cpus(gint64 cores)
     cpu_set_t allowed;
     gint64 count =
         sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : cores;
-    g_autofree char *group = lookup("/proc/self/cgroup", "^0::(/.*)");
-    return group ? (gint64)fmin((double)count, cpu_quota(group)) : count;
+    return (gint64)fmin((double)count, tightest(cpu_quota));
 }
 
 static char *hypervisor(void)

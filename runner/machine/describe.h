@@ -1,3 +1,4 @@
+/* What this machine is and has. Nothing here fails: what cannot be read is left out. */
 #pragma once
 
 #include "gate/model/hardware.h"
@@ -7,3 +8,6 @@ void machine_describe(Hardware *hardware);
 
 /* The compiler and the thread-count variables, as a command with this environment sees them. */
 void machine_describe_tools(Hardware *hardware, char *const *env);
+
+/* How many more bytes programs can take without swapping, or passing our control group's limit. */
+double memory_available(void);

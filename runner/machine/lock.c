@@ -17,7 +17,7 @@ struct MachineLock {
     bool held; /* by this process, and not by one that started it */
 };
 
-/* In a sticky folder, Linux refuses O_CREAT on another user's file, so that comes second. */
+/* Opening is tried before creating: in /tmp, Linux refuses O_CREAT on another user's file. */
 static int open_shared(const char *path)
 {
     const int flags = O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK;

@@ -1,7 +1,7 @@
 #include "runner/measure/batch_size.h"
 
 #include "gate/verdict/looks.h"
-#include "runner/machine/memory.h"
+#include "runner/machine/describe.h"
 #include "util/list.h"
 #include "util/log.h"
 
