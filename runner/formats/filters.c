@@ -69,7 +69,8 @@ static bool is_plain_word(const char *text)
     return *text && !text[strspn(text, WORD "+-.=<>{}")];
 }
 
-/* "copy/Elements=1024/T=F32/NVIDIA H100". An axis that is left out keeps all of its values. */
+/* "copy/Elements=1024/T=F32/NVIDIA H100", and then "/device=1" if there are several of that GPU.
+ * The axes end at the GPU's name. One that is left out keeps all of its values. */
 static char *nvbench_term(char *name, bool whole)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
@@ -77,8 +78,8 @@ static char *nvbench_term(char *name, bool whole)
         return NULL;
     GString *term = g_string_new("-b ");
     g_string_append(term, *parts);
-    for (char **axis = parts + 1; *axis; axis++) {
-        if (strchr(*axis, '=') && is_plain_word(*axis) && (whole || axis[1]))
+    for (char **axis = parts + 1; *axis && strchr(*axis, '='); axis++) {
+        if (is_plain_word(*axis) && (whole || axis[1]))
             g_string_append_printf(term, " -a %s", *axis);
     }
     return g_string_free(term, FALSE);

@@ -27,6 +27,9 @@ static const struct {
      {"copy/N=1024/T=F32/Note=a b/NVIDIA H100", "fill"},
      "-b copy -a N=1024 -a T=F32 -b fill"},
     {"nvbench", {"copy/N=10*"}, "-b copy"},
+    {"nvbench",
+     {"copy/N=1/NVIDIA H100/device=0", "copy/N=1/NVIDIA H100/device=1"},
+     "-b copy -a N=1"},
     {"nvbench", {"co*"}, ""},
 };
 
