@@ -23,17 +23,23 @@ static const Scale *fitting(const Scale *scale, double value)
     return scale;
 }
 
+/* Whether the unit is `quantity`, alone or over something: "s", "s/token". */
+static bool counts(const char *unit, const char *quantity)
+{
+    return g_str_has_prefix(unit, quantity) && strcspn(unit, "/") == strlen(quantity);
+}
+
 char *figure_unit(double value, const char *unit, double *size)
 {
     const Scale *scale = &(Scale){1, ""};
-    if (g_str_equal(unit, UNIT_SECONDS) && value != 0)
-        scale = fitting(time_scales, value);
-    else if (g_str_equal(unit, UNIT_BYTES))
-        scale = fitting(byte_scales, value);
-    else if (g_str_has_suffix(unit, "/s"))
+    if (g_str_has_suffix(unit, "/s"))
         scale = fitting(rate_scales, value);
+    else if (counts(unit, UNIT_SECONDS) && value != 0)
+        scale = fitting(time_scales, value);
+    else if (counts(unit, UNIT_BYTES))
+        scale = fitting(byte_scales, value);
     *size = scale->size;
-    if (g_str_has_prefix(unit, UNIT_BYTES))
+    if (counts(unit, UNIT_BYTES))
         return g_strconcat(scale->prefix, "B", unit + strlen(UNIT_BYTES), NULL);
     bool word = *scale->prefix && scale->size > 1 && g_ascii_islower(*unit); /* "M items/s" */
     return g_strconcat(scale->prefix, word ? " " : "", unit, NULL);

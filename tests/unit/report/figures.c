@@ -10,11 +10,18 @@ static void quantities_get_four_digits_and_a_fitting_unit(void)
         double value;
         const char *unit, *text;
     } cases[] = {
-        {3.3222e-6, "s", "3.322 µs"}, {0.99999, "s", "1.000 s"},
-        {125, "s", "125.0 s"},        {0, "s", "0 s"},
-        {1536, "bytes", "1.500 KiB"}, {12, "bytes", "12 B"},
-        {3, "allocs", "3 allocs"},    {2.5e12, "FLOP/s", "2.500 TFLOP/s"},
-        {-0.25, "", "-0.2500"},       {NAN, "s", ""},
+        {3.3222e-6, "s", "3.322 µs"},
+        {0.99999, "s", "1.000 s"},
+        {125, "s", "125.0 s"},
+        {0, "s", "0 s"},
+        {1536, "bytes", "1.500 KiB"},
+        {12, "bytes", "12 B"},
+        {3, "allocs", "3 allocs"},
+        {2.5e12, "FLOP/s", "2.500 TFLOP/s"},
+        {-0.25, "", "-0.2500"},
+        {NAN, "s", ""},
+        {0.008, "s/token", "8.000 ms/token"},
+        {2048, "bytes/row", "2.000 KiB/row"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *text = figure_quantity(cases[i].value, cases[i].unit);
