@@ -28,7 +28,7 @@ typedef struct {
     double count;
     bool transfer; /* a copy or a memset */
     bool flush;    /* it may be a harness clearing L2, or keeping a stream busy */
-    bool paces;    /* its count is that of the iterations, where a harness fills a time budget */
+    bool paces;    /* do_bench's flush: its count shows how many iterations fitted the budget */
     const char *symbol; /* interned; NULL for a transfer */
 } Launches;
 

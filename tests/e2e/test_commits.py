@@ -1,6 +1,7 @@
 """Which two commits are compared. Each commit's `cost` tells which one a side really ran."""
 
 import hashlib
+import itertools
 
 import pytest
 from conftest import Project
@@ -83,6 +84,14 @@ def test_an_unknown_revision_is_an_error(project, name):
     run = project.gate(f"--base={name}")
     assert (run.code, run.json["verdict"]) == (2, "error")
     assert f"unknown revision `{name}`" in run.text
+
+
+def test_an_ambiguous_id_is_called_that(project):
+    head = project.commit_reporter(100)
+    blobs = (b"blob 7\0%07d" % number for number in itertools.count())
+    twin = next(blob for blob in blobs if hashlib.sha1(blob).hexdigest()[:4] == head[:4])
+    project.commit({"twin": twin[-7:]})
+    assert "it is ambiguous" in project.gate(f"--base={head[:4]}").text
 
 
 def test_without_two_commits_there_is_a_reason(project, tmp_path):
