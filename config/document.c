@@ -49,8 +49,8 @@ static bool fail_syntax(const Document *document, const yaml_parser_t *parser, c
 {
     size_t line = parser->error == YAML_READER_ERROR
                       ? line_at(bytes, MIN(parser->problem_offset, length))
-                      : parser->problem_mark.line,
-           start = 0;
+                      : parser->problem_mark.line;
+    size_t start = 0;
     for (size_t seen = 0; start < length && seen < line; start++)
         seen += bytes[start] == '\n';
     size_t at = start + parser->problem_mark.column;

@@ -106,7 +106,8 @@ bool actions_request(Actions *actions, Delivery *delivery, Request *request, GEr
     if (!actions)
         return true;
     place_result_file(actions, delivery);
-    notice_empty_database(delivery);
+    if (!request->out) /* a machine that only builds keeps no history */
+        notice_empty_database(delivery);
     bool readable = event_read(&actions->event, error);
     request->actions = actions;
     actions->origin = *actions->event.origin;

@@ -16,8 +16,9 @@ typedef struct {
     BackfillPlan *plan;
     BackfillTally *tally;
     Store *store;
-    GPtrArray *line;  /* of Revision; the first is only ever a base */
-    GHashTable *done; /* the commits that need no run */
+    GPtrArray *line;       /* of Revision; the first is only ever a base */
+    GHashTable *done;      /* the commits that have every row */
+    GHashTable *identical; /* "BASE..HEAD" of each run that found nothing to measure */
 } Backfill;
 
 static bool note_measured(const Series *series, void *commits, G_GNUC_UNUSED GError **error)
@@ -47,7 +48,6 @@ static bool require_row(Backfill *backfill, const char *row, const char *machine
     return true;
 }
 
-/* A commit is done if it has every benchmark, or if a run found that it changes nothing. */
 static bool find_done(Backfill *backfill, GError **error)
 {
     Hardware *hardware = record_new(&hardware_type);
@@ -68,8 +68,8 @@ static bool find_done(Backfill *backfill, GError **error)
     RunFilter filter = {.verdict = run_verdict_names[RUN_IDENTICAL]};
     g_autoptr(GPtrArray) runs = store_runs(backfill->store, &filter, error);
     FOR_EACH (const RunSummary, run, runs) {
-        if (run->kind == KIND_RUN && !run->pull_request && g_strcmp0(run->base, run->head) != 0)
-            g_hash_table_add(backfill->done, (char *)g_intern_string(run->head));
+        if (run->kind == KIND_RUN && !run->pull_request)
+            g_hash_table_add(backfill->identical, g_strjoin("..", run->base, run->head, NULL));
     }
     return runs != NULL;
 }
@@ -107,7 +107,9 @@ static bool measure_line(Backfill *backfill, GError **error)
     bool proven = false;
     for (guint i = 1; i < line->len; i++) {
         const Revision *head = line->pdata[i];
-        bool sound = g_hash_table_contains(backfill->done, head->commit);
+        g_autofree char *span = g_strjoin("..", base->commit, head->commit, NULL);
+        bool sound = g_hash_table_contains(backfill->done, head->commit) ||
+                     g_hash_table_contains(backfill->identical, span);
         if (!sound && i % backfill->plan->every && i + 1 < line->len)
             continue;
         if (sound)
@@ -137,6 +139,7 @@ bool backfill_run(BackfillPlan plan, BackfillTally *tally, GError **error)
     plan.request.origin = &(Origin){.event = "backfill", .branch = (char *)plan.branch};
     plan.request.rule = "the commit before it in the backfill";
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-    Backfill backfill = {&plan, tally, store, line, done};
+    g_autoptr(GHashTable) identical = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Backfill backfill = {&plan, tally, store, line, done, identical};
     return (plan.again || find_done(&backfill, error)) && measure_line(&backfill, error);
 }

@@ -93,8 +93,8 @@ static int run(GStrv *arguments, GError **error)
                     [EXPORT_CSV] = {HISTORY_CSV_HEADER, "", "", history_csv}},
         .points = g_string_new(NULL),
     };
-    const char **json = &listing.exports[EXPORT_JSON].path,
-               **csv = &listing.exports[EXPORT_CSV].path;
+    const char **json = &listing.exports[EXPORT_JSON].path;
+    const char **csv = &listing.exports[EXPORT_CSV].path;
     const GOptionEntry entries[] = {
         OPTION_FLAG("points", &listing.all_points, "List every commit of every series"),
         FILTER_OPTIONS(options),

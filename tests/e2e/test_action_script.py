@@ -70,6 +70,12 @@ def test_one_step_gates_comments_and_leaves_its_outputs(job, hub):
     assert job.outputs["artifact"].startswith("noisegate-gate-0-")
 
 
+def test_a_failed_build_is_stored_in_the_given_database(job, tmp_path):
+    db = tmp_path / "given.db"
+    code, log = step(job, command="build", db=str(db), arguments="--accept nonsense")
+    assert code == 2 and db.exists() and "empty database" not in log, log
+
+
 def test_inputs_are_never_evaluated(job, hub):
     code, log = step(job, arguments="--accept '* 20% $(touch made) `touch made`'\n--seed 1")
     assert code == 0, log

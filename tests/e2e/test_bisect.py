@@ -225,3 +225,11 @@ def test_backfill_fails_when_nothing_can_be_measured(project):
     commits = history(project, [100, None])
     run = project.noisegate("backfill", commits[0])
     assert run.code == 2 and "no commit could be measured" in run.err
+
+
+def test_backfill_measures_a_revert_that_was_only_compared_with_an_older_commit(project):
+    first = project.commit_reporter(100)
+    project.commit({"cost": "120"})
+    project.commit({"cost": "100"})
+    assert project.gate("--base", first).json["verdict"] == "identical"
+    assert project.with_json("backfill", first).json == {"stored": 2, "present": 0, "failed": 0}
