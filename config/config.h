@@ -80,11 +80,12 @@ typedef struct {
     GateRules rules;
 
     char *format;
-    char *results;      /* NULL for standard output */
-    GStrv cases;        /* the fields that name a record */
-    bool repeated;      /* several records may be of one case */
-    GPtrArray *metrics; /* of MetricSource */
-    GPtrArray *phases;  /* of Phase */
+    char *results;             /* NULL for standard output */
+    GStrv cases;               /* the fields that name a record */
+    char *const *former_cases; /* base's, where head has changed them */
+    bool repeated;             /* several records may be of one case */
+    GPtrArray *metrics;        /* of MetricSource */
+    GPtrArray *phases;         /* of Phase */
     GStrv require, forbid;
     GStrv output; /* "stdout", "stderr", or globs of files */
     Tolerance tolerance;

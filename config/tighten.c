@@ -327,6 +327,8 @@ static void tighten_benchmark(Benchmark *head, Benchmark *base, Facts *aliases, 
     config_note_if(keep_tolerance(head, base), notes, "tolerance", head);
     config_note_if(keep_matrix(head, base), notes, "matrix", head);
     config_note_if(keep_format(head, base), notes, "format", head);
+    if (base->cases && !strv_equal(head->cases, base->cases))
+        head->former_cases = base->cases; /* for which base's globs were written */
     config_note_if(keep_wall(head, base), notes, "gate", head);
     config_note_if(keep_metrics(head, base, aliases), notes, "metrics", head);
     config_note_if(keep_phases(head, base, aliases), notes, "phases", head);

@@ -12,6 +12,7 @@
 #include "runner/process/environment.h"
 #include "runner/workspace/authors.h"
 #include "runner/workspace/inputs.h"
+#include "runner/workspace/outside.h"
 #include "runner/workspace/side_dir.h"
 #include "runner/workspace/tools.h"
 #include "util/log.h"
@@ -99,6 +100,7 @@ static bool save(Task *task, const Process *process, GError **error)
     if (!uses)
         return false;
     tools_note(record->tools, dir, uses, record->began);
+    outside_note(record->outside, dir, process, uses, record->began);
     g_autoptr(cJSON) fields = record_write(&build_record_type, record, cJSON_CreateObject());
     g_autofree char *label = json_print(fields);
     g_auto(Descriptor) file = own_create(task->archive, S_IRUSR | S_IWUSR, error);
@@ -109,7 +111,8 @@ static bool save(Task *task, const Process *process, GError **error)
         return false;
     }
     task->build->archive = g_strdup(task->archive);
-    return !task->keep || kept_builds_add(task->key, task->archive, error);
+    return !task->keep || tools_are_hidden(uses) ||
+           kept_builds_add(task->key, task->archive, error);
 }
 
 /* Base's build, if head's is to start from it. */
@@ -209,6 +212,10 @@ bool stage_build(Pipeline *pipeline, GError **error)
         pipeline->dirs[side]->authors = pipeline->authors;
         authors_credit(pipeline->authors, pipeline->dirs[side], true);
     }
+    const BuildRecord *base = pipeline->builds[SIDE_BASE].record;
+    const BuildRecord *head = pipeline->builds[SIDE_HEAD].record;
+    if (base && head)
+        pipeline->dirs[SIDE_BASE]->replaced = outside_replaced(base->outside, head->outside);
     add_build_time(pipeline);
     g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
     machine_describe_tools(&pipeline->comparison->hardware, env);

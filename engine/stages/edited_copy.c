@@ -5,6 +5,7 @@
 #include "engine/stages/checkout.h"
 #include "engine/stages/side_copy.h"
 #include "runner/process/cancel.h"
+#include "runner/workspace/read_watch.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
 #include "util/own.h"
@@ -47,7 +48,6 @@ static bool edit_files(const SideDir *copy, Experiment experiment, GError **erro
         if (!edit_file(path, experiment.edit, error))
             return false;
     }
-    file_await_tick();
     return true;
 }
 
@@ -105,10 +105,13 @@ bool edited_copy_try(Pipeline *pipeline, Experiment experiment, Effect *effect, 
                        : experiment.edit == EDIT_BREAK ? "a broken copy of head"
                                                        : "an edited copy of head";
     SideDir *copy = open_side(pipeline, name, SIDE_HEAD, error);
-    if (!copy || !fill_like_head(pipeline, copy, error) || !edit_files(copy, experiment, error) ||
-        (build(pipeline, copy, effect) && !compare_with_head(pipeline, copy, effect, error)))
+    if (!copy || !fill_like_head(pipeline, copy, error) || !edit_files(copy, experiment, error))
         return false;
-    effect->read = may_have_read(copy, experiment.paths);
+    g_autoptr(ReadWatch) watch = read_watch_new(copy->tree, experiment.paths);
+    if (build(pipeline, copy, effect) && !compare_with_head(pipeline, copy, effect, error))
+        return false;
+    g_auto(GStrv) read = read_watch_take(watch);
+    effect->read = *read || !read_watch_is_complete(watch);
     if (experiment.and_run && !effect->failure)
         rehearse_as_head(pipeline, copy, &effect->failure);
 

@@ -38,13 +38,11 @@ static bool try_broken(Pipeline *pipeline, char *const *sources, bool and_run, E
     return edited_copy_try(pipeline, broken, effect, error);
 }
 
-/* Machine code that differs although no broken file was read is code that differs in every build.
- */
+/* Artifacts that differ although no broken file was read differ in every build. */
 static bool noticed(const Pipeline *pipeline, const Effect *effect)
 {
     bool reproducible = pipeline->comparison->artifacts.status == ARTIFACTS_IDENTICAL;
-    return effect->failure ||
-           (effect->differs && (reproducible || effect->read || !effect->machine_code));
+    return effect->failure || (effect->differs && (reproducible || effect->read));
 }
 
 static const char *extension_of(const char *path)

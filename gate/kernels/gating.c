@@ -61,7 +61,7 @@ static void gate_rows(GPtrArray *rows, const double whole[SIDE_COUNT], bool adap
         row->measured = !adaptive || row->measured;
         row->counted = row->measured && is_large(row->total, whole);
         row->time->gated = row->counted && !row->fitful && (adaptive || !row->kind.transfer);
-        if (row->measured && row->count[SIDE_HEAD])
+        if (row->measured && row->count[SIDE_HEAD] && row->total[SIDE_HEAD] <= whole[SIDE_HEAD])
             row->time->share = row->total[SIDE_HEAD] / whole[SIDE_HEAD];
         row->time->standing = must_be_decided(row, adaptive) ? STANDING_FULL : STANDING_WATCHED;
         FOR_EACH_SIDE (side) {

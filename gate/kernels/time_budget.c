@@ -49,7 +49,8 @@ bool time_budget_shows(GPtrArray *shapes, const Metric *ran, const double whole[
            counts_vary(shapes, ran, whole);
 }
 
-/* A fill may be what is measured, if nothing else is. */
+/* A fill may be what is measured, if nothing else is. What only sounds like a flush is measured
+ * too, but is left out of the whole, where a real flush would dwarf every other kernel. */
 void time_budget_mark_measured(GPtrArray *rows, double whole[SIDE_COUNT])
 {
     bool other_work = false, repetition = false;
@@ -60,11 +61,11 @@ void time_budget_mark_measured(GPtrArray *rows, double whole[SIDE_COUNT])
     whole[SIDE_BASE] = whole[SIDE_HEAD] = 0;
     FOR_EACH (KernelRow, row, rows) {
         bool flush = other_work && row->kind.flush;
-        row->measured = !flush && (repeated(row) || !repetition);
+        row->measured = (!flush || row->kind.guessed) && (repeated(row) || !repetition);
         if (!row->measured)
             metric_set_note(row->time, flush ? "the harness's flush" : "set-up");
         FOR_EACH_SIDE (side)
-            whole[side] += row->measured ? row->total[side] : 0;
+            whole[side] += row->measured && !flush ? row->total[side] : 0;
     }
 }
 

@@ -28,6 +28,7 @@ typedef struct {
     double count;
     bool transfer; /* a copy or a memset */
     bool flush;    /* it may be a harness clearing L2, or keeping a stream busy */
+    bool guessed;  /* that rests on a name which a program's own kernel may have too */
     bool paces;    /* do_bench's flush: its count shows how many iterations fitted the budget */
     const char *symbol; /* interned; NULL for a transfer */
 } Launches;

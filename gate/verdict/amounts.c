@@ -36,7 +36,9 @@ static bool names(const char *glob, const Facts *aliases, const char *id)
 bool amount_applies(const Fact *entry, AmountKind kind, const Facts *aliases, const Metric *metric,
                     Amount *amount)
 {
-    if (!names(entry->name, aliases, metric->id) || !amount_parse(entry->value, kind, amount))
+    bool named = names(entry->name, aliases, metric->id) ||
+                 (metric->former_id && names(entry->name, aliases, metric->former_id));
+    if (!named || !amount_parse(entry->value, kind, amount))
         return false;
     bool zero = amount->size == 0 && !*amount->unit.name; /* the same in every unit */
     return isnan(amount->size) || amount->relative || zero ||

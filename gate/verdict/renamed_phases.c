@@ -50,14 +50,18 @@ void renamed_phases_match(GPtrArray *metrics, const char *row)
     for (void *table, *strays; g_hash_table_iter_next(&each, &table, &strays);) {
         GPtrArray *lost = ((Strays *)strays)->only[SIDE_BASE];
         GPtrArray *found = ((Strays *)strays)->only[SIDE_HEAD];
-        for (guint i = 0; found->len && i < lost->len; i++) {
+        for (guint i = 0; i < lost->len; i++) {
             Metric *metric = lost->pdata[i];
             if (lost->len == found->len && !g_str_equal(table, row)) {
                 join(found->pdata[i], metric);
                 g_ptr_array_remove(metrics, metric);
-            } else {
+            } else if (found->len) {
                 metric->optional = false;
                 metric_set_note(metric, "if it was renamed, say so under `aliases:`");
+            } else if (metric->optional) {
+                metric->optional = false;
+                metric->standing = STANDING_VOID;
+                metric_set_note(metric, "head does not print it");
             }
         }
     }

@@ -6,5 +6,6 @@
 #include "gate/model/metric.h"
 
 /* In a table that has as many new rows as lost ones, joins them in their order. Any other phase
- * that is lost beside a new one stops being optional. `row` starts the metrics' ids. */
+ * that is lost beside a new one stops being optional. A short one that is merely lost may have
+ * become faster or slower, so it is inconclusive. `row` starts the metrics' ids. */
 void renamed_phases_match(GPtrArray *metrics, const char *row);

@@ -109,8 +109,10 @@ static void set_limit(const GateRules *rules, Metric *metric)
     }
     /* Nor may head get round a limit by leaving the number out. */
     if (!isnan(metric->limit) && metric->source != SOURCE_KERNEL &&
-        !metric_count(metric, SIDE_HEAD))
+        !metric_count(metric, SIDE_HEAD)) {
         metric->gated = true;
+        metric->standing = STANDING_FULL;
+    }
 }
 
 static void apply_to(const GateRules *rules, Metric *metric)

@@ -71,14 +71,16 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
     if (metric)
         return metric;
 
-    follow_rename(&trial->rules.gate, given, id);
-    follow_rename(&trial->rules.higher, given, id);
-    follow_rename(&trial->rules.lower, given, id);
+    g_autofree char *former = reading_former_id(reading, trial->plan.row);
+    FOR_EACH_TEXT (name, ((char *[]){given, former, NULL})) {
+        follow_rename(&trial->rules.gate, name, id);
+        follow_rename(&trial->rules.higher, name, id);
+        follow_rename(&trial->rules.lower, name, id);
+    }
     metric = record_append(trial->recorded, &metric_type);
     metric->id = g_steal_pointer(&id);
     metric->benchmark = g_strdup(trial->plan.benchmark);
     metric->unit = g_strdup(reading->unit);
-    g_autofree char *former = reading_former_id(reading, trial->plan.row);
     metric->former_id = former ? aliases_rename(trial->plan.aliases, former) : NULL;
     metric->rounding = reading->rounding;
     metric->source = reading->source;

@@ -1,5 +1,5 @@
 /* The log of what a command ran: a file $LD_DEBUG_OUTPUT.PID for each process, with a line for each
- * program, library and input. Under LD_DEBUG, glibc's loader writes the libraries' lines. Builds do
+ * file that it used. Under LD_DEBUG, glibc's loader writes the libraries' lines. Builds do
  * without that, since its open log takes the descriptors in which `make` looks for a job server. */
 #pragma once
 
@@ -8,11 +8,15 @@
 
 #define EXEC_LOG_LIBRARY "exec_log.so"
 #define EXEC_LOG_VARIABLE "LD_DEBUG_OUTPUT"
-#define EXEC_LOG_SIDE_VARIABLE                                                                     \
-    "NOISEGATE_SIDE_FOLDER" /* programs in it have their data noted too */
+
+/* Set in a warm-up, and not in a build. The data that programs in this folder open is noted too. */
+#define EXEC_LOG_SIDE_VARIABLE "NOISEGATE_SIDE_FOLDER"
+
 #define EXEC_LOG_PROGRAM_MARK "running: "
 #define EXEC_LOG_LIBRARY_MARK "calling init: "
 #define EXEC_LOG_INPUT_MARK "reading: "
+#define EXEC_LOG_OUTPUT_MARK "writing: "
+#define EXEC_LOG_CRASH_MARK "saw a crash: "
 
 /* What an interpreter, a compiler or a GPU's runtime reads, as opposed to data. */
 static inline bool exec_log_is_code(const char *path)

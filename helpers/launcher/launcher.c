@@ -62,7 +62,7 @@ static int signal_all(pid_t group, int signal)
     return reached;
 }
 
-/* Whatever noisegate's own parent left open is not the program's. */
+/* The program must not inherit the descriptors that noisegate's own parent left open. */
 static void close_inherited(void)
 {
     DIR *descriptors = opendir("/proc/self/fd");
@@ -140,7 +140,7 @@ int main(int argc, char **argv)
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, LAUNCH_KILL_SIGNAL);
 
-    /* If noisegate died before that request, the report has no reader. */
+    /* If noisegate died before that call, no signal comes, but the report's pipe is broken. */
     if (poll(&(struct pollfd){.fd = LAUNCH_REPORT_FD}, 1, 0) > 0)
         return 2;
 

@@ -74,7 +74,7 @@ static int by_growth(const void *first, const void *second)
     return lead ? (lead > 0 ? -1 : 1) : strcmp(a->name, b->name);
 }
 
-/* One change shows more than once: a constructor has two symbols, a library has its links. */
+/* Repeats are dropped: a constructor has two symbols, and each link to a library is an artifact. */
 static GPtrArray *largest_functions(GPtrArray *functions)
 {
     g_ptr_array_sort(functions, by_growth);

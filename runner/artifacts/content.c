@@ -21,6 +21,8 @@ bool content_read(const Content *content, Extent bytes, const char *folder, GErr
         return content_read_archive(content, bytes, folder, error);
     if (extent_starts_with(bytes, PTX_MAGIC))
         content_read_ptx(content, bytes);
+    else if (extent_starts_with(bytes, ZIP_MAGIC))
+        content_read_zip(content, bytes);
     else
         content_add(content, PART_DATA, "", bytes);
     return true;

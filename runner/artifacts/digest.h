@@ -1,4 +1,4 @@
-/* XXH128, in constant memory. It tells accidents apart and would not stop a forger, who could more
+/* XXH128, in constant memory. It is not cryptographic, since whoever could forge a hash could more
  * easily edit the benchmark. */
 #pragma once
 

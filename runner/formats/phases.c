@@ -216,7 +216,7 @@ void breakdown_add_readings(const Breakdown *breakdown, double wall, Readings *r
             readings_add(readings, SOURCE_PHASE, tally->row ? name : NULL,
                          tally->row ? tally->row : name, tally->seconds, UNIT_SECONDS);
         reading->role = tally->phase->same_as ? ROLE_SHOWN : ROLE_GATED;
-        reading->optional = tally->row || tally->seconds < minor;
+        reading->optional = tally->whole || tally->seconds < minor;
     }
 
     double total = breakdown_total(breakdown, wall), rest = total - breakdown_accounted(breakdown);

@@ -102,10 +102,10 @@ static bool add_setting(Facts *settings, const char *name, const cJSON *value, G
 }
 
 /* "model=m,batch=8". A field that is an object, as JMH's `params` is, stands for its members. */
-static char *name_case(Reader *reader, const cJSON *record, GError **error)
+static char *name_case(Reader *reader, char *const *fields, const cJSON *record, GError **error)
 {
     g_autoptr(Facts) settings = facts_new();
-    FOR_EACH_TEXT (field, reader->benchmark->cases) {
+    FOR_EACH_TEXT (field, fields) {
         const cJSON *value = take(reader, record, field);
         if (cJSON_IsObject(value)) {
             const cJSON *member;
@@ -141,10 +141,13 @@ static bool read_record(Reader *reader, const cJSON *record, GError **error)
     if (reader->records++ > 0 && strv_empty(reader->benchmark->cases) && !repeated)
         return fail(error, "it has several records; list the fields that tell them apart under "
                            "`cases:`, or write `repeated: true` if they repeat one case");
-    g_autofree char *name = name_case(reader, record, error);
-    if (!name)
+    g_autofree char *name = name_case(reader, reader->benchmark->cases, record, error);
+    char *const *fields = reader->benchmark->former_cases;
+    g_autofree char *former = name && fields ? name_case(reader, fields, record, error) : NULL;
+    if (!name || (fields && !former))
         return false;
-    sheet_begin(reader->sheet, (Case){name, .origin = repeated ? 0 : ORIGIN_UNIQUE});
+    sheet_begin(reader->sheet,
+                (Case){name, .origin = repeated ? 0 : ORIGIN_UNIQUE, .former = former});
     g_auto(GStrv) taken = NULL;
     FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
         const cJSON *value = take(reader, record, source->field);

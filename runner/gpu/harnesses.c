@@ -21,5 +21,12 @@ bool harness_paces(const Shape *shape)
 
 bool harness_flushes_under_pacer(const Shape *shape)
 {
-    return harness_may_flush(shape->name) && (!shape->grid[0] || strstr(shape->name, "at::"));
+    return strstr(shape->name, "FillFunctor<int>") || strstr(shape->name, "::spin_kernel");
+}
+
+bool harness_flush_is_guess(const char *name)
+{
+    g_autofree char *lowered = g_ascii_strdown(name, -1);
+    return text_matches((char *[]){"*flush*", "*clear*cache*", NULL}, lowered) &&
+           !strstr(lowered, "l2");
 }

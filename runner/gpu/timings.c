@@ -214,6 +214,7 @@ static void add_kernel(const Tally *tally, bool shaped, bool paced, GHashTable *
                                 .transfer = !shape->grid[0],
                                 .flush = paced ? harness_flushes_under_pacer(shape)
                                                : harness_may_flush(shape->name),
+                                .guessed = harness_flush_is_guess(shape->name),
                                 .paces = harness_paces(shape),
                                 .symbol = shape->grid[0] ? shape->symbol : NULL};
     if (shape->grid[0])

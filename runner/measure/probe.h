@@ -98,6 +98,7 @@ void row_report(const BenchmarkRow *row, guint arm, Severity severity, const cha
     G_GNUC_PRINTF(4, 5);
 
 extern const Probe probe_cases;
+extern const Probe probe_crashes;
 extern const Probe probe_file_times;
 extern const Probe probe_format;
 extern const Probe probe_phases;

@@ -1,7 +1,8 @@
 /* `gpu: true`: has the tracer loaded into each process, and watches the GPUs meanwhile.
  *
- * A stranger on the GPU is nobody's doing, so its pair is retaken. Throttling may be the doing of
- * the side that draws more power, so its pairs are kept, and it is reported if it takes sides. */
+ * Neither side causes another process to be on the GPU, so that pair is retaken. The side that
+ * draws more power may cause throttling, so those pairs are kept, and the report says if one side
+ * was throttled more often. */
 #include "gate/kernels/gating.h"
 #include "helpers/tracer/protocol.h"
 #include "runner/gpu/injection.h"
@@ -13,7 +14,7 @@
 
 #include <math.h>
 
-/* Throttling follows a side when the shares of the runs that it struck are this far apart. */
+/* Throttling is reported when the sides' shares of throttled runs are this far apart. */
 #define ONE_SIDED 0.5
 
 typedef struct {

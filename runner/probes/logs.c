@@ -92,7 +92,7 @@ GBytes *log_gained(const char *path, const LogMark *old, GError **error)
     return gained;
 }
 
-/* Adds to `marks`, or to a new table if that is NULL. Only a reset needs the landmarks. */
+/* Adds to `marks`, or to a new table if that is NULL. The marks have no landmarks yet. */
 static GHashTable *survey(GHashTable *marks, const char *folder, const char *glob)
 {
     marks = marks ? marks : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);

@@ -37,7 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogWatch, log_watch_free)
 /* Counts only what is written from now on. */
 void log_watch_reset(LogWatch *watch);
 
-/* Appends to `text`, decoded, what the newest of the files has gained. None may have. */
+/* Appends to `text`, decoded, what the newest of the files has gained, if any. */
 bool log_watch_read(const LogWatch *watch, GString *text, GError **error);
 
 /* A watch for each different `log:` of the benchmark's phases, by that glob. */

@@ -2,19 +2,29 @@
  * outside the tree breaks that: head's build replaces base's, and both sides time one program.
  *
  * A warm-up shows which files an arm uses. Those outside its side dir are looked at again after
- * every run, since a later warm-up may have replaced them. */
+ * every run, since a later warm-up may have replaced them. Its log misses static programs,
+ * containers and most data, so the files that head's build is known to have replaced are also
+ * watched through the kernel. */
 #include "helpers/exec_log/exec_log.h"
 #include "runner/probes/installed_copy.h"
 #include "runner/workspace/authors.h"
+#include "runner/workspace/read_watch.h"
 #include "util/file.h"
 #include "util/list.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 
 typedef struct {
     GHashTable *code[SIDE_COUNT], *inputs[SIDE_COUNT]; /* real paths, outside the side dir */
     struct timespec started;                           /* of the latest warm-up */
+    ReadWatch *watch;                                  /* from the start of that */
 } State;
+
+/* Base is the first to need a package, so it is the one that fetches the scripts in these. */
+static char *const fetched[] = {
+    "*/.*/*.py", "*/.*/*.*js", "*/.*/*.jar", "*/.*/*.sh",    "*/.*/*.rb", "*.h", "*.hh",
+    "*.hpp",     "*.cuh",      "*modules/*", "*-packages/*", "*/hub/*",   NULL};
 
 /* Variants are not built, and may well share a program. */
 static bool wanted(const BenchmarkRow *row)
@@ -22,7 +32,23 @@ static bool wanted(const BenchmarkRow *row)
     return row->arms[0].dir->authors;
 }
 
-static bool open_row(void *data, const BenchmarkRow *row, GError **error G_GNUC_UNUSED)
+static bool check_images(const Arm *base, const Benchmark *benchmark, GError **error)
+{
+    g_autofree char *commands = g_strjoin("\n", base->command, benchmark->service.start, NULL);
+    FOR_EACH_TEXT (name, base->absent ? NULL : base->dir->replaced) {
+        g_autofree char *tag = g_regex_escape_string(name, -1);
+        g_autofree char *use =
+            g_strdup_printf("(?s)\\b(?:docker|podman|nerdctl)\\b.*[\\s\"]%s(?![\\w./-])", tag);
+        if (*name != '/' && g_regex_match_simple(use, commands, G_REGEX_RAW, 0))
+            return fail_with(error, ERROR_INVALID,
+                             "base would run the image %s, which head's build replaced\n"
+                             "Build it with `--iidfile image`, and run `$(cat image)`.",
+                             name);
+    }
+    return true;
+}
+
+static bool open_row(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
     FOR_EACH_SIDE (side) {
@@ -30,7 +56,7 @@ static bool open_row(void *data, const BenchmarkRow *row, GError **error G_GNUC_
         state->inputs[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
     authors_credit(row->arms[0].dir->authors, NULL, false); /* the last row's pairs */
-    return true;
+    return check_images(&row->arms[SIDE_BASE], row->benchmark, error);
 }
 
 static bool start(void *data, Execution *execution, GError **error)
@@ -39,6 +65,8 @@ static bool start(void *data, Execution *execution, GError **error)
     if (!execution->warm_up)
         return true;
     clock_gettime(CLOCK_REALTIME_COARSE, &state->started);
+    g_clear_pointer(&state->watch, read_watch_free);
+    state->watch = read_watch_new(execution->dir->tree, execution->dir->replaced);
     return used_files_watch(execution, error);
 }
 
@@ -54,6 +82,9 @@ static void note_uses(State *state, const Execution *execution, const GPtrArray 
     FOR_EACH (const Use, use, uses)
         note_if_outside((use->kind == USE_INPUT ? state->inputs : state->code)[execution->arm], dir,
                         use->real);
+    g_auto(GStrv) read = read_watch_take(state->watch);
+    FOR_EACH_TEXT (path, read)
+        note_if_outside(state->inputs[execution->arm], dir, path);
     FOR_EACH_TEXT (artifact, dir->artifacts) {
         g_autofree char *path = side_dir_locate(dir, artifact);
         g_autofree char *real = realpath(path, NULL);
@@ -61,14 +92,25 @@ static void note_uses(State *state, const Execution *execution, const GPtrArray 
     }
 }
 
-static bool check_authors(GHashTable *paths, const SideDir *dir, bool may_be_data, GError **error)
+/* Data that base made and head left alone is shared, such as a model that is fetched once. So is
+ * data that each side's `prepare` makes anew. Whatever head's build rewrote may be code. */
+static bool may_be_shared(const char *input, const Author *author, Side user)
 {
+    if (user == SIDE_BASE)
+        return !author->building && !exec_log_is_code(input);
+    return !exec_log_is_code(input) || text_matches(fetched, input);
+}
+
+static bool check_authors(GHashTable *paths, const Execution *execution, bool inputs,
+                          GError **error)
+{
+    const SideDir *dir = execution->dir;
     GHashTableIter each;
     g_hash_table_iter_init(&each, paths);
     for (void *path; g_hash_table_iter_next(&each, &path, NULL);) {
         const Author *author = authors_find(dir->authors, path);
         if (author && author->dir != dir &&
-            (author->building || !may_be_data || exec_log_is_code(path)))
+            !(inputs && may_be_shared(path, author, execution->arm)))
             return fail_with(error, ERROR_INVALID,
                              "it used %s, which %s%s wrote\n"
                              "The sides share whatever lies outside their trees. Build into the "
@@ -79,13 +121,10 @@ static bool check_authors(GHashTable *paths, const SideDir *dir, bool may_be_dat
     return true;
 }
 
-/* An input that base made and head left alone is shared data, such as a model that is fetched once.
- * So is data that each side's `prepare` makes anew. Whatever head's build rewrote may be code. */
 static bool check(const State *state, const Execution *execution, GError **error)
 {
-    return check_authors(state->code[execution->arm], execution->dir, false, error) &&
-           (execution->arm != SIDE_BASE ||
-            check_authors(state->inputs[SIDE_BASE], execution->dir, true, error));
+    return check_authors(state->code[execution->arm], execution, false, error) &&
+           check_authors(state->inputs[execution->arm], execution, true, error);
 }
 
 static bool read_uses(void *data, Execution *execution, GError **error)
@@ -109,6 +148,7 @@ static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
         g_hash_table_unref(state->code[side]);
         g_hash_table_unref(state->inputs[side]);
     }
+    g_clear_pointer(&state->watch, read_watch_free);
 }
 
 const Probe probe_own_files = {

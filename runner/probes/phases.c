@@ -173,7 +173,7 @@ static bool read_phases(void *data, Execution *execution, GError **error)
     return true;
 }
 
-/* Any row of a table may be left out, but not all of them every time. */
+/* Reports a pattern that matched in no timed run of this arm. */
 static void report_silence(const State *state, const BenchmarkRow *row, guint arm, guint pattern)
 {
     const Phase *phase = row->benchmark->phases->pdata[pattern];

@@ -1,13 +1,13 @@
 /* Catches a benchmark that imports the project from an installed copy: both sides would time the
  * same code, and every change would pass. Only warm-ups are watched, so timed runs pay nothing. */
-#include "runner/measure/probe.h"
-
+#include "runner/probes/used_files.h"
 #include "util/list.h"
 #include "util/own.h"
 
 #include <unistd.h>
 
 #define LOG_LIMIT (64 * MEBIBYTE)
+#define INSTALLED_PACKAGE "/(?:site|dist)-packages/(\\w+/)(?:__pycache__/)?__init__\\."
 
 static bool wanted(const BenchmarkRow *row)
 {
@@ -41,28 +41,52 @@ static bool start(G_GNUC_UNUSED void *state, Execution *execution, GError **erro
     return true;
 }
 
+static bool check_origin(const SideDir *dir, const char *module, const char *path, GError **error)
+{
+    return path_below(dir->folder, path) ||
+           fail_with(error, ERROR_INVALID,
+                     "the project's module %s was imported from %s, not from %s\n"
+                     "Start the benchmark with plain `python3`, and keep that copy out of "
+                     "PYTHONPATH and sys.path.",
+                     module, path, dir->tree);
+}
+
 /* Each line of the log is "module path". */
-static bool read_log(G_GNUC_UNUSED void *state, Execution *execution, GError **error)
+static bool check_log(const Execution *execution, GError **error)
 {
     g_autofree char *watcher = watcher_path(execution);
     g_autofree char *path = g_strconcat(watcher, ".log", NULL);
-    if (!execution->warm_up || access(path, F_OK) != 0)
+    if (access(path, F_OK) != 0)
         return true;
     g_autoptr(GString) log = file_read(path, LOG_LIMIT, error);
-    if (!log)
-        return false;
-    g_autofree char *inside = g_strconcat(execution->dir->folder, "/", NULL);
-    g_auto(GStrv) lines = g_strsplit(log->str, "\n", -1);
+    g_auto(GStrv) lines = log ? g_strsplit(log->str, "\n", -1) : NULL;
     FOR_EACH_TEXT (line, lines) {
-        const char *space = strchr(line, ' ');
-        if (space && !g_str_has_prefix(space + 1, inside))
-            return fail_with(error, ERROR_INVALID,
-                             "the project's module %.*s was imported from %s, not from %s\n"
-                             "Start the benchmark with plain `python3`, and keep that copy out of "
-                             "PYTHONPATH and sys.path.",
-                             (int)(space - line), line, space + 1, execution->dir->tree);
+        g_auto(GStrv) words = g_strsplit(line, " ", 2);
+        if (words[0] && words[1] && !check_origin(execution->dir, words[0], words[1], error))
+            return false;
     }
-    return true;
+    return log;
 }
 
-const Probe probe_python_imports = {.wanted = wanted, .start = start, .read = read_log};
+/* An interpreter that is started with -I, -E or -S loads no watcher, but its files show. */
+static bool check_opened(const Execution *execution, GError **error)
+{
+    g_autoptr(GPtrArray) uses = used_files_read(execution, error);
+    g_autoptr(GRegex) installed = g_regex_new(INSTALLED_PACKAGE, G_REGEX_RAW, 0, NULL);
+    FOR_EACH (const Use, use, uses) {
+        g_autoptr(GMatchInfo) match = NULL;
+        g_autofree char *package =
+            g_regex_match(installed, use->real, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+        if (package && strv_has(execution->dir->modules, package) &&
+            !check_origin(execution->dir, package, use->real, error))
+            return false;
+    }
+    return uses;
+}
+
+static bool read_imports(G_GNUC_UNUSED void *state, Execution *execution, GError **error)
+{
+    return !execution->warm_up || (check_log(execution, error) && check_opened(execution, error));
+}
+
+const Probe probe_python_imports = {.wanted = wanted, .start = start, .read = read_imports};

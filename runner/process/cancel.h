@@ -5,8 +5,8 @@
 
 void cancel_install(void);
 
-/* Cancels in time for the run to end within so many seconds. Lifting the deadline forgets that, so
- * that the result can be published. */
+/* Cancels in time for the run to end within so many seconds. Lifting the deadline undoes that
+ * cancellation, so that the result can be published. */
 void cancel_set_deadline(double seconds);
 void cancel_lift_deadline(void);
 

@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-/* Linux starts no program with a variable of this length, so cutting one off here hides nothing. */
+/* A value is cut off at this length, at which Linux refuses to start the program anyway. */
 #define VALUE_LIMIT (32 * (size_t)getpagesize())
 
 #define REFERENCE "\\$(?|(\\$)|([A-Za-z_]\\w*)|\\{([A-Za-z_]\\w*)\\})"

@@ -1,5 +1,4 @@
-/* The files that a command's processes ran, loaded or were given, as helpers/exec_log notes them.
- */
+/* The files that a command's processes used, as helpers/exec_log notes them. */
 #pragma once
 
 #include "runner/process/process.h"
@@ -8,7 +7,9 @@
 typedef enum {
     USE_PROGRAM, /* or a script that was started by its own name */
     USE_LIBRARY,
-    USE_INPUT, /* named in a process's arguments, or code that it opened */
+    USE_INPUT,  /* named in a process's arguments, or code that it opened */
+    USE_OUTPUT, /* only in a build */
+    USE_CRASH,  /* only in a warm-up: the program whose child crashed */
 } UseKind;
 
 typedef struct {

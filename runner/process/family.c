@@ -5,8 +5,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-/* A thread that takes longer to stop is in a long system call, and stops as it returns from that.
- */
+/* A thread that takes longer to stop is in a long system call, and stops when that returns. */
 #define PATIENCE (50 * G_TIME_SPAN_MILLISECOND)
 
 struct Census {
@@ -22,9 +21,8 @@ static Status status_in(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "stat", NULL), *text = NULL;
     const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-    return name_end ? (Status){name_end[2], (pid_t)strtol(name_end + 3, NULL, 10)}
-                    /* "(NAME) S PARENT" */
-                    : (Status){0};
+    /* The file reads "PID (NAME) STATE PARENT". */
+    return name_end ? (Status){name_end[2], (pid_t)strtol(name_end + 3, NULL, 10)} : (Status){0};
 }
 
 Census *census_new(void)

@@ -1,5 +1,5 @@
 /* Stopping and resuming everything that a job has started, in whatever group or session. A job's
- * family is every descendant of its launcher, which itself keeps running, to kill them if we die.
+ * family is every descendant of its launcher. The launcher keeps running, to kill them if we die.
  */
 #pragma once
 

@@ -31,7 +31,7 @@ static GStrv launcher_arguments(const Process *process, const char *mode, char *
     g_auto(GStrv) words =
         process->argv ? g_strdupv((GStrv)process->argv) : shell_split(process->command, env);
     g_autofree char *program = words ? shell_find_program(words[0], process->directory, env) : NULL;
-    /* What PATH lacks is a built-in, or a program that the shell will miss too. */
+    /* A name that is not on PATH may be a built-in. If not, the shell reports it. */
     *in_shell = !words || (!process->argv && !program);
     if (*in_shell) {
         g_strfreev(words);

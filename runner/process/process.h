@@ -44,11 +44,10 @@ bool outcome_fail(const Outcome *outcome, const char *command, const char *end, 
 /* process_run in parts, for whoever runs several commands at once. */
 typedef struct Job Job;
 
-/* `outcome` must outlive the job. The process's `timeout` and `heartbeat` are the caller's to keep.
- */
+/* `outcome` must outlive the job. The caller has to see to `timeout` and `heartbeat`. */
 Job *job_start(const Process *process, Outcome *outcome, GError **error);
 
-/* The launcher's: everything that the command starts descends from it. */
+/* The launcher's id. Everything that the command starts descends from it. */
 pid_t job_pid(const Job *job);
 
 /* What to poll while it runs. */

@@ -5,6 +5,7 @@
  * script ends with this status for no other reason. */
 #define SHELL_BROKEN_PIPE 141
 
-/* The script ends at the first command that fails, unless `if`, `while`, `until`, `!` or `||` is
- * there to handle it, or the command is a question before `&&`, as in `test -f x && rm x`. */
+/* The script ends at the first command that fails, also in a function or a substitution. A failure
+ * does not count if `if`, `while`, `until`, `!` or `||` handles it, or if the command is a question
+ * before `&&`, as in `test -f x && rm x`. */
 char *script_strict(const char *command);

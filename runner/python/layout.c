@@ -21,8 +21,8 @@ static char *capture(const GRegex *regex, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-/* A project deep in the tree is more often someone else's, or a test's, and would hide the
- * runner's working copy. It counts only when the change is in it. */
+/* A project deep in the tree is usually vendored or a test's, and would hide the runner's installed
+ * copy of it. So it counts only when the change is in it. */
 static bool is_ours(const char *folder, char *const *changed)
 {
     FOR_EACH_TEXT (path, changed) {

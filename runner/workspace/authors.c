@@ -7,11 +7,20 @@
 /* Some installers round a file's date down to the second. */
 #define ROUNDING_NANOSECONDS G_GINT64_CONSTANT(1000000000)
 
-/* Most downloads are unpacked with the dates that their archives give them. These are not, and the
- * kernel's files have no author at all. */
+/* Most downloads are unpacked with the dates that their archives give them. These are not.
+ * Python's bytecode follows its source, and the kernel's files have no author at all. */
 static char *const shared_places[] = {
-    "*/toolchains/*", "*/.cargo/registry/*", "*/pkg/mod/*", "*/go-build/*", "*/uv/python/*",
-    "*/bazelisk/*",   "*/.gradle/*",         "/proc/*",     "/sys/*",       NULL,
+    "*/toolchains/*",
+    "*/.cargo/registry/*",
+    "*/pkg/mod/*",
+    "*/go-build/*",
+    "*/uv/python/*",
+    "*/bazelisk/*",
+    "*/.gradle/*",
+    "*.pyc",
+    "/proc/*",
+    "/sys/*",
+    NULL,
 };
 
 struct Authors {

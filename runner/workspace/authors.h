@@ -12,11 +12,11 @@ typedef struct {
 
 typedef struct Authors Authors;
 
-/* Whatever has been written so far is nobody's. */
+/* Files that exist already have no author. */
 Authors *authors_new(void);
 void authors_free(Authors *authors);
 
-/* Gives `dir` all that was written since the last call. */
+/* Makes `dir` the author of all that was written since the last call. */
 void authors_credit(Authors *authors, const SideDir *dir, bool building);
 
 /* NULL for a file that is older than the run, newer than the last credit, or a download. */

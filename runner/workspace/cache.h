@@ -25,7 +25,7 @@ typedef struct {
 Cache *cache_open(const CacheKind *kind, GError **error);
 guint64 cache_limit(const Cache *cache);
 
-/* Comes down to the limit, even by entries that were just used, and writes the index. */
+/* Drops entries until the limit is kept, even ones that were just used, and writes the index. */
 bool cache_save(Cache *cache, GError **error);
 void cache_free(Cache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)

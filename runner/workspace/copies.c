@@ -154,7 +154,7 @@ bool copy_is_at(const Copy *copy, const char *path)
     return lstat(path, &status) == 0 && status.st_ino == copy->inode;
 }
 
-/* A copy's note is this text, which changes when the original does, and then its own figures. */
+/* A copy's note in the cache starts with this text, which changes when the original does. */
 static char *stamp_original(const Copy *copy)
 {
     const struct stat *status = &copy->status;
@@ -212,8 +212,8 @@ static bool fill(Batch *batch, Copy *copy, Descriptor from, Descriptor to, GErro
     return pour(copy, from, to, &copy->digest, error);
 }
 
-/* An original that is edited meanwhile gives a copy that both sides still share, and that the next
- * run finds out of date. */
+/* If the original is edited while it is copied, both sides still get the same bytes, and the next
+ * run copies it again. */
 static bool make(Batch *batch, Copy *copy, GError **error)
 {
     g_autofree char *path = cache_path(batch->cache, copy->key);

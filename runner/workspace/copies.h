@@ -3,8 +3,8 @@
  *
  * Builds and benchmarks get hard links to a copy, and can write to it. Any write moves a file's
  * ctime, which no program can set back. So a copy is trusted while it has the ctime at which it was
- * last known to be good. Making or removing a link moves that time too, so a copy with another is
- * hashed again before it is judged. */
+ * last known to be good. Making or removing a link moves that time too, so a copy whose ctime has
+ * moved is hashed again before it is called damaged. */
 #pragma once
 
 #include "runner/artifacts/digest.h"
@@ -15,13 +15,13 @@ typedef struct Copy Copy;
 
 Copies *copies_new(void);
 
-/* The copy that a file will have. Two paths to one file get the same. */
+/* Plans a copy of the file. Two paths to one file share a copy. */
 Copy *copies_add(Copies *copies, const char *original, GError **error);
 
-/* Makes those that no earlier run has left. They last as long as the workspace. */
+/* Makes the planned copies that no earlier run has left. They last as long as the workspace. */
 bool copies_make(Copies *copies, Workspace *workspace, GError **error);
 
-/* XXH128 of its bytes, which it also counts. */
+/* The XXH128 of its bytes. `size` gets their number. */
 Digest copy_digest(const Copy *copy, guint64 *size);
 
 bool copy_link(Copy *copy, const char *path, GError **error);

@@ -171,7 +171,8 @@ static bool leads_to_originals(const Inputs *inputs, const char *tree, const cha
     return g_strcmp0(target, their_target) == 0 && !(real && path_below(tree, real));
 }
 
-/* Such a link, at an input or on the way to one, makes way for the copies. */
+/* Removes such a link, if it is the input or one of the input's folders, to make room for copies.
+ */
 static bool remove_links(const Inputs *inputs, const char *tree, const char *path, GError **error)
 {
     for (const char *end = path; *end;) {
@@ -189,7 +190,7 @@ static bool link_file(const char *tree, const char *path, Copy *copy, GError **e
     g_autofree char *named = g_build_filename(tree, path, NULL);
     g_autofree char *link = path_resolve_folders(named);
     struct stat status;
-    /* A side that links the folder to other data than the work tree does goes on using that. */
+    /* If this side's folder is a link to other data, it keeps that data. */
     return lstat(link, &status) == 0 || !path_below(tree, link) || copy_link(copy, link, error);
 }
 

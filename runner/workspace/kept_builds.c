@@ -12,10 +12,15 @@
 static const CacheKind builds = {"builds", "NOISEGATE_BUILDS_LIMIT", LIFETIME, .checksummed = true};
 
 static const Field fields[] = {
-    FIELD(BuildRecord, began, FIELD_INTEGER, true), FIELD(BuildRecord, ended, FIELD_INTEGER, true),
-    FIELD(BuildRecord, seconds, FIELD_NUMBER),      FIELD(BuildRecord, incremental, FIELD_FLAG),
-    FIELD(BuildRecord, since, FIELD_INTEGER, true), FIELD(BuildRecord, maker, FIELD_TEXT, true),
-    FIELD(BuildRecord, tools, FIELD_FACTS, true),   {0},
+    FIELD(BuildRecord, began, FIELD_INTEGER, true),
+    FIELD(BuildRecord, ended, FIELD_INTEGER, true),
+    FIELD(BuildRecord, seconds, FIELD_NUMBER),
+    FIELD(BuildRecord, incremental, FIELD_FLAG),
+    FIELD(BuildRecord, since, FIELD_INTEGER, true),
+    FIELD(BuildRecord, maker, FIELD_TEXT, true),
+    FIELD(BuildRecord, tools, FIELD_FACTS, true),
+    FIELD(BuildRecord, outside, FIELD_FACTS),
+    {0},
 };
 const RecordType build_record_type = {sizeof(BuildRecord), fields};
 

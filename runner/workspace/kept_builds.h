@@ -11,9 +11,10 @@ typedef struct {
     gint64 began, ended;
     double seconds;   /* that a build from scratch takes */
     bool incremental; /* it started from a copy of another */
-    gint64 since;     /* when that one began, or else this one */
-    char *maker;      /* the noisegate process that made that one, or else this one */
+    gint64 since;     /* when the build from scratch began: that other one, or this */
+    char *maker;      /* the noisegate process that built from scratch */
     Facts *tools;     /* see runner/workspace/tools.h */
+    Facts *outside;   /* see runner/workspace/outside.h */
 } BuildRecord;
 
 extern const RecordType build_record_type;
@@ -22,7 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildRecord, record_free)
 /* Of a build that starts now, from scratch or, if that is not NULL, from a copy of `origin`. */
 BuildRecord *build_record_begin(const BuildRecord *origin);
 
-/* Whether it owes nothing to an earlier noisegate process. */
+/* Whether this noisegate process made it, and any build that it started from. */
 bool build_record_is_own(const BuildRecord *record);
 
 /* False only if the store is unusable. `*wanted` tells whether its limit lets it keep anything. */

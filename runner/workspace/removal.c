@@ -13,7 +13,7 @@ typedef struct {
     bool (*proceed)(GError **);
 } Removal;
 
-/* Another thread may be emptying the same folder. What is left, the last pass removes or names. */
+/* Another thread may be emptying the same folder. A last pass removes or reports the rest. */
 static void remove_folder(void *path, void *data)
 {
     const Removal *removal = data;

@@ -44,7 +44,8 @@ static void note(Facts *tools, const char *path)
 static void note_use(Facts *tools, const SideDir *dir, const Use *use, gint64 began)
 {
     struct stat status;
-    if (path_below(dir->folder, use->real) || process_is_helper(use->real) ||
+    if (use->kind == USE_OUTPUT || path_below(dir->folder, use->real) ||
+        process_is_helper(use->real) ||
         text_matches((char *[]){"/proc/*", "/sys/*", "/dev/std*", "/dev/fd/*", NULL}, use->path) ||
         stat(use->real, &status) != 0 || !S_ISREG(status.st_mode))
         return;
@@ -66,6 +67,16 @@ void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 
         if (g_path_is_absolute(folder) && !path_below(dir->folder, folder))
             note(tools, folder);
     }
+}
+
+bool tools_are_hidden(const GPtrArray *uses)
+{
+    static char *const engines[] = {"*/docker", "*/podman", "*/nerdctl", "*/buildah", NULL};
+    FOR_EACH (const Use, use, uses) {
+        if (use->kind == USE_PROGRAM && text_matches(engines, use->path))
+            return true;
+    }
+    return false;
 }
 
 const char *tools_find_changed(const Facts *tools)

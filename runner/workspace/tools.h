@@ -9,5 +9,8 @@
 /* Adds a stamp for each path, from the uses of a build that began at that many microseconds. */
 void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 began);
 
+/* Whether the build used a container, whose tools can change unseen. */
+bool tools_are_hidden(const GPtrArray *uses);
+
 /* The path of one that is no longer as it was, or NULL. */
 const char *tools_find_changed(const Facts *tools);

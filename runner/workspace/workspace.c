@@ -55,6 +55,7 @@ static void side_dir_free(void *data)
     g_ptr_array_unref(dir->env);
     g_strfreev(dir->artifacts);
     g_strfreev(dir->modules);
+    g_strfreev(dir->replaced);
     g_free(dir);
 }
 
@@ -73,8 +74,7 @@ static bool visit_slot(Workspace *workspace, const char *prefix, guint number, b
     if (flock(lock, LOCK_EX | LOCK_NB) != 0)
         return errno == EWOULDBLOCK || fail_errno(error, "cannot lock %s", lock_path);
 
-    /* One that cannot be emptied, as after a build that used sudo or left a mount, is passed over.
-     */
+    /* It cannot be emptied if a build used sudo or left a mount, and is then passed over. */
     if (remove_tree(root, cancel_check, NULL) && !workspace->root) {
         workspace->root = g_steal_pointer(&root);
         workspace->lock = g_steal_fd(&lock);

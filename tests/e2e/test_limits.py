@@ -102,6 +102,19 @@ def test_the_stricter_config_counts(gate, base, head, code):
     assert gate(105, 1000, base, head).code == code
 
 
+@pytest.mark.parametrize(
+    "rules", [{"gate": ["n=1:t"]}, {"gate": {"n=1": "3%"}}, {"gate": [], "limits": {"n=1": "104s"}}]
+)
+@pytest.mark.parametrize("times, code", [((105, 100), 1), ((100, 105), 0)])
+def test_bases_globs_follow_a_case_that_new_fields_rename(project, rules, times, code):
+    reader = {"format": "records", "metrics": {"t": {"field": "t", "unit": "s"}}}
+    head = {"cases": ["m", "n"], "gate": {"t": "50%"}}
+    for keys, pair in (rules | {"cases": ["n"]}, (100, 100)), (head, times):
+        project.commit(files(0, 0, reader | keys) | {"output": "m,n,t\na,1,%d\na,2,%d" % pair})
+    run = project.gate()
+    assert run.code == code, run.text
+
+
 def test_a_renamed_metric_keeps_its_limit(gate):
     base = {"gate": ["tokens"], "limits": {"ttft": "104ms"}}
     head = {"gate": ["tokens"], "metrics": {"first": METRICS["ttft"], "tokens": METRICS["tokens"]}}

@@ -41,6 +41,10 @@ def gate(project, tmp_path):
         ("cp source.txt $OUT/made.py", "PYTHONPATH=$OUT python3 -c 'import made'", "made.py"),
         ("cp app.sh $OUT/k.cubin", 'echo | sed "r $OUT/k.cubin" | sh', "k.cubin"),
         ("cp app.sh $OUT/table; cp /bin/sed .", 'echo | ./sed "r $OUT/table" | sh', "table"),
+        ("cp app.sh $OUT/table", "sh < $OUT/table", "table"),
+        ("cp app.sh ${OUT:-}", "env -i sh -c '. '$OUT/app.sh", "app.sh"),
+        ("cp app.sh t; cp t u; sh -c 'mv u ${OUT:-}/t'", "sh < $OUT/t", "t"),
+        ("env -i cp app.sh $OUT", 'env -i sh -c "$OUT/app.sh; true"', "app.sh"),
     ],
 )
 def test_what_heads_build_replaced_is_not_bases(project, gate, build, command, name):
@@ -58,6 +62,7 @@ def test_a_declared_artifact_counts_however_it_is_read(gate):
     "command, keys, author",
     [
         ("$OUT/app.sh", {"build": "[ -e $OUT/app.sh ] || cp app.sh $OUT"}, "base's build"),
+        ("sh $OUT/app.sh", {"build": "[ -e $OUT/app.sh ] || cp app.sh $OUT"}, "base's build"),
         ("$OUT/app.sh", {"prepare": "cp app.sh $OUT"}, "head"),
         ("sh $OUT/app.sh", {"prepare": "cp app.sh $OUT"}, "head"),
         ("$OUT/app.sh", {"row": {"prepare": "cp app.sh $OUT"}}, "head"),
@@ -76,6 +81,9 @@ def test_any_step_may_be_what_wrote_it(gate, command, keys, author):
         ("k=$OUT/$(cksum < app.sh | tr -d ' '); cp app.sh $k; ln -s $k app", "./app"),
         ("true", "cp app.sh $OUT && $OUT/app.sh"),
         ("[ -e $OUT/model ] || echo data > $OUT/model", "./app.sh $OUT/model"),
+        ("echo same > $OUT/settings", "./app.sh < $OUT/settings"),
+        ("echo $$ >> $OUT/log", "./app.sh 2>> $OUT/log"),
+        ("cp -n main.c $OUT/tool.h", "./app.sh $OUT/tool.h"),
         ("[ -e $OUT/sh ] || cp -p /bin/sh $OUT", "$OUT/sh app.sh"),
         ("[ -e $OUT/toolchains ] || install -D /bin/sh $OUT/toolchains/sh", "$OUT/tool*/sh app.sh"),
     ],
@@ -83,3 +91,34 @@ def test_any_step_may_be_what_wrote_it(gate, command, keys, author):
 def test_own_copies_and_downloads_are_measured(gate, build, command):
     run = gate(command, build=build)
     assert run.code == 1, run.text
+
+
+DOCKER = """\
+#!/bin/sh
+case $1 in
+build) cp "$4" "$OUT/$3" ;;
+image) cksum < "$OUT/$5" ;;
+run) env -i sh "${3:-$OUT/$2}" ;;
+esac
+"""
+
+
+@pytest.mark.parametrize(
+    "content, command, code", [("app.sh", "app", 3), ("main.c", "app ./app.sh", 1)]
+)
+def test_an_image_is_shared_only_if_both_builds_make_the_same(
+    project, gate, tmp_path, content, command, code
+):
+    project.write({"../bin/docker": DOCKER})
+    project.env["PATH"] = f"{tmp_path}/bin:{project.env['PATH']}"
+    run = gate(f"docker run {command}", build=f"docker build -t app {content}")
+    assert run.code == code and ("the image app" in run.out) == (code == 3)
+    assert "reused" not in project.gate().text
+
+
+@pytest.mark.parametrize("crashing, code", [("300", 2), ("[13]00", 1)])
+def test_a_crash_that_a_script_ignores_counts_if_base_has_none(project, gate, crashing, code):
+    script = f"if grep -q '{crashing}' app.sh; then sh -c 'kill -SEGV $$'; fi; ./app.sh"
+    project.write({"drive.sh": script})
+    run = gate("sh drive.sh")
+    assert run.code == code and ("crashed in the warm-up" in run.out) == (code == 2)

@@ -115,10 +115,10 @@ EVERY_OTHER_RUN = "if rm flag 2>/dev/null; then echo short: 60 ms; else touch fl
 
 
 @pytest.mark.parametrize("phases", [{"t": ROWS}, {"long": timer("long"), "short": timer("short")}])
-@pytest.mark.parametrize("head", [EVERY_OTHER_RUN, ":"])
-def test_a_short_phase_may_come_and_go(gate, phases, head):
+@pytest.mark.parametrize("head, verdict", [(EVERY_OTHER_RUN, "pass"), (":", "inconclusive")])
+def test_a_short_phase_may_come_and_go(gate, phases, head, verdict):
     run = gate("echo long: 9 s; echo short: 60 ms", f"echo long: 9 s; {head}", phases=phases)
-    assert run.json["verdict"] == "pass", run.text
+    assert run.json["verdict"] == verdict, run.text
     assert [m["head"] for m in run.json["metrics"] if "short" in m["id"]] in ([0.06], [None])
 
 
@@ -126,6 +126,18 @@ def test_a_short_phase_may_come_and_go(gate, phases, head):
 def test_a_long_phase_or_a_whole_table_may_not_vanish(gate, second):
     run = gate("echo a: 9 s; echo b: 5 s", "echo a: 9 s", phases={"a": timer("a"), "b": second})
     assert run.code == 3, run.text
+
+
+@pytest.mark.parametrize("lost, verdict", [("5 s", "invalid"), ("2 ms", "inconclusive")])
+def test_a_lost_row_passes_only_once_that_is_accepted(project, gate, lost, verdict):
+    run = gate(f"echo a: 9 s; echo x: {lost}", "echo a: 9 s", phases={"t": ROWS})
+    assert run.json["verdict"] == verdict
+    assert project.gate("--accept", "x removed fused into a").json["verdict"] == "pass"
+
+
+def test_a_lost_row_cannot_escape_its_limit(gate):
+    run = gate("echo a: 9 s; echo x: 2 ms", "echo a: 9 s", phases={"t": ROWS}, limits={"x": "1s"})
+    assert run.code == 3
 
 
 @pytest.mark.parametrize("harness", [[], ["main.sh"]])

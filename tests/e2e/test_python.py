@@ -78,6 +78,7 @@ def test_a_build_that_changes_the_shared_packages_is_invalid(project, packages):
     "run, keys",
     [
         ("{runner}/bin/python3 bench/x.py", {}),
+        ("{runner}/bin/python3 -I bench/x.py", {}),
         ("PYTHONPATH={packages} python3 bench/x.py", {}),
         ("python3 bench/x.py", {"virtualenv": False}),
     ],
@@ -85,6 +86,13 @@ def test_a_build_that_changes_the_shared_packages_is_invalid(project, packages):
 def test_importing_the_installed_copy_is_invalid(project, packages, run, keys):
     result = gate(project, run.format(runner=packages.parents[2], packages=packages), **keys)
     assert result.code == 3 and f"{packages}/mylib/__init__.py" in result.text
+
+
+def test_so_is_importing_its_bytecode_with_no_watcher(project, packages):
+    python = f"{packages.parents[2]}/bin/python3"
+    subprocess.run([python, "-I", "-c", "import mylib"], check=True)
+    run = gate(project, f"{python} -I bench/x.py")
+    assert run.code == 3 and f"{packages}/mylib/__pycache__" in run.text
 
 
 def test_an_extension_module_is_known_by_the_projects_name(project, packages):

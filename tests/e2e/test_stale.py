@@ -132,10 +132,32 @@ def test_a_benchmark_that_fails_anyway_is_no_proof(project):
     ids=["stale", "fresh"],
 )
 def test_a_stale_build_cannot_hide_by_differing_every_time(project, code, expected):
-    if os.statvfs(project.path).f_flag & os.ST_NOATIME:
-        pytest.skip("this file system keeps no access times")
     config = f'build: echo "int n = $$;" | gcc -xc - {code} -o app\nartifacts: [app]\n'
     assert outcome(gate(project, config, CHANGE, files={code: FILES["main.c"]})) == expected
+
+
+ZIP = """\
+import os, sys, zipfile
+with zipfile.ZipFile("app.whl", "w") as wheel:
+    wheel.write("app.so")
+    date = (1980 + os.getpid() % 100, 1, 1, 0, 0, 0)
+    wheel.writestr(zipfile.ZipInfo("VERSION", date), sys.argv[1])
+"""
+
+
+@pytest.mark.parametrize(
+    "code, version, change, expected",
+    [
+        ("old.txt", "1", CHANGE, (3, "stale")),
+        ("old.txt", "$$", CHANGE, (3, "stale")),
+        ("main.c", "1", COMMENT, (0, "identical")),
+        ("main.c", "1", CHANGE, (0, "differ")),
+    ],
+)
+def test_a_stale_build_cannot_hide_in_a_wheel(project, code, version, change, expected):
+    build = f"build: gcc -shared -xc {code} -o app.so; python3 pack.txt {version}\n"
+    files = {"old.txt": FILES["main.c"], "pack.txt": ZIP}
+    assert outcome(gate(project, build + "artifacts: [app.whl]\n", change, files=files)) == expected
 
 
 def test_declaring_an_artifact_does_not_make_it_differ(project):

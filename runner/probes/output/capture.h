@@ -14,8 +14,7 @@ Capture *capture_new(void);
 void capture_add_stream(Capture *capture, const char *name, const GString *stream);
 bool capture_add_file(Capture *capture, const char *name, const char *path, GError **error);
 
-/* Copies the bytes to unnamed files in `folder`, so that they outlast the run and take no memory.
- */
+/* Copies the bytes to unnamed files in `folder`, to outlast the run and take no memory. */
 bool capture_keep(Capture *capture, const char *folder, GError **error);
 
 /* Of a single stream or file, its own XXH128. */

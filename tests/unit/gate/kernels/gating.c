@@ -360,6 +360,22 @@ static void under_do_bench_a_kernel_named_like_a_flush_is_measured(void)
            DO_BENCH(.second = 24, .second_slowdown = 0.03));
 }
 
+static void elsewhere_only_a_flush_that_names_l2_is_the_harnesses(void)
+{
+    EXPECT("b/flush_kv:kernel_time=regression", {"steps-base", "reduce", .renamed = "flush_kv"},
+           {"steps-base", "reduce", 0.03, "flush_kv"}, ITERATIONS_ADAPTIVE);
+    EXPECT("", {"steps-base", "reduce", .renamed = "flush_l2"},
+           {"steps-base", "reduce", 0.03, "flush_l2"}, ITERATIONS_ADAPTIVE);
+}
+
+static void under_do_bench_a_fill_of_the_programs_own_is_measured(void)
+{
+    const char *fill = "at::native::fill<FillFunctor<float>>";
+    EXPECT("b/at::native::fill<FillFunctor<float>>:kernel_time=regression",
+           DO_BENCH(.second = 24, .renamed = fill),
+           DO_BENCH(.second = 24, .renamed = fill, .slowdown = 0.03));
+}
+
 static void unmatched_kernels_with_other_counts_are_never_unchanged(void)
 {
     EXPECT("b:iteration_time=inconclusive", DO_BENCH(), DO_BENCH(.renamed = "other", .fewer = 4));
@@ -401,6 +417,8 @@ int main(int argc, char **argv)
     ADD_TEST(a_sweep_is_paired_by_size_when_its_grids_shift);
     ADD_TEST(a_case_that_comes_or_goes_is_no_regression);
     ADD_TEST(under_do_bench_a_kernel_named_like_a_flush_is_measured);
+    ADD_TEST(elsewhere_only_a_flush_that_names_l2_is_the_harnesses);
+    ADD_TEST(under_do_bench_a_fill_of_the_programs_own_is_measured);
     ADD_TEST(unmatched_kernels_with_other_counts_are_never_unchanged);
     return g_test_run();
 }

@@ -1,0 +1,40 @@
+/* A script that goes on after its program has crashed looks fast. A warm-up shows such crashes at
+ * any depth. Some benchmarks cause them on purpose, so only those that base lacks count. */
+#include "runner/probes/used_files.h"
+#include "util/list.h"
+
+typedef struct {
+    char *parent[SIDE_COUNT]; /* of a process that crashed in that side's warm-up, or NULL */
+} State;
+
+/* The same rows as probe_own_files, which has the warm-ups keep their logs. */
+static bool wanted(const BenchmarkRow *row)
+{
+    return row->arms[0].dir->authors;
+}
+
+static bool read_crashes(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    if (!execution->warm_up)
+        return execution->arm == SIDE_BASE || execution->row->arms[SIDE_BASE].absent ||
+               state->parent[SIDE_BASE] || !state->parent[SIDE_HEAD] ||
+               fail(error, "a program that %s started crashed in the warm-up, and none did on base",
+                    state->parent[SIDE_HEAD]);
+    g_autoptr(GPtrArray) uses = used_files_read(execution, error);
+    FOR_EACH (const Use, use, uses) {
+        if (use->kind == USE_CRASH && !state->parent[execution->arm])
+            state->parent[execution->arm] = g_path_get_basename(use->path);
+    }
+    return uses;
+}
+
+static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
+{
+    State *state = data;
+    FOR_EACH_SIDE (side)
+        g_free(state->parent[side]);
+}
+
+const Probe probe_crashes = {
+    .wanted = wanted, .state_size = sizeof(State), .read = read_crashes, .close = close_row};

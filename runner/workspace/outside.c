@@ -1,0 +1,126 @@
+#include "runner/workspace/outside.h"
+
+#include "runner/artifacts/digest.h"
+#include "runner/process/environment.h"
+#include "util/file.h"
+#include "util/list.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define MOST_NOTED 10000
+#define MOST_WALKED 20000 /* below one path, which may be /usr */
+#define TICK_MICROSECONDS 10000
+#define INSPECT_TIMEOUT 60
+
+#define WORD_BREAKS " \t\n;&|<>()'\"`=,:"
+#define IMAGE_BUILD                                                                                \
+    "\\b(docker|podman|nerdctl)\\b(?:\\\\\n|[^\n;&|])*?\\bbuild\\b(?:\\\\\n|[^\n;&|])*?"           \
+    "\\s(?:-t|--tag)[ =]+\"?([\\w$][\\w${}./:-]*+)(?!\\()"
+
+typedef struct {
+    Facts *left;
+    GHashTable *seen;
+    const char *workspace;
+    gint64 since; /* in nanoseconds */
+    guint walked;
+} Search;
+
+/* The file is read and not mapped, since its owner may shorten it meanwhile. */
+static char *hash_file(const char *path)
+{
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
+    Digest sum = {0};
+    char block[1 << 16];
+    guint64 number = 0;
+    for (ssize_t count; (count = read(file, block, sizeof block)) > 0;)
+        digest_add(&sum, digest_bytes((Extent){block, count}, NULL, number++));
+    return digest_hex(sum);
+}
+
+static bool note_file(const char *path, const char *relative G_GNUC_UNUSED,
+                      const struct stat *status, void *data, GError **error G_GNUC_UNUSED)
+{
+    Search *search = data;
+    if (S_ISREG(status->st_mode) && status->st_size &&
+        file_nanoseconds(status->st_ctim) > search->since && search->left->len < MOST_NOTED &&
+        !path_below(search->workspace, path) && g_utf8_validate(path, -1, NULL) &&
+        g_hash_table_add(search->seen, g_strdup(path))) {
+        g_autofree char *hash = hash_file(path);
+        facts_append(search->left, path, hash);
+    }
+    return search->walked++ < MOST_WALKED;
+}
+
+static void note_below(Search *search, const char *real)
+{
+    search->walked = 0;
+    if (real && !path_below(search->workspace, real) && !path_below("/proc", real) &&
+        !path_below("/sys", real) && !g_str_equal(real, "/"))
+        file_walk(real, note_file, search, NULL);
+}
+
+/* A static tool, or one in a container, logs no use. */
+static void note_named(Search *search, const Process *build)
+{
+    g_autoptr(Facts) command = facts_new();
+    g_auto(GStrv) parts = g_strsplit(build->command, "~/", -1);
+    g_autofree char *text = g_strjoinv("$HOME/", parts);
+    facts_set(command, "command", text);
+    g_autoptr(Facts) expanded = environment_expand(build->env, command);
+    g_auto(GStrv) words = g_strsplit_set(facts_get(expanded, "command"), WORD_BREAKS, -1);
+    FOR_EACH_TEXT (word, words) {
+        g_autofree char *real = *word == '/' ? realpath(word, NULL) : NULL;
+        note_below(search, real);
+    }
+}
+
+/* An image's id can differ between equal builds, and its layers do not. */
+static void note_images(Facts *left, const Process *build)
+{
+    g_autoptr(GRegex) regex = g_regex_new(IMAGE_BUILD, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, build->command, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *tag = g_match_info_fetch(match, 2);
+        g_autofree char *command = g_match_info_expand_references(
+            match, "\\1 image inspect --format '{{.RootFS.Layers}}' \\2", NULL);
+        Process inspect = {command, .directory = build->directory, .env = build->env,
+                           .timeout = INSPECT_TIMEOUT};
+        g_auto(Outcome) outcome = {0};
+        if (process_run(&inspect, &outcome, NULL)) {
+            g_autofree char *hash = digest_hex(digest_text(outcome.out->str, 0));
+            facts_set(left, tag, hash);
+        }
+    }
+}
+
+void outside_note(Facts *left, const SideDir *dir, const Process *build, const GPtrArray *uses,
+                  gint64 began)
+{
+    g_ptr_array_set_size(left, 0);
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Search search = {left, seen, workspace_root(dir->workspace),
+                     (began - TICK_MICROSECONDS) * 1000};
+    note_images(left, build);
+    FOR_EACH (const Use, use, uses) {
+        if (use->kind == USE_OUTPUT)
+            note_below(&search, use->real);
+    }
+    note_named(&search, build);
+}
+
+GStrv outside_replaced(const Facts *base, const Facts *head)
+{
+    g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Fact, fact, base)
+        g_hash_table_insert(before, fact->name, fact->value);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    FOR_EACH (const Fact, fact, head) {
+        const char *hash = g_hash_table_lookup(before, fact->name);
+        if (hash && !g_str_equal(hash, fact->value))
+            g_strv_builder_add(names, fact->name);
+    }
+    return g_strv_builder_end(names);
+}
