@@ -98,12 +98,12 @@ static bool starts_as(const char *pattern, const char *text)
 
 static void append_commands(const Editor *editor, const char *text);
 
-/* The writer in `<(...)` may die of SIGPIPE, so the variable tells the kinds apart. */
+/* The writer in `<(...)` may die of SIGPIPE, and `$(which ccache)` may find nothing. */
 static void append_substitution(const Editor *editor, const char *word)
 {
     int opening = *word == '`' ? 1 : 2;
-    g_string_append_printf(editor->script, "%.*snoisegate_inside=%s; ", opening, word,
-                           *word == '<' ? "pipe" : "text");
+    const char *kind = starts_as(QUESTION, word + opening) ? "" : *word == '<' ? "pipe" : "text";
+    g_string_append_printf(editor->script, "%.*snoisegate_inside=%s; ", opening, word, kind);
     if (*word == '`')
         g_string_append(editor->script, word + opening);
     else

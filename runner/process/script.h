@@ -7,5 +7,5 @@
 
 /* The script ends at the first command that fails, also in a function or a substitution. A failure
  * does not count if `if`, `while`, `until`, `!` or `||` handles it, or if the command is a question
- * before `&&`, as in `test -f x && rm x`. */
+ * before `&&`, as in `test -f x && rm x`, or in an argument, as in `make CC=$(which clang)`. */
 char *script_strict(const char *command);

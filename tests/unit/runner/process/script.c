@@ -68,6 +68,7 @@ static void everything_else_runs_as_it_was_written(void)
         {"echo \"$(</dev/null)\" '$(a)' \"\\$(b) <(c)\" # $(d)", " $(a) $(b) <(c)"},
         {"cat <<'E'\n$(a)\nE\ncat <<E\nit's $(echo b) \\`c\\`\nE", "$(a)\nit's b `c`"},
         {"a=(1 $(echo 2) '$(3)'); echo ${a[@]}", "1 2 $(3)"},
+        {"echo $(dirname \"$(command -v nothing)\") $(grep -c x /dev/null)", ". 0"},
         {": /usr && cd $_ && pwd", "/usr"},
         {"cd /usr; cd / && for i in 1; do echo done; done & wait; pwd", "done\n/usr"},
         {"false && if true; then :; fi || echo on", "on"},
