@@ -214,8 +214,9 @@ bool stage_build(Pipeline *pipeline, GError **error)
     }
     const BuildRecord *base = pipeline->builds[SIDE_BASE].record;
     const BuildRecord *head = pipeline->builds[SIDE_HEAD].record;
-    if (base && head)
-        pipeline->dirs[SIDE_BASE]->replaced = outside_replaced(base->outside, head->outside);
+    FOR_EACH_SIDE (side)
+        pipeline->dirs[side]->foreign =
+            base && head ? outside_foreign(base->outside, head->outside, side) : NULL;
     add_build_time(pipeline);
     g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
     machine_describe_tools(&pipeline->comparison->hardware, env);

@@ -3,7 +3,7 @@
  *
  * A warm-up shows which files an arm uses. Those outside its side dir are looked at again after
  * every run, since a later warm-up may have replaced them. Its log misses static programs,
- * containers and most data, so the files that head's build is known to have replaced are also
+ * containers and most data, so the files that the other side's build is known to have left are also
  * watched through the kernel. */
 #include "helpers/exec_log/exec_log.h"
 #include "runner/probes/installed_copy.h"
@@ -35,7 +35,7 @@ static bool wanted(const BenchmarkRow *row)
 static bool check_images(const Arm *base, const Benchmark *benchmark, GError **error)
 {
     g_autofree char *commands = g_strjoin("\n", base->command, benchmark->service.start, NULL);
-    FOR_EACH_TEXT (name, base->absent ? NULL : base->dir->replaced) {
+    FOR_EACH_TEXT (name, base->absent ? NULL : base->dir->foreign) {
         g_autofree char *tag = g_regex_escape_string(name, -1);
         g_autofree char *use =
             g_strdup_printf("(?s)\\b(?:docker|podman|nerdctl)\\b.*[\\s\"]%s(?![\\w./-])", tag);
@@ -66,7 +66,7 @@ static bool start(void *data, Execution *execution, GError **error)
         return true;
     clock_gettime(CLOCK_REALTIME_COARSE, &state->started);
     g_clear_pointer(&state->watch, read_watch_free);
-    state->watch = read_watch_new(execution->dir->tree, execution->dir->replaced);
+    state->watch = read_watch_new(execution->dir->tree, execution->dir->foreign);
     return used_files_watch(execution, error);
 }
 
@@ -84,7 +84,8 @@ static void note_uses(State *state, const Execution *execution, const GPtrArray 
                         use->real);
     g_auto(GStrv) read = read_watch_take(state->watch);
     FOR_EACH_TEXT (path, read)
-        note_if_outside(state->inputs[execution->arm], dir, path);
+        note_if_outside((execution->arm == SIDE_BASE ? state->inputs : state->code)[execution->arm],
+                        dir, path);
     FOR_EACH_TEXT (artifact, dir->artifacts) {
         g_autofree char *path = side_dir_locate(dir, artifact);
         g_autofree char *real = realpath(path, NULL);

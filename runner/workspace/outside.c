@@ -62,12 +62,12 @@ static void note_below(Search *search, const char *real)
 }
 
 /* A static tool, or one in a container, logs no use. */
-static void note_named(Search *search, const Process *build)
+static void note_named(Search *search, const SideDir *dir, const Process *build)
 {
     g_autoptr(Facts) command = facts_new();
     g_auto(GStrv) parts = g_strsplit(build->command, "~/", -1);
-    g_autofree char *text = g_strjoinv("$HOME/", parts);
-    facts_set(command, "command", text);
+    g_autofree char *text = g_strjoinv("$HOME/", parts), *variables = facts_join(dir->env, " ");
+    facts_printf(command, "command", "%s %s $PATH", text, variables);
     g_autoptr(Facts) expanded = environment_expand(build->env, command);
     g_auto(GStrv) words = g_strsplit_set(facts_get(expanded, "command"), WORD_BREAKS, -1);
     FOR_EACH_TEXT (word, words) {
@@ -108,18 +108,19 @@ void outside_note(Facts *left, const SideDir *dir, const Process *build, const G
         if (use->kind == USE_OUTPUT)
             note_below(&search, use->real);
     }
-    note_named(&search, build);
+    note_named(&search, dir, build);
 }
 
-GStrv outside_replaced(const Facts *base, const Facts *head)
+GStrv outside_foreign(const Facts *base, const Facts *head, Side user)
 {
-    g_autoptr(GHashTable) before = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (const Fact, fact, base)
-        g_hash_table_insert(before, fact->name, fact->value);
+    g_autoptr(GHashTable) later = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Fact, fact, head)
+        g_hash_table_insert(later, fact->name, fact->value);
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    FOR_EACH (const Fact, fact, head) {
-        const char *hash = g_hash_table_lookup(before, fact->name);
-        if (hash && !g_str_equal(hash, fact->value))
+    FOR_EACH (const Fact, fact, base) {
+        const char *hash = g_hash_table_lookup(later, fact->name);
+        if (user == SIDE_BASE ? hash && !g_str_equal(hash, fact->value)
+                              : !hash && *fact->name == '/' && access(fact->name, X_OK) == 0)
             g_strv_builder_add(names, fact->name);
     }
     return g_strv_builder_end(names);

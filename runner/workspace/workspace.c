@@ -55,7 +55,7 @@ static void side_dir_free(void *data)
     g_ptr_array_unref(dir->env);
     g_strfreev(dir->artifacts);
     g_strfreev(dir->modules);
-    g_strfreev(dir->replaced);
+    g_strfreev(dir->foreign);
     g_free(dir);
 }
 

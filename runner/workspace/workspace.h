@@ -21,9 +21,9 @@ typedef struct {
     char *cache;  /* holds a folder for each JIT, such as triton/ */
     Facts *env;   /* every variable that noisegate sets here; stages add to it */
     GStrv artifacts; /* declared files, relative to `tree`, once they are built */
-    GStrv modules;  /* the project's top-level Python modules, which must come from this side dir */
-    GStrv replaced; /* base's: what its build left outside, and head's then replaced */
-    char *parked;   /* where the folder is while another side dir is entered */
+    GStrv modules; /* the project's top-level Python modules, which must come from this side dir */
+    GStrv foreign; /* what the other side's build left outside, which this one must not use */
+    char *parked;  /* where the folder is while another side dir is entered */
     struct Authors *authors; /* of files outside the side dirs; NULL unless it is base or head */
     struct PageCache *page_cache; /* while it may share files with the other side */
 } SideDir;

@@ -10,6 +10,7 @@ SOURCES = {
     "app.c": "#include <stdlib.h>\nint work(void) { return system(%s); }\n" % json.dumps(SAY),
     "source.txt": "import os; os.system(%r)\n" % SAY,
 }
+HIDDEN = 'env -i sh -c "$OUT/app.sh; true"'
 MAIN = "int work(void); int main(void) { return work(); }\n"
 
 
@@ -44,7 +45,7 @@ def gate(project, tmp_path):
         ("cp app.sh $OUT/table", "sh < $OUT/table", "table"),
         ("cp app.sh ${OUT:-}", "env -i sh -c '. '$OUT/app.sh", "app.sh"),
         ("cp app.sh t; cp t u; sh -c 'mv u ${OUT:-}/t'", "sh < $OUT/t", "t"),
-        ("env -i cp app.sh $OUT", 'env -i sh -c "$OUT/app.sh; true"', "app.sh"),
+        ("env -i cp app.sh $OUT", HIDDEN, "app.sh"),
     ],
 )
 def test_what_heads_build_replaced_is_not_bases(project, gate, build, command, name):
@@ -63,6 +64,8 @@ def test_a_declared_artifact_counts_however_it_is_read(gate):
     [
         ("$OUT/app.sh", {"build": "[ -e $OUT/app.sh ] || cp app.sh $OUT"}, "base's build"),
         ("sh $OUT/app.sh", {"build": "[ -e $OUT/app.sh ] || cp app.sh $OUT"}, "base's build"),
+        (HIDDEN, {"build": "cp -n app.sh $OUT || true"}, "base's build"),
+        (HIDDEN, {"build": "env -i cp app.sh ${TO:-}", "env": {"TO": "$OUT"}}, "head's build"),
         ("$OUT/app.sh", {"prepare": "cp app.sh $OUT"}, "head"),
         ("sh $OUT/app.sh", {"prepare": "cp app.sh $OUT"}, "head"),
         ("$OUT/app.sh", {"row": {"prepare": "cp app.sh $OUT"}}, "head"),
