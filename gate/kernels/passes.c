@@ -5,22 +5,52 @@
 
 #include <math.h>
 
+/* For every `stride`-th time from the `first` on, of both sides. */
+typedef struct {
+    double level;     /* the median of their geometric means */
+    double ratio;     /* the median of the log ratios */
+    double low, high; /* about two standard errors to each side of that */
+} Typical;
+
+static Typical typical_of(const GArray *base, const GArray *head, guint first, guint stride)
+{
+    guint count = base->len / stride, edge = (guint)fmax(count / 2.0 - sqrt(count), 0);
+    g_autofree double *levels = g_new(double, count), *ratios = g_new(double, count);
+    for (guint i = 0; i < count; i++) {
+        double ours = g_array_index(base, double, first + i * stride);
+        double theirs = g_array_index(head, double, first + i * stride);
+        levels[i] = sqrt(ours * theirs);
+        ratios[i] = log(theirs / ours);
+    }
+    values_sort(ratios, count);
+    return (Typical){values_median(levels, count, NULL), sorted_median(ratios, count), ratios[edge],
+                     ratios[count - 1 - edge]};
+}
+
+static double ratio_by_slices(const GArray *base, const GArray *head, guint slices)
+{
+    double usual = typical_of(base, head, 0, 1).ratio, ours = 0, theirs = 0;
+    for (guint i = 0; i < slices; i++) {
+        Typical slice = typical_of(base, head, i, slices);
+        double half = exp(CLAMP(usual, slice.low, slice.high) / 2);
+        ours += slice.level / half;
+        theirs += slice.level * half;
+    }
+    return log(theirs / ours);
+}
+
 static void match(Reading *base, Reading *head)
 {
     guint count = base->passes->len;
-    const double *ours = (double *)base->passes->data, *theirs = (double *)head->passes->data;
-    if (head->passes->len != count) {
-        base->value = values_mean(ours, count); /* it may have been matched with another arm */
+    if (head->passes->len != count) { /* base may have been matched with another arm */
+        base->value = values_mean((double *)base->passes->data, count);
         return;
     }
-    g_autofree double *levels = g_new(double, count), *ratios = g_new(double, count);
-    for (guint i = 0; i < count; i++) {
-        levels[i] = sqrt(ours[i] * theirs[i]);
-        ratios[i] = log(theirs[i] / ours[i]);
-    }
-    double level = values_median(levels, count, NULL), ratio = values_median(ratios, count, NULL);
-    base->value = level * exp(-ratio / 2);
-    head->value = level * exp(ratio / 2);
+    Typical pass = typical_of(base->passes, head->passes, 0, 1);
+    if (base->slices->len && base->slices->len == head->slices->len)
+        pass.ratio = ratio_by_slices(base->slices, head->slices, base->slices->len / count);
+    base->value = pass.level * exp(-pass.ratio / 2);
+    head->value = pass.level * exp(pass.ratio / 2);
 }
 
 void passes_match(Readings *base, Readings *head)

@@ -1,10 +1,15 @@
 #include "gate/model/reading.h"
 
 static const Field reading_fields[] = {
-    FIELD(Reading, case_name, FIELD_TEXT), FIELD(Reading, former_case, FIELD_TEXT),
-    FIELD(Reading, measure, FIELD_TEXT),   FIELD(Reading, unit, FIELD_TEXT),
-    FIELD(Reading, timer, FIELD_TEXT),     FIELD(Reading, facts, FIELD_FACTS),
-    FIELD(Reading, passes, FIELD_NUMBERS), {0},
+    FIELD(Reading, case_name, FIELD_TEXT),
+    FIELD(Reading, former_case, FIELD_TEXT),
+    FIELD(Reading, measure, FIELD_TEXT),
+    FIELD(Reading, unit, FIELD_TEXT),
+    FIELD(Reading, timer, FIELD_TEXT),
+    FIELD(Reading, facts, FIELD_FACTS),
+    FIELD(Reading, passes, FIELD_NUMBERS),
+    FIELD(Reading, slices, FIELD_NUMBERS),
+    {0},
 };
 static const RecordType reading_type = {sizeof(Reading), reading_fields};
 

@@ -50,6 +50,7 @@ typedef struct {
 
     Launches launches; /* of a SOURCE_KERNEL; a process lists these in the order of first launch */
     GArray *passes;    /* of a SOURCE_RANGE: the seconds that each took, as doubles */
+    GArray *slices;    /* the lengths of equally many parts of each, in any unit; or empty */
 } Reading;
 
 typedef GPtrArray Readings; /* of Reading, from record_list_new */

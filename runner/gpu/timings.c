@@ -12,6 +12,8 @@
 #define SHAPES_OF_A_KERNEL 32
 #define RANGE_NAMES 200
 
+#define LAUNCHES_IN_A_SLICE 100
+
 /* The launches of one kernel, in one shape or in all. */
 typedef struct {
     const Shape *shape; /* of the latest launch */
@@ -143,11 +145,40 @@ static void tally_add(Tally *tally, const Work *work)
     tally->total += (double)(work->time.end - work->time.start);
 }
 
+/* The last slice takes what is left over. `work` is the first that the pass launched. */
+static guint add_slices(const Trace *trace, const Work *work, Interval pass, const GArray *pauses,
+                        GArray *slices)
+{
+    const Work *end = (Work *)trace->work->data + trace->work->len;
+    guint count = 0;
+    for (gint64 from = pass.start, until = from; until < pass.end; from = until, count++) {
+        bool last = end - work < 2L * LAUNCHES_IN_A_SLICE ||
+                    work[2 * LAUNCHES_IN_A_SLICE - 1].time.start >= pass.end;
+        until = last ? pass.end : (work += LAUNCHES_IN_A_SLICE)->time.start;
+        g_array_append_vals(slices, &(double){span_of((Interval){from, until}, pauses)}, 1);
+    }
+    return count;
+}
+
+/* Slices are kept for as long as every pass has had the same number of them. */
+static void add_pass(const Trace *trace, const Work *work, Interval pass, const GArray *pauses,
+                     Reading *range)
+{
+    guint passes = range->passes->len, slices = range->slices->len;
+    if ((slices || !passes) &&
+        add_slices(trace, work, pass, pauses, range->slices) * passes != slices)
+        g_array_set_size(range->slices, 0);
+    g_array_append_vals(range->passes, &(double){span_of(pass, pauses) * NANOSECOND}, 1);
+}
+
 static void add_ranges(const Trace *trace, char *const *named, const GArray *pauses,
                        Readings *readings)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    const Work *work = (Work *)trace->work->data;
     FOR_EACH_VALUE (const Pass, pass, trace->passes) {
+        while (work->time.start < pass->time.start)
+            work++;
         Reading *reading = g_hash_table_lookup(known, pass->name);
         if (!reading && (strv_has(named, pass->name) || g_hash_table_size(known) < RANGE_NAMES)) {
             reading = add_time(readings, SOURCE_RANGE, pass->name, MEASURE_RANGE, 0);
@@ -155,8 +186,7 @@ static void add_ranges(const Trace *trace, char *const *named, const GArray *pau
             g_hash_table_insert(known, (char *)pass->name, reading);
         }
         if (reading)
-            g_array_append_vals(reading->passes,
-                                &(double){span_of(pass->time, pauses) * NANOSECOND}, 1);
+            add_pass(trace, work, pass->time, pauses, reading);
     }
     FOR_EACH (Reading, reading, readings) {
         if (reading->source != SOURCE_RANGE)

@@ -125,6 +125,26 @@ static void a_pass_that_the_host_struck_does_not_move_the_ratio(void)
     g_assert_cmpfloat_with_epsilon(theirs->value / ours->value, 1.1, 1e-12);
 }
 
+static double ratio_of_slices(const double *slower)
+{
+    const double even[12] = {10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10};
+    g_autoptr(Readings) base = range_of("step", (double[]){40, 40, 40}, 3);
+    g_autoptr(Readings) head = range_of("step", (double[]){48, 48, 48}, 3);
+    Reading *ours = base->pdata[0], *theirs = head->pdata[0];
+    g_array_append_vals(ours->slices, even, G_N_ELEMENTS(even));
+    g_array_append_vals(theirs->slices, slower, G_N_ELEMENTS(even));
+    passes_match(base, head);
+    return theirs->value / ours->value;
+}
+
+static void a_slow_slice_counts_if_it_is_slow_in_every_pass(void)
+{
+    const double struck[] = {18, 10, 10, 10, 10, 10, 18, 10, 10, 18, 10, 10};
+    const double stalled[] = {10, 18, 10, 10, 10, 18, 10, 10, 10, 18, 10, 10};
+    g_assert_cmpfloat_with_epsilon(ratio_of_slices(struck), 1, 1e-12);
+    g_assert_cmpfloat_with_epsilon(ratio_of_slices(stalled), 1.2, 1e-12);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -132,5 +152,6 @@ int main(int argc, char **argv)
     ADD_TEST(nor_with_few_pairs);
     ADD_TEST(turns_show_a_stall_of_five_percent);
     ADD_TEST(a_pass_that_the_host_struck_does_not_move_the_ratio);
+    ADD_TEST(a_slow_slice_counts_if_it_is_slow_in_every_pass);
     return g_test_run();
 }

@@ -176,6 +176,30 @@ static void time_that_a_process_was_held_counts_once_and_in_no_span(void)
     g_assert_cmpint(nanoseconds(readings, "paused"), ==, 750);
 }
 
+/* Passes in which a kernel starts every 10 ns, and takes 5. */
+static Readings *read_passes(const int *launches)
+{
+    g_autoptr(GString) text = g_string_new(DEVICE);
+    for (int id = 1; *launches; launches++) {
+        g_string_append(text, "( 1 0 r\n");
+        for (int end = id + *launches; id < end; id++)
+            g_string_append_printf(text, "C 1 %d\nW %d0 %d5 0 %d 0\n", id, id, id, id);
+        g_string_append(text, ") 1 0\n");
+    }
+    return read_text(text->str, (TraceRequest){0}, NULL);
+}
+
+static void passes_that_are_alike_are_sliced_every_hundred_launches(void)
+{
+    g_autoptr(Readings) alike = read_passes((int[]){299, 200, 0});
+    const GArray *slices = find(alike, "r:range_time")->slices;
+    const double expected[] = {1000, 1985, 1000, 995};
+    g_assert_cmpmem(slices->data, slices->len * sizeof(double), expected, sizeof expected);
+
+    g_autoptr(Readings) unlike = read_passes((int[]){200, 300, 200, 0});
+    g_assert_cmpuint(find(unlike, "r:range_time")->slices->len, ==, 0);
+}
+
 static void an_autotuners_trials_are_left_out(void)
 {
     g_autoptr(Readings) readings = read_recorded("do_bench", NULL, NULL);
@@ -289,6 +313,7 @@ int main(int argc, char **argv)
     ADD_TEST(threads_with_ranges_of_their_own_do_not_mix);
     ADD_TEST(a_service_counts_only_while_its_client_runs);
     ADD_TEST(a_cold_cache_slows_the_kernel_and_its_flush_is_in_no_figure);
+    ADD_TEST(passes_that_are_alike_are_sliced_every_hundred_launches);
     ADD_TEST(an_autotuners_trials_are_left_out);
     ADD_TEST(only_a_return_to_a_shape_makes_trials_of_a_sweep);
     ADD_TEST(names_do_not_hold_a_files_hash);
