@@ -53,32 +53,22 @@ static bool view_at(View *view, const Metric *metric, const Look *look)
     return true;
 }
 
-/* The sum of the pairs over its deviation under the coins. One outlier makes that 1 at most, and k
- * on one side make it the root of k. */
-static double lopsidedness(const Pairs *pairs)
-{
-    double sum = 0, squares = DBL_MIN;
-    for (size_t i = 0; i < pairs->count; i++) {
-        sum += pairs->worse[i];
-        squares += pairs->worse[i] * pairs->worse[i];
-    }
-    return sum / sqrt(squares);
-}
-
 /* While there is time, a hint is reason enough to go on. At the end it takes more. */
 static bool mean_objects(const View *view)
 {
     const Pairs *pairs = &view->pairs;
     if (!pairs_reach(pairs, pairs_of_means(pairs)))
         return false;
-    return pairs->count < OUTLIERS_SHOW || lopsidedness(pairs) > (view->look->last ? 2 : 1.1);
+    return pairs->count < OUTLIERS_SHOW ||
+           values_lopsidedness(pairs->worse, pairs->count) > (view->look->last ? 2 : 1.1);
 }
 
 /* No exact chance is small where the lopsidedness is, and that is much quicker to find. */
 static bool mean_is_worse(const View *view)
 {
     const Pairs *pairs = &view->pairs;
-    return pairs->count >= MEAN_PAIRS && lopsidedness(pairs) > 2 && mean_objects(view) &&
+    return pairs->count >= MEAN_PAIRS && values_lopsidedness(pairs->worse, pairs->count) > 2 &&
+           mean_objects(view) &&
            sign_flip_chance(pairs->worse, pairs->count) <= view->look->each * MEAN_SHARE;
 }
 

@@ -10,8 +10,9 @@
 static const struct {
     guint pairs;
     double share;
-} usual[] = {{USUAL_PAIRS, 0.10}, {14, 0.18},  {20, 0.09},  {30, 0.08},        {44, 0.06},
-             {66, 0.06},          {100, 0.06}, {150, 0.05}, {MOST_PAIRS, 0.07}};
+} usual[] = {{USUAL_PAIRS, 0.10}, {14, 0.18},  {20, 0.09},   {30, 0.08},        {44, 0.06},
+             {66, 0.05},          {100, 0.05}, {150, 0.04},  {220, 0.03},       {330, 0.02},
+             {500, 0.02},         {750, 0.01}, {1200, 0.01}, {MOST_PAIRS, 0.01}};
 
 #define FOR_EACH_USUAL(i) for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
 

@@ -4,7 +4,7 @@
 
 #include "gate/model/metric.h"
 
-#define MOST_PAIRS 220
+#define MOST_PAIRS 2000
 
 typedef struct {
     size_t count;                          /* of those that have both values */

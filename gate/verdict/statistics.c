@@ -6,6 +6,7 @@
 
 #define DEVIATIONS_PER_MAD 1.4826
 #define FLIP_STEPS 1000
+#define MOST_COUNTED 256
 
 static int ascending(const void *a, const void *b)
 {
@@ -98,17 +99,25 @@ static double *signed_rank_distribution(size_t count)
     return chance;
 }
 
-size_t signed_rank_cutoff(size_t count, double alpha)
+/* The normal curve has the heavier tails of the two. */
+static double signed_rank_chance(size_t count, size_t w)
 {
-    static double *known[SIGNED_RANK_MOST + 1];
-    g_assert(count <= SIGNED_RANK_MOST && alpha < 0.5);
+    static double *known[MOST_COUNTED + 1];
+    double most = (double)walsh_count(count), variance = most * (double)(2 * count + 1) / 12;
+    if (count > MOST_COUNTED)
+        return erfc((most / 2 - (double)w - 0.5) / sqrt(2 * variance)) / 2;
     if (!known[count])
         known[count] = signed_rank_distribution(count);
+    return known[count][w];
+}
 
+size_t signed_rank_cutoff(size_t count, double alpha)
+{
+    g_assert(alpha < 0.5);
     size_t low = 0, high = walsh_count(count) / 2;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (known[count][middle] <= alpha)
+        if (signed_rank_chance(count, middle) <= alpha)
             low = middle + 1;
         else
             high = middle;
@@ -139,8 +148,20 @@ double signed_rank_upper(const double *sorted, size_t count, double alpha)
     return rank ? walsh_select(sorted, count, walsh_count(count) + 1 - rank) : INFINITY;
 }
 
+double values_lopsidedness(const double *values, size_t count)
+{
+    double sum = 0, squares = DBL_MIN;
+    for (size_t i = 0; i < count; i++) {
+        sum += values[i];
+        squares += values[i] * values[i];
+    }
+    return sum / sqrt(squares);
+}
+
 double sign_flip_chance(const double *values, size_t count)
 {
+    if (count > MOST_COUNTED) /* Hoeffding's bound */
+        return exp(-pow(fmax(values_lopsidedness(values, count), 0), 2) / 2);
     double largest = DBL_MIN;
     for (size_t i = 0; i < count; i++)
         largest = fmax(largest, fabs(values[i]));

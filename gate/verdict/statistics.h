@@ -3,13 +3,14 @@
  * Let values be symmetric about some centre. The number of their pairwise means (Walsh averages)
  * that lie below it has the signed-rank distribution, whatever the values' own distribution. So the
  * k-th smallest and k-th largest of those means are bounds with a known chance of being wrong. Ties
- * only make them safer. */
+ * only make them safer.
+ *
+ * Up to 256 values, chances are counted exactly. Beyond that, formulas that err on the safe side
+ * take their place. */
 #pragma once
 
 #include <glib.h>
 #include <stdbool.h>
-
-#define SIGNED_RANK_MOST 256
 
 void values_sort(double *values, size_t count);
 
@@ -34,7 +35,11 @@ bool signed_rank_below(const double *sorted, size_t count, double alpha, double 
 double signed_rank_lower(const double *sorted, size_t count, double alpha);
 double signed_rank_upper(const double *sorted, size_t count, double alpha);
 
-/* The exact chance that the sum is at least what it is, if a coin gave each value its sign. The
+/* The sum over its deviation, if a coin gave each value its sign. One outlier makes that 1 at most,
+ * and k on one side make it the root of k. */
+double values_lopsidedness(const double *values, size_t count);
+
+/* The chance that the sum is at least what it is, if a coin gave each value its sign. The
  * values are rounded first, to a thousandth of the largest. */
 double sign_flip_chance(const double *values, size_t count);
 

@@ -10,6 +10,7 @@
 
 #define SYNTHETIC_LENGTH 20000
 #define WARM_UPS 2
+#define ROOM 220 /* pairs: the default budget, for a process of 0.14 s */
 
 typedef struct {
     const char *name;
@@ -119,6 +120,7 @@ static GPtrArray *run_gate(Simulation *simulation, double *runs)
     for (guint metric = 0; metric < simulation->scenario.metrics; metric++)
         starts[metric] = g_rand_int_range(simulation->random, 0, G_MAXINT32);
 
+    Room room = simulation->scenario.scarce ? (Room){0} : (Room){ROOM, ROOM, ROOM};
     guint time = WARM_UPS;
     for (; !trial_finished(trial); time += 2) {
         Side first = g_rand_boolean(simulation->random) ? SIDE_BASE : SIDE_HEAD;
@@ -126,8 +128,7 @@ static GPtrArray *run_gate(Simulation *simulation, double *runs)
             run_process(simulation, side, starts, time + (side != first));
         g_assert_true(trial_add(trial, simulation->readings[SIDE_BASE],
                                 simulation->readings[SIDE_HEAD], first, NULL));
-        g_assert_true(
-            trial_look(trial, simulation->scenario.scarce ? (Room){0} : ENDLESS_ROOM, NULL));
+        g_assert_true(trial_look(trial, room, NULL));
     }
     *runs = time;
     return trial_take_metrics(trial);

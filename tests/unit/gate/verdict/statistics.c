@@ -31,6 +31,18 @@ static void cutoffs_match_the_published_table(void)
     }
 }
 
+/* Counting stops at 256 values. The formula's first cutoff continues the counted ones, from below.
+ */
+static void cutoffs_for_many_values_are_close_and_safe(void)
+{
+    for (int digits = 2; digits <= 8; digits++) {
+        double alpha = pow(10, -digits);
+        double next = 2.0 * signed_rank_cutoff(256, alpha) - signed_rank_cutoff(255, alpha);
+        g_assert_cmpfloat(signed_rank_cutoff(257, alpha), <=, next + 1);
+        g_assert_cmpfloat(signed_rank_cutoff(257, alpha), >, 0.98 * next);
+    }
+}
+
 static void selection_agrees_with_sorting_every_average(void)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -83,6 +95,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(cutoffs_match_the_published_table);
+    ADD_TEST(cutoffs_for_many_values_are_close_and_safe);
     ADD_TEST(selection_agrees_with_sorting_every_average);
     ADD_TEST(too_few_values_give_no_bound);
     ADD_TEST(the_chance_of_a_sum_agrees_with_trying_every_sign);
