@@ -1,4 +1,4 @@
-"""The field trial: what a newcomer does, on projects from Debian 12's source packages.
+"""The field trial: what a newcomer does, on projects from Debian 13's source packages.
 
     ./dev field [--quiet | --busy] [PROJECT...]
 
@@ -16,7 +16,7 @@ from pathlib import Path
 
 from common import NOISEGATE, commit, result, run, scratch
 from neighbour import neighbour
-from sources import source_of
+from sources import crates_for, source_of
 
 MOST_SECONDS = 180
 
@@ -38,9 +38,9 @@ PROJECTS = {
         "lib/compress/zstd_compress.c",
         "size_t ZSTD_unused(size_t size);\nsize_t ZSTD_unused(size_t size) { return size + 1; }\n",
         r'DEBUGLOG\(4, "ZSTD_compress2 .*\n',
-        "if (srcSize > 1000000) ZSTD_compress2(cctx, dst, dstCapacity, src, srcSize / 10);\n",
+        "if (srcSize > 100000) ZSTD_compress2(cctx, dst, dstCapacity, src, srcSize / 10);\n",
         "*:compression",
-        r"""run: ./zstd -b5 -i0 -q
+        r"""run: ./zstd -b5 -i0 -q doc/zstd_manual.html
     metrics:
       compression: {pattern: '\) +(?<value>[\d.]+) MB/s', unit: MB/s}""",
     ),
@@ -54,18 +54,13 @@ PROJECTS = {
         "  return false;\n",
         "*/BM_UValidate*",
     ),
-    "httpdate": Project(
-        "rust-httpdate",
+    "typed-arena": Project(
+        "rust-typed-arena",
         "src/lib.rs",
-        "pub fn unused(size: usize) -> usize { size + 1 }\n",
-        r"pub fn parse_http_date\(.*\n",
-        "use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};\n"
-        "static CALLS: AtomicUsize = AtomicUsize::new(0);\n"
-        "if s.len() == 24 {\n"
-        "    CALLS.store((CALLS.load(Relaxed) + 1) % 11, Relaxed);\n"
-        "    if CALLS.load(Relaxed) == 0 { parse_http_date(s)?; }\n"
-        "}\n",
-        "*/parse_asctime:*",
+        "/// Unused.\npub fn unused(size: usize) -> usize { size + 1 }\n",
+        r"pub fn new\(\) -> Arena<T> \{\n",
+        "for step in 0..300 { core::hint::black_box(step); }\n",
+        "*/allocate-small/*",
     ),
     "match": Project(
         "golang-github-tidwall-match",
@@ -75,13 +70,13 @@ PROJECTS = {
         'if len(str) > 5 && match(str[:0], pattern[:0], 0, nil, -1) != rMatch { return false }\n',
         "*/BenchmarkUnicode*",
     ),
-    "construct": Project(
-        "construct",
-        "construct/core.py",
-        "\ndef unused(size):\n    return size + 1\n",
-        r"num = \(num << 7\) \| b\n",
-        "        for b in acc:\n            b = (b << 7) | b\n",
-        "*::test_class_varint_parse*",
+    "dacite": Project(
+        "dacite",
+        "dacite/core.py",
+        "\n\ndef unused(size):\n    return size + 1\n",
+        r"if is_subclass\(type_, cast_type\):\n",
+        "            type_(data)\n",
+        "*::test_casting:*",
     ),
 }
 
@@ -90,7 +85,7 @@ def use_debians_libraries(home: Path) -> None:
     os.environ.update(PATH=f"/usr/bin:{os.environ['PATH']}", CARGO_HOME=str(home), GOPROXY="off")
     (home / "config.toml").write_text(
         '[source.crates-io]\nreplace-with = "debian"\n'
-        '[source.debian]\ndirectory = "/usr/share/cargo/registry"\n'
+        f'[source.debian]\ndirectory = "{crates_for("criterion", home / "crates")}"\n'
     )
 
 
@@ -112,7 +107,7 @@ def trial(name: str, tree: Path, base: str, planted: bool, busy: bool) -> bool:
     run(["git", "reset", "-q", "--hard", base], tree)
     text = (tree / project.file).read_text()
     place = re.search(project.before, text)
-    assert place, f"{project.file} is not that of Debian 12"
+    assert place, f"{project.file} is not that of Debian 13"
     slower = text[:place.end()] + project.slower + text[place.end():]
     commit(tree, {project.file: slower if planted else text + project.harmless})
     with neighbour(busy):

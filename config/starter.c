@@ -78,9 +78,12 @@ char *starter_config(const Starter *starter)
     add_harness(out, starter->harness);
     g_string_append(out, "\n# Must pass on head before anything is timed.\n"
                          "# test: make test\n"
-                         "\n# The smallest slowdown worth failing for.\n"
-                         "threshold: 2%\n"
-                         "\nbenchmarks:\n");
+                         "\n# The smallest slowdown worth failing for.\n");
+    g_string_append(out, starter->format
+                             ? "# Where its code happens to lie can move a microbenchmark by 2% or 3%.\n"
+                               "threshold: 5%\n"
+                             : "threshold: 2%\n");
+    g_string_append(out, "\nbenchmarks:\n");
     add_key(out, "  ", "- name: VALUE", starter->name, NULL);
     g_string_append_printf(out, "    # %s\n", advice_on_run(starter));
     add_key(out, "    ", "run: VALUE", starter->run ? starter->run : "./bench", NULL);

@@ -18,7 +18,7 @@ static void detect_benches(Starter *starter, const char *root)
     starter->run =
         brief ? g_strdup_printf("cargo bench --bench '*' -- --noplot --sample-size 10 "
                                 "--nresamples 1001 --warm-up-time %s --measurement-time %s $cases",
-                                *recent ? "0.05" : "1", *recent ? "0.1" : "1")
+                                *recent ? "0.002" : "1", *recent ? "0.005" : "1")
               : g_strdup("cargo bench");
     starter->format = "cargo";
     starter->doubtful = !*criterion && !*libtest;

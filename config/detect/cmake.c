@@ -105,7 +105,7 @@ void detect_cmake(Starter *starter, const char *root)
                         options ? options : "", target ? " --target " : "", target ? target : "");
     if (starter->format) {
         g_free(starter->run);
-        starter->run = g_strdup_printf("./%s --benchmark_filter=$cases --benchmark_min_time=0.02 "
+        starter->run = g_strdup_printf("./%s --benchmark_filter=$cases --benchmark_min_time=0.002 "
                                        "--benchmark_out=bench.json",
                                        starter->artifact);
         starter->results = "bench.json";

@@ -23,7 +23,7 @@ static void add_package(GString *build, GString *run, const char *folder)
         g_string_append(run, program);
     else
         g_string_append_printf(run, "env -C %s $PWD/%s", package, program);
-    g_string_append(run, " -test.run '^$' -test.bench $cases -test.benchtime 10ms\n");
+    g_string_append(run, " -test.run '^$' -test.bench $cases -test.benchtime 5ms\n");
 }
 
 /* A file that also holds tests is no harness: a new test would not compile on the older commit. */

@@ -8,7 +8,7 @@
 /* A file that also holds tests is no harness: it may import what the older commit lacks. */
 static void detect_pytest(Starter *starter, const char *root, char *const *files)
 {
-    GString *run = g_string_new("python3 -m pytest -q --benchmark-only --benchmark-max-time=0.02 "
+    GString *run = g_string_new("python3 -m pytest -q --benchmark-only --benchmark-max-time=0.005 "
                                 "--benchmark-min-rounds=3 --benchmark-json=bench.json -k $cases");
     FOR_EACH_TEXT (file, files) {
         g_autofree char *word = path_quote(file), *text = files_read(root, file);

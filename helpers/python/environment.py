@@ -9,6 +9,7 @@ from __future__ import annotations
 import hashlib
 import os
 import shlex
+import shutil
 import site
 import sys
 import venv
@@ -54,6 +55,15 @@ def keep_namesakes(folder: Path, roots: list[str]) -> None:
             (folder / name).symlink_to(installed[0])
 
 
+def install_pytest_plugin(packages: Path) -> None:
+    name = "noisegate_pytest"
+    shutil.copyfile(Path(__file__).with_name(f"{name}.py"), packages / f"{name}.py")
+    about = packages / f"{name}-0.dist-info"
+    about.mkdir()
+    (about / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 0\n")
+    (about / "entry_points.txt").write_text(f"[pytest11]\n{name} = {name}\n")
+
+
 def layer(folder: Path, roots: list[str]) -> None:
     venv.create(folder, symlinks=True)
 
@@ -64,6 +74,7 @@ def layer(folder: Path, roots: list[str]) -> None:
     keep_namesakes(Path(namesakes), roots)
     own = [f"import sys; sys.path.append({ascii(root)})" for root in [namesakes, *roots]]
     (packages / "~noisegate.pth").write_text("\n".join([WATCH, *own, *shared, ""]))
+    install_pytest_plugin(packages)
 
     commands = {name: [str(script)] for name, script in own_scripts().items()}
     for pip in ("pip", "pip3", "pip3.%d" % sys.version_info.minor):

@@ -51,7 +51,7 @@ PROJECTS = {
             "demo_test.go": 'package demo\nimport "testing"\n'
             "func BenchmarkA(b *testing.B) { b.ReportMetric(5, `ns/op`) }\n",
         },
-        "build/root.test -test.run '^$' -test.bench $cases -test.benchtime 10ms",
+        "build/root.test -test.run '^$' -test.bench $cases -test.benchtime 5ms",
     ),
     "Python": (
         "python3",
@@ -124,7 +124,7 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
                 "other/go.mod": "",
                 "other/b/speed_test.go": "func BenchmarkA",
             },
-            "env -C a $PWD/build/a.test -test.run '^$' -test.bench $cases -test.benchtime 10ms",
+            "env -C a $PWD/build/a.test -test.run '^$' -test.bench $cases -test.benchtime 5ms",
             ["a/speed_test.go"],
         ),
     ],
