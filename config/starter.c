@@ -79,10 +79,11 @@ char *starter_config(const Starter *starter)
     g_string_append(out, "\n# Must pass on head before anything is timed.\n"
                          "# test: make test\n"
                          "\n# The smallest slowdown worth failing for.\n");
-    g_string_append(out, starter->format
-                             ? "# Where its code happens to lie can move a microbenchmark by 2% or 3%.\n"
-                               "threshold: 5%\n"
-                             : "threshold: 2%\n");
+    g_string_append(out,
+                    starter->format
+                        ? "# Where its code happens to lie can move a microbenchmark by 2% or 3%.\n"
+                          "threshold: 5%\n"
+                        : "threshold: 2%\n");
     g_string_append(out, "\nbenchmarks:\n");
     add_key(out, "  ", "- name: VALUE", starter->name, NULL);
     g_string_append_printf(out, "    # %s\n", advice_on_run(starter));

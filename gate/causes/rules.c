@@ -159,7 +159,7 @@ typedef struct {
     const GPtrArray *traits;
     const char *instructions; /* the trait that counts them */
     double slowdown;
-} Evidence;
+} Basis;
 
 typedef struct {
     double fast, slow;
@@ -177,11 +177,11 @@ static double growth(Values values)
     return values.slow == values.fast ? 1 : values.slow / values.fast;
 }
 
-static bool holds(const Condition *condition, const Evidence *evidence)
+static bool holds(const Condition *condition, const Basis *basis)
 {
-    const Suspect *suspect = evidence->suspect;
-    Values values = values_of(evidence->traits, condition->trait, suspect->slow);
-    Values work = values_of(evidence->traits, evidence->instructions, suspect->slow);
+    const Suspect *suspect = basis->suspect;
+    Values values = values_of(basis->traits, condition->trait, suspect->slow);
+    Values work = values_of(basis->traits, basis->instructions, suspect->slow);
     double by = condition->by, factor = growth(values);
     switch (condition->test) {
     case ROSE:
@@ -197,9 +197,9 @@ static bool holds(const Condition *condition, const Evidence *evidence)
     case WAS:
         return values.fast >= by;
     case PACES:
-        return factor - 1 >= by * (evidence->slowdown - 1);
+        return factor - 1 >= by * (basis->slowdown - 1);
     case LAGS:
-        return factor - 1 < by * (evidence->slowdown - 1);
+        return factor - 1 < by * (basis->slowdown - 1);
     case OUTGREW:
         return factor >= by * fmax(growth(work), 1);
     case MAKES: /* where few were added, it has to be a part of the whole that can matter */
@@ -210,21 +210,21 @@ static bool holds(const Condition *condition, const Evidence *evidence)
     return false;
 }
 
-static bool fits(const Rule *rule, const Evidence *evidence)
+static bool fits(const Rule *rule, const Basis *basis)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(rule->conditions) && rule->conditions[i].trait; i++) {
-        if (!holds(&rule->conditions[i], evidence))
+        if (!holds(&rule->conditions[i], basis))
             return false;
     }
     return true;
 }
 
-static char *state(const Rule *rule, const Evidence *evidence)
+static char *state(const Rule *rule, const Basis *basis)
 {
-    const Suspect *suspect = evidence->suspect;
+    const Suspect *suspect = basis->suspect;
     g_autoptr(GPtrArray) figures = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(rule->figures) && rule->figures[i]; i++) {
-        Trait *trait = traits_find(evidence->traits, rule->figures[i]);
+        Trait *trait = traits_find(basis->traits, rule->figures[i]);
         if (trait && (i == 0 || trait_moved(trait) || !suspect->rows[!suspect->slow]))
             g_ptr_array_add(figures, trait);
     }
@@ -236,11 +236,11 @@ static char *state(const Rule *rule, const Evidence *evidence)
                            phrases);
 }
 
-static char *first_cause(const Rule *rules, Evidence evidence)
+static char *first_cause(const Rule *rules, Basis basis)
 {
     for (const Rule *rule = rules; rule->loss; rule++) {
-        if (fits(rule, &evidence))
-            return state(rule, &evidence);
+        if (fits(rule, &basis))
+            return state(rule, &basis);
     }
     return NULL;
 }
@@ -265,13 +265,13 @@ static char *no_cause(const Suspect *suspect, const GPtrArray *traits, const cha
 char *rules_explain(const Suspect *suspect)
 {
     const GPtrArray *counters = suspect->counters;
-    char *cause = first_cause(by_launches, (Evidence){suspect, counters, "", suspect->slowdown});
+    char *cause = first_cause(by_launches, (Basis){suspect, counters, "", suspect->slowdown});
     if (cause)
         return cause;
 
     double alone = growth(values_of(counters, DURATION, suspect->slow));
     if (!traits_find(counters, DURATION) || isnan(alone)) {
-        cause = first_cause(by_code, (Evidence){suspect, suspect->code, INSTRUCTIONS, NAN});
+        cause = first_cause(by_code, (Basis){suspect, suspect->code, INSTRUCTIONS, NAN});
         return cause ? cause : no_cause(suspect, suspect->code, "Its code shows no known cause");
     }
     /* The profiler runs one launch by itself, on empty caches. If most of the change does not show
@@ -279,6 +279,6 @@ char *rules_explain(const Suspect *suspect)
     if (log(alone) < log(suspect->slowdown) / 4)
         return no_cause(suspect, counters,
                         "Profiled alone, on cold caches, it shows no such change");
-    cause = first_cause(by_counters, (Evidence){suspect, counters, EXECUTED, alone});
+    cause = first_cause(by_counters, (Basis){suspect, counters, EXECUTED, alone});
     return cause ? cause : no_cause(suspect, counters, "No known cause fits");
 }

@@ -4,10 +4,10 @@
  *   - A kernel is gated if it has over 1% of the time and every process launches it.
  *   - If head launches it more or less often than base, its launches are judged by their sum.
  *   - One with under a tenth of the time is only watched, since a kernel of a microsecond varies by
- *     more than the threshold. So is one that an autotuner picks, which shows in processes of one
- * side launching it differently. The totals cover both, and have to be decided.
- *   - A span in which the GPU mostly waits for the host is as noisy as the host, and has its
- * threshold.
+ *     more than the threshold. So is one that an autotuner picks, which shows when the processes
+ *     of one side launch it differently. The totals cover both, and have to be decided.
+ *   - A span in which the GPU mostly waits for the host is as noisy as the host, and has the
+ *     host's threshold.
  *
  * gate/kernels/time_budget.h has the case in which the sides do not do the same job. */
 #include "gate/kernels/gating.h"

@@ -9,16 +9,15 @@
 #define INTERVAL_ALPHA (0.05 / 3)
 #define INTERVAL_ERRORS 2.13
 
-/* Few pairs are looked at after each one, so their bounds are stricter. Ranks have any from 7 on.
- */
+/* Where pairs are few, there is a look after each one, so its bounds are stricter. At this level,
+ * ranks give no bound with fewer than 7 pairs. */
 #define FEW_PAIRS_ALPHA 0.008
 
 /* Of a metric's own chance of a false alarm, once there are pairs enough for the mean to show. */
 #define MEAN_SHARE (1.0 / 3)
 #define MEAN_PAIRS 20
 
-/* With this many pairs, a lone outlier can be told from a slowdown that strikes some of the runs.
- */
+/* With this many pairs, a lone outlier can be told from a slowdown that strikes some runs. */
 #define OUTLIERS_SHOW 44
 
 /* One metric at one look. */
@@ -53,7 +52,8 @@ static bool view_at(View *view, const Metric *metric, const Look *look)
     return true;
 }
 
-/* While there is time, a hint is reason enough to go on. At the end it takes more. */
+/* A mean over the threshold keeps a metric from passing, unless noise can explain it. At the last
+ * look it has to be more lopsided for that, since more pairs can no longer settle it. */
 static bool mean_objects(const View *view)
 {
     const Pairs *pairs = &view->pairs;
@@ -63,7 +63,7 @@ static bool mean_objects(const View *view)
            values_lopsidedness(pairs->worse, pairs->count) > (view->look->last ? 2 : 1.1);
 }
 
-/* No exact chance is small where the lopsidedness is, and that is much quicker to find. */
+/* The exact chance is slow to find, and is never small enough unless the pairs are lopsided. */
 static bool mean_is_worse(const View *view)
 {
     const Pairs *pairs = &view->pairs;

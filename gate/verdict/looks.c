@@ -25,8 +25,7 @@ guint looks_next(const Looks *looks, guint pairs)
 {
     if (looks->scarce && pairs < looks_fewest(looks))
         return MAX(pairs + 1, STUDENT_FEWEST);
-    FOR_EACH_USUAL(i)
-    {
+    FOR_EACH_USUAL (i) {
         if (usual[i].pairs > pairs)
             return usual[i].pairs;
     }
@@ -44,8 +43,8 @@ static double spent_by(const Looks *looks, guint pairs)
                    ? 0
                    : fmin(ldexp(1, -(int)looks_fewest(looks)), looks->alpha);
     double share = 0;
-    FOR_EACH_USUAL(i)
-    share += usual[i].pairs <= pairs ? usual[i].share : 0;
+    FOR_EACH_USUAL (i)
+        share += usual[i].pairs <= pairs ? usual[i].share : 0;
     return share * looks->alpha;
 }
 

@@ -7,8 +7,8 @@
 
 #include <math.h>
 
-/* Ten pairs overlook a slowdown that strikes a fifth of the runs 11 times in 100, and these once.
- */
+/* A slowdown that strikes a fifth of the runs is in none of ten pairs 11 times in 100, and in none
+ * of twenty only once. */
 #define THOROUGH_PAIRS 20
 
 /* A row gives up when even all the pairs that it has time for would leave an interval of this many

@@ -20,53 +20,53 @@
 typedef struct {
     Kernel *kernels[SIDE_COUNT];
     Suspect *suspect; /* if these are known to be the two that ran */
-} Pair;
+} Versions;
 
 typedef struct {
     KernelIndex *indexes[SIDE_COUNT];
     guint architecture; /* of the GPU that was used; 0 without one */
-    GPtrArray *pairs;
-} Study;
+    GPtrArray *changed; /* of Versions */
+} Builds;
 
-static void study_clear(Study *study)
+static void builds_clear(Builds *builds)
 {
     FOR_EACH_SIDE (side)
-        g_clear_pointer(&study->indexes[side], g_hash_table_unref);
-    g_ptr_array_unref(study->pairs);
+        g_clear_pointer(&builds->indexes[side], g_hash_table_unref);
+    g_ptr_array_unref(builds->changed);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Study, study_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Builds, builds_clear)
 
 /* Any architecture will do to show a difference, but the newest that the GPU can run is best. */
-static guint preference(const Study *study, const Kernel *kernel)
+static guint preference(const Builds *builds, const Kernel *kernel)
 {
-    guint own = kernel->in_cubin.architecture, gpu = study->architecture;
+    guint own = kernel->in_cubin.architecture, gpu = builds->architecture;
     return own + (own <= gpu && own / 10 == gpu / 10 ? 1000 : 0);
 }
 
 /* The highest preference under `limit` among the kernels of a name, or 0. */
-static guint best_under(const Study *study, Side side, const char *name, guint limit)
+static guint best_under(const Builds *builds, Side side, const char *name, guint limit)
 {
     guint best = 0;
-    FOR_EACH (const Kernel, kernel, g_hash_table_lookup(study->indexes[side], name))
-        best = preference(study, kernel) < limit ? MAX(best, preference(study, kernel)) : best;
+    FOR_EACH (const Kernel, kernel, g_hash_table_lookup(builds->indexes[side], name))
+        best = preference(builds, kernel) < limit ? MAX(best, preference(builds, kernel)) : best;
     return best;
 }
 
-static GPtrArray *namesakes(const Study *study, Side side, const char *name, guint preferred)
+static GPtrArray *namesakes(const Builds *builds, Side side, const char *name, guint preferred)
 {
     GPtrArray *found = g_ptr_array_new();
-    FOR_EACH (Kernel, kernel, g_hash_table_lookup(study->indexes[side], name)) {
-        if (preference(study, kernel) == preferred)
+    FOR_EACH (Kernel, kernel, g_hash_table_lookup(builds->indexes[side], name)) {
+        if (preference(builds, kernel) == preferred)
             g_ptr_array_add(found, kernel);
     }
     return found;
 }
 
 /* The kernels that a row's launches can have run. */
-static GPtrArray *candidates(const Study *study, Side side, const Metric *row)
+static GPtrArray *candidates(const Builds *builds, Side side, const Metric *row)
 {
     const char *name = kernel_name(row->symbol[side]);
-    GPtrArray *found = namesakes(study, side, name, best_under(study, side, name, G_MAXUINT));
+    GPtrArray *found = namesakes(builds, side, name, best_under(builds, side, name, G_MAXUINT));
     for (guint i = found->len; i-- > 0;) {
         const CubinKernel *kernel = &((Kernel *)found->pdata[i])->in_cubin;
         g_autofree char *registers =
@@ -90,70 +90,71 @@ static Kernel *first_unmatched(const GPtrArray *kernels, const GPtrArray *others
     return NULL;
 }
 
-static bool add_pair(Study *study, Kernel *base, Kernel *head, Suspect *suspect)
+static bool add_versions(Builds *builds, Kernel *base, Kernel *head, Suspect *suspect)
 {
     if (base && head)
-        g_ptr_array_add(study->pairs, g_memdup2(&(Pair){{base, head}, suspect}, sizeof(Pair)));
+        g_ptr_array_add(builds->changed,
+                        g_memdup2(&(Versions){{base, head}, suspect}, sizeof(Versions)));
     return base && head;
 }
 
-static void pair_suspect(Study *study, Suspect *suspect)
+static void match_suspect(Builds *builds, Suspect *suspect)
 {
     const Metric *old = suspect->rows[SIDE_BASE], *new = suspect->rows[SIDE_HEAD];
     if (!old || !new)
         return;
-    g_autoptr(GPtrArray) base = candidates(study, SIDE_BASE, old);
-    g_autoptr(GPtrArray) head = candidates(study, SIDE_HEAD, new);
+    g_autoptr(GPtrArray) base = candidates(builds, SIDE_BASE, old);
+    g_autoptr(GPtrArray) head = candidates(builds, SIDE_HEAD, new);
     Kernel *gone = first_unmatched(base, head), *added = first_unmatched(head, base);
     suspect->identical = head->len && !gone && !added;
-    add_pair(study, gone, added, base->len == 1 && head->len == 1 ? suspect : NULL);
+    add_versions(builds, gone, added, base->len == 1 && head->len == 1 ? suspect : NULL);
 }
 
 /* In the best architecture in which the name's code differs. */
-static void pair_name(Study *study, const char *name)
+static void match_name(Builds *builds, const char *name)
 {
-    for (guint best = G_MAXUINT; (best = best_under(study, SIDE_HEAD, name, best));) {
-        g_autoptr(GPtrArray) base = namesakes(study, SIDE_BASE, name, best);
-        g_autoptr(GPtrArray) head = namesakes(study, SIDE_HEAD, name, best);
-        if (add_pair(study, first_unmatched(base, head), first_unmatched(head, base), NULL))
+    for (guint best = G_MAXUINT; (best = best_under(builds, SIDE_HEAD, name, best));) {
+        g_autoptr(GPtrArray) base = namesakes(builds, SIDE_BASE, name, best);
+        g_autoptr(GPtrArray) head = namesakes(builds, SIDE_HEAD, name, best);
+        if (add_versions(builds, first_unmatched(base, head), first_unmatched(head, base), NULL))
             return;
     }
 }
 
-static gint64 growth_of(const Pair *pair)
+static gint64 growth_of(const Versions *versions)
 {
-    return llabs((gint64)pair->kernels[SIDE_HEAD]->in_cubin.size -
-                 (gint64)pair->kernels[SIDE_BASE]->in_cubin.size);
+    return llabs((gint64)versions->kernels[SIDE_HEAD]->in_cubin.size -
+                 (gint64)versions->kernels[SIDE_BASE]->in_cubin.size);
 }
 
-static const char *name_of(const Pair *pair)
+static const char *name_of(const Versions *versions)
 {
-    return kernel_name(pair->kernels[SIDE_HEAD]->in_cubin.symbol);
+    return kernel_name(versions->kernels[SIDE_HEAD]->in_cubin.symbol);
 }
 
 static int by_growth(const void *first, const void *second)
 {
-    const Pair *a = *(Pair *const *)first, *b = *(Pair *const *)second;
+    const Versions *a = *(Versions *const *)first, *b = *(Versions *const *)second;
     gint64 lead = growth_of(a) - growth_of(b);
     return lead ? (lead > 0 ? -1 : 1)
                 : strcmp(a->kernels[SIDE_HEAD]->in_cubin.symbol,
                          b->kernels[SIDE_HEAD]->in_cubin.symbol);
 }
 
-/* One pair for each name that the suspects' do not cover, after theirs. */
-static void pair_others(Study *study)
+/* One entry for each name that the suspects' do not cover, after theirs. */
+static void match_others(Builds *builds)
 {
-    guint suspected = study->pairs->len;
+    guint suspected = builds->changed->len;
     g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const Pair, pair, study->pairs)
-        g_hash_table_add(covered, (char *)name_of(pair));
-    g_autoptr(GList) names = g_hash_table_get_keys(study->indexes[SIDE_HEAD]);
+    FOR_EACH (const Versions, versions, builds->changed)
+        g_hash_table_add(covered, (char *)name_of(versions));
+    g_autoptr(GList) names = g_hash_table_get_keys(builds->indexes[SIDE_HEAD]);
     for (const GList *name = names; name; name = name->next) {
         if (!g_hash_table_contains(covered, name->data))
-            pair_name(study, name->data);
+            match_name(builds, name->data);
     }
-    if (study->pairs->len > suspected)
-        qsort(study->pairs->pdata + suspected, study->pairs->len - suspected, sizeof(void *),
+    if (builds->changed->len > suspected)
+        qsort(builds->changed->pdata + suspected, builds->changed->len - suspected, sizeof(void *),
               by_growth);
 }
 
@@ -168,29 +169,29 @@ static guint block_of(const Metric *row, Side side)
     return threads;
 }
 
-static void describe(const Pair *pair, GPtrArray *changes)
+static void describe(const Versions *versions, GPtrArray *changes)
 {
-    const Kernel *base = pair->kernels[SIDE_BASE], *head = pair->kernels[SIDE_HEAD];
+    const Kernel *base = versions->kernels[SIDE_BASE], *head = versions->kernels[SIDE_HEAD];
     KernelChange *change = record_append(changes, &kernel_change_type);
-    change->name = g_strdup_printf("%s [sm_%u]", name_of(pair), head->in_cubin.architecture);
+    change->name = g_strdup_printf("%s [sm_%u]", name_of(versions), head->in_cubin.architecture);
     bool listed = base->listing && head->listing;
     FOR_EACH_SIDE (side) {
-        const CubinKernel *kernel = &pair->kernels[side]->in_cubin;
-        guint block = pair->suspect ? block_of(pair->suspect->rows[side], side) : 0;
+        const CubinKernel *kernel = &versions->kernels[side]->in_cubin;
+        guint block = versions->suspect ? block_of(versions->suspect->rows[side], side) : 0;
         traits_get(change->traits, REGISTERS, UNIT_PLAIN, 0)->value[side] = kernel->registers;
         traits_get(change->traits, REGISTER_OCCUPANCY, UNIT_FRACTION, 0)->value[side] =
             sass_occupancy(kernel->architecture, kernel->registers, block);
         if (listed)
-            sass_count(pair->kernels[side]->listing, side, change->traits);
+            sass_count(versions->kernels[side]->listing, side, change->traits);
     }
     traits_rank(change->traits);
     if (listed && changes->len <= MOST_DIFFS)
         change->diff = diff_texts(base->listing, head->listing, MOST_DIFF_LINES);
-    if (listed && pair->suspect)
-        pair->suspect->code = change->traits;
+    if (listed && versions->suspect)
+        versions->suspect->code = change->traits;
 }
 
-static bool disassemble(const Study *study, SideDir *const dirs[SIDE_COUNT], gint64 deadline,
+static bool disassemble(const Builds *builds, SideDir *const dirs[SIDE_COUNT], gint64 deadline,
                         GError **error)
 {
     g_autofree char *nvdisasm = tool_find(dirs[SIDE_HEAD], "nvdisasm");
@@ -199,9 +200,9 @@ static bool disassemble(const Study *study, SideDir *const dirs[SIDE_COUNT], gin
                            "conda-forge's cuda-nvdisasm");
     FOR_EACH_SIDE (side) {
         g_autoptr(GPtrArray) kernels = g_ptr_array_new();
-        FOR_EACH (const Pair, pair, study->pairs) {
-            if (side == SIDE_BASE || pair->kernels[SIDE_BASE]->listing)
-                g_ptr_array_add(kernels, pair->kernels[side]);
+        FOR_EACH (const Versions, versions, builds->changed) {
+            if (side == SIDE_BASE || versions->kernels[SIDE_BASE]->listing)
+                g_ptr_array_add(kernels, versions->kernels[side]);
         }
         gint64 until = side == SIDE_BASE ? (g_get_monotonic_time() + deadline) / 2 : deadline;
         g_autoptr(GError) failure = NULL;
@@ -209,8 +210,8 @@ static bool disassemble(const Study *study, SideDir *const dirs[SIDE_COUNT], gin
             seconds_until(until) > 0)
             return fail(error, "%s", failure->message);
     }
-    FOR_EACH (const Pair, pair, study->pairs) {
-        if (!pair->kernels[SIDE_HEAD]->listing)
+    FOR_EACH (const Versions, versions, builds->changed) {
+        if (!versions->kernels[SIDE_HEAD]->listing)
             return fail(error, "`profile_timeout` ran out before every kernel was disassembled");
     }
     return true;
@@ -220,23 +221,23 @@ bool device_code_compare(Comparison *comparison, SideDir *const dirs[SIDE_COUNT]
                          GPtrArray *suspects, gint64 deadline, GError **error)
 {
     const Gpu *gpu = list_at(comparison->hardware.gpus, 0);
-    g_auto(Study) study = {.architecture = gpu ? (guint)gpu->architecture : 0,
-                           .pairs = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(Builds) builds = {.architecture = gpu ? (guint)gpu->architecture : 0,
+                             .changed = g_ptr_array_new_with_free_func(g_free)};
     FOR_EACH_SIDE (side) {
-        if (!(study.indexes[side] = kernel_index_new(dirs[side], deadline, error)))
+        if (!(builds.indexes[side] = kernel_index_new(dirs[side], deadline, error)))
             return false;
     }
     FOR_EACH (Suspect, suspect, suspects)
-        pair_suspect(&study, suspect);
-    pair_others(&study);
-    if (study.pairs->len > MOST_KERNELS) {
+        match_suspect(&builds, suspect);
+    match_others(&builds);
+    if (builds.changed->len > MOST_KERNELS) {
         comparison_report(comparison, SEVERITY_NOTE, NULL,
                           "the code of %u kernels differs, and %d of them are described",
-                          study.pairs->len, MOST_KERNELS);
-        g_ptr_array_set_size(study.pairs, MOST_KERNELS);
+                          builds.changed->len, MOST_KERNELS);
+        g_ptr_array_set_size(builds.changed, MOST_KERNELS);
     }
-    bool whole = !study.pairs->len || disassemble(&study, dirs, deadline, error);
-    FOR_EACH (const Pair, pair, study.pairs)
-        describe(pair, comparison->artifacts.kernels);
+    bool whole = !builds.changed->len || disassemble(&builds, dirs, deadline, error);
+    FOR_EACH (const Versions, versions, builds.changed)
+        describe(versions, comparison->artifacts.kernels);
     return whole;
 }

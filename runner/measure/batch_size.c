@@ -10,8 +10,7 @@
 /* The share of the free memory, on the GPU and on the host, that a batch may plan to take. */
 #define USABLE_MEMORY 0.8
 
-/* Quicker programs are mostly CUDA's start-up, at which copies would only get in each other's way.
- */
+/* A quicker program is mostly CUDA's start-up, in which copies only hold each other up. */
 #define SLOW_START_SECONDS 2.0
 
 bool batch_needs_whole_turns(const Benchmark *benchmark)

@@ -19,16 +19,13 @@
 /* After a failure, the next batch is this many times smaller. */
 #define RETREAT 3
 
-/* NULL stands for all. */
-static void set_open_cases(PairTaker *taker, char *const *cases)
+/* Takes over `cases`. Fewer or more of them change the time that a pair takes. */
+static void set_open_cases(PairTaker *taker, GStrv cases)
 {
-    for (guint arm = 0; arm < taker->row->arm_count; arm++) {
-        GStrv *open = &taker->row->arms[arm].open_cases;
-        taker->pace.outdated |=
-            (*open ? g_strv_length(*open) : 0) != (cases ? g_strv_length((GStrv)cases) : 0);
-        g_strfreev(*open);
-        *open = g_strdupv((GStrv)cases);
-    }
+    g_auto(GStrv) before = taker->open_cases;
+    taker->pace.outdated |=
+        (before ? g_strv_length(before) : 0) != (cases ? g_strv_length(cases) : 0);
+    taker->open_cases = cases;
 }
 
 void drop_trials(PairTaker *taker)
@@ -86,12 +83,14 @@ static bool run_pairs(PairTaker *taker, guint pairs, GPtrArray *executions, GErr
         g_autoptr(GArray) order = draw_order(taker);
         for (guint i = 0; i < order->len; i++) {
             guint arm = g_array_index(order, guint, i);
-            Execution *execution =
-                taker->batch ? execution_new(taker->row, arm, false, executions->len, error)
-                             : probe_set_run(taker->probes, arm, false, error);
+            guint slot = taker->batch ? executions->len : 0;
+            Execution *execution = execution_new(taker->row, arm, false, slot, error);
             if (!execution)
                 return false;
             g_ptr_array_add(executions, execution);
+            execution->open_cases = taker->open_cases;
+            if (!taker->batch && !probe_set_run_alone(taker->probes, execution, error))
+                return false;
         }
     }
     TurnRules turns = {
@@ -138,8 +137,8 @@ static bool enter_pairs(PairTaker *taker, const GPtrArray *executions, guint pai
         if (!trial_look(taker->trials[arm], room, error))
             return false;
     }
-    g_auto(GStrv) open = taker->narrows ? trial_open_cases(taker->trials[SIDE_HEAD]) : NULL;
-    set_open_cases(taker, open);
+    if (taker->narrows)
+        set_open_cases(taker, trial_open_cases(taker->trials[SIDE_HEAD]));
     return true;
 }
 
@@ -160,8 +159,7 @@ static bool should_retake(PairTaker *taker, const GPtrArray *executions)
     return false;
 }
 
-/* Times that were taken in turns are not those of a process that runs alone, so they are dropped.
- */
+/* Times that were taken in turns are not those of a lone process, so they are dropped. */
 static void retreat(PairTaker *taker, guint pairs, const GError *failure)
 {
     taker->batch = pairs > 1 ? MAX(pairs / RETREAT, 1) : 0;
@@ -197,7 +195,7 @@ static bool take_batch(PairTaker *taker, guint most, GError **error)
         pace_add(&taker->pace, pairs, g_timer_elapsed(timer, NULL));
         return should_retake(taker, executions) || enter_pairs(taker, executions, pairs, error);
     }
-    bool narrowed = taker->row->arms[0].open_cases;
+    bool narrowed = taker->open_cases;
     if (!(narrowed || taker->batch) || !error_is(failure, ERROR_FAILED)) {
         g_propagate_error(error, g_steal_pointer(&failure));
         return false;

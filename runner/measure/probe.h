@@ -23,7 +23,6 @@ typedef struct {
     BenchmarkRun *record;   /* in that comparison */
     bool doubtful; /* its side's config lacks the benchmark: if its warm-up fails, it is absent */
     bool absent;   /* the benchmark does not exist on this side, and is never run there */
-    GStrv open_cases; /* once some cases are decided, the names of the others */
 } Arm;
 
 /* One row of one benchmark, being measured. */
@@ -51,12 +50,13 @@ typedef struct {
     const BenchmarkRow *row;
     guint arm;
     SideDir *dir;
-    bool warm_up;  /* untimed; every arm has at least one before its first timed run */
-    char *scratch; /* an empty folder, whose path does not tell the arm */
-    char *command; /* its arm's, unless `start` changes it */
-    GStrv env;     /* `start` may change it, through execution_setenv */
-    guint alive;   /* how many executions were started together, this one included */
-    GArray *held;  /* of Interval: when it was stopped, to let those run */
+    bool warm_up;            /* untimed; every arm has at least one before its first timed run */
+    char *scratch;           /* an empty folder, whose path does not tell the arm */
+    char *command;           /* its arm's, unless `start` changes it */
+    GStrv env;               /* `start` may change it, through execution_setenv */
+    char *const *open_cases; /* once some cases are decided, the names of the others */
+    guint alive;             /* how many executions were started together, this one included */
+    GArray *held;            /* of Interval: when it was stopped, to let those run */
     Outcome outcome;
     GpuLoad load;         /* of a warm-up */
     GString *service_log; /* what a service printed while the client ran; NULL without one */

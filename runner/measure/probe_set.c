@@ -158,13 +158,18 @@ static bool run_batch(const Batch *batch, GError **error)
     return true;
 }
 
+bool probe_set_run_alone(ProbeSet *probes, Execution *execution, GError **error)
+{
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, execution);
+    return run_batch(&(Batch){probes, one}, error);
+}
+
 Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error)
 {
     g_autoptr(Execution) execution = execution_new(probes->row, arm, warm_up, 0, error);
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, execution);
-    return execution && run_batch(&(Batch){probes, one}, error) ? g_steal_pointer(&execution)
-                                                                : NULL;
+    return execution && probe_set_run_alone(probes, execution, error) ? g_steal_pointer(&execution)
+                                                                      : NULL;
 }
 
 bool probe_set_run_together(ProbeSet *probes, GPtrArray *executions, const TurnRules *turns,

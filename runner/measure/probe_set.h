@@ -11,7 +11,8 @@ ProbeSet *probe_set_open(const BenchmarkRow *row, GError **error);
 void probe_set_close(ProbeSet *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeSet, probe_set_close)
 
-/* Runs one arm once, alone. */
+/* Runs a new execution alone. The second makes one of an arm, and runs that. */
+bool probe_set_run_alone(ProbeSet *probes, Execution *execution, GError **error);
 Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error);
 
 /* Runs new executions in turns. */

@@ -171,8 +171,7 @@ static void await_news(const GPtrArray *group, int milliseconds)
     poll((struct pollfd *)waits->data, waits->len, milliseconds);
 }
 
-/* Lets some players of one arm run while any is in `activity`, but not much longer than `seconds`.
- */
+/* Lets some players of one arm run while any is in `activity`, for about `seconds` at most. */
 static bool let_run(Table *table, GPtrArray *group, Activity activity, double seconds,
                     GError **error)
 {
@@ -199,8 +198,8 @@ static bool let_run(Table *table, GPtrArray *group, Activity activity, double se
 static guint count_in(const Table *table, Activity activity)
 {
     guint count = 0;
-    FOR_EACH_PLAYER(player, table)
-    count += player->activity == activity;
+    FOR_EACH_PLAYER (player, table)
+        count += player->activity == activity;
     return count;
 }
 
@@ -219,8 +218,7 @@ static bool give_slices(Table *table, GError **error)
     g_autofree guint *order = shuffled(arms, table->rules->coin);
     for (guint i = 0; i < arms; i++) {
         g_autoptr(GPtrArray) group = g_ptr_array_new();
-        FOR_EACH_PLAYER(player, table)
-        {
+        FOR_EACH_PLAYER (player, table) {
             if (player->activity == FREE && may_run(table, player) &&
                 player->execution->arm == table->players[order[i]].execution->arm)
                 g_ptr_array_add(group, player);
@@ -271,8 +269,8 @@ static bool give_turns(Table *table, GError **error)
     return given;
 }
 
-/* Turns begin when all are ready. Later, one that is free may be about to ask again, or be ending.
- */
+/* The first turn waits until all have asked for one. Later turns wait only briefly for a player
+ * that is free, since it may be ending and never ask again. */
 static bool play(Table *table, GError **error)
 {
     for (guint idle = 0; count_in(table, OVER) < table->count;) {
@@ -300,13 +298,11 @@ static int last_of(const cpu_set_t *cpus)
 
 static void table_clear(Table *table)
 {
-    FOR_EACH_PLAYER(player, table)
-    {
+    FOR_EACH_PLAYER (player, table) {
         if (player->job)
             job_kill(player->job);
     }
-    FOR_EACH_PLAYER(player, table)
-    {
+    FOR_EACH_PLAYER (player, table) {
         if (player->job)
             job_finish(player->job, 0, NULL);
         descriptor_close(&player->ask);

@@ -17,8 +17,7 @@ typedef struct {
     GRand *coin;
 } TurnRules;
 
-/* Runs their commands, and sets each one's `outcome` and `held`. The first to fail ends them all.
- */
+/* Runs their commands, and sets each one's `outcome` and `held`. One failure ends them all. */
 bool turns_run(GPtrArray *executions, const TurnRules *rules, GError **error);
 
 /* The numbers below `count` in a random order, in which any two are in the order of a fair coin. */

@@ -25,7 +25,7 @@ static void note_needs(WarmUp *most, const Execution *execution)
     most->load.seconds = MAX(most->load.seconds, execution->load.seconds);
 }
 
-/* Rivals may differ in nothing but how they tune. */
+/* Rivals do not share their tuning, which may be all that they differ in. */
 bool warm_up_arm(ProbeSet *probes, const BenchmarkRow *row, guint arm, double prepare_timeout,
                  WarmUp *most, double *first_run, GError **error)
 {

@@ -1,5 +1,4 @@
-/* The untimed runs that come before a row's pairs: they fill caches, and show what a process needs.
- */
+/* The untimed runs before a row's pairs. They fill caches, and show what a process needs. */
 #pragma once
 
 #include "runner/measure/probe_set.h"
@@ -13,7 +12,6 @@ typedef struct {
 /* Runs the benchmark's `prepare` on one arm, if it has one. */
 bool row_prepare(const BenchmarkRow *row, guint arm, double timeout, GError **error);
 
-/* Prepares an arm and warms it up, after base. `first_run` is set to the seconds of its first run.
- */
+/* Prepares an arm and warms it up, after base. `first_run` is set in seconds. */
 bool warm_up_arm(ProbeSet *probes, const BenchmarkRow *row, guint arm, double prepare_timeout,
                  WarmUp *most, double *first_run, GError **error);

@@ -61,7 +61,7 @@ static bool set_filter(void *state G_GNUC_UNUSED, Execution *execution, GError *
     if (!filter)
         return false;
     g_auto(GStrv) named = beginnings_of(row->named_cases);
-    char *const *open = row->arms[execution->arm].open_cases;
+    char *const *open = execution->open_cases;
     g_autofree char *text = case_filter_text(filter, open ? open : named);
     execution->env = g_environ_setenv(execution->env, "cases", text, TRUE);
     if (case_filter_is_words(filter))
@@ -110,7 +110,7 @@ static bool keep_named(Execution *execution, GError **error)
 
 static bool check_open(const Execution *execution, GError **error)
 {
-    char *const *open = execution->row->arms[execution->arm].open_cases;
+    char *const *open = execution->open_cases;
     if (!open)
         return true;
     g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
