@@ -102,8 +102,8 @@ static bool surely_within(const Waiver *waiver, const Metric *metric)
 /* Of those that speak of the way in which this metric fails, the most generous. */
 static const Waiver *waiver_for_metric(const Waivers *waivers, const Metric *metric)
 {
-    bool lost = metric->gated && isnan(metric->value[SIDE_HEAD]);
-    WaiverKind kind = lost ? WAIVE_REMOVAL : WAIVE_REGRESSION;
+    bool lost = metric->gated && metric->source == SOURCE_PHASE && isnan(metric->value[SIDE_HEAD]);
+    WaiverKind kind = lost || metric->verdict == VERDICT_REMOVED ? WAIVE_REMOVAL : WAIVE_REGRESSION;
     const Waiver *best = NULL;
     FOR_EACH (const Waiver, waiver, waivers) {
         if (waiver->kind == kind &&
