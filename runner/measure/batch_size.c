@@ -13,6 +13,9 @@
 /* A quicker program is mostly CUDA's start-up, in which copies only hold each other up. */
 #define SLOW_START_SECONDS 2.0
 
+/* A quicker program has too few slices to gain by them, and time for thousands of pairs. */
+#define LEAST_CPU_SECONDS 0.05
+
 bool batch_needs_whole_turns(const Benchmark *benchmark)
 {
     return benchmark_reports(benchmark) || benchmark->phases->len;
@@ -66,4 +69,16 @@ guint batch_size(const BenchmarkRow *row, const WarmUp *warm_up)
     log_line("%s: one process at a time, since %s", row->name,
              reason ? reason : "there is no room for more");
     return 0;
+}
+
+/* Rivals work in one folder, where they would be in each other's way. */
+bool batch_suits_cpu(const BenchmarkRow *row, const WarmUp *warm_up)
+{
+    const Benchmark *benchmark = row->benchmark;
+    bool own_clock =
+        batch_needs_whole_turns(benchmark) || benchmark->rules.iterations == ITERATIONS_ADAPTIVE;
+    return !benchmark->gpu && benchmark->at_once != 1 && !row->rivals && !own_clock &&
+           !is_watched_from_outside(benchmark) && !row->arms[SIDE_BASE].absent &&
+           !row->arms[SIDE_HEAD].absent && warm_up->cpu >= LEAST_CPU_SECONDS &&
+           SIDE_COUNT * warm_up->memory < USABLE_MEMORY * memory_available();
 }

@@ -9,3 +9,6 @@ guint batch_size(const BenchmarkRow *row, const WarmUp *warm_up);
 
 /* Whether the program reads a clock of its own, which would count the others' turns. */
 bool batch_needs_whole_turns(const Benchmark *benchmark);
+
+/* Whether the pairs of a row without a GPU may take turns, should the machine's speed wander. */
+bool batch_suits_cpu(const BenchmarkRow *row, const WarmUp *warm_up);

@@ -84,6 +84,7 @@ static bool warm_up(Interleaver *interleaver, GError **error)
                    row->arms[arm].dir->name, failure->message);
     }
     interleaver->taker.batch = batch_size(row, &interleaver->taker.warm_up);
+    interleaver->taker.may_slice = batch_suits_cpu(row, &interleaver->taker.warm_up);
     pace_warmed(&interleaver->taker.pace);
     return true;
 }

@@ -19,6 +19,9 @@
 /* After a failure, the next batch is this many times smaller. */
 #define RETREAT 3
 
+/* On a steady machine, the first pairs take as long as each other, to within this. */
+#define STEADY_THRESHOLDS 2
+
 /* Takes over `cases`. Fewer or more of them change the time that a pair takes. */
 static void set_open_cases(PairTaker *taker, GStrv cases)
 {
@@ -181,6 +184,25 @@ static void widen(PairTaker *taker, const GError *failure)
                "every process ran all cases, since `$cases` did not work %s", failure->message);
 }
 
+/* Where the machine's speed wanders by more than the threshold, only slices give both sides the
+ * same machine. This is decided before any look can fail, and by what does not tell the sides
+ * apart, so starting again adds no false alarm. */
+static void slice_if_unsteady(PairTaker *taker, const GPtrArray *pair)
+{
+    const Execution *one = pair->pdata[0], *other = pair->pdata[1];
+    double both = one->outcome.wall * other->outcome.wall;
+    taker->slowest = fmax(taker->slowest, both);
+    taker->fastest = taker->fastest ? fmin(taker->fastest, both) : both;
+    double wander = sqrt(taker->slowest / taker->fastest) - 1;
+    taker->may_slice = taker->pairs + 1 < unanimity_fewest_pairs(FALSE_ALARM_BUDGET);
+    if (wander <= STEADY_THRESHOLDS * taker->plan.rules->threshold || !open_trial(taker))
+        return;
+    log_line("%s: the machine's speed wanders, so base and head will take turns", taker->title);
+    taker->may_slice = false;
+    taker->batch = 1;
+    start_trials(taker);
+}
+
 static bool take_batch(PairTaker *taker, guint most, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
@@ -193,7 +215,11 @@ static bool take_batch(PairTaker *taker, guint most, GError **error)
 
     if (run_pairs(taker, pairs, executions, &failure)) {
         pace_add(&taker->pace, pairs, g_timer_elapsed(timer, NULL));
-        return should_retake(taker, executions) || enter_pairs(taker, executions, pairs, error);
+        if (!should_retake(taker, executions) && !enter_pairs(taker, executions, pairs, error))
+            return false;
+        if (taker->may_slice)
+            slice_if_unsteady(taker, executions);
+        return true;
     }
     bool narrowed = taker->open_cases;
     if (!(narrowed || taker->batch) || !error_is(failure, ERROR_FAILED)) {

@@ -17,8 +17,10 @@ typedef struct {
     WarmUp warm_up;
     guint batch; /* as from batch_size; it shrinks if the processes turn out to collide */
     guint retaken;
-    bool narrows;     /* the command can leave out the cases that are closed */
-    GStrv open_cases; /* the others, or NULL for all */
+    bool may_slice;          /* as from batch_suits_cpu, until that has been tried */
+    double slowest, fastest; /* of the pairs so far: the product of their two times */
+    bool narrows;            /* the command can leave out the cases that are closed */
+    GStrv open_cases;        /* the others, or NULL for all */
 
     Trial **trials; /* by arm; none for arm 0 */
     guint pairs;    /* in the longest of them */

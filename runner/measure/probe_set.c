@@ -1,5 +1,6 @@
 #include "runner/measure/probe_set.h"
 
+#include "runner/gpu/trace.h"
 #include "runner/process/shell.h"
 #include "util/list.h"
 
@@ -61,6 +62,16 @@ static GStrv wrapped_arguments(const char *const *wrapper, const char *command)
     return arguments;
 }
 
+/* A GPU process also waits for its turns, which only its trace shows: probe_gpu takes off both. */
+static double wall_time(const Execution *execution)
+{
+    const Outcome *outcome = &execution->outcome;
+    gint64 held = 0;
+    FOR_EACH_VALUE (const Interval, stop, execution->held)
+        held += MAX(MIN(stop->end, outcome->ended) - stop->start, 0);
+    return outcome->wall - (execution->row->benchmark->gpu ? 0 : (double)held / 1e9);
+}
+
 /* A harness may fit its work to a time budget, and then how long it took says nothing. */
 static void read_usage(Execution *execution)
 {
@@ -69,7 +80,7 @@ static void read_usage(Execution *execution)
     Readings *readings = execution->readings;
     bool own_pace =
         benchmark_reports(benchmark) || benchmark->rules.iterations == ITERATIONS_ADAPTIVE;
-    readings_add(readings, SOURCE_PROCESS, NULL, "wall", outcome->wall, UNIT_SECONDS)->role =
+    readings_add(readings, SOURCE_PROCESS, NULL, "wall", wall_time(execution), UNIT_SECONDS)->role =
         own_pace ? ROLE_SHOWN : ROLE_GATED;
     readings_add(readings, SOURCE_PROCESS, NULL, "cpu", outcome->cpu, UNIT_SECONDS)->role =
         ROLE_SHOWN;

@@ -4,6 +4,7 @@
 #include "runner/gpu/trace.h"
 #include "runner/process/cancel.h"
 #include "runner/process/family.h"
+#include "runner/workspace/page_cache.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -15,8 +16,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define SLICE_SECONDS 0.15
+/* A slice lasts for one poll where it is measured, and longer while a GPU program loads. */
 #define POLL_MILLISECONDS 5
+#define LOADING_SLICE_SECONDS 0.15
 
 /* Slices without a new request, after which those who wait for a turn wait for nobody else. */
 #define PATIENCE 2
@@ -36,6 +38,7 @@ typedef struct {
     Descriptor ask, go, lock;
     gint64 stopped; /* when, in nanoseconds */
     double ran;     /* seconds */
+    Thread lone;    /* the only one that ran at the end of its last slice */
 } Player;
 
 typedef struct {
@@ -46,6 +49,7 @@ typedef struct {
     TurnGrant grant;
     cpu_set_t cpus; /* those that we may use */
     bool begun;     /* some turn has been given */
+    Thread latest;  /* the `lone` of whoever had the last slice */
 } Table;
 
 #define FOR_EACH_PLAYER(player, table)                                                             \
@@ -62,9 +66,9 @@ guint *shuffled(guint count, GRand *coin)
     return order;
 }
 
-static gint64 nanoseconds_now(void)
+static bool is_traced(const Player *player)
 {
-    return g_get_real_time() * 1000;
+    return player->execution->row->benchmark->gpu;
 }
 
 /* Opened for both reading and writing, a pipe never blocks either end and never reaches its end. */
@@ -76,7 +80,7 @@ static bool make_pipe(const Execution *execution, const char *name, Descriptor *
 }
 
 /* An arm's executions share the lock of its first, which is that one's scratch folder. */
-static bool start(Table *table, Player *player, GError **error)
+static bool connect_tracer(Table *table, Player *player, GError **error)
 {
     Execution *execution = player->execution;
     const Player *first = table->players;
@@ -85,11 +89,16 @@ static bool start(Table *table, Player *player, GError **error)
     execution_setenv(execution, TRACER_TURNS_VARIABLE, execution->scratch);
     execution_setenv(execution, TRACER_LOCK_VARIABLE, first->execution->scratch);
     player->lock = open(first->execution->scratch, O_RDONLY | O_CLOEXEC);
-
-    Process process = execution_process(execution);
     return make_pipe(execution, TURN_ASK_PIPE, &player->ask, error) &&
-           make_pipe(execution, TURN_GO_PIPE, &player->go, error) &&
-           (player->job = job_start(&process, &execution->outcome, error));
+           make_pipe(execution, TURN_GO_PIPE, &player->go, error);
+}
+
+static bool start(Table *table, Player *player, GError **error)
+{
+    if (is_traced(player) && !connect_tracer(table, player, error))
+        return false;
+    Process process = execution_process(player->execution);
+    return (player->job = job_start(&process, &player->execution->outcome, error));
 }
 
 static GArray *launchers_of(const GPtrArray *group)
@@ -102,11 +111,18 @@ static GArray *launchers_of(const GPtrArray *group)
     return launchers;
 }
 
+/* Each CPU's speed wanders by itself, so a lone thread goes on where the last one left off. */
+static Thread to_move(const Table *table, const Player *player)
+{
+    return (Thread){table->latest.id ? player->lone.id : 0, table->latest.cpu};
+}
+
 static bool resume(Table *table, GPtrArray *group, GError **error)
 {
     g_autoptr(GArray) launchers = launchers_of(group);
-    gint64 now = nanoseconds_now();
-    families_resume(table->census, (pid_t *)launchers->data, launchers->len);
+    gint64 now = g_get_real_time() * 1000;
+    families_resume(table->census, (pid_t *)launchers->data, launchers->len,
+                    to_move(table, group->pdata[0]));
     FOR_EACH (Player, player, group) {
         if (player->job)
             g_array_append_vals(player->execution->held, &(Interval){player->stopped, now}, 1);
@@ -119,8 +135,7 @@ static bool resume(Table *table, GPtrArray *group, GError **error)
 static void stop(Table *table, GPtrArray *group, Activity activity)
 {
     g_autoptr(GArray) launchers = launchers_of(group);
-    gint64 now = nanoseconds_now();
-    families_stop(table->census, (pid_t *)launchers->data, launchers->len);
+    gint64 now = families_stop(table->census, (pid_t *)launchers->data, launchers->len);
     FOR_EACH (Player, player, group) {
         player->stopped = now;
         player->under_way = activity == FREE;
@@ -143,9 +158,11 @@ static bool attend(const Table *table, Player *player, double seconds, GError **
 }
 
 /* An autotuner that is timing something holds the lock, and is not to be stopped meanwhile. */
-static bool may_stop(const Player *player)
+static bool may_stop(const Table *table, Player *player)
 {
-    return flock(player->lock, LOCK_SH | LOCK_NB) == 0;
+    return is_traced(player) ? flock(player->lock, LOCK_SH | LOCK_NB) == 0
+                             : family_only_computes(table->census, job_pid(player->job),
+                                                    player->execution->dir->folder, &player->lone);
 }
 
 static bool any_in(const GPtrArray *group, Activity activity)
@@ -175,13 +192,15 @@ static void await_news(const GPtrArray *group, int milliseconds)
 static bool let_run(Table *table, GPtrArray *group, Activity activity, double seconds,
                     GError **error)
 {
-    const Player *first = group->pdata[0];
+    Player *first = group->pdata[0];
     SideDir *dir = first->execution->dir;
-    if (!side_dir_enter(dir, error) || !resume(table, group, error))
+    if (!side_dir_enter(dir, error) || (activity == FREE && !page_cache_show_times(dir, error)) ||
+        !resume(table, group, error))
         return false;
 
     g_autoptr(GTimer) timer = g_timer_new();
-    for (double ran = 0, before; any_in(group, activity) && (ran < seconds || !may_stop(first));) {
+    for (double ran = 0, before;
+         any_in(group, activity) && (ran < seconds || !may_stop(table, first));) {
         await_news(group, isinf(seconds) ? 1000 : POLL_MILLISECONDS);
         before = ran;
         ran = g_timer_elapsed(timer, NULL);
@@ -192,6 +211,7 @@ static bool let_run(Table *table, GPtrArray *group, Activity activity, double se
     }
     stop(table, group, activity);
     flock(first->lock, LOCK_UN);
+    table->latest = first->lone;
     return true;
 }
 
@@ -211,7 +231,14 @@ static bool may_run(const Table *table, const Player *player)
     return first || player[-1].activity != FREE || player[-1].under_way;
 }
 
-/* With one process an arm, the coin is enough to make the arms alike, and nothing is sliced. */
+/* With one GPU process an arm, the coin is enough to make the arms load alike. */
+static double slice_seconds(const Table *table)
+{
+    if (!is_traced(table->players))
+        return POLL_MILLISECONDS / 1e3;
+    return table->count > table->rules->arms ? LOADING_SLICE_SECONDS : INFINITY;
+}
+
 static bool give_slices(Table *table, GError **error)
 {
     guint arms = table->rules->arms;
@@ -223,8 +250,7 @@ static bool give_slices(Table *table, GError **error)
                 player->execution->arm == table->players[order[i]].execution->arm)
                 g_ptr_array_add(group, player);
         }
-        if (group->len &&
-            !let_run(table, group, FREE, table->count > arms ? SLICE_SECONDS : INFINITY, error))
+        if (group->len && !let_run(table, group, FREE, slice_seconds(table), error))
             return false;
     }
     return true;
@@ -282,7 +308,7 @@ static bool play(Table *table, GError **error)
         if (waiting && (!free || (table->begun && idle >= PATIENCE)) && !give_turns(table, error))
             return false;
         log_status("%s: %u processes are %s", table->players->execution->row->name, table->count,
-                   table->begun ? "taking turns" : "starting");
+                   table->begun || !is_traced(table->players) ? "taking turns" : "starting");
     }
     return true;
 }

@@ -5,7 +5,9 @@
  * Then they get the machine one after another, a few milliseconds each, with all others stopped.
  *
  * Only one arm can be at the fixed path, so only one arm's processes ever run at a time. While
- * they load, the arms alternate in short slices, which gives them the same host. */
+ * they load, the arms alternate in short slices, which gives them the same host.
+ *
+ * A program without the tracer never asks for a turn, so it runs in slices from start to end. */
 #pragma once
 
 #include "runner/measure/probe.h"

@@ -19,6 +19,7 @@ bool row_prepare(const BenchmarkRow *row, guint arm, double timeout, GError **er
 static void note_needs(WarmUp *most, const Execution *execution)
 {
     most->seconds = MAX(most->seconds, execution->outcome.wall);
+    most->cpu = MAX(most->cpu, execution->outcome.cpu);
     most->memory = MAX(most->memory, execution->outcome.memory);
     most->load.processes = MAX(most->load.processes, execution->load.processes);
     most->load.memory = MAX(most->load.memory, execution->load.memory);

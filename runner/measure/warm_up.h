@@ -5,7 +5,7 @@
 
 /* The most that any arm's last warm-up took. */
 typedef struct {
-    double seconds, memory;
+    double seconds, cpu, memory;
     GpuLoad load;
 } WarmUp;
 

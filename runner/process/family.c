@@ -1,8 +1,11 @@
 #include "runner/process/family.h"
 
+#include "util/file.h"
+#include "util/list.h"
+#include "util/text.h"
+
 #include <sched.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <unistd.h>
 
 /* A thread that takes longer to stop is in a long system call, and stops when that returns. */
@@ -15,14 +18,21 @@ struct Census {
 typedef struct {
     char state; /* 0 if it is gone */
     pid_t parent;
+    Thread thread;
 } Status;
 
+/* The file reads "ID (NAME) STATE PARENT", and has the CPU in its 39th field. */
 static Status status_in(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "stat", NULL), *text = NULL;
-    const char *name_end = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
-    /* The file reads "PID (NAME) STATE PARENT". */
-    return name_end ? (Status){name_end[2], (pid_t)strtol(name_end + 3, NULL, 10)} : (Status){0};
+    const char *field = g_file_get_contents(path, &text, NULL, NULL) ? strrchr(text, ')') : NULL;
+    if (!field)
+        return (Status){0};
+    Status status = {field[2], (pid_t)strtol(field + 3, NULL, 10), {(pid_t)strtol(text, NULL, 10)}};
+    for (int number = 2; field && number < 39; number++)
+        field = strchr(field + 1, ' ');
+    status.thread.cpu = field ? (int)strtol(field, NULL, 10) : 0;
+    return status;
 }
 
 Census *census_new(void)
@@ -60,6 +70,7 @@ static void census_take(Census *census)
     }
 }
 
+/* Returns those that it reached, so a signal of 0 only lists them. */
 static GArray *signal_members(const Census *census, const pid_t *launchers, guint count, int signal)
 {
     GArray *members = g_array_new(FALSE, FALSE, sizeof(pid_t));
@@ -76,37 +87,99 @@ static GArray *signal_members(const Census *census, const pid_t *launchers, guin
     return members;
 }
 
-static void await_stop(pid_t pid, gint64 until)
+/* The paths of what the members have in /proc/PID/`kind`. */
+static GStrv entries_of(const GArray *members, const char *kind)
 {
-    g_autofree char *tasks = g_strdup_printf("/proc/%d/task", pid);
-    g_autoptr(GDir) threads = g_dir_open(tasks, 0, NULL);
-    for (const char *name; threads && (name = g_dir_read_name(threads));) {
-        g_autofree char *folder = g_build_filename(tasks, name, NULL);
-        while (!strchr("TtZX", status_in(folder).state) && g_get_monotonic_time() < until)
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    for (guint i = 0; i < members->len; i++) {
+        g_autofree char *folder =
+            g_strdup_printf("/proc/%d/%s", g_array_index(members, pid_t, i), kind);
+        g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            g_autofree char *path = g_build_filename(folder, name, NULL);
+            g_strv_builder_add(paths, path);
+        }
+    }
+    return g_strv_builder_end(paths);
+}
+
+/* A descriptor's link has the permissions with which it was opened. */
+static bool writes_outside(const char *descriptor, const char *folder)
+{
+    static char *const harmless[] = {"pipe:*", "anon_inode:*", "/dev/null", NULL};
+    struct stat link;
+    g_autofree char *target = g_file_read_link(descriptor, NULL);
+    return target && lstat(descriptor, &link) == 0 && link.st_mode & S_IWUSR &&
+           !text_matches(harmless, target) && !path_below(folder, target);
+}
+
+bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone)
+{
+    census_take(census);
+    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
+    g_auto(GStrv) descriptors = entries_of(members, "fd"), threads = entries_of(members, "task");
+    FOR_EACH_TEXT (descriptor, descriptors) {
+        if (writes_outside(descriptor, folder))
+            return false;
+    }
+    guint running = 0;
+    FOR_EACH_TEXT (thread, threads) {
+        Status status = status_in(thread);
+        if (status.state == 'R')
+            *lone = running++ ? (Thread){0} : status.thread;
+    }
+    return running;
+}
+
+static void await_stop(const GArray *members, gint64 until)
+{
+    g_auto(GStrv) threads = entries_of(members, "task");
+    FOR_EACH_TEXT (thread, threads) {
+        while (!strchr("TtZX", status_in(thread).state) && g_get_monotonic_time() < until)
             sched_yield();
     }
 }
 
 /* A member may fork before its signal arrives, so this goes on until a census finds nobody new. */
-void families_stop(Census *census, const pid_t *launchers, guint count)
+gint64 families_stop(Census *census, const pid_t *launchers, guint count)
 {
-    gint64 until = g_get_monotonic_time() + PATIENCE;
+    gint64 until = g_get_monotonic_time() + PATIENCE, told = 0;
     g_autoptr(GHashTable) stopped = g_hash_table_new(NULL, NULL);
     for (bool grew = true; grew;) {
         census_take(census);
         g_autoptr(GArray) members = signal_members(census, launchers, count, SIGSTOP);
+        told = told ? told : g_get_real_time() * 1000;
         grew = false;
-        for (guint i = 0; i < members->len; i++) {
-            pid_t pid = g_array_index(members, pid_t, i);
-            if (g_hash_table_add(stopped, GINT_TO_POINTER(pid))) {
-                grew = true;
-                await_stop(pid, until);
-            }
-        }
+        for (guint i = 0; i < members->len; i++)
+            grew |= g_hash_table_add(stopped, GINT_TO_POINTER(g_array_index(members, pid_t, i)));
+        if (grew)
+            await_stop(members, until);
     }
+    return told;
 }
 
-void families_resume(const Census *census, const pid_t *launchers, guint count)
+static void step_aside(int cpu)
 {
+    cpu_set_t allowed = {0};
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    cpu_set_t others = allowed;
+    CPU_CLR(cpu, &others);
+    sched_setaffinity(0, sizeof others, &others);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+/* What a pinned thread starts is pinned too. So we leave it its CPU, and free it from another
+ * before it is awake. */
+void families_resume(const Census *census, const pid_t *launchers, guint count, Thread moved)
+{
+    cpu_set_t allowed, one = {0};
+    CPU_SET(moved.cpu, &one);
+    bool moves = moved.id && sched_getaffinity(moved.id, sizeof allowed, &allowed) == 0 &&
+                 CPU_ISSET(moved.cpu, &allowed) &&
+                 sched_setaffinity(moved.id, sizeof one, &one) == 0;
+    if (moves && sched_getcpu() == moved.cpu)
+        step_aside(moved.cpu);
     g_array_unref(signal_members(census, launchers, count, SIGCONT));
+    if (moves)
+        sched_setaffinity(moved.id, sizeof allowed, &allowed);
 }

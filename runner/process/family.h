@@ -4,6 +4,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Remembers whose family each of the machine's processes is in, so that each is looked up once. */
@@ -11,6 +12,20 @@ typedef struct Census Census;
 Census *census_new(void);
 void census_free(Census *census);
 
-/* Returns once none of their threads runs. */
-void families_stop(Census *census, const pid_t *launchers, guint count);
-void families_resume(const Census *census, const pid_t *launchers, guint count);
+typedef struct {
+    pid_t id; /* 0 for none */
+    int cpu;  /* the last that it ran on */
+} Thread;
+
+/* Whether stopping a family would stop all of its progress, and harm nobody. It does if one of
+ * its threads is running, and it has nothing open for writing but pipes and files in `folder`. A
+ * sleep, a server or a GPU would go on meanwhile, and a shared file might be half written. `lone`
+ * is set to the running thread, unless there are several. */
+bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone);
+
+/* Returns once none of their threads runs, with the time at which they were told to stop: in
+ * CLOCK_REALTIME nanoseconds. */
+gint64 families_stop(Census *census, const pid_t *launchers, guint count);
+
+/* `moved` wakes up on its `cpu`, if it may run there, but is not tied to it. */
+void families_resume(const Census *census, const pid_t *launchers, guint count, Thread moved);
