@@ -38,7 +38,7 @@ PROJECTS = {
         "lib/compress/zstd_compress.c",
         "size_t ZSTD_unused(size_t size);\nsize_t ZSTD_unused(size_t size) { return size + 1; }\n",
         r'DEBUGLOG\(4, "ZSTD_compress2 .*\n',
-        "if (srcSize > 100000) ZSTD_compress2(cctx, dst, dstCapacity, src, srcSize / 10);\n",
+        "if (srcSize > 100000) ZSTD_compress2(cctx, dst, dstCapacity, src, srcSize / 13);\n",
         "*:compression",
         r"""run: ./zstd -b5 -i0 -q doc/zstd_manual.html
     metrics:
@@ -67,7 +67,7 @@ PROJECTS = {
         "match.go",
         "func Unused(size int) int { return size + 1 }\n",
         r"\nfunc Match\(.*\n",
-        'if len(str) > 5 && match(str[:0], pattern[:0], 0, nil, -1) != rMatch { return false }\n',
+        "for step := 10; step < 2*len(str); step++ {}\n",
         "*/BenchmarkUnicode*",
     ),
     "dacite": Project(

@@ -102,7 +102,7 @@ static Verdict decide(View *view)
     Verdict unanimous = unanimity_verdict(&view->look->unanimity, pairs, view->look->pairs);
     if (pairs_reach(pairs, view->estimate) &&
         (unanimous == VERDICT_REGRESSION ||
-         signed_rank_above(pairs->worse, pairs->count, view->rank_alpha, 0)))
+         signed_rank_lower(pairs->worse, pairs->count, view->rank_alpha) > 0))
         return VERDICT_REGRESSION;
     if (mean_is_worse(view)) {
         adopt_mean(view);
@@ -111,7 +111,7 @@ static Verdict decide(View *view)
     if (!pairs_reach(pairs, -view->estimate))
         return is_bounded(view) ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
     bool better = unanimous == VERDICT_IMPROVEMENT ||
-                  signed_rank_below(pairs->worse, pairs->count, view->rank_alpha, 0);
+                  signed_rank_upper(pairs->worse, pairs->count, view->rank_alpha) < 0;
     return better && !mean_objects(view) ? VERDICT_IMPROVEMENT : VERDICT_INCONCLUSIVE;
 }
 

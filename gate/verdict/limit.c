@@ -20,7 +20,7 @@ Outlook limit_judge(Metric *metric)
         return OUTLOOK_HARMLESS;
 
     bool failed = metric_fails(metric);
-    metric->beyond_limit = signed_rank_above(excess, count, LIMIT_ALPHA, 0);
+    metric->beyond_limit = signed_rank_lower(excess, count, LIMIT_ALPHA) > 0;
     metric->verdict = failed || metric->beyond_limit ? VERDICT_REGRESSION : VERDICT_INCONCLUSIVE;
     metric->gated = true;
     metric->derived = metric->backstop = false;

@@ -7,6 +7,7 @@
 #define DEVIATIONS_PER_MAD 1.4826
 #define FLIP_STEPS 1000
 #define MOST_COUNTED 256
+#define CAPPED_FROM 30
 
 static int ascending(const void *a, const void *b)
 {
@@ -35,17 +36,24 @@ double sorted_deviation(const double *sorted, size_t count)
     return DEVIATIONS_PER_MAD * sorted_median(distances, count);
 }
 
-static size_t walsh_count(size_t count)
+/* What the value of this rank counts for. */
+static size_t weight(size_t rank, size_t count)
 {
-    return count * (count + 1) / 2;
+    return count < CAPPED_FROM ? rank : MIN(rank, count / 3);
+}
+
+static size_t total_weight(size_t count)
+{
+    size_t cap = weight(count, count);
+    return cap * (cap + 1) / 2 + (count - cap) * cap;
 }
 
 typedef struct {
-    size_t at_most;      /* how many pairwise sums are no more than the pivot */
-    double below, above; /* the largest of those, and the smallest of the others */
+    size_t at_most;      /* the weight of the values that are no more than half the pivot */
+    double below, above; /* the nearest pairwise sums, between which that stays the same */
 } Split;
 
-/* The sums rise along both rows and columns, so one walk along the boundary counts them. */
+/* Walks inwards. Whichever end is farther from half the pivot has the highest rank that is left. */
 static Split split_sums(const double *sorted, size_t count, double pivot)
 {
     Split split = {0, -INFINITY, INFINITY};
@@ -56,7 +64,7 @@ static Split split_sums(const double *sorted, size_t count, double pivot)
             end--;
         } else {
             split.below = MAX(split.below, sum);
-            split.at_most += end - i++;
+            split.at_most += weight(end - i++, count);
         }
     }
     return split;
@@ -79,20 +87,20 @@ double walsh_select(const double *sorted, size_t count, size_t rank)
 
 double hodges_lehmann(const double *sorted, size_t count)
 {
-    size_t total = walsh_count(count);
+    size_t total = total_weight(count);
     double lower = walsh_select(sorted, count, (total + 1) / 2);
     return total % 2 ? lower : (lower + walsh_select(sorted, count, total / 2 + 1)) / 2;
 }
 
-/* P(W <= w) over the lower half, where W adds each rank from 1 to `count` on the toss of a coin. */
+/* P(W <= w) over the lower half, where W adds the weight of each rank on the toss of a coin. */
 static double *signed_rank_distribution(size_t count)
 {
-    size_t half = walsh_count(count) / 2;
+    size_t half = total_weight(count) / 2;
     double *chance = g_new0(double, half + 1);
     chance[0] = ldexp(1, -(int)count);
     for (size_t rank = 1; rank <= count; rank++) {
-        for (size_t w = half; w >= rank; w--)
-            chance[w] += chance[w - rank];
+        for (size_t step = weight(rank, count), w = half; w >= step; w--)
+            chance[w] += chance[w - step];
     }
     for (size_t w = 1; w <= half; w++)
         chance[w] += chance[w - 1];
@@ -103,18 +111,19 @@ static double *signed_rank_distribution(size_t count)
 static double signed_rank_chance(size_t count, size_t w)
 {
     static double *known[MOST_COUNTED + 1];
-    double most = (double)walsh_count(count), variance = most * (double)(2 * count + 1) / 12;
-    if (count > MOST_COUNTED)
-        return erfc((most / 2 - (double)w - 0.5) / sqrt(2 * variance)) / 2;
-    if (!known[count])
-        known[count] = signed_rank_distribution(count);
-    return known[count][w];
+    if (count <= MOST_COUNTED) {
+        known[count] = known[count] ? known[count] : signed_rank_distribution(count);
+        return known[count][w];
+    }
+    double cap = (double)weight(count, count);
+    double squares = cap * (cap + 1) * (2 * cap + 1) / 6 + ((double)count - cap) * cap * cap;
+    return erfc(((double)total_weight(count) / 2 - (double)w - 0.5) / sqrt(squares / 2)) / 2;
 }
 
 size_t signed_rank_cutoff(size_t count, double alpha)
 {
     g_assert(alpha < 0.5);
-    size_t low = 0, high = walsh_count(count) / 2;
+    size_t low = 0, high = total_weight(count) / 2;
     while (low < high) {
         size_t middle = (low + high) / 2;
         if (signed_rank_chance(count, middle) <= alpha)
@@ -123,17 +132,6 @@ size_t signed_rank_cutoff(size_t count, double alpha)
             high = middle;
     }
     return low;
-}
-
-bool signed_rank_above(const double *sorted, size_t count, double alpha, double value)
-{
-    return split_sums(sorted, count, 2 * value).at_most < signed_rank_cutoff(count, alpha);
-}
-
-bool signed_rank_below(const double *sorted, size_t count, double alpha, double value)
-{
-    size_t below = split_sums(sorted, count, nextafter(2 * value, -INFINITY)).at_most;
-    return walsh_count(count) - below < signed_rank_cutoff(count, alpha);
 }
 
 double signed_rank_lower(const double *sorted, size_t count, double alpha)
@@ -145,7 +143,7 @@ double signed_rank_lower(const double *sorted, size_t count, double alpha)
 double signed_rank_upper(const double *sorted, size_t count, double alpha)
 {
     size_t rank = signed_rank_cutoff(count, alpha);
-    return rank ? walsh_select(sorted, count, walsh_count(count) + 1 - rank) : INFINITY;
+    return rank ? walsh_select(sorted, count, total_weight(count) + 1 - rank) : INFINITY;
 }
 
 double values_lopsidedness(const double *values, size_t count)

@@ -5,6 +5,10 @@
  * k-th smallest and k-th largest of those means are bounds with a known chance of being wrong. Ties
  * only make them safer.
  *
+ * On a machine with two speeds, half of the values agree closely and the others lie far out, where
+ * they take the highest ranks. So from 30 values on, no rank counts for more than a third of the
+ * highest. The bounds are then still Walsh averages, and just as exact.
+ *
  * Up to 256 values, chances are counted exactly. Beyond that, formulas that err on the safe side
  * take their place. */
 #pragma once
@@ -16,20 +20,15 @@ void values_sort(double *values, size_t count);
 
 /* These take sorted values, at least one. */
 double sorted_median(const double *sorted, size_t count);
-double walsh_select(const double *sorted, size_t count, size_t rank); /* the smallest has rank 1 */
+double walsh_select(const double *sorted, size_t count, size_t rank); /* from 1, by weight */
 double hodges_lehmann(const double *sorted, size_t count);
 
 /* The median absolute deviation, scaled to estimate a normal distribution's standard deviation. */
 double sorted_deviation(const double *sorted, size_t count);
 
-/* The largest k for which the k-th smallest Walsh average is above the centre with probability at
+/* The largest k for which walsh_select(k) is above the centre with probability at
  * most `alpha`. 0 if `count` values are too few for that. */
 size_t signed_rank_cutoff(size_t count, double alpha);
-
-/* Whether the lower bound is above `value`, and whether the upper is below it. These count in one
- * pass, where the bounds themselves take a search. */
-bool signed_rank_above(const double *sorted, size_t count, double alpha, double value);
-bool signed_rank_below(const double *sorted, size_t count, double alpha, double value);
 
 /* One-sided bounds on the centre; infinite if the values are too few. */
 double signed_rank_lower(const double *sorted, size_t count, double alpha);
