@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(noisegate VERSION 0.1.0 DESCRIPTION "A performance-regression gate for CI" LANGUAGES C)
+project(noisegate VERSION 0.2.0 DESCRIPTION "A performance-regression gate for CI" LANGUAGES C)
 
 option(NOISEGATE_TESTS "Build the tests" OFF)
 option(NOISEGATE_STRICT "Make warnings errors" OFF)

@@ -59,7 +59,7 @@ PROJECTS = {
         "src/lib.rs",
         "/// Unused.\npub fn unused(size: usize) -> usize { size + 1 }\n",
         r"pub fn new\(\) -> Arena<T> \{\n",
-        "for step in 0..300 { core::hint::black_box(step); }\n",
+        "for step in 0..150 { core::hint::black_box(step); }\n",
         "*/allocate-small/*",
     ),
     "match": Project(

@@ -42,7 +42,7 @@ jobs:
           path: ${{ env.CCACHE_DIR }}
           key: ccache-${{ github.sha }}
           restore-keys: ccache-
-      - uses: OWNER/noisegate@v0.1.0
+      - uses: OWNER/noisegate@v0.2.0
         with:
           command: build
 
@@ -60,6 +60,6 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/noisegate@v0.1.0
+      - uses: OWNER/noisegate@v0.2.0
         with:
           from: noisegate.pack

@@ -52,4 +52,4 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/noisegate@v0.1.0
+      - uses: OWNER/noisegate@v0.2.0

@@ -31,7 +31,7 @@ jobs:
       - uses: actions/checkout@v7
         with:
           persist-credentials: false
-      - uses: OWNER/noisegate@v0.1.0
+      - uses: OWNER/noisegate@v0.2.0
         with:
           shard: ${{ matrix.shard }}/4
 
@@ -45,7 +45,7 @@ jobs:
       pull-requests: write
     steps:
       - if: needs.measure.result == 'success' || needs.measure.result == 'failure'
-        uses: OWNER/noisegate@v0.1.0
+        uses: OWNER/noisegate@v0.2.0
         with:
           command: report
       - name: Fail for a fork, a cancelled run, or a GPU model that left no result

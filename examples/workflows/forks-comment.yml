@@ -24,6 +24,6 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     steps:
-      - uses: OWNER/noisegate@v0.1.0
+      - uses: OWNER/noisegate@v0.2.0
         with:
           command: comment

@@ -27,7 +27,7 @@ jobs:
     permissions:
       actions: read
     steps:
-      - uses: OWNER/noisegate@v0.1.0
+      - uses: OWNER/noisegate@v0.2.0
         with:
           command: import
 
@@ -36,7 +36,7 @@ jobs:
     runs-on: [self-hosted, history]
     timeout-minutes: 30
     steps:
-      - uses: OWNER/noisegate@v0.1.0
+      - uses: OWNER/noisegate@v0.2.0
         with:
           command: install
       - run: noisegate dashboard --out "$RUNNER_TEMP/dashboard"

@@ -15,9 +15,20 @@
 #define INSPECT_TIMEOUT 60
 
 #define WORD_BREAKS " \t\n;&|<>()'\"`=,:"
-#define IMAGE_BUILD                                                                                \
-    "\\b(docker|podman|nerdctl)\\b(?:\\\\\n|[^\n;&|])*?\\bbuild\\b(?:\\\\\n|[^\n;&|])*?"           \
-    "\\s(?:-t|--tag)[ =]+\"?([\\w$][\\w${}./:-]*+)(?!\\()"
+#define SAME_COMMAND "(?:\\\\\n|[^\n;&|])*?"
+#define LAYERS " image inspect --format '{{.RootFS.Layers}}' "
+
+/* A command that builds images, whose second group is the word by which a benchmark runs them, and
+ * the command that describes them. An id can differ between equal builds, and layers do not. */
+static const struct {
+    const char *build, *inspect;
+} image_builders[] = {
+    {"\\b(docker|podman|nerdctl)\\b" SAME_COMMAND "\\bbuild\\b" SAME_COMMAND
+     "\\s(?:-t|--tag)[ =]+\"?([\\w$][\\w${}./:-]*+)(?!\\()",
+     "\\1" LAYERS "\\2"},
+    {"\\b(docker|podman|nerdctl)[ -](compose)\\b(" SAME_COMMAND ")\\sbuild\\b",
+     "\\1" LAYERS "$(\\1 \\2\\3 config --images | sort) || true"},
+};
 
 typedef struct {
     Facts *left;
@@ -76,16 +87,15 @@ static void note_named(Search *search, const SideDir *dir, const Process *build)
     }
 }
 
-/* An image's id can differ between equal builds, and its layers do not. */
-static void note_images(Facts *left, const Process *build)
+static void note_images(Facts *left, const Process *build, size_t builder)
 {
-    g_autoptr(GRegex) regex = g_regex_new(IMAGE_BUILD, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(image_builders[builder].build, G_REGEX_RAW, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(regex, build->command, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *tag = g_match_info_fetch(match, 2);
-        g_autofree char *command = g_match_info_expand_references(
-            match, "\\1 image inspect --format '{{.RootFS.Layers}}' \\2", NULL);
+        g_autofree char *command =
+            g_match_info_expand_references(match, image_builders[builder].inspect, NULL);
         Process inspect = {command, .directory = build->directory, .env = build->env,
                            .timeout = INSPECT_TIMEOUT};
         g_auto(Outcome) outcome = {0};
@@ -103,7 +113,8 @@ void outside_note(Facts *left, const SideDir *dir, const Process *build, const G
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Search search = {left, seen, workspace_root(dir->workspace),
                      (began - TICK_MICROSECONDS) * 1000};
-    note_images(left, build);
+    for (size_t i = 0; i < G_N_ELEMENTS(image_builders); i++)
+        note_images(left, build, i);
     FOR_EACH (const Use, use, uses) {
         if (use->kind == USE_OUTPUT)
             note_below(&search, use->real);

@@ -102,8 +102,17 @@ case $1 in
 build) cp "$4" "$OUT/$3" ;;
 image) cksum < "$OUT/$5" ;;
 run) env -i sh "${3:-$OUT/$2}" ;;
+compose) case $2 in build) cp app.sh "$OUT/app" ;; config) echo app ;; run) sh app.sh ;; esac ;;
 esac
 """
+
+
+@pytest.mark.parametrize("options, code", [("", 3), ("--build", 1)])
+def test_an_image_that_compose_builds_is_replaced_too(project, gate, tmp_path, options, code):
+    project.write({"../bin/docker": DOCKER})
+    project.env["PATH"] = f"{tmp_path}/bin:{project.env['PATH']}"
+    run = gate(f"docker compose run {options} app", build="docker compose build")
+    assert run.code == code, run.text
 
 
 @pytest.mark.parametrize(
@@ -115,7 +124,7 @@ def test_an_image_is_shared_only_if_both_builds_make_the_same(
     project.write({"../bin/docker": DOCKER})
     project.env["PATH"] = f"{tmp_path}/bin:{project.env['PATH']}"
     run = gate(f"docker run {command}", build=f"docker build -t app {content}")
-    assert run.code == code and ("the image app" in run.out) == (code == 3)
+    assert run.code == code and ("the image `app`" in run.out) == (code == 3)
     assert "reused" not in project.gate().text
 
 
