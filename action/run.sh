@@ -65,8 +65,8 @@ noisegate=$(command -v -- "$noisegate") || die "The binary input names no progra
 export -n INPUT_{COMMAND,FROM,CONFIG,SHARD,DB,ARGUMENTS,COMMENT,ARTIFACT,BINARY} \
     INPUT_{JOB_INDEX,JOB_TOTAL,ACTION_REPOSITORY,ACTION_REF}
 
+xargs true <<<"${INPUT_ARGUMENTS-}" || die "The arguments input has an unmatched quote."
 mapfile -d '' more < <(xargs -r printf '%s\0' <<<"${INPUT_ARGUMENTS-}")
-wait $! || die "The arguments input has an unmatched quote."
 config=(${INPUT_CONFIG:+--config "$INPUT_CONFIG"})
 db=(${INPUT_DB:+--db "$INPUT_DB"})
 quiet=()

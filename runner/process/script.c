@@ -4,7 +4,8 @@
  *   - Bash calls no trap before `&&`, so `app && next` becomes `app; noisegate_passed && next`.
  *     That means the same, also where an `if` around it keeps the trap from being called.
  *   - A substitution's status is often dropped, so each one starts by setting a variable. A failure
- *     there then ends the main shell too, by a signal. */
+ *     there then ends the main shell too, by a signal. It has no trap, which Bash 5.2 would misread
+ *     if it came in the middle of a word. */
 #include "runner/process/script.h"
 
 #include <glib.h>
@@ -15,7 +16,9 @@
  * judged inside, and merely passes the status on. This is one line, so that Bash's errors give the
  * user's line numbers. */
 #define JUDGE                                                                                      \
-    "noisegate_exit() { [[ ${noisegate_inside-} ]] && kill -URG $$; exit $1; }; "                  \
+    "noisegate_exit() { [[ ${noisegate_inside-} ]] && "                                            \
+    "echo 'a command failed in a substitution, which ends the script' >&2 && kill $$; exit $1; "   \
+    "}; "                                                                                          \
     "noisegate_judge() { "                                                                         \
     "for noisegate_status in $? \"${PIPESTATUS[@]}\"; do "                                         \
     "case $noisegate_status in 0 | 141) ;; *) noisegate_exit $noisegate_status; esac; done; "      \
@@ -24,7 +27,6 @@
     "noisegate_judged=$1;; "                                                                       \
     "*) echo 'killed by SIGPIPE' >&2; noisegate_exit 1; esac; }; "                                 \
     "noisegate_passed() { return $(($? == 141 ? 0 : $?)); }; "                                     \
-    "trap 'echo \"a command failed in a substitution\" >&2; exit 1' URG; "                         \
     "trap 'noisegate_judge \"$BASH_COMMAND\"' ERR; "
 
 /* The argument keeps `$_` as it was. */

@@ -20,7 +20,7 @@ def local_remotes(env):
 
 
 def observer(command, more=""):
-    build = json.dumps(f'echo $({command}) > "$HOME/seen-$(cat side)"')
+    build = json.dumps(f'echo $({{ {command}; }} || true) > "$HOME/seen-$(cat side)"')
     return {
         "noisegate.yml": f"build: {build}\n{more}\n"
         "benchmarks: [{name: bench, run: ./report.sh, format: json}]\n",

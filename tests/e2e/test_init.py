@@ -97,7 +97,7 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
                 f"--warm-up-time {seconds} ",
                 ["benches/"],
             )
-            for version, seconds in [("0.3", 1), ("0.5", 0.05)]
+            for version, seconds in [("0.3", 1), ("0.5", 0.002)]
         ],
         (
             {

@@ -38,6 +38,7 @@ static void a_failure_that_nothing_handles_ends_the_script(void)
         ": $(" BROKEN_PIPE "); echo after",
         ": `false`; echo after",
         ": \"$(false && true)\" && true; echo after",
+        "echo $(false) > \"/dev/$(echo null)\"; echo after",
         "export x=${x:-$(false)}; echo after",
         ": $(($(false) + 1)); echo after",
         "cat > /dev/null <<E\n$(" CRASH ")\nE\necho after",
