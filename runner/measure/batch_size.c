@@ -13,6 +13,10 @@
 /* A quicker program is mostly CUDA's start-up, in which copies only hold each other up. */
 #define SLOW_START_SECONDS 2.0
 
+/* A second batch pays for start-up again. So where the measured work is cheap beside that, the
+ * first goes as far as the second look, which one or two unluckily tuned processes do not spoil. */
+#define LARGE_BATCH 14
+
 /* A quicker program has too few slices to gain by them, and time for thousands of pairs. */
 #define LEAST_CPU_SECONDS 0.05
 
@@ -64,8 +68,9 @@ guint batch_size(const BenchmarkRow *row, const WarmUp *warm_up)
     const char *reason = obstacle(benchmark, warm_up);
     double pairs =
         benchmark->at_once > 0 ? (double)benchmark->at_once / arms : that_fit(row, warm_up, arms);
+    bool cheap = LARGE_BATCH * arms * warm_up->load.seconds < warm_up->seconds;
     if (!reason && pairs >= 1)
-        return (guint)fmin(pairs, USUAL_PAIRS);
+        return (guint)fmin(pairs, cheap ? LARGE_BATCH : USUAL_PAIRS);
     log_line("%s: one process at a time, since %s", row->name,
              reason ? reason : "there is no room for more");
     return 0;

@@ -103,7 +103,7 @@ def test_jobs_that_look_alike_keep_their_results_until_they_are_run_again(runner
 
     def upload(attempt, gpu, verdict):
         job.env["GITHUB_RUN_ATTEMPT"] = str(attempt)
-        step(job, binary="true")
+        assert step(job, binary="true") == (0, "")
         (folder := results / job.outputs["artifact"]).mkdir(parents=True)
         hardware = {"gpus": [{"model": gpu}]}
         write_result(folder / f"{gpu}.json", [metric("a:wall", verdict)], hardware=hardware)
