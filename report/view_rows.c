@@ -44,7 +44,7 @@ static bool moved(const Metric *metric)
 static bool under_threshold(const Metric *metric)
 {
     return metric->verdict == VERDICT_UNCHANGED && metric->note &&
-           g_str_has_suffix(metric->note, ", under threshold");
+           g_str_has_suffix(metric->note, NOTE_UNDER_THRESHOLD);
 }
 
 /* It looks like a gain, which these pairs could not show for certain. */

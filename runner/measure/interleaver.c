@@ -120,6 +120,14 @@ static bool includes_start_up(const Metric *metric)
            (metric->source == SOURCE_DEVICE && g_str_equal(metric_measure(metric), MEASURE_SPAN));
 }
 
+static void claim_no_change(Metric *metric)
+{
+    if (metric->verdict == VERDICT_IMPROVEMENT || metric->verdict == VERDICT_UNCHANGED) {
+        metric->verdict = VERDICT_UNCHANGED;
+        g_clear_pointer(&metric->note, g_free);
+    }
+}
+
 /* Processes that load side by side share their luck, so their start-up proves no change. If nothing
  * else is worse, a loss there is measured again with a pair at a time. */
 static bool rule_out_crowding(Interleaver *interleaver, GError **error)
@@ -130,8 +138,8 @@ static bool rule_out_crowding(Interleaver *interleaver, GError **error)
             bool worse = metric->gated && metric->verdict == VERDICT_REGRESSION;
             start_up = start_up || (worse && includes_start_up(metric));
             other = other || (worse && !includes_start_up(metric));
-            if (metric->verdict == VERDICT_IMPROVEMENT && includes_start_up(metric))
-                metric->verdict = VERDICT_UNCHANGED;
+            if (includes_start_up(metric))
+                claim_no_change(metric);
         }
     }
     if (!start_up || other)

@@ -97,6 +97,33 @@ def test_passes_alternate_and_never_overlap_and_each_sees_its_own_files(project,
         assert len({note["pid"] for note in work[start:start + 20]}) == 20
 
 
+def test_a_batch_is_larger_where_start_up_is_most_of_the_time(project, gpu):
+    program = "time.sleep(0.5 * ('NOISEGATE_FRAMES' in os.environ)); launch('work')"
+    run = gate(project, program, "slower", range=None, at_once=100)
+    assert (run.code, run.json["benchmarks"][0]["pairs"]) == (1, 14)
+
+
+# Head is unlucky in the first batch, and starts sooner than base ever after.
+CROWDED = """
+    first = not os.path.exists(GPU + "/over")
+    while time.process_time() < (0.1 if SIDE == "base" else 0.3 * first):
+        pass
+    steps()
+    if TOGETHER:
+        open(GPU + "/over", "w")
+"""
+
+
+def test_a_slow_start_in_a_batch_is_measured_again_a_pair_at_a_time(project, gpu):
+    run = gate(project, CROWDED, gate=["wall"])
+    assert run.code == 0 and "a pair at a time" in run.err
+
+
+def test_a_batch_claims_no_small_change_in_start_up(project, gpu):
+    wall = gate(project, CROWDED, gate=["wall"], threshold="900%").metric("b:wall")
+    assert (wall["change"] > 0.5, wall["verdict"], wall["note"]) == (True, "unchanged", None)
+
+
 def test_without_a_range_turns_end_at_the_programs_own_waits(project, gpu):
     program = "for _ in range(3): launch('work'); cuda.cuCtxSynchronize()"
     run = gate(project, program, "slower", range=None)
