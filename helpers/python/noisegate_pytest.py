@@ -1,13 +1,22 @@
-"""A pytest plugin in each side's virtualenv, which saves two seconds in every process.
+"""A pytest plugin in each side's virtualenv, which suits pytest-benchmark to a gate.
 
-pytest-benchmark watches its timer for one second, and py-cpuinfo sleeps for another. A gate repeats
-the process dozens of times, and records the hardware itself.
+It saves two seconds in each process: pytest-benchmark watches its timer for one, and py-cpuinfo
+sleeps for another. And it waits for a turn before each benchmark, as helpers/tracer/protocol.h
+describes, so that base and head run the same case within moments of each other.
 """
 
 from __future__ import annotations
 
+import os
+import struct
 import sys
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+# On a GPU, the tracer takes the turns.
+TURNS = None if "NOISEGATE_TRACE" in os.environ else os.environ.get("NOISEGATE_TURNS")
+GRANT = struct.Struct("ii")
 
 
 def next_tick(timer: Callable[[], float]) -> float:
@@ -26,3 +35,19 @@ def pytest_configure() -> None:
         module, function = f"pytest_benchmark.{name}".rsplit(".", 1)
         if module in sys.modules:
             setattr(sys.modules[module], function, shortcut)
+
+
+def move_to(cpu: int) -> None:
+    """Each CPU has a speed of its own. Staying tied to one would hide a loss of parallelism."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, allowed & {cpu} or allowed)
+    os.sched_setaffinity(0, allowed)
+
+
+def pytest_runtest_call(item: Any) -> None:
+    if TURNS and "benchmark" in getattr(item, "fixturenames", ()):
+        Path(TURNS, "ask").write_text("?")
+        with open(Path(TURNS, "go"), "rb", buffering=0) as go:
+            cpu, _ = GRANT.unpack(go.read(GRANT.size))
+        move_to(cpu)
+        item.addfinalizer(lambda: Path(TURNS, "ask").write_text("."))

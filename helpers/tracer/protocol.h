@@ -15,7 +15,8 @@
 #define TRACER_COLD_VARIABLE "NOISEGATE_COLD"
 
 /* Set to take turns: the folder of two named pipes. The process writes TURN_ASK to the first and
- * waits for a TurnGrant on the second. Its turn lasts until it asks again, or writes TURN_DONE. */
+ * waits for a TurnGrant on the second. Its turn lasts until it asks again, or writes TURN_DONE.
+ * The pytest plugin takes its turns in the same way. */
 #define TRACER_TURNS_VARIABLE "NOISEGATE_TURNS"
 #define TURN_ASK_PIPE "ask"
 #define TURN_GO_PIPE "go"

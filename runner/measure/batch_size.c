@@ -28,7 +28,7 @@ bool batch_needs_whole_turns(const Benchmark *benchmark)
 /* Probes watch these files and servers for one execution at a time. */
 static bool is_watched_from_outside(const Benchmark *benchmark)
 {
-    bool files = benchmark->results;
+    bool files = false;
     FOR_EACH_TEXT (output, benchmark->output)
         files = files || !(g_str_equal(output, "stdout") || g_str_equal(output, "stderr"));
     FOR_EACH (const Phase, phase, benchmark->phases)
@@ -39,7 +39,7 @@ static bool is_watched_from_outside(const Benchmark *benchmark)
 /* Why the processes cannot take turns, or NULL. */
 static const char *obstacle(const Benchmark *benchmark, const WarmUp *warm_up)
 {
-    if (is_watched_from_outside(benchmark))
+    if (benchmark->results || is_watched_from_outside(benchmark))
         return "it has a service, or writes files that are read";
     if (warm_up->load.processes > 1)
         return "it uses the GPU from several processes, which cannot be held at one point";
@@ -82,8 +82,9 @@ bool batch_suits_cpu(const BenchmarkRow *row, const WarmUp *warm_up)
     const Benchmark *benchmark = row->benchmark;
     bool own_clock =
         batch_needs_whole_turns(benchmark) || benchmark->rules.iterations == ITERATIONS_ADAPTIVE;
-    return !benchmark->gpu && benchmark->at_once != 1 && !row->rivals && !own_clock &&
-           !is_watched_from_outside(benchmark) && !row->arms[SIDE_BASE].absent &&
-           !row->arms[SIDE_HEAD].absent && warm_up->cpu >= LEAST_CPU_SECONDS &&
+    return !benchmark->gpu && benchmark->at_once != 1 && !row->rivals &&
+           (!own_clock || warm_up->asks) && !is_watched_from_outside(benchmark) &&
+           !row->arms[SIDE_BASE].absent && !row->arms[SIDE_HEAD].absent &&
+           warm_up->cpu >= LEAST_CPU_SECONDS &&
            SIDE_COUNT * warm_up->memory < USABLE_MEMORY * memory_available();
 }

@@ -184,13 +184,22 @@ static void widen(PairTaker *taker, const GError *failure)
                "every process ran all cases, since `$cases` did not work %s", failure->message);
 }
 
-/* Where the machine's speed wanders by more than the threshold, only slices give both sides the
+/* Its wall time or, with a harness, its first case's. */
+static double first_gated(const Execution *execution)
+{
+    FOR_EACH (const Reading, reading, execution->readings) {
+        if (reading->role == ROLE_GATED)
+            return reading->value;
+    }
+    return execution->outcome.wall;
+}
+
+/* Where the machine's speed wanders by more than the threshold, only turns give both sides the
  * same machine. This is decided before any look can fail, and by what does not tell the sides
  * apart, so starting again adds no false alarm. */
 static void slice_if_unsteady(PairTaker *taker, const GPtrArray *pair)
 {
-    const Execution *one = pair->pdata[0], *other = pair->pdata[1];
-    double both = one->outcome.wall * other->outcome.wall;
+    double both = first_gated(pair->pdata[0]) * first_gated(pair->pdata[1]);
     taker->slowest = fmax(taker->slowest, both);
     taker->fastest = taker->fastest ? fmin(taker->fastest, both) : both;
     double wander = sqrt(taker->slowest / taker->fastest) - 1;

@@ -55,6 +55,7 @@ typedef struct {
     char *command;           /* its arm's, unless `start` changes it */
     GStrv env;               /* `start` may change it, through execution_setenv */
     char *const *open_cases; /* once some cases are decided, the names of the others */
+    bool asks;               /* it says when its measured work begins, and can wait for a turn */
     guint alive;             /* how many executions were started together, this one included */
     GArray *held;            /* of Interval: when it was stopped, to let those run */
     Outcome outcome;

@@ -80,7 +80,7 @@ static bool make_pipe(const Execution *execution, const char *name, Descriptor *
 }
 
 /* An arm's executions share the lock of its first, which is that one's scratch folder. */
-static bool connect_tracer(Table *table, Player *player, GError **error)
+static bool connect_pipes(Table *table, Player *player, GError **error)
 {
     Execution *execution = player->execution;
     const Player *first = table->players;
@@ -95,7 +95,7 @@ static bool connect_tracer(Table *table, Player *player, GError **error)
 
 static bool start(Table *table, Player *player, GError **error)
 {
-    if (is_traced(player) && !connect_tracer(table, player, error))
+    if (player->execution->asks && !connect_pipes(table, player, error))
         return false;
     Process process = execution_process(player->execution);
     return (player->job = job_start(&process, &player->execution->outcome, error));
@@ -142,13 +142,30 @@ static void stop(Table *table, GPtrArray *group, Activity activity)
     }
 }
 
+static bool grant(const Table *table, const Player *player, GError **error)
+{
+    return write(player->go, &table->grant, sizeof table->grant) == sizeof table->grant ||
+           fail_errno(error, "cannot give a process its turn");
+}
+
+/* A GPU program always has its device open, and is known to collide only once it fails. */
+static bool may_hold(const Table *table, const Player *player)
+{
+    return is_traced(player) || family_shares_nothing(table->census, job_pid(player->job),
+                                                      player->execution->dir->folder);
+}
+
 /* Takes in what it has said and printed in the last `seconds`. */
 static bool attend(const Table *table, Player *player, double seconds, GError **error)
 {
     if (!player->job)
         return true;
-    for (char word; read(player->ask, &word, 1) == 1;)
-        player->activity = word == TURN_ASK ? WAITING : FREE;
+    for (char word; read(player->ask, &word, 1) == 1;) {
+        if (may_hold(table, player))
+            player->activity = word == TURN_ASK ? WAITING : FREE;
+        else if (word == TURN_ASK && !grant(table, player, error))
+            return false;
+    }
     player->ran += seconds;
     bool late = player->ran > table->rules->timeout;
     if (job_attend(player->job) && !late)
@@ -231,10 +248,11 @@ static bool may_run(const Table *table, const Player *player)
     return first || player[-1].activity != FREE || player[-1].under_way;
 }
 
-/* With one GPU process an arm, the coin is enough to make the arms load alike. */
+/* A program's own timers would count the time between slices. And with one GPU process an arm, the
+ * coin is enough to make the arms load alike. */
 static double slice_seconds(const Table *table)
 {
-    if (!is_traced(table->players))
+    if (!is_traced(table->players) && !table->rules->whole)
         return POLL_MILLISECONDS / 1e3;
     return table->count > table->rules->arms ? LOADING_SLICE_SECONDS : INFINITY;
 }
@@ -261,9 +279,7 @@ static bool give_turn(Table *table, Player *player, GError **error)
     g_autoptr(GPtrArray) alone = g_ptr_array_new();
     g_ptr_array_add(alone, player);
     player->activity = PLAYING;
-    if (write(player->go, &table->grant, sizeof table->grant) != sizeof table->grant)
-        return fail_errno(error, "cannot give a process its turn");
-    return let_run(table, alone, PLAYING, INFINITY, error);
+    return grant(table, player, error) && let_run(table, alone, PLAYING, INFINITY, error);
 }
 
 static bool give_round(Table *table, GError **error)

@@ -7,7 +7,8 @@
  * Only one arm can be at the fixed path, so only one arm's processes ever run at a time. While
  * they load, the arms alternate in short slices, which gives them the same host.
  *
- * A program without the tracer never asks for a turn, so it runs in slices from start to end. */
+ * pytest-benchmark asks for a turn before each case. Other programs never ask, so they run in
+ * slices from start to end. */
 #pragma once
 
 #include "runner/measure/probe.h"
@@ -15,7 +16,7 @@
 typedef struct {
     guint arms;     /* each so many executions, one of each arm, take their turns side by side */
     double timeout; /* for the time in which one is not stopped */
-    bool whole;     /* each has a single turn, from its first measured work to its last */
+    bool whole;     /* they time themselves, so a turn lasts until what they time is over */
     GRand *coin;
 } TurnRules;
 

@@ -24,6 +24,7 @@ static void note_needs(WarmUp *most, const Execution *execution)
     most->load.processes = MAX(most->load.processes, execution->load.processes);
     most->load.memory = MAX(most->load.memory, execution->load.memory);
     most->load.seconds = MAX(most->load.seconds, execution->load.seconds);
+    most->asks = most->asks || execution->asks;
 }
 
 /* Rivals do not share their tuning, which may be all that they differ in. */

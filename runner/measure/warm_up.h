@@ -7,6 +7,7 @@
 typedef struct {
     double seconds, cpu, memory;
     GpuLoad load;
+    bool asks;
 } WarmUp;
 
 /* Runs the benchmark's `prepare` on one arm, if it has one. */

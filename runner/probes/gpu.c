@@ -82,6 +82,7 @@ static bool start(void *data, Execution *execution, GError **error)
         facts_set(variables, TRACER_FRAMES_VARIABLE, "1");
     FOR_EACH (const Fact, variable, variables)
         execution_setenv(execution, variable->name, variable->value);
+    execution->asks = true;
     if (benchmark->at_once != 1)
         suit_jax(execution);
     monitor_start(state->monitor, execution->warm_up);

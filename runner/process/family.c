@@ -106,22 +106,38 @@ static GStrv entries_of(const GArray *members, const char *kind)
 /* A descriptor's link has the permissions with which it was opened. */
 static bool writes_outside(const char *descriptor, const char *folder)
 {
-    static char *const harmless[] = {"pipe:*", "anon_inode:*", "/dev/null", NULL};
-    struct stat link;
+    static char *const harmless[] = {"anon_inode:*", "/dev/null", NULL};
+    struct stat link, file;
     g_autofree char *target = g_file_read_link(descriptor, NULL);
     return target && lstat(descriptor, &link) == 0 && link.st_mode & S_IWUSR &&
+           stat(descriptor, &file) == 0 && !S_ISFIFO(file.st_mode) && file.st_nlink > 0 &&
            !text_matches(harmless, target) && !path_below(folder, target);
+}
+
+static bool share_nothing(const GArray *members, const char *folder)
+{
+    g_auto(GStrv) descriptors = entries_of(members, "fd");
+    FOR_EACH_TEXT (descriptor, descriptors) {
+        if (writes_outside(descriptor, folder))
+            return false;
+    }
+    return true;
+}
+
+bool family_shares_nothing(Census *census, pid_t launcher, const char *folder)
+{
+    census_take(census);
+    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
+    return share_nothing(members, folder);
 }
 
 bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone)
 {
     census_take(census);
     g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
-    g_auto(GStrv) descriptors = entries_of(members, "fd"), threads = entries_of(members, "task");
-    FOR_EACH_TEXT (descriptor, descriptors) {
-        if (writes_outside(descriptor, folder))
-            return false;
-    }
+    if (!share_nothing(members, folder))
+        return false;
+    g_auto(GStrv) threads = entries_of(members, "task");
     guint running = 0;
     FOR_EACH_TEXT (thread, threads) {
         Status status = status_in(thread);

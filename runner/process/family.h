@@ -17,10 +17,13 @@ typedef struct {
     int cpu;  /* the last that it ran on */
 } Thread;
 
-/* Whether stopping a family would stop all of its progress, and harm nobody. It does if one of
- * its threads is running, and it has nothing open for writing but pipes and files in `folder`. A
- * sleep, a server or a GPU would go on meanwhile, and a shared file might be half written. `lone`
- * is set to the running thread, unless there are several. */
+/* Whether a family has nothing open for writing but pipes, deleted files and files in `folder`.
+ * Others may need a socket or a device, and a shared file might be half written. */
+bool family_shares_nothing(Census *census, pid_t launcher, const char *folder);
+
+/* Whether stopping a family would stop all of its progress, and harm nobody. It does if it shares
+ * nothing and one of its threads is running, since a sleep would go on meanwhile. `lone` is set to
+ * the running thread, unless there are several. */
 bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone);
 
 /* Returns once none of their threads runs, with the time at which they were told to stop: in

@@ -71,3 +71,50 @@ def test_a_program_with_its_own_clock_or_told_so_runs_alone(project, tmp_path):
         (tmp_path / "log").write_text("")
         _, notes = gate(project, tmp_path, "compute(0.06); print('1 ms')", **settings)
         assert len(notes) > 8 and not overlaps(notes)
+
+
+CASES = """\
+import fcntl, os, time, pytest
+LOG = os.environ["LOG"]
+
+@pytest.fixture(autouse=True)
+def lock():
+    with open(os.environ["LOCK"] or "own", "w") as file:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        yield
+
+@pytest.mark.parametrize("case", "ab")
+def test_it(benchmark, case):
+    first_pair = len(open(LOG).read()) in range(4, 8)
+    benchmark.pedantic(time.sleep, [0.5 if first_pair else 0.001], rounds=1)
+    with open(LOG, "a") as log:
+        log.write(case)
+"""
+
+
+def gate_pytest(project, tmp_path, results="r.json", lock=""):
+    """Returns the run, and the order in which the last pair ran its cases."""
+    (log := tmp_path / "log").touch()
+    benchmark = {"name": "b", "run": f"python3 -m pytest --benchmark-json={results}"}
+    benchmark |= {"format": "pytest-benchmark", "results": str(results), "budget": "1s"}
+    config = {"virtualenv": True, "env": {"LOG": str(log), "LOCK": str(lock)}}
+    config |= {"threshold": "300%", "benchmarks": [benchmark]}
+    project.env["PATH"] = "/usr/bin:" + project.env["PATH"]
+    project.commit({"noisegate.yml": json.dumps(config), "test_it.py": CASES})
+    project.commit({"side": "head"})
+    return project.gate(), log.read_text()[-4:]
+
+
+def test_pytest_benchmark_takes_turns_case_by_case(project, tmp_path):
+    run, order = gate_pytest(project, tmp_path)
+    assert (run.code, order) == (0, "aabb"), run.text
+
+
+def test_a_case_is_not_held_while_its_fixtures_have_a_shared_file_open(project, tmp_path):
+    run, order = gate_pytest(project, tmp_path, lock=tmp_path / "shared")
+    assert order == "abab" and "will take turns" in run.err and "fewer processes" not in run.err
+
+
+def test_processes_that_write_one_results_file_run_alone(project, tmp_path):
+    run, order = gate_pytest(project, tmp_path, results=tmp_path / "r.json")
+    assert (run.code, order) == (0, "abab") and "will take turns" not in run.err
