@@ -87,6 +87,12 @@ static GArray *signal_members(const Census *census, const pid_t *launchers, guin
     return members;
 }
 
+static GArray *members_of(Census *census, pid_t launcher)
+{
+    census_take(census);
+    return signal_members(census, &launcher, 1, 0);
+}
+
 /* The paths of what the members have in /proc/PID/`kind`. */
 static GStrv entries_of(const GArray *members, const char *kind)
 {
@@ -126,15 +132,13 @@ static bool share_nothing(const GArray *members, const char *folder)
 
 bool family_shares_nothing(Census *census, pid_t launcher, const char *folder)
 {
-    census_take(census);
-    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
+    g_autoptr(GArray) members = members_of(census, launcher);
     return share_nothing(members, folder);
 }
 
 bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone)
 {
-    census_take(census);
-    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
+    g_autoptr(GArray) members = members_of(census, launcher);
     if (!share_nothing(members, folder))
         return false;
     g_auto(GStrv) threads = entries_of(members, "task");
