@@ -5,17 +5,6 @@
 #define LONGEST_FILTER 16384
 #define WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
-/* The part of a filter that takes one case or, unless `whole`, all whose names begin so. NULL if
- * there is none. It may change `name`. */
-typedef char *Term(char *name, bool whole);
-
-struct CaseFilter {
-    const char *format;
-    Term *term;
-    const char *joint, *all;
-    bool words;
-};
-
 /* Regex dialects escape in different ways, so a special character becomes a dot instead. */
 static char *regex_term(char *name, bool whole)
 {
@@ -85,27 +74,12 @@ static char *nvbench_term(char *name, bool whole)
     return g_string_free(term, FALSE);
 }
 
-static const CaseFilter filters[] = {
-    {"google-benchmark", regex_term, "|", "."},
-    {"go", go_term, "|", "."},
-    {"cargo", regex_term, "|", ""},
-    {"pytest-benchmark", pytest_term, " or ", ".py"},
-    {"catch2", catch2_term, ",", "*"},
-    {"nvbench", nvbench_term, " ", "", .words = true},
-};
-
-const CaseFilter *case_filter_find(const char *format, GError **error)
-{
-    g_auto(GStrv) known = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(filters); i++) {
-        if (g_strcmp0(format, filters[i].format) == 0)
-            return &filters[i];
-        strv_add(&known, filters[i].format);
-    }
-    g_autofree char *names = g_strjoinv(", ", known);
-    fail(error, "`$cases` needs a `format` whose harness has a filter: %s", names);
-    return NULL;
-}
+const CaseFilter filter_google_benchmark = {regex_term, "|", "."};
+const CaseFilter filter_go = {go_term, "|", "."};
+const CaseFilter filter_cargo = {regex_term, "|", ""};
+const CaseFilter filter_pytest = {pytest_term, " or ", ".py"};
+const CaseFilter filter_catch2 = {catch2_term, ",", "*"};
+const CaseFilter filter_nvbench = {nvbench_term, " ", "", .words = true};
 
 char *case_filter_text(const CaseFilter *filter, char *const *cases)
 {
@@ -121,9 +95,4 @@ char *case_filter_text(const CaseFilter *filter, char *const *cases)
         strv_add(&terms, term);
     }
     return terms ? g_strjoinv(filter->joint, terms) : g_strdup(filter->all);
-}
-
-bool case_filter_is_words(const CaseFilter *filter)
-{
-    return filter->words;
 }

@@ -6,8 +6,10 @@ struct Format {
     const char *name;
     DocumentReader *read_document; /* one of these two */
     TextReader *read_text;
-    const char *expected; /* said when nothing is found */
-    const char *remedy;   /* said when two cases have one name */
+    const char *expected;     /* said when nothing is found */
+    const char *remedy;       /* said when two cases have one name */
+    const CaseFilter *filter; /* NULL if the harness cannot be told which cases to run */
+    bool takes_turns;         /* by a plugin of ours, such as helpers/python/noisegate_pytest.py */
 };
 
 static const Format formats[] = {
@@ -16,21 +18,23 @@ static const Format formats[] = {
      "give each entry its own \"name\" or \"measure\""},
     {"google-benchmark", read_google_benchmark, NULL,
      "the JSON of --benchmark_format=json or --benchmark_out=FILE",
-     "rename one, or leave both out with --benchmark_filter"},
-    {"nvbench", read_nvbench, NULL, "the JSON of --json FILE", "rename one"},
+     "rename one, or leave both out with --benchmark_filter", &filter_google_benchmark},
+    {"nvbench", read_nvbench, NULL, "the JSON of --json FILE", "rename one", &filter_nvbench},
     {"flashinfer", NULL, read_flashinfer,
      "the CSV of --output_path FILE, with rows below its header", "give each its own --case_tag"},
     {"llama-bench", NULL, read_llama_bench, "the output of -o json, -o jsonl or -o csv",
      "read the output of one build at a time"},
     {"pytest-benchmark", read_pytest_benchmark, NULL, "the JSON of --benchmark-json FILE",
-     "rename one"},
+     "rename one", &filter_pytest, .takes_turns = true},
     {"hyperfine", read_hyperfine, NULL, "the JSON of --export-json FILE",
      "name each with --command-name"},
-    {"go", NULL, read_go, "the lines of `go test -bench .`, without -json", "rename one"},
+    {"go", NULL, read_go, "the lines of `go test -bench .`, without -json", "rename one",
+     &filter_go},
     {"cargo", NULL, read_cargo, "the lines of `cargo bench`, from libtest or Criterion",
-     "rename one, or add 2>&1 to the command so that cargo's output names their targets"},
+     "rename one, or add 2>&1 to the command so that cargo's output names their targets",
+     &filter_cargo},
     {"catch2", NULL, read_catch2, "the XML of --reporter xml, with benchmarks in it",
-     "put what differs between them in the BENCHMARK's name"},
+     "put what differs between them in the BENCHMARK's name", &filter_catch2},
     {"bencher", read_bencher, NULL, "JSON like {\"decode\": {\"latency\": {\"value\": 1500}}}",
      "rename one"},
     {"records", NULL, read_records, "CSV below a header, JSON or JSON Lines",
@@ -60,6 +64,26 @@ const Format *format_find(const char *name, GError **error)
     else
         fail(error, "unknown format `%s`; the formats are %s", name, all);
     return NULL;
+}
+
+const CaseFilter *format_find_filter(const char *name, GError **error)
+{
+    g_auto(GStrv) known = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        if (!formats[i].filter)
+            continue;
+        if (g_strcmp0(name, formats[i].name) == 0)
+            return formats[i].filter;
+        strv_add(&known, formats[i].name);
+    }
+    g_autofree char *names = g_strjoinv(", ", known);
+    fail(error, "`$cases` needs a `format` whose harness has a filter: %s", names);
+    return NULL;
+}
+
+bool format_takes_turns(const Format *format)
+{
+    return format && format->takes_turns;
 }
 
 static bool fill_sheet(const Format *format, const HarnessOutput *output, Sheet *sheet,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "config/config.h"
+#include "runner/formats/filters.h"
 #include "util/file.h"
 
 /* The most output that is read from a harness or a log. */
@@ -14,6 +15,12 @@ const Format *format_find(const char *name, GError **error);
 
 /* Every format's name, in a vector that the caller frees. */
 GStrv format_names(void);
+
+/* How to choose cases in the harness of the format called `name`, which may be NULL. */
+const CaseFilter *format_find_filter(const char *name, GError **error);
+
+/* Whether its harness can wait for a turn before each case. `format` may be NULL. */
+bool format_takes_turns(const Format *format);
 
 typedef struct {
     const char *bytes; /* as they came: any line ends, colour codes and log lines are dealt with */

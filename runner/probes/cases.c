@@ -1,7 +1,6 @@
 #include "runner/probes/cases.h"
 
-#include "runner/formats/filters.h"
-#include "runner/process/environment.h"
+#include "runner/formats/formats.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -57,14 +56,14 @@ static bool set_filter(void *state G_GNUC_UNUSED, Execution *execution, GError *
     const BenchmarkRow *row = execution->row;
     if (!uses_cases(row, execution->arm))
         return true;
-    const CaseFilter *filter = case_filter_find(row->benchmark->format, error);
+    const CaseFilter *filter = format_find_filter(row->benchmark->format, error);
     if (!filter)
         return false;
     g_auto(GStrv) named = beginnings_of(row->named_cases);
     char *const *open = execution->open_cases;
     g_autofree char *text = case_filter_text(filter, open ? open : named);
     execution->env = g_environ_setenv(execution->env, "cases", text, TRUE);
-    if (case_filter_is_words(filter))
+    if (filter->words)
         return true;
 
     /* This form is one word, whether or not the user has put quotes around it. */

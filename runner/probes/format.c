@@ -35,12 +35,13 @@ static char *results_path(const Execution *execution)
     return side_dir_locate(execution->dir, expanded);
 }
 
-/* Our pytest plugin waits between cases, which only a time for the whole process would count. Two
- * processes must not share their results. */
-static bool can_take_turns(const Execution *execution, const char *results)
+/* A harness that takes turns waits between cases. That is harmless to the cases' own times, but
+ * would count in `metrics` or `phases`, which may time the whole process. And two processes that
+ * run together must not write to one file, so the results have to be inside the side dir. */
+static bool can_take_turns(const State *state, const Execution *execution, const char *results)
 {
     const Benchmark *benchmark = execution->row->benchmark;
-    return g_strcmp0(benchmark->format, "pytest-benchmark") == 0 && !benchmark->metrics->len &&
+    return format_takes_turns(state->format) && !benchmark->metrics->len &&
            !benchmark->phases->len && path_below(execution->dir->folder, results);
 }
 
@@ -56,7 +57,7 @@ static bool clear_results(void *data, Execution *execution, GError **error)
     g_autofree char *real = path_resolve_folders(path);
     if (own_reaches(real) && !own_remove(real, error))
         return false;
-    execution->asks = execution->asks || can_take_turns(execution, real);
+    execution->asks = execution->asks || can_take_turns(state, execution, real);
     state->before = log_mark(path);
     if (state->before.changed)
         file_await_tick();

@@ -1,4 +1,4 @@
-#include "runner/formats/filters.h"
+#include "runner/formats/formats.h"
 
 #include "tests/unit/test.h"
 
@@ -37,7 +37,7 @@ static void each_harness_gets_its_own_syntax(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
         g_autofree char *text =
-            case_filter_text(case_filter_find(examples[i].format, NULL), examples[i].cases);
+            case_filter_text(format_find_filter(examples[i].format, NULL), examples[i].cases);
         g_assert_cmpstr(text, ==, examples[i].filter);
     }
 }
@@ -46,7 +46,7 @@ static void a_filter_too_long_for_a_command_takes_all_cases(void)
 {
     g_autofree char *name = g_strnfill(200000, 'x');
     g_autofree char *text =
-        case_filter_text(case_filter_find("cargo", NULL), (char *[]){name, NULL});
+        case_filter_text(format_find_filter("cargo", NULL), (char *[]){name, NULL});
     g_assert_cmpstr(text, ==, "");
 }
 
