@@ -75,6 +75,13 @@ def test_a_file_that_this_run_did_not_write_is_never_read(project, head, files):
     assert run.code == 2 and "wrote no file that matches `out`" in run.text
 
 
+def test_a_folder_that_cannot_be_listed_does_not_hide_a_difference(project):
+    too_deep = "/".join(["d" * 200] * 25)
+    script = f"mkdir -p o/{too_deep}; echo 1 > o/a; echo %d > o/z"
+    run = gate(project, script % 1, script % 2, "output: [o]")
+    assert run.code == 2 and "cannot read" in run.text
+
+
 def test_a_committed_file_that_is_rewritten_is_compared(project):
     run = gate(project, "echo 1 > out", "echo 2 > out", "output: [out]", files={"out": "0"})
     assert run.output["status"] == "different"

@@ -120,12 +120,12 @@ static bool output_open(void *data, const BenchmarkRow *row, GError **error)
     return state->copies;
 }
 
-static bool output_start(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
+static bool output_start(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     g_clear_pointer(&state->files, written_files_free);
-    state->files = written_files_watch(execution->dir->tree, state->globs);
-    return true;
+    state->files = written_files_watch(execution->dir->tree, state->globs, error);
+    return state->files;
 }
 
 static bool output_read(void *data, Execution *execution, GError **error)

@@ -28,31 +28,36 @@ static bool note_file(const char *path, const char *relative, const struct stat 
 }
 
 /* Each file's path, to the time of its last change. */
-static GHashTable *list_files(const char *tree, char *const *globs)
+static GHashTable *list_files(const char *tree, char *const *globs, GError **error)
 {
-    GHashTable *found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     FOR_EACH_TEXT (glob, globs) {
         g_auto(GStrv) matches = file_glob(tree, glob);
         FOR_EACH_TEXT (match, matches) {
             g_autofree char *path = g_build_filename(tree, match, NULL);
-            file_walk(path, note_file, &(Listing){found, match}, NULL);
+            if (!file_walk(path, note_file, &(Listing){found, match}, error))
+                return NULL;
         }
     }
-    return found;
+    return g_steal_pointer(&found);
 }
 
-WrittenFiles *written_files_watch(const char *tree, char *const *globs)
+WrittenFiles *written_files_watch(const char *tree, char *const *globs, GError **error)
 {
-    WrittenFiles *files = g_new(WrittenFiles, 1);
-    *files = (WrittenFiles){g_strdup(tree), g_strdupv((GStrv)globs), list_files(tree, globs)};
-    if (g_hash_table_size(files->before))
+    GHashTable *before = list_files(tree, globs, error);
+    if (!before)
+        return NULL;
+    if (g_hash_table_size(before))
         file_await_tick();
-    return files;
+    return g_memdup2(&(WrittenFiles){g_strdup(tree), g_strdupv((GStrv)globs), before},
+                     sizeof(WrittenFiles));
 }
 
-static GStrv list_written(const WrittenFiles *files, char *const *globs)
+static GStrv list_written(const WrittenFiles *files, char *const *globs, GError **error)
 {
-    g_autoptr(GHashTable) after = list_files(files->tree, globs);
+    g_autoptr(GHashTable) after = list_files(files->tree, globs, error);
+    if (!after)
+        return NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, after);
@@ -69,23 +74,26 @@ static GStrv list_written(const WrittenFiles *files, char *const *globs)
 GStrv written_files_list(const WrittenFiles *files, GError **error)
 {
     FOR_EACH_TEXT (glob, files->globs) {
-        g_auto(GStrv) written = list_written(files, (char *[]){(char *)glob, NULL});
-        if (strv_empty(written)) {
+        g_auto(GStrv) written = list_written(files, (char *[]){(char *)glob, NULL}, error);
+        if (!written)
+            return NULL;
+        if (!*written) {
             fail(error, "the run wrote no file that matches `%s` in `output:`", glob);
             return NULL;
         }
     }
-    return list_written(files, files->globs);
+    return list_written(files, files->globs, error);
 }
 
+/* Failing to remove a file is harmless: it counts again only if the next run changes it. */
 void written_files_tidy(const WrittenFiles *files)
 {
-    g_auto(GStrv) written = list_written(files, files->globs);
+    g_auto(GStrv) written = list_written(files, files->globs, NULL);
     FOR_EACH_TEXT (name, written) {
         g_autofree char *path = g_build_filename(files->tree, name, NULL);
         g_autofree char *real = path_resolve_folders(path);
         if (!g_hash_table_contains(files->before, name) && own_reaches(real))
-            own_remove(real, NULL); /* one that stays counts only if the next run changes it */
+            own_remove(real, NULL);
     }
 }
 
