@@ -98,14 +98,24 @@ static bool fill_sheet(const Format *format, const HarnessOutput *output, Sheet 
                              : scan_json(text, format->read_document, sheet, error);
 }
 
-bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
-                 GPtrArray *omissions, GError **error)
+/* Gives all of the readings or none: a sheet that fails to finish leaves some behind. */
+static Readings *read_output(const Format *format, const HarnessOutput *output, GPtrArray *omitted,
+                             GError **error)
 {
     g_autoptr(Sheet) sheet = sheet_new(output);
     g_autoptr(Readings) found = record_list_new();
-    g_autoptr(GPtrArray) omitted = g_ptr_array_new_with_free_func(g_free);
     if (!fill_sheet(format, output, sheet, error) ||
         !sheet_finish(sheet, format->remedy, found, omitted, error))
+        return NULL;
+    return g_steal_pointer(&found);
+}
+
+bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
+                 GPtrArray *omissions, GError **error)
+{
+    g_autoptr(GPtrArray) omitted = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Readings) found = read_output(format, output, omitted, error);
+    if (!found)
         return false;
     if (found->len == 0 && omitted->len > 0)
         return fail(error, "no case has a result: %s", (char *)omitted->pdata[0]);
@@ -121,11 +131,13 @@ bool format_read(const Format *format, const HarnessOutput *output, Readings *re
 
 bool format_read_patterns(const HarnessOutput *output, Readings *readings, GError **error)
 {
-    static const Format patterns = {.read_text = read_patterns};
+    static const Format patterns = {.read_text = read_patterns,
+                                    .remedy = "capture more of the name"};
     if (!benchmark_reads(output->benchmark, READS_PATTERN))
         return true;
-    g_autoptr(Sheet) sheet = sheet_new(output);
     g_autoptr(GPtrArray) omitted = g_ptr_array_new_with_free_func(g_free);
-    return fill_sheet(&patterns, output, sheet, error) &&
-           sheet_finish(sheet, "capture more of the name", readings, omitted, error);
+    Readings *found = read_output(&patterns, output, omitted, error);
+    if (found)
+        g_ptr_array_extend_and_steal(readings, found);
+    return found;
 }

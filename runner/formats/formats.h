@@ -42,5 +42,6 @@ typedef struct {
 bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
                  GPtrArray *omissions, GError **error);
 
-/* Appends what the patterns in the benchmark's `metrics` find. Each has to find something. */
+/* Appends what the patterns in the benchmark's `metrics` find. Each has to find something. On
+ * failure, nothing is appended. */
 bool format_read_patterns(const HarnessOutput *output, Readings *readings, GError **error);

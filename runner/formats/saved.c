@@ -47,7 +47,9 @@ bool saved_read(const char *path, const Format *format, HarnessOutput settings, 
     if (readings->len == 0)
         return fail(error, "%s: %s", path,
                     refusal ? refusal->message : "no pattern in `phases:` matches anything in it");
-    if (refusal)
-        g_ptr_array_add(remarks, g_strdup(refusal->message));
+    if (unread)
+        g_ptr_array_add(remarks, g_strdup(unread->message));
+    if (unmatched)
+        g_ptr_array_add(remarks, g_strdup(unmatched->message));
     return true;
 }

@@ -229,3 +229,19 @@ def test_published_records_are_read(parse, name, cases, metric, count, first):
     found = parse(text, metrics={"t": metric}, **keys).json["metrics"]
     first = first or json.loads(text)[0]["primaryMetric"]["rawData"][0][0]
     assert (len(found), found[0]["value"]) == (count, pytest.approx(first, rel=1e-9, abs=0))
+
+
+def test_a_pattern_that_captures_no_number_gives_no_reading(parse):
+    run = parse("took never\n", metrics={"t": {"pattern": r"took (?<value>\w+)", "unit": "ms"}})
+    assert run.code == 2 and "`t` is gated, but its value is NaN" in run.text
+
+
+def test_parse_says_of_both_the_format_and_a_pattern_that_they_found_nothing(parse):
+    run = parse(
+        "load 2\n",
+        format="json",
+        metrics={"t": {"pattern": r"took (?<value>\d+)", "unit": "ms"}},
+        phases={"load": {"pattern": r"load (?<value>\d+)", "unit": "s"}},
+    )
+    assert run.code == 0
+    assert "no results were found" in run.text and "`t` matches nothing" in run.text
