@@ -74,8 +74,10 @@ static bool set_filter(void *state G_GNUC_UNUSED, Execution *execution, GError *
     return execution->command;
 }
 
-static bool is_named(const Reading *reading, char *const *globs)
+/* Whether a glob matches the reading's id, or a beginning of it that ends before a separator. */
+static gboolean is_named(const void *data, const void *globs)
 {
+    const Reading *reading = data;
     if (!reading->case_name)
         return false;
     g_autofree char *id = reading_id(reading, NULL);
@@ -89,22 +91,28 @@ static bool is_named(const Reading *reading, char *const *globs)
     return false;
 }
 
-static bool keep_named(Execution *execution, GError **error)
+static bool fail_none_named(const Readings *readings, char *const *globs, GError **error)
 {
-    char *const *globs = execution->row->named_cases;
-    Readings *readings = execution->readings;
-    g_auto(GStrv) others = NULL;
-    for (guint i = readings->len; i-- > 0;) {
-        const Reading *reading = readings->pdata[i];
-        if (is_named(reading, globs))
-            continue;
-        if (reading->case_name && readings->len <= 20)
-            strv_add_once(&others, reading->case_name);
-        g_ptr_array_remove_index(readings, i);
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    FOR_EACH (const Reading, reading, readings) {
+        if (reading->case_name && g_hash_table_add(seen, reading->case_name))
+            g_strv_builder_add(builder, reading->case_name);
     }
-    g_autofree char *named = strv_summary(globs, 5), *found = strv_summary(others, 5);
-    return readings->len > 0 ||
-           fail(error, "--only names none of its cases with %s; it has %s", named, found);
+    g_auto(GStrv) cases = g_strv_builder_end(builder);
+    g_autofree char *named = strv_summary(globs, 5), *found = strv_summary(cases, 5);
+    return fail(error, "--only names none of its cases with %s; it has %s", named, found);
+}
+
+static bool keep_named(Readings *readings, char *const *globs, GError **error)
+{
+    if (!g_ptr_array_find_with_equal_func(readings, globs, is_named, NULL))
+        return fail_none_named(readings, globs, error);
+    for (guint i = readings->len; i-- > 0;) {
+        if (!is_named(readings->pdata[i], globs))
+            g_ptr_array_remove_index(readings, i);
+    }
+    return true;
 }
 
 static bool check_open(const Execution *execution, GError **error)
@@ -124,7 +132,8 @@ static bool check_open(const Execution *execution, GError **error)
 
 static bool check_cases(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
 {
-    return (!execution->row->named_cases || keep_named(execution, error)) &&
+    char *const *globs = execution->row->named_cases;
+    return (!globs || keep_named(execution->readings, globs, error)) &&
            check_open(execution, error);
 }
 

@@ -97,3 +97,8 @@ def test_pytest_takes_its_filter(project):
     project.commit({"file": "x"})
     run = project.gate("--only", "b/test_a.py::test_sum[2]")
     assert [m["id"] for m in run.json["metrics"]] == ["b/test_a.py::test_sum[2]:time"], run.text
+
+
+def test_only_with_no_such_case_lists_the_first_cases_and_counts_the_rest(gate):
+    run, _ = gate("seq -f 'test c%g ... bench: 5 ns/iter' 30", "--only", "b/absent")
+    assert run.code == 2 and "it has c1, c2, c3, c4, c5 and 25 more" in " ".join(run.text.split())
