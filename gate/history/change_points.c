@@ -200,10 +200,9 @@ static bool may_lack_levels(guint index, guint count)
 static bool is_usual(const Subject *subject, guint index)
 {
     guint like_it = 0;
-    for (guint i = index - MIN(index, YOUNG_SERIES); subject->count > YOUNG_SERIES && i < index;
-         i++)
+    for (guint i = index - MIN(index, YOUNG_SERIES); i < index; i++)
         like_it += fabs(subject->machine[i]) > fabs(subject->machine[index]) / 2;
-    return like_it > 1;
+    return subject->count > YOUNG_SERIES && like_it > 1;
 }
 
 /* Two readings of one commit show by themselves that the machine moved. This finds such jumps

@@ -18,11 +18,8 @@
 /* Of the `size` values around `index`, or the nearest ones at either end. */
 static double median_around(const double *values, guint count, guint index, guint size)
 {
-    double window[NEIGHBOURHOOD];
     size = MIN(size, count);
-    memcpy(window, values + window_start(index, size, count), size * sizeof *window);
-    values_sort(window, size);
-    return sorted_median(window, size);
+    return values_median(values + window_start(index, size, count), size, NULL);
 }
 
 double *spikes_remove(const double *values, guint count, double least_noise)

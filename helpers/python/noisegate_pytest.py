@@ -26,19 +26,24 @@ def next_tick(timer: Callable[[], float]) -> float:
     return now - start
 
 
+def timer_precision(timer: Callable[[], float]) -> float:
+    return min(next_tick(timer) for _ in range(9))
+
+
 def pytest_configure() -> None:
-    shortcuts = {
-        "fixture.compute_timer_precision": lambda timer: min(next_tick(timer) for _ in range(9)),
-        "plugin.get_cpu_info": dict,
-    }
-    for name, shortcut in shortcuts.items():
-        module, function = f"pytest_benchmark.{name}".rsplit(".", 1)
-        if module in sys.modules:
-            setattr(sys.modules[module], function, shortcut)
+    fixture: Any = sys.modules.get("pytest_benchmark.fixture")
+    plugin: Any = sys.modules.get("pytest_benchmark.plugin")
+    if fixture:
+        fixture.compute_timer_precision = timer_precision
+    if plugin:
+        plugin.get_cpu_info = dict
 
 
 def move_to(cpu: int) -> None:
-    """Each CPU has a speed of its own. Staying tied to one would hide a loss of parallelism."""
+    """Starts both sides on one CPU, since CPUs differ in speed.
+
+    The process is then free to use the others again, or a loss of parallelism would not show.
+    """
     allowed = os.sched_getaffinity(0)
     os.sched_setaffinity(0, allowed & {cpu} or allowed)
     os.sched_setaffinity(0, allowed)

@@ -3,9 +3,9 @@
  * and then every other column that is not known to be a result. */
 #include "runner/formats/readers.h"
 #include "util/list.h"
-#include "util/text.h"
 
 #define DIGEST_DIGITS 6
+#define FALLBACK_WARNING "Falling back to CUDA events"
 
 static const Setting sizes[] = {
     {"batch_size", "b"},
@@ -138,6 +138,8 @@ static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *dat
 
 bool read_flashinfer(char *text, Sheet *sheet, GError **error)
 {
-    Reader reader = {sheet, sheet_log_has(sheet, "Falling back to CUDA events")};
+    const char *log = sheet_output(sheet)->log;
+    Reader reader = {sheet,
+                     strstr(text, FALLBACK_WARNING) || (log && strstr(log, FALLBACK_WARNING))};
     return scan_table(text, (char *[]){"median_time", NULL}, read_row, &reader, sheet, error);
 }

@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+#define MOST_DEVICES 256
+
 /* In order of preference: the first time that a state has is its main one. */
 static const struct {
     const char *tag;
@@ -84,7 +86,7 @@ static bool append_axes(GString *name, const cJSON *state, GError **error)
 static const char *device_model(const cJSON *devices, double index)
 {
     const cJSON *device = cJSON_GetArrayItem(devices, 0);
-    for (int left = MOST_PARAMETERS; device && left > 0; device = device->next, left--) {
+    for (int left = MOST_DEVICES; device && left > 0; device = device->next, left--) {
         if (json_get_number(device, "id") == index)
             return json_get_text(device, "name");
     }

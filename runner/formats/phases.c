@@ -221,7 +221,7 @@ void breakdown_add_readings(const Breakdown *breakdown, double wall, Readings *r
 
     double total = breakdown_total(breakdown, wall), rest = total - breakdown_accounted(breakdown);
     if (rest >= -ROUNDING_SHARE * total) {
-        Reading *reading = readings_add(readings, SOURCE_PHASE, NULL, PHASE_UNACCOUNTED,
+        Reading *reading = readings_add(readings, SOURCE_PHASE, NULL, "unaccounted",
                                         rest > 1e-9 * total ? rest : 0, UNIT_SECONDS);
         reading->role = ROLE_SHOWN;
         reading->optional = true;

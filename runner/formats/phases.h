@@ -7,8 +7,6 @@
 
 #include "config/config.h"
 
-#define PHASE_UNACCOUNTED "unaccounted"
-
 bool phase_reads_table(const Phase *phase);
 
 typedef struct Breakdown Breakdown;

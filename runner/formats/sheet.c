@@ -67,23 +67,15 @@ bool sheet_full(const Sheet *sheet)
     return sheet->size > SHEET_LIMIT;
 }
 
-bool sheet_log_has(const Sheet *sheet, const char *text)
-{
-    const HarnessOutput *output = sheet->output;
-    return (output->log && strstr(output->log, text)) ||
-           memmem(output->bytes, output->length, text, strlen(text));
-}
-
 /* Decoded again, since JSON's escapes can hide colour codes. */
 static GString *tidied(const Sheet *sheet, const char *given)
 {
     const char *root = sheet->output->root;
     g_autofree char *text = g_strstrip(text_decode(given, strlen(given)));
-    if (!root || strlen(root) < 2 || !strstr(text, root))
-        return g_string_new(text);
-    g_auto(GStrv) parts = g_strsplit(text, root, 0);
-    g_autofree char *joined = g_strjoinv(".", parts);
-    return g_string_new(joined);
+    GString *local = g_string_new(text);
+    if (root && strlen(root) > 1)
+        g_string_replace(local, root, ".", 0);
+    return local;
 }
 
 static void set_parameter(Sheet *sheet, Row *row, const char *name, const char *value)

@@ -49,7 +49,6 @@ bool sheet_omit(Sheet *sheet, const char *verb, const char *reason);
 
 const HarnessOutput *sheet_output(const Sheet *sheet);
 bool sheet_full(const Sheet *sheet);
-bool sheet_log_has(const Sheet *sheet, const char *text);
 
 /* As format_read, but no rows at all is not an error. `remedy` ends the error for twin cases. */
 bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GPtrArray *omissions,

@@ -76,10 +76,7 @@ static GString *load_results(const State *state, const Execution *execution, con
              execution->row->benchmark->results);
         return NULL;
     }
-    g_autoptr(GBytes) gained = log_gained(path, &state->before, error);
-    return gained
-               ? g_string_new_len(g_bytes_get_data(gained, NULL), (gssize)g_bytes_get_size(gained))
-               : NULL;
+    return log_gained(path, &state->before, error);
 }
 
 static void report_omissions(const Execution *execution, GPtrArray *omissions)

@@ -43,36 +43,34 @@ static GString *whole_log(const State *state, const Execution *execution, GError
     return g_steal_pointer(&log);
 }
 
-/* Sets `line` to the first that matches, if any does. */
-static bool search(const char *pattern, const char *log, char **line, GError **error)
+/* The line in which a match begins, fit to be shown. */
+static char *quote_line(const char *log, const GMatchInfo *match)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autoptr(GError) cause = NULL;
-    if (!g_regex_match_full(regex, log, -1, 0, 0, &match, &cause))
-        return !cause || fail(error, "%s", cause->message);
     int start;
     g_match_info_fetch_pos(match, 0, &start, NULL);
     while (start > 0 && log[start - 1] != '\n')
         start--;
-    g_autofree char *whole = g_strndup(log + start, strcspn(log + start, "\n"));
-    g_autofree char *masked = secrets_mask(whole);
-    *line = text_shorten(masked, LONGEST_QUOTE);
-    return true;
+    g_autofree char *line = g_strndup(log + start, strcspn(log + start, "\n"));
+    g_autofree char *masked = secrets_mask(line);
+    return text_shorten(masked, LONGEST_QUOTE);
 }
 
 static bool check_rule(const char *pattern, bool required, const char *log, GError **error)
 {
-    g_autofree char *line = NULL;
-    if (!search(pattern, log, &line, error))
-        return false;
-    if (required && !line)
+    g_autoptr(GRegex) regex = g_regex_new(pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GError) cause = NULL;
+    bool found = g_regex_match_full(regex, log, -1, 0, 0, &match, &cause);
+    if (cause)
+        return fail(error, "%s", cause->message);
+    if (found == required)
+        return true;
+    if (required)
         return fail_with(error, ERROR_INVALID, "its log lacks `%s`, which `require:` asks for",
                          pattern);
-    if (!required && line)
-        return fail_with(error, ERROR_INVALID, "its log has `%s`, which `forbid:` rules out\n%s",
-                         pattern, line);
-    return true;
+    g_autofree char *line = quote_line(log, match);
+    return fail_with(error, ERROR_INVALID, "its log has `%s`, which `forbid:` rules out\n%s",
+                     pattern, line);
 }
 
 static bool check_rules(void *data, Execution *execution, GError **error)

@@ -44,12 +44,12 @@ char *logs_expand(const Execution *execution, const char *path)
     return g_strdup(facts_get(expanded, "path"));
 }
 
-static GBytes *read_part(const char *path, off_t start, off_t end)
+static GString *read_part(const char *path, off_t start, off_t end)
 {
     g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
-    g_autofree char *bytes = g_malloc(end - start + 1);
-    ssize_t count = fd < 0 ? -1 : pread(fd, bytes, end - start, start);
-    return count < 0 ? NULL : g_bytes_new_take(g_steal_pointer(&bytes), count);
+    g_autoptr(GString) bytes = g_string_sized_new(end - start);
+    ssize_t count = fd < 0 ? -1 : pread(fd, bytes->str, end - start, start);
+    return count < 0 ? NULL : g_string_set_size(g_steal_pointer(&bytes), count);
 }
 
 static LogMark mark_of(const struct stat *status)
@@ -60,8 +60,8 @@ static LogMark mark_of(const struct stat *status)
 
 static guint landmark_at(const char *path, off_t end)
 {
-    g_autoptr(GBytes) bytes = read_part(path, MAX(end - LANDMARK_BYTES, 0), end);
-    return bytes ? g_bytes_hash(bytes) : 0;
+    g_autoptr(GString) bytes = read_part(path, MAX(end - LANDMARK_BYTES, 0), end);
+    return bytes ? g_string_hash(bytes) : 0;
 }
 
 LogMark log_mark(const char *path)
@@ -74,7 +74,7 @@ LogMark log_mark(const char *path)
     return mark;
 }
 
-GBytes *log_gained(const char *path, const LogMark *old, GError **error)
+GString *log_gained(const char *path, const LogMark *old, GError **error)
 {
     if (!outputs_note_read(path, error))
         return NULL;
@@ -86,7 +86,7 @@ GBytes *log_gained(const char *path, const LogMark *old, GError **error)
         fail(error, "%s gained more than the limit of %zu MiB", path, OUTPUT_LIMIT / MEBIBYTE);
         return NULL;
     }
-    GBytes *gained = read_part(path, start, now.size);
+    GString *gained = read_part(path, start, now.size);
     if (!gained)
         fail_errno(error, "cannot read %s", path);
     return gained;
@@ -187,11 +187,11 @@ bool log_watch_read(const LogWatch *watch, GString *text, GError **error)
     const char *path = newest_change(watch->marks, marks);
     if (!path)
         return true;
-    g_autoptr(GBytes) gained = log_gained(path, g_hash_table_lookup(watch->marks, path), error);
+    g_autoptr(GString) gained = log_gained(path, g_hash_table_lookup(watch->marks, path), error);
     if (!gained)
         return false;
-    if (g_bytes_get_size(gained) > 0)
-        append_decoded(text, g_bytes_get_data(gained, NULL), g_bytes_get_size(gained));
+    if (gained->len > 0)
+        append_decoded(text, gained->str, gained->len);
     return true;
 }
 

@@ -26,7 +26,7 @@ typedef struct {
 LogMark log_mark(const char *path);
 
 /* What was added to a file since `old`, which may be NULL, or all of it if it was written anew. */
-GBytes *log_gained(const char *path, const LogMark *old, GError **error);
+GString *log_gained(const char *path, const LogMark *old, GError **error);
 
 /* Remembers how far each file that matches a glob had got. */
 typedef struct LogWatch LogWatch;

@@ -80,17 +80,16 @@ static void note_if_outside(GHashTable *paths, const SideDir *dir, const char *r
 static void note_uses(State *state, const Execution *execution, const GPtrArray *uses)
 {
     const SideDir *dir = execution->dir;
+    GHashTable *code = state->code[execution->arm], *inputs = state->inputs[execution->arm];
     FOR_EACH (const Use, use, uses)
-        note_if_outside((use->kind == USE_INPUT ? state->inputs : state->code)[execution->arm], dir,
-                        use->real);
+        note_if_outside(use->kind == USE_INPUT ? inputs : code, dir, use->real);
     g_auto(GStrv) read = read_watch_take(state->watch);
     FOR_EACH_TEXT (path, read)
-        note_if_outside((execution->arm == SIDE_BASE ? state->inputs : state->code)[execution->arm],
-                        dir, path);
+        note_if_outside(execution->arm == SIDE_BASE ? inputs : code, dir, path);
     FOR_EACH_TEXT (artifact, dir->artifacts) {
         g_autofree char *path = side_dir_locate(dir, artifact);
         g_autofree char *real = realpath(path, NULL);
-        note_if_outside(state->code[execution->arm], dir, real);
+        note_if_outside(code, dir, real);
     }
 }
 
