@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-/* A share of the whole change that is too small to look for. So suspects are few, too. */
+/* A share of the whole change that is too small to look for. It also keeps the suspects few. */
 #define NEGLIGIBLE_SHARE 0.1
 
 /* Once this many commits in a span could not be measured, those between them are not tried. */
@@ -37,8 +37,8 @@ static double size_of(const Search *search, const Metric *metric)
     return falls ? -size : size;
 }
 
-/* Measures with `size` as the threshold. As a fraction, a fall is smaller than the rise of the same
- * size, so the fall's is used for both. */
+/* Measures with `size` as the threshold. A threshold is a fraction, and one size is a smaller
+ * fraction as a fall (-50%) than as a rise (+100%). The smaller is used, so that both reach it. */
 static const Metric *compare(Search *search, Span span, double size)
 {
     if (search->error)

@@ -5,7 +5,7 @@
 #include "gate/kernels/log.h"
 #include "util/list.h"
 
-/* Where work is not counted, a gain of this factor stands in for its vanishing. */
+/* Where nothing counts the work, a gain of this factor is taken as a sign that it vanished. */
 #define IMPLAUSIBLE_GAIN 10
 
 static char *if_vanished(const Trait *trait)

@@ -15,17 +15,17 @@
 #define MOST_CLUES 3
 
 typedef enum {
-    ROSE,    /* by this factor or more */
-    FELL,    /* by this factor or more */
-    HELD,    /* it neither rose nor fell by this factor */
-    ABOVE,   /* this level, on the slower side */
-    BELOW,   /* this level, on the slower side */
-    WAS,     /* above this level, on the faster side */
-    PACES,   /* it rose by at least this share of what the time rose by, both in percent */
-    LAGS,    /* the opposite */
-    OUTGREW, /* the number of instructions, by this factor */
-    MAKES,   /* up at least this share of the instructions that were added */
-    CODED,   /* the faster side's code has some, or its code is not known */
+    ROSE,    /* it is `by` times as high, or more */
+    FELL,    /* it is `by` times as low, or more */
+    HELD,    /* neither of those */
+    ABOVE,   /* it is at least `by` on the slower side */
+    BELOW,   /* it is less than `by` on the slower side */
+    WAS,     /* it is at least `by` on the faster side */
+    PACES,   /* its rise in percent is at least `by` times the time's */
+    LAGS,    /* the opposite of PACES */
+    OUTGREW, /* it grew at least `by` times as much as the number of instructions */
+    MAKES,   /* its rise is at least the share `by` of the instructions that were added */
+    CODED,   /* the faster side's code has some of it, or the code is not known */
 } Test;
 
 typedef struct {

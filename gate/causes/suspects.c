@@ -10,7 +10,8 @@
 #define LEAST_SHARE 0.01
 #define LONGEST_NAME 60
 
-/* A kernel whose work is halved may not be quite twice as fast. */
+/* A gain by this factor is checked for skipped work. It is under 2, since a kernel whose work is
+ * halved may not be quite twice as fast. */
 #define SUSPICIOUS_GAIN 1.5
 
 static bool is_worse(const Metric *metric)
@@ -95,8 +96,9 @@ static double change_in(const Metric *total)
     return fabs(total->value[SIDE_HEAD] - total->value[SIDE_BASE]);
 }
 
-/* Kernels that only one side has show in the total alone. The slower side's largest is an extra
- * kernel if that side has more of them, and a replacement if each side has one. */
+/* A stray is a kernel that only one side has, so it shows only in the total. The slower side's
+ * largest stray is a suspect if that side has more strays than the other, or if each side has one
+ * and they are launched equally often. Otherwise the result has no `run`. */
 static Suspect weigh_strays(const GPtrArray *kernels, BenchmarkRun *run, const Metric *total)
 {
     Side slow = is_worse(total) ? SIDE_HEAD : SIDE_BASE;

@@ -32,6 +32,6 @@ bool row_has_fact(const Metric *row, Side side, const char *name, const char *va
 /* How often a process launches the kernel; 0 on a side that lacks it. */
 double row_launches(const Metric *row, Side side);
 
-/* Gives the cause to the suspect's row. Where that row cannot fail, the GPU's total fails in its
- * place, so that gets the cause too. */
+/* Gives the cause to the suspect's row. If the GPU's total fails and that row does not, the total
+ * gets the cause too, provided that the suspect makes up half of its change. */
 void suspect_blame(const Suspect *suspect, const Comparison *comparison, const char *cause);

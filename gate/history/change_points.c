@@ -105,18 +105,20 @@ static void add_paired(Subject *subject, Shift shift)
     add_shift(subject, false, shift);
 }
 
-/* 0 where there is none, as for an exact size. */
+/* The width of the point's confidence interval; 0 if it has none, as for an exact size. */
 static double interval_width(const Point *point)
 {
     return fmax(point->high - point->low, 0);
 }
 
-/* That an interval leaves out zero is not enough: among many commits, some do by chance. */
+/* Among many commits, some intervals leave out zero by chance. So a change is certain only if its
+ * run said so, or if it is larger than its whole interval is wide. */
 static bool is_certain(const Point *point)
 {
     return point->decided || point->accepted || !(fabs(point->change) < interval_width(point));
 }
 
+/* Finds the code's changes in its own deltas: first single large ones, and then stretches. */
 static void find_paired_changes(Subject *subject)
 {
     g_autofree double *deltas = g_memdup2(subject->code, subject->count * sizeof *deltas);
@@ -140,7 +142,7 @@ static void find_paired_changes(Subject *subject)
     }
 }
 
-/* Whether one of the first `known` moves, of the machine or else of the code, lies near. */
+/* Whether one of the first `known` moves lies near these points and has the same cause. */
 static bool is_reported(const Subject *subject, guint known, bool machine, guint first, guint last)
 {
     for (guint i = 0; i < known; i++) {
@@ -152,6 +154,7 @@ static bool is_reported(const Subject *subject, guint known, bool machine, guint
     return false;
 }
 
+/* The known deltas across a shift, and across `margin` more points on each side. */
 static double sum_of(const Subject *subject, const double *deltas, const Shift *shift, guint margin)
 {
     double sum = 0;
@@ -161,9 +164,10 @@ static double sum_of(const Subject *subject, const double *deltas, const Shift *
     return sum;
 }
 
-/* Whether the shift is mostly the machine's. A spike can put a shift one point out, so the code's
- * part is also sought beside it. Where a link is missing, only two readings of one commit can tell.
- */
+/* Whether the shift is mostly the machine's. If runs link all the points around it, it is so when
+ * the code's deltas make up less than half of it. One more delta on each side is counted, since a
+ * spike can misplace a shift by a point. Otherwise, the machine's own deltas have to make up more
+ * than half. */
 static bool is_machines(const Subject *subject, const Shift *shift)
 {
     bool linked = true;
@@ -173,6 +177,8 @@ static bool is_machines(const Subject *subject, const Shift *shift)
                   : sum_of(subject, subject->machine, shift, 0) / shift_size(shift) > 0.5;
 }
 
+/* Adds a shift in the levels as the code's or the machine's. If one of the first `paired` moves
+ * lies near, only what the code's deltas leave unexplained is added, if that is large enough. */
 static void attribute(Subject *subject, guint paired, Shift shift)
 {
     double size = shift_size(&shift);
@@ -196,7 +202,8 @@ static bool may_lack_levels(guint index, guint count)
            (count <= YOUNG_SERIES && index > 2 && index < count - 2);
 }
 
-/* Whether the series is past young, and has lately made several jumps half as large as this. */
+/* Whether such jumps are normal on this machine: the series is no longer young, and has lately made
+ * several that were at least half as large. */
 static bool is_usual(const Subject *subject, guint index)
 {
     guint like_it = 0;

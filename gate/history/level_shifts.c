@@ -36,9 +36,10 @@ static bool is_past_halfway(const Shift *shift, double value)
     return (value - (shift->before + shift->after) / 2) * shift_size(shift) > 0;
 }
 
-/* A G-test of whether the values are past halfway more often after the shift than before it. It
- * looks at the segments from `left` to `right`, and a little beyond a short one, wherever the fit
- * is on its own side. A shift that every value agrees with needs no test. */
+/* A G-test of whether the raw values are past halfway more often after the shift than before it. It
+ * counts the segments from `left` to `right`, and at least LEAST_REACH values on each side. It
+ * skips those where the fit itself is on the other side of halfway, as after another shift. A shift
+ * that every value agrees with needs no test. */
 static bool separates(const Fit *fit, const Shift *shift, const Segment *left, const Segment *right)
 {
     guint start = MIN(left->start, shift->first - MIN(shift->first, LEAST_REACH));

@@ -17,5 +17,6 @@ typedef struct {
     guint fixed_at;
 } Move;
 
-/* Sets the last three members in an ordered array of Move. Less than `least` is nothing. */
+/* Sets `outcome`, `remaining` and `fixed_at` in an ordered array of Move. A regression of which
+ * less than `least` remains may count as fixed. */
 void outcomes_set(GArray *moves, Better better, double least);

@@ -10,7 +10,8 @@
 #define LONGEST_SPIKE 2
 #define REACH 20 /* points on either side */
 
-/* How many variances a stretch has to explain: a modified BIC, widened as a t-test is. */
+/* How many variances a stretch has to explain to count. It is a modified Bayesian information
+ * criterion, raised for few deltas as the limit of a t-test is. */
 #define STRETCH_PRICE(count) (1.25 * ((count)-2) * expm1((2 * log(count) + 10) / ((count)-2)))
 
 static double limit_at(const double *deltas, guint count, guint index)

@@ -9,7 +9,7 @@
 #include "gate/history/level_shifts.h"
 
 /* For each delta, how far from zero it must be to stand out from those around it. That is at least
- * `least`, and no more where they are too few to say. The caller frees it. */
+ * `least`, and exactly `least` where too few deltas are known. The caller frees it. */
 double *deltas_limits(const double *deltas, guint count, double least);
 
 /* Where a delta beyond its limit is taken back within two points, the larger of the two becomes

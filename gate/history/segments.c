@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-/* What a cut has to explain, in variances: the BIC, and a margin that keeps flat sequences uncut.
- * It is widened, as a t-test is, where few values show the noise. */
+/* How many variances a cut has to explain to be made: the Bayesian information criterion, and a
+ * margin that keeps flat sequences uncut. It is raised where few values show the noise. */
 #define CUT_PRICE(count) ((2 * log(count) + 10) * (1 + 4.0 / (count)))
 #define SLOPE_PRICE 0.7 /* of a cut's, since a slope has no place to choose */
 #define SHORTEST_SLOPE 8
@@ -79,8 +79,8 @@ static GArray *cut(Prefix *prefixes, guint count, double price)
     return segments;
 }
 
-/* From the differences between neighbours, which a slope hardly affects. The largest may be a step,
- * so it counts as the second largest. */
+/* The noise near `index`, from the differences between neighbours, which a slope hardly affects.
+ * The largest difference may be a step, so the second largest takes its place. */
 static double variance_around(const double *values, guint count, guint index)
 {
     guint size = MIN(NEIGHBOURHOOD, count - 1), start = window_start(index, size, count - 1);

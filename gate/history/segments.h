@@ -4,9 +4,9 @@
  * Eckley, 2012). Each value's error is in units of the noise around it, so a noisy past hides
  * nothing in a quiet present.
  *
- * Noise may also wander, and then looks like levels. So the price is raised by the wandering that
- * the fit leaves, and the fit is made again, until the price holds. It is raised only so far, since
- * a shift that dwarfs the noise matters however the sequence wanders. */
+ * Noise may also wander: each error is like the one before, which looks like a change of level. So
+ * the price is raised by as much as the fit's errors wander, and the fit is made again, until the
+ * price stops rising. It has a ceiling, since a shift that dwarfs the noise always matters. */
 #pragma once
 
 #include <glib.h>

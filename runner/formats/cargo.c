@@ -10,9 +10,8 @@ typedef struct {
     Sheet *sheet;
     Facts *parameters;    /* the target being run, where standard error is there to name it */
     const char *previous; /* the last line with text, which is where Criterion puts a long name */
-    const char
-        *started; /* the test being run, whose output may come between its name and its figures */
-    bool timed;   /* the previous line was a time, to which a throughput belongs */
+    const char *started;  /* the test being run; it may print between its name and figures */
+    bool timed;           /* the previous line was a time, to which a throughput belongs */
 } Reader;
 
 static char *next_word(char **line)

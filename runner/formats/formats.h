@@ -31,7 +31,7 @@ typedef struct {
     const char *root;       /* the folder that it ran in, which is no part of a case's name */
     const char *row;        /* the benchmark's name with its matrix row, for `rules` */
     const GateRules *rules; /* a value that is not finite is an error only where these gate it */
-    bool omits_twins; /* two cases of one name are an omission, not an error: for old results */
+    bool omits_twins;       /* for imports: two cases of one name are left out, and are no error */
     const Benchmark *benchmark; /* whose `metrics` and `cases` say what to read */
     Side side;                  /* whose output it is */
 } HarnessOutput;

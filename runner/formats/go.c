@@ -57,8 +57,8 @@ static void begin(const Reader *reader, const char *name)
     sheet_begin(reader->sheet, (Case){whole});
 }
 
-/* An iteration count, then values with their units. Go always prints one that is per operation,
- * unless the benchmark replaced it, in which case its name is on the same line. */
+/* Whether the text is an iteration count and then values with their units. On a line that is not
+ * `named`, it may be the benchmark's own output, so there it also needs " ns/op". */
 static bool is_figures(const char *text, bool named)
 {
     text += strspn(text, " \t");

@@ -89,7 +89,8 @@ static bool read_row(const cJSON *row, const cJSON *means, Sheet *sheet, GError 
     return true;
 }
 
-/* Two benchmarks may be registered under one name, in one program or in two. */
+/* Two different benchmarks may have one name, in one program or in two. Giving them different
+ * origins keeps the sheet from taking them for repetitions. */
 static guint origin_of(const cJSON *row, guint program)
 {
     double family = json_get_number(row, "family_index");

@@ -55,7 +55,8 @@ static void read_times(const cJSON *result, Sheet *sheet)
 
 bool read_hyperfine(const cJSON *document, Sheet *sheet, GError **error)
 {
-    /* Exporting to standard output repeats the whole list after each command. */
+    /* Exporting to standard output repeats the whole list after each command. So results at one
+     * position are repetitions, and those at two are different cases. */
     guint position = 0;
     const cJSON *result;
     cJSON_ArrayForEach (result, json_get(document, "results")) {

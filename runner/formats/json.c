@@ -34,7 +34,7 @@ static bool read_entry(const cJSON *entry, Sheet *sheet, GError **error)
     return true;
 }
 
-/* An entry may stand alone on its line, but so may a structured log message. */
+/* Tells an entry that stands alone on its line from a log message that is written as JSON. */
 static bool is_entry(const cJSON *object)
 {
     static char *const members[] = {"name",    "value", "unit",  "better", "measure",

@@ -46,7 +46,7 @@ static char *const not_spelled[] = {"model_*",
                                     "tensor_buft_overrides=none",
                                     NULL};
 
-/* 0.1.0 left these out of a case's name, under which its series may be stored. */
+/* A case's former name, under which old databases hold its series, leaves these out. */
 static char *const once_left_out[] = {"split_mode=none", "devices=none",
                                       "tensor_buft_overrides=none", NULL};
 

@@ -8,7 +8,8 @@
 #define MOST_PHASES 100000
 #define MOST_DISAGREEMENTS 10
 
-/* A phase this short, beside one ten times as long, may be near its program's print threshold. */
+/* Programs often leave out their short phases. So one may be absent if it is shorter than both this
+ * time and this share of the longest phase. */
 #define MINOR_SECONDS 1.0
 #define MINOR_SHARE 0.1
 

@@ -50,7 +50,7 @@ double scan_grouped_number(const char *text);
 /* A JSON number, or a string that spells one; else NaN. */
 double scan_json_number(const cJSON *value);
 
-/* Whether it is one of those NaNs or infinities. */
+/* Whether it is a string that scan_json made of a NaN or an infinity. */
 bool scan_is_non_finite(const cJSON *value);
 
 const char *scan_json_text(const cJSON *object, const char *member, const char *otherwise);

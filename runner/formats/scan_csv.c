@@ -108,7 +108,7 @@ static bool has_odd_quotes(const char *line)
     return odd;
 }
 
-/* `broken` if a quoted cell begins or ends on another line. */
+/* `broken` says that a quoted cell begins or ends on another line. */
 static bool check_row(const GPtrArray *cells, const Header *header, bool broken, GError **error)
 {
     if (broken)

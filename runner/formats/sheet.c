@@ -67,7 +67,8 @@ bool sheet_full(const Sheet *sheet)
     return sheet->size > SHEET_LIMIT;
 }
 
-/* Decoded again, since JSON's escapes can hide colour codes. */
+/* A name or parameter with the side's folder written as ".", so that it is the same on both sides.
+ * It is decoded again, since JSON's escapes can hide colour codes. */
 static GString *tidied(const Sheet *sheet, const char *given)
 {
     const char *root = sheet->output->root;
@@ -187,6 +188,8 @@ static const char *varying_parameter(const GPtrArray *rows)
     return found;
 }
 
+/* Rows that share a name get "/parameter=value" appended, for one parameter that differs among them
+ * at a time, until the names differ or the parameters agree. */
 static void extend_names(const GPtrArray *rows, guint extensions_left)
 {
     g_autoptr(GPtrArray) groups = group_by(rows, row_name);
@@ -264,6 +267,8 @@ static GPtrArray *group_measures(const GPtrArray *rows)
     return group_by(all, reading_measure);
 }
 
+/* Adds a reading for each measure. One that is not finite is an error if it is gated, and is
+ * otherwise dropped. */
 static bool add_case(const HarnessOutput *output, const Row *first, const GPtrArray *measures,
                      Readings *readings, GError **error)
 {

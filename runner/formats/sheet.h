@@ -1,9 +1,9 @@
-/* What a reader writes on. It copies out rows as it meets them, and the sheet then does what all
- * formats need: it tells apart the cases that share a name, takes the median of repetitions, and
- * drops the cases that failed.
+/* A sheet collects what a format's reader finds. The reader adds a row for each result that it
+ * meets. The sheet then does what all formats need: it tells apart the cases that share a name,
+ * takes the median of repetitions, and drops the cases that failed.
  *
- * Two different cases never get one id. Where nothing but their order tells them apart they are
- * refused, since an order that changed would compare each with the other. */
+ * Two different cases never get one id. If only their order tells them apart they are refused,
+ * since a change of order would compare each with the other. */
 #pragma once
 
 #include "runner/formats/formats.h"

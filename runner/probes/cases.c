@@ -7,7 +7,7 @@
 #define USE "\\$cases\\b|\\$\\{cases\\}"
 #define ASSIGNMENT "(^|[\\s;&(])cases=|\\b(for|read)\\s+(-r\\s+)?cases\\b"
 
-/* A variable of that name which the user sets is the user's own. */
+/* Whether the command uses `$cases`. If the user sets a variable of that name, it is left alone. */
 static bool uses_cases(const BenchmarkRow *row, guint arm)
 {
     const char *command = row->arms[arm].command;
@@ -28,7 +28,8 @@ static bool wanted(const BenchmarkRow *row)
     return row->named_cases;
 }
 
-/* Whatever is read from a process as a whole needs every process to do the same work. */
+/* A reading or check of the whole process, such as its GPU time or its output, needs every process
+ * to run the same cases. */
 bool cases_can_narrow(const BenchmarkRow *row)
 {
     const Benchmark *benchmark = row->benchmark;
@@ -37,7 +38,8 @@ bool cases_can_narrow(const BenchmarkRow *row)
            strv_empty(benchmark->require);
 }
 
-/* A glob takes the cases below the one that it names, and may end in a measure. */
+/* Turns the globs of --only into globs for the harness: "sort:time" becomes "sort*". The measure
+ * goes, and the `*` takes in the cases below that one. */
 static GStrv beginnings_of(char *const *globs)
 {
     GStrv beginnings = NULL;
@@ -115,6 +117,7 @@ static bool keep_named(Readings *readings, char *const *globs, GError **error)
     return true;
 }
 
+/* Fails if the filter has lost a case that is still undecided. */
 static bool check_open(const Execution *execution, GError **error)
 {
     char *const *open = execution->open_cases;

@@ -7,20 +7,25 @@ typedef struct {
     char *parent[SIDE_COUNT]; /* of a process that crashed in that side's warm-up, or NULL */
 } State;
 
-/* The same rows as probe_own_files, which has the warm-ups keep their logs. */
+/* It reads the logs that probe_own_files has the warm-ups keep, so it takes the same rows. */
 static bool wanted(const BenchmarkRow *row)
 {
     return row->arms[0].dir->authors;
+}
+
+static bool check_head(const State *state, const BenchmarkRow *row, GError **error)
+{
+    if (!state->parent[SIDE_HEAD] || state->parent[SIDE_BASE] || row->arms[SIDE_BASE].absent)
+        return true;
+    return fail(error, "a program that %s started crashed in the warm-up, and none did on base",
+                state->parent[SIDE_HEAD]);
 }
 
 static bool read_crashes(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     if (!execution->warm_up)
-        return execution->arm == SIDE_BASE || execution->row->arms[SIDE_BASE].absent ||
-               state->parent[SIDE_BASE] || !state->parent[SIDE_HEAD] ||
-               fail(error, "a program that %s started crashed in the warm-up, and none did on base",
-                    state->parent[SIDE_HEAD]);
+        return execution->arm == SIDE_BASE || check_head(state, execution->row, error);
     g_autoptr(GPtrArray) uses = used_files_read(execution, error);
     FOR_EACH (const Use, use, uses) {
         if (use->kind == USE_CRASH && !state->parent[execution->arm])

@@ -57,7 +57,8 @@ static bool was_installed(const Survey *survey, const Use *use)
     return stat(use->real, &status) == 0 && file_nanoseconds(status.st_ctim) < survey->started;
 }
 
-/* A harness in Python may load the system's zlib while it times ours in another process. */
+/* Whether it is a library that was loaded by some other process than those which used our
+ * artifacts. A harness in Python may load the system's zlib while it times ours in a child. */
 static bool is_in_passing(const Survey *survey, const Use *use)
 {
     return use->kind == USE_LIBRARY && g_hash_table_size(survey->own) &&

@@ -2,7 +2,8 @@
 
 #include "runner/probes/used_files.h"
 
-/* Fails, as invalid, if a warm-up used a copy of a declared artifact that was installed before it
- * `started`, and never the side's own. No side wrote such a copy, so only its name can tell. */
+/* Fails, as invalid, if a warm-up never used a declared artifact of its own side, but did use a
+ * file of the same name that was installed before it `started`. Neither side wrote such a file, so
+ * only its name gives it away. */
 bool installed_copy_check(const SideDir *dir, const GPtrArray *uses, struct timespec started,
                           GError **error);

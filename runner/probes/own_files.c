@@ -18,10 +18,11 @@
 typedef struct {
     GHashTable *code[SIDE_COUNT], *inputs[SIDE_COUNT]; /* real paths, outside the side dir */
     struct timespec started;                           /* of the latest warm-up */
-    ReadWatch *watch;                                  /* from the start of that */
+    ReadWatch *watch;                                  /* since that warm-up started */
 } State;
 
-/* Base is the first to need a package, so it is the one that fetches the scripts in these. */
+/* Package managers keep downloads in these places. Base runs first and so writes them, but they are
+ * not its work, and head may use them. */
 static char *const fetched[] = {
     "*/.*/*.py", "*/.*/*.*js", "*/.*/*.jar", "*/.*/*.sh",    "*/.*/*.rb", "*.h", "*.hh",
     "*.hpp",     "*.cuh",      "*modules/*", "*-packages/*", "*/hub/*",   NULL};
@@ -32,6 +33,7 @@ static bool wanted(const BenchmarkRow *row)
     return row->arms[0].dir->authors;
 }
 
+/* Fails if base's command runs a container image whose tag head's build has replaced. */
 static bool check_images(const Arm *base, const Benchmark *benchmark, GError **error)
 {
     g_autofree char *commands = g_strjoin("\n", base->command, benchmark->service.start, NULL);
@@ -56,7 +58,8 @@ static bool open_row(void *data, const BenchmarkRow *row, GError **error)
         state->code[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         state->inputs[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
-    authors_credit(row->arms[0].dir->authors, NULL, false); /* the last row's pairs */
+    authors_credit(row->arms[0].dir->authors, NULL,
+                   false); /* what both sides wrote in the last row */
     return check_images(&row->arms[SIDE_BASE], row->benchmark, error);
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     GHashTable *watches; /* during one execution */
     GHashTable *gained;  /* GString by glob: what each log file gained in it */
-    GError *failure;     /* to read them */
+    GError *failure;     /* from reading those files */
 
     guint *matches;   /* for each arm and pattern, the timed processes in which it matched */
     guint *processes; /* for each arm, the timed ones */
@@ -21,7 +21,8 @@ static bool wanted(const BenchmarkRow *row)
     return row->benchmark->phases->len > 0;
 }
 
-/* Backends have phases of their own, so only between commits can a phase be said to vanish. */
+/* Variants are different programs, each with its own phases. Only between two commits is a missing
+ * phase suspicious. */
 static bool compares_commits(const BenchmarkRow *row)
 {
     return row->arms[1].comparison->sides[SIDE_BASE].commit;
@@ -78,6 +79,7 @@ static guint lines_with_numbers(const char *text)
     return count;
 }
 
+/* Counts the lines that have a number but that no pattern read. */
 static void count_unread(State *state, const Execution *execution, const GString *streams,
                          const Breakdown *breakdown)
 {

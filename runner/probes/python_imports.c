@@ -14,13 +14,14 @@ static bool wanted(const BenchmarkRow *row)
     return !strv_empty(row->arms[0].dir->modules);
 }
 
-/* A copy in the scratch folder, so that Python has nothing else to find or to write beside. */
+/* The watcher is copied to a folder of its own, so that putting that folder on PYTHONPATH adds no
+ * other module, and its log can be written beside it. */
 static char *watcher_path(const Execution *execution)
 {
     return g_build_filename(execution->scratch, "imports", "sitecustomize.py", NULL);
 }
 
-static bool start(G_GNUC_UNUSED void *state, Execution *execution, GError **error)
+static bool start(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
 {
     if (!execution->warm_up)
         return true;
@@ -68,7 +69,8 @@ static bool check_log(const Execution *execution, GError **error)
     return log;
 }
 
-/* An interpreter that is started with -I, -E or -S loads no watcher, but its files show. */
+/* An interpreter that is started with -I, -E or -S loads no watcher. The log of the files that it
+ * opened still shows an installed package. */
 static bool check_opened(const Execution *execution, GError **error)
 {
     g_autoptr(GPtrArray) uses = used_files_read(execution, error);
@@ -84,7 +86,7 @@ static bool check_opened(const Execution *execution, GError **error)
     return uses;
 }
 
-static bool read_imports(G_GNUC_UNUSED void *state, Execution *execution, GError **error)
+static bool read_imports(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
 {
     return !execution->warm_up || (check_log(execution, error) && check_opened(execution, error));
 }

@@ -15,7 +15,8 @@
 #define LINES_QUOTED 15
 #define COMMAND_QUOTED 300
 
-/* A `ready` that blocks until the server answers must not hold up the check that none does yet. */
+/* Before the server starts, `ready` is run once to see that nothing else answers. Some such
+ * commands wait until a server does, so this run has a short limit. */
 #define VACANCY_SECONDS 2.0
 
 typedef struct {
@@ -141,7 +142,7 @@ static void stop_service(void *data, Execution *execution)
 {
     State *state = data;
     g_clear_error(&state->failure);
-    if (execution->row->benchmark->phases->len == 0) /* else their probe has just waited */
+    if (execution->row->benchmark->phases->len == 0) /* else probe_phases has just waited */
         logs_await_quiet(execution);
     execution->service_log = g_string_new(NULL);
     if (process_running(state->server))
