@@ -73,10 +73,11 @@ static GString *tidied(const Sheet *sheet, const char *given)
 {
     const char *root = sheet->output->root;
     g_autofree char *text = g_strstrip(text_decode(given, strlen(given)));
-    GString *local = g_string_new(text);
-    if (root && strlen(root) > 1)
-        g_string_replace(local, root, ".", 0);
-    return local;
+    if (!root || strlen(root) < 2 || !strstr(text, root))
+        return g_string_new(text);
+    g_auto(GStrv) parts = g_strsplit(text, root, 0); /* g_string_replace is quadratic */
+    g_autofree char *joined = g_strjoinv(".", parts);
+    return g_string_new(joined);
 }
 
 static void set_parameter(Sheet *sheet, Row *row, const char *name, const char *value)

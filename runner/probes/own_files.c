@@ -58,8 +58,8 @@ static bool open_row(void *data, const BenchmarkRow *row, GError **error)
         state->code[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         state->inputs[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
-    authors_credit(row->arms[0].dir->authors, NULL,
-                   false); /* what both sides wrote in the last row */
+    /* Both sides ran in the last row's pairs, so what was written then has no one author. */
+    authors_credit(row->arms[0].dir->authors, NULL, false);
     return check_images(&row->arms[SIDE_BASE], row->benchmark, error);
 }
 
