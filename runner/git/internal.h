@@ -99,6 +99,9 @@ char *commit_message(const git_commit *commit);
 /* Fails for a commit that a clone lacks, with the fix. */
 bool commit_missing(const Repository *repository, const git_oid *id, GError **error);
 
+/* A commit that no branch holds, for where git wants one and there is only a tree. */
+bool commit_from_tree(Repository *repository, const git_oid *tree, git_oid *commit, GError **error);
+
 /* tree.c */
 
 /* A commit's tree or a tree, with everything below it fetched if the clone is partial. */
@@ -120,13 +123,6 @@ bool submodule_load(Repository *parent, git_tree *tree, const char *path, const 
 
 /* The submodule at `path`, which `parent` owns. `name` may be NULL. */
 Repository *submodule_open(Repository *parent, const char *path, const char *name, GError **error);
-
-/* snapshot.c */
-
-bool snapshot_take(Repository *repository, git_oid *tree, GError **error);
-
-/* A commit that no branch holds, for where git wants one and there is only a tree. */
-bool snapshot_commit(Repository *repository, const git_oid *tree, git_oid *commit, GError **error);
 
 /* lfs.c */
 

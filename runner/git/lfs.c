@@ -72,7 +72,7 @@ static bool download(Repository *repository, git_index *index, GError **error)
     const char *command[] = {
         "git", "lfs", "fetch", "--include=", "--exclude=", "origin", "HEAD", NULL};
     return succeeds(git_index_write_tree_to(&tree, index, repository->own), error) &&
-           snapshot_commit(repository, &tree, &commit, error) &&
+           commit_from_tree(repository, &tree, &commit, error) &&
            succeeds(git_repository_set_head_detached(repository->own, &commit), error) &&
            fetch_run(repository, command, error);
 }

@@ -43,6 +43,17 @@ git_commit *commit_load(Repository *repository, const git_oid *id, guint depth, 
     return succeeds(git_commit_lookup(&commit, repository->own, id), error) ? commit : NULL;
 }
 
+bool commit_from_tree(Repository *repository, const git_oid *tree, git_oid *commit, GError **error)
+{
+    g_autoptr(git_signature) author = NULL;
+    g_autoptr(git_tree) files = NULL;
+    return succeeds(git_signature_new(&author, "noisegate", "noisegate@invalid", 0, 0), error) &&
+           succeeds(git_tree_lookup(&files, repository->own, tree), error) &&
+           succeeds(git_commit_create_v(commit, repository->own, NULL, author, author, NULL,
+                                        "Uncommitted work\n", files, 0),
+                    error);
+}
+
 /* "main" for refs/heads/main and refs/remotes/origin/main; NULL for a tag or a detached HEAD. */
 static char *branch_name(const git_reference *reference)
 {

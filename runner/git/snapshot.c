@@ -1,17 +1,9 @@
-/* Uncommitted work as a tree: what `git add --all` would stage. The user's index is changed only in
- * memory, and the new objects go to our own repository. */
+/* Fixes which files a side has. Uncommitted work becomes a tree of what `git add --all` would
+ * stage. The user's index is changed only in memory, and the new objects go to our own
+ * repository. */
 #include "runner/git/internal.h"
 
-bool snapshot_commit(Repository *repository, const git_oid *tree, git_oid *commit, GError **error)
-{
-    g_autoptr(git_signature) author = NULL;
-    g_autoptr(git_tree) files = NULL;
-    return succeeds(git_signature_new(&author, "noisegate", "noisegate@invalid", 0, 0), error) &&
-           succeeds(git_tree_lookup(&files, repository->own, tree), error) &&
-           succeeds(git_commit_create_v(commit, repository->own, NULL, author, author, NULL,
-                                        "Uncommitted work\n", files, 0),
-                    error);
-}
+static bool snapshot_take(Repository *repository, git_oid *tree, GError **error);
 
 /* Pins a submodule at its HEAD, or at a snapshot if it has uncommitted work of its own. */
 static bool stage_submodule(Repository *repository, git_index *index, git_index_entry entry,
@@ -32,7 +24,7 @@ static bool stage_submodule(Repository *repository, git_index *index, git_index_
            succeeds(git_reference_name_to_id(&entry.id, submodule->user, "HEAD"), error) &&
            succeeds(git_commit_lookup(&head, submodule->own, &entry.id), error) &&
            (git_oid_equal(&files, git_commit_tree_id(head)) ||
-            snapshot_commit(submodule, &files, &entry.id, error)) &&
+            commit_from_tree(submodule, &files, &entry.id, error)) &&
            succeeds(git_index_add(index, &entry), error);
 }
 
@@ -51,7 +43,7 @@ static bool stage_file(Repository *repository, git_index *index, const git_diff_
         absent ? git_index_remove_bypath(index, path) : git_index_add_bypath(index, path), error);
 }
 
-bool snapshot_take(Repository *repository, git_oid *tree, GError **error)
+static bool snapshot_take(Repository *repository, git_oid *tree, GError **error)
 {
     git_diff_options options = GIT_DIFF_OPTIONS_INIT;
     options.flags =
@@ -80,4 +72,19 @@ bool snapshot_take(Repository *repository, git_oid *tree, GError **error)
             return false;
     }
     return succeeds(git_index_write_tree_to(tree, index, repository->own), error);
+}
+
+bool repository_set_side(Repository *repository, Side side, const Revision *revision,
+                         GError **error)
+{
+    git_oid *commit = &repository->sides[side].commit, *files = &repository->sides[side].tree;
+    if (!succeeds(git_oid_fromstr(commit, revision->commit), error))
+        return false;
+    if (revision->dirty)
+        return snapshot_take(repository, files, error) ||
+               fail_within(error, "cannot read the uncommitted work: ");
+    g_autoptr(git_commit) loaded = commit_load(repository, commit, 1, error);
+    if (loaded)
+        *files = *git_commit_tree_id(loaded);
+    return loaded != NULL;
 }

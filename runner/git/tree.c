@@ -110,21 +110,6 @@ bool tree_read(Repository *repository, git_tree *tree, const char *path, size_t 
     return fail(error, "%s is a loop of symbolic links", path);
 }
 
-bool repository_set_side(Repository *repository, Side side, const Revision *revision,
-                         GError **error)
-{
-    git_oid *commit = &repository->sides[side].commit, *files = &repository->sides[side].tree;
-    if (!succeeds(git_oid_fromstr(commit, revision->commit), error))
-        return false;
-    if (revision->dirty)
-        return snapshot_take(repository, files, error) ||
-               fail_within(error, "cannot read the uncommitted work: ");
-    g_autoptr(git_commit) loaded = commit_load(repository, commit, 1, error);
-    if (loaded)
-        *files = *git_commit_tree_id(loaded);
-    return loaded != NULL;
-}
-
 bool repository_read(Repository *repository, Side side, const char *path, size_t limit,
                      GString **bytes, GError **error)
 {

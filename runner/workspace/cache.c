@@ -2,7 +2,6 @@
 
 #include "gate/model/unit.h"
 #include "runner/process/cancel.h"
-#include "runner/workspace/workspace.h"
 #include "util/lines.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -164,9 +163,15 @@ Descriptor cache_await_lock(const char *folder, GError **error)
     return g_steal_fd(&lock);
 }
 
+char *cache_root(GError **error)
+{
+    g_autofree char *named = g_build_filename(g_get_user_cache_dir(), "noisegate", NULL);
+    return own_claim(named, error);
+}
+
 Cache *cache_open(const CacheKind *kind, GError **error)
 {
-    g_autofree char *root = workspace_cache_root(error);
+    g_autofree char *root = cache_root(error);
     if (!root)
         return NULL;
     g_autoptr(Cache) cache = g_new(Cache, 1);

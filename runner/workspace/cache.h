@@ -22,6 +22,9 @@ typedef struct {
     bool checksummed;   /* an entry shows any damage itself, as from a power cut */
 } CacheKind;
 
+/* $XDG_CACHE_HOME/noisegate, made and claimed as ours. The workspaces lie there too. */
+char *cache_root(GError **error);
+
 Cache *cache_open(const CacheKind *kind, GError **error);
 guint64 cache_limit(const Cache *cache);
 

@@ -1,6 +1,6 @@
 #include "runner/workspace/home_cache.h"
 
-#include "runner/workspace/workspace.h"
+#include "runner/workspace/cache.h"
 #include "util/list.h"
 #include "util/own.h"
 
@@ -16,7 +16,7 @@ static const char *const shared[] = {
 
 bool home_cache_make(const char *folder, GError **error)
 {
-    g_autofree char *root = workspace_cache_root(error);
+    g_autofree char *root = cache_root(error);
     g_autofree char *users = g_canonicalize_filename(g_get_user_cache_dir(), NULL);
     FOR_EACH_TEXT (name, root ? shared : NULL) {
         g_autofree char *theirs = g_build_filename(users, name, NULL);

@@ -38,12 +38,6 @@ static const struct {
     {"VLLM_CACHE_ROOT", "vllm"},
 };
 
-char *workspace_cache_root(GError **error)
-{
-    g_autofree char *named = g_build_filename(g_get_user_cache_dir(), "noisegate", NULL);
-    return own_claim(named, error);
-}
-
 static void side_dir_free(void *data)
 {
     SideDir *dir = data;
@@ -90,7 +84,7 @@ static Workspace *workspace_new(void)
 
 Workspace *workspace_open(const char *series, GError **error)
 {
-    g_autofree char *cache = workspace_cache_root(error);
+    g_autofree char *cache = cache_root(error);
     if (!cache)
         return NULL;
     g_autofree char *prefix = g_build_filename(cache, series, NULL);
@@ -105,7 +99,7 @@ Workspace *workspace_open(const char *series, GError **error)
 
 Workspace *workspace_open_at(const char *root, GError **error)
 {
-    g_autofree char *cache = workspace_cache_root(error);
+    g_autofree char *cache = cache_root(error);
     if (!cache)
         return NULL;
     const char *name = path_below(cache, root);

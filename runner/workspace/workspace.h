@@ -65,6 +65,3 @@ char *side_dir_locate(const SideDir *dir, const char *path);
 
 /* The whole environment for a command at this side dir. */
 GStrv side_dir_environment(const SideDir *dir);
-
-/* $XDG_CACHE_HOME/noisegate, made and claimed as ours. */
-char *workspace_cache_root(GError **error);
