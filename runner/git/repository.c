@@ -41,11 +41,11 @@ git_repository *user_repository_open(const char *folder, GError **error)
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
     if (status == GIT_ENOTFOUND)
         fail(error, "%s is not in a git repository", path);
-    else if (strstr(libgit2_error(), "refstorage"))
-        fail(error, "cannot read the reftable of %s; run `git refs migrate --ref-format=files`",
-             path);
-    else if (strstr(libgit2_error(), "objectformat") || strstr(libgit2_error(), "sha256"))
-        fail(error, "%s is a SHA-256 repository, and only SHA-1 ones are supported", path);
+    else if (git_error_last() && git_error_last()->klass == GIT_ERROR_REPOSITORY)
+        fail(error,
+             "cannot open the repository at %s: %s. SHA-256 and reftable repositories are not "
+             "supported; `git refs migrate --ref-format=files` converts a reftable",
+             path, libgit2_error());
     else
         fail(error, "cannot open the repository at %s: %s", path, libgit2_error());
     return NULL;

@@ -144,6 +144,20 @@ static void names_reach_past_the_end_of_a_clone(void)
     }
 }
 
+static void an_unreadable_format_is_refused_with_the_reason(void)
+{
+    g_strfreev(git("init -q --object-format=sha256 long-ids"));
+    g_strfreev(git("init -q reftable && git config -f reftable/.git/config "
+                   "core.repositoryFormatVersion 1 && git config -f reftable/.git/config "
+                   "extensions.refStorage reftable"));
+    FOR_EACH_TEXT (name, ((const char *[]){"long-ids", "reftable", NULL})) {
+        g_autofree char *folder = g_build_filename(home, name, NULL);
+        g_autoptr(GError) error = NULL;
+        g_assert_null(repository_open(folder, &error));
+        g_assert_nonnull(strstr(error->message, "SHA-256 and reftable repositories are not"));
+    }
+}
+
 static void remotes_have_web_pages(void)
 {
     const char *cases[][2] = {
@@ -170,6 +184,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_shallow_clone_is_right_or_declines);
     ADD_TEST(merge_bases_are_found_by_deepening);
     ADD_TEST(names_reach_past_the_end_of_a_clone);
+    ADD_TEST(an_unreadable_format_is_refused_with_the_reason);
     ADD_TEST(remotes_have_web_pages);
     int status = g_test_run();
     own_remove(home, NULL);
