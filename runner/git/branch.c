@@ -2,6 +2,7 @@
 #include "runner/git/internal.h"
 
 #include "util/list.h"
+#include "util/log.h"
 
 /* A fork's `upstream` and an unpushed local branch are as much the default branch as origin's. */
 static GStrv tips_of(const Repository *repository, const char *branch)
@@ -57,13 +58,21 @@ char *repository_default_branch(const Repository *repository)
 static GStrv current_tips(Repository *repository, const char *branch, GError **error)
 {
     g_auto(GStrv) tips = tips_of(repository, branch);
+    if (!repository->fetch_commits) {
+        if (!tips)
+            fail(error, "this clone has no branch %s; run `git fetch origin %s:%s`", branch, branch,
+                 branch);
+        return g_steal_pointer(&tips);
+    }
     g_autofree char *name = g_strconcat("refs/heads/", branch, NULL);
+    g_autoptr(GError) failure = NULL;
     git_oid fetched;
-    if (repository->fetch_commits && fetch_ref(repository, name, &fetched, tips ? NULL : error))
+    if (fetch_ref(repository, name, &fetched, &failure))
         strv_add_once(&tips, hex(&fetched));
-    else if (!tips && !repository->fetch_commits)
-        fail(error, "this clone has no branch %s; run `git fetch origin %s:%s`", branch, branch,
-             branch);
+    else if (tips && !error_is(failure, ERROR_CANCELLED))
+        log_line("warning: the clone's %s may be out of date: %s", branch, failure->message);
+    else
+        return g_propagate_error(error, g_steal_pointer(&failure)), NULL;
     return g_steal_pointer(&tips);
 }
 

@@ -1,5 +1,6 @@
 #include "runner/workspace/kept_builds.h"
 
+#include "runner/process/cancel.h"
 #include "runner/workspace/cache.h"
 #include "runner/workspace/side_archive.h"
 #include "runner/workspace/tools.h"
@@ -77,6 +78,8 @@ bool kept_builds_find(const char *key, const char *path, BuildRecord **record, G
         return cache;
     g_autofree char *kept = cache_path(cache, key);
     *record = read_if_current(kept);
+    if (!*record && !cancel_check(error))
+        return false; /* the reading was cut short, which says nothing about the archive */
     return (*record ? own_link(kept, path, error) : cache_drop(cache, key, error)) &&
            cache_save(cache, error);
 }

@@ -1,6 +1,7 @@
 /* The walk against git's own answers, on a tangled history in which many commits share a second. */
 #include "runner/git/repository.h"
 
+#include "runner/process/cancel.h"
 #include "runner/process/process.h"
 #include "tests/unit/test.h"
 #include "util/list.h"
@@ -144,6 +145,23 @@ static void names_reach_past_the_end_of_a_clone(void)
     }
 }
 
+static void a_failed_fetch_leaves_the_clones_branch_unless_it_was_cancelled(void)
+{
+    g_strfreev(git("clone -q origin orphan && git -C orphan remote set-url origin ../gone"));
+    g_auto(GStrv) tip = git("-C orphan rev-parse main");
+    g_autoptr(Repository) repository = open_clone("orphan", true);
+    g_autofree char *shared = repository_merge_base(repository, "main", *tip, NULL);
+    g_assert_cmpstr(shared, ==, *tip);
+
+    g_autoptr(GError) error = NULL;
+    cancel_set_deadline(0);
+    while (cancel_sleep(1, NULL))
+        continue;
+    g_assert_null(repository_merge_base(repository, "main", *tip, &error));
+    cancel_lift_deadline();
+    g_assert_true(error_is(error, ERROR_CANCELLED));
+}
+
 static void an_unreadable_format_is_refused_with_the_reason(void)
 {
     g_strfreev(git("init -q --object-format=sha256 long-ids"));
@@ -184,6 +202,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_shallow_clone_is_right_or_declines);
     ADD_TEST(merge_bases_are_found_by_deepening);
     ADD_TEST(names_reach_past_the_end_of_a_clone);
+    ADD_TEST(a_failed_fetch_leaves_the_clones_branch_unless_it_was_cancelled);
     ADD_TEST(an_unreadable_format_is_refused_with_the_reason);
     ADD_TEST(remotes_have_web_pages);
     int status = g_test_run();
