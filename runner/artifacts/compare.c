@@ -3,6 +3,9 @@
 #include "runner/artifacts/demangle.h"
 #include "util/list.h"
 
+/* A report keeps no more changed functions than this. */
+#define MOST_FUNCTIONS 1000
+
 /* One artifact's functions. Only one artifact's are held at a time. */
 typedef struct {
     GHashTable *sizes; /* "SYMBOL" or "SYMBOL [DEVICE]" to gint64[SIDE_COUNT] */
@@ -90,14 +93,6 @@ static GPtrArray *largest_functions(GPtrArray *functions)
     return largest;
 }
 
-static char *item_hash(const Item *item)
-{
-    Digest sum = {0};
-    for (Part part = 0; part < PART_COUNT; part++)
-        digest_add(&sum, item->parts[part]);
-    return digest_hex(sum);
-}
-
 /* Head takes over base's autotuning decisions, so it compiles only the winner of the candidates
  * that base has under one name. */
 static bool adds_nothing(const Item *base, const Item *head)
@@ -122,7 +117,7 @@ static bool compare_item(Artifacts *artifacts, const Inventory *const sides[SIDE
     FOR_EACH_SIDE (side) {
         const Item *item = g_tree_lookup(sides[side]->items, name);
         items[side] = item ? item : &absent;
-        artifact->hash[side] = item ? item_hash(item) : NULL;
+        artifact->hash[side] = item ? parts_hash(item->parts) : NULL;
         artifact->size[side] = items[side]->size;
     }
     if (artifact->jit && adds_nothing(items[SIDE_BASE], items[SIDE_HEAD]))

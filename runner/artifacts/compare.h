@@ -1,9 +1,7 @@
 #pragma once
 
+#include "gate/model/evidence.h"
 #include "runner/artifacts/inventory.h"
-
-/* A report keeps no more changed functions than this. */
-#define MOST_FUNCTIONS 1000
 
 /* Adds an Artifact for each name on either side, and the functions that were added, removed or
  * resized. Sets the status if anything differs. */

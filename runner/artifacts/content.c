@@ -2,6 +2,14 @@
 
 const char *const part_names[] = {"host code", "device code", "data", NULL};
 
+char *parts_hash(const Digest parts[PART_COUNT])
+{
+    Digest sum = {0};
+    for (Part part = 0; part < PART_COUNT; part++)
+        digest_add(&sum, parts[part]);
+    return digest_hex(sum);
+}
+
 bool content_read_file(const Content *content, const char *path, GError **error)
 {
     Extent bytes;

@@ -13,6 +13,9 @@
 typedef enum { PART_HOST, PART_DEVICE, PART_DATA, PART_COUNT } Part;
 extern const char *const part_names[];
 
+/* One hash for all of the parts, in hex. */
+char *parts_hash(const Digest parts[PART_COUNT]);
+
 /* `device` is NULL for host code, else "sm_90" or "device". */
 typedef void FunctionVisitor(const char *symbol, const char *device, guint64 size, void *data);
 

@@ -129,14 +129,12 @@ static bool take_file(Scan *scan, const char *path, const char *name, GError **e
     }
     strv_add(&item->files, path);
     item->size += status.st_size;
-    Digest parts[PART_COUNT] = {0}, whole = {0};
+    Digest parts[PART_COUNT] = {0};
     if (!content_read_file(&(Content){.parts = parts, .stamps = scan->stamps}, path, error))
         return fail_within(error, "%s: artifact %s: ", scan->inventory->dir->name, name);
-    for (Part part = 0; part < PART_COUNT; part++) {
+    for (Part part = 0; part < PART_COUNT; part++)
         digest_add(&item->parts[part], parts[part]);
-        digest_add(&whole, parts[part]);
-    }
-    g_hash_table_add(item->hashes, digest_hex(whole));
+    g_hash_table_add(item->hashes, parts_hash(parts));
     return cancel_check(error);
 }
 
@@ -152,8 +150,8 @@ static bool take_match(Scan *scan, const char *match, GError **error)
 {
     const char *tree = scan->inventory->dir->tree;
     g_autofree char *path = g_canonicalize_filename(match, tree);
-    const char *below = g_str_has_prefix(path, tree) ? path + strlen(tree) : "";
-    scan->root = *below == '/' ? below + 1 : match;
+    const char *below = path_below(tree, path);
+    scan->root = below && *below ? below : match;
     scan->size = 0;
     g_autofree char *root =
         g_strconcat(path, g_file_test(path, G_FILE_TEST_IS_DIR) ? "/" : "", NULL);

@@ -2,7 +2,6 @@
  * side dirs that it reads, since a build's absolute links lead through the fixed path. */
 #pragma once
 
-#include "gate/model/evidence.h"
 #include "runner/artifacts/content.h"
 #include "runner/workspace/workspace.h"
 

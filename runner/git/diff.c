@@ -1,6 +1,6 @@
 #include "runner/git/diff.h"
 
-#include "runner/git/internal.h"
+#include <git2.h>
 
 typedef struct {
     GString *text;

@@ -7,6 +7,7 @@
 #include "util/text.h"
 
 #define FETCH_TIMEOUT (2 * 60 * 60)
+#define IDS_PER_FETCH 10000
 
 /* They would turn git towards the user's repository when noisegate is started by a hook. */
 static const char *const repository_variables[] = {
@@ -108,19 +109,37 @@ bool fetch_run(Repository *repository, const char *const *arguments, GError **er
     return cancel_check(error) && fail(error, "%s", failure->message);
 }
 
-static bool fetch_refspecs(Repository *repository, char *const *refspecs, guint depth,
-                           GError **error)
+/* A `depth` of 0 sets no limit. */
+static bool fetch_names(Repository *repository, char *const *names, guint count, guint depth,
+                        GError **error)
 {
-    /* A whole clone stays whole, or `git describe` would lose its way. */
-    bool whole =
-        repository->user && !repository->partial && !git_repository_is_shallow(repository->own);
-    g_autofree char *extent = whole ? g_strdup("--force") : g_strdup_printf("--depth=%u", depth);
+    g_autofree char *limit = depth ? g_strdup_printf("--depth=%u", depth) : NULL;
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     g_strv_builder_add_many(command, "git", "fetch", "--quiet", "--no-tags",
-                            "--no-recurse-submodules", extent, "origin", NULL);
-    g_strv_builder_addv(command, (const char **)refspecs);
+                            "--no-recurse-submodules", limit, NULL);
+    g_strv_builder_add(command, "origin");
+    for (guint i = 0; i < count; i++)
+        g_strv_builder_add(command, names[i]);
     g_auto(GStrv) arguments = g_strv_builder_end(command);
     return fetch_run(repository, (const char *const *)arguments, error);
+}
+
+bool fetch_objects(Repository *repository, const GPtrArray *ids, GError **error)
+{
+    for (guint done = 0; done < ids->len; done += IDS_PER_FETCH) {
+        if (!fetch_names(repository, (char **)ids->pdata + done,
+                         MIN(ids->len - done, IDS_PER_FETCH), 0, error))
+            return false;
+    }
+    return true;
+}
+
+static bool fetch_refspecs(Repository *repository, GStrv refspecs, guint depth, GError **error)
+{
+    /* A whole clone stays whole: `git describe` needs the history back to a tag. */
+    bool whole =
+        repository->user && !repository->partial && !git_repository_is_shallow(repository->own);
+    return fetch_names(repository, refspecs, g_strv_length(refspecs), whole ? 0 : depth, error);
 }
 
 bool fetch_commits(Repository *repository, char *const *ids, guint depth, GError **error)

@@ -206,18 +206,17 @@ GStrv repository_first_parents(Repository *repository, const char *base, const c
     g_auto(Walk) walk = {0};
     if (!walk_run(&walk, repository, base, head, error))
         return NULL;
-    g_auto(GStrv) line = g_new0(char *, walk.seen->len + 1);
-    guint count = 0;
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(git_oid));
     git_oid id = ((Node *)list_at(walk.seen, 0))->id;
     for (bool more = true; more && only_head_has(&walk, &id);) {
         g_autoptr(git_commit) commit = commit_load(repository, &id, 1, error);
         if (!commit)
             return NULL;
-        line[count++] = g_strdup(hex(&id));
+        g_array_append_val(ids, id);
         more = commit_parent(commit, 0, &id);
     }
-    GStrv oldest_first = g_new0(char *, count + 1);
-    for (guint i = 0; i < count; i++)
-        oldest_first[i] = g_steal_pointer(&line[count - 1 - i]);
-    return oldest_first;
+    g_autoptr(GStrvBuilder) oldest_first = g_strv_builder_new();
+    for (guint i = ids->len; i-- > 0;)
+        g_strv_builder_add(oldest_first, hex(&g_array_index(ids, git_oid, i)));
+    return g_strv_builder_end(oldest_first);
 }

@@ -87,6 +87,9 @@ bool fetch_run(Repository *repository, const char *const *arguments, GError **er
 bool fetch_commits(Repository *repository, char *const *ids, guint depth, GError **error);
 bool fetch_ref(Repository *repository, const char *name, git_oid *id, GError **error);
 
+/* The trees and blobs that a partial clone lacks, by their ids in hex. */
+bool fetch_objects(Repository *repository, const GPtrArray *ids, GError **error);
+
 /* revision.c */
 
 /* Fetches the commit if it has to and may. */

@@ -29,21 +29,25 @@ static char *declared_name(const Facts *declarations, const char *path)
     return NULL;
 }
 
+static bool is_relative(const char *url)
+{
+    return g_str_has_prefix(url, "./") || g_str_has_prefix(url, "../");
+}
+
 /* "../zlib" is relative to the parent's remote, or to its folder if it has none. */
 static char *absolute_url(const Repository *parent, const char *url)
 {
     const char *base = parent->url ? parent->url : parent->root->directory;
-    if (!base || !(g_str_has_prefix(url, "./") || g_str_has_prefix(url, "../")))
+    if (!base || !is_relative(url))
         return g_strdup(url);
     GString *whole = g_string_new(base);
     if (!g_str_has_suffix(base, "/"))
         g_string_append_c(whole, '/');
-    for (; g_str_has_prefix(url, "./") || g_str_has_prefix(url, "../");
-         url = strchr(url, '/') + 1) {
+    for (; is_relative(url); url = strchr(url, '/') + 1) {
         size_t end = whole->len - 1;
-        while (url[1] == '.' && end > 0 && !strchr("/:", whole->str[end - 1]))
+        while (end > 0 && !strchr("/:", whole->str[end - 1]))
             end--;
-        if (url[1] == '.' && end > 0)
+        if (g_str_has_prefix(url, "../") && end > 0)
             g_string_truncate(whole, end);
     }
     return g_string_free(g_string_append(whole, url), FALSE);

@@ -1,9 +1,6 @@
 /* Reading a side's files from its tree, without a checkout. */
 #include "runner/git/internal.h"
 
-#include "util/list.h"
-
-#define IDS_PER_FETCH 10000
 #define MOST_LINKS 8
 
 /* Adds the objects below a tree that are missing. What a missing tree holds comes with it. */
@@ -26,20 +23,11 @@ static bool complete(Repository *repository, const git_oid *tree, GError **error
 {
     g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
     find_missing(repository, tree, missing);
-    for (guint done = 0; done < missing->len;) {
-        g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-        g_strv_builder_add_many(command, "git", "fetch", "--quiet", "--no-tags",
-                                "--no-recurse-submodules", "origin", NULL);
-        for (guint end = MIN(done + IDS_PER_FETCH, missing->len); done < end; done++)
-            g_strv_builder_add(command, missing->pdata[done]);
-        g_auto(GStrv) arguments = g_strv_builder_end(command);
-        if (!fetch_run(repository, (const char *const *)arguments, error))
-            return fail_within(error,
-                               "this partial clone lacks %u of the files (`git fetch "
-                               "--refetch --no-filter` gets them): ",
-                               missing->len);
-    }
-    return true;
+    return fetch_objects(repository, missing, error) ||
+           fail_within(error,
+                       "this partial clone lacks %u of the files (`git fetch --refetch "
+                       "--no-filter` gets them): ",
+                       missing->len);
 }
 
 git_tree *tree_load(Repository *repository, const git_oid *id, GError **error)

@@ -3,6 +3,7 @@
 #include "runner/process/cancel.h"
 #include "util/file.h"
 #include "util/log.h"
+#include "util/variable.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -83,8 +84,8 @@ static bool wait_for(MachineLock *lock, const char *path, const char *purpose, G
 
 MachineLock *lock_acquire(const char *purpose, GError **error)
 {
-    const char *path = g_getenv("NOISEGATE_LOCK");
-    path = path && *path ? path : DEFAULT_PATH;
+    const char *path = variable_get("NOISEGATE_LOCK");
+    path = path ? path : DEFAULT_PATH;
     g_autoptr(MachineLock) lock = g_new0(MachineLock, 1);
     lock->file = open_shared(path);
     if (lock->file < 0) {

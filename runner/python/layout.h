@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 typedef struct {
     GStrv roots;   /* the folders to import from, "" being the tree's own; NULL without Python */

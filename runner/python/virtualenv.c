@@ -20,9 +20,11 @@ static GStrv helper_command(const char *verb)
 
 /* In front of the runner's folders, but behind any of the side's, where a build may make a
  * virtualenv of its own. */
-static void put_on_path(SideDir *dir, const char *path, const char *folder)
+static void put_on_path(SideDir *dir, const char *folder)
 {
-    const char *rest = path = path ? path : "/usr/bin:/bin";
+    g_auto(GStrv) env = side_dir_environment(dir);
+    const char *set = g_environ_getenv(env, "PATH");
+    const char *path = set ? set : "/usr/bin:/bin", *rest = path;
     while ((*rest != '/' || g_str_has_prefix(rest, dir->folder)) && strchr(rest, ':'))
         rest = strchr(rest, ':') + 1;
     facts_printf(dir->env, "PATH", "%.*s%s/bin:%s", (int)(rest - path), path, folder, rest);
@@ -33,9 +35,8 @@ bool virtualenv_use(SideDir *dir)
     g_autofree char *folder = g_build_filename(dir->folder, "venv", NULL);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return false;
-    g_auto(GStrv) env = side_dir_environment(dir);
     facts_set(dir->env, "VIRTUAL_ENV", folder);
-    put_on_path(dir, g_environ_getenv(env, "PATH"), folder);
+    put_on_path(dir, folder);
     return true;
 }
 

@@ -3,12 +3,11 @@
 #include "gate/model/unit.h"
 #include "runner/process/cancel.h"
 #include "util/lines.h"
-#include "util/list.h"
 #include "util/log.h"
 #include "util/own.h"
+#include "util/variable.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdint.h>
 #include <sys/file.h>
 #include <sys/statvfs.h>
@@ -136,9 +135,9 @@ static guint64 free_space(const Cache *cache)
 
 static bool find_limit(Cache *cache, GError **error)
 {
-    const char *text = g_getenv(cache->kind->variable);
+    const char *text = variable_get(cache->kind->variable);
     cache->limit = (free_space(cache) + cache->size) / 2;
-    if (!text || !*text)
+    if (!text)
         return true;
     char *rest;
     double number = g_ascii_strtod(text, &rest);

@@ -10,7 +10,6 @@
 #include <fcntl.h>
 #include <linux/fs.h>
 #include <stdint.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -72,10 +71,14 @@ Copy *copies_add(Copies *copies, const char *original, GError **error)
     return copy;
 }
 
-Digest copy_digest(const Copy *copy, guint64 *size)
+Digest copy_digest(const Copy *copy)
 {
-    *size += copy->size;
     return copy->digest;
+}
+
+guint64 copy_size(const Copy *copy)
+{
+    return copy->size;
 }
 
 static mode_t mode_of(const Copy *copy)
@@ -286,7 +289,7 @@ bool copies_make(Copies *copies, Workspace *workspace, GError **error)
 }
 
 /* A copy that has other links is in use by another gate, which may yet write to it. */
-static bool settle(Cache *cache, Copy *copy, GError **error)
+static bool record_state(Cache *cache, Copy *copy, GError **error)
 {
     g_autofree char *path = cache_path(cache, copy->key);
     struct stat status;
@@ -300,11 +303,11 @@ static bool settle(Cache *cache, Copy *copy, GError **error)
     return true;
 }
 
-static bool settle_all(const GPtrArray *all, GError **error)
+static bool record_states(const GPtrArray *all, GError **error)
 {
     g_autoptr(Cache) cache = cache_open(&inputs, error);
     FOR_EACH (Copy, copy, cache ? all : NULL) {
-        if (!settle(cache, copy, error))
+        if (!record_state(cache, copy, error))
             return false;
     }
     return cache && cache_save(cache, error);
@@ -314,7 +317,7 @@ void copies_close(Copies *copies)
 {
     g_autoptr(GError) error = NULL;
     const Copy *first = list_at(copies->all, 0);
-    if (first && first->state != COPY_UNCHECKED && !settle_all(copies->all, &error))
+    if (first && first->state != COPY_UNCHECKED && !record_states(copies->all, &error))
         log_line("warning: the next run has to check the inputs' copies: %s", error->message);
     g_hash_table_unref(copies->by_original);
     g_ptr_array_unref(copies->all);

@@ -21,8 +21,9 @@ Copy *copies_add(Copies *copies, const char *original, GError **error);
 /* Makes the planned copies that no earlier run has left. They last as long as the workspace. */
 bool copies_make(Copies *copies, Workspace *workspace, GError **error);
 
-/* The XXH128 of its bytes. `size` gets their number. */
-Digest copy_digest(const Copy *copy, guint64 *size);
+/* The XXH128 of its bytes, and their number. */
+Digest copy_digest(const Copy *copy);
+guint64 copy_size(const Copy *copy);
 
 bool copy_link(Copy *copy, const char *path, GError **error);
 bool copy_is_at(const Copy *copy, const char *path);

@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+#define MOST_FILES 1000000
 #define MOST_FINGERPRINTS 1000
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
@@ -62,12 +63,13 @@ static bool add_files(Inputs *inputs, Group *group, const char *source, const ch
             return fail(error, "%s is a symbolic link to nothing", path);
         if (entry->fts_errno && entry->fts_info != FTS_SLNONE)
             return fail(error, "cannot read %s: %s", path, g_strerror(entry->fts_errno));
-        if (g_str_equal(entry->fts_name, ".git"))
+        bool is_git = g_str_equal(entry->fts_name, ".git");
+        if (is_git)
             fts_set(walk, entry, FTS_SKIP);
-        if (g_str_equal(entry->fts_name, ".git") || entry->fts_info != FTS_F)
+        if (is_git || entry->fts_info != FTS_F)
             continue;
-        if (++inputs->count > INPUT_FILES_LIMIT)
-            return fail(error, "%s goes past the limit of %d files", place, INPUT_FILES_LIMIT);
+        if (++inputs->count > MOST_FILES)
+            return fail(error, "%s goes past the limit of %d files", place, MOST_FILES);
         Copy *copy = copies_add(inputs->copies, entry->fts_path, error);
         if (!copy)
             return false;
@@ -125,7 +127,9 @@ static void add_fingerprint(const Group *group, Facts *fingerprints)
     guint64 size = 0;
     FOR_EACH_FILE (node, group->files) {
         const char *path = g_tree_node_key(node);
-        Digest digest = copy_digest(g_tree_node_value(node), &size);
+        const Copy *copy = g_tree_node_value(node);
+        Digest digest = copy_digest(copy);
+        size += copy_size(copy);
         digest_add(&sum,
                    g_str_has_suffix(group->name, path) ? digest : digest_text(path, digest.low));
     }

@@ -7,8 +7,6 @@
 
 #include "runner/workspace/workspace.h"
 
-#define INPUT_FILES_LIMIT 1000000
-
 typedef struct Inputs Inputs;
 
 /* Each of the `places` is a path in a tree and where its data lies, or else a glob below `root` and

@@ -35,7 +35,7 @@ struct PageCache {
     Side shown;        /* whose modification times those have */
     GPtrArray *moved;  /* the twins that are read, and cannot be shared */
     GRand *coin;
-    char *shelf;
+    char *shelf; /* the folder of the files that are set aside */
 };
 
 static void twin_free(void *data)
@@ -92,7 +92,7 @@ PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
                               .shared = g_ptr_array_new(),
                               .moved = g_ptr_array_new(),
                               .coin = g_rand_new_with_seed(1),
-                              .shelf = workspace_scratch(base->workspace, "placement", error)};
+                              .shelf = workspace_scratch(base->workspace, "set-aside", error)};
     if (!page_cache->shelf)
         return NULL;
 

@@ -9,16 +9,12 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
-typedef struct {
-    bool (*proceed)(GError **);
-} Removal;
-
 /* Another thread may be emptying the same folder. A last pass removes or reports the rest. */
 static void remove_folder(void *path, void *data)
 {
-    const Removal *removal = data;
-    if (removal->proceed(NULL))
-        own_remove_while(path, removal->proceed, NULL);
+    bool (**proceed)(GError **) = data;
+    if ((*proceed)(NULL))
+        own_remove_while(path, *proceed, NULL);
 }
 
 bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
@@ -30,12 +26,12 @@ bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
         if (entry->fts_info == FTS_DP && entry->fts_level > FTS_ROOTLEVEL)
             g_ptr_array_add(folders, g_strdup(entry->fts_path));
     }
-    Removal removal = {proceed};
     GThreadPool *pool =
-        g_thread_pool_new(remove_folder, &removal, (int)MIN(folders->len, THREADS), TRUE, NULL);
-    FOR_EACH (char, folder, pool ? folders : NULL)
-        g_thread_pool_push(pool, folder, NULL);
-    if (pool)
+        g_thread_pool_new(remove_folder, &proceed, (int)MIN(folders->len, THREADS), TRUE, NULL);
+    if (pool) {
+        FOR_EACH (char, folder, folders)
+            g_thread_pool_push(pool, folder, NULL);
         g_thread_pool_free(pool, FALSE, TRUE);
+    }
     return own_remove_while(root, proceed, error);
 }

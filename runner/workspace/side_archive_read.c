@@ -2,9 +2,9 @@
  * util/own.h follows no symbolic link that an earlier entry made. */
 #include "runner/workspace/side_archive.h"
 
+#include "runner/artifacts/extent.h"
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_archive_format.h"
-#include "util/list.h"
 #include "util/own.h"
 
 #include <limits.h>
@@ -92,14 +92,12 @@ ArchiveReader *archive_open(const char *path, GError **error)
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_errno(error, "cannot read %s", path), NULL;
-    size_t magic = strlen(SIDE_ARCHIVE_MAGIC);
-    if (S_ISREG(status.st_mode) && !(reader->file = g_mapped_file_new(path, FALSE, error)))
+    Extent bytes = {""};
+    if (S_ISREG(status.st_mode) && !(reader->file = extent_map(path, &bytes, error)))
         return NULL;
-    if (!reader->file || g_mapped_file_get_length(reader->file) < magic ||
-        memcmp(g_mapped_file_get_contents(reader->file), SIDE_ARCHIVE_MAGIC, magic) != 0)
+    if (!extent_starts_with(bytes, SIDE_ARCHIVE_MAGIC))
         return fail(error, "%s is not a file that `noisegate build` wrote", path), NULL;
-    reader->in = (ZSTD_inBuffer){g_mapped_file_get_contents(reader->file),
-                                 g_mapped_file_get_length(reader->file), magic};
+    reader->in = (ZSTD_inBuffer){bytes.data, bytes.size, strlen(SIDE_ARCHIVE_MAGIC)};
     EntryHeader header;
     bool opened = take(reader, &header, sizeof header, error) &&
                   (reader->label = take_text(reader, header.size, LONGEST_LABEL, error)) &&
@@ -180,9 +178,8 @@ static bool is_there(const Entry *entry)
 {
     struct stat status;
     return lstat(entry->path, &status) == 0 &&
-           (entry->header.kind == ENTRY_FOLDER    ? S_ISDIR(status.st_mode)
-            : entry->header.kind == ENTRY_SYMLINK ? S_ISLNK(status.st_mode)
-                                                  : false);
+           ((entry->header.kind == ENTRY_FOLDER && S_ISDIR(status.st_mode)) ||
+            (entry->header.kind == ENTRY_SYMLINK && S_ISLNK(status.st_mode)));
 }
 
 /* Last, and the deepest first: filling a folder moves its time, and it may be read-only. */

@@ -11,6 +11,7 @@
 #include "util/list.h"
 #include "util/log.h"
 #include "util/own.h"
+#include "util/variable.h"
 
 #include <errno.h>
 #include <sys/file.h>
@@ -151,8 +152,8 @@ static bool make_caches(SideDir *dir, GError **error)
 
 static bool make_bytecode_cache(SideDir *dir, GError **error)
 {
-    const char *prefix = g_getenv("PYTHONPYCACHEPREFIX");
-    if (!prefix || !*prefix)
+    const char *prefix = variable_get("PYTHONPYCACHEPREFIX");
+    if (!prefix)
         return true;
     g_autofree char *users = g_canonicalize_filename(prefix, NULL);
     g_autofree char *ours = g_build_filename(dir->folder, "bytecode", NULL);
