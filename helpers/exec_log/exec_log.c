@@ -106,8 +106,9 @@ static void note_written(int folder, const char *name)
     note(EXEC_LOG_OUTPUT_MARK, name, F_OK);
 }
 
-/* Data is noted only for a side's own programs, since tools read caches that builds write. Python
- * opens a package's bytecode in place of its source. */
+/* Code is always noted. Data is noted only for a side's own programs, since tools read caches that
+ * builds write. A package's bytecode counts as code, because Python opens it in place of the
+ * source. */
 static void note_read(const char *path)
 {
     static atomic_int files;

@@ -1,6 +1,7 @@
 /* The log of what a command ran: a file $LD_DEBUG_OUTPUT.PID for each process, with a line for each
- * file that it used. Under LD_DEBUG, glibc's loader writes the libraries' lines. Builds do
- * without that, since its open log takes the descriptors in which `make` looks for a job server. */
+ * file that it used. Where LD_DEBUG is set, glibc's loader writes the lines for libraries. It is
+ * not set for builds, because the loader keeps its log open on a descriptor in which `make` expects
+ * its job server. */
 #pragma once
 
 #include <stdbool.h>

@@ -93,8 +93,9 @@ static GPtrArray *largest_functions(GPtrArray *functions)
     return largest;
 }
 
-/* Head takes over base's autotuning decisions, so it compiles only the winner of the candidates
- * that base has under one name. */
+/* Whether every one of head's files under a name is among base's. Head takes over base's autotuning
+ * decisions, so where base compiled several candidates, head compiles only the winner. That is no
+ * difference. */
 static bool adds_nothing(const Item *base, const Item *head)
 {
     g_autoptr(GList) hashes =

@@ -1,11 +1,11 @@
-/* What in a file can change how a program runs.
+/* Hashes only those parts of a file that can change how a program runs.
  *
- * A reader breaks a file into items, each labelled with whatever gives it its place: a section's
- * name, a relocation's offset. The items' digests are summed, so an order that no label records,
- * of symbols or of an archive's members, does not count.
+ * A reader breaks a file into items, and labels each with where it belongs, such as a section's
+ * name or a relocation's offset. The items' digests are added up. So the order of symbols, or of an
+ * archive's members, does not change the result.
  *
- * Formats nest one way only, which bounds the recursion: archive, host ELF, fatbin, cubin or PTX.
- * No offset or size in a file is trusted. */
+ * An archive may hold host ELF files, those may hold fatbins, and a fatbin holds cubins or PTX. No
+ * other nesting is followed, which bounds the recursion. No offset or size in a file is trusted. */
 #pragma once
 
 #include "runner/artifacts/digest.h"
@@ -19,14 +19,15 @@ char *parts_hash(const Digest parts[PART_COUNT]);
 /* `device` is NULL for host code, else "sm_90" or "device". */
 typedef void FunctionVisitor(const char *symbol, const char *device, guint64 size, void *data);
 
-/* Readers copy this to refine it for what is nested. Any output may be NULL. */
+/* Where a reader puts what it finds. For a nested file it passes on a copy with a new `scope`. Any
+ * output may be NULL. */
 typedef struct {
     Digest *parts;                                 /* out: a sum for each Part */
     FunctionVisitor *visit;                        /* out: called with `data` for each function */
     void (*visit_cubin)(Extent cubin, void *data); /* out: and for each cubin */
     void *data;
     const Stamps *stamps;
-    guint64 scope;      /* stands for the members and entries around the items */
+    guint64 scope;      /* a hash of the names of the files that the items are nested in */
     const char *device; /* set within device code, where every item is of PART_DEVICE */
 } Content;
 
@@ -35,7 +36,8 @@ bool content_read_file(const Content *content, const char *path, GError **error)
 /* Any format. `folder` is where a thin archive's members are; NULL takes archives as plain data. */
 bool content_read(const Content *content, Extent bytes, const char *folder, GError **error);
 
-/* For the readers: an item that is only a label, one with bytes, and the inside of a container. */
+/* For the readers. content_note adds an item that is only a label, and content_add one that has
+ * bytes too. content_within gives the Content for the items of a nested file. */
 void content_note(const Content *content, Part part, const char *format, ...) G_GNUC_PRINTF(3, 4);
 void content_add(const Content *content, Part part, const char *label, Extent bytes);
 Content content_within(const Content *content, const char *label);

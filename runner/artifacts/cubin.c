@@ -51,8 +51,9 @@ GArray *cubin_kernels(Extent cubin)
         symbols = section->header.sh_type == SHT_SYMTAB ? section : symbols;
     }
 
-    /* A function that is compiled apart has a section of its own, and its callers have relocations.
-     * Any other lies in its caller's section. */
+    /* A device function that is compiled separately has a section of its own, and its callers have
+     * relocations. So a kernel with relocations gets the code of all such functions in its digest.
+     * Any other function lies in the section of its caller, and is hashed with that. */
     Digest callees = {0};
     Symbol symbol;
     for (guint i = 1; symbols && elf_file_symbol(&file, symbols, i, &symbol); i++) {

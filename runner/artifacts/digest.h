@@ -8,8 +8,8 @@ typedef struct {
     guint64 high, low;
 } Digest;
 
-/* With `stamps`, which may be NULL, all stamps hash alike. With neither those nor a seed, this is
- * what xxh128sum prints. */
+/* Text that is one of the `stamps`, which may be NULL, is hashed as a fixed placeholder. Without
+ * stamps and with seed 0, this is what xxh128sum prints. */
 Digest digest_bytes(Extent bytes, const Stamps *stamps, guint64 seed);
 Digest digest_text(const char *text, guint64 seed);
 

@@ -1,8 +1,10 @@
-/* Executables, shared libraries, objects and cubins: what a loader or a linker would take from
- * them. Tables that refer to symbols or strings by number are read by name instead.
+/* Executables, shared libraries, objects and cubins. Only what a loader or a linker would take from
+ * them is hashed. Where a table refers to a symbol or a string by its number, the name is hashed
+ * instead.
  *
- * Line information inside a fatbin can change its length, and so move whatever the linker puts
- * after it. Only read-only tables follow it, and addresses in that stretch are left out. */
+ * Line information can change a fatbin's length, which moves whatever the linker puts after it.
+ * Only read-only tables follow it, so addresses from there to the last of them ("movable" ones) are
+ * left out. */
 #include "runner/artifacts/elf_file.h"
 
 #include <inttypes.h>
@@ -118,8 +120,8 @@ static void read_symbols(const Reader *reader, const Section *table)
     }
 }
 
-/* An object's relocations are part of the section that they patch. A linked file's own are loaded,
- * and are part of what they point at. */
+/* In an object file, a relocation counts towards the Part of the section that it patches. In a
+ * linked file, whose relocations are loaded, it counts towards the Part of what it points at. */
 static void read_relocations(const Reader *reader, const Section *table)
 {
     const Section *symbols = elf_file_section(reader->file, table->header.sh_link);

@@ -108,8 +108,8 @@ bool inventory_has_machine_code(const Inventory *inventory)
     return false;
 }
 
-/* A link counts as the file that it leads to. What is no file, or is Python's bytecode with its
- * source's time in it, is passed over. */
+/* A link counts as the file that it leads to. Anything but a regular file is passed over, and so is
+ * Python's bytecode, which holds the modification time of its source. */
 static bool take_file(Scan *scan, const char *path, const char *name, GError **error)
 {
     struct stat status;
@@ -193,8 +193,8 @@ Inventory *inventory_of_build(SideDir *dir, char *const *required, char *const *
     return g_steal_pointer(&inventory);
 }
 
-/* A JIT files code under a hash of its source, so a comment moves it. Without folders and hashes,
- * a name means the same on both sides. */
+/* A JIT stores code under a hash of its source, so even a new comment changes the path. An item's
+ * name leaves out the folders and hashes, so that it is the same on both sides. */
 static bool visit_compiled(const char *path, const char *relative,
                            const struct stat *status G_GNUC_UNUSED, void *data, GError **error)
 {

@@ -1,6 +1,6 @@
-/* A stamp has at least seven characters, so wherever it lies it covers four bytes at a multiple of
- * four. The search looks each such group up in a small table, which keeps it near the speed of
- * hashing however many stamps there are. */
+/* A stamp has at least seven characters. So wherever it lies, it wholly covers one "group": four
+ * bytes that start at a multiple of four. The search looks only at groups, each in a small table,
+ * which keeps it near the speed of hashing however many stamps there are. */
 #include "runner/artifacts/stamps.h"
 
 #define GROUP 4

@@ -1,7 +1,7 @@
-/* The text that builds embed to say which commit they are, and when they were made.
+/* A stamp is text that a build embeds to say which commit it is, or when it was made.
  *
- * Only spellings of the ids and times that are added count. Anything else that merely looks like a
- * hash or a date may be a constant that someone changed. */
+ * Only the commits and times that are added here count as stamps, in their usual spellings.
+ * Anything else that looks like a hash or a date may be a constant that someone changed. */
 #pragma once
 
 #include "runner/artifacts/extent.h"

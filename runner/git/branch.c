@@ -4,7 +4,8 @@
 #include "util/list.h"
 #include "util/log.h"
 
-/* A fork's `upstream` and an unpushed local branch are as much the default branch as origin's. */
+/* The commits that the branch points to, locally and on each remote. A fork's `upstream` or an
+ * unpushed local branch may be ahead of the origin. */
 static GStrv tips_of(const Repository *repository, const char *branch)
 {
     g_autofree char *escaped = g_regex_escape_string(branch, -1);
@@ -54,7 +55,8 @@ char *repository_default_branch(const Repository *repository)
     return repository->url ? NULL : only_branch(repository);
 }
 
-/* A runner's clone outlives its jobs, so what it knows of the origin may be old. */
+/* Adds the origin's present tip if fetching is allowed. A CI runner may keep its clone from job to
+ * job, so what the clone knows of the origin may be old. */
 static GStrv current_tips(Repository *repository, const char *branch, GError **error)
 {
     g_auto(GStrv) tips = tips_of(repository, branch);

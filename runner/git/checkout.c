@@ -174,7 +174,8 @@ bool repository_checkout(Repository *repository, Side side, const Overlay *overl
     return load_trees(&checkout, side, overlay, error) && check_out(&checkout, error);
 }
 
-/* A submodule may hold files of the overlay, so the overlay's pin counts. */
+/* Adds the overlaid files to the text. A submodule may hold some of them, so the commit at which
+ * the overlay pins it is added too. */
 static bool describe_overlay(const Checkout *checkout, GString *text, GError **error)
 {
     g_autoptr(git_diff) diff =

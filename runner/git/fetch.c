@@ -9,7 +9,8 @@
 #define FETCH_TIMEOUT (2 * 60 * 60)
 #define IDS_PER_FETCH 10000
 
-/* They would turn git towards the user's repository when noisegate is started by a hook. */
+/* git sets these for its hooks. If a hook started noisegate, they would make our fetches act on the
+ * user's repository. */
 static const char *const repository_variables[] = {
     "GIT_WORK_TREE", "GIT_COMMON_DIR",   "GIT_INDEX_FILE",      "GIT_OBJECT_DIRECTORY",
     "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_QUARANTINE_PATH", NULL};
@@ -61,7 +62,7 @@ static GStrv fetch_environment(const Repository *repository, bool credentials)
     add_setting(&env, "http.lowSpeedLimit", "1");
     add_setting(&env, "http.lowSpeedTime", "300");
     add_setting(&env, "remote.origin.url", repository->url);
-    /* Told that we have a commit, a server takes it that we have its files too. */
+    /* A server that is told that we have a commit assumes that we have its files too. */
     if (repository->partial)
         add_setting(&env, "fetch.negotiationAlgorithm", "noop");
     if (credentials)

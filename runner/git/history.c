@@ -1,6 +1,9 @@
-/* One walk answers every question about two commits. Where a shallow clone ends, libgit2's walks
- * fail or, since 1.7, take the end for a root and give a wrong answer. This one knows which missing
- * commits could change its answer, and fetches those. */
+/* One walk answers every question about two commits. It goes back from base and from head, newest
+ * commit first, and marks each commit with the tips that reach it.
+ *
+ * Where a shallow clone ends, libgit2's walks fail or, since 1.7, take the end for a root and give
+ * a wrong answer. This one knows which missing commits could change its answer, and fetches
+ * those. */
 #include "runner/git/internal.h"
 
 #include "runner/process/cancel.h"
@@ -9,6 +12,7 @@
 #define FIRST_DEPTH 32U
 #define MOST_DEPTH (1U << 30)
 
+/* A commit's marks. BELOW_SHARED is for the ancestors of one that both tips reach. */
 enum { FROM_BASE = 1, FROM_HEAD = 2, FROM_BOTH = 3, BELOW_SHARED = 4 };
 
 typedef struct {
@@ -62,7 +66,8 @@ static void mark(Walk *walk, const git_oid *id, guint marks, gint64 child_time)
     node->marks |= marks;
 }
 
-/* Whether a queued commit may still lead to one that seems to be head's alone. */
+/* Whether the walk has to go on. It can stop once all queued commits lie below a shared one, and
+ * are too old to lead to any that so far only head reaches. */
 static bool may_go_deeper(const Walk *walk, gint64 oldest_of_head)
 {
     for (const GList *link = walk->queue.head; link; link = link->next) {

@@ -4,8 +4,8 @@
  * of our own that borrows the user's objects and lasts until repository_close. Commits are named by
  * their full ids in hex. Paths are relative to the root, and reach into submodules.
  *
- * An answer is exact or it is an error that gives the fix: where a shallow clone hides a commit
- * that could change it, no other commit stands in. */
+ * No answer is a guess. If a shallow clone lacks a commit that could change it, and that cannot be
+ * fetched, the error says how to get the commit. */
 #pragma once
 
 #include "gate/model/result.h"
@@ -35,8 +35,8 @@ void repository_allow_fetch(Repository *repository, bool commits, const char *he
 
 /* History */
 
-/* Sets the commit, parents, time, subject and, if `name` is one, the branch of a record. For one
- * that stands alone: g_autoptr(Revision) revision = record_new(&revision_type). */
+/* Sets the commit, parents, time, subject and, if `name` is a branch, the branch. `revision` is
+ * part of a record, or comes from record_new(&revision_type). */
 bool repository_resolve(Repository *repository, const char *name, Revision *revision,
                         GError **error);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Revision, record_free)

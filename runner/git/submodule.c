@@ -1,5 +1,5 @@
-/* A pinned commit comes from the user's copy of the submodule if that has it, whatever it has
- * checked out, and otherwise from the submodule's remote. */
+/* A tree "pins" a submodule at a commit. That commit comes from the user's copy of the submodule if
+ * it is there, whatever the copy has checked out, and otherwise from the submodule's remote. */
 #include "runner/git/internal.h"
 
 #include "util/list.h"

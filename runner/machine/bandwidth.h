@@ -1,5 +1,5 @@
-/* What this machine's CPUs can really do. A floor has to be one that no code can beat, so each
- * figure is the best of several tries. Each takes under a second. */
+/* The peak throughput of this machine's CPUs. It gives the least time in which any code could do
+ * some work, so each figure is the best of several tries. Each takes under a second. */
 #pragma once
 
 #include <glib.h>

@@ -38,6 +38,7 @@ static char *read_holder(int file)
     return g_strndup(holder, MAX(length, 0));
 }
 
+/* Writes into the lock file who holds it, for those who wait. */
 static bool sign(MachineLock *lock, const char *purpose, GError **error)
 {
     g_autoptr(GDateTime) now = g_date_time_new_now_utc();
@@ -51,6 +52,7 @@ static bool sign(MachineLock *lock, const char *purpose, GError **error)
            fail_errno(error, "cannot write to the machine's lock");
 }
 
+/* Whether the holder is a gate whose build or benchmark started this process. */
 static bool started_us(const char *holder)
 {
     const char *pid = g_getenv(LOCK_HOLDER_VARIABLE);

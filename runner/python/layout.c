@@ -8,8 +8,8 @@
 /* A "module" or a "package/", below a root. */
 #define MODULE "^(?|([A-Za-z_]\\w*)\\.pyx?|([A-Za-z_]\\w*/)__init__\\.py)$"
 
-/* A package with no __init__.py looks like any folder of scripts, so it is known only by what it
- * holds. Under src/, that is enough to make a root. */
+/* A namespace package has no __init__.py, and looks like any folder of scripts. So it is known only
+ * by its members, as "namespace/member". A src/ folder that has such members is a root. */
 #define NAMESPACE_MEMBER "^([A-Za-z_]\\w*/[A-Za-z_]\\w*)(?:/.*)?\\.pyx?$"
 #define MOST_MEMBERS 1000 /* they travel in an environment variable */
 

@@ -7,8 +7,9 @@
 /* Some installers round a file's date down to the second. */
 #define ROUNDING_NANOSECONDS G_GINT64_CONSTANT(1000000000)
 
-/* Most downloads are unpacked with the dates that their archives give them. These are not.
- * Python's bytecode follows its source, and the kernel's files have no author at all. */
+/* Files here are no side's work. Most downloads are recognised by the old dates that they are
+ * unpacked with, but these tools give them the present date. Python's bytecode only mirrors its
+ * source, and /proc and /sys are the kernel's. */
 static char *const shared_places[] = {
     "*/toolchains/*",
     "*/.cargo/registry/*",
@@ -60,7 +61,9 @@ void authors_credit(Authors *authors, const SideDir *dir, bool building)
     file_await_tick();
 }
 
-/* A program can set the modification time, which marks a download, but not the time of change. */
+/* Two times are used. The modification time can be set by a program, and one from before the run
+ * marks an unpacked download. The ctime cannot be set, and tells in whose turn the file was
+ * written. */
 const Author *authors_find(Authors *authors, const char *path)
 {
     const Author *turns = (const Author *)authors->turns->data;

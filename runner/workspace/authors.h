@@ -22,8 +22,9 @@ void authors_credit(Authors *authors, const SideDir *dir, bool building);
 /* NULL for a file that is older than the run, newer than the last credit, or a download. */
 const Author *authors_find(Authors *authors, const char *path);
 
-/* For a side that was built before this run. A file that was written between these two times, in
- * microseconds, may be that build's work, and is given to a side of its own, "an earlier run". */
+/* For a side that was built before this run, between these two times in microseconds. A file that
+ * was written then may be that build's work, so authors_find gives it a stand-in author named "an
+ * earlier run". */
 void authors_suspect(Authors *authors, gint64 since, gint64 until);
 
 /* Whether authors_find has met such a file. */

@@ -2,7 +2,7 @@
  * on their size. The least recently used go first.
  *
  * An entry has a key, which is its file name, and a note: one line by which its maker tells whether
- * it is still good. An index lists the entries, and is written on closing. Whatever it does not
+ * it is still good. An index lists the entries, and cache_save writes it. Whatever it does not
  * list, such as half of a copy that a killed run left, is removed on opening.
  *
  * One process at a time has a cache open. After that another may remove any entry, so take a link
@@ -15,11 +15,11 @@ typedef struct Cache Cache;
 
 typedef struct {
     const char *name;
-    /* It may set the limit, as in "200GB". Otherwise that is half of the room that the disk would
-     * have without this cache. */
+    /* The environment variable that may set the limit, as in "200GB". Otherwise the limit is half
+     * of the room that the disk would have without this cache. */
     const char *variable;
     GTimeSpan lifetime; /* an entry that is unused for so long is dropped; 0 for never */
-    bool checksummed;   /* an entry shows any damage itself, as from a power cut */
+    bool checksummed;   /* entries reveal their own damage, so they need no sync to the disk */
 } CacheKind;
 
 /* $XDG_CACHE_HOME/noisegate, made and claimed as ours. The workspaces lie there too. */

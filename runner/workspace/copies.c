@@ -28,7 +28,7 @@ struct Copy {
     Digest digest;
     char *pin; /* a link in the workspace, which no other gate can take out of the cache */
     ino_t inode;
-    gint64 good_at; /* its ctime */
+    gint64 good_at; /* the ctime that it had when it was last known to be good */
     enum { COPY_UNCHECKED, COPY_GOOD, COPY_DAMAGED } state;
 };
 
@@ -137,6 +137,7 @@ static gint64 changed_at(const char *path)
     return lstat(path, &status) == 0 ? file_nanoseconds(status.st_ctim) : -1;
 }
 
+/* A new link moves the ctime. A copy that was good before it is still good after. */
 static bool link_from(Copy *copy, const char *from, const char *to, GError **error)
 {
     bool good = changed_at(from) == copy->good_at;
@@ -288,7 +289,8 @@ bool copies_make(Copies *copies, Workspace *workspace, GError **error)
     return cache_save(cache, made ? error : NULL) && made;
 }
 
-/* A copy that has other links is in use by another gate, which may yet write to it. */
+/* Tells the cache what copy_check found. A good copy that still has other links is in use by
+ * another gate, which may yet write to it, so the cache is not told of that one. */
 static bool record_state(Cache *cache, Copy *copy, GError **error)
 {
     g_autofree char *path = cache_path(cache, copy->key);

@@ -28,7 +28,7 @@ guint64 copy_size(const Copy *copy);
 bool copy_link(Copy *copy, const char *path, GError **error);
 bool copy_is_at(const Copy *copy, const char *path);
 
-/* Whether its bytes, mode or modification time are no longer the original's. */
+/* Sets `*damaged` if its bytes, mode or modification time are no longer the original's. */
 bool copy_check(Copy *copy, bool *damaged, GError **error);
 
 /* Once the workspace is gone: drops the copies that copy_check found damaged, and notes that the

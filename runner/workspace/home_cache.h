@@ -1,6 +1,7 @@
-/* A program that caches generated code under $XDG_CACHE_HOME would have head run what base put
- * there. So each side has such a folder of its own. Only the folders of tools that are known to
- * keep downloads, or compiled code under a hash of its source, lead from there to shared ones. */
+/* If the sides shared $XDG_CACHE_HOME, a program that caches generated code there would make head
+ * run base's code. So each side has its own. In it, symbolic links lead to shared folders for the
+ * tools that are known to be safe: those that keep downloads, or compiled code under a hash of its
+ * source. */
 #pragma once
 
 #include "util/error.h"
@@ -8,8 +9,9 @@
 /* Makes a side's cache folder at `folder`. */
 bool home_cache_make(const char *folder, GError **error);
 
-/* The same for $PYTHONPYCACHEPREFIX, where Python files bytecode under its source's path. `folder`
- * leads to all of the user's, at the absolute path `users`, except for the sources below `side`,
- * whose paths both sides have. */
+/* The same for $PYTHONPYCACHEPREFIX, below which Python stores bytecode under its source's path.
+ * `folder` gets links to everything in the user's prefix, the absolute path `users`, except to the
+ * bytecode for sources below `side`. Those have the same paths on both sides, and must stay
+ * apart. */
 bool home_cache_make_bytecode(const char *folder, const char *users, const char *side,
                               GError **error);

@@ -175,8 +175,8 @@ static bool leads_to_originals(const Inputs *inputs, const char *tree, const cha
     return g_strcmp0(target, their_target) == 0 && !(real && path_below(tree, real));
 }
 
-/* Removes such a link, if it is the input or one of the input's folders, to make room for copies.
- */
+/* If the input or one of its folders is such a link, removes the link so that copies can take its
+ * place. */
 static bool remove_links(const Inputs *inputs, const char *tree, const char *path, GError **error)
 {
     for (const char *end = path; *end;) {

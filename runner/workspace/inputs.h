@@ -9,10 +9,12 @@
 
 typedef struct Inputs Inputs;
 
-/* Each of the `places` is a path in a tree and where its data lies, or else a glob below `root` and
- * an empty text. Copies those files, and all in those folders, following symbolic links. Each match
- * gets a fingerprint of its content, but a glob with very many gets one for them all. With
- * `optional`, what is missing is passed over. */
+/* Copies the files that `places` name, and all files in the folders that they name, following
+ * symbolic links. A place with a value is a path in a tree, and the value says where its data lies.
+ * A place with an empty value is a glob below `root`.
+ *
+ * Each match gets an entry in `fingerprints`, but a glob with very many matches gets one for them
+ * all. With `optional`, what is missing is passed over. */
 Inputs *inputs_open(Workspace *workspace, const char *root, const Facts *places, bool optional,
                     Facts *fingerprints, GError **error);
 
@@ -20,7 +22,8 @@ Inputs *inputs_open(Workspace *workspace, const char *root, const Facts *places,
 void inputs_close(Inputs *inputs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inputs, inputs_close)
 
-/* A file that the tree has already stays as it is, and so does the absence of one in `tracked`. */
+/* Links the copies into `tree`. It replaces no file that is there. Nor does it add one of the
+ * `tracked` paths, which a side may have deleted on purpose. */
 bool inputs_link(const Inputs *inputs, const char *tree, char *const *tracked, GError **error);
 
 /* Whether this file of the tree is one that inputs_link put there. */

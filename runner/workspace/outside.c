@@ -18,8 +18,9 @@
 #define SAME_COMMAND "(?:\\\\\n|[^\n;&|])*?"
 #define LAYERS " image inspect --format '{{.RootFS.Layers}}' "
 
-/* A command that builds images, whose second group is the word by which a benchmark runs them, and
- * the command that describes them. An id can differ between equal builds, and layers do not. */
+/* `build` matches a command that builds images. Its second group is the word by which a benchmark
+ * would run them. `inspect` is the command that lists their layers, which are equal for equal
+ * builds even when the images' ids differ. */
 static const struct {
     const char *build, *inspect;
 } image_builders[] = {
@@ -72,7 +73,8 @@ static void note_below(Search *search, const char *real)
         file_walk(real, note_file, search, NULL);
 }
 
-/* A static tool, or one in a container, logs no use. */
+/* Searches the paths that the command and its variables name, since what a static program or a
+ * container writes is missing from the log of uses. */
 static void note_named(Search *search, const SideDir *dir, const Process *build)
 {
     g_autoptr(Facts) command = facts_new();

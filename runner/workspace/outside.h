@@ -1,15 +1,18 @@
-/* What a build leaves outside its side dir, where the other side's build can replace it: files, and
- * container images. Each has a hash of its content. A shared cache gets new files or equal ones, so
- * what two builds leave under one name with different content is their own product. */
+/* The files and container images that a build leaves outside its side dir, where the other side's
+ * build can replace them. Each is noted with a hash of its content.
+ *
+ * Builds also write to shared caches, which is harmless: there, one name always has the same
+ * content. So if two builds leave different content under one name, that is a product of the
+ * build. */
 #pragma once
 
 #include "gate/model/metric.h"
 #include "runner/process/exec_log.h"
 #include "runner/workspace/workspace.h"
 
-/* Fills `left` for a build that began at that many microseconds, by absolute path or image tag. The
- * files are those that its `uses` wrote, and any new ones at the paths in its command, in
- * the side dir's variables and on PATH. */
+/* Fills `left` with a hash for each absolute path or image tag. `began` is when the build began, in
+ * microseconds since 1970. The files are those that its `uses` wrote, and any new ones at the paths
+ * in its command, in the side dir's variables and on PATH. */
 void outside_note(Facts *left, const SideDir *dir, const Process *build, const GPtrArray *uses,
                   gint64 began);
 

@@ -56,6 +56,8 @@ static guint count_names(const PageCache *page_cache, ino_t inode)
     return GPOINTER_TO_UINT(g_hash_table_lookup(page_cache->names, GSIZE_TO_POINTER(inode)));
 }
 
+/* Drops a file from the page cache, unless both sides have that very file, as with inputs. While
+ * base is walked, this also collects the twins. */
 static bool evict(const char *path, const char *relative, const struct stat *status, void *data,
                   GError **error)
 {
@@ -163,7 +165,8 @@ static bool exchange(const char *aside, const char *path, GError **error)
     return true;
 }
 
-/* A file that has a name outside the side dir may be the user's. */
+/* A file is shared only if all of its hard links lie in the side dir. One that has another may be
+ * the user's, whose times must not be changed. */
 static bool can_share(const PageCache *page_cache, const Twin *twin, const char *base,
                       const char *head)
 {
@@ -174,6 +177,8 @@ static bool can_share(const PageCache *page_cache, const Twin *twin, const char 
            ours.st_nlink == theirs.st_nlink;
 }
 
+/* Of the twins that were read and never written, puts those that can be shared in `equal`, and
+ * others in `moved`. */
 static void sort_twins(PageCache *page_cache, GPtrArray *equal)
 {
     size_t moved = 0;

@@ -1,7 +1,9 @@
-/* Where a file's pages happen to lie in memory can move a benchmark by several percent, for a whole
- * run and always the same way, so no interleaving cancels it. Hence both trees leave the page
- * cache, to be read back alike; files that are equal on both sides become one file while they are
- * timed; and those that differ get new pages for each pair, which turns their bias into noise. */
+/* Where a file's pages happen to lie in memory can move a benchmark by several percent. The effect
+ * lasts for a whole run and always points the same way, so interleaving does not cancel it.
+ *
+ * Three things are done about it. Both trees are dropped from the page cache, so that they are read
+ * back in the same way. Files that are equal on both sides become one file while they are timed.
+ * And files that differ get new pages before each pair, which turns their bias into noise. */
 #pragma once
 
 #include "runner/workspace/workspace.h"
@@ -23,5 +25,6 @@ bool page_cache_show_times(const SideDir *dir, GError **error);
 /* Before a pair: reads the unequal files that the warm-up read into new pages. */
 void page_cache_shuffle(PageCache *page_cache);
 
-/* Gives each side its own again, since the next benchmark may write them. Fails if this one did. */
+/* Gives each side its own files again, since the next benchmark may write to them. Fails if this
+ * benchmark wrote to a shared one. */
 bool page_cache_unshare(PageCache *page_cache, GError **error);

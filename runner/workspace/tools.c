@@ -39,8 +39,9 @@ static void note(Facts *tools, const char *path)
     facts_set(tools, path, now);
 }
 
-/* An argument that changed during the build is its output. A program that did may have built half
- * of it as it was before, so it gets a stamp that never matches. */
+/* A file that changed during the build is a special case. If it was an argument, it is the build's
+ * output and no tool. If it was a program or a library, the build may have used both versions, so
+ * it gets a stamp that never matches. */
 static void note_use(Facts *tools, const SideDir *dir, const Use *use, gint64 began)
 {
     struct stat status;

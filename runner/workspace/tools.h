@@ -1,12 +1,14 @@
-/* A build's tools: the files outside its side dir that it ran, loaded, included or was given. Each
- * has a stamp, which changes when the file does. The folders on PATH have one too, which covers a
- * program that comes to hide another, and a compiler that ccache did not need to run. */
+/* A build's tools are the files outside its side dir that it ran, loaded, included or was given.
+ * Each gets a stamp: a text that changes when the file does.
+ *
+ * Each folder on PATH gets a stamp too. That catches a new program that hides another, and a
+ * changed compiler that never ran because ccache had the answer. */
 #pragma once
 
 #include "runner/process/exec_log.h"
 #include "runner/workspace/workspace.h"
 
-/* Adds a stamp for each path, from the uses of a build that began at that many microseconds. */
+/* Adds a stamp for each tool among the `uses` of a build. `began` is in microseconds since 1970. */
 void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 began);
 
 /* Whether the build used a container, whose tools can change unseen. */

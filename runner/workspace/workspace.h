@@ -28,8 +28,8 @@ typedef struct {
     struct PageCache *page_cache; /* while it may share files with the other side */
 } SideDir;
 
-/* Repositories have their own series, so that a gate that waits for the lock holds no side's path.
- */
+/* The series of workspaces. A gate opens its repository before it waits for the machine's lock.
+ * That uses a series of its own, so that a waiting gate does not occupy a path for sides. */
 #define WORKSPACE_SIDES "work"
 #define WORKSPACE_GIT "git"
 
@@ -52,8 +52,7 @@ SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *
 /* The one of that name, or NULL. */
 SideDir *workspace_find_side(const Workspace *workspace, const char *name);
 
-/* An emptied folder outside every side dir, at the same path each time it is asked for by `name`.
- */
+/* An emptied folder outside every side dir. The same `name` always gives the same path. */
 char *workspace_scratch(Workspace *workspace, const char *name, GError **error);
 
 /* Moves the side dir to the fixed path, and whichever was there away. */
