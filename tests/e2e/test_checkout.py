@@ -234,3 +234,11 @@ def test_a_harness_may_live_in_a_submodule(nested):
     nested.commit({"noisegate.yml": config})
     sides = seen(nested, "--base", "HEAD~2", "--config", "noisegate.yml")
     assert sides == ("lib-1 inner-2 change", PINNED[1])
+
+
+@pytest.mark.parametrize("extension", ["objectFormat = sha256", "refStorage = reftable"])
+def test_an_unreadable_format_is_refused_with_the_reason(project, extension):
+    project.commit_reporter(100)
+    with open(project.path / ".git/config", "a") as config:
+        config.write(f"[core]\nrepositoryFormatVersion = 1\n[extensions]\n{extension}\n")
+    assert "SHA-256 and reftable repositories are not supported" in project.gate().text

@@ -162,20 +162,6 @@ static void a_failed_fetch_leaves_the_clones_branch_unless_it_was_cancelled(void
     g_assert_true(error_is(error, ERROR_CANCELLED));
 }
 
-static void an_unreadable_format_is_refused_with_the_reason(void)
-{
-    g_strfreev(git("init -q --object-format=sha256 long-ids"));
-    g_strfreev(git("init -q reftable && git config -f reftable/.git/config "
-                   "core.repositoryFormatVersion 1 && git config -f reftable/.git/config "
-                   "extensions.refStorage reftable"));
-    FOR_EACH_TEXT (name, ((const char *[]){"long-ids", "reftable", NULL})) {
-        g_autofree char *folder = g_build_filename(home, name, NULL);
-        g_autoptr(GError) error = NULL;
-        g_assert_null(repository_open(folder, &error));
-        g_assert_nonnull(strstr(error->message, "SHA-256 and reftable repositories are not"));
-    }
-}
-
 static void remotes_have_web_pages(void)
 {
     const char *cases[][2] = {
@@ -203,7 +189,6 @@ int main(int argc, char **argv)
     ADD_TEST(merge_bases_are_found_by_deepening);
     ADD_TEST(names_reach_past_the_end_of_a_clone);
     ADD_TEST(a_failed_fetch_leaves_the_clones_branch_unless_it_was_cancelled);
-    ADD_TEST(an_unreadable_format_is_refused_with_the_reason);
     ADD_TEST(remotes_have_web_pages);
     int status = g_test_run();
     own_remove(home, NULL);
