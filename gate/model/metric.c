@@ -126,6 +126,12 @@ bool metric_fails(const Metric *metric)
            (metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_REMOVED);
 }
 
+const char *metric_slightly_worse_words(const Metric *metric)
+{
+    return g_str_equal(metric->unit, UNIT_SECONDS) ? "slower, under threshold"
+                                                   : "worse, under threshold";
+}
+
 void metric_set_note(Metric *metric, const char *format, ...)
 {
     g_autofree char *replaced = metric->note; /* outlives the formatting, which may read it */

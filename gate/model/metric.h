@@ -114,9 +114,8 @@ bool metric_moved(const Metric *metric);
 /* Whether this metric, by its verdict, fails or invalidates the run. */
 bool metric_fails(const Metric *metric);
 
-/* How the note of an unchanged metric ends where it is certainly a little worse. Results store that
- * in no other way. */
-#define NOTE_UNDER_THRESHOLD ", under threshold"
+/* The words for an unchanged metric that is certainly a little worse: "slower, under threshold". */
+const char *metric_slightly_worse_words(const Metric *metric);
 
 void metric_set_note(Metric *metric, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

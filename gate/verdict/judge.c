@@ -144,8 +144,7 @@ static void note_finer_points(Metric *metric, const View *view)
     double likely = signed_rank_lower(pairs->worse, pairs->count, 0.05);
     metric->visible = fabs(pairs_change(pairs, 2 * view->estimate - certain - likely));
     if (metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note)
-        metric_set_note(metric, "%s" NOTE_UNDER_THRESHOLD,
-                        g_str_equal(metric->unit, UNIT_SECONDS) ? "slower" : "worse");
+        metric_set_note(metric, "%s", metric_slightly_worse_words(metric));
 }
 
 static void summarise(Metric *metric, const View *view)

@@ -52,7 +52,7 @@ def test_a_name_that_does_not_fit_a_terminal_gets_its_own_line(project, result, 
 
 def test_rows_fit_80_columns(project, tmp_path):
     rows = [metric(name, "regression", 0.1) for name in ("resnet:gpu_time", *NAMES)]
-    rows += [metric("resnet:wall", note="slower, under threshold")]
+    rows += [metric("resnet:wall", change=0.015, visible=0.01, note="slower, under threshold")]
     lines = on_terminal(project, write_result(tmp_path / "result.json", rows), 80)
     assert [len(line) <= 80 for line in lines if line.endswith(" regression")] == [True] * 3
 
