@@ -139,6 +139,7 @@ void metric_set_note(Metric *metric, const char *format, ...)
     va_start(arguments, format);
     metric->note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    metric->note_expires = false;
 }
 
 Metric *metrics_find(const GPtrArray *metrics, const char *id)

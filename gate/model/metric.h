@@ -73,6 +73,7 @@ typedef struct {
 
     /* For judging, and not stored. */
     Standing standing;
+    bool note_expires;         /* `note` describes the latest look, so the next one drops it */
     bool closed;               /* it is decided, and takes no more pairs */
     double rounding;           /* as in its readings */
     bool backstop;             /* finer metrics cover most of it, so only a large change counts */

@@ -136,6 +136,12 @@ static void summarise_side(Metric *metric, Side side, const double *values, size
     metric->spread[side] = count > 1 ? deviation / fabs(metric->value[side]) : NAN;
 }
 
+static void note_for_this_look(Metric *metric, const char *note)
+{
+    metric_set_note(metric, "%s", note);
+    metric->note_expires = true;
+}
+
 static void note_finer_points(Metric *metric, const View *view)
 {
     const Pairs *pairs = &view->pairs;
@@ -144,7 +150,7 @@ static void note_finer_points(Metric *metric, const View *view)
     double likely = signed_rank_lower(pairs->worse, pairs->count, 0.05);
     metric->visible = fabs(pairs_change(pairs, 2 * view->estimate - certain - likely));
     if (metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note)
-        metric_set_note(metric, "%s", metric_slightly_worse_words(metric));
+        note_for_this_look(metric, metric_slightly_worse_words(metric));
 }
 
 static void summarise(Metric *metric, const View *view)
@@ -162,7 +168,7 @@ static void summarise(Metric *metric, const View *view)
     metric->difference =
         pairs->ratios ? NAN : pairs->sign * view->estimate * (pairs->scale > 0 ? pairs->scale : 1);
     if (view->by_mean)
-        metric_set_note(metric, "these are means: some runs are much worse than the rest");
+        note_for_this_look(metric, "these are means: some runs are much worse than the rest");
     else if (metric->gated)
         note_finer_points(metric, view);
 }
@@ -191,6 +197,8 @@ static void remove_lean(Metric *metric, const Looks *looks)
 
 Outlook metric_judge(Metric *metric, const Looks *looks)
 {
+    if (metric->note_expires)
+        g_clear_pointer(&metric->note, g_free);
     guint at = looks->count - 1;
     View latest, earlier;
     if (!view_at(&latest, metric, &looks->taken[at])) {
