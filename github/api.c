@@ -85,6 +85,7 @@ static bool call_move(const Api *api, Call *call, const char *address, GError **
     return true;
 }
 
+/* GitHub tells some rate limits, and an unsupported version, from other refusals only in words. */
 static bool answer_mentions(const Call *call, const char *pattern)
 {
     const char *message = json_get_text(call->answer, "message");
@@ -175,14 +176,12 @@ static bool send_once(Api *api, Call *call, long *status, GError **error)
     if (writes && api->last_write && !api->pause(fmax(0, 1 - since_write), error))
         return false;
 
-    g_auto(Reply) reply = {0};
     g_autoptr(GError) silence = NULL;
-    http_send(api->http, call->method, call->url, api->version, call->json, &reply, &silence);
+    *status = http_send(api->http, call->method, call->url, api->version, call->json, &silence);
     if (writes)
         api->last_write = g_get_monotonic_time();
     cJSON_Delete(call->answer);
-    call->answer = json_parse(reply.body->str, NULL);
-    *status = reply.status;
+    call->answer = http_json(api->http);
     if (silence)
         g_set_error_literal(error, API_ERROR, API_UNCERTAIN, silence->message);
     return !silence;
@@ -263,7 +262,8 @@ bool api_each(Api *api, const char *path, ApiVisitor *visit, void *data, GError 
     return fail(error, "GET %s: more than the limit of %d pages", path, MOST_PAGES);
 }
 
-/* An App can learn its login only from GraphQL, which may leave out the "[bot]" of its comments. */
+/* An App can learn its login only from GraphQL, which may leave out the "[bot]" of its comments.
+ * Where that gives no answer, the token is taken for the workflow's own. */
 static char *app_login(Api *api)
 {
     const char *address = variable_get("GITHUB_GRAPHQL_URL");

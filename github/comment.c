@@ -108,7 +108,8 @@ static char *path_of(const Marked *marked)
     return g_strdup_printf("issues/comments/%" G_GINT64_FORMAT, marked->id);
 }
 
-/* Two runs that both found no comment have each made one. */
+/* There are several comments if two runs both found none, and each made one. A spare that cannot be
+ * deleted does no harm, so that is no failure. */
 static void delete_spares(const Posting *posting, const Marked *kept)
 {
     FOR_EACH (const Marked, marked, posting->marked) {

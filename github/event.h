@@ -4,9 +4,9 @@
 #include "gate/model/result.h"
 
 typedef struct {
-    Origin *origin;   /* a record; under workflow_run, the run is the one that measured */
+    Origin *origin;   /* under workflow_run, it names the run that measured, not this one */
     char *server_url; /* ends in a slash */
-    char *api_url;    /* does not */
+    char *api_url;    /* does not end in one */
     cJSON *payload;   /* NULL if there is none */
 } Event;
 

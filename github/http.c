@@ -15,11 +15,13 @@ struct Http {
     CURL *curl;
     char *authorization;
     Pause *pause;
+    GString *body; /* of the latest reply */
 };
 
 Http *http_new(const char *token, Pause *pause)
 {
-    Http http = {curl_easy_init(), g_strconcat("Authorization: Bearer ", token, NULL), pause};
+    Http http = {curl_easy_init(), g_strconcat("Authorization: Bearer ", token, NULL), pause,
+                 g_string_new(NULL)};
     return g_memdup2(&http, sizeof http);
 }
 
@@ -27,14 +29,8 @@ void http_free(Http *http)
 {
     curl_easy_cleanup(http->curl);
     g_free(http->authorization);
+    g_string_free(http->body, TRUE);
     g_free(http);
-}
-
-void reply_clear(Reply *reply)
-{
-    if (reply->body)
-        g_string_free(reply->body, TRUE);
-    *reply = (Reply){0};
 }
 
 static size_t on_bytes(const char *bytes, size_t size, size_t count, void *data)
@@ -92,6 +88,7 @@ static void prepare(Http *http, const char *method, const char *url, const char 
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, TIMEOUT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, g_string_truncate(http->body, 0));
     curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
     curl_easy_setopt(curl, CURLOPT_XFERINFODATA, http);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
@@ -103,26 +100,30 @@ static void prepare(Http *http, const char *method, const char *url, const char 
     }
 }
 
-bool http_send(Http *http, const char *method, const char *url, const char *version,
-               const char *json, Reply *reply, GError **error)
+long http_send(Http *http, const char *method, const char *url, const char *version,
+               const char *json, GError **error)
 {
-    reply_clear(reply);
-    reply->body = g_string_new(NULL);
     struct curl_slist *headers = request_headers(http, version, json != NULL);
     prepare(http, method, url, json);
     curl_easy_setopt(http->curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(http->curl, CURLOPT_WRITEDATA, reply->body);
     CURLcode code = curl_easy_perform(http->curl);
     curl_slist_free_all(headers);
+    long status = 0;
     if (code == CURLE_WRITE_ERROR)
-        return fail(error, "the reply is larger than %zu MiB", REPLY_LIMIT / MEBIBYTE);
-    if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
-        return fail(error, "%s: SSL_CERT_FILE can name a file of the certificates to trust",
-                    curl_easy_strerror(code));
-    if (code != CURLE_OK)
-        return fail(error, "no reply: %s", curl_easy_strerror(code));
-    curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &reply->status);
-    return true;
+        fail(error, "the reply is larger than %zu MiB", REPLY_LIMIT / MEBIBYTE);
+    else if (code == CURLE_PEER_FAILED_VERIFICATION || code == CURLE_SSL_CACERT_BADFILE)
+        fail(error, "%s: SSL_CERT_FILE can name a file of the certificates to trust",
+             curl_easy_strerror(code));
+    else if (code != CURLE_OK)
+        fail(error, "no reply: %s", curl_easy_strerror(code));
+    else
+        curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}
+
+cJSON *http_json(const Http *http)
+{
+    return json_parse(http->body->str, NULL);
 }
 
 const char *http_header(Http *http, const char *name)

@@ -3,9 +3,9 @@
 
 #include "github/api.h"
 
-/* The event's own or else, as under workflow_run, the open one whose head is the event's commit in
- * the event's repository. */
+/* The number of the event's pull request. Where the event names none, as under workflow_run, this
+ * is the open one whose head is the event's commit in the event's repository. */
 bool pull_find(Api *api, const Event *event, gint64 *number, GError **error);
 
-/* Fails, saying so, if it does not. */
+/* Fails if the pull request lacks the label, or if its labels cannot be read. */
 bool pull_has_label(Api *api, gint64 number, const char *label, GError **error);

@@ -3,8 +3,8 @@
 #include "util/list.h"
 #include "util/text.h"
 
+#include <stdlib.h>
 #include <sys/prctl.h>
-#include <unistd.h>
 
 /* Anything shorter could be part of an innocent variable by chance. */
 #define SHORTEST_TOKEN 12
