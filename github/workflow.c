@@ -12,11 +12,10 @@ static void write_escaped(FILE *log, const char *text, guint most, const char *r
 {
     g_autofree char *masked = text_mask(text);
     g_autofree char *shortened = text_shorten(masked, most);
-    g_auto(GStrv) lines = g_strsplit(shortened, "\n", -1);
+    g_auto(GStrv) lines = text_inert_lines(shortened);
     for (guint i = 0; lines[i]; i++) {
-        g_autofree char *inert = text_inert(lines[i]);
         fputs(i ? "%0A" : "", log);
-        for (const char *c = inert; *c; c++)
+        for (const char *c = lines[i]; *c; c++)
             fprintf(log, strchr(reserved, *c) ? "%%%02X" : "%c", *c);
     }
 }

@@ -14,11 +14,10 @@ typedef struct {
 /* XML has no way to write most control characters, nor U+FFFE and U+FFFF. */
 static char *xml_text(const char *text)
 {
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    g_auto(GStrv) lines = text_inert_lines(text ? text : "");
     GString *xml = g_string_new(NULL);
     FOR_EACH_TEXT (line, lines) {
-        g_autofree char *inert = text_inert(line);
-        g_autofree char *escaped = g_markup_escape_text(inert, -1);
+        g_autofree char *escaped = g_markup_escape_text(line, -1);
         g_string_append_printf(xml, "%s%s", xml->len ? "&#10;" : "", escaped);
     }
     g_string_replace(xml, "\uFFFE", "\uFFFD", 0);

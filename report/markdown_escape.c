@@ -86,11 +86,9 @@ void markdown_block(GString *out, const char *text)
     g_autofree char *masked = text_mask(text);
     g_autofree char *shortened = text_shorten(masked, LONGEST_BLOCK);
     g_autofree char *fence = fence_for(shortened, 3);
-    g_auto(GStrv) lines = g_strsplit(shortened, "\n", -1);
+    g_auto(GStrv) lines = text_inert_lines(shortened);
     g_string_append_printf(out, "%s\n", fence);
-    FOR_EACH_TEXT (line, lines) {
-        g_autofree char *inert = text_inert(line);
-        g_string_append_printf(out, "%s\n", inert);
-    }
+    FOR_EACH_TEXT (line, lines)
+        g_string_append_printf(out, "%s\n", line);
     g_string_append_printf(out, "%s\n\n", fence);
 }

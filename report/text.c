@@ -21,7 +21,7 @@ static Tint tinted(const Page *page, Tint tint)
     return page->colour ? tint : TINT_NONE;
 }
 
-static void add_findings(const Page *page, const Comparison *comparison, Severity severity)
+static void add_findings_of(const Page *page, const Comparison *comparison, Severity severity)
 {
     static const char *const leads[] = {"note: ", "warning: ", "invalid: ", ""};
     Tint tint = tinted(page, tone_tints[severity_tones[severity]]);
@@ -35,6 +35,13 @@ static void add_findings(const Page *page, const Comparison *comparison, Severit
         FOR_EACH_TEXT (line, lines)
             line_append(page->out, tinted(page, TINT_DIM), "    | %s", line);
     }
+}
+
+/* Those of at least this severity, the gravest first. */
+static void add_findings(const Page *page, const Comparison *comparison, Severity least)
+{
+    for (int severity = SEVERITY_ERROR; severity >= (int)least; severity--)
+        add_findings_of(page, comparison, severity);
 }
 
 static void add_metrics(const Page *page, const Comparison *comparison)
@@ -117,8 +124,7 @@ char *report_text(const Result *result, bool colour)
         if (result->comparisons->len > 1)
             line_append(page.out, tinted(&page, TINT_BOLD), "== %s", title);
         add_metrics(&page, comparison);
-        for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
-            add_findings(&page, comparison, severity);
+        add_findings(&page, comparison, SEVERITY_NOTE);
         FOR_EACH (const Explanation, explanation, explanations) {
             if (!explanation->bulky)
                 add_explanation(&page, explanation);
@@ -160,17 +166,14 @@ char *report_check(const Result *result, bool colour)
         g_string_append_printf(page.out, "\n%u metric%s, of which %u would be gated\n", count,
                                plural(count), gated);
     }
-    for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
-        add_findings(&page, comparison, severity);
+    add_findings(&page, comparison, SEVERITY_NOTE);
     return g_string_free(page.out, FALSE);
 }
 
 char *report_faults(const Result *result)
 {
     Page page = {g_string_new(NULL), false};
-    FOR_EACH (const Comparison, comparison, result->comparisons) {
-        add_findings(&page, comparison, SEVERITY_ERROR);
+    FOR_EACH (const Comparison, comparison, result->comparisons)
         add_findings(&page, comparison, SEVERITY_INVALID);
-    }
     return g_string_free(page.out, FALSE);
 }

@@ -191,7 +191,7 @@ static int worst_first(const void *a, const void *b)
 {
     const Metric *x = (*(Row *const *)a)->metric, *y = (*(Row *const *)b)->metric;
     int by_rank = rank_of(x) - rank_of(y);
-    return by_rank ? by_rank : (weight_of(x) < weight_of(y)) - (weight_of(x) > weight_of(y));
+    return by_rank ? by_rank : ORDER(weight_of(y), weight_of(x));
 }
 
 static char *case_of(const Metric *metric)

@@ -116,14 +116,12 @@ static const Visit *find_visit(Walk *walk, sqlite3_stmt *row, GString *missing)
     return visit;
 }
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 /* In commit order, and then by the preferences at the top of this file. */
 static int by_preference(const Visit *a, const Visit *b)
 {
-    const int tests[] = {COMPARE(a->point.position, b->point.position), COMPARE(b->role, a->role),
-                         COMPARE(b->base_position, a->base_position),
-                         COMPARE(b->run_time, a->run_time), COMPARE(b->comparison, a->comparison)};
+    const int tests[] = {ORDER(a->point.position, b->point.position), ORDER(b->role, a->role),
+                         ORDER(b->base_position, a->base_position), ORDER(b->run_time, a->run_time),
+                         ORDER(b->comparison, a->comparison)};
     for (size_t i = 0; i < G_N_ELEMENTS(tests); i++) {
         if (tests[i])
             return tests[i];
@@ -135,7 +133,7 @@ static int by_preference_and_value(const void *first, const void *second)
 {
     const Candidate *a = first, *b = second;
     int order = by_preference(a->visit, b->visit);
-    return order ? order : COMPARE(a->value, b->value);
+    return order ? order : ORDER(a->value, b->value);
 }
 
 /* `keys` is a JSON list: a series that was renamed has several. */

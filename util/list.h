@@ -38,5 +38,8 @@ char *strv_summary(char *const *strv, guint most);
 /* Joins an array of strings. */
 char *list_join(const GPtrArray *texts, const char *between);
 
+/* -1, 0 or 1 for two numbers, as a sort function gives. */
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Orders an array of strings by their bytes, for qsort or g_ptr_array_sort. */
 int list_by_text(const void *a, const void *b);

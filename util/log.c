@@ -30,11 +30,9 @@ void log_line(const char *format, ...)
 
     log_clear();
     g_autofree char *masked = secrets_mask(text);
-    g_auto(GStrv) lines = g_strsplit(masked, "\n", -1);
-    FOR_EACH_TEXT (line, lines) {
-        g_autofree char *inert = text_inert(line);
-        fprintf(stderr, "%s\n", inert);
-    }
+    g_auto(GStrv) lines = text_inert_lines(masked);
+    FOR_EACH_TEXT (line, lines)
+        fprintf(stderr, "%s\n", line);
     last_written = g_get_monotonic_time();
 }
 

@@ -57,6 +57,16 @@ char *text_inert(const char *text)
     return g_string_free(line, FALSE);
 }
 
+GStrv text_inert_lines(const char *text)
+{
+    GStrv lines = g_strsplit(text, "\n", -1);
+    for (GStrv line = lines; *line; line++) {
+        g_autofree char *raw = *line;
+        *line = text_inert(raw);
+    }
+    return lines;
+}
+
 char *text_tail(const char *bytes, size_t length, guint lines)
 {
     /* Masked before it is cut, so that the cut cannot leave half of a secret. */

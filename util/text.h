@@ -11,6 +11,9 @@ char *text_decode(const char *bytes, size_t length);
  * "##[" and a leading "::" are broken up, and secrets are masked. */
 char *text_inert(const char *text);
 
+/* The same for each line of a text. Empty for "". */
+GStrv text_inert_lines(const char *text);
+
 /* The last `lines` lines of a program's output, decoded and masked, up to a few kilobytes. */
 char *text_tail(const char *bytes, size_t length, guint lines);
 

@@ -3,6 +3,7 @@
 #include "report/figures.h"
 #include "report/html/folder.h"
 #include "util/list.h"
+#include "util/timestamp.h"
 
 #include <math.h>
 
@@ -111,9 +112,8 @@ void html_commit(GString *out, const char *project_url, const char *commit)
 
 void html_time(GString *out, gint64 time)
 {
-    g_autoptr(GDateTime) date = time ? g_date_time_new_from_unix_utc(time) : NULL;
-    g_autofree char *text = date ? g_date_time_format(date, "%F %R") : NULL;
-    if (text)
+    g_autofree char *text = timestamp_format(time, TIMESTAMP_MINUTE);
+    if (time)
         html(out, "<time title='%s UTC'>%.10s</time>", text, text);
 }
 

@@ -149,8 +149,6 @@ void overview_add(Overview *overview, Site *site, const History *history)
     html(line->row, "</td></tr>\n");
 }
 
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int by_concern(const void *left, const void *right)
 {
     const Line *a = *(Line *const *)left, *b = *(Line *const *)right;

@@ -72,9 +72,14 @@ char *site_run_name(const char *id)
     return site_file_name("runs", "", id, "html");
 }
 
+static const char *run_of(const Point *point)
+{
+    return point->own_run ? point->own_run : point->run;
+}
+
 char *site_run_page(const Site *site, const Point *point)
 {
-    const char *run = point->own_run ? point->own_run : point->run;
+    const char *run = run_of(point);
     g_autofree char *name = run ? site_run_name(run) : NULL;
     return name && site_folder_has(&site->folder, name) ? g_steal_pointer(&name) : NULL;
 }
@@ -105,7 +110,7 @@ char *site_write_commits(Site *site, const GArray *points, GError **error)
     g_autoptr(GString) identity = g_string_new(NULL);
     for (guint i = 0; i < points->len; i++) {
         const Point *point = &g_array_index(points, Point, i);
-        const char *run = point->own_run ? point->own_run : point->run;
+        const char *run = run_of(point);
         g_string_append(g_string_append(identity, point->commit), run ? run : "");
         g_string_append_c(identity, point_is_only_base(point) ? '\t' : '\n');
     }
