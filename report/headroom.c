@@ -71,22 +71,15 @@ cJSON *headroom_json(const HeadroomReport *report)
 {
     const Workload *workload = &report->workload;
     Headroom headroom = headroom_bound(workload);
-    const struct {
-        const char *name;
-        double value;
-    } numbers[] = {
-        {"part", workload->part},
-        {"share", workload->share},
-        {"floor", headroom.floor},
-        {"bandwidth", report->rates[LIMIT_BANDWIDTH]},
-        {"rate", report->rates[LIMIT_COMPUTE]},
-        {"saving", headroom.saving},
-        {"speedup", headroom.speedup},
-    };
     cJSON *object = cJSON_CreateObject();
     cJSON_AddItemToObject(object, "metric", json_text(report->metric));
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-        cJSON_AddItemToObject(object, numbers[i].name, json_number(numbers[i].value));
+    cJSON_AddItemToObject(object, "part", json_number(workload->part));
+    cJSON_AddItemToObject(object, "share", json_number(workload->share));
+    cJSON_AddItemToObject(object, "floor", json_number(headroom.floor));
+    cJSON_AddItemToObject(object, "bandwidth", json_number(report->rates[LIMIT_BANDWIDTH]));
+    cJSON_AddItemToObject(object, "rate", json_number(report->rates[LIMIT_COMPUTE]));
+    cJSON_AddItemToObject(object, "saving", json_number(headroom.saving));
+    cJSON_AddItemToObject(object, "speedup", json_number(headroom.speedup));
     cJSON_AddItemToObject(object, "binds", json_text(limits[headroom.binding].key));
     cJSON_AddBoolToObject(object, "worthwhile", headroom.saving >= WORTHWHILE_SAVING);
     return object;

@@ -6,16 +6,6 @@
 
 #include <math.h>
 
-const char *const change_glossary[][2] = {
-    {"step", "The value moved at one commit, and stayed there."},
-    {"drift", "Many commits each moved it a little."},
-    {"code", "Paired runs of each commit against its base show that the code did it. Imported "
-             "values cannot show that."},
-    {"machine", "The value moved, and the paired runs show that the code did not."},
-    {"fixed", "A regression that later changes of the code took back."},
-    {0},
-};
-
 static char *cause_of(const Series *series, const Change *change)
 {
     bool by_code = change->kind != CHANGE_MACHINE && series_point(series, change->last)->linked;

@@ -5,9 +5,6 @@
 #include "gate/history/history.h"
 #include "report/tone.h"
 
-/* Each is a term, and what it means. */
-extern const char *const change_glossary[][2];
-
 /* "code step +5.2% worse" */
 char *change_label(const Series *series, const Change *change);
 

@@ -355,7 +355,10 @@ static guint largest_allowance(const Page *page, size_t limit)
     guint fits = 0, too_many = (guint)(limit / 16); /* no item takes fewer bytes */
     while (too_many - fits > 1) {
         guint middle = (fits + too_many) / 2;
-        *(render(page, middle) <= limit ? &fits : &too_many) = middle;
+        if (render(page, middle) <= limit)
+            fits = middle;
+        else
+            too_many = middle;
     }
     return fits;
 }

@@ -12,6 +12,7 @@ void markdown_text(GString *out, const char *text);
 /* The same for one of our sentences, in which what is `quoted` is set as code. */
 void markdown_sentence(GString *out, const char *text);
 
+/* A name or a command, set as code. */
 void markdown_code(GString *out, const char *text, bool in_table);
 
 /* Lines shown as they are. */

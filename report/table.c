@@ -12,8 +12,8 @@
  * its own row's figures to the right. */
 #define WIDEST_PIPED_NAME 120
 
-/* In a narrow terminal, names of this width stay on their rows, even if that wraps a last cell
- * which is longer than a word. */
+/* In a narrow terminal, a name of up to SHORT_NAME columns stays on its row. To make room for it,
+ * the part of the last cell beyond WORD_WIDTH may wrap. */
 #define SHORT_NAME 16
 #define WORD_WIDTH 12
 

@@ -11,8 +11,8 @@
 #define LONGEST_NAMES 200
 
 typedef struct {
-    guint gated, beyond_limit, unverified, by_verdict[VERDICT_REMOVED + 1];
-    guint by_severity[SEVERITY_ERROR + 1];
+    guint errors, gated, beyond_limit, unverified;
+    guint by_verdict[VERDICT_REMOVED + 1]; /* of the gated metrics */
     const Metric *worst;
 } Tally;
 
@@ -28,7 +28,7 @@ static Tally tally_of(const Result *result)
     Tally tally = {0};
     FOR_EACH (const Comparison, comparison, result->comparisons) {
         FOR_EACH (const Finding, finding, comparison->findings)
-            tally.by_severity[finding->severity]++;
+            tally.errors += finding->severity == SEVERITY_ERROR;
         FOR_EACH (const Metric, metric, comparison->metrics) {
             tally.gated += metric->gated && metric->verdict != VERDICT_NEW;
             tally.unverified += metric->unverified != NULL;
@@ -48,7 +48,7 @@ static bool is_measure_only(const Result *result)
 }
 
 /* Whether the run passed only because no gated metric exists on both sides. Every process has a
- * peak memory, so that counts only if no other gated metric is missing on a side. */
+ * peak memory, so comparing that alone is not enough if another gated metric lacks a side. */
 static bool compared_nothing(const Result *result)
 {
     bool memory = false, unpaired = false;
@@ -86,7 +86,8 @@ GPtrArray *view_comparisons(const Result *result)
     return comparisons;
 }
 
-/* No rule can tell whether such an edit made the work smaller, so a reviewer has to. */
+/* Names the benchmarks' own files that the change edits. No rule can tell whether such an edit made
+ * the work smaller, so a reviewer has to. */
 static void append_edits(GString *line, const Result *result)
 {
     g_auto(GStrv) paths = NULL;
@@ -110,7 +111,7 @@ static void append_count(GString *line, guint count, const char *what)
 
 static void describe_verdict(GString *line, const Result *result, const Tally *tally)
 {
-    guint gated = tally->gated, errors = tally->by_severity[SEVERITY_ERROR];
+    guint gated = tally->gated, errors = tally->errors;
     guint worse = tally->by_verdict[VERDICT_REGRESSION];
     switch (result->verdict) {
     case RUN_IDENTICAL:

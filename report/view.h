@@ -45,7 +45,7 @@ bool row_notable(const Row *row);
 
 /* A sentence, with a table under it if `columns` is not empty. */
 typedef struct {
-    char *topic; /* "Artifacts", "Functions", "Output" */
+    const char *topic; /* "Artifacts", "Functions", "Output" */
     char *text;
     GStrv columns;    /* the first holds names, the others figures */
     GPtrArray *rows;  /* of GStrv */

@@ -17,20 +17,19 @@
 static void explanation_free(void *data)
 {
     Explanation *explanation = data;
-    g_free(explanation->topic);
     g_free(explanation->text);
     g_strfreev(explanation->columns);
     g_ptr_array_unref(explanation->rows);
     g_free(explanation);
 }
 
-/* `columns` is "first|second", or "" for a sentence alone. */
+/* `topic` is a constant. `columns` is "first|second", or "" for a sentence alone. */
 G_GNUC_PRINTF(4, 5)
 static Explanation *explain(GPtrArray *all, const char *topic, const char *columns,
                             const char *format, ...)
 {
     Explanation *explanation = g_new0(Explanation, 1);
-    explanation->topic = g_strdup(topic);
+    explanation->topic = topic;
     explanation->columns = g_strsplit(columns, "|", -1);
     explanation->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
     va_list arguments;

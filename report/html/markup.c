@@ -120,14 +120,19 @@ void html_time(GString *out, gint64 time)
 void html_glossary(GString *out)
 {
     html(out, "<h2>Terms</h2>\n<dl class='card'>\n");
-    for (size_t i = 0; change_glossary[i][0]; i++)
-        html_term(out, change_glossary[i][0], change_glossary[i][1]);
+    html_term(out, "step", "The value moved at one commit, and stayed there.");
+    html_term(out, "drift", "Many commits each moved it a little.");
+    html_term(out, "code",
+              "Paired runs of each commit against its base show that the code did it. "
+              "Imported values cannot show that.");
+    html_term(out, "machine", "The value moved, and the paired runs show that the code did not.");
+    html_term(out, "fixed", "A regression that later changes of the code took back.");
     html(out, "</dl>\n");
 }
 
 void html_unit(GString *out, double typical, const char *unit)
 {
-    double size = 1;
+    double size;
     g_autofree char *name = figure_unit(isfinite(typical) ? typical : 0, unit, &size);
     html(out, " data-unit='%s' data-size='%.15g' data-raw-unit='%s'", name, size, unit);
 }

@@ -1,5 +1,4 @@
 /* The tables of metrics on a run's page. Each row carries its samples, for plot.js to draw. */
-#include "report/figures.h"
 #include "report/html/run.h"
 #include "report/html/trend.h"
 #include "report/view.h"

@@ -17,8 +17,7 @@ static void append_origin(GString *out, const Result *result)
     const Origin *origin = &result->origin;
     html(out, "<p class='byline'><span>");
     html_time(out, result->time);
-    html(out, "</span>");
-    html(out, "<span>%s</span><span>%s</span>", result->gate ? result->gate : "",
+    html(out, "</span><span>%s</span><span>%s</span>", result->gate ? result->gate : "",
          origin->branch ? origin->branch : "");
     if (origin->pull_request) {
         g_autofree char *name = g_strdup_printf("#%" G_GINT64_FORMAT, origin->pull_request);

@@ -25,7 +25,8 @@ bool site_write_source(Site *site, const char *name, const char *source, GError 
     return site_folder_write(&site->folder, name, text, error);
 }
 
-/* What tells a series from all others or, with a NULL `project`, from those of its project. */
+/* A text that tells a series from all others. With a NULL `project`, it tells it only from the
+ * others of its project. */
 static char *identity_of(const Series *series, const char *id, const char *project)
 {
     return g_strjoin("\n", id, series->unit, series->machine, series->timer, series->gate, project,
@@ -103,8 +104,8 @@ static cJSON *commit_json(const Site *site, const Point *point)
     return commit;
 }
 
-/* Named by content, so that series share it, and so that a cached page can never be paired with
- * another build's commits. */
+/* The script is named by its content, so that series share it, and so that a cached page can never
+ * be paired with another build's commits. */
 char *site_write_commits(Site *site, const GArray *points, GError **error)
 {
     g_autoptr(GString) identity = g_string_new(NULL);

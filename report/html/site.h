@@ -2,7 +2,6 @@
 #pragma once
 
 #include "gate/history/series.h"
-#include "gate/model/summary.h"
 #include "report/html/folder.h"
 #include "report/html/markup.h"
 

@@ -177,7 +177,7 @@ static void append_recent(GString *out, const Site *site, const Series *series)
     html_table_end(out);
 }
 
-/* `together` is the page that shows it on every machine, or NULL. */
+/* `together` is the page that shows the metric on every machine, or NULL. */
 static bool write_page(Site *site, const History *history, const char *together, GError **error)
 {
     const Series *series = &history->series;
