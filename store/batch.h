@@ -25,7 +25,7 @@ bool store_add_observation(Store *store, const Observation *observation, bool *a
 /* Fills a fresh record, and tells whether the clone has that commit. */
 typedef bool CommitLookup(const char *commit, Revision *revision, void *data);
 
-/* Time cannot order commits of one second, so this looks up those that lie between them. */
+/* Adds the commits that lie between stored ones of the same second, which time cannot order. */
 void store_link_commits(Store *store, CommitLookup *look_up, void *data);
 
 bool store_commit(Store *store, GError **error);

@@ -1,9 +1,12 @@
 /* Series out of the database.
  *
- * A commit may have many readings, and has one point. A reading as head beats an import, which
- * beats a reading as base. Then the nearest base wins, so that a comparison with an old release
- * does not displace what the commit itself did; then the newest run; and of imported values, the
- * median. */
+ * A commit may have many readings of a series, and one of them is chosen as its point:
+ *
+ *   1. A reading as head is preferred to an import, and an import to a reading as base.
+ *   2. Then the one whose base is nearest, so that a comparison with an old release does not hide
+ *      what the commit itself changed.
+ *   3. Then the one from the newest run.
+ *   4. Imported values still tie, and the point is their median. */
 #include "store/history.h"
 
 #include "store/history_write.h"
@@ -38,7 +41,7 @@ typedef struct {
     /* JSON lists of the origins whose default branch is wanted, and of those whose every one is. */
     GString *on_mainline, *on_any_branch;
     GHashTable *visits; /* by key */
-    gint64 version;     /* of the data in `visits`: another's write may move every position */
+    gint64 version;     /* of the database when `visits` was read: a write may reorder commits */
 } Walk;
 
 static const char *interned(sqlite3_stmt *row, int column)
@@ -62,7 +65,7 @@ static void choose_branches(Walk *walk)
     g_string_append_c(walk->on_any_branch, ']');
 }
 
-/* `keys` is a JSON list. Those on another branch stay blank. */
+/* Fills in the visits whose `keys` are in this JSON list. Those on another branch stay blank. */
 static void load_visits(Walk *walk, const char *keys)
 {
     FOR_EACH_ROW (

@@ -36,10 +36,9 @@ static gint64 sibling(Store *store, gint64 series, const char *name, const char 
                      INTEGER(series), TEXT(name), TEXT(unit));
 }
 
-/* 0.1.0 stored Gb/s as bytes/s and GBps as bits/s, though with the right numbers. This finds such a
- * series. Its last value tells it from a metric that really changed its unit, and so moved
- * eightfold.
- */
+/* A database from 0.1.0 may hold this series with the right numbers under the wrong unit: Gb/s as
+ * bytes/s, or GBps as bits/s. Gives that series, or 0. Its last value has to be near the new one,
+ * since a metric that really changed between bits and bytes has moved eightfold. */
 static gint64 mislabelled(Store *store, gint64 series, const char *id, const Observation *of)
 {
     g_autoptr(GString) unit = g_string_new(of->unit);
@@ -184,7 +183,8 @@ static bool belongs_in_history(const Result *result, const Comparison *compariso
         g_str_has_prefix(event, "pull_request") || g_str_equal(event, "merge_group") ||
         comparison->sides[SIDE_BASE].dirty || comparison->sides[SIDE_HEAD].dirty)
         return false;
-    if (comparison->skipped) /* so is an empty shard, which says nothing of the code */
+    /* An empty shard is skipped too, but does not show that the code is the same. */
+    if (comparison->skipped)
         return comparison->artifacts.status == ARTIFACTS_IDENTICAL;
     /* A run that is both invalid and an error has the verdict `error`, so the findings are read. */
     FOR_EACH (const Finding, finding, comparison->findings) {
@@ -217,7 +217,8 @@ static void add_readings(Store *store, const Addition *of, const gint64 visits[S
 {
     g_autofree char *machine = hardware_class(&of->comparison->hardware);
     FOR_EACH (const Metric, metric, of->comparison->metrics) {
-        if (metric_is_one_timing(metric)) /* a cold cache on one side would chain into a drift */
+        /* A build's time depends on which side's cache was cold, which would add up to a drift. */
+        if (metric_is_one_timing(metric))
             continue;
         Observation identity = {.id = metric->id,
                                 .unit = metric->unit,

@@ -1,11 +1,12 @@
-/* Ordering commits of one second, as a rebase makes them, when only some were measured: those in
- * between are added from the clone, so that parents lead from each to the one before. */
+/* A rebase gives many commits the same second, so only their parents can order them. Where just
+ * some of them were measured, those in between are added from the clone to complete the chain. */
 #include "store/batch.h"
 #include "store/history_write.h"
 #include "util/list.h"
 
-/* Whole ids that are still to be looked up, each with its second: the commits that share theirs
- * with another and have no known parents, and the parents of such commits that were never seen. */
+/* The commits to look up, each with a time. Of the commits that share their second with another,
+ * these are the ones whose parents are unknown, and the parents that are not stored themselves.
+ * Abbreviated ids are left out. */
 static const char *const loose_ends =
     "WITH tied AS (SELECT key, id, time FROM revision"
     "  WHERE time IN (SELECT time FROM revision GROUP BY time HAVING count(*) > 1))"

@@ -1,10 +1,33 @@
 #include "store/projects.h"
 
-char *project_name(const char *origin)
+static char *project_name(const char *origin)
 {
     g_autoptr(GRegex) around =
         g_regex_new("^(file://|[\\w+]+://[^/]*/|[^/:]+:/?)|(\\.git)?/*$", G_REGEX_RAW, 0, NULL);
     return g_regex_replace_literal(around, origin, -1, 0, "", 0, NULL);
+}
+
+static void name_project(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    const char *origin = (const char *)sqlite3_value_text(values[0]);
+    sqlite3_result_text(context, project_name(origin ? origin : ""), -1, g_free);
+}
+
+static void is_project(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
+{
+    const char *project = (const char *)sqlite3_value_text(values[0]);
+    const char *text = (const char *)sqlite3_value_text(values[1]);
+    g_autofree char *name = text ? project_name(text) : NULL;
+    g_autofree char *last = g_path_get_basename(project ? project : "");
+    sqlite3_result_int(context,
+                       !text || !sqlite3_stricmp(name, project) || !sqlite3_stricmp(name, last));
+}
+
+void projects_add_functions(Store *store)
+{
+    sqlite3_create_function(store->db, "project_name", 1, SQLITE_UTF8, NULL, name_project, NULL,
+                            NULL);
+    sqlite3_create_function(store->db, "is_project", 2, SQLITE_UTF8, NULL, is_project, NULL, NULL);
 }
 
 gint64 projects_add_origin(Store *store, const Origin *origin)
@@ -40,6 +63,8 @@ bool projects_is_default_branch(Store *store, gint64 origin, const char *branch)
     " CROSS JOIN visit b ON b.revision = a.revision CROSS JOIN origin theirs"                      \
     " ON theirs.key = b.origin AND theirs.key != mine.key AND theirs.name != ''"
 
+/* First joins the origins that spell one name, then those that are folders, and last the one that
+ * has no name. */
 void projects_resolve(Store *store)
 {
     sql_run(store, "UPDATE origin SET project = (SELECT project_name(name) FROM origin first"

@@ -7,8 +7,12 @@
 
 #include "store/sql.h"
 
-/* "owner/name" for a URL. Anything else stays as it is. */
-char *project_name(const char *origin);
+/* Gives the connection two SQL functions:
+ *
+ *   project_name(origin)        "owner/name" for a URL, and anything else as it is
+ *   is_project(project, text)   whether the text is NULL, or is the project's origin, its name or
+ *                               the last part of its name */
+void projects_add_functions(Store *store);
 
 /* The key of the origin, which is added if it is new. Any member may be NULL. */
 gint64 projects_add_origin(Store *store, const Origin *origin);

@@ -9,8 +9,8 @@
 
 #define RUN_ID_PATTERN "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}\\z"
 
-/* The size of a file does not bound the work: "{}" can become a record of a kilobyte, and a stray
- * byte is six when it is written again. */
+/* A small file can still take much memory: "{}" can become a record of a kilobyte, and a control
+ * character takes six bytes when it is written again. */
 #define MOST_OBJECTS 500000
 #define MOST_MEMBERS 1100 /* a map in a config, and the variables that we add to it */
 #define MOST_COMPARISONS 10000
@@ -116,6 +116,7 @@ static bool parse(Result *result, const char *text, GError **error)
     if (!document || !check_schema(document, error) || !check_bulk(document, error) ||
         !record_read(&result_type, result, document, error))
         return false;
+    /* A lone comparison has its members at the top of the document. */
     if (result->comparisons->len == 0 &&
         !record_read(&comparison_type, record_append(result->comparisons, &comparison_type),
                      document, error))

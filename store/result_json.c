@@ -17,7 +17,7 @@ typedef struct {
     size_t bytes, values;
 } Size;
 
-/* A reader counts values by their punctuation, even inside text. */
+/* json_check_size counts values by their punctuation, even inside text. */
 static void size_add_text(Size *size, const char *text)
 {
     size->bytes += sizeof "\"\", ";
@@ -75,7 +75,7 @@ size_t result_json_room(const Result *result, size_t most_bytes, size_t most_val
                (most_values - MIN(most_values, size.values)) / PAIR_VALUES);
 }
 
-/* Pairs that are still to be had: by the metrics that fail the run, and by the others. */
+/* How many more pairs of samples may be written: of metrics that fail the run, and of others. */
 typedef struct {
     size_t failing, others;
 } Allowance;

@@ -4,7 +4,7 @@
 #include "store/runs.h"
 #include "util/list.h"
 
-/* 64 MiB: the page at the growing end of each of 10,000 series. */
+/* 64 MiB, which holds the last page of each of 10,000 series while an import adds to them all. */
 #define WRITE_CACHE "PRAGMA cache_size = -65536"
 
 #define RUN_MEMBERS ":id, :kind, :verdict, :gate, :seed, :note"
@@ -21,7 +21,7 @@ static void bind_member(sqlite3_stmt *insert, int place, const cJSON *member)
         sqlite3_bind_null(insert, place);
 }
 
-/* Drops the members that say no more than their absence. */
+/* Leaves out members that are null, false or empty, since an absent one reads back the same. */
 static char *print_rest(cJSON *object)
 {
     for (cJSON *member = object->child, *next; member; member = next) {
@@ -33,8 +33,9 @@ static char *print_rest(cJSON *object)
     return cJSON_PrintUnformatted(object);
 }
 
-/* Gives each :named parameter the record's member of that name, and the last all the others but for
- * `children`, which has a table of its own. Returns an added row's key, or 0. */
+/* Writes a record as a row. Each :named parameter gets the record's member of that name. The last
+ * parameter gets the remaining members as JSON, except `children`, which has a table of its own.
+ * Returns the key of the row that was added, or 0. */
 static gint64 write_record(Store *store, sqlite3_stmt *insert, const RecordType *type,
                            const void *record, const char *children)
 {

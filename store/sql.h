@@ -1,9 +1,10 @@
 /* Statements, for the store's own files.
  *
  * The first failure sticks: from then on statements do nothing and yield no rows, until sql_check
- * hands the error over. So a function is a plain list of statements, with one check
- * at its end. Each statement is prepared once, and found again by the address of its text, which
- * must therefore be a constant. */
+ * hands the error over. So a function is a plain list of statements, with one check at its end.
+ *
+ * Each statement is prepared once, and found again by the address of its text, which must therefore
+ * be a constant. */
 #pragma once
 
 #include "store/store.h"

@@ -28,25 +28,6 @@ static void contains(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_
     sqlite3_result_int(context, strstr(folded_text, folded_part) != NULL);
 }
 
-/* project_name(origin). */
-static void name_project(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
-{
-    const char *origin = (const char *)sqlite3_value_text(values[0]);
-    sqlite3_result_text(context, project_name(origin ? origin : ""), -1, g_free);
-}
-
-/* is_project(project, text): whether the text is NULL, or the project's origin, its name or the
- * last part of that. */
-static void is_project(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
-{
-    const char *project = (const char *)sqlite3_value_text(values[0]);
-    const char *text = (const char *)sqlite3_value_text(values[1]);
-    g_autofree char *name = text ? project_name(text) : NULL;
-    g_autofree char *last = g_path_get_basename(project ? project : "");
-    sqlite3_result_int(context,
-                       !text || !sqlite3_stricmp(name, project) || !sqlite3_stricmp(name, last));
-}
-
 static void open_connection(Store *store, const char *path, int flags)
 {
     /* A reader too asks for write access, to roll back what a killed writer left. SQLite falls back
@@ -57,9 +38,7 @@ static void open_connection(Store *store, const char *path, int flags)
         return;
     sqlite3_busy_timeout(store->db, LONGEST_WAIT_MS);
     sqlite3_create_function(store->db, "contains", 2, SQLITE_UTF8, NULL, contains, NULL, NULL);
-    sqlite3_create_function(store->db, "project_name", 1, SQLITE_UTF8, NULL, name_project, NULL,
-                            NULL);
-    sqlite3_create_function(store->db, "is_project", 2, SQLITE_UTF8, NULL, is_project, NULL, NULL);
+    projects_add_functions(store);
 }
 
 /* 0 for a file that holds nothing yet. Call it in a transaction. */
@@ -154,7 +133,7 @@ Store *store_open(const char *path, StoreAccess access, GError **error)
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     store->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
-    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* which takes a lock at every allocation */
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting memory takes a lock per allocation */
 
     open_connection(store, absolute, access == STORE_WRITE ? SQLITE_OPEN_CREATE : 0);
     prepare_file(store, access);

@@ -29,7 +29,8 @@ static inline gint64 file_nanoseconds(struct timespec time)
     return time.tv_sec * G_GINT64_CONSTANT(1000000000) + time.tv_nsec;
 }
 
-/* File times move in ticks of some milliseconds. Waits until a new one differs from all so far. */
+/* File times move in ticks of some milliseconds. Waits until a file that is written next gets a
+ * later time than any written so far. */
 void file_await_tick(void);
 
 /* Called for everything but folders, in name order. `relative` is the tail of `path` below the

@@ -10,7 +10,8 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-static GStrv declared, spared;
+static GStrv declared;
+static GStrv spared; /* the declared outputs that the command has since read */
 
 /* Empty for a pipe or a device, whose bytes can be read only once. */
 static char *start_of(const char *path)

@@ -1,6 +1,6 @@
-/* The files that this command was told to write. Whoever takes `--json` for a flag, or mixes up two
- * paths, must not lose a file by it. So an output never replaces a database, a file that the
- * command reads, or a file of another kind than its own. */
+/* The files that this command was told to write. A user who forgets that `--json` takes a path, or
+ * who mixes up two paths, must not lose a file. So an output never replaces a database, a file that
+ * the command reads, or a file of another kind than its own. */
 #pragma once
 
 #include "util/error.h"

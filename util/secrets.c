@@ -6,7 +6,8 @@
 #define SHORTEST_NAMED 4
 #define SHORTEST_UNNAMED 6
 
-/* This many bytes of a secret do not turn up in other text by chance. */
+/* A run of this many bytes of a secret does not turn up in other text by chance, so each is hidden
+ * even where the rest was cut off. */
 #define PIECE 12
 
 /* Whole words, so that MAX_TOKENS, KEYBOARD and PWD do not match. */

@@ -7,7 +7,8 @@
  * seconds or milliseconds. Other orders of day and month are ambiguous, and refused. */
 bool timestamp_parse(const char *text, gint64 *seconds, GError **error);
 
-/* Each is its length: "2026-05-31", "2026-05-31 09:30", "2026-05-31T09:30:00Z". */
+/* Each value is the length of its text: "2026-05-31", "2026-05-31 09:30", "2026-05-31T09:30:00Z".
+ */
 typedef enum { TIMESTAMP_DAY = 10, TIMESTAMP_MINUTE = 16, TIMESTAMP_ISO = 20 } TimestampForm;
 
 /* In UTC. */
