@@ -103,8 +103,11 @@ void secrets_note(const char *name, const char *value)
 void secrets_note_environment(void)
 {
     g_auto(GStrv) names = g_listenv();
-    FOR_EACH_TEXT (name, names)
-        secrets_note(name, g_getenv(name));
+    FOR_EACH_TEXT (name, names) {
+        const char *value = g_getenv(name); /* NULL for an entry without a name, as in "=x" */
+        if (value)
+            secrets_note(name, value);
+    }
 }
 
 /* The functions below first mark each byte that is to be hidden, since secrets may overlap. */

@@ -2,6 +2,8 @@
 
 #include "tests/unit/test.h"
 
+#include <unistd.h>
+
 static void assert_masked(const char *text, const char *expected)
 {
     g_autofree char *once = secrets_mask(text), *twice = secrets_mask(once);
@@ -74,6 +76,16 @@ static void a_name_keeps_everyday_words_and_its_query(void)
     g_assert_cmpstr(link, ==, "s3://h/?key=5&X-Amz-Signature=***:wall");
 }
 
+static void a_variable_without_a_name_is_passed_over(void)
+{
+    char **real = environ;
+    environ = (char *[]){"=x", "LATER_TOKEN=madeUpLater", NULL};
+    secrets_note_environment();
+    environ = real;
+    g_autofree char *masked = secrets_mask("madeUpLater");
+    g_assert_cmpstr(masked, ==, "***");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -83,5 +95,6 @@ int main(int argc, char **argv)
     ADD_TEST(settings_and_paths_are_no_secrets);
     ADD_TEST(a_secret_that_is_cut_wrapped_or_encoded_is_still_masked);
     ADD_TEST(a_name_keeps_everyday_words_and_its_query);
+    ADD_TEST(a_variable_without_a_name_is_passed_over);
     return g_test_run();
 }
