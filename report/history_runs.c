@@ -1,6 +1,5 @@
 #include "report/history_runs.h"
 
-#include "gate/history/series.h"
 #include "report/figures.h"
 #include "report/tone.h"
 #include "util/list.h"
@@ -36,7 +35,7 @@ static char *place_of(const RunSummary *run)
 
 static char *head_of(const RunSummary *run)
 {
-    if (!run->head || !commit_id_check(run->head, NULL))
+    if (!run->head || run->kind == KIND_COMPARE) /* whose head is a name, not a commit */
         return text_shorten(run->head ? run->head : "", LONGEST_SUBJECT);
     g_autofree char *subject = text_shorten(run->subject ? run->subject : "", LONGEST_SUBJECT);
     return g_strdup_printf("%.*s %s", SHORT_COMMIT, run->head, subject);

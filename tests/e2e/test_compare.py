@@ -16,6 +16,14 @@ def test_the_second_command_is_judged_against_the_first(project, tmp_path):
     assert (tmp_path / "own.db").exists()
 
 
+def test_a_name_that_looks_like_a_commit_is_listed_whole(project, tmp_path):
+    project.write({"cost.sh": SCRIPT})
+    db, name = ["--db", tmp_path / "own.db"], "20270102093000"
+    names = ["--name", "old", "--name", name]
+    project.noisegate("compare", "--format=json", *db, *names, "./cost.sh 100", "./cost.sh 100")
+    assert name in project.noisegate("runs", *db).out
+
+
 def test_three_named_commands_make_two_comparisons_at_each_size(project):
     project.write({"cost.sh": SCRIPT})
     names = ["--name", "ours", "--name", "fast", "--name", "same"]
