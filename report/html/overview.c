@@ -90,7 +90,7 @@ static void append_sparkline(GString *out, const Series *series, const Change *c
         g_string_append_printf(out, "%u %d ", x, heights[x]);
     }
     html(out, "%s'/>", columns == 1 ? "h1" : "");
-    if (change) {
+    if (change && count) {
         guint x = (guint64)change->last * columns / count;
         html(out, "<path class='mark' d='M%u %dh0'/>", x, heights[x]);
     }
