@@ -21,31 +21,69 @@ typedef struct {
     GHashTable *identical; /* "BASE..HEAD" of each run that found nothing to measure */
 } Backfill;
 
-static bool note_measured(const Series *series, void *commits, G_GNUC_UNUSED GError **error)
+/* The commits that one gate has measured as head. */
+typedef struct {
+    const char *gate;
+    GHashTable *commits;
+} Measured;
+
+static bool note_measured(const Series *series, void *data, G_GNUC_UNUSED GError **error)
 {
+    Measured *measured = data;
+    if (!g_str_equal(series->gate, measured->gate))
+        return true;
     for (guint i = 0; i < series->points->len; i++) {
         const Point *point = series_point(series, i);
         if (point->base_commit)
-            g_hash_table_add(commits, (char *)point->commit);
+            g_hash_table_add(measured->commits, (char *)point->commit);
     }
     return true;
 }
 
-/* Leaves in `done` only the commits on which this class of machine has measured the row, as head.
+/* Leaves in `done` only the commits on which this gate and class of machine have measured the row.
  */
 static bool require_row(Backfill *backfill, const char *row, const char *machine, GError **error)
 {
     g_autofree char *cases = g_strconcat(row, "/*", NULL);
     g_autofree char *measures = g_strconcat(row, ":*", NULL);
     SeriesFilter filter = {(char *[]){cases, measures, NULL}, backfill->plan->branch, machine};
-    g_autoptr(GHashTable) measured = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!store_each_series(backfill->store, &filter, note_measured, measured, error))
+    const char *gate = backfill->plan->request.config->name;
+    g_autoptr(GHashTable) commits = g_hash_table_new(g_str_hash, g_str_equal);
+    Measured measured = {gate ? gate : "", commits};
+    if (!store_each_series(backfill->store, &filter, note_measured, &measured, error))
         return false;
     FOR_EACH (const Revision, revision, backfill->line) {
-        if (!g_hash_table_contains(measured, revision->commit))
+        if (!g_hash_table_contains(commits, revision->commit))
             g_hash_table_remove(backfill->done, revision->commit);
     }
     return true;
+}
+
+/* The verdict `identical` does not show this alone. An empty shard has it too, and so has a work
+ * tree that undoes its commit, and another gate that ignores other files. */
+static bool shows_same_code(const Result *result, const Config *config)
+{
+    const Comparison *comparison = result->comparisons->pdata[0];
+    return result->kind == KIND_RUN && !result->origin.pull_request &&
+           g_strcmp0(result->gate, config->name) == 0 && !comparison->sides[SIDE_HEAD].dirty &&
+           comparison->artifacts.status == ARTIFACTS_IDENTICAL;
+}
+
+/* Looks only at the runs whose head is one of `commits`. */
+static bool find_identical(Backfill *backfill, GHashTable *commits, GError **error)
+{
+    RunFilter filter = {.verdict = run_verdict_names[RUN_IDENTICAL]};
+    g_autoptr(GPtrArray) runs = store_runs(backfill->store, &filter, error);
+    FOR_EACH (const RunSummary, run, runs) {
+        if (!run->head || !g_hash_table_contains(commits, run->head))
+            continue;
+        g_autoptr(Result) result = store_load(backfill->store, run->id, error);
+        if (!result)
+            return false;
+        if (shows_same_code(result, backfill->plan->request.config))
+            g_hash_table_add(backfill->identical, g_strjoin("..", run->base, run->head, NULL));
+    }
+    return runs != NULL;
 }
 
 static bool find_done(Backfill *backfill, GError **error)
@@ -57,21 +95,15 @@ static bool find_done(Backfill *backfill, GError **error)
 
     const Request *request = &backfill->plan->request;
     g_autoptr(GPtrArray) rows = selection_rows(request, request->config, ROWS_WITH_COMMAND, error);
-    if (!rows)
-        return false;
     FOR_EACH (Revision, revision, backfill->line)
         g_hash_table_add(backfill->done, revision->commit);
+    if (!rows || !find_identical(backfill, backfill->done, error))
+        return false;
     FOR_EACH (const MatrixRow, row, rows) {
         if (!require_row(backfill, row->name, machine, error))
             return false;
     }
-    RunFilter filter = {.verdict = run_verdict_names[RUN_IDENTICAL]};
-    g_autoptr(GPtrArray) runs = store_runs(backfill->store, &filter, error);
-    FOR_EACH (const RunSummary, run, runs) {
-        if (run->kind == KIND_RUN && !run->pull_request)
-            g_hash_table_add(backfill->identical, g_strjoin("..", run->base, run->head, NULL));
-    }
-    return runs != NULL;
+    return true;
 }
 
 /* `*sound` tells whether the run showed that both commits work. */

@@ -233,3 +233,28 @@ def test_backfill_measures_a_revert_that_was_only_compared_with_an_older_commit(
     project.commit({"cost": "100"})
     assert project.gate("--base", first).json["verdict"] == "identical"
     assert project.with_json("backfill", first).json == {"stored": 2, "present": 0, "failed": 0}
+
+
+def test_backfill_is_not_put_off_by_an_empty_shard(project):
+    first = project.commit_reporter(100)
+    project.commit({"cost": "120"})
+    assert project.gate("--base", first, "--shard", "2/2").json["verdict"] == "identical"
+    assert project.with_json("backfill", first).json == {"stored": 1, "present": 0, "failed": 0}
+
+
+def test_backfill_is_not_put_off_by_a_work_tree_that_undid_the_change(project):
+    first = project.commit_reporter(100)
+    project.commit({"cost": "120"})
+    project.write({"cost": "100"})
+    assert project.gate("--base", first, "--dirty").json["verdict"] == "identical"
+    assert project.with_json("backfill", first).json == {"stored": 1, "present": 0, "failed": 0}
+
+
+@pytest.mark.parametrize("ignore", ["", "ignore: [cost]\n"])
+def test_backfill_is_not_put_off_by_another_gate(project, tmp_path, ignore):
+    first = project.commit_reporter(100)
+    project.commit({"cost": "120"})
+    other = tmp_path / "other.yml"
+    other.write_text(f"name: other\n{ignore}{REPORTER_CONFIG}")
+    for options, count in [(["--config", other], 1), (["--config", other], 0), ([], 1), ([], 0)]:
+        assert project.with_json("backfill", first, *options).json["stored"] == count
