@@ -7,16 +7,16 @@
 
 #include <sys/wait.h>
 
-static gint64 count_matches(const char *pattern, const GString *output)
+static bool count_matches(const char *pattern, const GString *output, gint64 *count, GError **error)
 {
     g_autofree char *text = text_decode(output->str, output->len);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, CONFIG_PATTERN_FLAGS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) regex = g_regex_new(pattern, CONFIG_PATTERN_FLAGS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
-    gint64 count = 0;
-    g_regex_match(regex, text, G_REGEX_MATCH_NOTEMPTY, &match);
-    for (; g_match_info_matches(match); g_match_info_next(match, NULL))
-        count++;
-    return count;
+    g_autoptr(GError) cause = NULL;
+    bool found = g_regex_match_full(regex, text, -1, 0, G_REGEX_MATCH_NOTEMPTY, &match, &cause);
+    for (*count = 0; found; ++*count)
+        found = g_match_info_next(match, &cause);
+    return !cause || fail(error, "%s", cause->message);
 }
 
 /* How a command that ends in grep says that it found nothing. */
@@ -36,9 +36,10 @@ static bool count_at(SideDir *dir, const Expect *rule, double timeout, gint64 *c
         (!process_run(&process, &outcome, error) && !found_nothing(rule, &outcome)))
         return false;
     g_clear_error(error);
-    *count = count_matches(rule->pattern, outcome.out);
-    return !outcome.truncated || fail(error, "`%s` prints more than %zu MiB; pipe it through grep",
-                                      rule->run, CAPTURE_LIMIT >> 20);
+    if (outcome.truncated)
+        return fail(error, "`%s` prints more than %zu MiB; pipe it through grep", rule->run,
+                    CAPTURE_LIMIT >> 20);
+    return count_matches(rule->pattern, outcome.out, count, error);
 }
 
 /* Whether the rule is about an earlier change: base has it too, and base's count is one that the

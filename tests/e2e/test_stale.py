@@ -267,6 +267,17 @@ def test_an_expect_command_that_fails_is_an_error_and_not_a_count_of_zero(projec
     assert run.code == 2 and "nm lost" in run.text
 
 
+def test_an_expect_pattern_matches_characters_as_any_other_pattern_does(project):
+    rule = "expect: [{run: 'echo a→b', pattern: 'a\\x{2192}b', head: 1}]\n"
+    assert gate(project, BUILD + rule, CHANGE).code == 0
+
+
+def test_an_expect_pattern_that_gives_up_is_an_error_and_not_a_count_of_zero(project):
+    rule = f"expect: [{{run: echo {'a' * 60}b, pattern: '(a+)+$', head: 0}}]\n"
+    run = gate(project, BUILD + rule, CHANGE)
+    assert run.code == 2 and "expect `(a+)+$` on base" in run.text
+
+
 @pytest.fixture
 def prefix(tmp_path):
     """A folder of installed things."""
