@@ -23,21 +23,24 @@ struct Mode {
 
 // clang-format off
 static Stage *const plan_gate[] = {
-    stage_head, stage_base, stage_changes, stage_configure, stage_select, stage_skip_ignored,
-    stage_find_edits, stage_read_acceptances, stage_check_harness, NULL};
+    stage_head, stage_base, stage_changes, stage_configure, stage_tighten, stage_select,
+    stage_skip_ignored, stage_find_edits, stage_read_acceptances, stage_check_harness, NULL};
 static Stage *const plan_unjudged[] = {
-    stage_head, stage_base, stage_changes, stage_configure_unjudged, stage_select,
-    stage_skip_ignored, stage_find_edits, NULL};
+    stage_head, stage_base, stage_changes, stage_mark_unjudged, stage_configure,
+    stage_try_all_on_base, stage_drop_limits, stage_drop_output, stage_select, stage_skip_ignored,
+    stage_find_edits, NULL};
 static Stage *const plan_packed[] = {
-    stage_open_pack, stage_configure, stage_select, stage_skip_ignored, stage_check_accept, NULL};
+    stage_open_pack, stage_configure_packed, stage_tighten, stage_select, stage_skip_ignored,
+    stage_check_accept, NULL};
 static Stage *const plan_packed_unjudged[] = {
-    stage_open_pack, stage_configure_unjudged, stage_select, stage_skip_ignored, NULL};
+    stage_open_pack, stage_mark_unjudged, stage_configure_packed, stage_try_all_on_base,
+    stage_drop_limits, stage_drop_output, stage_select, stage_skip_ignored, NULL};
 static Stage *const plan_old[] = {
-    stage_head, stage_base, stage_changes, stage_configure_yardstick, stage_select,
-    stage_skip_ignored, NULL};
+    stage_head, stage_base, stage_changes, stage_configure_yardstick, stage_drop_limits,
+    stage_drop_output, stage_select, stage_skip_ignored, NULL};
 static Stage *const plan_calibrate[] = {
-    stage_head, stage_base_is_head, stage_changes, stage_configure_head, stage_select,
-    stage_check_harness, NULL};
+    stage_head, stage_base_is_head, stage_changes, stage_configure_head, stage_drop_limits,
+    stage_select, stage_check_harness, NULL};
 static Stage *const plan_check[] = {stage_work_tree, stage_configure_head, stage_select, NULL};
 static Stage *const plan_compare[] = {stage_select_variants, NULL};
 

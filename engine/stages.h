@@ -70,9 +70,15 @@ Stage stage_work_tree;    /* in place of the last three, where only head is want
 
 /* configure.c: each sets `config` and `recipes`. */
 Stage stage_configure;           /* from both sides */
-Stage stage_configure_unjudged;  /* the same, but base has no say in the benchmarks */
+Stage stage_configure_packed;    /* from the pack's copies of both */
 Stage stage_configure_head;      /* from head alone */
 Stage stage_configure_yardstick; /* the benchmarks from the request's yardstick */
+
+/* configure.c: each fits `config` to the mode. */
+Stage stage_tighten;         /* makes it no laxer than base's */
+Stage stage_try_all_on_base; /* even the benchmarks that base's config lacks */
+Stage stage_drop_limits;
+Stage stage_drop_output;
 
 /* select.c: each sets `rows`, and has the secrets of every `env` masked. */
 Stage stage_select;
@@ -115,3 +121,4 @@ Stage stage_check_accept;     /* refuses a malformed --accept before any work is
 Stage stage_read_acceptances; /* that and the trailers, of which those for a harness apply now */
 Stage stage_acceptance;       /* lets intended changes through */
 Stage stage_ungate;           /* in its place, lets all through */
+Stage stage_mark_unjudged;    /* says so in the result early, in case the run breaks */

@@ -131,6 +131,12 @@ bool stage_acceptance(Pipeline *pipeline, GError **error)
     return true;
 }
 
+bool stage_mark_unjudged(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    pipeline->comparison->measure_only = true;
+    return true;
+}
+
 /* With --measure-only, metrics are gated only so that each row runs until its changes are clear. */
 bool stage_ungate(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {

@@ -144,7 +144,18 @@ bool stage_configure_head(Pipeline *pipeline, GError **error)
            adopt(pipeline, head, error);
 }
 
-static bool read_both(Pipeline *pipeline, GError **error)
+/* Matches head's benchmarks with base's, and warns of the keys that differ. */
+static void relate_to_base(Pipeline *pipeline)
+{
+    Config *base = pipeline->recipes[SIDE_BASE];
+    if (base == pipeline->config)
+        return;
+    report_keys(pipeline, "head's config differs from base's in",
+                config_differences(pipeline->config, base));
+    config_relate(pipeline->config, base);
+}
+
+bool stage_configure(Pipeline *pipeline, GError **error)
 {
     const char *path = pipeline->request->config_path;
     if (path ? !read_base_copy(pipeline, path, error)
@@ -153,10 +164,16 @@ static bool read_both(Pipeline *pipeline, GError **error)
     Config *base = pipeline->recipes[SIDE_BASE];
     pipeline->base_unconfigured = !path && !base;
     pipeline->result->gate = base ? g_strdup(base->name) : NULL; /* in case head's is broken */
-    return stage_configure_head(pipeline, error);
+    if (!stage_configure_head(pipeline, error))
+        return false;
+    g_auto(GStrv) work = base ? config_work_differences(pipeline->config, base) : NULL;
+    if (work)
+        strv_add(&pipeline->comparison->edited, path ? path : CONFIG_FILE);
+    relate_to_base(pipeline);
+    return true;
 }
 
-static bool read_packed(Pipeline *pipeline, GError **error)
+bool stage_configure_packed(Pipeline *pipeline, GError **error)
 {
     FOR_EACH_SIDE (side) {
         const char *text = pipeline->pack->configs[side];
@@ -164,58 +181,9 @@ static bool read_packed(Pipeline *pipeline, GError **error)
             return false;
     }
     pipeline->base_unconfigured = pipeline->pack->base_unconfigured;
-    return adopt(pipeline, pipeline->recipes[SIDE_HEAD], error);
-}
-
-static bool configure_both(Pipeline *pipeline, GError **error)
-{
-    if (!(pipeline->pack ? read_packed : read_both)(pipeline, error))
+    if (!adopt(pipeline, pipeline->recipes[SIDE_HEAD], error))
         return false;
-    const char *path = pipeline->request->config_path;
-    Config *base = pipeline->recipes[SIDE_BASE];
-    if (base == pipeline->config)
-        return true;
-    g_auto(GStrv) work = config_work_differences(pipeline->config, base);
-    if (work && !pipeline->pack)
-        strv_add(&pipeline->comparison->edited, path ? path : CONFIG_FILE);
-    report_keys(pipeline, "head's config differs from base's in",
-                config_differences(pipeline->config, base));
-    config_relate(pipeline->config, base);
-    return true;
-}
-
-/* With --dirty, users judge their own edits, so base's config does not tighten head's. */
-bool stage_configure(Pipeline *pipeline, GError **error)
-{
-    if (!configure_both(pipeline, error))
-        return false;
-    Config *base = pipeline->recipes[SIDE_BASE];
-    if (base != pipeline->config && !pipeline->comparison->sides[SIDE_HEAD].dirty)
-        report_keys(pipeline, "base's config is stricter, and wins until this is merged, for",
-                    config_tighten(pipeline->config, base));
-    return true;
-}
-
-/* Whatever changed a program's output in the past was accepted then, and today's limits did not
- * hold. */
-static void drop_output_and_limits(Config *config)
-{
-    FOR_EACH (Benchmark, benchmark, config->benchmarks) {
-        g_clear_pointer(&benchmark->output, g_strfreev);
-        g_clear_pointer(&benchmark->rules.limits[SIDE_HEAD], g_ptr_array_unref);
-    }
-}
-
-/* Every benchmark is tried on base, however much newer it is. */
-bool stage_configure_unjudged(Pipeline *pipeline, GError **error)
-{
-    pipeline->comparison->measure_only = true;
-    if (!configure_both(pipeline, error))
-        return false;
-    pipeline->base_unconfigured = true;
-    FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
-        benchmark->only = SIDE_COUNT;
-    drop_output_and_limits(pipeline->config);
+    relate_to_base(pipeline);
     return true;
 }
 
@@ -227,8 +195,39 @@ bool stage_configure_yardstick(Pipeline *pipeline, GError **error)
         if (!request->config_path && !read_recipe(pipeline, side, CONFIG_FILE, error))
             return false;
     }
-    if (!adopt(pipeline, read_text(pipeline, request->config->text, error), error))
-        return false;
-    drop_output_and_limits(pipeline->config);
+    return adopt(pipeline, read_text(pipeline, request->config->text, error), error);
+}
+
+/* With --dirty, users judge their own edits, so base's config does not tighten head's. */
+bool stage_tighten(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    Config *base = pipeline->recipes[SIDE_BASE];
+    if (base != pipeline->config && !pipeline->comparison->sides[SIDE_HEAD].dirty)
+        report_keys(pipeline, "base's config is stricter, and wins until this is merged, for",
+                    config_tighten(pipeline->config, base));
+    return true;
+}
+
+bool stage_try_all_on_base(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    pipeline->base_unconfigured = true;
+    FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
+        benchmark->only = SIDE_COUNT;
+    return true;
+}
+
+/* Today's limits did not hold for old commits, and a calibration asks only about noise. */
+bool stage_drop_limits(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
+        g_clear_pointer(&benchmark->rules.limits[SIDE_HEAD], g_ptr_array_unref);
+    return true;
+}
+
+/* Whatever changed a program's output in the past was accepted then. */
+bool stage_drop_output(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    FOR_EACH (Benchmark, benchmark, pipeline->config->benchmarks)
+        g_clear_pointer(&benchmark->output, g_strfreev);
     return true;
 }

@@ -9,13 +9,14 @@
  * incremental build is doubted only for an error or an invalid run: the user chose to trust it. */
 static bool trust_less(Pipeline *pipeline, RunVerdict verdict)
 {
-    bool earlier = false, incremental = false;
+    bool reused = false, earlier = false, incremental = false;
     FOR_EACH_SIDE (side) {
         const Build *build = &pipeline->builds[side];
+        reused |= build->reused;
         earlier |= build->earlier;
         incremental |= build_is_incremental(build) && verdict > RUN_REGRESSION;
     }
-    bool suspected = !pipeline->pack && pipeline->authors && authors_suspected(pipeline->authors);
+    bool suspected = reused && pipeline->authors && authors_suspected(pipeline->authors);
     if (earlier || suspected)
         pipeline->reuse = earlier ? REUSE_OWN : REUSE_NONE;
     pipeline->from_scratch |= incremental;

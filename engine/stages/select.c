@@ -24,13 +24,10 @@ static void apply_request(const Request *request, Config *config, Result *result
 {
     FOR_EACH (Benchmark, benchmark, config->benchmarks) {
         GateRules *rules = &benchmark->rules;
-        if (request->threshold)
+        if (request->threshold) {
             rules->threshold = rules->gpu_threshold = *request->threshold;
-        FOR_EACH_SIDE (side) {
-            if (request->threshold)
+            FOR_EACH_SIDE (side)
                 g_clear_pointer(&rules->thresholds[side], g_ptr_array_unref);
-            if (result->kind == KIND_CALIBRATE) /* it asks only about noise */
-                g_clear_pointer(&rules->limits[side], g_ptr_array_unref);
         }
         if (request->metric) {
             g_clear_pointer(&rules->gate, g_strfreev);

@@ -140,3 +140,8 @@ def test_an_amount_that_could_never_apply_is_an_error(gate, keys, cause):
 
 def test_a_change_can_mend_a_limit_that_applies_to_nothing(gate):
     assert gate(100, 1000, {"limits": {"tfft": "1s"}}, {"limits": {"ttft": "1s"}}).code == 0
+
+
+def test_calibration_applies_no_limit(project):
+    project.commit(files(100, 1000, {"limits": {"ttft": "50ms"}}))
+    assert project.noisegate("calibrate").code == 0
