@@ -26,6 +26,9 @@ static const OutputKind output_kinds[] = {
     {"csv", "commit,time,"},
 };
 
+/* An option of one of these names may name a file that is read. */
+static char *const input_options[] = {"config", "db", "from", "run", NULL};
+
 static const OutputKind *output_kind(const GOptionEntry *option)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(output_kinds); i++) {
@@ -45,7 +48,7 @@ static bool note_all_read(char *const *paths, GError **error)
 }
 
 /* Any file that the command line names in another way is taken to be read: as an operand, as a word
- * of a command to compare, or by an option that takes a FILE. */
+ * of a command to compare, or by one of the input options. */
 static bool check_outputs(const GOptionEntry *options, char *const *operands, GError **error)
 {
     g_auto(GStrv) named = g_strdupv((char *[]){CONFIG_FILE, NULL});
@@ -54,7 +57,7 @@ static bool check_outputs(const GOptionEntry *options, char *const *operands, GE
             option->arg == G_OPTION_ARG_FILENAME ? *(char **)option->arg_data : NULL;
         if (value && output_kind(option) && !outputs_declare(value, output_kind(option), error))
             return fail_within(error, "--%s: ", option->long_name);
-        if (value && !output_kind(option) && strstr(option->arg_description, "FILE"))
+        if (value && strv_has(input_options, option->long_name))
             strv_add(&named, value);
     }
     FOR_EACH_TEXT (operand, operands) {

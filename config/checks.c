@@ -40,7 +40,7 @@ bool check_metric(void *settings, GError **error)
                     "the pattern of `%s` captures no number; add (?<value>[\\d.]+), or write "
                     "{field: …} for a field of a record",
                     source->name);
-    return key_accepts(section_key(&benchmark_section, "name"), source->name, error);
+    return key_accepts(&(Key){.type = KEY_NAME}, source->name, error);
 }
 
 static bool check_metrics(const Benchmark *benchmark, GError **error)

@@ -3,6 +3,7 @@
 #include "config/starter.h"
 #include "runner/git/repository.h"
 #include "util/file.h"
+#include "util/log.h"
 
 #define WORKFLOW_FILE ".github/workflows/noisegate.yml"
 
@@ -36,7 +37,10 @@ static int run(GStrv *arguments, GError **error)
     if (!command_parse(&command_init, options, arguments, error))
         return EXIT_ERROR;
 
-    g_autoptr(Repository) repository = repository_open(".", NULL);
+    g_autoptr(GError) no_clone = NULL;
+    g_autoptr(Repository) repository = repository_open(".", &no_clone);
+    if (no_clone)
+        log_line("writing into this folder: %s", no_clone->message);
     const char *top = repository ? repository_directory(repository) : NULL, *root = top ? top : ".";
     g_autofree char *branch = repository ? repository_default_branch(repository) : NULL;
     g_auto(Starter) starter = {0};

@@ -171,3 +171,10 @@ def test_the_workflow_follows_the_default_branch_and_passes_actionlint(project, 
     if not shutil.which("actionlint"):
         pytest.skip("no actionlint")
     subprocess.run(["actionlint", WORKFLOW], cwd=project.path, check=True)
+
+
+def test_init_says_why_it_found_no_repository(project):
+    shutil.rmtree(project.path / ".git")
+    run = project.noisegate("init")
+    assert run.code == 0 and "writing into this folder: " in run.err
+    assert (project.path / "noisegate.yml").exists()
