@@ -107,8 +107,10 @@ Store *filter_open(FilterOptions *options, GStrv globs, SeriesFilter *filter, GE
     *filter = (SeriesFilter){globs, options->branch, options->machine, options->project};
     options->threshold_value = DEFAULT_SMALLEST_CHANGE;
     if (options->threshold &&
-        !value_percentage(options->threshold, &options->threshold_value, error))
-        return fail_within(error, "--threshold: "), NULL;
+        !value_percentage(options->threshold, &options->threshold_value, error)) {
+        fail_within(error, "--threshold: ");
+        return NULL;
+    }
     g_autoptr(Store) store = database_open(options->db, STORE_READ, error);
     return store && window_parse(store, options, &filter->window, error) ? g_steal_pointer(&store)
                                                                          : NULL;

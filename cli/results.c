@@ -56,7 +56,7 @@ static bool same_run(const GPtrArray *group, const Result *result)
 
 static GPtrArray *group_for(GPtrArray *groups, const Result *result)
 {
-    FOR_EACH (GPtrArray, group, result->shards ? groups : NULL) {
+    FOR_EACH (GPtrArray, group, groups) {
         if (same_run(group, result))
             return group;
     }

@@ -1,6 +1,7 @@
 #include "config/checks.h"
 
 #include "config/keys.h"
+#include "config/rows.h"
 #include "config/values.h"
 #include "util/list.h"
 
@@ -95,14 +96,6 @@ static bool check_commands(const Benchmark *benchmark, GError **error)
     return true;
 }
 
-static double row_count(const Benchmark *benchmark)
-{
-    double rows = 1;
-    FOR_EACH (const Axis, axis, benchmark->matrix)
-        rows *= g_strv_length(axis->values);
-    return rows;
-}
-
 /* Each row spells out its name and its values. */
 static double row_bytes(const Benchmark *benchmark)
 {
@@ -112,7 +105,7 @@ static double row_bytes(const Benchmark *benchmark)
         mean += (double)(ROW_OVERHEAD + strlen(axis->name)) +
                 (double)strlen(values) / g_strv_length(axis->values);
     }
-    return mean * row_count(benchmark);
+    return mean * benchmark_row_count(benchmark);
 }
 
 bool check_benchmark(void *settings, GError **error)
@@ -124,7 +117,7 @@ bool check_benchmark(void *settings, GError **error)
     rules->gpu_threshold = isnan(rules->threshold) ? DEFAULT_GPU_THRESHOLD : rules->threshold;
     rules->threshold = isnan(rules->threshold) ? DEFAULT_THRESHOLD : rules->threshold;
 
-    double rows = row_count(benchmark);
+    double rows = benchmark_row_count(benchmark);
     if (rows > MOST_ROWS)
         return fail(error, "the matrix has %.0f rows, and the limit is %d", rows, MOST_ROWS);
     FOR_EACH (const Phase, phase, benchmark->phases) {

@@ -3,8 +3,8 @@
 
 #include "util/error.h"
 
-bool check_phase(void *phase, GError **error);
+bool check_phase(void *settings, GError **error);
 bool check_metric(void *settings, GError **error);
-bool check_axis(void *axis, GError **error);
-bool check_benchmark(void *benchmark, GError **error);
-bool check_config(void *config, GError **error);
+bool check_axis(void *settings, GError **error);
+bool check_benchmark(void *settings, GError **error);
+bool check_config(void *settings, GError **error);

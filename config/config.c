@@ -416,3 +416,12 @@ bool config_ignores(const Config *config, const char *path)
     }
     return !path_matches(config->sources, path) && !commands_mention(config, path);
 }
+
+bool config_ignores_all(const Config *config, char *const *paths)
+{
+    FOR_EACH_TEXT (path, paths) {
+        if (!config_ignores(config, path))
+            return false;
+    }
+    return true;
+}

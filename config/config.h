@@ -168,6 +168,7 @@ static inline bool benchmark_reports(const Benchmark *benchmark)
 /* Whether a change to this file needs no measuring. The config itself always does, and a default
  * glob covers neither a source, such as LICENSE-check.c, nor a file that `build` or `run` names. */
 bool config_ignores(const Config *config, const char *path);
+bool config_ignores_all(const Config *config, char *const *paths);
 
 /* The options with which every pattern in a config is compiled. Unoptimised, each match in a
  * log would check the whole log's UTF-8 again. */

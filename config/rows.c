@@ -12,7 +12,7 @@ static void row_free(void *data)
     g_free(row);
 }
 
-/* Counts in mixed radix, with the last variable turning fastest. */
+/* Row `index` of `count`. From one row to the next, the last variable changes fastest. */
 static MatrixRow *row_new(const Benchmark *benchmark, guint index, guint count)
 {
     MatrixRow *row = g_new(MatrixRow, 1);
@@ -40,13 +40,19 @@ static bool is_selected(MatrixRow *row, char *const *only)
     return row->cases;
 }
 
+double benchmark_row_count(const Benchmark *benchmark)
+{
+    double rows = 1;
+    FOR_EACH (const Axis, axis, benchmark->matrix)
+        rows *= g_strv_length(axis->values);
+    return rows;
+}
+
 GPtrArray *config_rows(const Config *config, char *const *only)
 {
     GPtrArray *rows = g_ptr_array_new_with_free_func(row_free);
     FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
-        guint count = 1;
-        FOR_EACH (const Axis, axis, benchmark->matrix)
-            count *= g_strv_length(axis->values);
+        guint count = (guint)benchmark_row_count(benchmark);
         for (guint i = 0; i < count; i++) {
             MatrixRow *row = row_new(benchmark, i, count);
             if (is_selected(row, only))

@@ -10,5 +10,8 @@ typedef struct {
     GStrv cases;   /* the globs that follow its name in `only`; NULL if it is wanted whole */
 } MatrixRow;
 
+/* A double, since a matrix that is still to be checked may overflow any integer. */
+double benchmark_row_count(const Benchmark *benchmark);
+
 /* Every row of every benchmark that one of the globs names, or all of them without globs. */
 GPtrArray *config_rows(const Config *config, char *const *only);

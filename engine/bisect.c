@@ -45,10 +45,7 @@ static bool drop_idle_commits(const Bisect *bisect, GPtrArray *line, GError **er
             repository_changed_between(bisect->repository, before->commit, revision->commit, error);
         if (!paths || !cancel_check(error))
             return false;
-        bool idle = true;
-        FOR_EACH_TEXT (path, paths)
-            idle &= config_ignores(bisect->plan->request.config, path);
-        if (idle && line->len > 2)
+        if (line->len > 2 && config_ignores_all(bisect->plan->request.config, paths))
             g_ptr_array_remove_index(line, i);
     }
     return true;
@@ -112,8 +109,8 @@ static const Metric *take_step(Span span, double threshold, void *data, GError *
 {
     Trail *trail = data;
     const Bisect *bisect = trail->bisect;
-    Step *step = record_append(trail->bisect->blame->steps, &step_type);
-    guint number = trail->bisect->blame->steps->len;
+    Step *step = record_append(bisect->blame->steps, &step_type);
+    guint number = bisect->blame->steps->len;
     Request request = bisect->plan->request;
     request.base = step->base = g_strdup(revision_at(trail, span.good)->commit);
     request.head = step->head = g_strdup(revision_at(trail, span.bad)->commit);

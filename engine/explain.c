@@ -62,9 +62,11 @@ static bool count_on_side(const Inquiry *inquiry, const char *ncu, GPtrArray *su
     SideDir *dir = pipeline->dirs[side];
     const MatrixRow *row = row_of(pipeline, ((Suspect *)suspects->pdata[0])->run);
     g_autofree char *folder = workspace_scratch(pipeline->workspace, "counters", error);
-    g_auto(GStrv) wrapper = folder ? counters_wrapper(ncu, suspects, side, folder) : NULL;
-    if (!wrapper)
-        return folder;
+    if (!folder)
+        return false;
+    g_auto(GStrv) wrapper = counters_wrapper(ncu, suspects, side, folder);
+    if (!wrapper) /* this side has none of the kernels */
+        return true;
 
     gint64 deadline = deadline_after(inquiry, COUNTERS_SHARE);
     double allowed = seconds_until(deadline) / (side == SIDE_BASE ? 2 : 1) - READING_TIME;

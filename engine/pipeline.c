@@ -1,7 +1,6 @@
 #include "engine/pipeline.h"
 
 #include "engine/explain.h"
-#include "engine/pack.h"
 #include "engine/stages/checkout.h"
 #include "engine/stages/confirm.h"
 #include "gate/model/redact.h"

@@ -22,12 +22,13 @@ static bool rehearse_row(const MatrixRow *wanted, const Benchmark *benchmark, Si
     return execution;
 }
 
-bool rehearse(Pipeline *pipeline, SideDir *dir, GError **error)
+bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error)
 {
     if (!side_dir_prepare(dir, pipeline->config, NULL, error))
         return false;
     FOR_EACH (const MatrixRow, row, pipeline->rows) {
-        if (!rehearse_row(row, row->benchmark, dir, NULL, pipeline->config, error))
+        if (row->benchmark->only != SIDE_BASE &&
+            !rehearse_row(row, row->benchmark, dir, NULL, pipeline->config, error))
             return false;
     }
     return true;

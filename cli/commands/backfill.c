@@ -46,9 +46,12 @@ static int run(GStrv *arguments, GError **error)
     if (!run_options_parse(&command_backfill, entries, &options, arguments, error))
         return EXIT_ERROR;
     g_auto(GStrv) ends = parse_range(*arguments, error);
-    if (!ends ||
-        (plan.every < 1 && !fail(error, "--every: expected 1 or more, not %d", plan.every)))
+    if (!ends)
         return EXIT_ERROR;
+    if (plan.every < 1) {
+        fail(error, "--every: expected 1 or more, not %d", plan.every);
+        return EXIT_ERROR;
+    }
 
     plan.oldest = ends[0];
     plan.newest = ends[1];

@@ -4,7 +4,6 @@
 #include "engine/actions.h"
 #include "engine/pack.h"
 #include "engine/stages.h"
-#include "runner/git/repository.h"
 #include "util/list.h"
 #include "util/text.h"
 

@@ -23,6 +23,7 @@ static void add(GChecksum *sum, const char *text)
     g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
+/* The tree's path is among the variables, as $PWD. */
 static void add_environment(GChecksum *sum, const SideDir *dir, const Config *recipe)
 {
     g_auto(GStrv) env = side_dir_environment(dir);
@@ -50,8 +51,7 @@ char *build_setting_key(const Pipeline *pipeline, Side side, const char *package
     add(sum, inputs);
     add(sum, python);
     add(sum, packages);
-    add_environment(sum, pipeline->dirs[side],
-                    pipeline->recipes[side]); /* with the path, as $PWD */
+    add_environment(sum, pipeline->dirs[side], pipeline->recipes[side]);
     return g_strdup(g_checksum_get_string(sum));
 }
 

@@ -2,7 +2,6 @@
 #include "engine/stages.h"
 
 #include "engine/actions.h"
-#include "runner/git/repository.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/text.h"

@@ -1,12 +1,11 @@
-/* Which config counts. Each side is built by its own, its *recipe*, and both run the benchmarks of
- * one: head's, or the yardstick's. That one is also the recipe of a side that has no usable config.
- */
+/* Which config counts. Each side is built by its own config, its *recipe*. Both sides run the
+ * benchmarks of one config: head's, or the yardstick's. That config also builds a side that has no
+ * usable one of its own. */
 #include "engine/stages.h"
 
 #include "config/differences.h"
 #include "config/tighten.h"
 #include "engine/pack.h"
-#include "runner/git/repository.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -23,12 +22,19 @@ static Config *keep(Pipeline *pipeline, Config *config)
     return config;
 }
 
+/* NULL if there are no bytes. */
+static Config *read_bytes(Pipeline *pipeline, const GString *bytes, const char *name,
+                          GError **error)
+{
+    return bytes ? keep(pipeline, config_parse(bytes->str, bytes->len, name, error)) : NULL;
+}
+
 /* NULL with no error if head has no such file. */
 static Config *read_head(Pipeline *pipeline, GError **error)
 {
     g_autoptr(GString) bytes = NULL;
     repository_read(pipeline->repository, SIDE_HEAD, CONFIG_FILE, CONFIG_LIMIT, &bytes, error);
-    return bytes ? keep(pipeline, config_parse(bytes->str, bytes->len, CONFIG_FILE, error)) : NULL;
+    return read_bytes(pipeline, bytes, CONFIG_FILE, error);
 }
 
 static Config *read_text(Pipeline *pipeline, const char *text, GError **error)
@@ -44,9 +50,7 @@ static bool read_recipe(Pipeline *pipeline, Side side, const char *path, GError 
     if (!repository_read(pipeline->repository, side, path, LARGEST_READ, &bytes, error))
         return false;
     g_autoptr(GError) unusable = NULL;
-    if (bytes)
-        pipeline->recipes[side] =
-            keep(pipeline, config_parse(bytes->str, bytes->len, path, &unusable));
+    pipeline->recipes[side] = read_bytes(pipeline, bytes, path, &unusable);
     if (unusable)
         comparison_report(
             pipeline->comparison, SEVERITY_NOTE, NULL,
@@ -67,7 +71,7 @@ static Config *read_uncommitted(Pipeline *pipeline, GError **error)
     comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
                       "head has no " CONFIG_FILE ", so the one on disk was used");
     g_autoptr(GString) bytes = file_read(path, CONFIG_LIMIT, error);
-    return bytes ? keep(pipeline, config_parse(bytes->str, bytes->len, CONFIG_FILE, error)) : NULL;
+    return read_bytes(pipeline, bytes, CONFIG_FILE, error);
 }
 
 static void report_keys(Pipeline *pipeline, const char *lead, GStrv keys)
@@ -92,8 +96,8 @@ static char *path_in_checkout(const char *root, const char *path)
     return NULL;
 }
 
-/* Under Actions the change may have edited the file given by --config, so base's copy has its say.
- */
+/* Under Actions, the change may have edited the file given by --config. So base's copy of that file
+ * is read too, and can make the gate stricter. */
 static bool read_base_copy(Pipeline *pipeline, const char *path, GError **error)
 {
     const char *root = repository_directory(pipeline->repository);
@@ -102,6 +106,8 @@ static bool read_base_copy(Pipeline *pipeline, const char *path, GError **error)
     return !name || read_recipe(pipeline, SIDE_BASE, name, error);
 }
 
+/* Makes `config` the one that is measured, and the recipe of any side that has none. If it is NULL
+ * with no error, the work tree's file stands in. */
 static bool adopt(Pipeline *pipeline, Config *config, GError **error)
 {
     pipeline->config = config || *error ? config : read_uncommitted(pipeline, error);
@@ -112,7 +118,7 @@ static bool adopt(Pipeline *pipeline, Config *config, GError **error)
     return pipeline->config;
 }
 
-/* Whoever has just edited the file expects the edit to count. */
+/* Warns of uncommitted edits to the config: whoever made them expects them to count. */
 static bool check_work_tree(Pipeline *pipeline, const Config *committed, GError **error)
 {
     const char *root = repository_directory(pipeline->repository);

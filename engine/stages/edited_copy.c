@@ -1,6 +1,5 @@
 #include "engine/stages/edited_copy.h"
 
-#include "config/rows.h"
 #include "engine/rehearse.h"
 #include "engine/stages/checkout.h"
 #include "engine/stages/side_copy.h"
@@ -49,19 +48,6 @@ static bool edit_files(const SideDir *copy, Experiment experiment, GError **erro
             return false;
     }
     return true;
-}
-
-/* Leaves out the benchmarks that only base has. */
-static bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error)
-{
-    g_autoptr(GPtrArray) rows = g_ptr_array_new();
-    FOR_EACH (MatrixRow, row, pipeline->rows) {
-        if (row->benchmark->only != SIDE_BASE)
-            g_ptr_array_add(rows, row);
-    }
-    Pipeline narrowed = *pipeline;
-    narrowed.rows = rows;
-    return rehearse(&narrowed, dir, error);
 }
 
 static bool build(const Pipeline *pipeline, SideDir *copy, Effect *effect)

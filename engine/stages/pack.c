@@ -2,7 +2,6 @@
 
 #include "engine/stages/side_copy.h"
 #include "gate/model/redact.h"
-#include "util/list.h"
 #include "util/log.h"
 
 static const Field fields[] = {

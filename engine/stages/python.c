@@ -1,6 +1,5 @@
 #include "engine/stages/python.h"
 
-#include "runner/git/repository.h"
 #include "runner/process/environment.h"
 #include "runner/python/layout.h"
 #include "runner/python/virtualenv.h"

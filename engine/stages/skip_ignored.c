@@ -4,10 +4,8 @@
 
 bool stage_skip_ignored(Pipeline *pipeline, GError **error)
 {
-    FOR_EACH_TEXT (path, pipeline->changed) {
-        if (!config_ignores(pipeline->config, path))
-            return true;
-    }
+    if (!config_ignores_all(pipeline->config, pipeline->changed))
+        return true;
 
     g_autofree char *paths = strv_summary(pipeline->changed, 5);
     g_autofree char *reason = *paths ? g_strconcat("only ignored files changed: ", paths, NULL)

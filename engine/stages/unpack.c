@@ -6,7 +6,6 @@
 #include "runner/machine/describe.h"
 #include "runner/python/virtualenv.h"
 #include "runner/workspace/authors.h"
-#include "util/list.h"
 #include "util/log.h"
 
 #define SHORTEST_ID 7
