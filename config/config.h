@@ -1,7 +1,8 @@
 /* noisegate.yml as typed settings. Every key is declared once, in config/keys.c.
  *
- * Absent text and absent GStrv lists are NULL. Facts and GPtrArray lists are never NULL. Durations
- * are in seconds and percentages are fractions. Patterns are known to compile. */
+ * Absent text and absent GStrv lists are NULL. Facts and GPtrArray lists are never NULL, unless
+ * their comment says so. Durations are in seconds and percentages are fractions. Patterns are known
+ * to compile. */
 #pragma once
 
 #include "gate/verdict/expectation.h"
@@ -37,8 +38,8 @@ typedef struct {
     Side only;
 } MetricSource;
 
-/* Whether this side's output has to hold the number. Base's own entries may not suit head's `run`.
- */
+/* Whether this side's output has to hold the number. An entry that only base's config has is never
+ * required, since both sides run head's command, which may not print it. */
 static inline bool metric_source_expected(const MetricSource *source, Side side)
 {
     return source->only == SIDE_COUNT || (source->only == SIDE_HEAD && side == SIDE_HEAD);

@@ -130,7 +130,8 @@ static bool keep_thresholds(GateRules *head, const GateRules *base)
     return false;
 }
 
-/* The same. A limit's direction is not known yet, so any edit may be the looser. */
+/* The rules get both sides' limits too. Whether a limit is a ceiling or a floor is not known until
+ * its metric is, so any edit is reported as one that may be looser. */
 static bool keep_limits(GateRules *head, const GateRules *base)
 {
     Facts *theirs = base->limits[SIDE_HEAD];
@@ -189,7 +190,7 @@ static bool keep_matrix(Benchmark *head, Benchmark *base)
     return (same_command && keep_dropped(head->matrix, base->matrix, NULL)) || added;
 }
 
-/* A second source of a phase is only shown. */
+/* A phase with `same_as` is never gated, so head may not add that to one of base's phases. */
 static bool keep_phases(Benchmark *head, Benchmark *base, Facts *aliases)
 {
     bool kept = false;
@@ -218,8 +219,9 @@ static bool same_quantity(const char *a, const char *b)
     return !a || !b || g_str_equal(unit_parse(a).name, unit_parse(b).name);
 }
 
-/* Another unit for the same number would get round a limit, and another direction round the gate.
- * A number that is read anew may go from ms to µs, but one of another kind needs another name. */
+/* Relabelling a number's unit would evade its limit, and reversing its direction would evade the
+ * gate, so base's stand. A new pattern or field may change the scale, as from ms to µs. To change
+ * the kind of quantity, head has to rename the metric. */
 static bool keep_meaning(MetricSource *head, const MetricSource *base, GateRules *rules)
 {
     bool kept = false;
@@ -284,6 +286,7 @@ static bool keep_format(Benchmark *head, const Benchmark *base)
     return true;
 }
 
+/* Adding `range` would hide the kernels outside it. */
 static bool keep_whole_trace(Benchmark *head, const Benchmark *base)
 {
     return base->gpu && !base->range && keep_common(&head->range, NULL);
@@ -297,6 +300,7 @@ static bool keep_directions(GStrv *head, GStrv *newly, GStrv base)
     return keep_union(head, base);
 }
 
+/* `iterations: adaptive` would take total times out of the gate. */
 static bool keep_totals(GateRules *head, const GateRules *base)
 {
     bool relaxed = head->iterations == ITERATIONS_ADAPTIVE && base->iterations != head->iterations;

@@ -5,8 +5,8 @@
 
 #define WORD_BREAKS " \t\n;&|<>()'\"`=,:"
 
-/* Go, libtest, Criterion, pytest-benchmark, and the macros of Google Benchmark, Catch2 and nvbench.
- */
+/* How a benchmark is defined in Go, libtest, Criterion, pytest-benchmark, Google Benchmark, Catch2
+ * and nvbench. */
 #define DEFINITION                                                                                 \
     "^func Benchmark|#\\[bench\\]|criterion_group!|def test\\w*\\([^)]*\\bbenchmark\\b|"           \
     "^\\s*(?:BENCHMARK|NVBENCH_BENCH)\\w*\\("

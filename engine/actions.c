@@ -39,7 +39,8 @@ void actions_free(Actions *actions)
     g_free(actions);
 }
 
-/* The runner reads workflow commands from both streams, so they can make way for the JSON. */
+/* The runner reads workflow commands from both streams, so they go to standard error when the
+ * JSON takes standard output. */
 static FILE *command_stream(const Delivery *delivery)
 {
     return json_takes_stdout(delivery->json) ? stderr : stdout;
@@ -136,7 +137,7 @@ bool actions_check_label(const Actions *actions, const char *label, GError **err
            pull_has_label(api, number, label, error);
 }
 
-/* A cancelled run has nothing to say, and has usually made way for a newer one. */
+/* A cancelled run posts nothing: usually a newer run has replaced it. */
 static bool should_comment(const Actions *actions, const Result *result)
 {
     if (!actions->event.origin->pull_request || !cancel_check(NULL))

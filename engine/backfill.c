@@ -131,7 +131,8 @@ static bool measure(Backfill *backfill, const Revision *base, const Revision *he
 }
 
 /* Each commit is compared with the last one that worked, so a broken one leaves no hole in the
- * chain. Until one has worked, the base may be the broken one, so it moves on too. */
+ * chain. Until some run has worked, a failure may be the base's fault, so each failed head becomes
+ * the next base. */
 static bool measure_line(Backfill *backfill, GError **error)
 {
     const GPtrArray *line = backfill->line;

@@ -79,6 +79,7 @@ static Metric *read_step(Step *step, const Result *result, const char *id)
     return record_copy(metric);
 }
 
+/* Sets the error for a first step, of the oldest commit against the newest, that gave no metric. */
 static void refuse_ends(const Step *step, const Result *result, const char *id, GError **error)
 {
     const Comparison *comparison = result->comparisons->pdata[0];
@@ -148,6 +149,8 @@ static Culprit *culprit_of(const Trail *trail, const Suspect *suspect)
     return culprit;
 }
 
+/* `merge` is the commit whose branches are being searched, or NULL on the line that the user gave.
+ */
 static bool search(const Bisect *bisect, const char *good, const char *bad, const char *merge,
                    GError **error);
 

@@ -6,7 +6,7 @@ const char *commit_range_parent(Repository *repository, const Revision *revision
                                 const char *oldest, GError **error)
 {
     FOR_EACH_TEXT (parent, revision->parents) {
-        bool leads = !parent_at[1];
+        bool leads = !parent_at[1]; /* the last parent has to, if no other does */
         if (!leads && !repository_is_ancestor(repository, oldest, parent, &leads, error))
             return NULL;
         if (leads)

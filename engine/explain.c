@@ -115,7 +115,8 @@ static bool count_row(const Inquiry *inquiry, const BenchmarkRun *run, GError **
     return true;
 }
 
-/* Rows take their turns by their worst kernels. What stops one would stop the next. */
+/* The row with the worst kernel goes first. The first failure ends it, since its cause, such as a
+ * missing tool or the time limit, would stop the other rows too. */
 static bool explain_counters(const Inquiry *inquiry, GError **error)
 {
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);

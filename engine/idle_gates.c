@@ -68,8 +68,9 @@ static void check_gate(const Benchmark *benchmark, Comparison *comparison)
                       can_fail ? "" : ", so this benchmark could never fail");
 }
 
-/* A mistyped threshold would leave the usual one, and a mistyped limit none. Base's config is not
- * checked, or no change could mend it. */
+/* A mistyped threshold would silently leave the default in force, and a mistyped limit would limit
+ * nothing. Only head's config is checked: an error in base's would fail the change that mends it.
+ */
 static void check_amounts(const Facts *map, AmountKind kind, const Config *config,
                           const Benchmark *benchmark, Comparison *comparison)
 {
@@ -111,12 +112,13 @@ static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
 
 void idle_gates_report(const Config *config, Comparison *comparison)
 {
-    bool explained = comparison_verdict(comparison) >= RUN_INVALID; /* as by a vanished phase */
+    /* In a run that broke, as when a phase vanished, the fault may be why nothing is gated. */
+    bool broken = comparison_verdict(comparison) >= RUN_INVALID;
     FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
         if (!names_any("*", BETTER_UNKNOWN, benchmark, comparison) ||
             !measured_in_full(config, benchmark, comparison))
             continue;
-        if (!explained && !benchmark->rules.gate && only_shown(benchmark, comparison))
+        if (!broken && !benchmark->rules.gate && only_shown(benchmark, comparison))
             comparison_report(comparison, SEVERITY_ERROR, benchmark->name,
                               "none of its metrics is gated, so this benchmark could never fail; "
                               "name some under `gate:`, or write `gate: []`");

@@ -66,7 +66,7 @@ Stage stage_head;         /* the repository, head, and the origin */
 Stage stage_base;         /* base, and the rule that chose it */
 Stage stage_base_is_head; /* in its place */
 Stage stage_changes;      /* each side's files, and `changed` */
-Stage stage_work_tree;    /* in place of the last three, where only head is wanted */
+Stage stage_work_tree;    /* in place of all of these, where only head is wanted */
 
 /* configure.c: each sets `config` and `recipes`. */
 Stage stage_configure;           /* from both sides */
@@ -113,7 +113,7 @@ Stage stage_test;    /* `test:` on head */
 Stage stage_prepare; /* gives both sides head's `env`, and runs `prepare:` on each */
 Stage stage_measure; /* every row */
 Stage stage_measure_variants;
-Stage stage_try_rows; /* in its place: one process of each, and a forecast */
+Stage stage_try_rows; /* for `check`: one process of each row, and a forecast */
 Stage stage_jit;      /* what was compiled at run time, and --expect-change */
 
 /* acceptance.c */

@@ -5,9 +5,10 @@
 #include "engine/request.h"
 #include "runner/git/repository.h"
 
-/* Sets the request's `yardstick` to a commit, and its `config` to that commit's, which the caller
- * frees. Unless the request names one, it is `newest` if that has `benchmark` (NULL for any), and
- * else HEAD. --config replaces the commit's config, and the work tree's stands in if it has none.
- */
+/* Sets the request's `yardstick` and `config`, and returns the config for the caller to free.
+ *
+ * The yardstick is the commit that the request names, else `newest` if its config has `benchmark`
+ * (NULL for any), else HEAD. The config is that of --config, else the yardstick's, else the work
+ * tree's. */
 Config *yardstick_choose(Request *request, Repository *repository, const char *newest,
                          const char *benchmark, GError **error);

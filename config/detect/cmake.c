@@ -4,8 +4,7 @@
 
 #define MOST_DEPTH 4
 
-/* The commands that lead to a program, each as "name(first argument" or, for `if`, with them all.
- */
+/* Captures each command as "name(first argument", and an `if` with its whole condition. */
 #define COMMAND "(?i)^\\s*((?:if|elseif)\\s*\\([^)]*|\\w+\\s*\\(\\s*[^\\s)]*)"
 
 typedef struct {

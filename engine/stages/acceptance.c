@@ -7,7 +7,8 @@
 #include "util/list.h"
 #include "util/text.h"
 
-/* A commit there can no longer be amended, so a mistake in its trailer is only a warning. */
+/* A commit on the default branch can no longer be amended, so a mistake in its trailer is only a
+ * warning. */
 static bool is_on_default_branch(Pipeline *pipeline, const char *message, bool *answer,
                                  GError **error)
 {
@@ -38,7 +39,7 @@ static bool gather_trailers(Pipeline *pipeline, Waivers *waivers, const char *me
     return published || fail(error, "%s", mistake->message);
 }
 
-/* Those of the command line, and of the one that made the pack. */
+/* The --accept options of this command, and of the `build` command that made the pack. */
 static bool gather_given(const Pipeline *pipeline, Waivers *waivers, GError **error)
 {
     GStrv given[] = {pipeline->request->accept, pipeline->pack ? pipeline->pack->accepted : NULL};

@@ -10,8 +10,8 @@
 
 #define MOST_NAMED 5
 
-/* The machine that makes a pack may lack the inputs, and the one that measures it may lack a clone.
- */
+/* With --out, an input may be missing: only the machine that measures needs it. That machine may
+ * have no clone, and then the inputs are looked for in the current folder. */
 static bool open_inputs(Pipeline *pipeline, GError **error)
 {
     if (pipeline->inputs || !list_at(pipeline->config->inputs, 0))

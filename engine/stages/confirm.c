@@ -45,7 +45,7 @@ bool confirm_begin(Pipeline *pipeline, const Comparison *unbuilt)
     return true;
 }
 
-/* `first` also lists, last, what was compiled at run time. */
+/* `first` was measured, so its list also ends in what was compiled at run time. `again` was not. */
 static bool same_artifacts(const Artifacts *first, const Artifacts *again)
 {
     for (guint i = 0; i < MAX(first->files->len, again->files->len); i++) {

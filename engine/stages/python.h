@@ -4,8 +4,7 @@
 
 #include "engine/stages.h"
 
-/* Names a Python project's modules in the side dir, and gives it a virtualenv if the config wants.
- */
+/* Notes the project's modules in the side dir, and gives it a virtualenv if one is wanted. */
 bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error);
 
 /* All that set_up_python depends on, as text for a build's key. */

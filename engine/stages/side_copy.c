@@ -38,8 +38,8 @@ bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive,
            link_inputs(pipeline, dir, error);
 }
 
-/* The fresh checkout's own .git folders stay. One that only the archive has was made by the build.
- */
+/* What an overlay must not replace: the newer files, and the fresh checkout's .git folders. A .git
+ * that only the archive has was made by the build, so it is extracted. */
 static bool is_checked_out(const char *path, const void *data)
 {
     const Omissions *omissions = data;

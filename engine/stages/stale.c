@@ -38,7 +38,8 @@ static bool try_broken(Pipeline *pipeline, char *const *sources, bool and_run, E
     return edited_copy_try(pipeline, broken, effect, error);
 }
 
-/* Artifacts that differ although no broken file was read differ in every build. */
+/* Whether the build reacted to the broken files. Other artifacts alone do not show that, since some
+ * builds differ every time: the build must also be reproducible, or have read a broken file. */
 static bool noticed(const Pipeline *pipeline, const Effect *effect)
 {
     bool reproducible = pipeline->comparison->artifacts.status == ARTIFACTS_IDENTICAL;

@@ -1,5 +1,5 @@
-/* For `noisegate check`. Which metrics are gated is up to a trial, so each row's one process is
- * given to a trial as if every process of a gate had read the same. */
+/* For `noisegate check`, which runs each row once. Only a trial can tell which metrics are gated,
+ * so that one process's readings are fed to a trial as both sides of every pair. */
 #include "config/rows.h"
 #include "engine/idle_gates.h"
 #include "engine/stages.h"
