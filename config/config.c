@@ -387,15 +387,6 @@ const Benchmark *config_reader(const Config *config, const char *name, bool has_
     return NULL;
 }
 
-bool benchmark_reads(const Benchmark *benchmark, Reads what)
-{
-    FOR_EACH (const MetricSource, source, benchmark->metrics) {
-        if (what == READS_FIELD ? source->field : source->pattern)
-            return true;
-    }
-    return false;
-}
-
 static bool commands_mention(const Config *config, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);

@@ -7,6 +7,7 @@
 
 #include "gate/verdict/expectation.h"
 #include "gate/verdict/rules.h"
+#include "util/list.h"
 
 #define CONFIG_FILE "noisegate.yml"
 #define CONFIG_LIMIT ((size_t)1 << 20)
@@ -158,7 +159,14 @@ const Benchmark *config_reader(const Config *config, const char *name, bool has_
 
 /* Whether one of its `metrics` has a pattern, or a field. */
 typedef enum { READS_PATTERN, READS_FIELD } Reads;
-bool benchmark_reads(const Benchmark *benchmark, Reads what);
+static inline bool benchmark_reads(const Benchmark *benchmark, Reads what)
+{
+    FOR_EACH (const MetricSource, source, benchmark->metrics) {
+        if (what == READS_FIELD ? source->field : source->pattern)
+            return true;
+    }
+    return false;
+}
 
 /* Whether the program reports its own results, and so may well set its own pace. */
 static inline bool benchmark_reports(const Benchmark *benchmark)
