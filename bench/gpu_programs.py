@@ -6,12 +6,16 @@ step with `torch.cuda.nvtx.range("step")`. The trials are:
     kernel    each step also runs one large kernel, which head gives 3% more to do
     stall     head's host waits for 5% of a step in each; it follows another trial of that script
 
-With RESULTS set to a folder, each gate's result file is kept there, with its timed log."""
+Each gate's time is split into stages by its progress line. With RESULTS set to a folder, its result
+file is kept there, with its timed log."""
 
+import contextlib
 import json
 import os
+import pty
 import subprocess
 import sys
+import termios
 import time
 from pathlib import Path
 from typing import Any
@@ -20,6 +24,16 @@ from common import NOISEGATE, commit, metric, scratch
 from gpu import summary
 
 ELEMENTS = 1 << 27
+
+# What the progress line says during each stage. Any other time is "the rest".
+STAGES = {
+    "warm-ups": ": warming up",
+    "loading": "processes are starting",
+    "turns and exits": "processes are taking turns",
+    "explaining": "reading the counters",
+}
+
+Log = list[tuple[float, str]]
 
 IN_EACH_STEP = """\
 import contextlib, time, torch
@@ -68,18 +82,39 @@ def sides(trial: str, script: str, earlier: Any) -> tuple[str, str]:
     return with_stall(script, 0), with_stall(script, 0.05 * step)
 
 
+def timed_log(command: list[str], cwd: Path) -> Log:
+    """Each line with the time at which it was printed, on a terminal so that progress shows."""
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (50, 200))
+    log, start = [(0.0, "")], time.perf_counter()
+    with subprocess.Popen(command, cwd=cwd, stdout=theirs, stderr=theirs):
+        os.close(theirs)
+        with contextlib.suppress(OSError):  # which is how a terminal ends
+            while text := os.read(ours, 1 << 16).decode(errors="replace"):
+                log += [(time.perf_counter() - start, line) for line in text.splitlines() if line]
+    os.close(ours)
+    return log + [(time.perf_counter() - start, "")]
+
+
+def stages(log: Log) -> str:
+    seconds = dict.fromkeys([*STAGES, "the rest"], 0.0)
+    for (start, line), (end, _) in zip(log, log[1:]):
+        stage = next((name for name, sign in STAGES.items() if sign in line), "the rest")
+        seconds[stage] += end - start
+    return f"{log[-1][0]:.0f} s (" + ", ".join(f"{k} {v:.1f}" for k, v in seconds.items()) + ")"
+
+
 def gate(repository: Path, base: str, head: str, file: Path) -> Any:
     benchmark = {"name": "b", "run": "python3 bench.py", "gpu": True}
     benchmark |= {} if "import jax" in base else {"range": "step"}
     config = json.dumps({"benchmarks": [benchmark]})
     commit(repository, {"noisegate.yml": config, "bench.py": base})
     commit(repository, {"bench.py": head})
-    command, start = [NOISEGATE, "run", "--json", str(file)], time.perf_counter()
-    streams: dict[str, Any] = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    with subprocess.Popen(command, cwd=repository, text=True, **streams) as process:
-        log = [f"{time.perf_counter() - start:6.1f} {line}" for line in process.stdout or []]
-    file.with_suffix(".log").write_text("".join(log))
-    return json.loads(file.read_text())
+    log = timed_log([NOISEGATE, "run", "--json", str(file)], repository)
+    file.with_suffix(".log").write_text("".join(f"{at:6.1f} {line}\n" for at, line in log))
+    document = json.loads(file.read_text())
+    print(f"{file.stem}, {stages(log)}: {summary(document)}", flush=True)
+    return document
 
 
 def main() -> None:
@@ -88,10 +123,9 @@ def main() -> None:
         for number, wish in enumerate(sys.argv[1:]):
             trial, path = wish.split(":", 1)
             base, head = sides(trial, Path(path).read_text(), latest.get(path))
-            name, start = f"{Path(path).stem}-{trial}-{number}", time.perf_counter()
-            file = Path(os.environ.get("RESULTS", home), f"{name}.json").resolve()
-            document = latest[path] = gate(home / str(number), base, head, file)
-            print(f"{name}, {time.perf_counter() - start:.0f} s: {summary(document)}", flush=True)
+            name = f"{Path(path).stem}-{trial}-{number}.json"
+            file = Path(os.environ.get("RESULTS", home), name).resolve()
+            latest[path] = gate(home / str(number), base, head, file)
 
 
 if __name__ == "__main__":
