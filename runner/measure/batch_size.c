@@ -7,8 +7,10 @@
 
 #include <math.h>
 
-/* The share of the free memory, on the GPU and on the host, that a batch may plan to take. */
+/* The share of the free memory that a batch may plan to take. The host needs some for its page
+ * cache, and running out there may kill any process. On the GPU it only makes the batch smaller. */
 #define USABLE_MEMORY 0.8
+#define USABLE_GPU_MEMORY 0.9
 
 /* A quicker program is mostly CUDA's start-up, in which copies only hold each other up. */
 #define SLOW_START_SECONDS 2.0
@@ -51,8 +53,8 @@ static const char *obstacle(const Benchmark *benchmark, const WarmUp *warm_up)
 static double that_fit(const BenchmarkRow *row, const WarmUp *warm_up, guint arms)
 {
     double cpus = (double)row->arms[1].comparison->hardware.usable_cpus;
-    double processes =
-        USABLE_MEMORY * fmin(1 / warm_up->load.memory, memory_available() / warm_up->memory);
+    double processes = fmin(USABLE_GPU_MEMORY / warm_up->load.memory,
+                            USABLE_MEMORY * memory_available() / warm_up->memory);
     return fmin(processes / arms, warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
 }
 

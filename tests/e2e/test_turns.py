@@ -191,16 +191,17 @@ def test_copies_that_run_out_of_memory_go_in_smaller_batches(project, gpu):
     assert run.metric("b/work:kernel_time")["timer"] == "cupti in turns"
 
 
-def test_a_program_that_fills_the_gpu_runs_alone(project, gpu):
-    program = """
-        open(GPU + "/percent_used", "w").write("60")
+@pytest.mark.parametrize("percent, alone", [(43, False), (47, True)])
+def test_a_program_runs_alone_if_two_would_fill_the_gpu(project, gpu, percent, alone):
+    program = f"""
+        open(GPU + "/percent_used", "w").write("{percent}")
         time.sleep(0.5 * ("NOISEGATE_FRAMES" in os.environ))
         steps()
         open(GPU + "/percent_used", "w").write("0")
     """
     run = gate(project, program, "slower", at_once=None)
-    assert (run.code, launches(gpu, "work")) == (1, [])
-    assert "there is no room for more" in run.err
+    assert (run.code, not launches(gpu, "work")) == (1, alone)
+    assert ("there is no room for more" in run.err) == alone
 
 
 def test_a_process_that_never_reaches_its_range_is_an_error(project, gpu):
