@@ -41,24 +41,9 @@ static bool moved(const Metric *metric)
     return metric->verdict != VERDICT_UNCHANGED && metric->verdict != VERDICT_INCONCLUSIVE;
 }
 
-/* Whether an unchanged metric is certainly a little worse. A result does not store the bound that
- * showed this. But the judge leaves a note on such a metric, and its change is beyond its margin of
- * error, which is half of the smallest visible change. */
-static bool is_slightly_worse(const Metric *metric)
+static bool under_threshold(const Metric *metric)
 {
-    if (metric->verdict != VERDICT_UNCHANGED || !metric->note)
-        return false;
-    if (isnan(metric->change)) /* base is zero */
-        return metric->better == BETTER_HIGHER ? metric->difference < 0 : metric->difference > 0;
-    return metric_worsening(metric) > metric->visible / 2;
-}
-
-/* NULL if the note only repeats what the row's verdict says. */
-static const char *note_of(const Metric *metric)
-{
-    bool repeats =
-        is_slightly_worse(metric) && g_str_equal(metric->note, metric_slightly_worse_words(metric));
-    return repeats ? NULL : metric->note;
+    return metric->verdict == VERDICT_UNCHANGED && metric->under_threshold && metric->note;
 }
 
 /* It looks like a gain, which these pairs could not show for certain. */
@@ -77,10 +62,8 @@ static char *verdict_of(const Metric *metric)
         return g_strconcat(verdict_names[metric->verdict], ", unverified", NULL);
     if (metric->gated && may_be_gain(metric))
         return g_strdup(time ? "no slower" : "no worse");
-    if (metric->gated && is_slightly_worse(metric))
-        return g_strdup(metric_slightly_worse_words(metric));
     if (metric->gated)
-        return g_strdup(verdict_names[metric->verdict]);
+        return g_strdup(under_threshold(metric) ? metric->note : verdict_names[metric->verdict]);
     const char *word = metric->verdict == VERDICT_REGRESSION    ? "worse"
                        : metric->verdict == VERDICT_IMPROVEMENT ? "better"
                                                                 : verdict_names[metric->verdict];
@@ -121,7 +104,7 @@ static void add_broken_rules(GString *remark, const Metric *metric)
 
 static char *remark_of(const Metric *metric, const GPtrArray *derived)
 {
-    GString *remark = g_string_new(note_of(metric));
+    GString *remark = g_string_new(under_threshold(metric) ? NULL : metric->note);
     g_autofree char *worst =
         figure_change(metric->better == BETTER_HIGHER ? metric->low : metric->high);
     g_autofree char *share = figure_share(metric->share);

@@ -41,6 +41,7 @@ static const Field metric_fields[] = {
     FIELD(Metric, absolute_threshold, FIELD_NUMBER),
     FIELD(Metric, limit, FIELD_NUMBER),
     FIELD(Metric, beyond_limit, FIELD_FLAG),
+    FIELD(Metric, under_threshold, FIELD_FLAG),
     FIELD(Metric, former_id, FIELD_TEXT),
     FIELD(Metric, source, FIELD_CHOICE, .choices = source_names),
     FIELD(Metric, timer, FIELD_TEXT),
@@ -126,12 +127,6 @@ bool metric_fails(const Metric *metric)
            (metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_REMOVED);
 }
 
-const char *metric_slightly_worse_words(const Metric *metric)
-{
-    return g_str_equal(metric->unit, UNIT_SECONDS) ? "slower, under threshold"
-                                                   : "worse, under threshold";
-}
-
 void metric_set_note(Metric *metric, const char *format, ...)
 {
     g_autofree char *replaced = metric->note; /* outlives the formatting, which may read it */
@@ -139,7 +134,6 @@ void metric_set_note(Metric *metric, const char *format, ...)
     va_start(arguments, format);
     metric->note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    metric->note_expires = false;
 }
 
 Metric *metrics_find(const GPtrArray *metrics, const char *id)

@@ -59,6 +59,7 @@ typedef struct {
 
     Verdict verdict;
     bool beyond_limit;         /* which makes it a regression, whatever its change */
+    bool under_threshold;      /* it is unchanged but certainly a little worse, as `note` says */
     gint64 pairs;              /* how many the verdict rests on */
     double value[SIDE_COUNT];  /* medians */
     double spread[SIDE_COUNT]; /* run to run, as a fraction of the median */
@@ -73,7 +74,6 @@ typedef struct {
 
     /* For judging, and not stored. */
     Standing standing;
-    bool note_expires;         /* `note` describes the latest look, so the next one drops it */
     bool closed;               /* it is decided, and takes no more pairs */
     double rounding;           /* as in its readings */
     bool backstop;             /* finer metrics cover most of it, so only a large change counts */
@@ -114,9 +114,6 @@ bool metric_moved(const Metric *metric);
 
 /* Whether this metric, by its verdict, fails or invalidates the run. */
 bool metric_fails(const Metric *metric);
-
-/* The words for an unchanged metric that is certainly a little worse: "slower, under threshold". */
-const char *metric_slightly_worse_words(const Metric *metric);
 
 void metric_set_note(Metric *metric, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

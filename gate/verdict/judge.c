@@ -136,12 +136,6 @@ static void summarise_side(Metric *metric, Side side, const double *values, size
     metric->spread[side] = count > 1 ? deviation / fabs(metric->value[side]) : NAN;
 }
 
-static void note_for_this_look(Metric *metric, const char *note)
-{
-    metric_set_note(metric, "%s", note);
-    metric->note_expires = true;
-}
-
 static void note_finer_points(Metric *metric, const View *view)
 {
     const Pairs *pairs = &view->pairs;
@@ -149,8 +143,10 @@ static void note_finer_points(Metric *metric, const View *view)
                                        fmax(view->rank_alpha, view->look->unanimity.chance));
     double likely = signed_rank_lower(pairs->worse, pairs->count, 0.05);
     metric->visible = fabs(pairs_change(pairs, 2 * view->estimate - certain - likely));
-    if (metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note)
-        note_for_this_look(metric, metric_slightly_worse_words(metric));
+    metric->under_threshold = metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note;
+    if (metric->under_threshold)
+        metric_set_note(metric, "%s, under threshold",
+                        g_str_equal(metric->unit, UNIT_SECONDS) ? "slower" : "worse");
 }
 
 static void summarise(Metric *metric, const View *view)
@@ -168,7 +164,7 @@ static void summarise(Metric *metric, const View *view)
     metric->difference =
         pairs->ratios ? NAN : pairs->sign * view->estimate * (pairs->scale > 0 ? pairs->scale : 1);
     if (view->by_mean)
-        note_for_this_look(metric, "these are means: some runs are much worse than the rest");
+        metric_set_note(metric, "these are means: some runs are much worse than the rest");
     else if (metric->gated)
         note_finer_points(metric, view);
 }
@@ -197,8 +193,6 @@ static void remove_lean(Metric *metric, const Looks *looks)
 
 Outlook metric_judge(Metric *metric, const Looks *looks)
 {
-    if (metric->note_expires)
-        g_clear_pointer(&metric->note, g_free);
     guint at = looks->count - 1;
     View latest, earlier;
     if (!view_at(&latest, metric, &looks->taken[at])) {

@@ -124,6 +124,7 @@ static void claim_no_change(Metric *metric)
 {
     if (metric->verdict == VERDICT_IMPROVEMENT || metric->verdict == VERDICT_UNCHANGED) {
         metric->verdict = VERDICT_UNCHANGED;
+        metric->under_threshold = false;
         g_clear_pointer(&metric->note, g_free);
     }
 }

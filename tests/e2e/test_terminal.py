@@ -52,9 +52,17 @@ def test_a_name_that_does_not_fit_a_terminal_gets_its_own_line(project, result, 
 
 def test_rows_fit_80_columns(project, tmp_path):
     rows = [metric(name, "regression", 0.1) for name in ("resnet:gpu_time", *NAMES)]
-    rows += [metric("resnet:wall", change=0.015, visible=0.01, note="slower, under threshold")]
+    rows += [metric("resnet:wall", under_threshold=True, note="slower, under threshold")]
     lines = on_terminal(project, write_result(tmp_path / "result.json", rows), 80)
     assert [len(line) <= 80 for line in lines if line.endswith(" regression")] == [True] * 3
+
+
+@pytest.mark.parametrize("flag, verdict", [(True, "slower, under threshold"), (False, "unchanged")])
+def test_the_words_of_a_note_do_not_choose_the_verdict(project, tmp_path, flag, verdict):
+    row = metric("b:wall", under_threshold=flag, note="slower, under threshold")
+    out = project.noisegate("report", write_result(tmp_path / "result.json", [row])).out
+    assert next(line for line in out.splitlines() if line.startswith("b:wall")).endswith(verdict)
+    assert out.count("slower, under threshold") == 1
 
 
 def test_a_likely_gain_is_not_called_unchanged(project, result):

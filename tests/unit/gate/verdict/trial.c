@@ -74,6 +74,7 @@ static void a_certain_small_change_is_said_to_be_one(void)
 {
     g_autoptr(Metric) metric = try_out((Setup){100, 101, 0, "ms", NULL, 0.02}, NULL);
     g_assert_cmpint(metric->verdict, ==, VERDICT_UNCHANGED);
+    g_assert_true(metric->under_threshold);
     g_assert_cmpstr(metric->note, ==, "slower, under threshold");
 }
 
