@@ -168,6 +168,13 @@ static inline bool benchmark_reads(const Benchmark *benchmark, Reads what)
     return false;
 }
 
+/* The file that `results:` names, or NULL for standard output. */
+static inline const char *benchmark_results_file(const Benchmark *benchmark)
+{
+    const char *results = benchmark->results;
+    return !results || g_str_equal(results, "-") || g_str_equal(results, "stdout") ? NULL : results;
+}
+
 /* Whether the program reports its own results, and so may well set its own pace. */
 static inline bool benchmark_reports(const Benchmark *benchmark)
 {

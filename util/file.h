@@ -3,9 +3,14 @@
 
 #include "util/error.h"
 
+#include <fts.h>
+#include <stdio.h>
 #include <sys/stat.h>
 
 #define MEBIBYTE ((size_t)1 << 20)
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
 /* The file's bytes, or an error if there are more than `limit`. "-" is standard input. */
 GString *file_read(const char *path, size_t limit, GError **error);

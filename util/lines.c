@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
 /* How many of the bytes make whole lines. A final "\r" may be half of a line end. */
 static size_t whole_lines(const char *bytes, size_t length)
 {

@@ -1,4 +1,4 @@
-/* Walking and growing the two kinds of list in use: GPtrArray and GStrv. NULL is an empty list. */
+/* Walking and growing lists. A GPtrArray or a GStrv that is NULL is an empty one. */
 #pragma once
 
 #include <glib.h>
@@ -13,6 +13,10 @@
 #define FOR_EACH_TEXT(item, strv)                                                                  \
     for (const char *const *item##_at = (const char *const *)(strv), *item;                        \
          item##_at && (item = *item##_at); item##_at++)
+
+/* Declares `GTreeNode *node` for each entry of a GTree, in order. */
+#define FOR_EACH_NODE(node, tree)                                                                  \
+    for (GTreeNode *node = g_tree_node_first(tree); node; node = g_tree_node_next(node))
 
 /* The element, or NULL past the end. */
 static inline void *list_at(const GPtrArray *array, size_t index)

@@ -1,5 +1,6 @@
 #include "util/outputs.h"
 
+#include "util/file.h"
 #include "util/list.h"
 
 #include <stdio.h>
@@ -7,8 +8,6 @@
 
 #define DATABASE_MAGIC "SQLite format 3"
 #define START_BYTES 256
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 static GStrv declared;
 static GStrv spared; /* the declared outputs that the command has since read */

@@ -39,7 +39,7 @@ static double size_of(const Inventory *inventory, const char *match)
 static void add_sizes(Pipeline *pipeline, const Inventory *base, const Inventory *head)
 {
     double threshold = pipeline->config->size_threshold;
-    for (GTreeNode *node = g_tree_node_first(head->matches); node; node = g_tree_node_next(node)) {
+    FOR_EACH_NODE (node, head->matches) {
         const char *match = g_tree_node_key(node);
         Metric *metric = record_append(pipeline->comparison->metrics, &metric_type);
         metric->id = g_strdup_printf("artifacts/%s:size", match);

@@ -81,14 +81,14 @@ void inventory_free(Inventory *inventory)
 GStrv inventory_names(const Inventory *inventory)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    for (GTreeNode *node = g_tree_node_first(inventory->items); node; node = g_tree_node_next(node))
+    FOR_EACH_NODE (node, inventory->items)
         g_strv_builder_add(names, g_tree_node_key(node));
     return g_strv_builder_end(names);
 }
 
 bool inventory_equal(const Inventory *a, const Inventory *b)
 {
-    for (GTreeNode *node = g_tree_node_first(a->items); node; node = g_tree_node_next(node)) {
+    FOR_EACH_NODE (node, a->items) {
         const Item *item = g_tree_node_value(node), *other = g_tree_lookup(b->items, item->name);
         if (!other || memcmp(item->parts, other->parts, sizeof item->parts) != 0)
             return false;
@@ -98,8 +98,7 @@ bool inventory_equal(const Inventory *a, const Inventory *b)
 
 bool inventory_has_machine_code(const Inventory *inventory)
 {
-    for (GTreeNode *node = g_tree_node_first(inventory->items); node;
-         node = g_tree_node_next(node)) {
+    FOR_EACH_NODE (node, inventory->items) {
         const Item *item = g_tree_node_value(node);
         if (!digest_equal(item->parts[PART_HOST], (Digest){0}) ||
             !digest_equal(item->parts[PART_DEVICE], (Digest){0}))

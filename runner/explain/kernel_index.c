@@ -71,7 +71,7 @@ KernelIndex *kernel_index_new(SideDir *dir, gint64 deadline, GError **error)
         if (!index_file(index, path, deadline, error))
             return NULL;
     }
-    for (GTreeNode *node = g_tree_node_first(jit->items); node; node = g_tree_node_next(node)) {
+    FOR_EACH_NODE (node, jit->items) {
         FOR_EACH_TEXT (path, ((Item *)g_tree_node_value(node))->files) {
             if (!index_file(index, path, deadline, error))
                 return NULL;

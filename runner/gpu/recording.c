@@ -2,6 +2,7 @@
 
 #include "helpers/tracer/protocol.h"
 #include "runner/gpu/harnesses.h"
+#include "util/file.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -12,8 +13,6 @@
 
 /* A week, in nanoseconds. Work that seems longer has one timestamp from another clock. */
 #define LONGEST_WORK (7ULL * 24 * 60 * 60 * 1000 * 1000 * 1000)
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 typedef struct {
     Recording *recording;

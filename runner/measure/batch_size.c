@@ -41,7 +41,7 @@ static bool is_watched_from_outside(const Benchmark *benchmark)
 /* Why the processes cannot take turns, or NULL. */
 static const char *obstacle(const Benchmark *benchmark, const WarmUp *warm_up)
 {
-    if (benchmark->results || is_watched_from_outside(benchmark))
+    if (benchmark_results_file(benchmark) || is_watched_from_outside(benchmark))
         return "it has a service, or writes files that are read";
     if (warm_up->load.processes > 1)
         return "it uses the GPU from several processes, which cannot be held at one point";

@@ -58,8 +58,7 @@ void execution_free(Execution *execution)
 
 static bool streams_are_read(const Benchmark *benchmark)
 {
-    const char *results = benchmark->results;
-    bool printed = !results || g_str_equal(results, "-") || g_str_equal(results, "stdout");
+    bool printed = !benchmark_results_file(benchmark);
     return (benchmark->format && printed) || benchmark_reads(benchmark, READS_PATTERN) ||
            benchmark->phases->len || !strv_empty(benchmark->require) ||
            !strv_empty(benchmark->forbid) || strv_has(benchmark->output, "stdout") ||

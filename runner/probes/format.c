@@ -4,6 +4,7 @@
  * read. */
 #include "runner/formats/formats.h"
 #include "runner/probes/logs.h"
+#include "runner/process/environment.h"
 #include "util/list.h"
 #include "util/own.h"
 
@@ -28,10 +29,10 @@ static bool find_format(void *data, const BenchmarkRow *row, GError **error)
 /* NULL for standard output. The name may use the matrix's variables, as the command does. */
 static char *results_path(const Execution *execution)
 {
-    const char *results = execution->row->benchmark->results;
-    if (!results || g_str_equal(results, "-") || g_str_equal(results, "stdout"))
+    const char *results = benchmark_results_file(execution->row->benchmark);
+    if (!results)
         return NULL;
-    g_autofree char *expanded = logs_expand(execution, results);
+    g_autofree char *expanded = environment_expand_text(execution->env, results);
     return side_dir_locate(execution->dir, expanded);
 }
 

@@ -36,14 +36,6 @@ GString *logs_streams(const Execution *execution)
     return text;
 }
 
-char *logs_expand(const Execution *execution, const char *path)
-{
-    g_autoptr(Facts) given = facts_new();
-    facts_set(given, "path", path);
-    g_autoptr(Facts) expanded = environment_expand(execution->env, given);
-    return g_strdup(facts_get(expanded, "path"));
-}
-
 static GString *read_part(const char *path, off_t start, off_t end)
 {
     g_auto(Descriptor) fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -163,7 +155,8 @@ static GHashTable *survey_all(const Execution *execution)
 {
     GHashTable *marks = survey(NULL, execution->scratch, SERVICE_LOG);
     FOR_EACH (const Phase, phase, execution->row->benchmark->phases) {
-        g_autofree char *glob = phase->log ? logs_expand(execution, phase->log) : NULL;
+        g_autofree char *glob =
+            phase->log ? environment_expand_text(execution->env, phase->log) : NULL;
         if (glob)
             survey(marks, execution->dir->tree, glob);
     }
@@ -202,7 +195,7 @@ GHashTable *logs_watch_phases(const Execution *execution)
     FOR_EACH (const Phase, phase, execution->row->benchmark->phases) {
         if (!phase->log || g_hash_table_contains(watches, phase->log))
             continue;
-        g_autofree char *glob = logs_expand(execution, phase->log);
+        g_autofree char *glob = environment_expand_text(execution->env, phase->log);
         g_hash_table_insert(watches, phase->log, log_watch_new(execution->dir->tree, glob));
     }
     return watches;

@@ -9,9 +9,6 @@
 /* The process's own two streams, decoded. */
 GString *logs_streams(const Execution *execution);
 
-/* A path or glob from the config, with the matrix's variables filled in. */
-char *logs_expand(const Execution *execution, const char *path);
-
 /* Waits for the service's log and the phases' to stop changing, for a server may log a request
  * after it has answered. */
 void logs_await_quiet(const Execution *execution);

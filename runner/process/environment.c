@@ -49,14 +49,18 @@ static gboolean append_value(const GMatchInfo *match, GString *expanded, void *e
     return FALSE;
 }
 
-Facts *environment_expand(char *const *env, const Facts *variables)
+char *environment_expand_text(char *const *env, const char *text)
 {
     g_autoptr(GRegex) reference = g_regex_new(REFERENCE, G_REGEX_RAW, 0, NULL);
+    return g_regex_replace_eval(reference, text, -1, 0, 0, append_value, (void *)env, NULL);
+}
+
+Facts *environment_expand(char *const *env, const Facts *variables)
+{
     g_auto(GStrv) so_far = g_strdupv((GStrv)env);
     Facts *expanded = facts_new();
     FOR_EACH (const Fact, variable, variables) {
-        g_autofree char *value =
-            g_regex_replace_eval(reference, variable->value, -1, 0, 0, append_value, so_far, NULL);
+        g_autofree char *value = environment_expand_text(so_far, variable->value);
         facts_set(expanded, variable->name, value);
         so_far = g_environ_setenv(so_far, variable->name, value, TRUE);
     }

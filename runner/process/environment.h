@@ -10,7 +10,10 @@ GStrv environment_inherited(void);
 /* Sets each variable as it is. */
 void environment_set(GStrv *env, const Facts *variables);
 
-/* `variables` with $NAME and ${NAME} in their values replaced from `env`, and $$ by $. */
+/* `text` with $NAME and ${NAME} replaced from `env`, and $$ by $. */
+char *environment_expand_text(char *const *env, const char *text);
+
+/* The same for each value of `variables`, which may also refer to those before it. */
 Facts *environment_expand(char *const *env, const Facts *variables);
 
 /* Has util/secrets.h mask the values that a config's `variables` pass on from our environment, and

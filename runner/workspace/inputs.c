@@ -2,20 +2,15 @@
 
 #include "runner/process/environment.h"
 #include "runner/workspace/copies.h"
+#include "util/file.h"
 #include "util/list.h"
 #include "util/own.h"
 
-#include <fts.h>
 #include <stdint.h>
 #include <stdlib.h>
 
 #define MOST_FILES 1000000
 #define MOST_FINGERPRINTS 1000
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
-
-#define FOR_EACH_FILE(node, files)                                                                 \
-    for (GTreeNode *node = g_tree_node_first(files); node; node = g_tree_node_next(node))
 
 /* The files that share a fingerprint. */
 typedef struct {
@@ -99,11 +94,9 @@ static bool add_glob(Inputs *inputs, const char *glob, guint most_groups, GError
 static char *expand_source(const Fact *place)
 {
     g_auto(GStrv) env = environment_inherited();
-    g_autoptr(Facts) named = facts_new();
     bool at_home = g_str_has_prefix(place->value, "~/");
-    facts_printf(named, "source", "%s%s", at_home ? "$HOME" : "", place->value + at_home);
-    g_autoptr(Facts) expanded = environment_expand(env, named);
-    return g_strdup(facts_get(expanded, "source"));
+    g_autofree char *source = g_strconcat(at_home ? "$HOME" : "", place->value + at_home, NULL);
+    return environment_expand_text(env, source);
 }
 
 static bool add_place(Inputs *inputs, const Fact *place, GError **error)
@@ -125,7 +118,7 @@ static void add_fingerprint(const Group *group, Facts *fingerprints)
 {
     Digest sum = {0};
     guint64 size = 0;
-    FOR_EACH_FILE (node, group->files) {
+    FOR_EACH_NODE (node, group->files) {
         const char *path = g_tree_node_key(node);
         const Copy *copy = g_tree_node_value(node);
         Digest digest = copy_digest(copy);
@@ -207,7 +200,7 @@ bool inputs_link(const Inputs *inputs, const char *tree, char *const *tracked, G
             g_hash_table_add(skipped, (char *)path);
     }
     FOR_EACH (const Group, group, inputs->groups) {
-        FOR_EACH_FILE (node, group->files) {
+        FOR_EACH_NODE (node, group->files) {
             const char *path = g_tree_node_key(node);
             if (!g_hash_table_contains(skipped, path) &&
                 !(remove_links(inputs, tree, path, error) &&
@@ -234,7 +227,7 @@ GStrv inputs_damaged(const Inputs *inputs, GError **error)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     FOR_EACH (const Group, group, inputs->groups) {
-        FOR_EACH_FILE (node, group->files) {
+        FOR_EACH_NODE (node, group->files) {
             bool damaged;
             if (!copy_check(g_tree_node_value(node), &damaged, error))
                 return NULL;

@@ -77,12 +77,11 @@ static void note_below(Search *search, const char *real)
  * container writes is missing from the log of uses. */
 static void note_named(Search *search, const SideDir *dir, const Process *build)
 {
-    g_autoptr(Facts) command = facts_new();
     g_auto(GStrv) parts = g_strsplit(build->command, "~/", -1);
     g_autofree char *text = g_strjoinv("$HOME/", parts), *variables = facts_join(dir->env, " ");
-    facts_printf(command, "command", "%s %s $PATH", text, variables);
-    g_autoptr(Facts) expanded = environment_expand(build->env, command);
-    g_auto(GStrv) words = g_strsplit_set(facts_get(expanded, "command"), WORD_BREAKS, -1);
+    g_autofree char *named = g_strdup_printf("%s %s $PATH", text, variables);
+    g_autofree char *expanded = environment_expand_text(build->env, named);
+    g_auto(GStrv) words = g_strsplit_set(expanded, WORD_BREAKS, -1);
     FOR_EACH_TEXT (word, words) {
         g_autofree char *real = *word == '/' ? realpath(word, NULL) : NULL;
         note_below(search, real);

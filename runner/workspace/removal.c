@@ -1,13 +1,10 @@
 #include "runner/workspace/removal.h"
 
+#include "util/file.h"
 #include "util/list.h"
 #include "util/own.h"
 
-#include <fts.h>
-
 #define THREADS 16
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
 /* Another thread may be emptying the same folder. A last pass removes or reports the rest. */
 static void remove_folder(void *path, void *data)

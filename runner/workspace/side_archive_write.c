@@ -1,16 +1,15 @@
 #include "runner/workspace/side_archive.h"
 
+#include "util/file.h"
+
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_archive_format.h"
 
 #include <fcntl.h>
-#include <fts.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #define MOST_THREADS 8
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FTS, fts_close)
 
 struct ArchiveWriter {
     char *path;
