@@ -71,6 +71,10 @@ static bool start(void *data, Execution *execution, GError **error)
     clock_gettime(CLOCK_REALTIME_COARSE, &state->started);
     g_clear_pointer(&state->watch, read_watch_free);
     state->watch = read_watch_new(execution->dir->tree, execution->dir->foreign);
+    if (!read_watch_is_complete(state->watch))
+        row_report(execution->row, execution->arm, SEVERITY_WARNING,
+                   "not every file that the other side's build left could be watched, so a use of "
+                   "one may go unseen; fs.inotify.max_user_watches may be too low");
     return used_files_watch(execution, error);
 }
 

@@ -134,3 +134,10 @@ def test_a_crash_that_a_script_ignores_counts_if_base_has_none(project, gate, cr
     project.write({"drive.sh": script})
     run = gate("sh drive.sh")
     assert run.code == code and ("crashed in the warm-up" in run.out) == (code == 2)
+
+
+def test_a_file_that_cannot_be_watched_is_owned_up_to(gate):
+    loop = {"prepare": "rm $OUT/left && ln -s left $OUT/left"}
+    run = gate("sh app.sh", loop, build="rm -f $OUT/left; cp app.sh $OUT/left")
+    assert run.code == 1 and "could be watched" in run.out
+    assert "could be watched" not in gate("sh app.sh", build="cp app.sh $OUT/other").out
