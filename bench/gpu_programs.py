@@ -25,6 +25,9 @@ from gpu import summary
 
 ELEMENTS = 1 << 27
 
+# In a PyTorch step. One launch is just 1% of Llama's GPU time, and a smaller kernel is not gated.
+LAUNCHES = 8
+
 # What the progress line says during each stage. Any other time is "the rest".
 STAGES = {
     "warm-ups": ": warming up",
@@ -63,7 +66,7 @@ def with_kernel(script: str, elements: int) -> str:
         return IN_EACH_JIT_CALL.format(elements=elements // 1024 * 1024) + script
     setup = f"planted_input = torch.full([{elements}], 1.5, device='cuda').half(); "
     setup += "planted_output = planted_input.lgamma()"
-    action = "torch.lgamma(planted_input, out=planted_output)"
+    action = f"for _ in range({LAUNCHES}): torch.lgamma(planted_input, out=planted_output)"
     return IN_EACH_STEP.format(setup=setup, action=action) + script
 
 
