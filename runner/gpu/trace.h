@@ -42,6 +42,7 @@ typedef struct {
     GPtrArray *shapes; /* owns those that `work` points to */
     Facts *devices;    /* UUID to model, for those that did work */
     double memory;     /* the most bytes that one process had allocated at once */
+    double occupied;   /* the seconds that all work took, with what was left out of `work` */
     guint processes;   /* how many started CUDA */
     guint workers;     /* and how many of those launched anything */
 } Trace;

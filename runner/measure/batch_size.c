@@ -15,7 +15,7 @@
 /* A quicker program is mostly CUDA's start-up, in which copies only hold each other up. */
 #define SLOW_START_SECONDS 2.0
 
-/* A second batch pays for start-up again. So where the measured work is cheap beside that, the
+/* A second batch pays for start-up again. So where the work in turns is cheap beside that, the
  * first goes as far as the second look, which one or two unluckily tuned processes do not spoil. */
 #define LARGE_BATCH 14
 
@@ -58,6 +58,12 @@ static double that_fit(const BenchmarkRow *row, const WarmUp *warm_up, guint arm
     return fmin(processes / arms, warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
 }
 
+/* Without a range, even an autotuner's trials take turns. */
+static double seconds_in_turns(const Benchmark *benchmark, const GpuLoad *load)
+{
+    return strv_empty(benchmark->range) ? fmax(load->seconds, load->occupied) : load->seconds;
+}
+
 guint batch_size(const BenchmarkRow *row, const WarmUp *warm_up)
 {
     const Benchmark *benchmark = row->benchmark;
@@ -70,7 +76,8 @@ guint batch_size(const BenchmarkRow *row, const WarmUp *warm_up)
     const char *reason = obstacle(benchmark, warm_up);
     double pairs =
         benchmark->at_once > 0 ? (double)benchmark->at_once / arms : that_fit(row, warm_up, arms);
-    bool cheap = LARGE_BATCH * arms * warm_up->load.seconds < warm_up->seconds;
+    bool cheap =
+        LARGE_BATCH * arms * seconds_in_turns(benchmark, &warm_up->load) < warm_up->seconds;
     if (!reason && pairs >= 1)
         return (guint)fmin(pairs, cheap ? LARGE_BATCH : USUAL_PAIRS);
     log_line("%s: one process at a time, since %s", row->name,

@@ -148,6 +148,7 @@ static bool rule_out_crowding(Interleaver *interleaver, GError **error)
     log_line("%s: start-up looks slower; measuring that a pair at a time",
              interleaver->taker.title);
     interleaver->taker.batch = 1;
+    interleaver->taker.pace.outdated = true;
     return run_trials(interleaver, error);
 }
 

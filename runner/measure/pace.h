@@ -10,7 +10,7 @@ typedef struct {
 
     guint batches, pairs; /* run so far */
     double seconds;       /* that those took */
-    bool outdated;        /* the next batch does less work, and replaces these */
+    bool outdated;        /* the next batch does other work, and replaces these */
 } Pace;
 
 /* `allowed` is the row's share of the time until a deadline, and may be infinite. */

@@ -43,6 +43,7 @@ typedef struct {
     guint processes; /* how many of its own launch work */
     double memory;   /* its peak, as a share of what was free */
     double seconds;  /* of measured work */
+    double occupied; /* the seconds of all its work, measured or not */
 } GpuLoad;
 
 /* One run of an arm's command. Its side dir is entered whenever a probe is called. */

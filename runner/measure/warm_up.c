@@ -24,6 +24,8 @@ static void note_needs(WarmUp *most, const Execution *execution)
     most->load.processes = MAX(most->load.processes, execution->load.processes);
     most->load.memory = MAX(most->load.memory, execution->load.memory);
     most->load.seconds = MAX(most->load.seconds, execution->load.seconds);
+    if (!most->load.occupied || execution->load.occupied < most->load.occupied)
+        most->load.occupied = execution->load.occupied;
     most->asks = most->asks || execution->asks;
 }
 

@@ -3,7 +3,8 @@
 
 #include "runner/measure/probe_set.h"
 
-/* The most that any arm's last warm-up took. */
+/* The most that any arm's last warm-up took. Only `load.occupied` is the least, since the first arm
+ * may do tuning that is then cached. */
 typedef struct {
     double seconds, cpu, memory;
     GpuLoad load;

@@ -115,7 +115,8 @@ static void allow_for_turns(const Execution *execution, const Trace *trace, Read
 
 static GpuLoad load_of(const State *state, const Trace *trace, const Readings *readings)
 {
-    GpuLoad load = {trace->workers, monitor_memory_taken(state->monitor)};
+    GpuLoad load = {trace->workers, monitor_memory_taken(state->monitor),
+                    .occupied = trace->occupied};
     FOR_EACH (const Reading, reading, readings) {
         if (reading->source == SOURCE_DEVICE && g_str_equal(reading->measure, MEASURE_LOOP))
             load.seconds = reading->value;
