@@ -26,7 +26,7 @@ if(TARGET noisegate-tracer)
   add_library(fake-cuda MODULE fixtures/gpu/cuda.c)
   target_include_directories(fake-cuda SYSTEM PRIVATE
                              $<TARGET_PROPERTY:noisegate-tracer,INCLUDE_DIRECTORIES>)
-  target_link_libraries(fake-cuda PRIVATE ${CMAKE_DL_LIBS})
+  target_link_libraries(fake-cuda PRIVATE ${CMAKE_DL_LIBS} pthread)
 endif()
 
 # e2e/test_NAME.py drives the real binary.

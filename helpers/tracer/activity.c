@@ -224,12 +224,13 @@ bool activity_start(void)
     return started;
 }
 
-void activity_collect(void)
+bool activity_collect(void)
 {
     pthread_mutex_lock(&collecting);
     if (pool.lent)
         api.cuptiActivityFlushAll(0);
     pthread_mutex_unlock(&collecting);
+    return !pool.lent;
 }
 
 /* A later client replaces our buffer callbacks, and nobody is told. Asking for the devices again

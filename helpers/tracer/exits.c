@@ -2,6 +2,8 @@
  * would do the same, but in every process of the benchmark, and sanitized programs refuse it. */
 #include "helpers/tracer/exits.h"
 
+#include "helpers/tracer/protocol.h"
+
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
@@ -49,6 +51,7 @@ static void die_of(int number)
 
 static void *keep_watch(void *unused)
 {
+    pthread_setname_np(pthread_self(), TRACER_THREAD);
     while (!wait_for(&watch.asked, watch.period))
         watch.tick();
     watch.finish();

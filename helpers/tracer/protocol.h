@@ -5,6 +5,9 @@
 
 #define TRACER_FILE "libnoisegate-tracer.so"
 
+/* The name of the thread that the tracer adds to a process. */
+#define TRACER_THREAD "noisegate"
+
 /* The folder that takes the traces. */
 #define TRACER_FOLDER_VARIABLE "NOISEGATE_TRACE"
 
@@ -15,13 +18,14 @@
 #define TRACER_COLD_VARIABLE "NOISEGATE_COLD"
 
 /* Set to take turns: the folder of two named pipes. The process writes TURN_ASK to the first and
- * waits for a TurnGrant on the second. Its turn lasts until it asks again, or writes TURN_DONE.
- * The pytest plugin takes its turns in the same way. */
+ * waits for a TurnGrant on the second. Its turn lasts until it asks again, or writes TURN_DONE or
+ * TURN_ASIDE. The pytest plugin takes its turns in the same way. */
 #define TRACER_TURNS_VARIABLE "NOISEGATE_TURNS"
 #define TURN_ASK_PIPE "ask"
 #define TURN_GO_PIPE "go"
 #define TURN_ASK '?'
 #define TURN_DONE '.'
+#define TURN_ASIDE ',' /* it leaves the GPU alone for now, but its time is still measured */
 typedef struct {
     int cpu;   /* to run on */
     int whole; /* the turn is to last until the process ends */

@@ -72,8 +72,8 @@ uint64_t output_time(void);
 
 bool activity_start(void);
 
-/* Writes out every buffer whose work has ended. */
-void activity_collect(void);
+/* Writes out every buffer whose work has ended. True if that was all of them. */
+bool activity_collect(void);
 
 /* Writes out everything, and finds out whether the records still come to us. */
 void activity_finish(void);

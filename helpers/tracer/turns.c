@@ -6,7 +6,7 @@
  *   - a launch, if the program has just waited for all of its work.
  *
  * A program that leaves the GPU idle outside a range gives its turn back, to go on beside others.
- */
+ * If no range is named, that time is still measured, so the program only steps aside. */
 #include "helpers/tracer/tracer.h"
 
 #include <errno.h>
@@ -26,7 +26,10 @@
 /* A process's threads all wake when it is resumed. This lets them go back to sleep. */
 #define SETTLING_NANOSECONDS 300000
 
+/* Ticks without a call, after which a turn is given back if the GPU is known to be idle. If that is
+ * not known, CUPTI is asked after the second number of ticks. */
 #define IDLE_TICKS 4
+#define SILENT_TICKS 20
 
 static struct {
     pthread_mutex_t lock;
@@ -212,16 +215,35 @@ void turns_call_ends(CallKind kind, CUstream stream)
     pthread_mutex_unlock(&turn.lock);
 }
 
+/* A program may launch something, never wait for it, and then compile or load for seconds. Waiting
+ * for the GPU in its place could block for ever, on a kernel that waits for the host. But CUPTI
+ * gives back its last record only when all work has ended. A launch may be holding CUPTI while it
+ * waits for our lock, so this is called without it. */
+static void ask_whether_idle(uint64_t launches)
+{
+    if (!activity_collect() || pthread_mutex_trylock(&turn.lock) != 0)
+        return;
+    if (turn.launches == launches)
+        note_idle();
+    pthread_mutex_unlock(&turn.lock);
+}
+
 bool turns_tick(void)
 {
     if (pthread_mutex_trylock(&turn.lock) != 0)
         return false;
     if (!turn.calls && turn.quiet++ > 0)
         sharing_end();
-    if (turn.mine && !turn.grant.whole && !turn.busy && !turn.passes && turn.quiet >= IDLE_TICKS)
-        say(TURN_DONE);
+    bool may_leave = turn.mine && !turn.grant.whole && !turn.passes;
+    if (may_leave && !turn.busy && turn.quiet >= IDLE_TICKS)
+        say(ranges_named() ? TURN_DONE : TURN_ASIDE);
+    bool unsure =
+        may_leave && turn.busy && !turn.calls && !turn.captures && turn.quiet % SILENT_TICKS == 0;
     bool free = !turn.mine;
+    uint64_t launches = turn.launches;
     pthread_mutex_unlock(&turn.lock);
+    if (unsure)
+        ask_whether_idle(launches);
     return free;
 }
 
@@ -230,7 +252,7 @@ void turns_finish(void)
     if (!turn.folder || pthread_mutex_trylock(&turn.lock) != 0)
         return;
     sharing_end();
-    if (turn.mine)
+    if (turn.began)
         say(TURN_DONE);
     pthread_mutex_unlock(&turn.lock);
 }

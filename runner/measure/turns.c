@@ -23,8 +23,11 @@
 /* Slices without a new request, after which those who wait for a turn wait for nobody else. */
 #define PATIENCE 2
 
+/* A process computes if it runs at this many polls in a row. At one, a timer may have woken it. */
+#define COMPUTING_POLLS 2
+
 typedef enum {
-    FREE,    /* it is loading, ending, or doing anything else that is not measured */
+    FREE,    /* it is loading, ending, or doing anything else that needs no turn */
     WAITING, /* for a turn */
     PLAYING,
     OVER,
@@ -35,6 +38,8 @@ typedef struct {
     Job *job; /* NULL before it starts and once it is over */
     Activity activity;
     bool under_way; /* it has had a slice since its last turn */
+    bool aside;     /* it is free, but its time is measured */
+    guint running;  /* at so many of the latest polls, while it was aside */
     Descriptor ask, go, lock;
     gint64 stopped; /* when, in nanoseconds */
     double ran;     /* seconds */
@@ -161,11 +166,15 @@ static bool attend(const Table *table, Player *player, double seconds, GError **
     if (!player->job)
         return true;
     for (char word; read(player->ask, &word, 1) == 1;) {
+        player->aside = word == TURN_ASIDE;
         if (may_hold(table, player))
             player->activity = word == TURN_ASK ? WAITING : FREE;
         else if (word == TURN_ASK && !grant(table, player, error))
             return false;
     }
+    bool runs =
+        player->aside && family_is_running(table->census, job_pid(player->job), TRACER_THREAD);
+    player->running = runs ? player->running + 1 : 0;
     player->ran += seconds;
     bool late = player->ran > table->rules->timeout;
     if (job_attend(player->job) && !late)
@@ -186,6 +195,17 @@ static bool any_in(const GPtrArray *group, Activity activity)
 {
     FOR_EACH (const Player, player, group) {
         if (player->activity == activity)
+            return true;
+    }
+    return false;
+}
+
+/* A sleep or a read would go on while its process is stopped, and so be lost from what is measured.
+ */
+static bool any_is_asleep(const GPtrArray *group)
+{
+    FOR_EACH (const Player, player, group) {
+        if (player->job && player->aside && player->running < COMPUTING_POLLS)
             return true;
     }
     return false;
@@ -217,8 +237,9 @@ static bool let_run(Table *table, GPtrArray *group, Activity activity, double se
 
     g_autoptr(GTimer) timer = g_timer_new();
     for (double ran = 0, before;
-         any_in(group, activity) && (ran < seconds || !may_stop(table, first));) {
-        await_news(group, isinf(seconds) ? 1000 : POLL_MILLISECONDS);
+         any_is_asleep(group) ||
+         (any_in(group, activity) && (ran < seconds || !may_stop(table, first)));) {
+        await_news(group, isinf(seconds) && !any_is_asleep(group) ? 1000 : POLL_MILLISECONDS);
         before = ran;
         ran = g_timer_elapsed(timer, NULL);
         FOR_EACH (Player, player, group) {

@@ -113,15 +113,21 @@ static void allow_for_turns(const Execution *execution, const Trace *trace, Read
         reading->role = ROLE_WATCHED;
 }
 
-static GpuLoad load_of(const State *state, const Trace *trace, const Readings *readings)
+static double device_total(const Execution *execution, const char *measure)
 {
-    GpuLoad load = {trace->workers, monitor_memory_taken(state->monitor),
-                    .occupied = trace->occupied};
-    FOR_EACH (const Reading, reading, readings) {
-        if (reading->source == SOURCE_DEVICE && g_str_equal(reading->measure, MEASURE_LOOP))
-            load.seconds = reading->value;
+    FOR_EACH (const Reading, reading, execution->readings) {
+        if (reading->source == SOURCE_DEVICE && g_str_equal(reading->measure, measure))
+            return reading->value;
     }
-    return load;
+    return 0;
+}
+
+/* A process keeps its turn through a sleep that is measured, even one that the loop leaves out. */
+static GpuLoad load_of(const State *state, const Trace *trace, const Execution *execution)
+{
+    double asleep = device_total(execution, MEASURE_SPAN) - execution->outcome.cpu;
+    return (GpuLoad){trace->workers, monitor_memory_taken(state->monitor),
+                     fmax(device_total(execution, MEASURE_LOOP), asleep), trace->occupied};
 }
 
 static guint64 throttling_of(const State *state, const Execution *execution)
@@ -160,7 +166,7 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
     FOR_EACH (const Fact, device, trace->devices)
         monitor_add(state->monitor, device->name, device->value);
     if (execution->warm_up) {
-        execution->load = load_of(state, trace, execution->readings);
+        execution->load = load_of(state, trace, execution);
     } else {
         guint64 reasons = throttling_of(state, execution);
         arm->runs++;

@@ -19,6 +19,7 @@ typedef struct {
     char state; /* 0 if it is gone */
     pid_t parent;
     Thread thread;
+    char name[16];
 } Status;
 
 /* The file reads "ID (NAME) STATE PARENT", and has the CPU in its 39th field. */
@@ -29,6 +30,8 @@ static Status status_in(const char *folder)
     if (!field)
         return (Status){0};
     Status status = {field[2], (pid_t)strtol(field + 3, NULL, 10), {(pid_t)strtol(text, NULL, 10)}};
+    const char *name = strchr(text, '(') + 1;
+    g_snprintf(status.name, sizeof status.name, "%.*s", (int)(field - name), name);
     for (int number = 2; field && number < 39; number++)
         field = strchr(field + 1, ' ');
     status.thread.cpu = field ? (int)strtol(field, NULL, 10) : 0;
@@ -149,6 +152,18 @@ bool family_only_computes(Census *census, pid_t launcher, const char *folder, Th
             *lone = running++ ? (Thread){0} : status.thread;
     }
     return running;
+}
+
+bool family_is_running(Census *census, pid_t launcher, const char *ignored)
+{
+    g_autoptr(GArray) members = members_of(census, launcher);
+    g_auto(GStrv) threads = entries_of(members, "task");
+    FOR_EACH_TEXT (thread, threads) {
+        Status status = status_in(thread);
+        if (status.state == 'R' && !g_str_equal(status.name, ignored))
+            return true;
+    }
+    return false;
 }
 
 static void await_stop(const GArray *members, gint64 until)

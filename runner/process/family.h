@@ -26,6 +26,9 @@ bool family_shares_nothing(Census *census, pid_t launcher, const char *folder);
  * the running thread, unless there are several. */
 bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone);
 
+/* Whether any of its threads is running, besides those that are called `ignored`. */
+bool family_is_running(Census *census, pid_t launcher, const char *ignored);
+
 /* Returns once none of their threads runs, with the time at which they were told to stop: in
  * CLOCK_REALTIME nanoseconds. */
 gint64 families_stop(Census *census, const pid_t *launchers, guint count);

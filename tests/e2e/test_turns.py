@@ -103,6 +103,34 @@ def test_a_batch_is_larger_where_start_up_is_most_of_the_time(project, gpu):
     assert (run.code, run.json["benchmarks"][0]["pairs"]) == (1, 14)
 
 
+def test_an_autotuners_trials_count_towards_the_cost_of_a_batch(project, gpu):
+    program = """
+        time.sleep(0.5 * ('NOISEGATE_FRAMES' in os.environ))
+        trial = 1000 if TOGETHER else 50_000_000  # only the warm-up's times decide
+        for grid in 1, 2:
+            for _ in range(8):
+                launch("flush_l2", 20_000); cuda.fake_launch_grid(b"work", trial, grid)
+        launch("work")
+    """
+    run = gate(project, program, "slower", range=None, at_once=100)
+    assert (run.code, run.json["benchmarks"][0]["pairs"]) == (1, 10)
+
+
+@pytest.mark.parametrize("slow, processes", [("True", 8), ("SIDE == 'base'", 20)])
+def test_work_outside_the_range_must_fit_the_budget_unless_it_is_done_once(
+    project, gpu, slow, processes
+):
+    program = f"""
+        launch("loading", 600_000_000 if {slow} and not TOGETHER else 1000)
+        cuda.cuCtxSynchronize()
+        steps()
+    """
+    run = gate(project, program, "slower", budget="10s")
+    assert run.code == 1
+    first = launches(gpu, "work")[0]["start"]
+    assert sum(note["start"] < first for note in launches(gpu, "loading")) == processes
+
+
 # Head is unlucky in the first batch, and starts sooner than base ever after.
 CROWDED = """
     first = not os.path.exists(GPU + "/over")
@@ -131,6 +159,43 @@ def test_without_a_range_turns_end_at_the_programs_own_waits(project, gpu):
     assert run.code == 1
     assert_apart(work)
     assert len(list(groupby(note["pid"] for note in work))) > 40
+
+
+def test_a_turn_is_given_back_once_work_that_nobody_waits_for_has_ended(project, gpu):
+    program = """
+        launch("first", 150_000_000)
+        notes = lambda: open(GPU + "/launches").read().count('"together": true')
+        while TOGETHER and notes() < 2:
+            sum(range(100_000))
+        launch("work")
+    """
+    run = gate(project, program, "slower", range=None, at_once=2, budget="1ms")
+    assert run.code == 1 and "trying fewer processes" not in run.err
+    assert_apart(launches(gpu, "first"))
+
+
+@pytest.mark.parametrize("wait", ["cuda.cuCtxSynchronize()", ""])
+def test_a_process_is_not_stopped_in_a_sleep_that_is_measured(project, gpu, wait):
+    program = f"""
+        import signal
+        def note_stop(*_):
+            open(f"{{GPU}}/stopped-{{os.getpid()}}", "w")
+        launch("work"); {wait}
+        signal.signal(signal.SIGCONT, note_stop)
+        time.sleep(0.2)
+        signal.signal(signal.SIGCONT, signal.SIG_DFL)
+        launch("work")
+    """
+    run = gate(project, program, "slower", range=None, at_once=4, budget="1ms")
+    assert run.code == 1 and len(launches(gpu, "work")) >= 2 * 14
+    # On a busy machine, one may still be waiting for a CPU just before or after its sleep.
+    assert len(list(gpu.glob("stopped-*"))) <= 4
+
+
+def test_a_long_sleep_that_is_measured_must_fit_the_budget(project, gpu):
+    program = "launch('first'); time.sleep(0.7 * (not TOGETHER)); launch('work')"
+    run = gate(project, program, "slower", range=None, budget="10s")
+    assert run.code == 1 and "b: 4 pairs;" in run.err
 
 
 def test_a_program_with_timers_of_its_own_is_not_held_unless_it_says_so(project, gpu):
