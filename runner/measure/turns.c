@@ -200,8 +200,7 @@ static bool any_in(const GPtrArray *group, Activity activity)
     return false;
 }
 
-/* A sleep or a read would go on while its process is stopped, and so be lost from what is measured.
- */
+/* A sleep or a read would go on while its process is stopped, and be lost from its time. */
 static bool any_is_asleep(const GPtrArray *group)
 {
     FOR_EACH (const Player, player, group) {
