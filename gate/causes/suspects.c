@@ -158,8 +158,7 @@ static void find_in_run(GPtrArray *suspects, const Comparison *comparison, Bench
 static int by_cost(const void *first, const void *second)
 {
     const Suspect *a = *(Suspect *const *)first, *b = *(Suspect *const *)second;
-    return a->slow != b->slow ? (int)b->slow - (int)a->slow
-                              : (a->cost < b->cost) - (a->cost > b->cost);
+    return a->slow != b->slow ? (int)b->slow - (int)a->slow : ORDER(b->cost, a->cost);
 }
 
 GPtrArray *suspects_find(const Comparison *comparison, bool all)

@@ -51,7 +51,7 @@ static double padding(const Trait *trait, const GPtrArray *traits)
 static int by_movement(const void *first, const void *second)
 {
     double a = (*(Trait *const *)first)->movement, b = (*(Trait *const *)second)->movement;
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 void traits_rank(GPtrArray *traits)

@@ -14,6 +14,7 @@
 #include "gate/history/outcomes.h"
 #include "gate/history/paired_deltas.h"
 #include "gate/verdict/rules.h"
+#include "util/list.h"
 
 #include <math.h>
 
@@ -235,7 +236,7 @@ static void find_recent_jumps(Subject *subject)
 static int by_index(const void *first, const void *second)
 {
     const Shift *a = &((const Move *)first)->shift, *b = &((const Move *)second)->shift;
-    return (a->first > b->first) - (a->first < b->first);
+    return ORDER(a->first, b->first);
 }
 
 static double to_value(const Subject *subject, double level)

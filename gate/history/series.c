@@ -1,5 +1,6 @@
 #include "gate/history/series.h"
 
+#include "util/list.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 int point_by_position(const void *first, const void *second)
 {
     const Point *a = first, *b = second;
-    return (a->position > b->position) - (a->position < b->position);
+    return ORDER(a->position, b->position);
 }
 
 Series series_copy(const Series *series)

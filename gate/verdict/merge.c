@@ -42,7 +42,7 @@ static bool same_class(const Comparison *a, const Comparison *b)
 static int by_shard(const void *left, const void *right)
 {
     const Result *a = *(Result *const *)left, *b = *(Result *const *)right;
-    return a->shard != b->shard ? (a->shard > b->shard ? 1 : -1) : strcmp(a->id, b->id);
+    return a->shard != b->shard ? ORDER(a->shard, b->shard) : strcmp(a->id, b->id);
 }
 
 /* Each once, borrowed, in a fixed order. */

@@ -1,5 +1,7 @@
 #include "gate/verdict/statistics.h"
 
+#include "util/list.h"
+
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -12,7 +14,7 @@
 static int ascending(const void *a, const void *b)
 {
     double x = *(const double *)a, y = *(const double *)b;
-    return (x > y) - (x < y);
+    return ORDER(x, y);
 }
 
 void values_sort(double *values, size_t count)

@@ -137,7 +137,7 @@ static int by_movement(const void *first, const void *second)
            b = movement(*(ProfileShift *const *)second);
     a = fabs(a) + (a > 0 ? LEAST_SHIFT : 0);
     b = fabs(b) + (b > 0 ? LEAST_SHIFT : 0);
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 static int by_time(const void *first, const void *second)
@@ -145,7 +145,7 @@ static int by_time(const void *first, const void *second)
     const double *one = (*(CallStack *const *)first)->seconds,
                  *other = (*(CallStack *const *)second)->seconds;
     double a = fmax(one[SIDE_BASE], one[SIDE_HEAD]), b = fmax(other[SIDE_BASE], other[SIDE_HEAD]);
-    return (a < b) - (a > b);
+    return ORDER(b, a);
 }
 
 void profile_rank(BenchmarkRun *run)

@@ -18,7 +18,7 @@ typedef struct {
 static int compare_launches(const void *left, const void *right)
 {
     const Launch *a = left, *b = right;
-    return (a->correlation > b->correlation) - (a->correlation < b->correlation);
+    return ORDER(a->correlation, b->correlation);
 }
 
 static Launch *find_launch(const GArray *launches, guint32 correlation)

@@ -20,7 +20,7 @@ typedef struct {
 static int compare_starts(const void *left, const void *right)
 {
     const Interval *a = left, *b = right;
-    return (a->start > b->start) - (a->start < b->start);
+    return ORDER(a->start, b->start);
 }
 
 static bool outside(Interval time, Interval window)
@@ -31,7 +31,7 @@ static bool outside(Interval time, Interval window)
 static int compare_times(const void *left, const void *right)
 {
     const Allocation *a = left, *b = right;
-    return (a->time > b->time) - (a->time < b->time);
+    return ORDER(a->time, b->time);
 }
 
 static double peak_memory(GArray *allocations)

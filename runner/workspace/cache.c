@@ -3,6 +3,7 @@
 #include "gate/model/unit.h"
 #include "runner/process/cancel.h"
 #include "util/lines.h"
+#include "util/list.h"
 #include "util/log.h"
 #include "util/own.h"
 #include "util/variable.h"
@@ -193,8 +194,7 @@ guint64 cache_limit(const Cache *cache)
 static int oldest_first(const void *left, const void *right)
 {
     const Entry *a = left, *b = right;
-    return a->in_use != b->in_use ? a->in_use - b->in_use
-                                  : (a->used > b->used) - (a->used < b->used);
+    return a->in_use != b->in_use ? a->in_use - b->in_use : ORDER(a->used, b->used);
 }
 
 static GList *by_age(const Cache *cache)
