@@ -172,9 +172,6 @@ static bool attend(const Table *table, Player *player, double seconds, GError **
         else if (word == TURN_ASK && !grant(table, player, error))
             return false;
     }
-    bool runs =
-        player->aside && family_is_running(table->census, job_pid(player->job), TRACER_THREAD);
-    player->running = runs ? player->running + 1 : 0;
     player->ran += seconds;
     bool late = player->ran > table->rules->timeout;
     if (job_attend(player->job) && !late)
@@ -198,6 +195,21 @@ static bool any_in(const GPtrArray *group, Activity activity)
             return true;
     }
     return false;
+}
+
+/* One census serves all of the players that are aside. */
+static void note_who_runs(const Table *table, GPtrArray *group)
+{
+    bool counted = false;
+    FOR_EACH (Player, player, group) {
+        bool watched = player->job && player->aside;
+        if (watched && !counted)
+            census_take(table->census);
+        counted = counted || watched;
+        bool runs =
+            watched && family_is_running(table->census, job_pid(player->job), TRACER_THREAD);
+        player->running = runs ? player->running + 1 : 0;
+    }
 }
 
 /* A sleep or a read would go on while its process is stopped, and be lost from its time. */
@@ -245,6 +257,7 @@ static bool let_run(Table *table, GPtrArray *group, Activity activity, double se
             if (!cancel_check(error) || !attend(table, player, ran - before, error))
                 return fail_within(error, "on %s: ", dir->name);
         }
+        note_who_runs(table, group);
     }
     stop(table, group, activity);
     flock(first->lock, LOCK_UN);

@@ -60,7 +60,7 @@ static pid_t launcher_of(GHashTable *known, pid_t pid)
 }
 
 /* Processes that have ended are forgotten, since their ids are used again. */
-static void census_take(Census *census)
+void census_take(Census *census)
 {
     g_autoptr(GHashTable) known = census->launchers;
     census->launchers = g_hash_table_new(NULL, NULL);
@@ -154,9 +154,9 @@ bool family_only_computes(Census *census, pid_t launcher, const char *folder, Th
     return running;
 }
 
-bool family_is_running(Census *census, pid_t launcher, const char *ignored)
+bool family_is_running(const Census *census, pid_t launcher, const char *ignored)
 {
-    g_autoptr(GArray) members = members_of(census, launcher);
+    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
     g_auto(GStrv) threads = entries_of(members, "task");
     FOR_EACH_TEXT (thread, threads) {
         Status status = status_in(thread);

@@ -12,6 +12,9 @@ typedef struct Census Census;
 Census *census_new(void);
 void census_free(Census *census);
 
+/* Lists the machine's processes again. A function that may change its census does this itself. */
+void census_take(Census *census);
+
 typedef struct {
     pid_t id; /* 0 for none */
     int cpu;  /* the last that it ran on */
@@ -27,7 +30,7 @@ bool family_shares_nothing(Census *census, pid_t launcher, const char *folder);
 bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone);
 
 /* Whether any of its threads is running, besides those that are called `ignored`. */
-bool family_is_running(Census *census, pid_t launcher, const char *ignored);
+bool family_is_running(const Census *census, pid_t launcher, const char *ignored);
 
 /* Returns once none of their threads runs, with the time at which they were told to stop: in
  * CLOCK_REALTIME nanoseconds. */
