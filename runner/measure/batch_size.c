@@ -61,7 +61,7 @@ static double that_fit(const BenchmarkRow *row, const WarmUp *warm_up, guint arm
 /* Without a range, even an autotuner's trials take turns. */
 static double seconds_in_turns(const Benchmark *benchmark, const GpuLoad *load)
 {
-    return strv_empty(benchmark->range) ? fmax(load->seconds, load->occupied) : load->seconds;
+    return strv_empty(benchmark->range) ? gpu_load_serial(load) : load->seconds;
 }
 
 guint batch_size(const BenchmarkRow *row, const WarmUp *warm_up)

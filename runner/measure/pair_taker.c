@@ -69,13 +69,11 @@ static GArray *draw_order(const PairTaker *taker)
     return order;
 }
 
-/* A full batch, unless its work would not fit the time that is left. Copies share the GPU, so work
- * that is not measured adds up too. */
+/* A full batch, unless its work would not fit the time that is left. */
 static guint pairs_to_start(const PairTaker *taker, guint arms, guint most)
 {
     double left = taker->pace.budget - pace_elapsed(&taker->pace);
-    const GpuLoad *load = &taker->warm_up.load;
-    bool affordable = taker->batch * arms * fmax(load->seconds, load->occupied) < left;
+    bool affordable = taker->batch * arms * gpu_load_serial(&taker->warm_up.load) < left;
     guint needed = taker->pairs ? trial_pairs_wanted(open_trial(taker)) : STUDENT_FEWEST;
     return CLAMP(affordable ? taker->batch : MIN(needed, taker->batch), 1, most - taker->pairs);
 }

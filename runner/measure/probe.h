@@ -46,6 +46,12 @@ typedef struct {
     double occupied; /* the seconds of all its work, measured or not */
 } GpuLoad;
 
+/* The seconds that each copy adds to a batch, since they cannot use the GPU side by side. */
+static inline double gpu_load_serial(const GpuLoad *load)
+{
+    return MAX(load->seconds, load->occupied);
+}
+
 /* One run of an arm's command. Its side dir is entered whenever a probe is called. */
 typedef struct {
     const BenchmarkRow *row;
