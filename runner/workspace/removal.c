@@ -6,12 +6,16 @@
 
 #define THREADS 16
 
+typedef struct {
+    bool (*proceed)(GError **);
+} Removal;
+
 /* Another thread may be emptying the same folder. A last pass removes or reports the rest. */
 static void remove_folder(void *path, void *data)
 {
-    bool (**proceed)(GError **) = data;
-    if ((*proceed)(NULL))
-        own_remove_while(path, *proceed, NULL);
+    const Removal *removal = data;
+    if (removal->proceed(NULL))
+        own_remove_while(path, removal->proceed, NULL);
 }
 
 bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
@@ -23,8 +27,9 @@ bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
         if (entry->fts_info == FTS_DP && entry->fts_level > FTS_ROOTLEVEL)
             g_ptr_array_add(folders, g_strdup(entry->fts_path));
     }
+    Removal removal = {proceed};
     GThreadPool *pool =
-        g_thread_pool_new(remove_folder, &proceed, (int)MIN(folders->len, THREADS), TRUE, NULL);
+        g_thread_pool_new(remove_folder, &removal, (int)MIN(folders->len, THREADS), TRUE, NULL);
     if (pool) {
         FOR_EACH (char, folder, folders)
             g_thread_pool_push(pool, folder, NULL);

@@ -1,9 +1,8 @@
 #include "runner/workspace/side_archive.h"
 
-#include "util/file.h"
-
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_archive_format.h"
+#include "util/file.h"
 
 #include <fcntl.h>
 #include <unistd.h>
