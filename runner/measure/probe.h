@@ -115,4 +115,5 @@ extern const Probe probe_output;
 extern const Probe probe_own_files;
 extern const Probe probe_python_imports;
 extern const Probe probe_gpu;
+extern const Probe probe_jax;
 extern const Probe probe_service;

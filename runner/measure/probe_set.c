@@ -8,8 +8,8 @@
  * after it start to watch files. */
 static const Probe *const all_probes[] = {
     &probe_file_times,     &probe_log_rules, &probe_own_files, &probe_crashes,
-    &probe_python_imports, &probe_gpu,       &probe_service,   &probe_format,
-    &probe_phases,         &probe_output,    &probe_cases,
+    &probe_python_imports, &probe_gpu,       &probe_jax,       &probe_service,
+    &probe_format,         &probe_phases,    &probe_output,    &probe_cases,
 };
 
 typedef struct {

@@ -51,20 +51,6 @@ static char *trace_folder(const Execution *execution)
     return g_build_filename(execution->scratch, "gpu", NULL);
 }
 
-/* Left alone, JAX takes three quarters of the GPU's memory, and compiles and tunes in every
- * process. */
-static void suit_jax(Execution *execution)
-{
-    g_autofree char *cache = g_build_filename(execution->dir->cache, "jax", NULL);
-    const char *const defaults[][2] = {{"XLA_PYTHON_CLIENT_PREALLOCATE", "false"},
-                                       {"JAX_COMPILATION_CACHE_DIR", cache},
-                                       {"JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++) {
-        if (!g_environ_getenv(execution->env, defaults[i][0]))
-            execution_setenv(execution, defaults[i][0], defaults[i][1]);
-    }
-}
-
 static bool start(void *data, Execution *execution, GError **error)
 {
     State *state = data;
@@ -83,8 +69,6 @@ static bool start(void *data, Execution *execution, GError **error)
     FOR_EACH (const Fact, variable, variables)
         execution_setenv(execution, variable->name, variable->value);
     execution->asks = true;
-    if (benchmark->at_once != 1)
-        suit_jax(execution);
     monitor_start(state->monitor, execution->warm_up);
     return true;
 }
