@@ -75,6 +75,7 @@ typedef struct {
     /* For judging, and not stored. */
     Standing standing;
     bool closed;               /* it is decided, and takes no more pairs */
+    bool set_aside;            /* it would be gated, but for the crowd (kernels/start_up.h) */
     double rounding;           /* as in its readings */
     bool backstop;             /* finer metrics cover most of it, so only a large change counts */
     double passes[SIDE_COUNT]; /* how often the latest process ran its range */

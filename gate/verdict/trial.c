@@ -1,6 +1,7 @@
 #include "gate/verdict/trial.h"
 
 #include "gate/kernels/gating.h"
+#include "gate/kernels/start_up.h"
 #include "gate/model/aliases.h"
 #include "gate/verdict/renamed_phases.h"
 #include "gate/verdict/repetitions.h"
@@ -205,6 +206,10 @@ static GPtrArray *copy_metrics(const Trial *trial)
         renamed_phases_match(metrics, trial->plan.row);
     rules_apply(&trial->rules, metrics);
     repetitions_gate(metrics);
+    if (trial->plan.crowded)
+        start_up_set_aside(metrics);
+    if (trial->plan.start_up_only)
+        start_up_keep_only(metrics);
     return metrics;
 }
 
@@ -300,5 +305,7 @@ GPtrArray *trial_take_metrics(Trial *trial)
         stopping_decide(&(StoppingRule){&trial->rules}, looks, trial->judged);
     }
     repetitions_fold(trial->judged);
+    if (trial->plan.crowded)
+        start_up_conclude(trial->judged);
     return g_steal_pointer(&trial->judged);
 }

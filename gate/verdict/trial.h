@@ -14,8 +14,9 @@ typedef struct {
     double alpha;         /* this row's share of FALSE_ALARM_BUDGET */
     guint least_pairs;    /* these two as in a StoppingRule */
     double precision;
-    bool rivals;       /* the arms are different programs, with phases of their own */
-    bool closes_cases; /* a case that is decided gets no more pairs */
+    bool rivals;                 /* the arms are different programs, with phases of their own */
+    bool closes_cases;           /* a case that is decided gets no more pairs */
+    bool crowded, start_up_only; /* see gate/kernels/start_up.h */
 } TrialPlan;
 
 typedef struct Trial Trial;

@@ -1,6 +1,6 @@
 #include "runner/measure/interleaver.h"
 
-#include "gate/kernels/gating.h"
+#include "gate/kernels/start_up.h"
 #include "gate/model/aliases.h"
 #include "gate/verdict/timer_resolution.h"
 #include "runner/measure/batch_size.h"
@@ -97,59 +97,31 @@ static bool take_shared_pairs(PairTaker *taker, guint most, GError **error)
     return (!page_cache || page_cache_unshare(page_cache, taken ? error : NULL)) && taken;
 }
 
+static void take_metrics(Interleaver *interleaver, guint arm)
+{
+    const PairTaker *taker = &interleaver->taker;
+    BenchmarkRun *record = taker->row->arms[arm].record;
+    record->retaken = taker->retaken;
+    record->seconds = pace_elapsed(&taker->pace);
+    g_autoptr(GPtrArray) metrics = trial_take_metrics(taker->trials[arm]);
+    if (taker->plan.start_up_only) {
+        start_up_replace(interleaver->metrics[arm], metrics);
+        return;
+    }
+    record->pairs = trial_pairs(taker->trials[arm]);
+    g_clear_pointer(&interleaver->metrics[arm], g_ptr_array_unref);
+    interleaver->metrics[arm] = g_steal_pointer(&metrics);
+}
+
 /* A trial that is cancelled still gives what it has. */
 static bool run_trials(Interleaver *interleaver, GError **error)
 {
     PairTaker *taker = &interleaver->taker;
     bool taken = take_shared_pairs(taker, MOST_PAIRS, error);
     for (guint arm = 1;
-         taker->pairs && (taken || !cancel_check(NULL)) && arm < taker->row->arm_count; arm++) {
-        BenchmarkRun *record = taker->row->arms[arm].record;
-        record->pairs = trial_pairs(taker->trials[arm]);
-        record->retaken = taker->retaken;
-        record->seconds = pace_elapsed(&taker->pace);
-        g_clear_pointer(&interleaver->metrics[arm], g_ptr_array_unref);
-        interleaver->metrics[arm] = trial_take_metrics(taker->trials[arm]);
-    }
+         taker->pairs && (taken || !cancel_check(NULL)) && arm < taker->row->arm_count; arm++)
+        take_metrics(interleaver, arm);
     return taken;
-}
-
-static bool includes_start_up(const Metric *metric)
-{
-    return (metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_SECONDS)) ||
-           (metric->source == SOURCE_DEVICE && g_str_equal(metric_measure(metric), MEASURE_SPAN));
-}
-
-static void claim_no_change(Metric *metric)
-{
-    if (metric->verdict == VERDICT_IMPROVEMENT || metric->verdict == VERDICT_UNCHANGED) {
-        metric->verdict = VERDICT_UNCHANGED;
-        metric->under_threshold = false;
-        g_clear_pointer(&metric->note, g_free);
-    }
-}
-
-/* Processes that load side by side share their luck, so their start-up proves no change. If nothing
- * else is worse, a loss there is measured again with a pair at a time. */
-static bool rule_out_crowding(Interleaver *interleaver, GError **error)
-{
-    bool start_up = false, other = false;
-    for (guint arm = 1; interleaver->taker.batch > 1 && arm < interleaver->row->arm_count; arm++) {
-        FOR_EACH (Metric, metric, interleaver->metrics[arm]) {
-            bool worse = metric->gated && metric->verdict == VERDICT_REGRESSION;
-            start_up = start_up || (worse && includes_start_up(metric));
-            other = other || (worse && !includes_start_up(metric));
-            if (includes_start_up(metric))
-                claim_no_change(metric);
-        }
-    }
-    if (!start_up || other)
-        return true;
-    log_line("%s: start-up looks slower; measuring that a pair at a time",
-             interleaver->taker.title);
-    interleaver->taker.batch = 1;
-    interleaver->taker.pace.outdated = true;
-    return run_trials(interleaver, error);
 }
 
 static bool has_regression(const GPtrArray *metrics)
@@ -192,6 +164,8 @@ static bool retune(Interleaver *interleaver, char *const *caches, GError **error
 /* A regression has to survive fresh tuning, if head has tuned anything for itself. */
 static bool rule_out_tuning_luck(Interleaver *interleaver, GError **error)
 {
+    if (interleaver->row->rivals)
+        return true;
     const Arm *arms = interleaver->row->arms;
     for (int try = 0; try < MOST_RETUNINGS && has_regression(interleaver->metrics[SIDE_HEAD]);
          try++) {
@@ -205,6 +179,23 @@ static bool rule_out_tuning_luck(Interleaver *interleaver, GError **error)
             return false;
     }
     return true;
+}
+
+static bool measure_start_up_again(Interleaver *interleaver, GError **error)
+{
+    Doubt doubt = DOUBT_NONE;
+    for (guint arm = 1; arm < interleaver->row->arm_count; arm++)
+        doubt = MAX(doubt, start_up_doubt(interleaver->metrics[arm]));
+    if (doubt == DOUBT_NONE)
+        return true;
+    PairTaker *taker = &interleaver->taker;
+    log_line("%s: start-up %s; measuring that a pair at a time", taker->title,
+             doubt == DOUBT_NAMED ? "is gated" : "looks slower");
+    taker->batch = MIN(taker->batch, 1);
+    taker->plan.start_up_only = true;
+    taker->hurried = doubt == DOUBT_LOOKS_WORSE;
+    taker->pace.outdated = true;
+    return run_trials(interleaver, error) && rule_out_tuning_luck(interleaver, error);
 }
 
 static void warn_of_coarse_timers(const BenchmarkRow *row, guint arm, const GPtrArray *metrics)
@@ -264,8 +255,8 @@ bool interleave(const BenchmarkRow *row, const Schedule *schedule, GError **erro
     g_auto(Interleaver) interleaver = interleaver_of(row, schedule, title);
     bool measured = (interleaver.taker.probes = probe_set_open(row, &failure)) &&
                     warm_up(&interleaver, &failure) && run_trials(&interleaver, &failure) &&
-                    rule_out_crowding(&interleaver, &failure) &&
-                    (row->rivals || rule_out_tuning_luck(&interleaver, &failure));
+                    rule_out_tuning_luck(&interleaver, &failure) &&
+                    measure_start_up_again(&interleaver, &failure);
     bool cancelled = !cancel_check(error);
     for (guint arm = 1; arm < row->arm_count; arm++) {
         Comparison *comparison = row->arms[arm].comparison;

@@ -42,6 +42,7 @@ void drop_trials(PairTaker *taker)
 static void start_trials(PairTaker *taker)
 {
     drop_trials(taker);
+    taker->plan.crowded = taker->batch > 1;
     for (guint arm = 1; arm < taker->row->arm_count; arm++)
         taker->trials[arm] = trial_new(&taker->plan);
 }
@@ -127,8 +128,10 @@ static bool enter_pairs(PairTaker *taker, const GPtrArray *executions, guint pai
     guint arms = executions->len / pairs;
     taker->pairs += pairs;
     Room room = pace_room(&taker->pace, taker->pairs);
-    if (taker->batch > 1) /* a second batch would double the time of most rows */
+    if (taker->batch > 1 || taker->plan.start_up_only) /* more would double most rows' time */
         room.ample = 0;
+    if (taker->hurried)
+        room.budget = MIN(room.budget, USUAL_PAIRS - 1);
 
     for (guint arm = 1; arm < taker->row->arm_count; arm++) {
         if (trial_finished(taker->trials[arm]))
@@ -172,7 +175,7 @@ static void retreat(PairTaker *taker, guint pairs, const GError *failure)
         taker->row, 0, SEVERITY_NOTE,
         "%s, since processes that were started together failed; `at_once:` sets how many are",
         taker->batch ? "smaller batches were run" : "one process ran at a time");
-    if (!taker->batch)
+    if (!taker->batch || !taker->pairs)
         start_trials(taker);
 }
 

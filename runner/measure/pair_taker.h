@@ -17,6 +17,7 @@ typedef struct {
     WarmUp warm_up;
     guint batch; /* as from batch_size; it shrinks if the processes turn out to collide */
     guint retaken;
+    bool hurried;            /* it makes do with few pairs, as if the budget had no room for more */
     bool may_slice;          /* as from batch_suits_cpu, until that has been tried */
     double slowest, fastest; /* of the pairs so far: the product of their two times */
     bool narrows;            /* the command can leave out the cases that are closed */

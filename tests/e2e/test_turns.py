@@ -131,25 +131,29 @@ def test_work_outside_the_range_must_fit_the_budget_unless_it_is_done_once(
     assert sum(note["start"] < first for note in launches(gpu, "loading")) == processes
 
 
-# Head is unlucky in the first batch, and starts sooner than base ever after.
-CROWDED = """
-    first = not os.path.exists(GPU + "/over")
-    while time.process_time() < (0.1 if SIDE == "base" else 0.3 * first):
-        pass
-    steps()
-    if TOGETHER:
-        open(GPU + "/over", "w")
-"""
+def crowded(in_the_batch, alone):
+    """Base starts in 0.1 s of CPU time. Head takes one time in the first batch, then another."""
+    return f"""
+        first = not os.path.exists(GPU + "/over")
+        needed = 0.1 if SIDE == "base" else {in_the_batch} if first else {alone}
+        while time.process_time() < needed:
+            pass
+        steps()
+        if TOGETHER:
+            open(GPU + "/over", "w")
+    """
 
 
-def test_a_slow_start_in_a_batch_is_measured_again_a_pair_at_a_time(project, gpu):
-    run = gate(project, CROWDED, gate=["wall"])
-    assert run.code == 0 and "a pair at a time" in run.err
+def test_a_slow_start_in_a_batch_is_measured_again_and_nothing_else_is(project, gpu):
+    run = gate(project, crowded(0.4, 0), gate=None, threshold="100%")
+    assert run.code == 0 and "start-up looks slower" in run.err
+    assert run.metric("b:wall")["change"] < 0
+    assert run.metric("b:wall")["pairs"] < run.metric("b/work:kernel_time")["pairs"] == 10
 
 
-def test_a_batch_claims_no_small_change_in_start_up(project, gpu):
-    wall = gate(project, CROWDED, gate=["wall"], threshold="900%").metric("b:wall")
-    assert (wall["change"] > 0.5, wall["verdict"], wall["note"]) == (True, "unchanged", None)
+def test_a_named_start_up_fails_although_head_was_lucky_in_the_batch(project, gpu):
+    run = gate(project, crowded(0, 0.3), gate=["wall"])
+    assert (run.code, run.metric("b:wall")["verdict"]) == (1, "regression")
 
 
 def test_without_a_range_turns_end_at_the_programs_own_waits(project, gpu):
