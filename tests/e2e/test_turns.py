@@ -151,6 +151,12 @@ def test_a_slow_start_in_a_batch_is_measured_again_and_nothing_else_is(project, 
     assert run.metric("b:wall")["pairs"] < run.metric("b/work:kernel_time")["pairs"] == 10
 
 
+def test_a_start_that_is_slow_alone_too_fails(project, gpu):
+    run = gate(project, crowded(0.4, 0.4), gate=None, threshold="100%")
+    wall = run.metric("b:wall")
+    assert (run.code, wall["verdict"], wall["note"]) == (1, "regression", None)
+
+
 def test_a_named_start_up_fails_although_head_was_lucky_in_the_batch(project, gpu):
     run = gate(project, crowded(0, 0.3), gate=["wall"])
     assert (run.code, run.metric("b:wall")["verdict"]) == (1, "regression")
