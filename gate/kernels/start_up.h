@@ -1,7 +1,7 @@
 /* The times that include a process's start-up: wall, cpu and gpu_span.
  *
  * A side's processes that load side by side are a crowd, and share their luck. They agree closely
- * on a time that may be off by a fifth, so it proves no change. At most it gives a reason to
+ * on a time that may be off by a quarter, so it proves no change. At most it gives a reason to
  * measure start-up again, a pair at a time. */
 #pragma once
 
