@@ -60,11 +60,9 @@ void start_up_keep_only(GPtrArray *metrics)
 
 void start_up_replace(GPtrArray *metrics, const GPtrArray *again)
 {
-    for (guint i = 0; i < metrics->len; i++) {
-        Metric *crowded = metrics->pdata[i], *alone = metrics_find(again, crowded->id);
-        if (alone) {
-            metrics->pdata[i] = record_copy(alone);
-            record_free(crowded);
-        }
+    FOR_EACH (Metric, crowded, metrics) {
+        const Metric *alone = metrics_find(again, crowded->id);
+        if (alone)
+            record_assign(&metric_type, crowded, alone);
     }
 }

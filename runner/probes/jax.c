@@ -7,9 +7,8 @@ static bool wanted(const BenchmarkRow *row)
     return row->benchmark->gpu && (row->benchmark->at_once != 1 || row->wrapper);
 }
 
-static bool start(void *state, Execution *execution, GError **error)
+static bool start(void *state G_GNUC_UNUSED, Execution *execution, GError **error G_GNUC_UNUSED)
 {
-    (void)state, (void)error;
     g_autofree char *cache = g_build_filename(execution->dir->cache, "jax", NULL);
     const char *const defaults[][2] = {{"XLA_PYTHON_CLIENT_PREALLOCATE", "false"},
                                        {"JAX_COMPILATION_CACHE_DIR", cache},
