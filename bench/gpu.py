@@ -213,7 +213,7 @@ def record(home: Path, fixtures: Path) -> None:
         traced(fixtures / f"steps-{change}", [program, "steps", change])
     for ending in ("_exit", "kill"):
         traced(fixtures / f"ending-{ending}", [program, "ending", ending])
-    traced(fixtures / "everything", [program, "everything"], NOISEGATE_FRAMES="1")
+    traced(fixtures / "everything", [program, "everything"])
     traced(fixtures / "rival", [program, "rival"])
     traced(fixtures / "nothing", [program, "nothing"])
     traced(fixtures / "latency-warm", [program, "latency"])

@@ -23,7 +23,8 @@ static void time_verdict(double noise)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     GateRules rules = {.threshold = DEFAULT_THRESHOLD};
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET});
+    Account account = account_open(1, SIDE_COUNT);
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, &account});
     gint64 spent = 0;
     int pairs = 0;
     for (; !trial_finished(trial); pairs++) {

@@ -97,7 +97,7 @@ typedef struct {
     bool cold_cache;
     int at_once; /* the most processes that may be alive together; -1 when not given */
 
-    char *prepare;
+    char *prepare, *before;
     Service service;
     guint profile;       /* a bit for each Explainer */
     GPtrArray *variants; /* of Variant */
@@ -179,6 +179,26 @@ static inline const char *benchmark_results_file(const Benchmark *benchmark)
 static inline bool benchmark_reports(const Benchmark *benchmark)
 {
     return benchmark->format || benchmark->metrics->len > 0;
+}
+
+/* Whether the timing calls of its harness, if it makes any, are taken over as cases. */
+static inline bool benchmark_has_cases(const Benchmark *benchmark)
+{
+    return benchmark->gpu && strv_empty(benchmark->range) && !benchmark->cold_cache &&
+           !benchmark->service.start && benchmark->rules.iterations == ITERATIONS_UNDECLARED;
+}
+
+/* Whether all that it reports are the times that such calls return. */
+static inline bool benchmark_passes_times_on(const Benchmark *benchmark)
+{
+    return benchmark->format && strv_has((char *[]){"flashinfer", "records", NULL}, benchmark->format) &&
+           !benchmark->phases->len && !benchmark_reads(benchmark, READS_PATTERN);
+}
+
+/* Whether it reads a clock of its own, which runs on while the process is held. */
+static inline bool benchmark_times_itself(const Benchmark *benchmark)
+{
+    return benchmark_reports(benchmark) || benchmark->phases->len;
 }
 
 /* Whether a change to this file needs no measuring. The config itself always does, and a default

@@ -137,6 +137,7 @@ static const Key benchmark_keys[] = {
     KEY(Benchmark, "at_once", at_once, KEY_COUNT, "The most of its processes to start together",
         .least = 1),
     KEY(Benchmark, "prepare", prepare, KEY_TEXT, "An untimed step on each side, before each row"),
+    KEY(Benchmark, "before", before, KEY_TEXT, "An untimed step before each run"),
     KEY(Benchmark, "service", service, KEY_SECTION, "A server that the command is a client of",
         .section = &service_section),
     KEY(Benchmark, "profile", profile, KEY_SET, "The ways in which a change is explained",

@@ -14,10 +14,17 @@ static bool measured_in_full(const Config *config, const Benchmark *benchmark,
     g_autoptr(GPtrArray) rows = config_rows(config, (char *[]){benchmark->name, NULL});
     FOR_EACH (const MatrixRow, row, rows) {
         const BenchmarkRun *run = comparison_benchmark(comparison, row->name);
-        if (!run || run->pairs < 2)
+        if (!run || !run->pairs)
             return false;
     }
     return true;
+}
+
+/* What is timed once, as `first_run` is, has no verdict that a config could have a say in. */
+static bool is_judged_in(const Metric *metric, const Benchmark *benchmark)
+{
+    return g_strcmp0(metric->benchmark, benchmark->name) == 0 &&
+           !(metric->source == SOURCE_PROCESS && g_str_equal(metric_measure(metric), "first_run"));
 }
 
 /* With a direction, only a metric that has it counts. */
@@ -25,7 +32,7 @@ static bool names_any(const char *glob, Better better, const Benchmark *benchmar
                       const Comparison *comparison)
 {
     FOR_EACH (const Metric, metric, comparison->metrics) {
-        if (g_strcmp0(metric->benchmark, benchmark->name) == 0 &&
+        if (is_judged_in(metric, benchmark) &&
             (!better || metric->better == better) &&
             metric_id_matches(metric->id, (char *[]){(char *)glob, NULL}))
             return true;
@@ -79,7 +86,7 @@ static void check_amounts(const Facts *map, AmountKind kind, const Config *confi
         bool applies = false;
         FOR_EACH (const Metric, metric, comparison->metrics) {
             Amount amount;
-            if (applies || g_strcmp0(metric->benchmark, benchmark->name) != 0)
+            if (applies || !is_judged_in(metric, benchmark))
                 continue;
             applies = amount_applies(entry, kind, config->aliases, metric, &amount);
             if (!named && metric_id_matches(metric->id, (char *[]){entry->name, NULL}))
@@ -103,7 +110,7 @@ static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
     FOR_EACH (const Metric, metric, comparison->metrics) {
         if (g_strcmp0(metric->benchmark, benchmark->name) != 0)
             continue;
-        if ((metric->gated && metric->standing != STANDING_WATCHED) || !isnan(metric->limit))
+        if ((metric->gated && metric->role == ROLE_TOTAL) || !isnan(metric->limit))
             return false;
         compared = compared || metric->pairs > 0;
     }

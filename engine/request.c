@@ -39,6 +39,7 @@ void request_note_repeat(const Request *request, Result *result)
     append_option(command, "head", request->dirty ? NULL : sides[SIDE_HEAD].commit);
     g_string_append(command, request->dirty ? " --dirty" : "");
     g_string_append(command, request->expect_change ? " --expect-change" : "");
+    g_string_append(command, request->all ? " --all" : "");
     g_string_append(command, request->explain ? " --explain" : "");
     g_string_append(command, comparison->measure_only ? " --measure-only" : "");
     append_option(command, "config", request->config_path);

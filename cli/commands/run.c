@@ -50,6 +50,7 @@ static int run(GStrv *arguments, GError **error)
                     "Measure the sides that `noisegate build` packed"),
         OPTION_TEXT("shard", &shard, "I/N", "Measure the I-th of N parts of the benchmarks"),
         OPTION_TEXT("deadline", &deadline, "20m", "End the whole run by then"),
+        OPTION_FLAG("all", &request->all, "Measure untouched cases like any other"),
         OPTION_FLAG("expect-change", &request->expect_change, "Exit 3 unless the artifacts differ"),
         OPTION_FLAG("measure-only", &measure_only, "Report the changes, and fail for none"),
         OPTION_FLAG("explain", &request->explain, "Give the causes of improvements too"),

@@ -1,7 +1,6 @@
 #include "engine/stages/measure.h"
 
 #include "engine/idle_gates.h"
-#include "gate/verdict/false_alarms.h"
 #include "util/list.h"
 
 static void report_unmeasured(const Pipeline *pipeline)
@@ -18,28 +17,42 @@ static void report_unmeasured(const Pipeline *pipeline)
                           summary);
 }
 
+static void row_free(void *data)
+{
+    g_free(((BenchmarkRow *)data)->arms);
+    g_free(data);
+}
+
+/* Only a gate can do with one pair. The other commands want to know the size of each change. */
+static bool measures_all(const Pipeline *pipeline)
+{
+    const Request *request = pipeline->request;
+    return request->all || request->precision > 0 || request->yardstick || pipeline->result->kind != KIND_RUN;
+}
+
 bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache, GError **error)
 {
     const Config *config = pipeline->config;
     const Request *request = pipeline->request;
-    Schedule schedule = {.aliases = config->aliases,
+    Schedule schedule = {.all_rows = pipeline->all_rows,
+                         .all = measures_all(pipeline),
+                         .aliases = config->aliases,
                          .least_pairs = request->least_pairs,
                          .precision = request->precision,
                          .seed = request->seed,
                          .prepare_timeout = config->prepare_timeout,
-                         .page_cache = page_cache,
-                         .rows = pipeline->rows->len};
+                         .page_cache = page_cache};
 
+    g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(row_free);
+    bool made = true;
     FOR_EACH (const MatrixRow, wanted, pipeline->rows) {
         BenchmarkRow row = {wanted->benchmark, wanted->name, wanted->values, wanted->cases};
-        bool made = make_arms(pipeline, &row, error);
-        g_autofree Arm *arms = row.arms;
-        schedule.position++;
-        schedule.alpha = false_alarm_share(pipeline->all_rows, row.arm_count);
-        if (!made || !interleave(&row, &schedule, error)) {
-            report_unmeasured(pipeline);
-            return false;
-        }
+        made = made && make_arms(pipeline, &row, error);
+        g_ptr_array_add(rows, g_memdup2(&row, sizeof row));
+    }
+    if (!made || !interleave(rows, &schedule, error)) {
+        report_unmeasured(pipeline);
+        return false;
     }
     bool whole = true;
     FOR_EACH (const MatrixRow, row, pipeline->rows)

@@ -57,8 +57,8 @@ static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forec
                   {dir, benchmark->run, .comparison = pipeline->comparison, .record = record}};
     BenchmarkRow row = {benchmark,     wanted->name, wanted->values,
                         wanted->cases, .arms = arms, .arm_count = SIDE_COUNT};
-    TrialPlan plan = {benchmark->name, row.name, &benchmark->rules, pipeline->config->aliases,
-                      false_alarm_share(pipeline->all_rows, SIDE_COUNT)};
+    Account account = account_open(pipeline->all_rows, SIDE_COUNT);
+    TrialPlan plan = {benchmark->name, row.name, &benchmark->rules, pipeline->config->aliases, &account};
 
     g_autoptr(GTimer) timer = g_timer_new();
     if (!row_prepare(&row, SIDE_HEAD, pipeline->config->prepare_timeout, error))
@@ -69,7 +69,7 @@ static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forec
     g_autoptr(ProbeSet) probes = probe_set_open(&row, error);
     g_timer_start(timer);
     g_autoptr(Execution) execution = probes ? probe_set_run(probes, SIDE_HEAD, false, error) : NULL;
-    add_row(forecast, benchmark, plan.alpha, g_timer_elapsed(timer, NULL));
+    add_row(forecast, benchmark, account_offer(&account), g_timer_elapsed(timer, NULL));
     return execution && add_metrics(&row, &plan, execution->readings, error);
 }
 

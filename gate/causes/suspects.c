@@ -1,7 +1,8 @@
 #include "gate/causes/suspects.h"
 
 #include "gate/causes/traits.h"
-#include "gate/kernels/gating.h"
+#include "gate/kernels/case_notes.h"
+#include "gate/kernels/match.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -133,8 +134,6 @@ static void find_in_run(GPtrArray *suspects, const Comparison *comparison, Bench
                         bool all)
 {
     const Metric *total = total_of(comparison, run);
-    if (!total)
-        return;
     bool regressed = run_regressed(comparison, run);
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     FOR_EACH (Metric, row, comparison->metrics) {
@@ -149,7 +148,7 @@ static void find_in_run(GPtrArray *suspects, const Comparison *comparison, Bench
             keep(suspects, suspect);
     }
     Suspect stray =
-        total->gated && has_moved(total) ? weigh_strays(kernels, run, total) : (Suspect){0};
+        total && total->gated && has_moved(total) ? weigh_strays(kernels, run, total) : (Suspect){0};
     if (stray.run && (all || is_wanted(&stray, regressed)))
         keep(suspects, stray);
 }
@@ -176,7 +175,12 @@ void suspect_blame(const Suspect *suspect, const Comparison *comparison, const c
     Metric *total = total_of(comparison, suspect->run);
     g_free(row->cause);
     row->cause = g_strdup(cause);
-    if (metric_fails(row) || !metric_fails(total) || total->cause || suspect->slow != SIDE_HEAD ||
+    Metric *timed = case_of_kernel(comparison->metrics, row);
+    if (timed && timed->cause && suspect->cost >= change_in(timed) / 2) {
+        g_autofree char *named = timed->cause;
+        timed->cause = g_strjoin(" ", named, cause, NULL);
+    }
+    if (!total || metric_fails(row) || !metric_fails(total) || total->cause || suspect->slow != SIDE_HEAD ||
         suspect->cost < change_in(total) / 2)
         return;
     const char *start = row->id + strlen(suspect->run->name) + 1;

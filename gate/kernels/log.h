@@ -19,8 +19,6 @@ typedef struct {
     /* Set by gate/kernels/rows.h. */
     double count[SIDE_COUNT], total[SIDE_COUNT]; /* for the mean process of each side */
     bool steady;   /* each side's processes all launch it equally often */
-    bool recut;    /* but that is not so for each of its shapes */
-    bool fitful;   /* only some of a side's processes launch it */
     bool measured; /* for the caller: it is neither a harness's flush nor its set-up */
     bool counted;  /* and it is not small */
 } KernelRow;

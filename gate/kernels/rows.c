@@ -25,7 +25,7 @@ static double launches_in(const KernelRow *row, Side side, guint pair)
     return *kernel_row_launches(row, side, pair);
 }
 
-double kernel_row_total(const KernelRow *row, Side side, guint pair)
+static double total_in(const KernelRow *row, Side side, guint pair)
 {
     return launches_in(row, side, pair) * fmax(*metric_sample(row->time, side, pair), 0);
 }
@@ -36,18 +36,15 @@ void kernel_row_summarise(KernelRow *row, const Metric *ran)
     double count[SIDE_COUNT] = {0}, total[SIDE_COUNT] = {0};
     FOR_EACH_PROCESS (side, pair, ran) {
         count[side] += launches_in(row, side, pair);
-        total[side] += kernel_row_total(row, side, pair);
+        total[side] += total_in(row, side, pair);
     }
     FOR_EACH_SIDE (side) {
         row->count[side] = count[side] / MAX(processes[side], 1);
         row->total[side] = total[side] / MAX(processes[side], 1);
     }
     row->steady = true;
-    row->fitful = false;
-    FOR_EACH_PROCESS (side, pair, ran) {
+    FOR_EACH_PROCESS (side, pair, ran)
         row->steady = row->steady && launches_in(row, side, pair) == row->count[side];
-        row->fitful = row->fitful || (row->count[side] && !launches_in(row, side, pair));
-    }
 }
 
 /* A fact on which the shapes of a row disagree lists its first few values. */
@@ -68,7 +65,7 @@ static void add_launches(KernelRow *row, const KernelRow *shape, Side side, guin
                    *metric_sample(shape->time, side, pair));
     merge_facts(row->time->facts[side], shape->time->facts[side]);
     row->time->symbol[side] = shape->time->symbol[side];
-    row->recut = row->recut || !shape->steady;
+    row->time->code[side] = shape->time->code[side];
 }
 
 static bool is_trial(const GPtrArray *family, const KernelRow *shape, Side side, guint pair)

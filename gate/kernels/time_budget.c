@@ -14,26 +14,16 @@ static bool repeated(const KernelRow *row)
     return MAX(row->count[SIDE_BASE], row->count[SIDE_HEAD]) >= FEWEST_ITERATIONS;
 }
 
-const KernelRow *time_budget_pacer(const GPtrArray *shapes)
-{
-    FOR_EACH (const KernelRow, shape, shapes) {
-        if (shape->kind.paces && kernel_row_paired(shape) && !shape->fitful &&
-            shape->count[SIDE_HEAD] > FEWEST_ITERATIONS)
-            return shape;
-    }
-    return NULL;
-}
-
 /* A time budget changes the count of everything in its loop from process to process. An autotuner
  * changes only the counts of what it picks. Shapes are taken together here, since one job may be
  * cut up differently from run to run. */
-static bool counts_vary(GPtrArray *shapes, const Metric *ran, const double whole[SIDE_COUNT])
+bool time_budget_shows(GPtrArray *shapes, const Metric *ran, const double whole[SIDE_COUNT])
 {
     g_autoptr(GPtrArray) rows = kernel_rows_match(shapes, ran, false);
     bool varies = false;
     double fixed = 0;
     FOR_EACH (const KernelRow, row, rows) {
-        if (row->kind.transfer || row->fitful)
+        if (row->kind.transfer || metric_is_sporadic(row->time))
             continue;
         varies = varies || (!row->steady && is_large(row->total, whole));
         if (row->steady && repeated(row) && row->count[SIDE_BASE] == row->count[SIDE_HEAD])
@@ -42,15 +32,7 @@ static bool counts_vary(GPtrArray *shapes, const Metric *ran, const double whole
     return varies && fixed < FIXED_SHARE * whole[SIDE_HEAD];
 }
 
-bool time_budget_shows(GPtrArray *shapes, const Metric *ran, const double whole[SIDE_COUNT])
-{
-    const KernelRow *pacer = time_budget_pacer(shapes);
-    return (pacer && pacer->count[SIDE_BASE] != pacer->count[SIDE_HEAD]) ||
-           counts_vary(shapes, ran, whole);
-}
-
-/* A fill may be what is measured, if nothing else is. What only sounds like a flush is measured
- * too, but is left out of the whole, where a real flush would dwarf every other kernel. */
+/* A fill may be what is measured, if nothing else is. */
 void time_budget_mark_measured(GPtrArray *rows, double whole[SIDE_COUNT])
 {
     bool other_work = false, repetition = false;
@@ -61,22 +43,10 @@ void time_budget_mark_measured(GPtrArray *rows, double whole[SIDE_COUNT])
     whole[SIDE_BASE] = whole[SIDE_HEAD] = 0;
     FOR_EACH (KernelRow, row, rows) {
         bool flush = other_work && row->kind.flush;
-        row->measured = (!flush || row->kind.guessed) && (repeated(row) || !repetition);
+        row->measured = !flush && (repeated(row) || !repetition);
         if (!row->measured)
             metric_set_note(row->time, flush ? "the harness's flush" : "set-up");
         FOR_EACH_SIDE (side)
-            whole[side] += row->measured && !flush ? row->total[side] : 0;
-    }
-}
-
-void time_budget_iteration(const GPtrArray *rows, const KernelRow *pacer, Metric *iteration)
-{
-    FOR_EACH_SIDE (side) {
-        for (guint pair = 0; pair < iteration->samples.first->len; pair++) {
-            double sum = 0;
-            FOR_EACH (const KernelRow, row, rows)
-                sum += row->counted ? kernel_row_total(row, side, pair) : 0;
-            *metric_sample(iteration, side, pair) = sum / *kernel_row_launches(pacer, side, pair);
-        }
+            whole[side] += row->measured ? row->total[side] : 0;
     }
 }

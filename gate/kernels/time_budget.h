@@ -5,15 +5,9 @@
 
 #include "gate/kernels/rows.h"
 
-/* The work that such a harness launches once an iteration, among summarised shapes; or NULL. */
-const KernelRow *time_budget_pacer(const GPtrArray *shapes);
-
-/* Whether the launches look like such a harness's. `whole` is each side's time in all kernels. */
+/* Whether a side's processes did unlike amounts of work. `whole` is each side's time in all kernels. */
 bool time_budget_shows(GPtrArray *shapes, const Metric *ran, const double whole[SIDE_COUNT]);
 
 /* Marks the rows that the harness measures, as opposed to its flushes and set-up, and sums their
  * time in `whole`. */
 void time_budget_mark_measured(GPtrArray *rows, double whole[SIDE_COUNT]);
-
-/* Sets the samples of `iteration` to the time of the counted rows for each launch of the pacer. */
-void time_budget_iteration(const GPtrArray *rows, const KernelRow *pacer, Metric *iteration);

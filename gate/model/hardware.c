@@ -31,6 +31,7 @@ static const Field hardware_fields[] = {
     FIELD(Hardware, compiler, FIELD_TEXT),
     FIELD(Hardware, virtualisation, FIELD_TEXT),
     FIELD(Hardware, load, FIELD_NUMBER),
+    FIELD(Hardware, highest_load, FIELD_NUMBER),
     FIELD(Hardware, threads, FIELD_FACTS),
     FIELD(Hardware, gpus, FIELD_RECORDS, .record = &gpu_type),
     {0},

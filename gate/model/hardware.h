@@ -30,6 +30,7 @@ typedef struct {
     char *compiler;
     char *virtualisation;
     double load;     /* the one-minute average, before anything was built */
+    double highest_load; /* the same, at its highest while anything was measured */
     Facts *threads;  /* OMP_NUM_THREADS and its kin, where set */
     GPtrArray *gpus; /* of Gpu: those that the benchmarks used */
 } Hardware;

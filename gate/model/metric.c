@@ -20,6 +20,7 @@ static const RecordType samples_type = {sizeof(Samples), samples_fields};
 
 static const Field metric_fields[] = {
     FIELD(Metric, id, FIELD_TEXT, .required = true),
+    FIELD(Metric, label, FIELD_TEXT),
     FIELD(Metric, benchmark, FIELD_TEXT),
     FIELD(Metric, unit, FIELD_TEXT, .required = true),
     FIELD(Metric, better, FIELD_CHOICE, .choices = better_names),
@@ -47,6 +48,7 @@ static const Field metric_fields[] = {
     FIELD(Metric, timer, FIELD_TEXT),
     FIELD(Metric, derived, FIELD_FLAG),
     FIELD(Metric, optional, FIELD_FLAG),
+    FIELD(Metric, untouched, FIELD_FLAG),
     FIELD(Metric, share, FIELD_NUMBER),
     SIDE_FIELDS(Metric, facts, "_facts", FIELD_FACTS),
     FIELD(Metric, samples, FIELD_RECORD, .record = &samples_type),
@@ -70,6 +72,16 @@ guint metric_count(const Metric *metric, Side side)
     return count;
 }
 
+bool metric_is_sporadic(const Metric *metric)
+{
+    FOR_EACH_SIDE (side) {
+        guint count = metric_count(metric, side);
+        if (count > 0 && count < metric->samples.first->len)
+            return true;
+    }
+    return false;
+}
+
 size_t metric_values(const Metric *metric, Side side, double *values, size_t most)
 {
     size_t count = 0;
@@ -88,10 +100,41 @@ double metric_mean(const Metric *metric, Side side)
     return sum / MAX(metric_count(metric, side), 1);
 }
 
+const char *metric_shown(const Metric *metric)
+{
+    return metric->label ? metric->label : metric->id;
+}
+
 const char *metric_measure(const Metric *metric)
 {
     const char *colon = strrchr(metric->id, ':');
     return colon ? colon + 1 : metric->id;
+}
+
+static const struct {
+    Source source;
+    const char *real, *cpu;
+} clocks[] = {{SOURCE_PROCESS, "wall", "cpu"}, {SOURCE_HARNESS, "real_time", "cpu_time"}};
+
+char *metric_other_clock(const Metric *metric)
+{
+    const char *measure = metric_measure(metric);
+    for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++) {
+        bool real = g_str_equal(measure, clocks[i].real);
+        if (metric->source == clocks[i].source && (real || g_str_equal(measure, clocks[i].cpu)))
+            return g_strdup_printf("%.*s%s", (int)(measure - metric->id), metric->id,
+                                   real ? clocks[i].cpu : clocks[i].real);
+    }
+    return NULL;
+}
+
+bool metric_is_cpu_time(const Metric *metric)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++) {
+        if (metric->source == clocks[i].source && g_str_equal(metric_measure(metric), clocks[i].cpu))
+            return true;
+    }
+    return false;
 }
 
 bool metric_id_matches(const char *id, char *const *globs)
@@ -143,4 +186,12 @@ Metric *metrics_find(const GPtrArray *metrics, const char *id)
             return metric;
     }
     return NULL;
+}
+
+GHashTable *metrics_index(const GPtrArray *metrics)
+{
+    GHashTable *by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (Metric, metric, metrics)
+        g_hash_table_insert(by_id, metric->id, metric);
+    return by_id;
 }

@@ -26,14 +26,6 @@ typedef enum {
 } Verdict;
 extern const char *const verdict_names[];
 
-/* What a gated metric can do to its trial. */
-typedef enum {
-    STANDING_FULL,    /* the trial goes on until it is decided */
-    STANDING_WATCHED, /* it can fail, but where it is only noisy it ends up not gated */
-    STANDING_DOUBTED, /* it can show a change, but never the lack of one */
-    STANDING_VOID,    /* it can show nothing, and ends inconclusive */
-} Standing;
-
 /* Three columns of equal length, one row for each pair of processes, in the order they ran. */
 typedef struct {
     GArray *values[SIDE_COUNT]; /* double; NaN where that process did not yield the metric */
@@ -42,6 +34,7 @@ typedef struct {
 
 typedef struct {
     char *id;        /* benchmark[/case]:measure, where the case starts with the matrix row */
+    char *label;     /* the same, less what all cases of its row have in common; may be NULL */
     char *benchmark; /* the name in the config */
     char *former_id; /* what its stored series may be called, or NULL */
     char *unit;
@@ -51,6 +44,7 @@ typedef struct {
     bool gated;
     bool derived;
     bool optional;
+    bool untouched; /* the change does not reach its code */
     double threshold;          /* a fraction of base */
     double absolute_threshold; /* the same in `unit`, where it was given so; else NaN */
     double limit;              /* the worst value that head may have; NaN for none */
@@ -73,13 +67,17 @@ typedef struct {
     char *unverified; /* of a gain: the work that vanished, if no output check covers it */
 
     /* For judging, and not stored. */
-    Standing standing;
+    Role proposed, role;       /* by its source, and by the policy */
+    Role deferred;             /* the role that it would have, were it not timed in a crowd */
+    bool incomparable;         /* its sides cannot be compared, so it is inconclusive */
     bool closed;               /* it is decided, and takes no more pairs */
-    bool set_aside;            /* it would be gated, but for the crowd (kernels/start_up.h) */
     double rounding;           /* as in its readings */
-    bool backstop;             /* finer metrics cover most of it, so only a large change counts */
     double passes[SIDE_COUNT]; /* how often the latest process ran its range */
     const char *symbol[SIDE_COUNT]; /* a kernel's, interned; NULL on a side that lacks it */
+    guint64 code[SIDE_COUNT];       /* as in its Launches */
+    bool same_launches;             /* both sides launch the same code in the same way */
+    const char *case_name;          /* interned, where a harness has cases; else NULL */
+    const char *former_case;        /* the same for what base calls it, if that is another name */
 } Metric;
 
 extern const RecordType metric_type;
@@ -98,10 +96,21 @@ double metric_mean(const Metric *metric, Side side);
 /* How many processes of this side yielded the metric. */
 guint metric_count(const Metric *metric, Side side);
 
+/* Whether some processes of a side yielded it, and others did not. */
+bool metric_is_sporadic(const Metric *metric);
+
 /* Copies out the first `most` of those processes' values, and says how many there were. */
 size_t metric_values(const Metric *metric, Side side, double *values, size_t most);
 
+/* Its label, or else its id. */
+const char *metric_shown(const Metric *metric);
+
 const char *metric_measure(const Metric *metric);
+
+/* Some work is timed by two clocks, as `wall` and `cpu` are. The id of the other's metric, or NULL.
+ */
+char *metric_other_clock(const Metric *metric);
+bool metric_is_cpu_time(const Metric *metric);
 
 /* Whether a glob names the metric: by its id, or by the id without the measure, the benchmark or
  * both. So "decode*", "*:wall", "wall" and "decode" all name "decode/tokens=128:wall". */
@@ -120,3 +129,6 @@ void metric_set_note(Metric *metric, const char *format, ...) G_GNUC_PRINTF(2, 3
 
 /* The metric with this id in a list of them, or NULL. */
 Metric *metrics_find(const GPtrArray *metrics, const char *id);
+
+/* The same for many look-ups: from each id to its metric, both borrowed. */
+GHashTable *metrics_index(const GPtrArray *metrics);

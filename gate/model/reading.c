@@ -3,6 +3,8 @@
 static const Field reading_fields[] = {
     FIELD(Reading, case_name, FIELD_TEXT),
     FIELD(Reading, former_case, FIELD_TEXT),
+    FIELD(Reading, part, FIELD_TEXT),
+    FIELD(Reading, files, FIELD_TEXTS),
     FIELD(Reading, measure, FIELD_TEXT),
     FIELD(Reading, unit, FIELD_TEXT),
     FIELD(Reading, timer, FIELD_TEXT),
@@ -29,14 +31,18 @@ Reading *readings_add(Readings *readings, Source source, const char *case_name, 
 
 char *reading_id(const Reading *reading, const char *benchmark)
 {
-    if (benchmark && reading->case_name)
-        return g_strconcat(benchmark, "/", reading->case_name, ":", reading->measure, NULL);
-    const char *owner = benchmark ? benchmark : reading->case_name;
-    return owner ? g_strconcat(owner, ":", reading->measure, NULL) : g_strdup(reading->measure);
+    const char *parts[] = {benchmark, reading->case_name, reading->part};
+    GString *id = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i])
+            g_string_append(g_string_append(id, id->len ? "/" : ""), parts[i]);
+    }
+    g_string_append(g_string_append(id, id->len ? ":" : ""), reading->measure);
+    return g_string_free(id, FALSE);
 }
 
 char *reading_former_id(const Reading *reading, const char *benchmark)
 {
-    Reading former = {.case_name = reading->former_case, .measure = reading->measure};
+    Reading former = {.case_name = reading->former_case, .part = reading->part, .measure = reading->measure};
     return reading->former_case ? reading_id(&former, benchmark) : NULL;
 }

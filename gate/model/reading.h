@@ -15,12 +15,14 @@ typedef enum {
     SOURCE_ARTIFACT, /* a size: exact, so one sample decides */
 } Source;
 
+/* See gate/verdict/policy.h. A reading proposes one. */
 typedef enum {
-    ROLE_GATED,   /* unless `gate:` says otherwise */
-    ROLE_WATCHED, /* the same, with STANDING_WATCHED */
+    ROLE_TOTAL,   /* it has to be decided */
+    ROLE_PART,    /* it can fail, but is only shown where it is merely noisy */
     ROLE_SHOWN,   /* a row of its own, which cannot fail the run */
-    ROLE_DERIVED, /* computed from its case's gated measure, and shown beside that */
+    ROLE_DERIVED, /* computed from its case's total, and shown beside that */
 } Role;
+#define ROLE_GATED ROLE_TOTAL
 
 /* What a reading of a kernel knows besides the mean time of one launch. */
 typedef struct {
@@ -28,14 +30,14 @@ typedef struct {
     double count;
     bool transfer; /* a copy or a memset */
     bool flush;    /* it may be a harness clearing L2, or keeping a stream busy */
-    bool guessed;  /* that rests on a name which a program's own kernel may have too */
-    bool paces;    /* do_bench's flush: its count shows how many iterations fitted the budget */
     const char *symbol; /* interned; NULL for a transfer */
+    guint64 code;       /* a hash of it, or 0 if that is not known */
 } Launches;
 
 typedef struct {
     char *case_name;   /* NULL for the benchmark as a whole */
     char *former_case; /* the name under which its history may be stored, if that is another */
+    char *part;        /* a kernel of that case, or NULL */
     char *measure;     /* holds no colon */
     double value;
     double mean;     /* of the repetitions whose median `value` is; 0 without any */
@@ -51,16 +53,21 @@ typedef struct {
     Launches launches; /* of a SOURCE_KERNEL; a process lists these in the order of first launch */
     GArray *passes;    /* of a SOURCE_RANGE: the seconds that each took, as doubles */
     GArray *slices;    /* the lengths of equally many parts of each, in any unit; or empty */
+
+    /* Of a GPU total in a warm-up: a hash of its launches, or 0, and the Python files behind a case.
+     */
+    guint64 launched;
+    GStrv files;
 } Reading;
 
 typedef GPtrArray Readings; /* of Reading, from record_list_new */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Readings, g_ptr_array_unref)
 
-/* Appends a gated reading, converted from `unit`, and returns it for the caller to refine. */
+/* Appends a total, converted from `unit`, and returns it for the caller to refine. */
 Reading *readings_add(Readings *readings, Source source, const char *case_name, const char *measure,
                       double value, const char *unit);
 
-/* "benchmark[/case]:measure". Without a benchmark, "[case:]measure". */
+/* "benchmark[/case][/part]:measure". Without a benchmark, "[case:]measure". */
 char *reading_id(const Reading *reading, const char *benchmark);
 
 /* The same with `former_case`; NULL without one. */

@@ -99,6 +99,13 @@ static bool surely_within(const Waiver *waiver, const Metric *metric)
            metric_worsening(metric) > 0 && worse_end(metric) <= waiver->limit;
 }
 
+/* Which of two clocks decides depends on the day's noise, so naming one accepts both. */
+static bool names_either_clock(const Waiver *waiver, const Metric *metric)
+{
+    g_autofree char *other = metric_other_clock(metric);
+    return names_metric(waiver, metric->id) || (other && names_metric(waiver, other));
+}
+
 /* Of those that speak of the way in which this metric fails, the most generous. */
 static const Waiver *waiver_for_metric(const Waivers *waivers, const Metric *metric)
 {
@@ -108,7 +115,7 @@ static const Waiver *waiver_for_metric(const Waivers *waivers, const Metric *met
     FOR_EACH (const Waiver, waiver, waivers) {
         if (waiver->kind == kind &&
             (lost || metric_fails(metric) || surely_within(waiver, metric)) &&
-            names_metric(waiver, metric->id) && (!best || waiver->limit > best->limit))
+            names_either_clock(waiver, metric) && (!best || waiver->limit > best->limit))
             best = waiver;
     }
     return best;

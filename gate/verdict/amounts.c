@@ -7,6 +7,10 @@
 
 bool amount_parse(const char *text, AmountKind kind, Amount *amount)
 {
+    if (kind == AMOUNT_THRESHOLD && g_str_equal(text, AMOUNT_OFF)) {
+        *amount = (Amount){INFINITY, true, unit_parse("%")};
+        return true;
+    }
     char *unit;
     double number = g_ascii_strtod(text, &unit);
     *amount = (Amount){NAN, .unit = unit_parse(unit)};
@@ -45,17 +49,26 @@ bool amount_applies(const Fact *entry, AmountKind kind, const Facts *aliases, co
            g_str_equal(amount->unit.name, metric->unit);
 }
 
-bool amounts_find(const Facts *map, AmountKind kind, const Facts *aliases, const Metric *metric,
-                  Amount *amount)
+/* A bare measure or benchmark stands for many cases, as a glob does. */
+static bool spells_out_case(const char *entry, const Metric *metric)
 {
-    size_t longest = 0;
+    return !strpbrk(entry, "*?") && !g_str_equal(entry, metric_measure(metric)) &&
+           g_strcmp0(entry, metric->benchmark) != 0;
+}
+
+const Fact *amounts_find(const Facts *map, AmountKind kind, const Facts *aliases,
+                         const Metric *metric, Amount *amount)
+{
+    const Fact *found = NULL;
+    size_t highest = 0;
     FOR_EACH (const Fact, entry, map) {
+        size_t rank = strlen(entry->name) + (spells_out_case(entry->name, metric) ? G_MAXINT : 0);
         Amount candidate;
-        if (strlen(entry->name) > longest &&
-            amount_applies(entry, kind, aliases, metric, &candidate)) {
-            longest = strlen(entry->name);
+        if (rank > highest && amount_applies(entry, kind, aliases, metric, &candidate)) {
+            highest = rank;
+            found = entry;
             *amount = candidate;
         }
     }
-    return longest > 0;
+    return found;
 }

@@ -1,9 +1,12 @@
 /* Thresholds and limits as a config gives them: a map from globs to amounts such as "2%", "2ms" and
- * "900 tok/s". An amount with a unit applies only to the metrics of that unit, and of the globs
- * that apply to a metric the longest counts. */
+ * "900 tok/s". An amount with a unit applies only to the metrics of that unit. Of the entries
+ * that apply to a metric, one that spells out its case counts, and else the longest. */
 #pragma once
 
 #include "gate/model/metric.h"
+
+/* The threshold of a metric that is only shown, which is an infinite one. */
+#define AMOUNT_OFF "off"
 
 typedef enum {
     AMOUNT_THRESHOLD, /* a percentage is of base, and an empty text leaves the usual threshold */
@@ -27,6 +30,6 @@ bool amount_at_most(const Amount *a, const Amount *b);
 bool amount_applies(const Fact *entry, AmountKind kind, const Facts *aliases, const Metric *metric,
                     Amount *amount);
 
-/* The same for the entry that counts. `map` may be NULL. */
-bool amounts_find(const Facts *map, AmountKind kind, const Facts *aliases, const Metric *metric,
-                  Amount *amount);
+/* The entry that counts, with its `amount`, or NULL. `map` may be NULL. */
+const Fact *amounts_find(const Facts *map, AmountKind kind, const Facts *aliases,
+                         const Metric *metric, Amount *amount);

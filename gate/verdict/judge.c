@@ -5,13 +5,12 @@
 #include <float.h>
 #include <math.h>
 
-/* The chance of each end of the reported interval being wrong, and a normal bound's multiple. */
-#define INTERVAL_ALPHA (0.05 / 3)
-#define INTERVAL_ERRORS 2.13
-
 /* Where pairs are few, there is a look after each one, so its bounds are stricter. At this level,
  * ranks give no bound with fewer than 7 pairs. */
 #define FEW_PAIRS_ALPHA 0.008
+
+/* A slowdown of this many thresholds is called unchanged at most 1 time in 100, over all looks. */
+#define NEVER_MISSED 1.5
 
 /* Of a metric's own chance of a false alarm, once there are pairs enough for the mean to show. */
 #define MEAN_SHARE (1.0 / 3)
@@ -43,7 +42,7 @@ static bool view_at(View *view, const Metric *metric, const Look *look)
         view->high = signed_rank_upper(pairs->worse, pairs->count, INTERVAL_ALPHA);
     } else {
         double mean = values_mean(pairs->worse, pairs->count);
-        double margin = student_margin(pairs->worse, pairs->count);
+        double margin = student_margin(pairs->worse, pairs->count, false);
         view->low =
             fmax(mean - margin, signed_rank_lower(pairs->worse, pairs->count, FEW_PAIRS_ALPHA));
         view->high =
@@ -60,16 +59,20 @@ static bool mean_objects(const View *view)
     if (!pairs_reach(pairs, pairs_of_means(pairs)))
         return false;
     return pairs->count < OUTLIERS_SHOW ||
-           values_lopsidedness(pairs->worse, pairs->count) > (view->look->last ? 2 : 1.1);
+           sign_flip_z(pairs->worse, pairs->count) > (view->look->last ? 2 : 1.1);
 }
 
 /* The exact chance is slow to find, and is never small enough unless the pairs are lopsided. */
 static bool mean_is_worse(const View *view)
 {
     const Pairs *pairs = &view->pairs;
-    return pairs->count >= MEAN_PAIRS && values_lopsidedness(pairs->worse, pairs->count) > 2 &&
-           mean_objects(view) &&
-           sign_flip_chance(pairs->worse, pairs->count) <= view->look->each * MEAN_SHARE;
+    if (pairs->count < MEAN_PAIRS || !mean_objects(view))
+        return false;
+    double beyond[MOST_PAIRS];
+    for (size_t i = 0; i < pairs->count; i++)
+        beyond[i] = pairs->worse[i] - pairs->margin;
+    return sign_flip_z(beyond, pairs->count) > 2 &&
+           sign_flip_chance(beyond, pairs->count) <= view->look->each * MEAN_SHARE;
 }
 
 static void adopt_mean(View *view)
@@ -91,9 +94,19 @@ static void adopt_mean(View *view)
     view->high = view->estimate + margin;
 }
 
+/* Each look is another chance to pass by luck, which in wide noise the interval alone would not
+ * cover. So a second bound, at a level that adds up over the looks, has to hold too. */
 static bool is_bounded(const View *view)
 {
-    return view->high < MAX(view->pairs.limit, DBL_MIN) && !mean_objects(view);
+    const Pairs *pairs = &view->pairs;
+    double limit = MAX(pairs->limit, DBL_MIN);
+    if (view->high >= limit || mean_objects(view))
+        return false;
+    double surely = pairs->count > STUDENT_MOST
+                        ? signed_rank_upper(pairs->worse, pairs->count, view->look->miss)
+                        : values_mean(pairs->worse, pairs->count) +
+                              student_margin(pairs->worse, pairs->count, true);
+    return surely < NEVER_MISSED * limit;
 }
 
 static Verdict decide(View *view)
@@ -102,7 +115,7 @@ static Verdict decide(View *view)
     Verdict unanimous = unanimity_verdict(&view->look->unanimity, pairs, view->look->pairs);
     if (pairs_reach(pairs, view->estimate) &&
         (unanimous == VERDICT_REGRESSION ||
-         signed_rank_lower(pairs->worse, pairs->count, view->rank_alpha) > 0))
+         signed_rank_lower(pairs->worse, pairs->count, view->rank_alpha) > pairs->margin))
         return VERDICT_REGRESSION;
     if (mean_is_worse(view)) {
         adopt_mean(view);
@@ -111,7 +124,7 @@ static Verdict decide(View *view)
     if (!pairs_reach(pairs, -view->estimate))
         return is_bounded(view) ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
     bool better = unanimous == VERDICT_IMPROVEMENT ||
-                  signed_rank_upper(pairs->worse, pairs->count, view->rank_alpha) < 0;
+                  signed_rank_upper(pairs->worse, pairs->count, view->rank_alpha) < -pairs->margin;
     return better && !mean_objects(view) ? VERDICT_IMPROVEMENT : VERDICT_INCONCLUSIVE;
 }
 
@@ -122,8 +135,8 @@ static Outlook outlook_of(const View *view)
         return mean_objects(view) ? OUTLOOK_SUSPECT
                : is_bounded(view) ? OUTLOOK_HARMLESS
                                   : OUTLOOK_OPEN;
-    return pairs->worse[0] > 0 ? OUTLOOK_UNANIMOUS
-           : view->low > 0     ? OUTLOOK_LIKELY
+    return pairs->worse[0] > pairs->margin ? OUTLOOK_UNANIMOUS
+           : view->low > pairs->margin     ? OUTLOOK_LIKELY
                                : OUTLOOK_SUSPECT;
 }
 
@@ -142,7 +155,7 @@ static void note_finer_points(Metric *metric, const View *view)
     double certain = signed_rank_lower(pairs->worse, pairs->count,
                                        fmax(view->rank_alpha, view->look->unanimity.chance));
     double likely = signed_rank_lower(pairs->worse, pairs->count, 0.05);
-    metric->visible = fabs(pairs_change(pairs, 2 * view->estimate - certain - likely));
+    metric->visible = fabs(pairs_change(pairs, pairs->margin + 2 * view->estimate - certain - likely));
     metric->under_threshold = metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note;
     if (metric->under_threshold)
         metric_set_note(metric, "%s, under threshold",
@@ -183,7 +196,7 @@ static void judge_unpaired(Metric *metric)
 
 /* Measuring stops as soon as head looks no slower, so the estimate for an unchanged metric is
  * slightly too low, which would add up to a drift. The first look is taken whatever the values. */
-static void remove_lean(Metric *metric, const Looks *looks)
+static void estimate_from_first_look(Metric *metric, const Looks *looks)
 {
     Pairs first;
     if (metric->verdict != VERDICT_REGRESSION && metric->verdict != VERDICT_IMPROVEMENT &&
@@ -215,7 +228,7 @@ Outlook metric_judge(Metric *metric, const Looks *looks)
     bool undirected = metric->better == BETTER_UNKNOWN && verdict != VERDICT_UNCHANGED;
     metric->verdict = undirected ? VERDICT_INCONCLUSIVE : verdict;
     summarise(metric, decisive);
-    remove_lean(metric, looks);
+    estimate_from_first_look(metric, looks);
     return outlook_of(&latest);
 }
 

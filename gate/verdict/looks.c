@@ -4,15 +4,16 @@
 
 #include <math.h>
 
-/* The early looks get the most, since few pairs can show little at a strict level. A quarter is
- * kept back for what a coin cannot cancel: two builds of one source are never placed quite alike.
- */
+/* The early looks get the most, since few pairs can show little at a strict level. */
 static const struct {
     guint pairs;
     double share;
-} usual[] = {{USUAL_PAIRS, 0.10}, {14, 0.18},  {20, 0.09},   {30, 0.08},        {44, 0.06},
-             {66, 0.05},          {100, 0.05}, {150, 0.04},  {220, 0.03},       {330, 0.02},
+} usual[] = {{USUAL_PAIRS, 0.12}, {14, 0.24},  {20, 0.14},   {30, 0.12},        {44, 0.09},
+             {66, 0.07},          {100, 0.06}, {150, 0.05},  {220, 0.04},       {330, 0.02},
              {500, 0.02},         {750, 0.01}, {1200, 0.01}, {MOST_PAIRS, 0.01}};
+
+/* The chance of passing a real slowdown, over all looks. */
+#define MISS_BUDGET 0.01
 
 #define FOR_EACH_USUAL(i) for (size_t i = 0; i < G_N_ELEMENTS(usual); i++)
 
@@ -48,13 +49,22 @@ static double spent_by(const Looks *looks, guint pairs)
     return share * looks->alpha;
 }
 
+guint looks_first_to_fail(double alpha)
+{
+    FOR_EACH_USUAL (i) {
+        if (unanimity_fewest_pairs(spent_by(&(Looks){alpha}, usual[i].pairs)) <= usual[i].pairs)
+            return usual[i].pairs;
+    }
+    return MOST_PAIRS;
+}
+
 /* The last look has all that is left, and waits until a unanimous regression could win with that,
- * even beside a gain. */
+ * even beside a gain, and so could each test for a limit. */
 static bool is_last(const Looks *looks, guint before, guint pairs, Room room)
 {
     double left = spent_by(looks, MOST_PAIRS) - spent_by(looks, before);
     return pairs >= MOST_PAIRS || looks->count + 1 == MOST_LOOKS ||
-           pairs >= MAX(room.overtime, unanimity_fewest_pairs(left / 2));
+           pairs >= MAX(room.overtime, unanimity_fewest_pairs(left / (2 + looks->sharers)));
 }
 
 Look *looks_take(Looks *looks, guint pairs, Room room)
@@ -70,6 +80,7 @@ Look *looks_take(Looks *looks, guint pairs, Room room)
     bool last = is_last(looks, before, pairs, room);
     double alpha = spent_by(looks, last ? MOST_PAIRS : pairs) - spent_by(looks, before);
     looks->overdue = pairs >= room.budget;
-    looks->taken[looks->count] = (Look){pairs, alpha, last};
+    double miss = 2 * MISS_BUDGET / ((looks->count + 2) * (looks->count + 3));
+    looks->taken[looks->count] = (Look){pairs, alpha, miss, last};
     return &looks->taken[looks->count++];
 }

@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     guint pairs;
     double alpha; /* what it spends; with 0, a metric can pass but not fail */
+    double miss;  /* the same for passing a real slowdown */
     bool last;
 
     /* How that is shared out, which depends on the metrics. */
@@ -34,6 +35,7 @@ typedef struct {
     double alpha; /* for them all */
     bool scarce;  /* the budget has no room for USUAL_PAIRS */
     bool overdue; /* a look has been taken with the budget spent */
+    guint sharers; /* the tests that share a look, in a row with limits; else 0 */
     guint count;
     Look taken[MOST_LOOKS];
 } Looks;
@@ -46,3 +48,6 @@ guint looks_next(const Looks *looks, guint pairs);
 
 /* No undecided trial ends with fewer pairs, since a gate that cannot fail is no gate. */
 guint looks_fewest(const Looks *looks);
+
+/* The first of the usual looks at which a trial with this much to spend can fail. */
+guint looks_first_to_fail(double alpha);

@@ -13,6 +13,14 @@ static double worsening(const Pairs *pairs, double base, double head)
     return pairs->sign * (pairs->ratios ? log(head / base) : (head - base) / unit);
 }
 
+/* In the units of `worse`. */
+static double share_of_threshold(const Pairs *pairs, const Metric *metric, double share)
+{
+    if (pairs->ratios)
+        return pairs->sign * log(MAX(1 + pairs->sign * share * metric->threshold, 0));
+    return share * (pairs->scale > 0 ? metric->threshold : fmax(metric->absolute_threshold, 0));
+}
+
 bool pairs_gather(Pairs *pairs, const Metric *metric, guint taken)
 {
     double *base = pairs->values[SIDE_BASE], *head = pairs->values[SIDE_HEAD];
@@ -31,10 +39,8 @@ bool pairs_gather(Pairs *pairs, const Metric *metric, guint taken)
 
     pairs->sign = metric->better == BETTER_HIGHER ? -1 : 1;
     pairs->scale = pairs->ratios ? 1 : fabs(values_median(base, count, NULL));
-    if (pairs->ratios)
-        pairs->limit = pairs->sign * log(MAX(1 + pairs->sign * metric->threshold, 0));
-    else
-        pairs->limit = pairs->scale > 0 ? metric->threshold : fmax(metric->absolute_threshold, 0);
+    pairs->limit = share_of_threshold(pairs, metric, 1);
+    pairs->margin = share_of_threshold(pairs, metric, MARGIN * (1 + ROUNDING));
     for (size_t i = 0; i < count; i++)
         pairs->worse[i] = worsening(pairs, base[i], head[i]);
     values_sort(pairs->worse, count);

@@ -6,11 +6,17 @@
 
 #define MOST_PAIRS 2000
 
+/* Two builds of equal code differ a little, by where their code and data lie, and more pairs only
+ * make a test against zero surer of that. So a change has to be certainly beyond this share of its
+ * threshold. */
+#define MARGIN 0.5
+
 typedef struct {
     size_t count;                          /* of those that have both values */
     double values[SIDE_COUNT][MOST_PAIRS]; /* in the order they were taken */
     double worse[MOST_PAIRS];              /* sorted */
     double limit;                          /* the threshold, in the units of `worse` */
+    double margin;                         /* the same for the margin */
     bool ratios;
     double scale; /* of differences: the size of base, which may be 0 */
     double sign;  /* -1 where higher is better */

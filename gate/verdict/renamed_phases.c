@@ -40,7 +40,7 @@ void renamed_phases_match(GPtrArray *metrics, const char *row)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, strays_free);
     FOR_EACH (Metric, metric, metrics) {
         FOR_EACH_SIDE (side) {
-            if (metric->source == SOURCE_PHASE && metric->gated && !metric_count(metric, !side) &&
+            if (metric->source == SOURCE_PHASE && metric->proposed == ROLE_TOTAL && !metric_count(metric, !side) &&
                 metric_count(metric, side) == metric->samples.first->len)
                 add_stray(tables, metric, side);
         }
@@ -60,7 +60,7 @@ void renamed_phases_match(GPtrArray *metrics, const char *row)
                 metric_set_note(metric, "if it was renamed, say so under `aliases:`");
             } else if (metric->optional) {
                 metric->optional = false;
-                metric->standing = STANDING_VOID;
+                metric->incomparable = true;
                 metric_set_note(metric, "head does not print it");
             }
         }

@@ -9,8 +9,8 @@
 /* A new reading that holds the mean. NULL if the harness gave none. */
 Reading *repetitions_mean(const Reading *reading);
 
-/* After the rules are applied: each mean is gated if its median is, and in the same way. */
-void repetitions_gate(GPtrArray *metrics);
+/* The metric whose mean this is, from a metrics_index; NULL if it is no mean. */
+Metric *repetitions_median(const Metric *mean, GHashTable *by_id);
 
 /* After judging: leaves one metric of each two, under the median's id. */
 void repetitions_fold(GPtrArray *metrics);

@@ -1,17 +1,10 @@
-/* What decides which of a benchmark's metrics can fail the run, and at what size. */
+/* What a config says about judging a benchmark's metrics. gate/verdict/policy.h applies it. */
 #pragma once
 
 #include "gate/model/metric.h"
 
 #define DEFAULT_THRESHOLD 0.02
 #define DEFAULT_GPU_THRESHOLD 0.01
-
-/* Beside phases or kernels, wall time only has to catch an added synchronisation or reload. */
-#define BACKSTOP_THRESHOLD 0.10
-
-/* A process's peak memory has to grow by both. */
-#define MEMORY_THRESHOLD 0.20
-#define MEMORY_LEAST_BYTES (16.0 * 1024 * 1024)
 
 typedef enum { ITERATIONS_UNDECLARED, ITERATIONS_FIXED, ITERATIONS_ADAPTIVE } Iterations;
 
@@ -33,7 +26,3 @@ typedef struct {
 /* What becomes of a reading's proposal. `rules` may be NULL. */
 Better rules_direction(const GateRules *rules, const char *id, Source source, Better proposed);
 bool rules_gate(const GateRules *rules, const char *id, bool proposed);
-
-/* Gives each metric its direction, its threshold, its limit and whether it is gated, starting from
- * what its reading proposed. One that `gate:` names is held to the full threshold. */
-void rules_apply(const GateRules *rules, GPtrArray *metrics);

@@ -148,7 +148,7 @@ double signed_rank_upper(const double *sorted, size_t count, double alpha)
     return rank ? walsh_select(sorted, count, total_weight(count) + 1 - rank) : INFINITY;
 }
 
-double values_lopsidedness(const double *values, size_t count)
+double sign_flip_z(const double *values, size_t count)
 {
     double sum = 0, squares = DBL_MIN;
     for (size_t i = 0; i < count; i++) {
@@ -161,7 +161,7 @@ double values_lopsidedness(const double *values, size_t count)
 double sign_flip_chance(const double *values, size_t count)
 {
     if (count > MOST_COUNTED) /* Hoeffding's bound */
-        return exp(-pow(fmax(values_lopsidedness(values, count), 0), 2) / 2);
+        return exp(-pow(fmax(sign_flip_z(values, count), 0), 2) / 2);
     double largest = DBL_MIN;
     for (size_t i = 0; i < count; i++)
         largest = fmax(largest, fabs(values[i]));
@@ -180,17 +180,18 @@ double sign_flip_chance(const double *values, size_t count)
     return values_mean(chance, against + 1) * (double)(against + 1);
 }
 
-double student_margin(const double *values, size_t count)
+double student_margin(const double *values, size_t count, bool strict)
 {
-    static const double quantiles[STUDENT_MOST + 1] = {
-        [STUDENT_FEWEST] = 5.841, 4.604, 4.032, 3.707, 3.499, 3.355};
+    static const double quantiles[][STUDENT_MOST + 1] = {
+        [false] = {[STUDENT_FEWEST] = 5.841, 4.604, 4.032, 3.707, 3.499, 3.355},
+        [true] = {[STUDENT_FEWEST] = 7.0, 6.4, 6.0, 5.7, 5.5, 5.3}};
     g_assert(count <= STUDENT_MOST);
     if (count < STUDENT_FEWEST)
         return INFINITY;
     double mean = values_mean(values, count), squares = 0;
     for (size_t i = 0; i < count; i++)
         squares += (values[i] - mean) * (values[i] - mean);
-    return quantiles[count] * sqrt(squares / (double)(count * (count - 1)));
+    return quantiles[strict][count] * sqrt(squares / (double)(count * (count - 1)));
 }
 
 double values_mean(const double *values, size_t count)

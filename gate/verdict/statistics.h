@@ -34,19 +34,24 @@ size_t signed_rank_cutoff(size_t count, double alpha);
 double signed_rank_lower(const double *sorted, size_t count, double alpha);
 double signed_rank_upper(const double *sorted, size_t count, double alpha);
 
-/* The sum over its deviation, if a coin gave each value its sign. One outlier makes that 1 at most,
- * and k on one side make it the root of k. */
-double values_lopsidedness(const double *values, size_t count);
+/* The sum over the root of the sum of squares. One outlier makes that 1 at most, and k on one side
+ * make it the root of k. */
+double sign_flip_z(const double *values, size_t count);
 
 /* The chance that the sum is at least what it is, if a coin gave each value its sign. The
  * values are rounded first, to a thousandth of the largest. */
 double sign_flip_chance(const double *values, size_t count);
 
-/* Student's one-sided bounds on the mean are this far from it, and wrong 1 time in 200 under normal
- * noise. They serve from STUDENT_FEWEST to STUDENT_MOST values, where ranks say too little. */
+/* Student's one-sided bounds on the mean are this far from it. Under normal noise they are wrong 1
+ * time in 200 or, if `strict`, 1 time in 150 for all counts together. They serve from
+ * STUDENT_FEWEST to STUDENT_MOST values, where ranks say too little. */
 #define STUDENT_FEWEST 4
 #define STUDENT_MOST 9
-double student_margin(const double *values, size_t count);
+double student_margin(const double *values, size_t count, bool strict);
+
+/* The chance of each end of a reported interval being wrong, and a normal bound's multiple. */
+#define INTERVAL_ALPHA (0.05 / 3)
+#define INTERVAL_ERRORS 2.13
 
 double values_mean(const double *values, size_t count);
 

@@ -1,6 +1,6 @@
 #include "gate/verdict/stopping.h"
 
-#include "gate/kernels/gating.h"
+#include "gate/kernels/match.h"
 #include "gate/verdict/judge.h"
 #include "gate/verdict/limit.h"
 #include "util/list.h"
@@ -39,19 +39,6 @@ static void set_phase_shares(GPtrArray *metrics)
     }
 }
 
-/* A phase that hovers about a print threshold must not keep the run from a verdict. */
-static void excuse_if_fitful(Metric *metric)
-{
-    guint pairs = metric->samples.first->len;
-    guint seen = metric_count(metric, SIDE_BASE) + metric_count(metric, SIDE_HEAD);
-    if (metric->source == SOURCE_PHASE && metric->gated && seen < 2 * pairs &&
-        metric->verdict == VERDICT_INCONCLUSIVE &&
-        !(metric_worsening(metric) >= metric->threshold)) {
-        metric->gated = false;
-        metric_set_note(metric, "printed in %u of %u runs", seen, 2 * pairs);
-    }
-}
-
 static double half_width(const Metric *metric)
 {
     return (metric->high - metric->low) / 2;
@@ -65,12 +52,12 @@ static bool is_hopeless(const Stopping *stopping, const Metric *metric)
            at_the_end + fmin(metric_worsening(metric), 0) > HOPELESS_THRESHOLDS * metric->threshold;
 }
 
-/* The host's noise is no reason to go on once something is known to be slower. */
+/* A part is waited for only while it is likely to be the first that fails. */
 static bool is_awaited(const Stopping *stopping, const Metric *metric, Outlook outlook)
 {
-    if (metric->standing == STANDING_WATCHED)
+    if (metric->role == ROLE_PART)
         return outlook >= OUTLOOK_LIKELY && !stopping->failed;
-    return metric->standing != STANDING_VOID && !(metric->backstop && stopping->failed);
+    return !metric->incomparable;
 }
 
 static bool needs_more(const Stopping *stopping, const Metric *metric, Outlook outlook)
@@ -79,8 +66,8 @@ static bool needs_more(const Stopping *stopping, const Metric *metric, Outlook o
     Room room = stopping->rule->room;
     if (!metric->gated || metric->closed || stopping->look->last)
         return false;
-    if (stopping->rule->precision > 0 && pairs < room.budget && metric->standing == STANDING_FULL &&
-        !metric->backstop && half_width(metric) > stopping->rule->precision)
+    if (stopping->rule->precision > 0 && pairs < room.budget && metric->role == ROLE_TOTAL &&
+        half_width(metric) > stopping->rule->precision)
         return true;
     if (metric->verdict != VERDICT_INCONCLUSIVE || !is_awaited(stopping, metric, outlook))
         return false;
@@ -105,13 +92,24 @@ static bool is_too_soon(const Stopping *stopping)
 static Outlook judge(Metric *metric, const Looks *looks)
 {
     Outlook outlook = metric_judge(metric, looks);
-    excuse_if_fitful(metric);
-    if (metric->standing == STANDING_DOUBTED && metric->verdict == VERDICT_UNCHANGED)
-        metric->standing = STANDING_VOID;
-    if (metric->standing == STANDING_VOID)
+    if (metric->incomparable)
         metric->verdict = VERDICT_INCONCLUSIVE;
-    Outlook against_limit = limit_judge(metric);
+    Outlook against_limit = limit_judge(metric, looks);
     return MAX(outlook, against_limit);
+}
+
+static void excuse(Metric *part, Outlook outlook)
+{
+    guint runs = SIDE_COUNT * part->samples.first->len;
+    guint seen = metric_count(part, SIDE_BASE) + metric_count(part, SIDE_HEAD);
+    part->gated = false;
+    if (part->note)
+        return;
+    if (seen < runs)
+        metric_set_note(part, "seen in %u of %u runs", seen, runs);
+    else
+        metric_set_note(part, outlook >= OUTLOOK_LIKELY ? "looks worse, but is too noisy to gate"
+                                                        : "too noisy to gate");
 }
 
 /* For an inconclusive metric that will get no more pairs. */
@@ -119,24 +117,24 @@ static void conclude(Metric *metric, Outlook outlook)
 {
     /* Without a threshold, or a base to take it of, no bound is ever tight enough. */
     bool unbounded = metric->threshold == 0 || (isnan(metric->change) && metric->pairs > 0);
-    if (metric->standing >= STANDING_DOUBTED || !metric->better)
+    if (metric->incomparable || !metric->better || limit_looks_broken(metric))
         return;
-    if (outlook == OUTLOOK_HARMLESS || unbounded) {
+    if (outlook == OUTLOOK_HARMLESS || unbounded)
         metric->verdict = VERDICT_UNCHANGED;
-    } else if (metric->gated && metric->standing == STANDING_WATCHED && outlook < OUTLOOK_LIKELY) {
-        metric->gated = false;
-        if (!metric->note)
-            metric_set_note(metric, "too noisy to gate");
-    }
+    else if (metric->role == ROLE_PART)
+        excuse(metric, outlook);
 }
 
-static void share_out(Look *look, const GPtrArray *metrics)
+static void share_out(Looks *looks, Look *look, const GPtrArray *metrics)
 {
-    guint gated = 0;
-    FOR_EACH (const Metric, metric, metrics)
+    guint gated = 0, limits = 0;
+    FOR_EACH (const Metric, metric, metrics) {
         gated += metric->gated;
+        limits += !isnan(metric->limit);
+    }
+    looks->sharers = limits ? gated + limits : 0;
     look->unanimity = unanimity_among(metrics, look->pairs, look->alpha);
-    look->each = (look->alpha - look->unanimity.chance) / MAX(gated, 1);
+    look->each = (look->alpha - look->unanimity.chance) / MAX(gated + limits, 1);
 }
 
 static void close_decided(Stopping stopping, GPtrArray *metrics, const Outlook *outlooks)
@@ -154,7 +152,7 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
 {
     Look *look = &looks->taken[looks->count - 1];
     Stopping stopping = {rule, looks, look};
-    share_out(look, metrics);
+    share_out(looks, look, metrics);
 
     g_autofree Outlook *outlooks = g_new0(Outlook, metrics->len);
     for (guint i = 0; i < metrics->len; i++) {
@@ -167,7 +165,6 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
             return false;
     }
     set_phase_shares(metrics);
-    kernels_weigh(metrics, rule->rules);
 
     if (is_too_soon(&stopping))
         return false;
@@ -181,6 +178,7 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
         Metric *metric = metrics->pdata[i];
         if (metric->verdict == VERDICT_INCONCLUSIVE)
             conclude(metric, outlooks[i]);
+        metric->gated = metric->gated && !kernels_loop_repeats(metric, metrics);
     }
     return true;
 }

@@ -2,10 +2,8 @@
 #pragma once
 
 #include "gate/verdict/looks.h"
-#include "gate/verdict/rules.h"
 
 typedef struct {
-    const GateRules *rules;
     Room room;
     guint least_pairs; /* go on for at least this many, time allowing */
     double precision;  /* and until each gated change is known this well; 0 for any */

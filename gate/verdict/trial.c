@@ -1,8 +1,7 @@
 #include "gate/verdict/trial.h"
 
-#include "gate/kernels/gating.h"
-#include "gate/kernels/start_up.h"
 #include "gate/model/aliases.h"
+#include "gate/verdict/limit.h"
 #include "gate/verdict/renamed_phases.h"
 #include "gate/verdict/repetitions.h"
 #include "gate/verdict/stopping.h"
@@ -18,7 +17,6 @@ struct Trial {
     GateRules rules;     /* the plan's, whose globs also name what an alias took from them */
     GPtrArray *recorded; /* of Metric: samples as they came, never judged */
     GHashTable *by_id;
-    GHashTable *cases; /* by id: the name of a harness's case, as the harness knows it */
     KernelLog *kernels;
     GArray *first;     /* Side, for each pair */
     GPtrArray *judged; /* set when the trial is finished */
@@ -34,11 +32,10 @@ Trial *trial_new(const TrialPlan *plan)
     trial->rules.higher = g_strdupv(plan->rules->higher);
     trial->rules.lower = g_strdupv(plan->rules->lower);
     trial->rules.aliases = plan->aliases;
-    trial->looks.alpha = plan->alpha;
+    trial->looks.alpha = account_offer(plan->account);
     trial->kernels = kernel_log_new();
     trial->recorded = record_list_new();
     trial->by_id = g_hash_table_new(g_str_hash, g_str_equal);
-    trial->cases = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     trial->first = g_array_new(FALSE, FALSE, sizeof(Side));
     return trial;
 }
@@ -49,7 +46,6 @@ void trial_free(Trial *trial)
     g_strfreev(trial->rules.higher);
     g_strfreev(trial->rules.lower);
     g_hash_table_unref(trial->by_id);
-    g_hash_table_unref(trial->cases);
     kernel_log_free(trial->kernels);
     g_ptr_array_unref(trial->recorded);
     g_array_unref(trial->first);
@@ -85,14 +81,15 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
     metric->former_id = former ? aliases_rename(trial->plan.aliases, former) : NULL;
     metric->rounding = reading->rounding;
     metric->source = reading->source;
-    metric->derived = reading->role == ROLE_DERIVED;
+    metric->proposed = reading->role;
     metric->optional = reading->optional;
-    metric->standing = reading->role == ROLE_WATCHED ? STANDING_WATCHED : STANDING_FULL;
     for (guint pair = 0; pair < trial->first->len; pair++)
         metric_add_pair(metric, NAN, NAN, g_array_index(trial->first, Side, pair));
     g_hash_table_insert(trial->by_id, metric->id, metric);
-    if (reading->source == SOURCE_HARNESS)
-        g_hash_table_insert(trial->cases, metric->id, g_strdup(reading->case_name));
+    if (reading->source == SOURCE_HARNESS || reading->part)
+        metric->case_name = g_intern_string(reading->case_name);
+    if (g_strcmp0(reading->timer, TIMER_CASE) == 0)
+        metric->former_case = g_intern_string(reading->former_case);
     return metric;
 }
 
@@ -128,7 +125,8 @@ static bool record_reading(Trial *trial, const Reading *reading, Side side, GErr
     *value = reading->value;
     metric->timer = metric->timer ? metric->timer : g_strdup(reading->timer);
     metric->better = reading->better ? reading->better : metric->better;
-    metric->gated = metric->gated || reading->role <= ROLE_WATCHED;
+    metric->proposed = MIN(metric->proposed, reading->role);
+    metric->symbol[side] = reading->launches.symbol;
     metric->passes[side] = reading->passes->len;
     facts_merge(metric->facts[side], reading->facts);
 
@@ -149,9 +147,9 @@ static void record_kernel(Trial *trial, const Reading *reading, Side side)
 static bool record_side(Trial *trial, const Readings *readings, Side side, GError **error)
 {
     FOR_EACH (const Reading, reading, readings) {
-        if (reading->source == SOURCE_KERNEL)
+        if (reading->source == SOURCE_KERNEL && !reading->part)
             record_kernel(trial, reading, side);
-        else if ((isfinite(reading->value) || reading->role == ROLE_GATED) &&
+        else if ((isfinite(reading->value) || reading->role == ROLE_TOTAL) &&
                  !record_reading(trial, reading, side, error))
             return false;
         if (trial->recorded->len + kernel_log_shapes(trial->kernels)->len > MOST_METRICS)
@@ -172,44 +170,33 @@ bool trial_add(Trial *trial, const Readings *base, const Readings *head, Side fi
     return record_side(trial, base, SIDE_BASE, error) && record_side(trial, head, SIDE_HEAD, error);
 }
 
-static bool fitful(const Metric *metric, Side side)
-{
-    guint count = metric_count(metric, side);
-    return count > 0 && count < metric->samples.first->len;
-}
-
 /* A process that leaves a result out may be the slow one, so the rest cannot stand in for it. */
 static bool check_steady(const Metric *metric, GError **error)
 {
-    FOR_EACH_SIDE (side) {
-        if (metric->gated && !metric->optional && fitful(metric, side))
-            return fail(error, "%s came from only %u of %u processes on %s", metric->id,
-                        metric_count(metric, side), metric->samples.first->len, side_names[side]);
-    }
-    return true;
+    if (!metric->gated || metric->optional || !metric_is_sporadic(metric))
+        return true;
+    guint pairs = metric->samples.first->len;
+    Side side = metric_count(metric, SIDE_BASE) % pairs ? SIDE_BASE : SIDE_HEAD;
+    return fail(error, "%s came from only %u of %u processes on %s", metric->id,
+                metric_count(metric, side), pairs, side_names[side]);
 }
 
 /* Copies, since which metrics are matched and which are gated depends on how many pairs there are.
  */
-static GPtrArray *copy_metrics(const Trial *trial)
+static GPtrArray *copy_metrics(const Trial *trial, guint reach)
 {
     GPtrArray *metrics = record_list_new();
     FOR_EACH (const Metric, original, trial->recorded) {
         Metric *metric = record_copy(original);
-        if (metric->source == SOURCE_PHASE &&
-            (fitful(metric, SIDE_BASE) || fitful(metric, SIDE_HEAD)))
-            metric->optional = true;
+        metric->optional |= metric->source == SOURCE_PHASE && metric_is_sporadic(metric);
         g_ptr_array_add(metrics, metric);
     }
-    kernels_match(metrics, trial->kernels, &trial->rules);
+    Circumstances circumstances = trial->plan.circumstances;
+    circumstances.reach = MIN(reach, MOST_PAIRS);
+    circumstances.gpu = kernels_match(metrics, trial->kernels, trial->rules.iterations);
     if (!trial->plan.rivals)
         renamed_phases_match(metrics, trial->plan.row);
-    rules_apply(&trial->rules, metrics);
-    repetitions_gate(metrics);
-    if (trial->plan.crowded)
-        start_up_set_aside(metrics);
-    if (trial->plan.start_up_only)
-        start_up_keep_only(metrics);
+    policy_apply(metrics, &trial->rules, &circumstances);
     return metrics;
 }
 
@@ -223,15 +210,17 @@ static bool check_direction(const Metric *metric, GError **error)
 }
 
 /* NULL if something is open that belongs to no case, and so needs them all. */
-static GHashTable *open_among(const Trial *trial, const GPtrArray *metrics)
+static GHashTable *open_among(const GPtrArray *metrics)
 {
-    g_autoptr(GHashTable) open = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) open = g_hash_table_new(NULL, NULL);
     FOR_EACH (const Metric, metric, metrics) {
-        char *name = g_hash_table_lookup(trial->cases, metric->id);
-        if (!metric->closed && !name)
+        if (metric->closed)
+            continue;
+        if (!metric->case_name)
             return NULL;
-        if (!metric->closed)
-            g_hash_table_add(open, name);
+        g_hash_table_add(open, (char *)metric->case_name);
+        if (metric->former_case)
+            g_hash_table_add(open, (char *)metric->former_case);
     }
     return g_steal_pointer(&open);
 }
@@ -240,15 +229,14 @@ static GHashTable *open_among(const Trial *trial, const GPtrArray *metrics)
  * a whole close with the first case that does. */
 static void close_cases(Trial *trial, const GPtrArray *judged)
 {
-    g_autoptr(GHashTable) open = open_among(trial, judged);
+    g_autoptr(GHashTable) open = open_among(judged);
     bool any = false;
     FOR_EACH (Metric, metric, open ? trial->recorded : NULL) {
-        const char *name = g_hash_table_lookup(trial->cases, metric->id);
-        metric->closed = metric->closed || (name && !g_hash_table_contains(open, name));
+        metric->closed |= metric->case_name && !g_hash_table_contains(open, metric->case_name);
         any = any || metric->closed;
     }
     FOR_EACH (Metric, metric, any ? trial->recorded : NULL)
-        metric->closed = metric->closed || !g_hash_table_lookup(trial->cases, metric->id);
+        metric->closed = metric->closed || !metric->case_name;
 }
 
 GStrv trial_open_cases(const Trial *trial)
@@ -256,7 +244,7 @@ GStrv trial_open_cases(const Trial *trial)
     bool any_closed = false;
     FOR_EACH (const Metric, metric, trial->recorded)
         any_closed = any_closed || metric->closed;
-    g_autoptr(GHashTable) open = any_closed ? open_among(trial, trial->recorded) : NULL;
+    g_autoptr(GHashTable) open = any_closed ? open_among(trial->recorded) : NULL;
     g_autofree char **names = open ? (char **)g_hash_table_get_keys_as_array(open, NULL) : NULL;
     return g_strdupv(names);
 }
@@ -267,12 +255,13 @@ bool trial_look(Trial *trial, Room room, GError **error)
     if (!look && trial->first->len > 1) /* what cannot be judged is refused after the first pair */
         return true;
 
-    g_autoptr(GPtrArray) metrics = copy_metrics(trial);
+    trial->plan.account->left -= look ? look->alpha : 0;
+    g_autoptr(GPtrArray) metrics = copy_metrics(trial, room.budget);
     FOR_EACH (const Metric, metric, metrics) {
         if (!check_direction(metric, error) || !check_steady(metric, error))
             return false;
     }
-    StoppingRule rule = {&trial->rules, room, trial->plan.least_pairs, trial->plan.precision,
+    StoppingRule rule = {room, trial->plan.least_pairs, trial->plan.precision,
                          trial->plan.closes_cases};
     if (look && stopping_decide(&rule, &trial->looks, metrics))
         trial->judged = g_steal_pointer(&metrics);
@@ -296,16 +285,64 @@ bool trial_finished(const Trial *trial)
     return trial->judged;
 }
 
+/* The history keeps a series for each timer. Copies that take turns cool each other's caches, and a
+ * time that includes start-up also depends on how many started together. A case is timed in one
+ * way under any plan. */
+static void name_series(Metric *metric, const char *series)
+{
+    bool timed = g_str_equal(metric->unit, UNIT_SECONDS) || g_str_has_suffix(metric->unit, "/s");
+    if (!series || !timed || g_strcmp0(metric->timer, TIMER_CASE) == 0)
+        return;
+    g_autofree char *timer = metric->timer;
+    metric->timer = g_strjoin(" ", timer ? timer : "clock", series, NULL);
+}
+
 GPtrArray *trial_take_metrics(Trial *trial)
 {
     if (!trial->judged) {
         Looks *looks = &trial->looks;
         looks->taken[looks->count++] = (Look){trial->first->len, .last = true};
-        trial->judged = copy_metrics(trial);
-        stopping_decide(&(StoppingRule){&trial->rules}, looks, trial->judged);
+        trial->judged = copy_metrics(trial, 0);
+        stopping_decide(&(StoppingRule){0}, looks, trial->judged);
     }
     repetitions_fold(trial->judged);
-    if (trial->plan.crowded)
-        start_up_conclude(trial->judged);
+    FOR_EACH (Metric, metric, trial->judged) {
+        bool crowd = trial->plan.circumstances.crowded && metric_includes_start_up(metric);
+        name_series(metric, crowd ? "in a crowd" : trial->plan.series);
+    }
     return g_steal_pointer(&trial->judged);
+}
+
+/* One pair of warm-ups can pass a total, but proves no change. Other times are too noisy there. */
+static bool passes_at_once(Metric *metric)
+{
+    bool memory = metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES);
+    metric_judge_exact(metric);
+    metric->low = metric->high = NAN;
+    metric->gated = metric->gated && (metric->role == ROLE_TOTAL || memory);
+    bool passes = (metric->untouched || memory) && !metric->incomparable && metric->better &&
+                  (metric->verdict == VERDICT_UNCHANGED || metric->verdict == VERDICT_IMPROVEMENT);
+    if (metric->pairs)
+        metric->verdict = metric->gated ? VERDICT_UNCHANGED : VERDICT_INCONCLUSIVE;
+    return !metric->gated || (passes && !limit_looks_broken(metric));
+}
+
+GPtrArray *trial_screen(Trial *trial, bool *finished)
+{
+    g_autoptr(GPtrArray) metrics = copy_metrics(trial, 1);
+    *finished = true;
+    FOR_EACH (Metric, metric, metrics)
+        *finished &= metric->closed = passes_at_once(metric);
+    if (trial->plan.closes_cases)
+        close_cases(trial, metrics);
+
+    GPtrArray *passed = record_list_new();
+    FOR_EACH (Metric, metric, metrics) {
+        const Metric *recorded = g_hash_table_lookup(trial->by_id, metric->id);
+        name_series(metric, "in a warm-up");
+        if (*finished || (metric->case_name && recorded && recorded->closed))
+            g_ptr_array_add(passed, record_copy(metric));
+    }
+    repetitions_fold(passed);
+    return passed;
 }

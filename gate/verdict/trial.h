@@ -2,21 +2,22 @@
  * metrics. */
 #pragma once
 
-#include "gate/verdict/false_alarms.h"
+#include "gate/verdict/account.h"
 #include "gate/verdict/looks.h"
-#include "gate/verdict/rules.h"
+#include "gate/verdict/policy.h"
 
 typedef struct {
     const char *benchmark; /* the name in the config */
     const char *row;       /* the same with its matrix row */
     const GateRules *rules;
     const Facts *aliases; /* old name to new; may be NULL */
-    double alpha;         /* this row's share of FALSE_ALARM_BUDGET */
+    Account *account;     /* pays for its looks */
     guint least_pairs;    /* these two as in a StoppingRule */
     double precision;
-    bool rivals;                 /* the arms are different programs, with phases of their own */
-    bool closes_cases;           /* a case that is decided gets no more pairs */
-    bool crowded, start_up_only; /* see gate/kernels/start_up.h */
+    bool rivals;        /* the arms are different programs, with phases of their own */
+    bool closes_cases;  /* a case that is decided gets no more pairs */
+    const char *series; /* how its times are taken, unless that is one process at a time */
+    Circumstances circumstances; /* as far as they are known before the first pair */
 } TrialPlan;
 
 typedef struct Trial Trial;
@@ -44,3 +45,7 @@ guint trial_pairs_wanted(const Trial *trial);
 /* The judged metrics, as a list of records that the caller then owns. A trial that is not finished
  * is judged as it stands, which can add no regression. */
 GPtrArray *trial_take_metrics(Trial *trial);
+
+/* For a trial whose one pair is the warm-ups: closes the untouched cases that are under their
+ * threshold there, and returns their metrics. If that `finished` the row, it returns all. */
+GPtrArray *trial_screen(Trial *trial, bool *finished);

@@ -14,52 +14,58 @@ typedef struct {
 } Showing;
 
 /* The mean over the root mean square: 1 when all pairs agree exactly. 0 under the threshold. */
-static double steadiness(const Pairs *pairs, double sum, double squares, guint taken)
+static double steadiness(const Pairs *pairs, double from, double sum, double squares, guint taken)
 {
-    return pairs_reach(pairs, sum / taken) ? sum / sqrt(taken * squares) : 0;
+    return pairs_reach(pairs, from + sum / taken) ? sum / sqrt(taken * squares) : 0;
 }
 
-static Showing showing_of(const Pairs *pairs, guint taken)
+/* With each pair counted `from` zero or from the margin. */
+static Showing showing_of(const Pairs *pairs, double from, guint taken)
 {
     double sum = 0, squares = 0, least = INFINITY;
     for (size_t i = 0; i < pairs->count; i++) {
-        sum += fabs(pairs->worse[i]);
-        squares += pairs->worse[i] * pairs->worse[i];
-        least = fmin(least, fabs(pairs->worse[i]));
+        double size = fabs(pairs->worse[i] - from);
+        sum += size;
+        squares += size * size;
+        least = fmin(least, size);
     }
-    int sign = (pairs->worse[0] > 0) - (pairs->worse[pairs->count - 1] < 0);
-    return (Showing){pairs->count == taken ? sign : 0, steadiness(pairs, sum, squares, taken),
-                     steadiness(pairs, sum - 2 * least, squares, taken)};
+    int sign = (pairs->worse[0] > from) - (pairs->worse[pairs->count - 1] < from);
+    return (Showing){pairs->count == taken ? sign : 0, steadiness(pairs, from, sum, squares, taken),
+                     steadiness(pairs, from, sum - 2 * least, squares, taken)};
 }
 
-/* A unanimous gain is a unanimous loss under the opposite fall. Where the chance allows two falls
- * to win, that is the second, so that a gain in one metric does not hide a loss in another. */
+/* Flipping every sign turns a gain into a loss. Where the chance allows two falls to win, that is
+ * the second, so that a gain in one metric does not hide a loss in another. Counted from the
+ * margin, any steady metric looks like a gain, and is no rival. */
 Unanimity unanimity_among(const GPtrArray *metrics, guint taken, double alpha)
 {
     int winners = (int)fmin(ldexp(alpha, (int)taken), 2);
     if (!winners || taken > MOST_UNANIMOUS_PAIRS)
-        return (Unanimity){0, INFINITY, INFINITY};
+        return (Unanimity){0, INFINITY, INFINITY, INFINITY};
 
     Unanimity test = {ldexp(winners, -(int)taken)};
     FOR_EACH (const Metric, metric, metrics) {
         Pairs pairs;
         if (!metric->gated || !pairs_gather(&pairs, metric, taken))
             continue;
-        Showing showing = showing_of(&pairs, MIN(taken, metric->samples.first->len));
+        guint own = MIN(taken, metric->samples.first->len);
+        Showing showing = showing_of(&pairs, 0, own), beyond = showing_of(&pairs, pairs.margin, own);
         bool excused = showing.sign && winners == 2;
         test.worse = fmax(test.worse, showing.sign > 0 || excused ? showing.second : showing.best);
         test.better = fmax(test.better, showing.sign ? showing.second : showing.best);
+        if (beyond.sign >= 0)
+            test.beyond = fmax(test.beyond, beyond.sign ? beyond.second : beyond.best);
     }
     return test;
 }
 
 Verdict unanimity_verdict(const Unanimity *test, const Pairs *pairs, guint taken)
 {
-    Showing showing = showing_of(pairs, taken);
-    if (showing.sign > 0 && showing.best > test->worse)
+    Showing showing = showing_of(pairs, 0, taken), beyond = showing_of(pairs, pairs->margin, taken);
+    if (beyond.sign > 0 && showing.best > test->worse && beyond.best > test->beyond)
         return VERDICT_REGRESSION;
-    return showing.sign < 0 && showing.best > test->better ? VERDICT_IMPROVEMENT
-                                                           : VERDICT_INCONCLUSIVE;
+    bool gains = showing.sign < 0 && pairs->worse[pairs->count - 1] < -pairs->margin;
+    return gains && showing.best > test->better ? VERDICT_IMPROVEMENT : VERDICT_INCONCLUSIVE;
 }
 
 guint unanimity_fewest_pairs(double alpha)

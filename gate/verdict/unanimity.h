@@ -12,6 +12,7 @@
 typedef struct {
     double chance;        /* of a false alarm; 0 if the test could not be afforded */
     double worse, better; /* the steadiness that a regression and an improvement have to beat */
+    double beyond;        /* and a regression again, counted from the margin */
 } Unanimity;
 
 /* For the first `taken` pairs of the gated metrics, at a chance of at most `alpha`. */

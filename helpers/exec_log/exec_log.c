@@ -1,6 +1,6 @@
 /* Preloaded into a build or a benchmark's warm-up, to name the programs that it runs, the files in
  * their arguments, the code that they open, and the data that a side's own programs open. A static
- * program never loads this, so its parent names it when it starts one. In a build, the files that
+ * program never loads this, so its parent names it when it starts one. The files that
  * are written are noted too, and in a warm-up, the children that crash.
  *
  * These calls may come between vfork and exec: nothing here allocates, fails or prints. */
@@ -93,7 +93,7 @@ static void note_written(int folder, const char *name)
 {
     static atomic_int files;
     char link[32], path[PATH_MAX];
-    if (warm_up || strncmp(name, "/dev/", strlen("/dev/")) == 0 || files++ >= MOST_DATA_FILES)
+    if (strncmp(name, "/dev/", strlen("/dev/")) == 0 || files++ >= MOST_DATA_FILES)
         return;
     if (folder != AT_FDCWD && *name != '/') {
         snprintf(link, sizeof link, "/proc/self/fd/%d", folder);

@@ -16,6 +16,13 @@
 #define BUFFER_SIZE ((size_t)2 << 20)
 #define SPARE_BUFFERS 16
 
+/* An iteration with more launches is taken to be busy during the rest of its span. */
+#define MOST_STRETCHES ((size_t)1 << 20)
+
+typedef struct {
+    uint64_t start, end;
+} Stretch;
+
 typedef struct {
     uint64_t numbers[8]; /* as in TRACE_SHAPE */
     const char *name;
@@ -33,10 +40,13 @@ static struct {
     pthread_mutex_t lock;
     void *shapes; /* a search tree */
     uint64_t shape_count;
-    uint64_t first, last, flushing; /* since activity_take_span */
+    uint64_t first, last, flushing; /* since activity_take_times, like the next two */
+    Stretch *stretches;             /* NULL until that is first called */
+    size_t stretch_count;
     atomic_uint devices;            /* how many records of them have come */
 } seen = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static atomic_bool started;
 static pthread_mutex_t collecting = PTHREAD_MUTEX_INITIALIZER;
 
 static int compare_shapes(const void *left, const void *right)
@@ -68,6 +78,10 @@ static void write_work(uint64_t start, uint64_t end, uint32_t device, uint32_t c
                        const Shape *shape)
 {
     output_line(TRACE_WORK, NUMBERS(start, end, device, correlation, shape_index(shape)), NULL);
+    if (seen.stretches && seen.stretch_count < MOST_STRETCHES)
+        seen.stretches[seen.stretch_count++] = (Stretch){start, end};
+    else if (seen.stretches && end > seen.stretches[MOST_STRETCHES - 1].end)
+        seen.stretches[MOST_STRETCHES - 1].end = end;
     seen.first = seen.last && seen.first < start ? seen.first : start;
     seen.last = seen.last > end ? seen.last : end;
 }
@@ -217,7 +231,7 @@ bool activity_start(void)
         CUPTI_ACTIVITY_KIND_MEMSET, CUPTI_ACTIVITY_KIND_MEMORY2};
     api.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &(size_t){1},
                                   &(uint8_t){true});
-    bool started = cupti_check(api.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer),
+    started = cupti_check(api.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer),
                                "take the tracer's buffers");
     for (size_t i = 0; started && i < COUNT(kinds); i++)
         started = cupti_check(api.cuptiActivityEnable(kinds[i]), "start tracing");
@@ -248,13 +262,39 @@ void activity_finish(void)
     pthread_mutex_unlock(&collecting);
 }
 
-uint64_t activity_take_span(void)
+bool activity_is_started(void)
+{
+    return started;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const Stretch *a = left, *b = right;
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static uint64_t busy_time(Stretch *stretches, size_t count)
+{
+    uint64_t busy = 0, until = 0;
+    qsort(stretches, count, sizeof *stretches, compare_starts);
+    for (const Stretch *each = stretches; each < stretches + count; each++) {
+        if (each->end > until) {
+            busy += each->end - (each->start > until ? each->start : until);
+            until = each->end;
+        }
+    }
+    return busy;
+}
+
+Times activity_take_times(void)
 {
     activity_collect();
     pthread_mutex_lock(&seen.lock);
     bool whole = seen.first && seen.first + seen.flushing < seen.last;
-    uint64_t span = whole ? seen.last - seen.first - seen.flushing : 0;
-    seen.first = seen.last = seen.flushing = 0;
+    Times times = {whole ? seen.last - seen.first - seen.flushing : 0,
+                   seen.stretches ? busy_time(seen.stretches, seen.stretch_count) : 0};
+    seen.stretches = seen.stretches ? seen.stretches : calloc(MOST_STRETCHES, sizeof(Stretch));
+    seen.first = seen.last = seen.flushing = seen.stretch_count = 0;
     pthread_mutex_unlock(&seen.lock);
-    return span;
+    return times;
 }

@@ -1,12 +1,18 @@
 /* The runtime launches through the driver, so the driver's callbacks see every launch. They cost
- * host time, and so stay off until something needs them. */
+ * host time, and so stay off until something needs them.
+ *
+ * Inside a callback, CUPTI supports only the driver's calls that synchronise. Others are made there
+ * only for a cold cache, and to wait for the work of a program that has several contexts. */
 #include "helpers/tracer/tracer.h"
 
+#include <fcntl.h>
+#include <limits.h>
 #include <pthread.h>
-#include <search.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define MOST_CONTEXTS 256
 
@@ -16,10 +22,9 @@
 static struct {
     pthread_mutex_t lock;
     CUpti_SubscriberHandle subscriber;
-    bool watching, frames_wanted;
-    atomic_bool ranged;
+    bool watching;
+    atomic_bool ranged, blocked;
     uint8_t kinds[CALLBACK_ID_LIMIT]; /* CallKind */
-    void *framed; /* a search tree of the functions whose frames are in the trace */
     _Atomic(CUcontext) contexts[MOST_CONTEXTS];
 } calls = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
@@ -27,8 +32,8 @@ static struct {
 static _Thread_local bool synchronizing;
 
 typedef struct {
-    bool computes;       /* a kernel or a graph, as opposed to a copy or a memset */
-    CUfunction function; /* NULL for a graph */
+    bool kernel;
+    bool computes; /* a kernel or a graph, as opposed to a copy or a memset */
     CUstream stream;
 } Launch;
 
@@ -41,43 +46,26 @@ static Launch describe_launch(CUpti_CallbackId id, const CUpti_CallbackData *cal
     switch (id) {
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel_ptsz:
-        return (Launch){true, plain->f, plain->hStream};
+        return (Launch){true, true, plain->hStream};
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchKernelEx_ptsz:
-        return (Launch){true, extended->f, extended->config ? extended->config->hStream : NULL};
+        return (Launch){true, true, extended->config ? extended->config->hStream : NULL};
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel:
     case CUPTI_DRIVER_TRACE_CBID_cuLaunchCooperativeKernel_ptsz:
-        return (Launch){true, cooperative->f, cooperative->hStream};
+        return (Launch){true, true, cooperative->hStream};
     case CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch:
     case CUPTI_DRIVER_TRACE_CBID_cuGraphLaunch_ptsz:
-        return (Launch){true, NULL, graph->hStream};
+        return (Launch){false, true, graph->hStream};
     default:
         return (Launch){0};
     }
 }
 
-static int compare_pointers(const void *left, const void *right)
+/* Before it calls the code that it measures, nvbench launches a kernel that spins until the host
+ * releases it. Waiting for the GPU meanwhile would be a deadlock. */
+static bool blocks_stream(Launch launch, const CUpti_CallbackData *call)
 {
-    return ((uintptr_t)left > (uintptr_t)right) - ((uintptr_t)left < (uintptr_t)right);
-}
-
-/* Kernel records say 0 for local memory whatever a kernel spills, so the driver is asked. A launch
- * takes either of two kinds of handle. */
-static void write_frame(CUfunction function, const char *name)
-{
-    pthread_mutex_lock(&calls.lock);
-    bool known = tfind(function, &calls.framed, compare_pointers);
-    tsearch(function, &calls.framed, compare_pointers);
-    pthread_mutex_unlock(&calls.lock);
-
-    const CUfunction_attribute local = CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
-    int bytes;
-    CUdevice device;
-    if (known || !name || api.cuCtxGetDevice(&device) != CUDA_SUCCESS)
-        return;
-    if (api.cuFuncGetAttribute(&bytes, local, function) == CUDA_SUCCESS ||
-        api.cuKernelGetAttribute(&bytes, local, (CUkernel)function, device) == CUDA_SUCCESS)
-        output_line(TRACE_FRAME, NUMBERS(bytes), name);
+    return launch.kernel && call->symbolName && strstr(call->symbolName, "12block_stream");
 }
 
 static CUstream stream_of(CallKind kind, Launch launch, const CUpti_CallbackData *call)
@@ -93,15 +81,17 @@ static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     CallKind kind = calls.kinds[id];
     Launch launch = describe_launch(id, call);
     if (call->callbackSite == CUPTI_API_EXIT) {
-        if (calls.frames_wanted && launch.function)
-            write_frame(launch.function, call->symbolName);
+        bool waited = kind >= CALL_SYNC_ALL && kind <= CALL_SYNC_EVENT;
+        calls.blocked = blocks_stream(launch, call) || (calls.blocked && !waited);
         turns_call_ends(kind, stream_of(kind, launch, call));
         return;
     }
+    if (blocks_stream(launch, call))
+        turns_take();
     turns_call_begins(kind, stream_of(kind, launch, call));
     if (calls.ranged && kind == CALL_LAUNCH)
         output_line(TRACE_CALL, NUMBERS(output_thread(), call->correlationId), NULL);
-    if (launch.computes && cold_wanted()) {
+    if (launch.computes && cold_wanted() && !calls.blocked) {
         bool per_thread = !launch.stream && strstr(call->functionName, "_ptsz");
         cold_before_launch(per_thread ? CU_STREAM_PER_THREAD : launch.stream);
     }
@@ -116,6 +106,16 @@ static void on_mapping(CUpti_CallbackId id, const CUpti_CallbackData *call)
     if (call->callbackSite == CUPTI_API_EXIT && *result == CUDA_SUCCESS)
         output_line(id == CUPTI_DRIVER_TRACE_CBID_cuMemMap ? TRACE_TAKEN : TRACE_FREED,
                     NUMBERS(output_time(), mapping->size), NULL);
+}
+
+static void keep_module(const CUpti_ModuleResourceData *module)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s/XXXXXX", getenv(TRACER_MODULES_VARIABLE));
+    int file = mkostemp(path, O_CLOEXEC);
+    if (write(file, module->pCubin, module->cubinSize) != (ssize_t)module->cubinSize)
+        unlink(path);
+    close(file);
 }
 
 static void replace_context(CUcontext old, CUcontext new)
@@ -137,6 +137,8 @@ static void on_event(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId i
         on_mapping(id, event);
     else if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
         on_call(id, event);
+    else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+        keep_module(resource->resourceDescriptor);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
         replace_context(NULL, resource->context);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
@@ -170,7 +172,7 @@ static CallKind kind_of(CUpti_CallbackId id)
     api.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
     for (size_t i = 0; name && i < COUNT(kinds); i++)
         if (strncmp(name, kinds[i].prefix, strlen(kinds[i].prefix)) == 0)
-            return kinds[i].kind == CALL_LAUNCH || turns_wanted() ? kinds[i].kind : CALL_NONE;
+            return kinds[i].kind == CALL_LAUNCH || turns_wanted() || cold_wanted() ? kinds[i].kind : CALL_NONE;
     return CALL_NONE;
 }
 
@@ -178,7 +180,7 @@ static CallKind kind_of(CUpti_CallbackId id)
 static void watch_launches_if_needed(void)
 {
     pthread_mutex_lock(&calls.lock);
-    bool needed = calls.ranged || calls.frames_wanted || cold_wanted() || turns_wanted();
+    bool needed = calls.ranged || cold_wanted() || turns_wanted();
     if (needed && calls.subscriber && !calls.watching) {
         calls.watching = true;
         for (CUpti_CallbackId id = 1; id < CALLBACK_ID_LIMIT; id++)
@@ -190,11 +192,12 @@ static void watch_launches_if_needed(void)
 
 bool calls_start(void)
 {
-    calls.frames_wanted = getenv(TRACER_FRAMES_VARIABLE);
     if (!cupti_check(api.cuptiSubscribe(&calls.subscriber, on_event, NULL), "start"))
         return false;
     watch_launches_if_needed();
-    return enable(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemMap) &&
+    return (!getenv(TRACER_MODULES_VARIABLE) ||
+            enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED)) &&
+           enable(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemMap) &&
            enable(CUPTI_CB_DOMAIN_DRIVER_API, CUPTI_DRIVER_TRACE_CBID_cuMemUnmap) &&
            enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED) &&
            enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
@@ -206,10 +209,14 @@ void calls_range_opened(void)
         watch_launches_if_needed();
 }
 
-void calls_synchronize(void)
+bool calls_blocked(void)
+{
+    return calls.blocked;
+}
+
+static void synchronize_each(void)
 {
     CUcontext current = NULL;
-    synchronizing = true;
     api.cuCtxGetCurrent(&current);
     for (size_t i = 0; i < MOST_CONTEXTS; i++) {
         CUcontext context = calls.contexts[i];
@@ -217,5 +224,16 @@ void calls_synchronize(void)
             api.cuCtxSynchronize();
     }
     api.cuCtxSetCurrent(current);
+}
+
+/* The short way fails in a thread that has no context yet. */
+void calls_synchronize(void)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < MOST_CONTEXTS; i++)
+        count += calls.contexts[i] != NULL;
+    synchronizing = true;
+    if (count > 1 || api.cuCtxSynchronize() != CUDA_SUCCESS)
+        synchronize_each();
     synchronizing = false;
 }

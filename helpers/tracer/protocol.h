@@ -25,6 +25,7 @@
 #define TURN_GO_PIPE "go"
 #define TURN_ASK '?'
 #define TURN_DONE '.'
+#define TURN_REST '-'  /* it is done, and waits for a grant before it goes on as a free process */
 #define TURN_ASIDE ',' /* it leaves the GPU alone for now, but its time is still measured */
 typedef struct {
     int cpu;   /* to run on */
@@ -34,8 +35,13 @@ typedef struct {
 /* A path that the processes which run beside this one have too, for flock. */
 #define TRACER_LOCK_VARIABLE "NOISEGATE_GPU_LOCK"
 
-/* Set to look up each kernel's stack frame, at a cost that only an untimed run can bear. */
-#define TRACER_FRAMES_VARIABLE "NOISEGATE_FRAMES"
+/* A folder that is to get a copy of each cubin that is loaded. Only an untimed run can bear that. */
+#define TRACER_MODULES_VARIABLE "NOISEGATE_MODULES"
+
+/* Set if only a harness's cases are measured. It names a file with a line for each that is still to
+ * be timed, and all are if there is no such file. The second variable names the Python hook. */
+#define TRACER_CASES_VARIABLE "NOISEGATE_CASES"
+#define TRACER_HOOK_VARIABLE "NOISEGATE_CASES_HOOK"
 
 /* Set by users whose CUPTI is in no usual place. */
 #define TRACER_CUPTI_VARIABLE "NOISEGATE_CUPTI"
@@ -48,7 +54,6 @@ typedef struct {
 typedef enum {
     TRACE_DEVICE = 'D',   /* id, "UUID MODEL" */
     TRACE_SHAPE = 'S',    /* grid x y z, block x y z, registers, shared bytes, mangled name */
-    TRACE_FRAME = 'M',    /* bytes of local memory for each thread, mangled name */
     TRACE_WORK = 'W',     /* start, end, device, correlation id, shape (counted from 0) */
     TRACE_TAKEN = 'A',    /* time, bytes of GPU memory that were allocated */
     TRACE_FREED = 'a',    /* and released */
@@ -58,6 +63,12 @@ typedef enum {
     TRACE_PUSH = '(',     /* thread, domain, name; or 0, id, name for a range of the process */
     TRACE_POP = ')',      /* the same two numbers */
     TRACE_CLOCK = 'T',    /* the time of the push or pop that follows, for a measured range */
+    TRACE_CASE = '{',     /* its name */
+    TRACE_CASE_FILE = 'P', /* a Python file that called it, or ran inside it */
+    TRACE_ITERATION = '<', /* one begins */
+    TRACE_TIMED = '>',    /* and ends, and counts: nanoseconds on the GPU, and on the host */
+    TRACE_CASE_END = '}', /* 1, or 0 if it raised an exception */
+    TRACE_NOTE = 'N',     /* text for the report */
     TRACE_LENT = '+',     /* CUPTI took a buffer, whose records are lost unless it comes back */
     TRACE_RETURNED = '-', /* and it did */
     TRACE_DROPPED = 'X',  /* how many records CUPTI lost */

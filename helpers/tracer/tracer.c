@@ -47,5 +47,5 @@ int noisegate_tracer_evict(CUstream stream)
 EXPORTED uint64_t noisegate_tracer_span(void);
 uint64_t noisegate_tracer_span(void)
 {
-    return tracing ? activity_take_span() : 0;
+    return tracing ? activity_take_times().span : 0;
 }

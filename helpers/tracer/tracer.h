@@ -36,8 +36,6 @@
     X(cuCtxSynchronize)                                                                            \
     X(cuDeviceGetAttribute)                                                                        \
     X(cuDriverGetVersion)                                                                          \
-    X(cuFuncGetAttribute)                                                                          \
-    X(cuKernelGetAttribute)                                                                        \
     X(cuMemAlloc)                                                                                  \
     X(cuMemsetD32Async)                                                                            \
     X(cuStreamIsCapturing)                                                                         \
@@ -78,8 +76,14 @@ bool activity_collect(void);
 /* Writes out everything, and finds out whether the records still come to us. */
 void activity_finish(void);
 
-/* Collects, and gives the nanoseconds from first start to last end since the previous call. */
-uint64_t activity_take_span(void);
+bool activity_is_started(void);
+
+/* Collects, and gives the nanoseconds of the work since the previous call. */
+typedef struct {
+    uint64_t span; /* from the first start to the last end */
+    uint64_t busy; /* in which any of it ran */
+} Times;
+Times activity_take_times(void);
 
 /* calls.c: the driver's callbacks. */
 
@@ -88,6 +92,9 @@ void calls_range_opened(void);
 
 /* Waits for the work of every context. */
 void calls_synchronize(void);
+
+/* Whether a kernel is waiting for the host, so that the host must not wait for the GPU. */
+bool calls_blocked(void);
 
 /* ranges.c: the ranges that are measured. */
 
@@ -114,8 +121,16 @@ typedef enum {
 #define TURNS_TICK 0.005
 
 bool turns_wanted(void);
+
+/* At a point where the process may be held: waits for a turn, unless it has a fresh one. */
+void turns_take(void);
+
 void turns_pass_begins(void);
 void turns_pass_ends(void);
+
+/* Gives the turn back, with the GPU idle, and returns when others are no longer being timed. */
+void turns_rest(void);
+
 void turns_call_begins(CallKind kind, CUstream stream);
 void turns_call_ends(CallKind kind, CUstream stream);
 

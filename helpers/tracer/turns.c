@@ -6,7 +6,10 @@
  *   - a launch, if the program has just waited for all of its work.
  *
  * A program that leaves the GPU idle outside a range gives its turn back, to go on beside others.
- * If no range is named, that time is still measured, so the program only steps aside. */
+ * If no range is named, that time is still measured, so the program only steps aside.
+ *
+ * Where a harness has cases, only those are measured, and each is one turn. Their warm-ups have
+ * nobody to ask for turns, and share the GPU by the lock of helpers/tracer/sharing.c alone. */
 #include "helpers/tracer/tracer.h"
 
 #include <errno.h>
@@ -33,7 +36,8 @@
 
 static struct {
     pthread_mutex_t lock;
-    const char *folder; /* NULL if it takes no turns */
+    bool wanted, by_cases;
+    const char *folder; /* NULL if the lock alone gives the turns */
 
     bool mine;           /* it has a turn */
     TurnGrant grant;     /* the latest */
@@ -51,18 +55,20 @@ static _Thread_local uint64_t launches_before_sync;
 
 static void leave_to_parent(void)
 {
-    turn.folder = NULL;
+    turn.wanted = false;
 }
 
 __attribute__((constructor)) static void find_folder(void)
 {
     turn.folder = getenv(TRACER_TURNS_VARIABLE);
+    turn.by_cases = getenv(TRACER_CASES_VARIABLE);
+    turn.wanted = turn.folder || (turn.by_cases && getenv(TRACER_LOCK_VARIABLE));
     pthread_atfork(NULL, NULL, leave_to_parent);
 }
 
 bool turns_wanted(void)
 {
-    return turn.folder;
+    return turn.wanted;
 }
 
 static int open_pipe(const char *name, int flags)
@@ -132,7 +138,10 @@ static void take_turn(void)
     sharing_end();
 
     uint64_t asked = output_time();
-    wait_for_turn();
+    if (turn.folder)
+        wait_for_turn();
+    else
+        sharing_begin(true);
     turn.mine = true;
     turn.quiet = 0;
     turn.began = output_time();
@@ -147,20 +156,30 @@ static bool has_had_enough(void)
 }
 
 /* Nothing runs while a graph is captured, and waiting for the GPU would spoil the capture. */
-void turns_pass_begins(void)
+void turns_take(void)
 {
-    if (!turn.folder)
+    if (!turn.wanted)
         return;
     pthread_mutex_lock(&turn.lock);
-    if (!turn.captures && (!turn.mine || (!turn.passes && has_had_enough())))
+    if (!turn.captures && !calls_blocked() && (!turn.mine || (!turn.passes && has_had_enough())))
         take_turn();
+    turn.quiet = 0;
+    pthread_mutex_unlock(&turn.lock);
+}
+
+void turns_pass_begins(void)
+{
+    turns_take();
+    if (!turn.wanted)
+        return;
+    pthread_mutex_lock(&turn.lock);
     turn.passes++;
     pthread_mutex_unlock(&turn.lock);
 }
 
 void turns_pass_ends(void)
 {
-    if (!turn.folder)
+    if (!turn.wanted)
         return;
     pthread_mutex_lock(&turn.lock);
     turn.passes--;
@@ -168,10 +187,30 @@ void turns_pass_ends(void)
     pthread_mutex_unlock(&turn.lock);
 }
 
+void turns_rest(void)
+{
+    if (!turn.wanted)
+        return;
+    pthread_mutex_lock(&turn.lock);
+    note_idle();
+    if (turn.mine && turn.folder && say(TURN_REST))
+        await_grant(&(TurnGrant){0});
+    turn.mine = false;
+    sharing_end();
+    pthread_mutex_unlock(&turn.lock);
+}
+
+/* Work that is still running would be in the time of another process's case. */
+static void let_go(void)
+{
+    if (!turn.mine && !(turn.by_cases && turn.busy))
+        sharing_end();
+}
+
 static void before_work(CallKind kind, CUstream stream)
 {
-    bool measured = turn.passes || !ranges_named();
-    if (measured && (!turn.mine || (!turn.busy && has_had_enough())))
+    bool measured = turn.passes || !(ranges_named() || turn.by_cases);
+    if (measured && (!turn.mine || (!turn.by_cases && !turn.busy && has_had_enough())))
         take_turn();
     else if (!turn.mine)
         sharing_begin(kind == CALL_EVENT);
@@ -186,7 +225,7 @@ static void before_work(CallKind kind, CUstream stream)
 
 void turns_call_begins(CallKind kind, CUstream stream)
 {
-    if (!turn.folder)
+    if (!turn.wanted)
         return;
     pthread_mutex_lock(&turn.lock);
     turn.calls++;
@@ -199,7 +238,7 @@ void turns_call_begins(CallKind kind, CUstream stream)
 
 void turns_call_ends(CallKind kind, CUstream stream)
 {
-    if (!turn.folder)
+    if (!turn.wanted)
         return;
     pthread_mutex_lock(&turn.lock);
     turn.calls--;
@@ -211,7 +250,7 @@ void turns_call_ends(CallKind kind, CUstream stream)
     if (all && launches_before_sync == turn.launches)
         note_idle();
     if (all || kind == CALL_SYNC_EVENT)
-        sharing_end();
+        let_go();
     pthread_mutex_unlock(&turn.lock);
 }
 
@@ -233,12 +272,12 @@ bool turns_tick(void)
     if (pthread_mutex_trylock(&turn.lock) != 0)
         return false;
     if (!turn.calls && turn.quiet++ > 0)
-        sharing_end();
-    bool may_leave = turn.mine && !turn.grant.whole && !turn.passes;
+        let_go();
+    bool may_leave = turn.mine && !turn.grant.whole && !turn.passes && !turn.by_cases;
     if (may_leave && !turn.busy && turn.quiet >= IDLE_TICKS)
         say(ranges_named() ? TURN_DONE : TURN_ASIDE);
-    bool unsure =
-        may_leave && turn.busy && !turn.calls && !turn.captures && turn.quiet % SILENT_TICKS == 0;
+    bool due = turn.by_cases ? !turn.mine : may_leave && turn.quiet % SILENT_TICKS == 0;
+    bool unsure = due && turn.busy && !turn.calls && !turn.captures;
     bool free = !turn.mine;
     uint64_t launches = turn.launches;
     pthread_mutex_unlock(&turn.lock);
@@ -249,10 +288,10 @@ bool turns_tick(void)
 
 void turns_finish(void)
 {
-    if (!turn.folder || pthread_mutex_trylock(&turn.lock) != 0)
+    if (!turn.wanted || pthread_mutex_trylock(&turn.lock) != 0)
         return;
     sharing_end();
-    if (turn.began)
+    if (turn.began && turn.folder)
         say(TURN_DONE);
     pthread_mutex_unlock(&turn.lock);
 }

@@ -10,18 +10,18 @@ typedef struct {
     guint16 value;
 } Attribute;
 
-enum { FORMAT_SIZED = 4, ATTRIBUTE_REGISTERS = 0x2f };
+enum { FORMAT_SIZED = 4, ATTRIBUTE_STACK = 0x12, ATTRIBUTE_REGISTERS = 0x2f };
 
-/* From a symbol's index to the registers of its threads. */
-static void read_registers(Extent rest, GHashTable *registers)
+/* From a symbol's index to its value of one attribute. */
+static void read_attribute(Extent rest, guint8 name, GHashTable *values)
 {
     for (Attribute attribute; rest.size >= sizeof attribute;) {
         memcpy(&attribute, rest.data, sizeof attribute);
         rest = extent_skip(rest, sizeof attribute);
         guint32 pair[2];
-        if (attribute.name == ATTRIBUTE_REGISTERS && rest.size >= sizeof pair) {
+        if (attribute.name == name && rest.size >= sizeof pair) {
             memcpy(pair, rest.data, sizeof pair);
-            g_hash_table_insert(registers, GUINT_TO_POINTER(pair[0]), GUINT_TO_POINTER(pair[1]));
+            g_hash_table_insert(values, GUINT_TO_POINTER(pair[0]), GUINT_TO_POINTER(pair[1]));
         }
         rest = extent_skip(rest, attribute.format == FORMAT_SIZED ? attribute.value : 0);
     }
@@ -40,12 +40,15 @@ GArray *cubin_kernels(Extent cubin)
     if (!elf_file_open(&file, cubin, NULL))
         return kernels;
     g_autoptr(GHashTable) registers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) stacks = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) relocated = g_hash_table_new(NULL, NULL);
     const Section *symbols = NULL;
     for (const Section *section = file.sections; section < file.sections + file.section_count;
          section++) {
-        if (g_str_equal(section->name, ".nv.info"))
-            read_registers(section->bytes, registers);
+        if (g_str_equal(section->name, ".nv.info")) {
+            read_attribute(section->bytes, ATTRIBUTE_REGISTERS, registers);
+            read_attribute(section->bytes, ATTRIBUTE_STACK, stacks);
+        }
         if (section->header.sh_type == SHT_RELA || section->header.sh_type == SHT_REL)
             g_hash_table_add(relocated, (void *)elf_file_section(&file, section->header.sh_info));
         symbols = section->header.sh_type == SHT_SYMTAB ? section : symbols;
@@ -63,6 +66,7 @@ GArray *cubin_kernels(Extent cubin)
                               i,
                               architecture_of(&file.header),
                               GPOINTER_TO_UINT(g_hash_table_lookup(registers, GUINT_TO_POINTER(i))),
+GPOINTER_TO_UINT(g_hash_table_lookup(stacks, GUINT_TO_POINTER(i))),
                               symbol.section->bytes.size,
                               digest_bytes(symbol.section->bytes, NULL, 0)};
         if (kernel.size && (symbol.entry.st_other & SYMBOL_IS_KERNEL))

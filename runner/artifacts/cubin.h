@@ -8,6 +8,7 @@ typedef struct {
     guint index;        /* of the symbol, by which nvdisasm is asked for it */
     guint architecture; /* 90 for sm_90 */
     guint registers;
+    guint stack; /* bytes of local memory for each thread */
     guint64 size;
     Digest code; /* its own, and that of any function that it may call */
 } CubinKernel;

@@ -71,8 +71,7 @@ bool injection_try(const char *tracer, GpuLimits *limits, GError **error)
     g_autoptr(Trace) trace = NULL;
     if (gpu_measure_limits(limits, error)) {
         collect();
-        g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
-        trace = trace_read(folder, &(TraceRequest){.frames = frames}, error);
+        trace = trace_read(folder, &(TraceRequest){0}, error);
     }
     own_remove(folder, NULL);
     return trace;

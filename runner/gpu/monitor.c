@@ -3,11 +3,18 @@
  * processes of other containers may not be listed at all, but hold memory both before and after. */
 #include "runner/gpu/monitor.h"
 
+#include "runner/machine/describe.h"
 #include "util/list.h"
 
 #include <math.h>
 
 #define SAMPLING_PERIOD (100 * G_TIME_SPAN_MILLISECOND)
+
+/* What a process takes besides its own allocations: its context and its code. */
+#define CONTEXT_BYTES 1e9
+
+/* Of the host's free memory, for a GPU that has none of its own. The processes need the rest. */
+#define HOST_SHARE 0.5
 
 typedef struct {
     char *uuid, *model;
@@ -152,15 +159,22 @@ void monitor_stop(Monitor *monitor)
             watched->held_before && nvml_memory_held(monitor->nvml, watched->device);
 }
 
-double monitor_memory_taken(const Monitor *monitor)
+/* NVML cannot weigh a MIG slice by its index, nor a GPU whose memory is the host's at all. */
+static double share_taken(const Monitor *monitor, const Watched *watched, double traced)
+{
+    double free = watched->device ? nvml_free_memory(monitor->nvml, watched->device) : NAN;
+    FOR_EACH (const Space, space, monitor->spaces) {
+        if (space->device == watched->device && space->before > 0)
+            return fmax(space->before - space->least, traced) / space->before;
+    }
+    return (traced + CONTEXT_BYTES) / (free > 0 ? free : HOST_SHARE * memory_available());
+}
+
+double monitor_memory_taken(const Monitor *monitor, double traced)
 {
     double taken = 0;
-    FOR_EACH (const Watched, watched, monitor->watched) {
-        FOR_EACH (const Space, space, monitor->spaces) {
-            if (space->device == watched->device)
-                taken = fmax(taken, 1 - space->least / space->before);
-        }
-    }
+    FOR_EACH (const Watched, watched, monitor->watched)
+        taken = fmax(taken, share_taken(monitor, watched, traced));
     return taken;
 }
 

@@ -18,8 +18,9 @@ void monitor_add(Monitor *monitor, const char *uuid, const char *model);
 void monitor_start(Monitor *monitor, bool weigh);
 void monitor_stop(Monitor *monitor);
 
-/* The largest share of its free memory that a watched GPU lost during a run that was weighed. */
-double monitor_memory_taken(const Monitor *monitor);
+/* The largest share of its free memory that a watched GPU lost during a run that was weighed,
+ * whose trace shows a peak of `traced` bytes. */
+double monitor_memory_taken(const Monitor *monitor, double traced);
 
 /* The throttle reasons seen in a stretch of the time between the last start and stop. */
 guint64 monitor_throttling(const Monitor *monitor, Interval time);

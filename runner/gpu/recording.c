@@ -1,7 +1,6 @@
 #include "runner/gpu/recording.h"
 
 #include "helpers/tracer/protocol.h"
-#include "runner/gpu/harnesses.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -10,6 +9,7 @@
 
 #define OPEN_RANGE_LIMIT 4096
 #define DEVICE_LIMIT 256
+#define NOTE_LIMIT 20
 
 /* A week, in nanoseconds. Work that seems longer has one timestamp from another clock. */
 #define LONGEST_WORK (7ULL * 24 * 60 * 60 * 1000 * 1000 * 1000)
@@ -17,7 +17,8 @@
 typedef struct {
     Recording *recording;
     Trace *trace;
-    GHashTable *frames;
+    TimedCase *timed; /* the case that is under way, or NULL */
+    guint iteration;  /* where the work of its latest begins, in the recording */
     guint first_shape; /* this file's, among the trace's */
     const char *devices[DEVICE_LIMIT];
     guint open[OPEN_RANGE_LIMIT], open_count; /* indices of ranges */
@@ -48,13 +49,22 @@ static bool read_device(Reader *reader)
     return true;
 }
 
+/* Whether a harness may launch work of this name to clear L2, or to keep a stream busy. */
+static bool may_flush(const char *name)
+{
+    static char *const patterns[] = {"*fillfunctor*", "[memset]",   "*flush*l2*",      "*l2*flush*",
+                                     "*clear*l2*",    "*l2*clear*", "*::block_stream", "*::spin_kernel", NULL};
+    g_autofree char *lowered = g_ascii_strdown(name, -1);
+    return text_matches(patterns, lowered);
+}
+
 static void read_shape(Reader *reader)
 {
     const guint64 *n = reader->numbers;
     Shape shape = {kernel_name(reader->text),  g_intern_string(reader->text),
                    .grid = {n[0], n[1], n[2]}, .block = {n[3], n[4], n[5]},
                    .registers = n[6],          .shared = n[7]};
-    shape.flushes = harness_may_flush(shape.name);
+    shape.flushes = may_flush(shape.name);
     g_ptr_array_add(reader->trace->shapes, g_memdup2(&shape, sizeof shape));
 }
 
@@ -120,6 +130,46 @@ static void read_pop(Reader *reader)
     }
 }
 
+static void read_iteration(const Reader *reader, TimedCase *timed)
+{
+    const GArray *work = reader->recording->work;
+    g_array_append_vals(timed->gpu, &(double){reader->numbers[0]}, 1);
+    g_array_append_vals(timed->host, &(double){reader->numbers[1]}, 1);
+    timed->last = timed->work->len;
+    if (work->len > reader->iteration)
+        g_array_append_vals(timed->work, &g_array_index(work, Work, reader->iteration),
+                            work->len - reader->iteration);
+}
+
+/* Of several processes that time one case, as the ranks of a job do, the first counts. */
+static bool is_new(const Trace *trace, const TimedCase *timed)
+{
+    FOR_EACH (const TimedCase, earlier, trace->cases) {
+        if (earlier->name == timed->name)
+            return false;
+    }
+    return true;
+}
+
+static bool read_case(Reader *reader, TraceTag tag)
+{
+    TimedCase *timed = reader->timed;
+    if ((tag == TRACE_CASE) == (timed != NULL))
+        return false;
+    if (tag == TRACE_CASE)
+        reader->timed = timed_case_new(intern_decoded(reader->text));
+    else if (tag == TRACE_CASE_FILE)
+        strv_add(&timed->files, reader->text);
+    else if (tag == TRACE_TIMED)
+        read_iteration(reader, timed);
+    else if (reader->numbers[0] && timed->gpu->len && is_new(reader->trace, timed))
+        g_ptr_array_add(reader->trace->cases, g_steal_pointer(&reader->timed));
+    else
+        g_clear_pointer(&reader->timed, timed_case_free);
+    reader->iteration = reader->recording->work->len;
+    return true;
+}
+
 /* False if the line makes no sense, and then `error` may say more. */
 static bool read_fields(Reader *reader, TraceTag tag, GError **error)
 {
@@ -136,9 +186,17 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
     case TRACE_SHAPE:
         read_shape(reader);
         return true;
-    case TRACE_FRAME:
-        g_hash_table_insert(reader->frames, (char *)g_intern_string(reader->text),
-                            GSIZE_TO_POINTER(numbers[0]));
+    case TRACE_CASE:
+    case TRACE_CASE_FILE:
+    case TRACE_TIMED:
+    case TRACE_CASE_END:
+        return read_case(reader, tag);
+    case TRACE_ITERATION:
+        reader->iteration = reader->recording->work->len;
+        return true;
+    case TRACE_NOTE:
+        if (!reader->trace->notes || g_strv_length(reader->trace->notes) < NOTE_LIMIT)
+            strv_add_once(&reader->trace->notes, intern_decoded(reader->text));
         return true;
     case TRACE_FLUSH:
     case TRACE_HELD:
@@ -174,7 +232,7 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
 static bool read_line(Reader *reader, GError **error)
 {
     static const guint8 number_count[UCHAR_MAX + 1] = {
-        [TRACE_DEVICE] = 1,  [TRACE_SHAPE] = 8, [TRACE_FRAME] = 1, [TRACE_WORK] = 5,
+        [TRACE_DEVICE] = 1,  [TRACE_SHAPE] = 8, [TRACE_TIMED] = 2, [TRACE_CASE_END] = 1, [TRACE_WORK] = 5,
         [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,  [TRACE_POP] = 2,
         [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1, [TRACE_TAKEN] = 2,
         [TRACE_FREED] = 2};
@@ -242,8 +300,7 @@ static bool name_devices(const Reader *reader, GError **error)
     return true;
 }
 
-bool recording_read(Recording *recording, const char *path, Trace *trace, GHashTable *frames,
-                    GError **error)
+bool recording_read(Recording *recording, const char *path, Trace *trace, GError **error)
 {
     *recording = (Recording){
         g_array_new(FALSE, FALSE, sizeof(Work)), g_array_new(FALSE, FALSE, sizeof(Call)),
@@ -251,8 +308,10 @@ bool recording_read(Recording *recording, const char *path, Trace *trace, GHashT
     g_autoptr(FILE) file = fopen(path, "re");
     if (!file)
         return fail_errno(error, "cannot read the GPU trace %s", path);
-    Reader reader = {recording, trace, frames, trace->shapes->len};
-    if (!read_lines(&reader, file, error) || !check_complete(&reader, error))
+    Reader reader = {recording, trace, .first_shape = trace->shapes->len};
+    bool read = read_lines(&reader, file, error);
+    g_clear_pointer(&reader.timed, timed_case_free);
+    if (!read || !check_complete(&reader, error))
         return false;
     trace->processes += reader.started_cuda;
     return name_devices(&reader, error);

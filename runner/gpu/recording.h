@@ -31,9 +31,8 @@ typedef struct {
 void recording_clear(Recording *recording);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Recording, recording_clear)
 
-/* Adds the file's shapes, pauses and devices to `trace`, and its frames to `frames`. */
-bool recording_read(Recording *recording, const char *path, Trace *trace, GHashTable *frames,
-                    GError **error);
+/* Adds the file's shapes, pauses, cases and devices to `trace`. */
+bool recording_read(Recording *recording, const char *path, Trace *trace, GError **error);
 
 /* Leaves out an autotuner's trials. The work must be in order of its start. */
 void recording_leave_out_tuning(Recording *recording);

@@ -1,8 +1,8 @@
 #include "runner/gpu/timings.h"
 
-#include "gate/kernels/gating.h"
+#include "gate/kernels/match.h"
 #include "gate/verdict/statistics.h"
-#include "runner/gpu/harnesses.h"
+#include "runner/gpu/shapes.h"
 #include "util/list.h"
 
 #define NANOSECOND 1e-9
@@ -109,13 +109,13 @@ static gint64 time_in_passes(const Trace *trace, const GArray *pauses)
     return sum;
 }
 
-static void add_totals(const Trace *trace, bool ranged, const GArray *pauses, Readings *readings)
+static void add_totals(const Trace *trace, const TraceRequest *request, const GArray *pauses, Readings *readings)
 {
     double busy = 0;
     FOR_EACH (const Fact, device, trace->devices)
         busy += (double)busy_time(trace, g_intern_string(device->name));
-    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy);
-    if (ranged) {
+    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy)->launched = shapes_digest(trace->work, 0, false, request->code);
+    if (request->ranges) {
         add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, time_in_passes(trace, pauses));
         return;
     }
@@ -210,48 +210,20 @@ static gboolean same_launch(const void *left, const void *right)
            memcmp(a->block, b->block, sizeof a->block) == 0;
 }
 
-static char *dimensions(const guint32 size[3])
-{
-    return size[2] > 1   ? g_strdup_printf("%ux%ux%u", size[0], size[1], size[2])
-           : size[1] > 1 ? g_strdup_printf("%ux%u", size[0], size[1])
-                         : g_strdup_printf("%u", size[0]);
-}
-
-static void describe_kernel(const Shape *shape, GHashTable *frames, Facts *facts)
-{
-    g_autofree char *grid = dimensions(shape->grid), *block = dimensions(shape->block);
-    void *local;
-    facts_printf(facts, "registers", "%u", shape->registers);
-    if (g_hash_table_lookup_extended(frames, shape->symbol, NULL, &local))
-        facts_printf(facts, "local memory", "%zu B", GPOINTER_TO_SIZE(local));
-    facts_printf(facts, "shared memory", "%u B", shape->shared);
-    facts_set(facts, "grid", grid);
-    facts_set(facts, "block", block);
-}
-
-static void add_kernel(const Tally *tally, bool shaped, bool paced, GHashTable *frames,
-                       Readings *readings)
+static void add_kernel(const Tally *tally, bool shaped, GHashTable *code, Readings *readings)
 {
     const Shape *shape = tally->shape;
-    g_autofree char *grid = dimensions(shape->grid), *block = dimensions(shape->block);
+    g_autofree char *grid = shape_dimensions(shape->grid), *block = shape_dimensions(shape->block);
     g_autofree char *name = shaped && shape->grid[0]
                                 ? g_strdup_printf("%s/grid=%s,block=%s", shape->name, grid, block)
                                 : g_strconcat(shape->name, "/" SHAPE_ANY, NULL);
     Reading *time =
         add_time(readings, SOURCE_KERNEL, name, MEASURE_KERNEL, tally->total / tally->count);
-    time->launches = (Launches){shape->name,
-                                tally->count,
-                                .transfer = !shape->grid[0],
-                                .flush = paced ? harness_flushes_under_pacer(shape)
-                                               : harness_may_flush(shape->name),
-                                .guessed = harness_flush_is_guess(shape->name),
-                                .paces = harness_paces(shape),
-                                .symbol = shape->grid[0] ? shape->symbol : NULL};
-    if (shape->grid[0])
-        describe_kernel(shape, frames, time->facts);
+    time->launches = shape_describe(shape, code, time->facts);
+    time->launches.count = tally->count;
 }
 
-static void add_kernels(const Trace *trace, GHashTable *frames, Readings *readings)
+static void add_kernels(const Trace *trace, GHashTable *code, Readings *readings)
 {
     g_autoptr(GHashTable) by_shape = g_hash_table_new(hash_shape, same_launch);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
@@ -265,25 +237,22 @@ static void add_kernels(const Trace *trace, GHashTable *frames, Readings *readin
         for (size_t i = 0; i < G_N_ELEMENTS(both); i++)
             tally_add(both[i], work);
     }
-    bool paced = false;
-    FOR_EACH (const Tally, tally, shapes)
-        paced = paced || harness_paces(tally->shape);
     FOR_EACH (const Tally, tally, shapes) {
         if (tally_for(by_name, names, tally->shape->name)->shapes <= SHAPES_OF_A_KERNEL)
-            add_kernel(tally, true, paced, frames, readings);
+            add_kernel(tally, true, code, readings);
     }
     FOR_EACH (const Tally, tally, names) {
         if (tally->shapes > SHAPES_OF_A_KERNEL)
-            add_kernel(tally, false, paced, frames, readings);
+            add_kernel(tally, false, code, readings);
     }
 }
 
 void timings_read(const Trace *trace, const TraceRequest *request, Readings *readings)
 {
     g_autoptr(GArray) pauses = gather_pauses(trace->pauses);
-    add_totals(trace, request->ranges, pauses, readings);
+    add_totals(trace, request, pauses, readings);
     add_ranges(trace, request->ranges, pauses, readings);
-    add_kernels(trace, request->frames, readings);
+    add_kernels(trace, request->code, readings);
 }
 
 double timings_paused(const Trace *trace, Interval time)

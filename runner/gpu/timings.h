@@ -3,7 +3,7 @@
 #include "gate/model/reading.h"
 #include "runner/gpu/trace_read.h"
 
-/* Adds the readings that gate/kernels/gating.h describes. The trace's pauses are in none of them.
+/* Adds the readings that gate/kernels/match.h describes. The trace's pauses are in none of them.
  */
 void timings_read(const Trace *trace, const TraceRequest *request, Readings *readings);
 

@@ -1,12 +1,30 @@
 #include "runner/gpu/trace.h"
 
+TimedCase *timed_case_new(const char *name)
+{
+    TimedCase timed = {name, .gpu = g_array_new(FALSE, FALSE, sizeof(double)),
+                       g_array_new(FALSE, FALSE, sizeof(double)),
+                       g_array_new(FALSE, FALSE, sizeof(Work))};
+    return g_memdup2(&timed, sizeof timed);
+}
+
+void timed_case_free(void *data)
+{
+    TimedCase *timed = data;
+    g_strfreev(timed->files);
+    g_array_unref(timed->gpu);
+    g_array_unref(timed->host);
+    g_array_unref(timed->work);
+    g_free(timed);
+}
+
 Trace *trace_new(void)
 {
     Trace *trace = g_new(Trace, 1);
     *trace =
         (Trace){g_array_new(FALSE, FALSE, sizeof(Work)), g_array_new(FALSE, FALSE, sizeof(Pass)),
                 g_array_new(FALSE, FALSE, sizeof(Interval)), g_ptr_array_new_with_free_func(g_free),
-                facts_new()};
+g_ptr_array_new_with_free_func(timed_case_free), .devices = facts_new()};
     return trace;
 }
 
@@ -16,6 +34,8 @@ void trace_free(Trace *trace)
     g_array_unref(trace->passes);
     g_array_unref(trace->pauses);
     g_ptr_array_unref(trace->shapes);
+    g_ptr_array_unref(trace->cases);
+    g_strfreev(trace->notes);
     g_ptr_array_unref(trace->devices);
     g_free(trace);
 }

@@ -35,11 +35,25 @@ typedef struct {
     const char *name; /* interned */
 } Pass;
 
+/* One timing call of a harness. */
+typedef struct {
+    const char *name;   /* interned */
+    GStrv files;        /* of Python, that called it or ran inside it; only in a warm-up */
+    GArray *gpu, *host; /* doubles: the nanoseconds of each iteration, of which there is one at least */
+    GArray *work;       /* of Work, in all of them */
+    guint last;         /* where that of the last one begins */
+} TimedCase;
+
+TimedCase *timed_case_new(const char *name);
+void timed_case_free(void *timed);
+
 typedef struct {
     GArray *work;      /* of Work, by start */
     GArray *passes;    /* of Pass, by start */
     GArray *pauses;    /* of Interval, by start: our own evictions of L2, and waits for a turn */
     GPtrArray *shapes; /* owns those that `work` points to */
+    GPtrArray *cases;  /* of TimedCase */
+    GStrv notes;       /* for the report */
     Facts *devices;    /* UUID to model, for those that did work */
     double memory;     /* the most bytes that one process had allocated at once */
     double occupied;   /* the seconds that all work took, with what was left out of `work` */

@@ -52,7 +52,7 @@ static bool add_process(const char *path, const char *relative, const struct sta
     Gathering *gathering = data;
     const TraceRequest *request = gathering->request;
     g_auto(Recording) recording = {0};
-    if (!recording_read(&recording, path, gathering->trace, request->frames, error))
+    if (!recording_read(&recording, path, gathering->trace, error))
         return false;
 
     g_array_sort(recording.work, compare_starts);

@@ -6,7 +6,7 @@
 typedef struct {
     Interval window;     /* work that starts outside it is left out; zero for no limit */
     char *const *ranges; /* globs: work launched outside all such ranges is left out; or NULL */
-    GHashTable *frames;  /* gains each symbol's bytes of local memory, where a trace has them */
+    GHashTable *code;    /* from modules_read; or NULL */
     const GArray *held;  /* of Interval: more pauses; or NULL */
 } TraceRequest;
 

@@ -1,201 +1,136 @@
 #include "runner/measure/interleaver.h"
 
-#include "gate/kernels/start_up.h"
+#include "gate/kernels/case_notes.h"
 #include "gate/model/aliases.h"
+#include "gate/model/cases.h"
 #include "gate/verdict/timer_resolution.h"
-#include "runner/measure/batch_size.h"
-#include "runner/measure/pair_taker.h"
+#include "runner/drivers/drivers.h"
+#include "runner/machine/describe.h"
+#include "runner/measure/plan.h"
+#include "runner/measure/reach.h"
+#include "runner/measure/scheduler.h"
 #include "runner/measure/tuner_cache.h"
-#include "runner/probes/cases.h"
 #include "runner/process/cancel.h"
 #include "util/list.h"
 #include "util/log.h"
 
 #include <math.h>
 
-/* A pick that is slow one time in three is then slow every time in 1 gate of 243. */
-#define MOST_RETUNINGS 4
+/* Rows that warm up side by side are given this much of the host's memory each, and a CPU. */
+#define ROW_BYTES 4e9
 
 typedef struct {
-    const BenchmarkRow *row;
+    Rig rig; /* first, since the retuner is given that */
     const Schedule *schedule;
-    PairTaker taker;
-    double *first_runs;  /* by arm, like the next */
-    GPtrArray **metrics; /* judged */
+    WarmUp *warm_up;
+    Course course;
 } Interleaver;
 
 static void interleaver_clear(Interleaver *interleaver)
 {
-    PairTaker *taker = &interleaver->taker;
-    g_clear_pointer(&taker->probes, probe_set_close);
-    drop_trials(taker);
-    for (guint arm = 1; arm < interleaver->row->arm_count; arm++)
-        g_clear_pointer(&interleaver->metrics[arm], g_ptr_array_unref);
-    g_free(taker->trials);
-    g_rand_free(taker->coin);
-    g_free(interleaver->first_runs);
-    g_free(interleaver->metrics);
+    census_free(interleaver->rig.census);
+    g_clear_pointer(&interleaver->course.untouched, g_hash_table_unref);
+    course_clear(&interleaver->course);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interleaver, interleaver_clear)
 
-/* Each row has a coin of its own, so that --only repeats the order that it had in the whole run. */
-static Interleaver interleaver_of(const BenchmarkRow *row, const Schedule *schedule,
-                                  const char *title)
+static double monotonic_seconds(void)
 {
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+/* Each row has a coin of its own, so that --only repeats the order that it had in the whole run. */
+static Interleaver interleaver_of(WarmUp *warm_up, const Schedule *schedule, const char *title,
+                                  Pace pace)
+{
+    const BenchmarkRow *row = warm_up->row;
     const Benchmark *benchmark = row->benchmark;
     guint32 seeds[] = {schedule->seed, g_str_hash(row->name)};
-    guint rows_left = schedule->rows - schedule->position + 1;
-    bool narrows = cases_can_narrow(row);
-    PairTaker taker = {.row = row,
-                       .page_cache = schedule->page_cache,
-                       .plan = {benchmark->name, row->name, &benchmark->rules, schedule->aliases,
-                                schedule->alpha, schedule->least_pairs, schedule->precision,
-                                row->rivals, narrows},
-                       .narrows = narrows,
-                       .title = title,
-                       .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds)),
-                       .pace = pace_begin(benchmark->budget, cancel_seconds_left() / rows_left),
-                       .trials = g_new0(Trial *, row->arm_count)};
-    return (Interleaver){row, schedule, taker, g_new0(double, row->arm_count),
-                         g_new0(GPtrArray *, row->arm_count)};
+    Course course = {.title = title,
+                     .arms = g_new0(Contender, row->arm_count),
+                     .arm_count = row->arm_count,
+                     .trial = {benchmark->name, row->name, &benchmark->rules, schedule->aliases,
+                               .least_pairs = schedule->least_pairs, schedule->precision, row->rivals},
+                     .pace = pace,
+                     .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds))};
+    for (guint arm = 0; arm < row->arm_count; arm++)
+        course.arms[arm] = (Contender){row->arms[arm].absent, account_open(schedule->all_rows, row->arm_count)};
+    return (Interleaver){{row, warm_up->probes, schedule->page_cache, census_new()}, schedule, warm_up, course};
 }
 
-static bool warm_up_one(Interleaver *interleaver, guint arm, double *first_run, GError **error)
+static bool retune(void *rig, bool *retuned, GError **error)
 {
-    PairTaker *taker = &interleaver->taker;
-    return warm_up_arm(taker->probes, taker->row, arm, interleaver->schedule->prepare_timeout,
-                       &taker->warm_up, first_run, error);
+    Interleaver *interleaver = rig;
+    PageCache *page_cache = interleaver->rig.page_cache;
+    const Arm *arms = interleaver->rig.row->arms;
+    g_auto(GStrv) caches = tuner_cache_find_own(arms[SIDE_BASE].dir, arms[SIDE_HEAD].dir, error);
+    if (!(*retuned = !strv_empty(caches)))
+        return caches;
+    log_line("%s: tuning head afresh, to see whether it was only unlucky",
+             interleaver->course.title);
+    return page_cache_unshare(page_cache, error) &&
+           tuner_cache_forget(arms[SIDE_HEAD].dir, caches, error) &&
+           warm_up_arm(interleaver->warm_up, SIDE_HEAD, error) &&
+           page_cache_share(page_cache, error);
 }
 
-static bool warm_up(Interleaver *interleaver, GError **error)
+/* Times that were taken beside a stranger on the GPU pass nothing. */
+static bool screen(Course *course, const WarmUp *warm_up, GError **error)
 {
-    const BenchmarkRow *row = interleaver->row;
-    for (guint arm = 0; arm < row->arm_count; arm++) {
-        g_autoptr(GError) failure = NULL;
-        if (row->arms[arm].absent ||
-            warm_up_one(interleaver, arm, &interleaver->first_runs[arm], &failure))
-            continue;
-        if (!row->arms[arm].doubtful || !error_is(failure, ERROR_FAILED)) {
-            g_propagate_error(error, g_steal_pointer(&failure));
-            return false;
-        }
-        row->arms[arm].absent = true;
-        row_report(row, arm, SEVERITY_WARNING, "not in %s's config, and it does not run %s",
-                   row->arms[arm].dir->name, failure->message);
-    }
-    interleaver->taker.batch = batch_size(row, &interleaver->taker.warm_up);
-    interleaver->taker.may_slice = batch_suits_cpu(row, &interleaver->taker.warm_up);
-    pace_warmed(&interleaver->taker.pace);
-    return true;
+    Execution *base = warm_up->last[SIDE_BASE], *head = warm_up->last[SIDE_HEAD];
+    if (!base || !head)
+        return true;
+    cases_align(base->readings, head->readings, false);
+    course->untouched = reach_untouched(base, head);
+    return !g_hash_table_size(course->untouched) || base->disturbance || head->disturbance ||
+           course_screen(course, base->readings, head->readings, error);
 }
 
-static bool take_shared_pairs(PairTaker *taker, guint most, GError **error)
+static bool measure(Interleaver *interleaver, GError **error)
 {
-    PageCache *page_cache = taker->page_cache;
-    bool taken =
-        (!page_cache || page_cache_share(page_cache, error)) && take_pairs(taker, most, error);
-    return (!page_cache || page_cache_unshare(page_cache, taken ? error : NULL)) && taken;
-}
-
-static void take_metrics(Interleaver *interleaver, guint arm)
-{
-    const PairTaker *taker = &interleaver->taker;
-    BenchmarkRun *record = taker->row->arms[arm].record;
-    record->retaken = taker->retaken;
-    record->seconds = pace_elapsed(&taker->pace);
-    g_autoptr(GPtrArray) metrics = trial_take_metrics(taker->trials[arm]);
-    if (taker->plan.start_up_only) {
-        start_up_replace(interleaver->metrics[arm], metrics);
-        return;
-    }
-    record->pairs = trial_pairs(taker->trials[arm]);
-    g_clear_pointer(&interleaver->metrics[arm], g_ptr_array_unref);
-    interleaver->metrics[arm] = g_steal_pointer(&metrics);
-}
-
-/* A trial that is cancelled still gives what it has. */
-static bool run_trials(Interleaver *interleaver, GError **error)
-{
-    PairTaker *taker = &interleaver->taker;
-    bool taken = take_shared_pairs(taker, MOST_PAIRS, error);
-    for (guint arm = 1;
-         taker->pairs && (taken || !cancel_check(NULL)) && arm < taker->row->arm_count; arm++)
-        take_metrics(interleaver, arm);
-    return taken;
-}
-
-static bool has_regression(const GPtrArray *metrics)
-{
-    FOR_EACH (const Metric, metric, metrics) {
-        if (metric->gated && metric->verdict == VERDICT_REGRESSION)
-            return true;
-    }
-    return false;
-}
-
-/* Whether one fresh pair shows less than half of some regression. */
-static bool any_has_faded(const GPtrArray *judged, const GPtrArray *fresh)
-{
-    FOR_EACH (const Metric, metric, judged) {
-        const Metric *again = metric_fails(metric) ? metrics_find(fresh, metric->id) : NULL;
-        if (again && metric_worsening(again) < metric_worsening(metric) / 2)
-            return true;
-    }
-    return false;
-}
-
-static bool retune(Interleaver *interleaver, char *const *caches, GError **error)
-{
-    const BenchmarkRow *row = interleaver->row;
-    PairTaker *taker = &interleaver->taker;
-    log_line("%s: tuning head afresh, to see whether it was only unlucky", taker->title);
-    if (!tuner_cache_forget(row->arms[SIDE_HEAD].dir, caches, error) ||
-        !warm_up_one(interleaver, SIDE_HEAD, &(double){0}, error) ||
-        !take_shared_pairs(taker, 1, error))
+    const BenchmarkRow *row = interleaver->rig.row;
+    Course *course = &interleaver->course;
+    WarmUp *warm_up = interleaver->warm_up;
+    if (plan_wants_survey(row, warm_up) && !warm_up_survey(warm_up, error))
         return false;
-    g_autoptr(GPtrArray) fresh = trial_take_metrics(taker->trials[SIDE_HEAD]);
-    if (!any_has_faded(interleaver->metrics[SIDE_HEAD], fresh))
+    course->plan = course->plain = plan_plain(row, warm_up);
+    bool screens = row->benchmark->gpu && !row->rivals && !interleaver->schedule->all;
+    if (screens && !screen(course, warm_up, error))
+        return false;
+    pace_warmed(&course->pace);
+    if (course->finished)
         return true;
-    row_report(row, SIDE_HEAD, SEVERITY_NOTE,
-               "head was measured again, since it ran faster after fresh autotuning");
-    return run_trials(interleaver, error);
+    course->plan = plan_choose(row, warm_up, course->arms[SIDE_HEAD].account);
+    course->rig = &interleaver->rig;
+    course->retune = row->rivals ? NULL : retune;
+
+    PageCache *page_cache = interleaver->rig.page_cache;
+    bool shared = !page_cache || page_cache_share(page_cache, error);
+    bool measured = shared && course_run(course, error);
+    return (!page_cache || page_cache_unshare(page_cache, measured ? error : NULL)) && measured;
 }
 
-/* A regression has to survive fresh tuning, if head has tuned anything for itself. */
-static bool rule_out_tuning_luck(Interleaver *interleaver, GError **error)
+static void report_course(const BenchmarkRow *row, const Course *course)
 {
-    if (interleaver->row->rivals)
-        return true;
-    const Arm *arms = interleaver->row->arms;
-    for (int try = 0; try < MOST_RETUNINGS && has_regression(interleaver->metrics[SIDE_HEAD]);
-         try++) {
-        g_auto(GStrv) caches =
-            tuner_cache_find_own(arms[SIDE_BASE].dir, arms[SIDE_HEAD].dir, error);
-        if (!caches)
-            return false;
-        if (!*caches || (try > 0 && pace_left(&interleaver->taker.pace) < 0))
-            return true;
-        if (!retune(interleaver, caches, error))
-            return false;
+    if (course->unworkable)
+        row_report(row, 0, course->filter_failed ? SEVERITY_WARNING : SEVERITY_NOTE,
+"%s\n%s", course->filter_failed ? "every process ran all cases, since `$cases` did not work"
+ : "one process ran at a time, since copies that lived together collided; `at_once:` sets how many do", course->unworkable->message);
+    if (course->endured)
+        row_report(row, 0, SEVERITY_WARNING, "pairs were kept after %u retakes, although %s",
+                   course->retaken, course->endured);
+    if (course->acquitted)
+        row_report(row, SIDE_HEAD, SEVERITY_NOTE,
+                   "head was measured again, since it ran faster after fresh autotuning");
+    for (guint arm = 1; arm < row->arm_count && course->arms[arm].metrics; arm++) {
+        BenchmarkRun *record = row->arms[arm].record;
+        record->driver = g_strdup(course->plan.driver->name);
+        record->series = g_strdup(course->plan.driver->series);
+        record->copies = course->plan.copies;
+        record->pairs = course->arms[arm].pairs;
+        record->retaken = course->retaken;
+        record->seconds = pace_elapsed(&course->pace);
     }
-    return true;
-}
-
-static bool measure_start_up_again(Interleaver *interleaver, GError **error)
-{
-    Doubt doubt = DOUBT_NONE;
-    for (guint arm = 1; arm < interleaver->row->arm_count; arm++)
-        doubt = MAX(doubt, start_up_doubt(interleaver->metrics[arm]));
-    if (doubt == DOUBT_NONE)
-        return true;
-    PairTaker *taker = &interleaver->taker;
-    log_line("%s: start-up %s; measuring that a pair at a time", taker->title,
-             doubt == DOUBT_NAMED ? "is gated" : "looks slower");
-    taker->batch = MIN(taker->batch, 1);
-    taker->plan.start_up_only = true;
-    taker->hurried = doubt == DOUBT_LOOKS_WORSE;
-    taker->pace.outdated = true;
-    return run_trials(interleaver, error) && rule_out_tuning_luck(interleaver, error);
 }
 
 static void warn_of_coarse_timers(const BenchmarkRow *row, guint arm, const GPtrArray *metrics)
@@ -219,10 +154,10 @@ static void warn_of_coarse_timers(const BenchmarkRow *row, guint arm, const GPtr
 /* It shows what the pairs leave out: compiling, and filling caches. */
 static void add_first_run(const Interleaver *interleaver, guint arm)
 {
-    const BenchmarkRow *row = interleaver->row;
+    const BenchmarkRow *row = interleaver->rig.row;
     g_autofree char *given = g_strconcat(row->name, ":first_run", NULL);
     g_autofree char *id = aliases_rename(interleaver->schedule->aliases, given);
-    double seconds[] = {interleaver->first_runs[0], interleaver->first_runs[arm]};
+    double seconds[] = {interleaver->warm_up->first_runs[0], interleaver->warm_up->first_runs[arm]};
     if (!seconds[SIDE_BASE] || !seconds[SIDE_HEAD] || row->named_cases)
         return;
     Metric *first = comparison_add_timing(row->arms[arm].comparison, row->benchmark->name, id,
@@ -237,37 +172,88 @@ static void open_record(const BenchmarkRow *row, guint index)
     arm->record->name = g_strdup(row->name);
     arm->record->command[SIDE_BASE] = g_strdup(row->arms[0].command);
     arm->record->command[SIDE_HEAD] = g_strdup(arm->command);
-    arm->record->warmups = row->benchmark->warmup;
     facts_merge(arm->record->env, row->benchmark->env);
     facts_merge(arm->record->env, arm->env);
     facts_merge(arm->record->env, row->values);
 }
 
-bool interleave(const BenchmarkRow *row, const Schedule *schedule, GError **error)
+/* False only when cancelled. */
+static bool finish_row(WarmUp *warm_up, const Schedule *schedule, const char *title, Pace pace,
+                       GError **error)
 {
+    const BenchmarkRow *row = warm_up->row;
     for (guint arm = 1; arm < row->arm_count; arm++)
         open_record(row, arm);
-    g_autofree char *title =
-        g_strdup_printf("[%u/%u] %s", schedule->position, schedule->rows, row->name);
-    log_line("%s: warming up", title);
-
-    g_autoptr(GError) failure = NULL;
-    g_auto(Interleaver) interleaver = interleaver_of(row, schedule, title);
-    bool measured = (interleaver.taker.probes = probe_set_open(row, &failure)) &&
-                    warm_up(&interleaver, &failure) && run_trials(&interleaver, &failure) &&
-                    rule_out_tuning_luck(&interleaver, &failure) &&
-                    measure_start_up_again(&interleaver, &failure);
+    g_auto(Interleaver) interleaver = interleaver_of(warm_up, schedule, title, pace);
+    bool measured = !warm_up->failure && measure(&interleaver, &warm_up->failure);
+    report_course(row, &interleaver.course);
     bool cancelled = !cancel_check(error);
     for (guint arm = 1; arm < row->arm_count; arm++) {
         Comparison *comparison = row->arms[arm].comparison;
+        GPtrArray **metrics = &interleaver.course.arms[arm].metrics;
+        row->arms[arm].record->warmups = warm_up->runs;
         if (!measured && !cancelled) {
-            comparison_report_error(comparison, row->name, failure);
-        } else if (interleaver.metrics[arm]) {
-            warn_of_coarse_timers(row, arm, interleaver.metrics[arm]);
-            g_ptr_array_extend_and_steal(comparison->metrics,
-                                         g_steal_pointer(&interleaver.metrics[arm]));
+            comparison_report_error(comparison, row->name, warm_up->failure);
+        } else if (*metrics) {
+            warn_of_coarse_timers(row, arm, *metrics);
+            cases_annotate(*metrics, row->name);
+            g_ptr_array_extend_and_steal(comparison->metrics, g_steal_pointer(metrics));
             add_first_run(&interleaver, arm);
         }
     }
     return !cancelled;
+}
+
+/* How many rows, from the `first` on, warm up side by side. */
+static guint group_size(const GPtrArray *rows, guint first)
+{
+    const BenchmarkRow *row = rows->pdata[first];
+    double room = fmin((double)row->arms[1].comparison->hardware.usable_cpus, memory_available() / ROW_BYTES);
+    guint size = 0;
+    while (size < MAX(room, 2) && (row = list_at(rows, first + size)) && warm_up_may_share(row))
+        size++;
+    return MAX(size, 1);
+}
+
+static char *title_of(const GPtrArray *rows, guint index)
+{
+    return g_strdup_printf("[%u/%u] %s", index + 1, rows->len, ((BenchmarkRow *)rows->pdata[index])->name);
+}
+
+static Pace pace_of(const GPtrArray *rows, guint index)
+{
+    return pace_begin(monotonic_seconds, ((BenchmarkRow *)rows->pdata[index])->benchmark->budget,
+                      cancel_seconds_left() / (rows->len - index));
+}
+
+static bool measure_group(const GPtrArray *rows, guint first, guint size, const Schedule *schedule,
+                          GError **error)
+{
+    g_autofree char *leader = title_of(rows, first);
+    log_line(size > 1 ? "%s: warming up, beside the next %u" : "%s: warming up", leader, size - 1);
+    Pace pace = pace_of(rows, first);
+    g_autofree WarmUp *warm_ups = g_new(WarmUp, size);
+    g_autoptr(GPtrArray) group = g_ptr_array_new();
+    for (guint i = 0; i < size; i++) {
+        warm_ups[i] = warm_up_of(rows->pdata[first + i], schedule->prepare_timeout);
+        g_ptr_array_add(group, &warm_ups[i]);
+    }
+    warm_ups_run(group);
+
+    bool going = true;
+    for (guint i = 0; i < size; i++) {
+        g_autofree char *title = title_of(rows, first + i);
+        going = going && finish_row(&warm_ups[i], schedule, title, size > 1 ? pace_of(rows, first + i) : pace, error);
+        warm_up_clear(&warm_ups[i]);
+    }
+    return going;
+}
+
+bool interleave(const GPtrArray *rows, const Schedule *schedule, GError **error)
+{
+    for (guint first = 0, size; first < rows->len; first += size) {
+        if (!measure_group(rows, first, size = group_size(rows, first), schedule, error))
+            return false;
+    }
+    return true;
 }

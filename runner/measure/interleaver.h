@@ -1,21 +1,20 @@
-/* Measures one row: a warm-up of each arm, then pairs, until every arm's trial against arm 0 is
- * finished. */
+/* Measures rows: warms each arm up, makes a plan, and has the scheduler follow it. */
 #pragma once
 
 #include "runner/measure/probe.h"
 #include "runner/workspace/page_cache.h"
 
 typedef struct {
-    double alpha; /* each arm's share of the false-alarm budget */
+    guint all_rows; /* of all shards, which share the chance of a false alarm */
+    bool all; /* untouched work is measured like any other */
     const Facts *aliases;
     guint least_pairs;
     double precision;
     guint32 seed;
     double prepare_timeout; /* for the benchmark's `prepare` */
     PageCache *page_cache;  /* may be NULL */
-    guint position, rows;   /* this row, from 1, of so many */
 } Schedule;
 
-/* Puts the metrics, or what went wrong, into the arms' comparisons. False only when cancelled, and
+/* For each BenchmarkRow, puts the metrics, or what went wrong, into the arms' comparisons. False only when cancelled, and
  * then the metrics are those of the pairs that were finished. */
-bool interleave(const BenchmarkRow *row, const Schedule *schedule, GError **error);
+bool interleave(const GPtrArray *rows, const Schedule *schedule, GError **error);

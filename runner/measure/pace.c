@@ -8,47 +8,41 @@
 /* The part of the budget that is spent even on a row that is decided. */
 #define AMPLE_SHARE (1.0 / 3)
 
-static double since(gint64 moment)
+Pace pace_begin(double (*clock)(void), double budget, double allowed)
 {
-    return (double)(g_get_monotonic_time() - moment) / G_USEC_PER_SEC;
-}
-
-Pace pace_begin(double budget, double allowed)
-{
-    gint64 now = g_get_monotonic_time();
     budget = fmin(budget, allowed / OVERTIME);
-    return (Pace){now, now, budget, OVERTIME * budget};
+    return (Pace){clock, clock(), clock(), budget, OVERTIME * budget};
 }
 
 void pace_warmed(Pace *pace)
 {
-    pace->warmed = g_get_monotonic_time();
+    pace->warmed = pace->clock();
 }
 
 void pace_add(Pace *pace, guint pairs, double seconds)
 {
     if (pace->outdated)
-        *pace = (Pace){pace->began, pace->warmed, pace->budget, pace->limit};
-    pace->batches++;
+        *pace = (Pace){pace->clock, pace->began, pace->warmed, pace->budget, pace->limit};
+    pace->blocks++;
     pace->pairs += pairs;
     pace->seconds += seconds;
 }
 
 double pace_elapsed(const Pace *pace)
 {
-    return since(pace->warmed);
+    return pace->clock() - pace->warmed;
 }
 
 double pace_left(const Pace *pace)
 {
-    return pace->limit - since(pace->began);
+    return pace->limit - (pace->clock() - pace->began);
 }
 
-/* A small batch takes nearly as long as a large one, so only whole batches count. */
+/* A small block takes nearly as long as a large one, so only whole blocks count. */
 static guint pairs_within(const Pace *pace, guint pairs, double seconds)
 {
-    double batches = floor(fmax(fmin(seconds, pace_left(pace)), 0) * pace->batches / pace->seconds);
-    return (guint)fmin(pairs + batches * pace->pairs / pace->batches, MOST_PAIRS);
+    double blocks = floor(fmax(fmin(seconds, pace_left(pace)), 0) * pace->blocks / pace->seconds);
+    return (guint)fmin(pairs + blocks * pace->pairs / pace->blocks, MOST_PAIRS);
 }
 
 Room pace_room(const Pace *pace, guint pairs)

@@ -48,6 +48,9 @@ void execution_free(Execution *execution)
     g_free(execution->command);
     g_strfreev(execution->env);
     g_array_unref(execution->held);
+    g_clear_pointer(&execution->uses, g_ptr_array_unref);
+    g_strfreev(execution->notes);
+    g_datalist_clear(&execution->kept);
     outcome_clear(&execution->outcome);
     if (execution->service_log)
         g_string_free(execution->service_log, TRUE);
@@ -79,7 +82,7 @@ Process execution_process(const Execution *execution)
 void execution_add_memory(Execution *execution, const char *measure, double bytes)
 {
     readings_add(execution->readings, SOURCE_PROCESS, NULL, measure, bytes, UNIT_BYTES)->role =
-        execution->row->rivals ? ROLE_SHOWN : ROLE_WATCHED;
+        execution->row->rivals ? ROLE_SHOWN : ROLE_PART;
 }
 
 void execution_setenv(Execution *execution, const char *name, const char *value)

@@ -6,7 +6,8 @@
  * error or, with ERROR_INVALID, as invalid; the caller adds the side's name. To report something
  * and go on measuring, a probe calls row_report.
  *
- * Where runner/measure/batch_size.h allows it, several executions start before any stops. */
+ * Where the plan allows it, several executions start before any stops. So what a probe keeps for
+ * one of them goes into its `kept`, and not into the state that the hooks share. */
 #pragma once
 
 #include "config/config.h"
@@ -46,11 +47,19 @@ typedef struct {
     double occupied; /* the seconds of all its work, measured or not */
 } GpuLoad;
 
-/* The seconds that each copy adds to a batch, since they cannot use the GPU side by side. */
+/* The seconds that each copy adds to a block, since they cannot use the GPU side by side. */
 static inline double gpu_load_serial(const GpuLoad *load)
 {
     return MAX(load->seconds, load->occupied);
 }
+
+/* What a warm-up was seen to do. */
+typedef struct {
+    bool seen;          /* it lived long enough for that */
+    double waiting;     /* the share of its time in which there was not just one thread running */
+    double accompanied; /* the same, and also while any other thread existed but to await a child */
+    bool shares;        /* it had a socket, a device or an outside file open for writing */
+} Conduct;
 
 /* One run of an arm's command. Its side dir is entered whenever a probe is called. */
 typedef struct {
@@ -66,7 +75,13 @@ typedef struct {
     guint alive;             /* how many executions were started together, this one included */
     GArray *held;            /* of Interval: when it was stopped, to let those run */
     Outcome outcome;
-    GpuLoad load;         /* of a warm-up */
+    guint started; /* how many probes have */
+    GData *kept;   /* by the probes, each under its own name */
+    GpuLoad load;  /* of a warm-up, like the next three */
+    Conduct conduct;
+    GPtrArray *uses; /* of Use; may be NULL */
+    GStrv notes; /* what the tracer has to say of it */
+    bool has_cases; /* timing calls of its harness were taken over */
     GString *service_log; /* what a service printed while the client ran; NULL without one */
     Readings *readings;
     char *disturbance; /* set to have the pair retaken: a cause that neither side made */
@@ -105,7 +120,9 @@ void execution_setenv(Execution *execution, const char *name, const char *value)
 void row_report(const BenchmarkRow *row, guint arm, Severity severity, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 
+extern const Probe probe_before;
 extern const Probe probe_cases;
+extern const Probe probe_conduct;
 extern const Probe probe_crashes;
 extern const Probe probe_file_times;
 extern const Probe probe_format;
@@ -115,5 +132,6 @@ extern const Probe probe_output;
 extern const Probe probe_own_files;
 extern const Probe probe_python_imports;
 extern const Probe probe_gpu;
-extern const Probe probe_jax;
+extern const Probe probe_frameworks;
+extern const Probe probe_timing_calls;
 extern const Probe probe_service;

@@ -4,12 +4,15 @@
 #include "runner/process/shell.h"
 #include "util/list.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 /* The service inherits the variables of those before it, and its warm-up is over before those
  * after it start to watch files. */
 static const Probe *const all_probes[] = {
     &probe_file_times,     &probe_log_rules, &probe_own_files, &probe_crashes,
-    &probe_python_imports, &probe_gpu,       &probe_jax,       &probe_service,
-    &probe_format,         &probe_phases,    &probe_output,    &probe_cases,
+    &probe_python_imports, &probe_gpu,       &probe_frameworks,       &probe_service, &probe_before,
+    &probe_format,         &probe_phases,    &probe_output,    &probe_cases, &probe_timing_calls, &probe_conduct,
 };
 
 typedef struct {
@@ -81,7 +84,7 @@ static void read_usage(Execution *execution)
     bool own_pace =
         benchmark_reports(benchmark) || benchmark->rules.iterations == ITERATIONS_ADAPTIVE;
     readings_add(readings, SOURCE_PROCESS, NULL, "wall", wall_time(execution), UNIT_SECONDS)->role =
-        own_pace ? ROLE_SHOWN : ROLE_GATED;
+        own_pace ? ROLE_SHOWN : ROLE_TOTAL;
     readings_add(readings, SOURCE_PROCESS, NULL, "cpu", outcome->cpu, UNIT_SECONDS)->role =
         ROLE_SHOWN;
     execution_add_memory(execution, "memory", outcome->memory);
@@ -118,75 +121,86 @@ static bool fail_on(const Execution *execution, GError **error)
     return fail_within(error, "on %s: ", execution->dir->name);
 }
 
-/* One call to `run`, for some executions. */
-typedef struct {
-    const ProbeSet *probes;
-    GPtrArray *executions;
-    const TurnRules *turns; /* NULL for one execution that runs alone */
-} Batch;
-
-/* Each step starts one probe for one execution, and stops it once all later steps are over. */
-static bool run_from(const Batch *batch, size_t step, GError **error)
+bool probe_set_start(ProbeSet *probes, Execution *execution, GError **error)
 {
-    size_t count = batch->probes->count;
-    Execution *first = batch->executions->pdata[0];
-    if (step == count * batch->executions->len)
-        return batch->turns ? turns_run(batch->executions, batch->turns, error)
-                            : (side_dir_enter(first->dir, error) && run_alone(first, error)) ||
-                                  fail_on(first, error);
-
-    Execution *execution = batch->executions->pdata[step / count];
-    const OpenProbe *open = &batch->probes->open[step % count];
-    if (!side_dir_enter(execution->dir, error) ||
-        (open->probe->start && !open->probe->start(open->state, execution, error)))
+    if (!side_dir_enter(execution->dir, error))
         return fail_on(execution, error);
-    bool succeeded = run_from(batch, step + 1, error);
-    succeeded = side_dir_enter(execution->dir, succeeded ? error : NULL) && succeeded;
-    if (open->probe->stop)
-        open->probe->stop(open->state, execution);
-    return succeeded;
-}
-
-static bool read_all(const ProbeSet *probes, Execution *execution, GError **error)
-{
-    read_usage(execution);
-    for (const OpenProbe *open = probes->open; open < probes->open + probes->count; open++) {
-        g_autoptr(GError) complaint = NULL;
-        if (open->probe->read && !open->probe->read(open->state, execution, &complaint))
-            return fail_reading(execution, complaint, error);
-    }
-    return true;
-}
-
-static bool run_batch(const Batch *batch, GError **error)
-{
-    if (!run_from(batch, 0, error))
-        return false;
-    FOR_EACH (Execution, execution, batch->executions) {
-        if (!side_dir_enter(execution->dir, error) || !read_all(batch->probes, execution, error))
+    for (; execution->started < probes->count; execution->started++) {
+        const OpenProbe *open = &probes->open[execution->started];
+        if (open->probe->start && !open->probe->start(open->state, execution, error))
             return fail_on(execution, error);
     }
     return true;
 }
 
-bool probe_set_run_alone(ProbeSet *probes, Execution *execution, GError **error)
+/* If the side dir cannot be entered, reading fails and says so. */
+void probe_set_stop(ProbeSet *probes, Execution *execution)
 {
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, execution);
-    return run_batch(&(Batch){probes, one}, error);
+    while (execution->started) {
+        const OpenProbe *open = &probes->open[--execution->started];
+        side_dir_enter(execution->dir, NULL);
+        if (open->probe->stop)
+            open->probe->stop(open->state, execution);
+    }
+}
+
+static void note_load(const BenchmarkRow *row)
+{
+    double load = NAN;
+    getloadavg(&load, 1);
+    for (guint arm = 1; arm < row->arm_count; arm++) {
+        Hardware *hardware = &row->arms[arm].comparison->hardware;
+        hardware->highest_load = fmax(hardware->highest_load, load);
+    }
+}
+
+bool probe_set_read(ProbeSet *probes, Execution *execution, GError **error)
+{
+    if (!side_dir_enter(execution->dir, error))
+        return fail_on(execution, error);
+    note_load(probes->row);
+    read_usage(execution);
+    for (const OpenProbe *open = probes->open; open < probes->open + probes->count; open++) {
+        g_autoptr(GError) complaint = NULL;
+        if (open->probe->read && !open->probe->read(open->state, execution, &complaint))
+            return fail_reading(execution, complaint, error) || fail_on(execution, error);
+    }
+    return true;
 }
 
 Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error)
 {
     g_autoptr(Execution) execution = execution_new(probes->row, arm, warm_up, 0, error);
-    return execution && probe_set_run_alone(probes, execution, error) ? g_steal_pointer(&execution)
-                                                                      : NULL;
+    if (!execution)
+        return NULL;
+    bool ran = probe_set_start(probes, execution, error) &&
+               (run_alone(execution, error) || fail_on(execution, error));
+    probe_set_stop(probes, execution);
+    return ran && probe_set_read(probes, execution, error) ? g_steal_pointer(&execution) : NULL;
 }
 
-bool probe_set_run_together(ProbeSet *probes, GPtrArray *executions, const TurnRules *turns,
-                            GError **error)
+Execution **probe_sets_warm_up(GPtrArray *sets, guint arm)
 {
-    for (guint i = 0; i < executions->len; i++)
-        ((Execution *)executions->pdata[i])->alive = executions->len;
-    return run_batch(&(Batch){probes, executions, turns}, error);
+    Execution **executions = g_new0(Execution *, sets->len);
+    g_autofree Run *runs = g_new0(Run, sets->len);
+    for (guint i = 0; i < sets->len; i++) {
+        ProbeSet *probes = sets->pdata[i];
+        Execution *execution = executions[i] = execution_new(probes->row, arm, true, i, &runs[i].failure);
+        if (!execution)
+            continue;
+        execution->alive = sets->len;
+        if (probe_set_start(probes, execution, &runs[i].failure))
+            runs[i] = (Run){execution_process(execution), &execution->outcome};
+    }
+    processes_run(runs, sets->len);
+    for (guint i = 0; i < sets->len; i++) {
+        if (executions[i])
+            probe_set_stop(sets->pdata[i], executions[i]);
+    }
+    for (guint i = 0; i < sets->len; i++) {
+        if (runs[i].failure || !probe_set_read(sets->pdata[i], executions[i], NULL))
+            g_clear_pointer(&executions[i], execution_free);
+        g_clear_error(&runs[i].failure);
+    }
+    return executions;
 }

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "runner/measure/probe.h"
-#include "runner/measure/turns.h"
 
 typedef struct ProbeSet ProbeSet;
 
@@ -11,10 +10,16 @@ ProbeSet *probe_set_open(const BenchmarkRow *row, GError **error);
 void probe_set_close(ProbeSet *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeSet, probe_set_close)
 
-/* Runs a new execution alone. The second makes one of an arm, and runs that. */
-bool probe_set_run_alone(ProbeSet *probes, Execution *execution, GError **error);
+/* Before and after an execution's command. It has to be stopped even if starting failed. */
+bool probe_set_start(ProbeSet *probes, Execution *execution, GError **error);
+void probe_set_stop(ProbeSet *probes, Execution *execution);
+
+/* Once it is stopped, if its command succeeded. */
+bool probe_set_read(ProbeSet *probes, Execution *execution, GError **error);
+
+/* All three, around a new execution that runs alone. */
 Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error);
 
-/* Runs new executions in turns. */
-bool probe_set_run_together(ProbeSet *probes, GPtrArray *executions, const TurnRules *turns,
-                            GError **error);
+/* The same for a warm-up of one arm of each of some rows, side by side. The array that it returns
+ * has NULL for each that failed. */
+Execution **probe_sets_warm_up(GPtrArray *sets, guint arm);

@@ -1,19 +1,47 @@
-/* The untimed runs before a row's pairs. They fill caches, and show what a process needs. */
+/* The untimed runs before a row's pairs. They fill caches, and show what a process needs and does.
+ */
 #pragma once
 
 #include "runner/measure/probe_set.h"
 
-/* The most that any arm's last warm-up took. Only `load.occupied` is the least, since the first arm
- * may do tuning that is then cached. */
 typedef struct {
+    const BenchmarkRow *row;
+    ProbeSet *probes;
+    double prepare_timeout;
+    GError *failure; /* which ends the row */
+
+    Execution **last;   /* by arm, like the next: its latest, whose scratch folder is gone */
+    double *first_runs; /* in seconds; 0 where that was not timed alone */
+    guint runs;         /* of each arm */
+
+    /* The most that any arm's last one took. Only `load.occupied` is the least, since the first arm
+     * may do tuning that is then cached. */
     double seconds, cpu, memory;
     GpuLoad load;
-    bool asks;
+    Conduct conduct;
+    bool asks, has_cases;
+    double wander; /* how far apart an arm's runs were in a survey, as a fraction */
 } WarmUp;
+
+/* Opens the row's probes. If that fails, so has the warm-up. */
+WarmUp warm_up_of(const BenchmarkRow *row, double prepare_timeout);
+void warm_up_clear(WarmUp *warm_up);
+
+/* Whether a row may warm up beside others: only cases can be timed then, each under a lock. */
+bool warm_up_may_share(const BenchmarkRow *row);
+
+/* Warms up each arm of some rows. Several run side by side, one arm after the other. Such a run
+ * counts only if all of it went well and it has cases, and is otherwise repeated alone. */
+void warm_ups_run(GPtrArray *warm_ups);
+
+/* Prepares one arm and warms it up again. */
+bool warm_up_arm(WarmUp *warm_up, guint arm, GError **error);
+
+/* Runs each arm twice more, and replaces what is known of their conduct. */
+bool warm_up_survey(WarmUp *warm_up, GError **error);
+
+/* A file outside the side dirs that two arms wrote, or NULL. */
+const char *warm_up_shared_file(const WarmUp *warm_up);
 
 /* Runs the benchmark's `prepare` on one arm, if it has one. */
 bool row_prepare(const BenchmarkRow *row, guint arm, double timeout, GError **error);
-
-/* Prepares an arm and warms it up, after base. `first_run` is set in seconds. */
-bool warm_up_arm(ProbeSet *probes, const BenchmarkRow *row, guint arm, double prepare_timeout,
-                 WarmUp *most, double *first_run, GError **error);

@@ -3,9 +3,11 @@
  * Neither side causes another process to be on the GPU, so that pair is retaken. The side that
  * draws more power may cause throttling, so those pairs are kept, and the report says if one side
  * was throttled more often. */
-#include "gate/kernels/gating.h"
+#include "gate/kernels/match.h"
 #include "helpers/tracer/protocol.h"
+#include "runner/gpu/case_timings.h"
 #include "runner/gpu/injection.h"
+#include "runner/gpu/modules.h"
 #include "runner/gpu/monitor.h"
 #include "runner/gpu/timings.h"
 #include "runner/measure/probe.h"
@@ -18,7 +20,7 @@
 #define ONE_SIDED 0.5
 
 typedef struct {
-    GHashTable *frames; /* from the warm-up, since looking them up takes time */
+    GHashTable *code; /* from its latest warm-up; may be NULL */
     guint runs, throttled[THROTTLE_REASON_COUNT];
 } ArmState;
 
@@ -41,8 +43,6 @@ static bool open_gpu(void *data, const BenchmarkRow *row, GError **error)
         return fail_within(error, "cannot time kernels: ");
     state->monitor = monitor_new(state->nvml);
     state->arms = g_new0(ArmState, row->arm_count);
-    for (guint arm = 0; arm < row->arm_count; arm++)
-        state->arms[arm].frames = g_hash_table_new(NULL, NULL);
     return true;
 }
 
@@ -51,12 +51,17 @@ static char *trace_folder(const Execution *execution)
     return g_build_filename(execution->scratch, "gpu", NULL);
 }
 
+static char *modules_folder(const Execution *execution)
+{
+    return g_build_filename(execution->scratch, "modules", NULL);
+}
+
 static bool start(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     const Benchmark *benchmark = execution->row->benchmark;
-    g_autofree char *folder = trace_folder(execution);
-    if (!own_folder(folder, error))
+    g_autofree char *folder = trace_folder(execution), *modules = modules_folder(execution);
+    if (!own_folder(folder, error) || (execution->warm_up && !own_folder(modules, error)))
         return false;
     g_autoptr(Facts) variables = injection_variables(state->tracer, folder);
     g_autofree char *patterns = injection_range_patterns(benchmark->range);
@@ -65,11 +70,13 @@ static bool start(void *data, Execution *execution, GError **error)
     if (benchmark->cold_cache)
         facts_set(variables, TRACER_COLD_VARIABLE, "1");
     if (execution->warm_up)
-        facts_set(variables, TRACER_FRAMES_VARIABLE, "1");
+        facts_set(variables, TRACER_MODULES_VARIABLE, modules);
+    if (execution->alive > 1) /* its path does not tell the arm */
+        facts_set(variables, TRACER_LOCK_VARIABLE, execution->dir->folder);
     FOR_EACH (const Fact, variable, variables)
         execution_setenv(execution, variable->name, variable->value);
     execution->asks = true;
-    monitor_start(state->monitor, execution->warm_up);
+    monitor_start(state->monitor, execution->warm_up && execution->alive == 1);
     return true;
 }
 
@@ -79,22 +86,32 @@ static void stop(void *data, Execution *execution)
     monitor_stop(((State *)data)->monitor);
 }
 
-/* Turns cool the caches, so their times form a series of their own. Times that include start-up
- * also depend on the copies that started beside this one, and may be too noisy to decide. */
-static void allow_for_turns(const Execution *execution, const Trace *trace, Reading *reading)
+static void leave_out_pauses(const Execution *execution, const Trace *trace)
 {
-    bool wall = reading->source == SOURCE_PROCESS && g_str_equal(reading->measure, "wall");
-    bool span = reading->source == SOURCE_DEVICE && g_str_equal(reading->measure, MEASURE_SPAN);
-    if (wall)
-        reading->value -=
-            timings_paused(trace, (Interval){execution->outcome.started, execution->outcome.ended});
-    if (execution->alive == 1 || !g_str_equal(reading->unit, UNIT_SECONDS))
-        return;
+    Interval life = {execution->outcome.started, execution->outcome.ended};
+    FOR_EACH (Reading, reading, execution->readings) {
+        if (reading->source == SOURCE_PROCESS && g_str_equal(reading->measure, "wall"))
+            reading->value -= timings_paused(trace, life);
+    }
+}
 
-    g_autofree char *timer = reading->timer;
-    reading->timer = g_strjoin(" ", timer ? timer : "clock", "in turns", NULL);
-    if ((wall || span) && reading->role == ROLE_GATED)
-        reading->role = ROLE_WATCHED;
+/* How long a process with cases takes depends on which of them are still open. One whose warm-up had
+ * some may have none left. */
+static void read_times(Execution *execution, const Trace *trace, const TraceRequest *request)
+{
+    Readings *readings = execution->readings;
+    execution->notes = g_strdupv(trace->notes);
+    execution->has_cases = trace->cases->len || (execution->open_cases && !execution->warm_up);
+    if (!execution->has_cases) {
+        timings_read(trace, request, readings);
+        leave_out_pauses(execution, trace);
+        return;
+    }
+    for (guint i = readings->len; i-- > 0;) {
+        if (g_str_equal(((Reading *)readings->pdata[i])->unit, UNIT_SECONDS))
+            g_ptr_array_remove_index(readings, i);
+    }
+    case_timings_read(trace, request, readings);
 }
 
 static double device_total(const Execution *execution, const char *measure)
@@ -110,7 +127,7 @@ static double device_total(const Execution *execution, const char *measure)
 static GpuLoad load_of(const State *state, const Trace *trace, const Execution *execution)
 {
     double asleep = device_total(execution, MEASURE_SPAN) - execution->outcome.cpu;
-    return (GpuLoad){trace->workers, monitor_memory_taken(state->monitor),
+    return (GpuLoad){trace->workers, monitor_memory_taken(state->monitor, trace->memory),
                      fmax(device_total(execution, MEASURE_LOOP), asleep), trace->occupied};
 }
 
@@ -130,8 +147,14 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
     State *state = data;
     ArmState *arm = &state->arms[execution->arm];
     const Benchmark *benchmark = execution->row->benchmark;
+    if (execution->warm_up) {
+        g_autofree char *modules = modules_folder(execution);
+        g_clear_pointer(&arm->code, g_hash_table_unref);
+        arm->code = modules_read(modules);
+        own_remove(modules, NULL);
+    }
     TraceRequest request = {.ranges = strv_empty(benchmark->range) ? NULL : benchmark->range,
-                            .frames = arm->frames,
+                            .code = arm->code,
                             .held = execution->held};
     if (benchmark->service.start)
         request.window = (Interval){execution->outcome.started, execution->outcome.ended};
@@ -140,9 +163,7 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
     if (!trace)
         return false;
     execution_add_memory(execution, "gpu_memory", trace->memory);
-    timings_read(trace, &request, execution->readings);
-    FOR_EACH (Reading, reading, execution->readings)
-        allow_for_turns(execution, trace, reading);
+    read_times(execution, trace, &request);
 
     if (!execution->disturbance &&
         monitor_saw_stranger(state->monitor, trace->processes * execution->alive))
@@ -186,7 +207,7 @@ static void close_gpu(void *data, const BenchmarkRow *row)
         report_throttling(state, row, arm);
     }
     for (guint arm = 0; state->arms && arm < row->arm_count; arm++)
-        g_hash_table_unref(state->arms[arm].frames);
+        g_clear_pointer(&state->arms[arm].code, g_hash_table_unref);
     g_free(state->arms);
     g_free(state->tracer);
     g_clear_pointer(&state->monitor, monitor_free);

@@ -43,7 +43,7 @@ static void note_declared(Survey *survey)
 static char *namesake(const Survey *survey, const Use *use)
 {
     g_autofree char *named = identity(use->path), *real = identity(use->real);
-    if (use->kind == USE_INPUT)
+    if (use->kind != USE_PROGRAM && use->kind != USE_LIBRARY)
         return NULL;
     return g_hash_table_contains(survey->declared, named)  ? g_steal_pointer(&named)
            : g_hash_table_contains(survey->declared, real) ? g_steal_pointer(&real)

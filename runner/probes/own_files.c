@@ -88,8 +88,10 @@ static void note_uses(State *state, const Execution *execution, const GPtrArray 
 {
     const SideDir *dir = execution->dir;
     GHashTable *code = state->code[execution->arm], *inputs = state->inputs[execution->arm];
-    FOR_EACH (const Use, use, uses)
-        note_if_outside(use->kind == USE_INPUT ? inputs : code, dir, use->real);
+    FOR_EACH (const Use, use, uses) {
+        if (use->kind != USE_OUTPUT)
+            note_if_outside(use->kind == USE_INPUT ? inputs : code, dir, use->real);
+    }
     g_auto(GStrv) read = read_watch_take(state->watch);
     FOR_EACH_TEXT (path, read)
         note_if_outside(execution->arm == SIDE_BASE ? inputs : code, dir, path);

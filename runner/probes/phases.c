@@ -4,11 +4,14 @@
 #include "runner/probes/logs.h"
 #include "util/list.h"
 
+/* Of one execution. */
 typedef struct {
-    GHashTable *watches; /* during one execution */
-    GHashTable *gained;  /* GString by glob: what each log file gained in it */
-    GError *failure;     /* from reading those files */
+    GHashTable *watches;
+    GHashTable *gained; /* GString by glob: what each log file gained in it */
+    GError *failure;    /* from reading those files */
+} Logs;
 
+typedef struct {
     guint *matches;   /* for each arm and pattern, the timed processes in which it matched */
     guint *processes; /* for each arm, the timed ones */
     gint64 unread[SIDE_COUNT]; /* in the last warm-up: lines with a number, less the matches */
@@ -41,33 +44,45 @@ static void string_free(void *string)
 static bool prepare(void *data, const BenchmarkRow *row, GError **error G_GNUC_UNUSED)
 {
     State *state = data;
-    state->gained = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free);
     state->matches = g_new0(guint, row->arm_count * row->benchmark->phases->len);
     state->processes = g_new0(guint, row->arm_count);
     state->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return true;
 }
 
-static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
+static void logs_free(void *data)
 {
-    State *state = data;
-    state->watches = logs_watch_phases(execution);
+    Logs *logs = data;
+    g_hash_table_unref(logs->watches);
+    g_hash_table_unref(logs->gained);
+    g_clear_error(&logs->failure);
+    g_free(logs);
+}
+
+static Logs *logs_of(const Execution *execution)
+{
+    return g_datalist_get_data((GData **)&execution->kept, "phases");
+}
+
+static bool watch_logs(void *state G_GNUC_UNUSED, Execution *execution, GError **error G_GNUC_UNUSED)
+{
+    Logs logs = {logs_watch_phases(execution),
+                 g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free)};
+    g_datalist_set_data_full(&execution->kept, "phases", g_memdup2(&logs, sizeof logs), logs_free);
     return true;
 }
 
-static void collect_logs(void *data, Execution *execution)
+static void collect_logs(void *state G_GNUC_UNUSED, Execution *execution)
 {
-    State *state = data;
-    g_autoptr(GHashTable) watches = g_steal_pointer(&state->watches);
-    g_clear_error(&state->failure);
+    Logs *logs = logs_of(execution);
     if (execution->row->benchmark->service.start)
         logs_await_quiet(execution);
     GHashTableIter each;
-    g_hash_table_iter_init(&each, watches);
-    for (void *glob, *watch; !state->failure && g_hash_table_iter_next(&each, &glob, &watch);) {
+    g_hash_table_iter_init(&each, logs->watches);
+    for (void *glob, *watch; !logs->failure && g_hash_table_iter_next(&each, &glob, &watch);) {
         GString *text = g_string_new(NULL);
-        g_hash_table_insert(state->gained, glob, text);
-        log_watch_read(watch, text, &state->failure);
+        g_hash_table_insert(logs->gained, glob, text);
+        log_watch_read(watch, text, &logs->failure);
     }
 }
 
@@ -85,7 +100,7 @@ static void count_unread(State *state, const Execution *execution, const GString
 {
     gint64 lines = lines_with_numbers(streams->str);
     GHashTableIter each;
-    g_hash_table_iter_init(&each, state->gained);
+    g_hash_table_iter_init(&each, logs_of(execution)->gained);
     for (void *log; g_hash_table_iter_next(&each, NULL, &log);)
         lines += lines_with_numbers(((GString *)log)->str);
     state->unread[execution->arm] = lines - breakdown_matches(breakdown);
@@ -99,7 +114,7 @@ static bool scan(State *state, const Execution *execution, Breakdown *breakdown,
     const GPtrArray *phases = execution->row->benchmark->phases;
     for (guint i = 0; i < phases->len; i++) {
         const Phase *phase = phases->pdata[i];
-        const GString *log = phase->log ? g_hash_table_lookup(state->gained, phase->log) : streams;
+        const GString *log = phase->log ? g_hash_table_lookup(logs_of(execution)->gained, phase->log) : streams;
         if (!breakdown_scan(breakdown, phase, log->str, error))
             return false;
     }
@@ -148,8 +163,8 @@ static bool read_phases(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     g_autoptr(Breakdown) breakdown = breakdown_new();
-    if (state->failure)
-        return fail(error, "%s", state->failure->message);
+    if (logs_of(execution)->failure)
+        return fail(error, "%s", logs_of(execution)->failure->message);
     if (!scan(state, execution, breakdown, error))
         return false;
     if (execution->warm_up)
@@ -199,9 +214,7 @@ static void conclude(void *data, const BenchmarkRow *row)
         for (guint pattern = 0; pattern < row->benchmark->phases->len; pattern++)
             report_silence(state, row, arm, pattern);
     }
-    g_hash_table_unref(state->gained);
     g_hash_table_unref(state->reported);
-    g_clear_error(&state->failure);
     g_free(state->matches);
     g_free(state->processes);
 }

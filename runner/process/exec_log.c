@@ -56,8 +56,9 @@ static void add_use(Reader *reader, UseKind kind, const char *named)
 {
     g_autofree char *path = g_canonicalize_filename(named, reader->tree);
     char *real = realpath(path, NULL);
-    if (!real)
+    if (!real && kind != USE_OUTPUT)
         return;
+    real = real ? real : path_resolve_folders(path);
     Use use = {kind, reader->process, g_steal_pointer(&path), real};
     g_ptr_array_add(reader->uses, g_memdup2(&use, sizeof use));
 }

@@ -8,7 +8,7 @@ typedef enum {
     USE_PROGRAM, /* or a script that was started by its own name */
     USE_LIBRARY,
     USE_INPUT,  /* named in a process's arguments, or code that it opened */
-    USE_OUTPUT, /* only in a build */
+    USE_OUTPUT, /* opened for writing, made or renamed to; listed even if it is gone */
     USE_CRASH,  /* only in a warm-up: the program whose child crashed */
 } UseKind;
 

@@ -82,18 +82,12 @@ static GArray *signal_members(const Census *census, const pid_t *launchers, guin
     for (void *key, *launcher; g_hash_table_iter_next(&each, &key, &launcher);) {
         pid_t pid = GPOINTER_TO_INT(key);
         for (guint i = 0; i < count; i++) {
-            if (GPOINTER_TO_INT(launcher) == launchers[i] && key != launcher &&
-                kill(pid, signal) == 0)
+            bool wanted = launchers[i] == ANY_LAUNCHER ? launcher != NULL : GPOINTER_TO_INT(launcher) == launchers[i];
+            if (wanted && key != launcher && kill(pid, signal) == 0)
                 g_array_append_val(members, pid);
         }
     }
     return members;
-}
-
-static GArray *members_of(Census *census, pid_t launcher)
-{
-    census_take(census);
-    return signal_members(census, &launcher, 1, 0);
 }
 
 /* The paths of what the members have in /proc/PID/`kind`. */
@@ -123,47 +117,37 @@ static bool writes_outside(const char *descriptor, const char *folder)
            !text_matches(harmless, target) && !path_below(folder, target);
 }
 
-static bool share_nothing(const GArray *members, const char *folder)
+bool family_shares(const Census *census, pid_t launcher, const char *folder)
 {
+    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
     g_auto(GStrv) descriptors = entries_of(members, "fd");
     FOR_EACH_TEXT (descriptor, descriptors) {
         if (writes_outside(descriptor, folder))
-            return false;
-    }
-    return true;
-}
-
-bool family_shares_nothing(Census *census, pid_t launcher, const char *folder)
-{
-    g_autoptr(GArray) members = members_of(census, launcher);
-    return share_nothing(members, folder);
-}
-
-bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone)
-{
-    g_autoptr(GArray) members = members_of(census, launcher);
-    if (!share_nothing(members, folder))
-        return false;
-    g_auto(GStrv) threads = entries_of(members, "task");
-    guint running = 0;
-    FOR_EACH_TEXT (thread, threads) {
-        Status status = status_in(thread);
-        if (status.state == 'R')
-            *lone = running++ ? (Thread){0} : status.thread;
-    }
-    return running;
-}
-
-bool family_is_running(const Census *census, pid_t launcher, const char *ignored)
-{
-    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
-    g_auto(GStrv) threads = entries_of(members, "task");
-    FOR_EACH_TEXT (thread, threads) {
-        Status status = status_in(thread);
-        if (status.state == 'R' && !g_str_equal(status.name, ignored))
             return true;
     }
     return false;
+}
+
+Sighting family_look(const Census *census, pid_t launcher, const char *ignored)
+{
+    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
+    g_auto(GStrv) threads = entries_of(members, "task");
+    g_autoptr(GHashTable) parents = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) resting = g_ptr_array_new();
+    Sighting seen = {0};
+    FOR_EACH_TEXT (thread, threads) {
+        Status status = status_in(thread);
+        g_hash_table_add(parents, GINT_TO_POINTER(status.parent));
+        if (strchr("ZX", status.state) || g_strcmp0(status.name, ignored) == 0)
+            continue;
+        if (status.state == 'R')
+            seen.lone = seen.running++ ? (Thread){0} : status.thread;
+        else
+            g_ptr_array_add(resting, GINT_TO_POINTER(status.thread.id));
+    }
+    FOR_EACH (void, id, resting)
+        seen.resting += !g_hash_table_contains(parents, id);
+    return seen;
 }
 
 static void await_stop(const GArray *members, gint64 until)
@@ -203,8 +187,7 @@ static void step_aside(int cpu)
     sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-/* What a pinned thread starts is pinned too. So we leave it its CPU, and free it from another
- * before it is awake. */
+/* What a pinned thread starts is pinned too. So: pin it, leave that CPU, send SIGCONT, unpin it. */
 void families_resume(const Census *census, const pid_t *launchers, guint count, Thread moved)
 {
     cpu_set_t allowed, one = {0};

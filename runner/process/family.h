@@ -12,7 +12,7 @@ typedef struct Census Census;
 Census *census_new(void);
 void census_free(Census *census);
 
-/* Lists the machine's processes again. A function that may change its census does this itself. */
+/* Lists the machine's processes again. */
 void census_take(Census *census);
 
 typedef struct {
@@ -20,17 +20,21 @@ typedef struct {
     int cpu;  /* the last that it ran on */
 } Thread;
 
-/* Whether a family has nothing open for writing but pipes, deleted files and files in `folder`.
- * Others may need a socket or a device, and a shared file might be half written. */
-bool family_shares_nothing(Census *census, pid_t launcher, const char *folder);
+/* In place of a launcher's id: the families of all of ours. */
+#define ANY_LAUNCHER (-1)
 
-/* Whether stopping a family would stop all of its progress, and harm nobody. It does if it shares
- * nothing and one of its threads is running, since a sleep would go on meanwhile. `lone` is set to
- * the running thread, unless there are several. */
-bool family_only_computes(Census *census, pid_t launcher, const char *folder, Thread *lone);
+typedef struct {
+    guint running; /* threads that have a CPU or wait for one */
+    guint resting; /* those that wait for anything else, less one for each process with a child */
+    Thread lone;   /* the running one, unless there are several */
+} Sighting;
 
-/* Whether any of its threads is running, besides those that are called `ignored`. */
-bool family_is_running(const Census *census, pid_t launcher, const char *ignored);
+/* What a family's threads are doing, besides those that are called `ignored`, which may be NULL. */
+Sighting family_look(const Census *census, pid_t launcher, const char *ignored);
+
+/* Whether it has anything open for writing but pipes, deleted files and files in `folder`. Others
+ * may need a socket or a device, and a shared file might be half written. */
+bool family_shares(const Census *census, pid_t launcher, const char *folder);
 
 /* Returns once none of their threads runs, with the time at which they were told to stop: in
  * CLOCK_REALTIME nanoseconds. */

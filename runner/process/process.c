@@ -178,28 +178,52 @@ bool job_finish(Job *finished, double timed_out_after, GError **error)
     return cancel_check(error) && (!end || outcome_fail(outcome, job->command, end, error));
 }
 
+/* Finishes the job if it is over, late or cancelled. Otherwise adds what to wait for, and gives the
+ * seconds until it is late. */
+static double attend_run(Run *run, Job **job, double elapsed, GArray *waits)
+{
+    double limit = run->process.timeout > 0 ? run->process.timeout : INFINITY;
+    bool going = job_attend(*job) && cancel_check(NULL);
+    if (!going || elapsed >= limit) {
+        job_finish(g_steal_pointer(job), going ? limit : 0, &run->failure);
+        return INFINITY;
+    }
+    struct pollfd own[JOB_WAITS];
+    job_waits(*job, own);
+    g_array_append_vals(waits, own, JOB_WAITS);
+    return limit - elapsed;
+}
+
+void processes_run(Run *runs, guint count)
+{
+    g_autofree Job **jobs = g_new0(Job *, count);
+    for (guint i = 0; i < count; i++)
+        jobs[i] = runs[i].failure ? NULL : job_start(&runs[i].process, runs[i].outcome, &runs[i].failure);
+
+    g_autoptr(GTimer) timer = g_timer_new();
+    for (double next_beat = HEARTBEAT_SECONDS;;) {
+        g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+        g_array_append_vals(waits, &(struct pollfd){cancel_descriptor(), POLLIN}, 1);
+        double elapsed = g_timer_elapsed(timer, NULL), pause = INFINITY;
+        for (guint i = 0; i < count; i++)
+            pause = jobs[i] ? fmin(pause, attend_run(&runs[i], &jobs[i], elapsed, waits)) : pause;
+        if (waits->len == 1)
+            return;
+        if (elapsed >= next_beat && runs->process.heartbeat)
+            log_status("still %s, after %.0f s", runs->process.heartbeat, elapsed);
+        next_beat += elapsed >= next_beat ? HEARTBEAT_SECONDS : 0;
+        poll((struct pollfd *)waits->data, waits->len,
+             (int)ceil(fmax(fmin(pause, next_beat - elapsed), 0) * 1000));
+    }
+}
+
 bool process_run(const Process *process, Outcome *outcome, GError **error)
 {
     g_auto(Outcome) unwanted = {0};
-    Job *job = job_start(process, outcome ? outcome : &unwanted, error);
-    if (!job)
-        return false;
-
-    struct pollfd waits[JOB_WAITS + 1] = {{cancel_descriptor(), POLLIN}};
-    job_waits(job, waits + 1);
-    double limit = process->timeout > 0 ? process->timeout : INFINITY;
-    double next_beat = HEARTBEAT_SECONDS;
-    g_autoptr(GTimer) timer = g_timer_new();
-    while (job_attend(job) && !waits[0].revents) {
-        double elapsed = g_timer_elapsed(timer, NULL);
-        if (elapsed >= limit)
-            return job_finish(job, limit, error);
-        if (elapsed >= next_beat) {
-            next_beat += HEARTBEAT_SECONDS;
-            if (process->heartbeat)
-                log_status("still %s, after %.0f s", process->heartbeat, elapsed);
-        }
-        poll(waits, G_N_ELEMENTS(waits), (int)ceil(MAX(MIN(limit, next_beat) - elapsed, 0) * 1000));
-    }
-    return job_finish(job, 0, error);
+    Run run = {*process, outcome ? outcome : &unwanted};
+    processes_run(&run, 1);
+    if (!run.failure)
+        return true;
+    g_propagate_error(error, run.failure);
+    return false;
 }

@@ -38,6 +38,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
  * filled either way, and may be NULL. */
 bool process_run(const Process *process, Outcome *outcome, GError **error);
 
+typedef struct {
+    Process process;
+    Outcome *outcome;
+    GError *failure; /* as from process_run. A run that has one is not started. */
+} Run;
+
+/* The same for several commands, side by side. */
+void processes_run(Run *runs, guint count);
+
 /* Fails as process_run does, with `end` for what became of the command. */
 bool outcome_fail(const Outcome *outcome, const char *command, const char *end, GError **error);
 

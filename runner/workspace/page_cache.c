@@ -2,25 +2,21 @@
 
 #include "gate/model/metric.h"
 #include "runner/process/cancel.h"
+#include "runner/workspace/placement.h"
 #include "util/list.h"
 #include "util/own.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-/* A smaller file spreads over too few cache sets to matter. */
+/* A smaller file is quicker to read anew than to link. */
 #define SMALLEST_TWIN (64 << 10)
-
-/* The most that is read again on each side before a pair. More than this fits no cache anyway. */
-#define MOST_MOVED (16 * MEBIBYTE)
 
 /* A path at which both sides have a file. */
 typedef struct {
     char *path; /* below the fixed path */
     struct timespec modified[SIDE_COUNT];
     enum { UNCOMPARED, EQUAL, UNEQUAL } content;
-    off_t size;
     ino_t inode;     /* base's */
     char *set_aside; /* head's own file, while it has base's */
     bool written;    /* while it was shared */
@@ -33,8 +29,7 @@ struct PageCache {
     GPtrArray *twins;
     GPtrArray *shared; /* the twins that are one file now */
     Side shown;        /* whose modification times those have */
-    GPtrArray *moved;  /* the twins that are read, and cannot be shared */
-    GRand *coin;
+    Placement *placement; /* of the files that are read, and are not shared */
     char *shelf; /* the folder of the files that are set aside */
 };
 
@@ -76,7 +71,6 @@ static bool evict(const char *path, const char *relative, const struct stat *sta
     if (page_cache->walked == SIDE_BASE && paired && are_twins(status, &theirs)) {
         Twin twin = {g_steal_pointer(&fixed),
                      {status->st_mtim, theirs.st_mtim},
-                     .size = theirs.st_size,
                      .inode = status->st_ino};
         g_ptr_array_add(page_cache->twins, g_memdup2(&twin, sizeof twin));
         g_hash_table_insert(page_cache->names, GSIZE_TO_POINTER(twin.inode),
@@ -92,8 +86,6 @@ PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
                               .twins = g_ptr_array_new_with_free_func(twin_free),
                               .names = g_hash_table_new(NULL, NULL),
                               .shared = g_ptr_array_new(),
-                              .moved = g_ptr_array_new(),
-                              .coin = g_rand_new_with_seed(1),
                               .shelf = workspace_scratch(base->workspace, "set-aside", error)};
     if (!page_cache->shelf)
         return NULL;
@@ -117,8 +109,7 @@ void page_cache_free(PageCache *page_cache)
     g_hash_table_unref(page_cache->names);
     g_ptr_array_unref(page_cache->twins);
     g_ptr_array_unref(page_cache->shared);
-    g_ptr_array_unref(page_cache->moved);
-    g_rand_free(page_cache->coin);
+    g_clear_pointer(&page_cache->placement, placement_free);
     g_free(page_cache->shelf);
     g_free(page_cache);
 }
@@ -130,22 +121,14 @@ static bool untouched(const Twin *twin, Side side, const char *path)
            file_nanoseconds(status.st_mtim) == file_nanoseconds(twin->modified[side]);
 }
 
-static bool in_page_cache(GMappedFile *file)
-{
-    size_t page = sysconf(_SC_PAGESIZE), pages = (g_mapped_file_get_length(file) + page - 1) / page;
-    g_autofree guchar *resident = g_malloc0(pages);
-    mincore(g_mapped_file_get_contents(file), g_mapped_file_get_length(file), resident);
-    return pages && memchr(resident, 1, pages);
-}
-
 /* Only a file that was read is compared: a build folder holds gigabytes that no benchmark reads. */
 static void compare_if_read(Twin *twin, const char *base_path, const char *head_path)
 {
-    if (twin->content != UNCOMPARED)
+    if (twin->content != UNCOMPARED || !placement_is_cached(base_path))
         return;
     g_autoptr(GMappedFile) base = g_mapped_file_new(base_path, FALSE, NULL);
     g_autoptr(GMappedFile) head = g_mapped_file_new(head_path, FALSE, NULL);
-    if (!base || !head || !in_page_cache(base))
+    if (!base || !head)
         return;
     g_autoptr(GBytes) base_bytes = g_mapped_file_get_bytes(base);
     g_autoptr(GBytes) head_bytes = g_mapped_file_get_bytes(head);
@@ -177,31 +160,24 @@ static bool can_share(const PageCache *page_cache, const Twin *twin, const char 
            ours.st_nlink == theirs.st_nlink;
 }
 
-/* Of the twins that were read and never written, puts those that can be shared in `equal`, and
- * others in `moved`. */
-static void sort_twins(PageCache *page_cache, GPtrArray *equal)
+/* Puts in `equal` the twins that were read, were never written, and can be shared. */
+static void find_equal(PageCache *page_cache, GPtrArray *equal)
 {
-    size_t moved = 0;
-    g_ptr_array_set_size(page_cache->moved, 0);
     FOR_EACH (Twin, twin, page_cache->twins) {
         g_autofree char *base = side_dir_locate(page_cache->dirs[SIDE_BASE], twin->path);
         g_autofree char *head = side_dir_locate(page_cache->dirs[SIDE_HEAD], twin->path);
         if (!untouched(twin, SIDE_BASE, base) || !untouched(twin, SIDE_HEAD, head))
             continue;
         compare_if_read(twin, base, head);
-        if (can_share(page_cache, twin, base, head)) {
+        if (can_share(page_cache, twin, base, head))
             g_ptr_array_add(equal, twin);
-        } else if (twin->content != UNCOMPARED && moved + twin->size <= MOST_MOVED) {
-            moved += twin->size;
-            g_ptr_array_add(page_cache->moved, twin);
-        }
     }
 }
 
 bool page_cache_share(PageCache *page_cache, GError **error)
 {
     g_autoptr(GPtrArray) equal = g_ptr_array_new();
-    sort_twins(page_cache, equal);
+    find_equal(page_cache, equal);
     page_cache->shown = SIDE_BASE;
     FOR_EACH (Twin, twin, equal) {
         g_autofree char *base = side_dir_locate(page_cache->dirs[SIDE_BASE], twin->path);
@@ -216,6 +192,8 @@ bool page_cache_share(PageCache *page_cache, GError **error)
             return false;
         }
     }
+    g_clear_pointer(&page_cache->placement, placement_free);
+    page_cache->placement = placement_new(page_cache->dirs[SIDE_BASE], page_cache->dirs[SIDE_HEAD]);
     return cancel_check(error);
 }
 
@@ -249,28 +227,9 @@ bool page_cache_show_times(const SideDir *dir, GError **error)
     return show_times(page_cache, page_cache->shown == SIDE_BASE ? SIDE_HEAD : SIDE_BASE, error);
 }
 
-static void read_through(Descriptor file)
-{
-    char block[1 << 16];
-    while (read(file, block, sizeof block) > 0)
-        continue;
-}
-
 void page_cache_shuffle(PageCache *page_cache)
 {
-    FOR_EACH (const Twin, twin, page_cache->moved) {
-        Descriptor files[SIDE_COUNT];
-        bool swapped = g_rand_boolean(page_cache->coin);
-        FOR_EACH_SIDE (side) {
-            g_autofree char *path = side_dir_locate(page_cache->dirs[side ^ swapped], twin->path);
-            files[side] = open(path, O_RDONLY | O_CLOEXEC);
-            posix_fadvise(files[side], 0, 0, POSIX_FADV_DONTNEED);
-        }
-        FOR_EACH_SIDE (side) {
-            read_through(files[side]);
-            descriptor_close(&files[side]);
-        }
-    }
+    placement_shuffle(page_cache->placement);
 }
 
 bool page_cache_unshare(PageCache *page_cache, GError **error)

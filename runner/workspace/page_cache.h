@@ -2,8 +2,8 @@
  * lasts for a whole run and always points the same way, so interleaving does not cancel it.
  *
  * Three things are done about it. Both trees are dropped from the page cache, so that they are read
- * back in the same way. Files that are equal on both sides become one file while they are timed.
- * And files that differ get new pages before each pair, which turns their bias into noise. */
+ * back in the same way. Large files that are equal on both sides become one file while they are timed.
+ * And all others get new pages before each pair, which turns their bias into noise. */
 #pragma once
 
 #include "runner/workspace/workspace.h"
@@ -22,7 +22,7 @@ bool page_cache_share(PageCache *page_cache, GError **error);
  * that side. With the other side's, `make` or `cargo` would take them for out of date. */
 bool page_cache_show_times(const SideDir *dir, GError **error);
 
-/* Before a pair: reads the unequal files that the warm-up read into new pages. */
+/* Before a pair: reads every other file that the warm-up used into new pages. */
 void page_cache_shuffle(PageCache *page_cache);
 
 /* Gives each side its own files again, since the next benchmark may write to them. Fails if this

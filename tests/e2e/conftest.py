@@ -16,6 +16,9 @@ NOISEGATE = BUILD / "bin" / "noisegate"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="no published sample files")
 
+FAKE_CUDA = BUILD / "tests" / "libfake-cuda.so"
+needs_fake_cuda = pytest.mark.skipif(not FAKE_CUDA.exists(), reason="the tracer was not built")
+
 # A benchmark that reports the number in the file `cost`, so that verdicts do not depend on timing.
 REPORTER = """\
 #!/bin/sh
@@ -146,3 +149,20 @@ def new_project(tmp_path, env):
 @pytest.fixture
 def project(new_project):
     return new_project("project")
+
+
+@pytest.fixture(scope="module")
+def libraries(tmp_path_factory):
+    path = tmp_path_factory.mktemp("libraries")
+    nvml = ROOT / "tests" / "fixtures" / "gpu" / "nvml.c"
+    subprocess.run(["cc", "-shared", "-fPIC", nvml, "-o", path / "libnvidia-ml.so.1"], check=True)
+    for name in "libcuda.so.1", "libcupti.so.13":
+        (path / name).symlink_to(FAKE_CUDA)
+    return path
+
+
+@pytest.fixture
+def gpu(project, libraries, tmp_path):
+    """The real tracer runs on stand-ins for the driver and NVML, whose state is in this folder."""
+    project.env |= {"LD_LIBRARY_PATH": str(libraries), "FAKE_GPU": str(tmp_path)}
+    return tmp_path

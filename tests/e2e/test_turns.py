@@ -2,17 +2,15 @@
 
 import json
 import signal
-import subprocess
 import textwrap
 import time
 from itertools import groupby, pairwise
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT
+from conftest import needs_fake_cuda
 
-FAKE_CUDA = BUILD / "tests" / "libfake-cuda.so"
-pytestmark = pytest.mark.skipif(not FAKE_CUDA.exists(), reason="the tracer was not built")
+pytestmark = needs_fake_cuda
 
 PRELUDE = """\
 import ctypes, fcntl, json, os, sys, time
@@ -40,22 +38,6 @@ def steps():
 
 cuda.fake_start()
 """
-
-
-@pytest.fixture(scope="module")
-def libraries(tmp_path_factory):
-    path = tmp_path_factory.mktemp("libraries")
-    nvml = ROOT / "tests" / "fixtures" / "gpu" / "nvml.c"
-    subprocess.run(["cc", "-shared", "-fPIC", nvml, "-o", path / "libnvidia-ml.so.1"], check=True)
-    for name in "libcuda.so.1", "libcupti.so.13":
-        (path / name).symlink_to(FAKE_CUDA)
-    return path
-
-
-@pytest.fixture
-def gpu(project, libraries, tmp_path):
-    project.env |= {"LD_LIBRARY_PATH": str(libraries), "FAKE_GPU": str(tmp_path)}
-    return tmp_path
 
 
 def commit(project, program, head="same", **settings):
@@ -98,14 +80,14 @@ def test_passes_alternate_and_never_overlap_and_each_sees_its_own_files(project,
 
 
 def test_a_batch_is_larger_where_start_up_is_most_of_the_time(project, gpu):
-    program = "time.sleep(0.5 * ('NOISEGATE_FRAMES' in os.environ)); launch('work')"
+    program = "time.sleep(0.5 * ('NOISEGATE_MODULES' in os.environ)); launch('work')"
     run = gate(project, program, "slower", range=None, at_once=100)
     assert (run.code, run.json["benchmarks"][0]["pairs"]) == (1, 14)
 
 
 def test_an_autotuners_trials_count_towards_the_cost_of_a_batch(project, gpu):
     program = """
-        time.sleep(0.5 * ('NOISEGATE_FRAMES' in os.environ))
+        time.sleep(0.5 * ('NOISEGATE_MODULES' in os.environ))
         trial = 1000 if TOGETHER else 50_000_000  # only the warm-up's times decide
         for grid in 1, 2:
             for _ in range(8):
@@ -147,6 +129,7 @@ def crowded(in_the_batch, alone):
 def test_a_slow_start_in_a_batch_is_measured_again_and_nothing_else_is(project, gpu):
     run = gate(project, crowded(0.4, 0), gate=None, threshold="100%")
     assert run.code == 0 and "start-up looks slower" in run.err
+    assert run.metric("b:wall")["timer"] is None
     assert run.metric("b:wall")["change"] < 0
     assert run.metric("b:wall")["pairs"] < run.metric("b/work:kernel_time")["pairs"] == 10
 
@@ -180,7 +163,7 @@ def test_a_turn_is_given_back_once_work_that_nobody_waits_for_has_ended(project,
         launch("work")
     """
     run = gate(project, program, "slower", range=None, at_once=2, budget="1ms")
-    assert run.code == 1 and "trying fewer processes" not in run.err
+    assert run.code == 1 and "trying that again" not in run.err
     assert_apart(launches(gpu, "first"))
 
 
@@ -205,7 +188,9 @@ def test_a_process_is_not_stopped_in_a_sleep_that_is_measured(project, gpu, wait
 def test_a_long_sleep_that_is_measured_must_fit_the_budget(project, gpu):
     program = "launch('first'); time.sleep(0.7 * (not TOGETHER)); launch('work')"
     run = gate(project, program, "slower", range=None, budget="10s")
-    assert run.code == 1 and "b: 4 pairs;" in run.err
+    first = launches(gpu, "work")[0]["start"]
+    assert run.code == 1 and sum(n["start"] < first for n in launches(gpu, "first")) <= 8
+    assert run.json["benchmarks"][0]["pairs"] < 10
 
 
 def test_a_program_with_timers_of_its_own_is_not_held_unless_it_says_so(project, gpu):
@@ -248,7 +233,7 @@ def test_copies_that_wait_for_each_other_go_one_at_a_time(project, gpu):
     assert run.code == 1 and "one process ran at a time" in run.out
 
 
-def test_copies_that_run_out_of_memory_go_in_smaller_batches(project, gpu):
+def test_copies_that_run_out_of_memory_go_one_at_a_time(project, gpu):
     program = """
         def take(name):
             global memory
@@ -262,25 +247,72 @@ def test_copies_that_run_out_of_memory_go_in_smaller_batches(project, gpu):
         steps()
     """
     run = gate(project, program, "slower")
-    assert run.code == 1 and "smaller batches were run" in run.out
-    assert run.metric("b/work:kernel_time")["timer"] == "cupti in turns"
+    assert run.code == 1 and "one process ran at a time" in run.out
+    assert run.json["benchmarks"][0]["driver"] == "alone"
+
+
+@pytest.mark.parametrize("fault", ["os.abort()", "sys.exit(1)", "time.sleep(600)"])
+def test_a_fault_of_one_copy_of_head_is_an_error_and_no_collision(project, gpu, fault):
+    program = f"""
+        steps()
+        if TOGETHER and SIDE != "base" and not os.path.exists(GPU + "/once"):
+            open(GPU + "/once", "w"); {fault}
+    """
+    run = gate(project, program, at_once=4, timeout="4s")
+    assert run.code == 2 and "on head" in run.out and "collided" not in run.out
+
+
+def test_sides_that_write_one_outside_file_never_live_together(project, gpu):
+    run = gate(project, "steps()", "slower", at_once=None)
+    assert (run.code, launches(gpu, "work")) == (1, [])
+    assert f"since both sides write {gpu}/launches" in run.err
+
+
+def test_phases_are_read_from_each_copy(project, gpu):
+    program = "steps(); print('load', 11 if SIDE == 'slower' else 10, 'ms')"
+    phases = {"load": r"load (?<value>\d+) (?<unit>ms)"}
+    run = gate(project, program, "slower", phases=phases, gate=["load"], at_once=4)
+    assert (run.code, run.metric("b:load")["change"]) == (1, pytest.approx(0.1))
+
+
+@pytest.mark.parametrize("settings", [{}, {"cold_cache": True}, {"range": None}], ids=str)
+def test_nothing_waits_for_the_gpu_while_nvbench_blocks_it(project, gpu, settings):
+    program = """
+        for _ in range(3):
+            cuda.fake_block()
+            time.sleep(0.03)
+            cuda.fake_push(b"step"); launch("work"); cuda.fake_pop()
+            cuda.fake_unblock(); cuda.cuCtxSynchronize()
+    """
+    run = gate(project, program, "slower", at_once=4, budget="1ms", **settings)
+    assert run.code == 1 and "trying that again" not in run.err
+    assert_apart(launches(gpu, "work"))
 
 
 @pytest.mark.parametrize("percent, alone", [(43, False), (47, True)])
 def test_a_program_runs_alone_if_two_would_fill_the_gpu(project, gpu, percent, alone):
     program = f"""
-        open(GPU + "/percent_used", "w").write("{percent}")
-        time.sleep(0.5 * ("NOISEGATE_FRAMES" in os.environ))
-        steps()
-        open(GPU + "/percent_used", "w").write("0")
+        subprocess.run(["sh", "-c", "echo {percent} > $FAKE_GPU/percent_used"], env=UNWATCHED)
+        time.sleep(0.5 * ("NOISEGATE_MODULES" in os.environ))
+        cuda.fake_push(b"step"); cuda.fake_launch(b"work", COST); cuda.fake_pop()
+        subprocess.run(["sh", "-c", "echo 0 > $FAKE_GPU/percent_used"], env=UNWATCHED)
     """
-    run = gate(project, program, "slower", at_once=None)
-    assert (run.code, not launches(gpu, "work")) == (1, alone)
+    prelude = "import subprocess; UNWATCHED = {'FAKE_GPU': GPU}\n"
+    run = gate(project, prelude + textwrap.dedent(program), "slower", at_once=None)
+    assert (run.code, run.json["benchmarks"][0]["driver"] == "alone") == (1, alone)
     assert ("there is no room for more" in run.err) == alone
 
 
+@pytest.mark.parametrize("mebibytes, driver", [(1, "traced"), (1 << 20, "alone")])
+def test_the_trace_says_what_fits_where_nvml_cannot(project, gpu, mebibytes, driver):
+    (gpu / "unified").write_text("1")
+    program = f"cuda.fake_allocate({mebibytes}, False, 0); cuda.fake_launch(b'work', COST)"
+    run = gate(project, program, "slower", at_once=None, range=None)
+    assert (run.code, run.json["benchmarks"][0]["driver"]) == (1, driver)
+
+
 def test_a_process_that_never_reaches_its_range_is_an_error(project, gpu):
-    run = gate(project, "steps() if 'NOISEGATE_FRAMES' in os.environ else launch('other')")
+    run = gate(project, "steps() if 'NOISEGATE_MODULES' in os.environ else launch('other')")
     assert run.code == 2 and "no GPU work was launched in an NVTX range named `step`" in run.out
 
 

@@ -7,8 +7,7 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t length);
 int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
 {
     g_auto(Scratch) scratch = scratch_with(bytes, length);
-    g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
-    TraceRequest request = {.ranges = length % 2 ? (char *[]){"*", NULL} : NULL, .frames = frames};
+    TraceRequest request = {.ranges = length % 2 ? (char *[]){"*", NULL} : NULL};
     g_autoptr(GError) error = NULL;
     g_autoptr(Trace) trace = trace_read(scratch.folder, &request, &error);
     g_assert(!trace != !error);

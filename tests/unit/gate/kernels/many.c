@@ -3,15 +3,15 @@
  * A deal makes pairs of random processes, each with the luck that its kernels shared. It is then
  * gated under every fall of the coins that give the processes their sides, so that its chance of
  * failing is exact. With --verbose this prints the rates. */
-#include "gate/kernels/gating.h"
+#include "gate/kernels/match.h"
 #include "gate/verdict/trial.h"
-#include "runner/measure/turns.h"
+#include "runner/measure/block.h"
 #include "tests/unit/test.h"
 #include "util/list.h"
 
 #define PROCESSES 56
 #define KERNELS 200
-#define PAIRS USUAL_PAIRS
+#define PAIRS 11 /* the most that a spent budget allows */
 #define FALLS (1U << PAIRS)
 
 typedef struct {
@@ -80,7 +80,7 @@ static bool gate_fails(const Deal *deal, guint fall, guint *pairs)
     Scenario scenario = deal->scenario;
     GateRules rules = {.gpu_threshold = DEFAULT_GPU_THRESHOLD,
                        .gate = (char *[]){MEASURE_KERNEL, NULL}};
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET});
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, &(Account){FALSE_ALARM_BUDGET}});
     for (*pairs = 0; !trial_finished(trial); ++*pairs) {
         g_assert_cmpuint(*pairs, <, PAIRS);
         guint coin = fall >> (PAIRS - 1 - *pairs) & 1, at = SIDE_COUNT * *pairs;
@@ -92,8 +92,8 @@ static bool gate_fails(const Deal *deal, guint fall, guint *pairs)
         g_assert_true(trial_add(trial, base, head, coin, NULL));
         if (!scenario.turns)
             g_assert_true(trial_look(trial, (Room){0}, NULL));
-        else if (trial_pairs(trial) == PAIRS)
-            g_assert_true(trial_look(trial, (Room){0, PAIRS, PAIRS}, NULL));
+        else if (trial_pairs(trial) == USUAL_PAIRS)
+            g_assert_true(trial_look(trial, (Room){0, USUAL_PAIRS, USUAL_PAIRS}, NULL));
     }
     return fails(deal, trial);
 }

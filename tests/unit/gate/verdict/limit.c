@@ -10,7 +10,7 @@ static Verdict verdict_of(double low, double high, int pairs, Better better)
     metric->verdict = VERDICT_UNCHANGED;
     for (int pair = 0; pair < pairs; pair++)
         metric_add_pair(metric, 100, pair % 2 ? high : low, SIDE_BASE);
-    limit_judge(metric);
+    limit_judge(metric, &(Looks){.count = 1, .taken = {{pairs, .each = 0.008}}});
     return metric->verdict;
 }
 

@@ -18,9 +18,9 @@ typedef struct {
 static Metric *try_out(Setup setup, GError **error)
 {
     GateRules rules = {.threshold = setup.threshold};
-    double alpha = setup.alpha ? setup.alpha : FALSE_ALARM_BUDGET;
+    Account account = {setup.alpha ? setup.alpha : FALSE_ALARM_BUDGET};
     g_autoptr(Trial) trial =
-        trial_new(&(TrialPlan){"b", "b", &rules, NULL, alpha, .precision = setup.precision});
+        trial_new(&(TrialPlan){"b", "b", &rules, NULL, &account, .precision = setup.precision});
     for (int pair = 0; !trial_finished(trial); pair++) {
         g_autoptr(Readings) base = record_list_new();
         g_autoptr(Readings) head = record_list_new();
@@ -95,7 +95,7 @@ static void a_spent_budget_leaves_four_pairs_to_pass_and_seven_to_fail(void)
     g_assert_cmpint(same->pairs, ==, 4);
 
     for (int doublings = 0; doublings < 8; doublings++) {
-        double alpha = false_alarm_share(1 << doublings, 2);
+        double alpha = account_open(1 << doublings, 2).left;
         g_autoptr(Metric) slower =
             try_out((Setup){100, 110, 0.001, "ms", NULL, 0.02, alpha, NO_TIME}, NULL);
         g_assert_cmpint(slower->verdict, ==, VERDICT_REGRESSION);
@@ -169,7 +169,7 @@ static void too_many_metrics_are_refused_at_the_first_pair(void)
         readings_add(readings, SOURCE_HARNESS, name, "time", 1, "s");
     }
     g_autoptr(GError) error = NULL;
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &(GateRules){0}});
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &(GateRules){0}, NULL, &(Account){0}});
     g_assert_false(trial_add(trial, readings, readings, SIDE_BASE, &error));
     g_assert_nonnull(strstr(error->message, "limit of 120000 metrics"));
 }

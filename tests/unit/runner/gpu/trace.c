@@ -11,8 +11,6 @@
 
 static Readings *read_folder(const char *folder, TraceRequest request, GError **error)
 {
-    g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
-    request.frames = frames;
     g_autoptr(Trace) trace = trace_read(folder, &request, error);
     if (!trace)
         return NULL;
@@ -101,12 +99,12 @@ static void devices_add_up(void)
     g_assert_cmpint(nanoseconds(readings, "gpu_span"), ==, 150);
 }
 
-static void a_spill_is_a_fact_of_its_kernel(void)
+static void a_kernel_has_the_facts_of_its_launch(void)
 {
     g_autoptr(Readings) readings = read_recorded("everything", NULL, NULL);
     g_autofree char *facts = facts_join(find(readings, "spill/*:kernel_time")->facts, ", ");
     g_assert_cmpstr(facts, ==,
-                    "registers=32, local memory=256 B, shared memory=0 B, grid=1, block=32");
+                    "registers=32, shared memory=0 B, grid=1, block=32");
 }
 
 static void a_range_leaves_out_the_warm_up(void)
@@ -308,7 +306,7 @@ int main(int argc, char **argv)
     ADD_TEST(every_way_to_launch_is_counted_in_its_own_range);
     ADD_TEST(overlapping_streams_count_once);
     ADD_TEST(devices_add_up);
-    ADD_TEST(a_spill_is_a_fact_of_its_kernel);
+    ADD_TEST(a_kernel_has_the_facts_of_its_launch);
     ADD_TEST(a_range_leaves_out_the_warm_up);
     ADD_TEST(threads_with_ranges_of_their_own_do_not_mix);
     ADD_TEST(a_service_counts_only_while_its_client_runs);

@@ -21,6 +21,7 @@ typedef struct {
     bool refits; /* and a few more, which differ from run to run */
     guint sizes; /* the launches are a sweep over this many grids, each twice the last */
     guint halved; /* times that each of those grids is halved */
+    bool pushes;  /* later work waits for its longer launches */
 } Program;
 
 static void edit_launch(Trace *trace, Work *work, const Program *program, guint size)
@@ -61,16 +62,18 @@ static Readings *run(const Program *program, guint pair, const char *range)
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *folder = g_build_filename(FIXTURES, "gpu", program->trace, NULL);
-    g_autoptr(GHashTable) frames = g_hash_table_new(NULL, NULL);
     char *ranges[] = {(char *)range, NULL};
-    TraceRequest request = {.ranges = range ? ranges : NULL, .frames = frames};
+    TraceRequest request = {.ranges = range ? ranges : NULL};
     g_autoptr(Trace) trace = trace_read(folder, &request, &error);
     g_assert_no_error(error);
     guint cut = program->fewer + (program->refits ? 2 * (pair % 3) : 0);
     g_array_set_size(trace->work, trace->work->len - cut);
     edit_schedule(trace, program);
     guint at = 0;
+    gint64 until = 0;
     FOR_EACH_VALUE (Work, work, trace->work) {
+        gint64 late = program->pushes ? MAX(until - work->time.start, 0) : 0;
+        work->time = (Interval){work->time.start + late, work->time.end + late};
         Program second = {.renamed = "flush_cache", .slowdown = program->second_slowdown};
         bool last = trace->work->len - at <= program->second;
         Program rival = {.renamed = "reduce", .slowdown = 0.01};
@@ -81,6 +84,7 @@ static Readings *run(const Program *program, guint pair, const char *range)
                         : last   ? &second
                                  : program,
                         program->sizes * at / trace->work->len);
+        until = work->time.end;
         at++;
     }
     Readings *readings = record_list_new();
@@ -103,7 +107,7 @@ static GPtrArray *judge(Setup setup)
     g_autoptr(Facts) aliases = facts_new();
     if (setup.old_name)
         facts_set(aliases, setup.old_name, setup.new_name);
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, aliases, FALSE_ALARM_BUDGET});
+    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, aliases, &(Account){FALSE_ALARM_BUDGET}});
     for (guint pair = 0; !trial_finished(trial); pair++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Readings) base = run(&setup.base, pair, setup.range);
@@ -176,24 +180,14 @@ static bool fails(Program base, Program head, const char *id)
     return metric_fails(metrics_find(metrics, id));
 }
 
-static void slower_kernels_pass_while_vanished_launches_cover_them_all(void)
+static void where_launches_are_gone_the_total_decides(void)
 {
     Program base = {"steps-base"},
             head = {"steps-base", "scale", .removed = true, .slowed = "reduce"};
     g_autoptr(GPtrArray) metrics = judge((Setup){base, head});
     const Metric *reduce = metrics_find(metrics, "b/reduce:kernel_time");
     g_assert_false(metric_fails(reduce));
-    g_assert_nonnull(strstr(reduce->note, "launches that are gone"));
-
-    head = (Program){"steps-absorbed", "reduce", .slowdown = 0.5};
-    g_assert_true(fails(base, head, "b/reduce:kernel_time"));
-    g_assert_true(fails(base, head, "b/scale:kernel_time"));
-}
-
-static void a_renamed_kernel_frees_no_time(void)
-{
-    Program head = {"steps-base", "scale", .renamed = "other", .slowed = "reduce"};
-    g_assert_true(fails((Program){"steps-base"}, head, "b/reduce:kernel_time"));
+    g_assert_nonnull(strstr(reduce->note, "launches are gone"));
 }
 
 static void an_alias_may_give_a_name_or_a_whole_id(void)
@@ -258,8 +252,8 @@ static void a_small_stall_fails_in_a_range_that_a_glob_chose(void)
 static void a_fusion_that_loses_time_fails(void)
 {
     g_autoptr(GPtrArray) metrics =
-        judge((Setup){{"steps-base"}, {"steps-absorbed", "scale", .slowdown = 0.3}});
-    g_assert_true(metric_fails(metrics_find(metrics, "b/scale:kernel_time")));
+        judge((Setup){{"steps-base"}, {"steps-absorbed", "scale", .slowdown = 0.3, .pushes = true}});
+    g_assert_true(metric_fails(metrics_find(metrics, "b:gpu_time")));
 }
 
 static void a_reshaped_kernel_is_matched_by_name_and_explained(void)
@@ -321,12 +315,6 @@ static void under_a_time_budget_a_faster_kernel_never_fails(void)
     EXPECT("b/iterate:kernel_time=improvement", DO_BENCH(.fewer = 16), DO_BENCH(.slowdown = -0.03));
 }
 
-static void do_bench_is_known_even_when_its_counts_are_steady(void)
-{
-    EXPECT("b/iterate:kernel_time=improvement", {"do_bench", .fewer = 16},
-           {"do_bench", "iterate", .slowdown = -0.03});
-}
-
 static void counts_that_vary_reveal_a_time_budget_unless_it_is_denied(void)
 {
     Program base = {"steps-base", .fewer = 16, .refits = true};
@@ -351,7 +339,7 @@ static void a_case_that_comes_or_goes_is_no_regression(void)
 {
     Program one = DO_BENCH(.fewer = 24);
     EXPECT("", DO_BENCH(.second = 24, .second_slowdown = -0.9), one);
-    EXPECT("b:iteration_time=inconclusive", one, DO_BENCH(.second = 24, .second_slowdown = 2));
+    EXPECT("b:gpu_time=inconclusive", one, DO_BENCH(.second = 24, .second_slowdown = 2));
 }
 
 static void under_do_bench_a_kernel_named_like_a_flush_is_measured(void)
@@ -368,22 +356,12 @@ static void elsewhere_only_a_flush_that_names_l2_is_the_harnesses(void)
            {"steps-base", "reduce", 0.03, "flush_l2"}, ITERATIONS_ADAPTIVE);
 }
 
-static void under_do_bench_a_fill_of_the_programs_own_is_measured(void)
-{
-    const char *fill = "at::native::fill<FillFunctor<float>>";
-    EXPECT("b/at::native::fill<FillFunctor<float>>:kernel_time=regression",
-           DO_BENCH(.second = 24, .renamed = fill),
-           DO_BENCH(.second = 24, .renamed = fill, .slowdown = 0.03));
-}
-
 static void unmatched_kernels_with_other_counts_are_never_unchanged(void)
 {
-    EXPECT("b:iteration_time=inconclusive", DO_BENCH(), DO_BENCH(.renamed = "other", .fewer = 4));
-    EXPECT("b:iteration_time=regression", DO_BENCH(), DO_BENCH(.renamed = "other", .slowdown = 1));
+    EXPECT("b:gpu_time=inconclusive", DO_BENCH(), DO_BENCH(.renamed = "other", .fewer = 4));
 
     /* Twice the launches at half the time each: the same total, which may be a budget. */
     Program twice = {"steps-doubled", "reduce", .slowdown = -0.5, .renamed = "other"};
-    EXPECT("b:gpu_time=inconclusive", {"steps-base"}, twice, .gate = "gpu_time");
     EXPECT("b:gpu_time=inconclusive", {"steps-base"}, twice, ITERATIONS_ADAPTIVE, "gpu_time");
     EXPECT("", {"steps-base"}, twice, ITERATIONS_FIXED, "gpu_time");
 }
@@ -394,8 +372,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_slower_kernel_fails_and_is_named);
     ADD_TEST(a_faster_kernel_does_not_hide_a_slower_one);
     ADD_TEST(fusion_passes_under_a_new_name_or_an_old_one);
-    ADD_TEST(slower_kernels_pass_while_vanished_launches_cover_them_all);
-    ADD_TEST(a_renamed_kernel_frees_no_time);
+    ADD_TEST(where_launches_are_gone_the_total_decides);
     ADD_TEST(an_alias_may_give_a_name_or_a_whole_id);
     ADD_TEST(an_autotuners_picks_are_no_time_budget_and_no_change);
     ADD_TEST(a_span_that_waits_for_the_host_has_its_threshold);
@@ -411,14 +388,12 @@ int main(int argc, char **argv)
     ADD_TEST(a_small_kernel_is_gated_only_by_name);
     ADD_TEST(under_a_time_budget_a_slower_kernel_fails);
     ADD_TEST(under_a_time_budget_a_faster_kernel_never_fails);
-    ADD_TEST(do_bench_is_known_even_when_its_counts_are_steady);
     ADD_TEST(counts_that_vary_reveal_a_time_budget_unless_it_is_denied);
     ADD_TEST(a_block_size_in_a_template_is_still_the_same_kernel);
     ADD_TEST(a_sweep_is_paired_by_size_when_its_grids_shift);
     ADD_TEST(a_case_that_comes_or_goes_is_no_regression);
     ADD_TEST(under_do_bench_a_kernel_named_like_a_flush_is_measured);
     ADD_TEST(elsewhere_only_a_flush_that_names_l2_is_the_harnesses);
-    ADD_TEST(under_do_bench_a_fill_of_the_programs_own_is_measured);
     ADD_TEST(unmatched_kernels_with_other_counts_are_never_unchanged);
     return g_test_run();
 }

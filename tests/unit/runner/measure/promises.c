@@ -1,27 +1,19 @@
-/* The verdict's promises, on whole simulated gates: each process takes the next value of a recorded
+/* The verdict's promises, on whole gates through the scheduler: each process takes the next value of a recorded
  * or synthetic noise, and head's is multiplied by the effect. With --verbose it prints the rates.
  */
 #include "gate/verdict/statistics.h"
-#include "gate/verdict/trial.h"
+#include "tests/unit/runner/measure/mock.h"
 #include "tests/unit/test.h"
-#include "util/list.h"
-
-#include <math.h>
 
 #define SYNTHETIC_LENGTH 20000
 #define WARM_UPS 2
-#define ROOM 220 /* pairs: the default budget, for a process of 0.14 s */
+#define BUDGET 440 /* processes: the default budget, for one of 0.7 s */
+#define CROWD 10
 
 typedef struct {
     const char *name;
     double (*sample)(guint time, GRand *random); /* NULL for a recording */
 } Noise;
-
-static double jitter(GRand *random, double size)
-{
-    return exp(size * sqrt(-2 * log(1 - g_rand_double(random))) *
-               cos(2 * G_PI * g_rand_double(random)));
-}
 
 static double drift(guint time, GRand *random)
 {
@@ -48,6 +40,16 @@ static double normal(guint time G_GNUC_UNUSED, GRand *random)
     return jitter(random, 0.03);
 }
 
+static double rough(guint time G_GNUC_UNUSED, GRand *random)
+{
+    return jitter(random, 0.15);
+}
+
+static double wild(guint time G_GNUC_UNUSED, GRand *random)
+{
+    return jitter(random, 0.25);
+}
+
 static const Noise wide = {"normal", normal};
 static const Noise quiet = {"cpu-quiet"}, busy = {"cpu-busy"}, every = {"every kind"};
 static const Noise *const noises[] = {
@@ -58,6 +60,8 @@ static const Noise *const noises[] = {
     &(Noise){"periodic", periodic},
     &(Noise){"two-humped", two_humped},
     &(Noise){"quantised", quantised},
+    &(Noise){"normal, 15%", rough},
+    &(Noise){"normal, 25%", wild},
 };
 
 static GArray *noise_values(const Noise *noise, GRand *random)
@@ -83,6 +87,10 @@ typedef struct {
     bool scarce;     /* the budget is spent from the start */
     bool only_first; /* metric has the effect */
     bool closes;     /* each metric is a case, which is left out once it is decided */
+
+    /* It measures again in every way. Copies collide in their second block, a third of head's
+     * tunings are 10% slower, the config names start-up, and head is right at a limit. */
+    bool troubled;
 } Scenario;
 
 typedef struct {
@@ -95,59 +103,79 @@ typedef struct {
     Scenario scenario;
     GRand *random;
     GPtrArray *noises; /* the metrics take these in turn */
-    Readings *readings[SIDE_COUNT];
+    guint *starts;     /* where each does, in this gate */
+    guint tunings;     /* a bit for each of head's that is unlucky */
 } Simulation;
 
-static void run_process(Simulation *simulation, Side side, const guint *starts, guint time)
+static bool add_trouble(Mock *mock, const Block *block, guint arm, guint alive, Readings *readings,
+                        GError **error)
 {
+    const Simulation *simulation = mock->data;
+    Reading *first = readings->pdata[0];
+    first->value *= arm && simulation->tunings >> mock->retunings & 1 ? 1.1 : 1;
+    double luck = block->plan->copies > 1 && arm ? 1 + 0.25 * sin(simulation->starts[0]) : 1;
+    readings_add(readings, SOURCE_PROCESS, NULL, "wall", luck * jitter(simulation->random, 0.03), "s");
+    readings_add(readings, SOURCE_HARNESS, NULL, "p99", jitter(simulation->random, 0.03), "s");
+    return !alive || mock->runs < SIDE_COUNT * CROWD || simulation->starts[0] % 2 ||
+           fail(error, "the port is taken");
+}
+
+static bool run_process(Mock *mock, const Block *block, guint arm, guint alive, Readings *readings,
+                        GError **error)
+{
+    Simulation *simulation = mock->data;
     const Scenario *scenario = &simulation->scenario;
-    bool hit = side == SIDE_HEAD &&
+    bool hit = arm == SIDE_HEAD &&
                (scenario->struck == 0 || g_rand_double(simulation->random) < scenario->struck);
     for (guint metric = 0; metric < scenario->metrics; metric++) {
         const GArray *noise = simulation->noises->pdata[metric % simulation->noises->len];
-        Reading *reading = simulation->readings[side]->pdata[metric];
-        reading->value = g_array_index(noise, double, (starts[metric] + time) % noise->len) *
-                         (hit && !(metric && scenario->only_first) ? 1 + scenario->effect : 1);
+        double value =
+            g_array_index(noise, double, (simulation->starts[metric] + mock->runs) % noise->len);
+        char name[16];
+        g_snprintf(name, sizeof name, "m%u", metric);
+        readings_add(readings, SOURCE_HARNESS, name, "time",
+                     value * (hit && !(metric && scenario->only_first) ? 1 + scenario->effect : 1),
+                     UNIT_SECONDS);
     }
+    return !scenario->troubled || add_trouble(mock, block, arm, alive, readings, error);
 }
 
 static GPtrArray *run_gate(Simulation *simulation, double *runs)
 {
+    const Scenario *scenario = &simulation->scenario;
+    g_autoptr(Facts) limits = facts_new();
+    facts_set(limits, "p99", "1s");
+    char *gate[] = {"time", "wall", NULL};
     GateRules rules = {.threshold = DEFAULT_THRESHOLD};
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, FALSE_ALARM_BUDGET,
-                                                    .closes_cases = simulation->scenario.closes});
-    g_autofree guint *starts = g_new(guint, simulation->scenario.metrics);
-    for (guint metric = 0; metric < simulation->scenario.metrics; metric++)
-        starts[metric] = g_rand_int_range(simulation->random, 0, G_MAXINT32);
-
-    Room room = simulation->scenario.scarce ? (Room){0} : (Room){ROOM, ROOM, ROOM};
-    guint time = WARM_UPS;
-    for (; !trial_finished(trial); time += 2) {
-        Side first = g_rand_boolean(simulation->random) ? SIDE_BASE : SIDE_HEAD;
-        FOR_EACH_SIDE (side)
-            run_process(simulation, side, starts, time + (side != first));
-        g_assert_true(trial_add(trial, simulation->readings[SIDE_BASE],
-                                simulation->readings[SIDE_HEAD], first, NULL));
-        g_assert_true(trial_look(trial, room, NULL));
+    if (scenario->troubled) {
+        rules.limits[SIDE_HEAD] = limits;
+        rules.gate = gate;
     }
-    *runs = time;
-    return trial_take_metrics(trial);
+    for (guint metric = 0; metric < scenario->metrics; metric++)
+        simulation->starts[metric] = g_rand_int_range(simulation->random, 0, G_MAXINT32);
+    simulation->tunings = 0;
+    for (guint bit = 0; scenario->troubled && bit < 16; bit++)
+        simulation->tunings |= (guint)(g_rand_int_range(simulation->random, 0, 3) == 0) << bit;
+
+    Mock mock = {run_process, 1, .data = simulation};
+    g_auto(Course) course = mock_course(&mock, &rules, scenario->troubled ? CROWD : 1,
+                                        scenario->scarce ? 1 : BUDGET, g_rand_int(simulation->random));
+    course.plan.narrows = course.plan.filters = scenario->closes;
+    course.retune = scenario->troubled ? mock_retune : NULL;
+    g_assert_true(course_run(&course, NULL));
+    g_assert_cmpfloat(course.arms[SIDE_HEAD].account.left, >, 0);
+    *runs = WARM_UPS + mock.runs;
+    return g_steal_pointer(&course.arms[SIDE_HEAD].metrics);
 }
 
 static Simulation simulation_of(Scenario scenario)
 {
-    Simulation simulation = {scenario,
-                             g_rand_new_with_seed(1),
+    Simulation simulation = {scenario, g_rand_new_with_seed(1),
                              g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                             {record_list_new(), record_list_new()}};
+                             g_new(guint, scenario.metrics)};
     for (size_t i = 0; i < G_N_ELEMENTS(noises); i++) {
         if (scenario.noise == noises[i] || scenario.noise == &every)
             g_ptr_array_add(simulation.noises, noise_values(noises[i], simulation.random));
-    }
-    for (guint metric = 0; metric < scenario.metrics; metric++) {
-        g_autofree char *name = g_strdup_printf("m%u", metric);
-        FOR_EACH_SIDE (side)
-            readings_add(simulation.readings[side], SOURCE_HARNESS, name, "time", 0, UNIT_SECONDS);
     }
     return simulation;
 }
@@ -156,8 +184,7 @@ static void simulation_clear(Simulation *simulation)
 {
     g_rand_free(simulation->random);
     g_ptr_array_unref(simulation->noises);
-    FOR_EACH_SIDE (side)
-        g_ptr_array_unref(simulation->readings[side]);
+    g_free(simulation->starts);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Simulation, simulation_clear)
 
@@ -174,9 +201,9 @@ static Rates simulate(Scenario scenario)
         g_assert(first);
         lean += log1p(first->unbiased) / scenario.gates;
         FOR_EACH (const Metric, metric, metrics)
-            counts[metric->verdict]++;
+            counts[metric->verdict] += metric->gated;
         failed += counts[VERDICT_REGRESSION] > 0;
-        unchanged += counts[VERDICT_UNCHANGED] == metrics->len;
+        unchanged += first->verdict == VERDICT_UNCHANGED;
         inconclusive += counts[VERDICT_INCONCLUSIVE] > 0;
     }
     values_sort(runs, scenario.gates);
@@ -184,9 +211,9 @@ static Rates simulate(Scenario scenario)
     Rates rates = {failed / gates, unchanged / gates, inconclusive / gates,
                    sorted_median(runs, scenario.gates), lean};
     g_test_message(
-        "%s%s, %u metrics, effect %g on %g: failed %.2f%%, unchanged %.2f%%, inconclusive "
+        "%s%s%s, %u metrics, effect %g on %g: failed %.2f%%, unchanged %.2f%%, inconclusive "
         "%.2f%%, median runs %g, of %u gates",
-        scenario.noise->name, scenario.scarce ? " with few pairs" : "", scenario.metrics,
+        scenario.noise->name, scenario.scarce ? " with few pairs" : "", scenario.troubled ? ", troubled" : "", scenario.metrics,
         scenario.effect, scenario.struck ? scenario.struck : 1, rates.failed * 100,
         rates.unchanged * 100, rates.inconclusive * 100, rates.median_runs, scenario.gates);
     return rates;
@@ -204,13 +231,35 @@ static void nor_with_two_hundred_metrics(void)
     g_assert_cmpfloat(simulate((Scenario){&every, 100, 200}).failed, <=, 0.01);
 }
 
+static void a_bias_of_half_the_threshold_seldom_fails(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(noises); i++) {
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 1000, 1, 0.01}).failed, <=, 0.015);
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 2000, 1, 0.01, .scarce = true}).failed, <=, 0.015);
+    }
+    g_assert_cmpfloat(simulate((Scenario){&wide, 1000, 30, 0.01, .scarce = true}).failed, <=, 0.015);
+}
+
+static void measuring_again_keeps_the_promises(void)
+{
+    for (int scarce = 0; scarce <= 1; scarce++) {
+        Scenario scenario = {&quiet, 1000, 1, .scarce = scarce, .troubled = true};
+        g_assert_cmpfloat(simulate(scenario).failed, <=, 0.01);
+        scenario.effect = 0.01;
+        g_assert_cmpfloat(simulate(scenario).failed, <=, 0.015);
+        scenario.effect = 0.03;
+        g_assert_cmpfloat(simulate(scenario).unchanged, <=, 0.01);
+    }
+}
+
 static void three_percent_is_caught(void)
 {
     Rates on_quiet = simulate((Scenario){&quiet, 2000, 1, 0.03});
     Rates on_busy = simulate((Scenario){&busy, 2000, 1, 0.03});
-    g_assert_cmpfloat(on_quiet.failed, >=, 0.99);
-    g_assert_cmpfloat(on_busy.failed, >=, 0.95);
-    g_assert_cmpfloat(on_quiet.median_runs, <=, 32);
+    g_assert_cmpfloat(on_quiet.failed, >=, 0.97);
+    g_assert_cmpfloat(on_busy.failed, >=, 0.97);
+    g_assert_cmpfloat(on_quiet.median_runs, <=, 40);
+    g_assert_cmpfloat(on_busy.median_runs, <=, 80);
 }
 
 static void no_change_is_decided_quickly(void)
@@ -282,6 +331,8 @@ int main(int argc, char **argv)
     g_test_set_nonfatal_assertions();
     ADD_TEST(no_change_fails_at_most_one_run_in_a_hundred);
     ADD_TEST(nor_with_two_hundred_metrics);
+    ADD_TEST(a_bias_of_half_the_threshold_seldom_fails);
+    ADD_TEST(measuring_again_keeps_the_promises);
     ADD_TEST(three_percent_is_caught);
     ADD_TEST(no_change_is_decided_quickly);
     ADD_TEST(one_and_a_half_thresholds_is_not_called_unchanged);

@@ -1,0 +1,124 @@
+#include "gate/kernels/case_notes.h"
+
+#include "gate/kernels/match.h"
+#include "gate/model/cases.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#include <math.h>
+
+#define LONGEST_KERNEL 60
+
+static bool is_case(const Metric *metric)
+{
+    return metric->source == SOURCE_HARNESS && g_strcmp0(metric->timer, TIMER_CASE) == 0;
+}
+
+Metric *case_of_kernel(const GPtrArray *metrics, const Metric *kernel)
+{
+    FOR_EACH (Metric, metric, kernel->case_name ? metrics : NULL) {
+        if (is_case(metric) && metric->case_name == kernel->case_name &&
+            strncmp(metric->id, kernel->id, metric_measure(metric) - 1 - metric->id) == 0)
+            return metric;
+    }
+    return NULL;
+}
+
+static const Facts *parameters_of(const Metric *timed)
+{
+    return timed->facts[timed->facts[SIDE_HEAD]->len ? SIDE_HEAD : SIDE_BASE];
+}
+
+/* The parameters that have more than one value among the cases, counting absence as one. */
+static GHashTable *varying_parameters(const GPtrArray *cases)
+{
+    GHashTable *varying = g_hash_table_new(g_str_hash, g_str_equal);
+    const Facts *first = parameters_of(cases->pdata[0]);
+    FOR_EACH (const Metric, timed, cases) {
+        FOR_EACH (const Fact, fact, parameters_of(timed)) {
+            if (g_strcmp0(fact->value, facts_get(first, fact->name)) != 0)
+                g_hash_table_add(varying, fact->name);
+        }
+    }
+    return varying;
+}
+
+/* The callee is named only where the parameters alone would not tell the cases apart. */
+static char *short_name(const Metric *timed, GHashTable *varying, bool with_family)
+{
+    GString *name = g_string_new(NULL);
+    FOR_EACH (const Fact, fact, parameters_of(timed)) {
+        if (g_hash_table_contains(varying, fact->name) && !g_str_equal(fact->name, CASE_FAMILY))
+            g_string_append_printf(name, "%s%s=%s", name->len ? "," : "", fact->name, fact->value);
+    }
+    if (with_family || !name->len)
+        g_string_prepend(g_string_prepend(name, name->len ? "/" : ""),
+                         facts_get(parameters_of(timed), CASE_FAMILY));
+    return g_string_free(name, FALSE);
+}
+
+/* From each case's name to its short one. */
+static GHashTable *shorten_names(const GPtrArray *cases)
+{
+    g_autoptr(GHashTable) varying = varying_parameters(cases);
+    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    bool clash = false;
+    FOR_EACH (const Metric, timed, cases)
+        clash |= !g_hash_table_add(taken, short_name(timed, varying, false));
+    GHashTable *names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    FOR_EACH (const Metric, timed, cases)
+        g_hash_table_insert(names, (char *)timed->case_name, short_name(timed, varying, clash));
+    return names;
+}
+
+/* Of all its launches in one call. */
+static double time_of(const Metric *kernel, Side side)
+{
+    const char *launches = facts_get(kernel->facts[side], "launches");
+    return launches ? fmax(kernel->value[side], 0) * g_ascii_strtod(launches, NULL) : 0;
+}
+
+static double time_added(const Metric *kernel, const Metric *timed)
+{
+    return copysign(1, timed->change) * (time_of(kernel, SIDE_HEAD) - time_of(kernel, SIDE_BASE));
+}
+
+static void blame(Metric *timed, const Metric *kernel)
+{
+    const char *start = kernel->id + (metric_measure(timed) - timed->id);
+    g_autofree char *whole = g_strndup(start, metric_measure(kernel) - 1 - start);
+    g_autofree char *name = text_shorten(whole, LONGEST_KERNEL);
+    double base = time_of(kernel, SIDE_BASE), head = time_of(kernel, SIDE_HEAD);
+    timed->cause = base && head ? g_strdup_printf("Mostly in %s (%+.0f%%).", name, 100 * (head / base - 1))
+                                : g_strdup_printf("Mostly in %s, which only %s launches.", name,
+                                                  side_names[head ? SIDE_HEAD : SIDE_BASE]);
+}
+
+void cases_annotate(GPtrArray *metrics, const char *row)
+{
+    g_autoptr(GPtrArray) cases = g_ptr_array_new();
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL), culprits = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Metric, metric, metrics) {
+        if (is_case(metric) && g_hash_table_insert(by_name, (char *)metric->case_name, metric))
+            g_ptr_array_add(cases, metric);
+    }
+    g_autoptr(GHashTable) names = cases->len ? shorten_names(cases) : NULL;
+    FOR_EACH (Metric, metric, metrics) {
+        const Metric *timed = g_hash_table_lookup(by_name, metric->case_name);
+        size_t prefix = timed ? metric_measure(timed) - 1 - timed->id : 0;
+        if (!timed || strncmp(metric->id, timed->id, prefix) != 0)
+            continue;
+        metric->label = g_strconcat(row, "/", g_hash_table_lookup(names, metric->case_name),
+                                    metric->id + prefix, NULL);
+        if (metric->source != SOURCE_KERNEL)
+            continue;
+        metric->share = time_of(metric, SIDE_HEAD) / timed->value[SIDE_HEAD];
+        const Metric *culprit = g_hash_table_lookup(culprits, timed);
+        if (time_added(metric, timed) > (culprit ? time_added(culprit, timed) : 0))
+            g_hash_table_insert(culprits, (Metric *)timed, metric);
+    }
+    FOR_EACH (Metric, timed, cases) {
+        if (metric_moved(timed) && g_hash_table_contains(culprits, timed))
+            blame(timed, g_hash_table_lookup(culprits, timed));
+    }
+}

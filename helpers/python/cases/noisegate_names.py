@@ -1,0 +1,169 @@
+"""Names a case after the code that times it: `function.callee/N=1024,mode=forward`.
+
+The variables are those that the sweep sets: the function's arguments, the targets of the loops
+around the call, and plain copies of either, such as `N = input.x`. Constants and results are left
+out, so a name stays the same when a size, a case or a constant changes.
+"""
+
+from __future__ import annotations
+
+import ast
+import collections
+import dis
+import enum
+import functools
+import inspect
+import linecache
+import os
+import re
+from collections.abc import Iterator
+from types import FrameType
+from typing import Any
+
+LONGEST_VALUE = 40
+MOST_ITEMS = 8
+
+times_given: collections.Counter[str] = collections.Counter()
+
+
+def word(text: str) -> str:
+    """Without the characters that separate the parts of an id."""
+    return re.sub(r"[^\w.+\-]+", "_", text).strip("_")
+
+
+def text_of(value: Any) -> str | None:
+    if isinstance(value, enum.Enum):
+        return value.name
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return str(value)
+    if type(value).__name__ == "dtype":
+        return str(value).rpartition(".")[2]
+    if isinstance(value, tuple) and 0 < len(value) <= MOST_ITEMS:
+        items = [text_of(item) for item in value]
+        return "x".join(map(str, items)) if all(items) else None
+    if hasattr(value, "shape") and hasattr(value, "dtype"):
+        return f"{text_of(value.dtype)}_{'x'.join(map(str, value.shape))}"
+    return getattr(value, "__name__", type(value).__name__) if callable(value) else None
+
+
+def members(value: Any) -> dict[Any, Any]:
+    """Of a dictionary, a data class or a namespace."""
+    is_record = hasattr(value, "__dataclass_fields__") or type(value).__name__.endswith("Namespace")
+    return value if isinstance(value, dict) else getattr(value, "__dict__", {}) if is_record else {}
+
+
+@functools.lru_cache(maxsize=None)
+def syntax_of(file: str) -> ast.AST:
+    try:
+        return ast.parse("".join(linecache.getlines(file)))
+    except SyntaxError:
+        return ast.parse("")
+
+
+def names_in(node: ast.AST) -> list[str]:
+    return [each.id for each in ast.walk(node) if isinstance(each, ast.Name)]
+
+
+def swept_by(node: ast.AST) -> list[str]:
+    """The count of `enumerate` would shift when a size is added."""
+    if isinstance(node, ast.While):
+        return names_in(node.test)[:1]
+    found = []
+    for loop in [node] if isinstance(node, ast.For) else getattr(node, "generators", []):
+        counts = isinstance(loop.iter, ast.Call) and names_in(loop.iter.func) == ["enumerate"]
+        found += names_in(loop.target)[counts and isinstance(loop.target, ast.Tuple):]
+    return found
+
+
+def copies_in(node: ast.AST) -> Iterator[tuple[str, str, object]]:
+    """For `N = input.x`: the variable N, the variable input, and the member x."""
+    if not isinstance(node, ast.Assign):
+        return
+    target, value = node.targets[0], node.value
+    pairs = [(target, value)]
+    if isinstance(target, ast.Tuple) and isinstance(value, ast.Tuple):
+        pairs = list(zip(target.elts, value.elts))
+    for left, right in pairs:
+        member = None
+        while isinstance(right, (ast.Attribute, ast.Subscript)):
+            key = right if isinstance(right, ast.Attribute) else right.slice
+            member, right = getattr(key, "attr", getattr(key, "value", None)), right.value
+        if isinstance(right, ast.Name) and isinstance(left, (ast.Name, ast.Tuple)):
+            yield from ((name, right.id, member) for name in names_in(left))
+
+
+def statements_before(node: ast.AST, line: int) -> Iterator[ast.AST]:
+    """What encloses the line, and what comes before it in those blocks, from the outside in."""
+    for child in ast.iter_child_nodes(node):
+        if getattr(child, "lineno", line + 1) <= line:
+            encloses = line <= (getattr(child, "end_lineno", None) or 0)
+            if encloses or isinstance(child, ast.Assign):
+                yield child
+            if encloses:
+                yield from statements_before(child, line)
+
+
+@functools.lru_cache(maxsize=None)
+def variables_at(file: str, line: int, arguments: tuple[str, ...]) -> dict[str, set[object]]:
+    """For each, the members that were copied from it."""
+    found: dict[str, set[object]] = {name: set() for name in arguments}
+    for node in statements_before(syntax_of(file), line):
+        for name in swept_by(node):
+            found.setdefault(name, set())
+        for name, source, member in copies_in(node):
+            if source in found:
+                found[source].add(member)
+                found.setdefault(name, set())
+    return found
+
+
+def settings_in(frame: FrameType) -> tuple[dict[str, str], bool]:
+    """Also whether the function is a helper, which times whatever code its caller gives it."""
+    given, code = inspect.getargvalues(frame), frame.f_code
+    values = {name: value for name, value in given.locals.items() if name[:1].isalpha()}
+    routines = {name for name in given.args if inspect.isroutine(values.get(name))}
+    arguments = (*given.args, *filter(None, [given.varargs, given.keywords]))
+    settings = {}
+    for name, copied in variables_at(code.co_filename, frame.f_lineno, arguments).items():
+        if name not in values or name in routines:
+            continue
+        whole = members(values[name]) or {name: values[name]}
+        used = [key for key in whole if key in (*code.co_names, *code.co_consts)]
+        for key in used or whole:
+            text = text_of(whole[key])
+            if text and key not in copied:
+                settings[word(str(key))] = word(text[-LONGEST_VALUE:])
+    return settings, bool(routines) or code.co_name.endswith(("comp>", "expr>", "lambda>"))
+
+
+def callee_of(timed: Any) -> str:
+    """A lambda is named after what it calls."""
+    while isinstance(timed, functools.partial):
+        timed = timed.func
+    if getattr(timed, "__name__", "") != "<lambda>":
+        return str(text_of(timed))
+    path: list[str] = []
+    for step in dis.get_instructions(timed):
+        if path and step.opname not in ("LOAD_ATTR", "LOAD_METHOD"):
+            break
+        if step.opname.startswith("LOAD_"):
+            path.append(str(step.argval[0] if isinstance(step.argval, tuple) else step.argval))
+    return ".".join(path)
+
+
+def name_of(timed: Any, callers: Iterator[FrameType]) -> str:
+    """A name that comes again in one process is numbered."""
+    settings: dict[str, str] = {}
+    function = ""
+    for frame in callers:
+        own, is_helper = settings_in(frame)
+        settings = {**own, **settings}
+        script = os.path.splitext(os.path.basename(frame.f_code.co_filename))[0]
+        function = script if frame.f_code.co_name == "<module>" else frame.f_code.co_name
+        if not is_helper:
+            break
+    family = f"{word(function)}.{word(callee_of(timed)[:2 * LONGEST_VALUE])}"
+    values = ",".join(f"{key}={value}" for key, value in settings.items())
+    times_given[family + values] += 1
+    count = times_given[family + values]
+    return "/".join(filter(None, [f"{family}#{count}" if count > 1 else family, values]))

@@ -1,0 +1,57 @@
+"""Waits for a process under `gpu: true` to import a harness, which noisegate_cases takes over.
+
+Every Python process of the benchmark runs this, so it does nothing more until then.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from importlib.util import module_from_spec
+from types import ModuleType
+
+HARNESSES = ("triton.testing", "flashinfer.testing.utils", "torch.utils.benchmark.utils.timer")
+FOLDER = os.path.dirname(__file__)
+
+
+def take_over(module: ModuleType) -> None:
+    sys.path.insert(0, FOLDER)
+    try:
+        __import__("noisegate_cases").take_over(module)
+    finally:
+        sys.path.remove(FOLDER)
+
+
+class Finder:
+    takes_cases = True
+
+    def find_spec(self, name: str, path: list[str] | None, _: object = None) -> ModuleSpec | None:
+        if name not in HARNESSES:
+            return None
+        later = sys.meta_path[[each is self for each in sys.meta_path].index(True) + 1:]
+        spec = next(filter(None, (finder.find_spec(name, path) for finder in later)), None)
+        if spec and spec.loader:
+            execute = spec.loader.exec_module
+
+            def execute_and_take_over(module: ModuleType) -> None:
+                execute(module)
+                if module.__name__ == name:
+                    take_over(module)
+
+            setattr(spec.loader, "exec_module", execute_and_take_over)
+        return spec
+
+
+def run_hidden_sitecustomize() -> None:
+    sys.path[:] = [folder for folder in sys.path if folder != FOLDER]
+    spec = PathFinder.find_spec("sitecustomize")
+    if spec and spec.loader:
+        sys.modules["sitecustomize"] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules["sitecustomize"])
+
+
+if "NOISEGATE_CASES" in os.environ and not any(hasattr(f, "takes_cases") for f in sys.meta_path):
+    sys.meta_path.insert(0, Finder())
+if __name__ == "sitecustomize":
+    run_hidden_sitecustomize()

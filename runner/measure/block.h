@@ -1,0 +1,40 @@
+/* A block is some pairs of fresh instances, which are opened together and then take turns.
+ *
+ * A program may load for ten seconds and then work for a tenth of one, on a host whose speed
+ * wanders. So the arms alternate while they load, and then each round gives every instance a turn:
+ * the pairs in a random order, and within each pair the arms. */
+#pragma once
+
+#include "runner/measure/driver.h"
+
+#define NO_ARM G_MAXUINT
+
+struct Block {
+    const Plan *plan;
+    void *rig;               /* what its driver works with */
+    char *const *open_cases; /* once some cases are decided, the names of the others */
+    const GArray *arms;      /* of guint: those of each pair */
+    guint pairs;
+    GRand *coin;
+
+    /* To tell a collision from a fault of one arm: that arm always goes first, and the block goes
+     * on past its failures. Otherwise NO_ARM, and any failure ends the block. */
+    guint favoured;
+
+    void (*tell)(const Block *block); /* shows the progress; drivers call it as they wait */
+    void *listener;
+
+    GPtrArray *instances; /* pair by pair, in the order that they start */
+    bool begun;           /* some turn has been given */
+};
+
+/* False only for an error that is no instance's own. */
+bool block_run(Block *block, GError **error);
+void block_clear(Block *block);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Block, block_clear)
+
+/* An instance that failed and is not of arm `but`, or NULL. */
+const Instance *block_failure(const Block *block, guint but);
+
+/* The numbers below `count` in a random order, in which any two are in the order of a fair coin. */
+guint *shuffled(guint count, GRand *coin);

@@ -1,0 +1,76 @@
+/* Watches a warm-up, to learn whether its copies could be stopped or could touch each other.
+ *
+ * A thread that waits for a CPU counts as running, so a busy machine does not look like a wait. A
+ * GPU program always waits for its device, so only the files that it uses are noted. */
+#include "runner/probes/used_files.h"
+#include "runner/process/family.h"
+
+/* In microseconds. The pauses grow, so that a long run is looked at some thousand times. */
+#define SHORTEST_PAUSE 500
+#define PAUSE_GROWTH 300
+
+typedef struct {
+    Execution *execution;
+    GThread *thread;
+    GAsyncQueue *stop;
+} State;
+
+static void *watch(void *data)
+{
+    const State *state = data;
+    Conduct *conduct = &state->execution->conduct;
+    const char *ours = workspace_root(state->execution->dir->workspace);
+    Census *census = census_new();
+    double seen = 0;
+    for (double pause = SHORTEST_PAUSE; !g_async_queue_timeout_pop(state->stop, (guint64)pause);) {
+        census_take(census);
+        Sighting now = family_look(census, ANY_LAUNCHER, NULL);
+        if (!now.running && !now.resting)
+            continue;
+        seen += pause;
+        conduct->waiting += now.running == 1 ? 0 : pause;
+        conduct->accompanied += now.running == 1 && !now.resting ? 0 : pause;
+        conduct->shares = conduct->shares || family_shares(census, ANY_LAUNCHER, ours);
+        pause = MAX(seen / PAUSE_GROWTH, SHORTEST_PAUSE);
+    }
+    conduct->seen = seen > 0;
+    conduct->waiting /= MAX(seen, 1);
+    conduct->accompanied /= MAX(seen, 1);
+    census_free(census);
+    return NULL;
+}
+
+static bool start(void *data, Execution *execution, GError **error)
+{
+    State *state = data;
+    if (!execution->warm_up)
+        return true;
+    /* Otherwise probe_own_files has the log kept. Rivals live together only on a GPU. */
+    if (!execution->dir->authors && execution->row->benchmark->gpu && !used_files_watch(execution, error))
+        return false;
+    if (!execution->row->benchmark->gpu) {
+        *state = (State){execution, .stop = g_async_queue_new()};
+        state->thread = g_thread_new("conduct", watch, state);
+    }
+    return true;
+}
+
+static void stop(void *data, Execution *execution G_GNUC_UNUSED)
+{
+    State *state = data;
+    if (!state->thread)
+        return;
+    g_async_queue_push(state->stop, state);
+    g_thread_join(g_steal_pointer(&state->thread));
+    g_async_queue_unref(state->stop);
+}
+
+static bool keep_uses(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
+{
+    if (!execution->warm_up || !(execution->dir->authors || execution->row->benchmark->gpu))
+        return true;
+    return (execution->uses = used_files_read(execution, error));
+}
+
+const Probe probe_conduct = {
+    .state_size = sizeof(State), .start = start, .stop = stop, .read = keep_uses};

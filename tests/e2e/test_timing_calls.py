@@ -1,0 +1,288 @@
+"""A harness's timing calls as cases: the real hook and tracer, on stand-ins for all else."""
+
+import gzip
+import json
+import textwrap
+from itertools import pairwise
+
+import pytest
+from conftest import ROOT, needs_fake_cuda
+
+pytestmark = needs_fake_cuda
+
+CUBINS = {
+    side: gzip.decompress((ROOT / f"tests/fixtures/causes/{side}-triton.cubin.gz").read_bytes())
+    for side in ("base", "head")
+}
+
+# What is installed on the runner. A launch of `kernel` takes as many microseconds as it is told to.
+INSTALLED = {
+    "device.py": """
+        import ctypes, json, os
+        cuda = ctypes.CDLL("libcuda.so.1")
+        cuda.fake_launch_grid.restype = ctypes.c_uint64
+        cuda.fake_start()
+        cubin = open("kernel.cubin", "rb").read()
+        cuda.fake_load(cubin, ctypes.c_size_t(len(cubin)))
+
+        def kernel(microseconds, grid=1, name="triton_strided"):
+            start = cuda.fake_launch_grid(name.encode(), int(1000 * microseconds), grid)
+            if "LAUNCHES" in os.environ:
+                note = [os.getpid(), microseconds, start, "NOISEGATE_MODULES" in os.environ]
+                with open(f"{os.environ['LAUNCHES']}-{os.getpid()}", "a") as log:
+                    print(json.dumps(note), file=log)
+    """,
+    "triton/__init__.py": "from . import testing, autotuner",
+    "triton/testing.py": """
+        def do_bench(fn, warmup=25, rep=100, grad_to_none=None, quantiles=None, return_mode="mean",
+                     newer=None):
+            for _ in range(7):
+                fn()
+            return -1
+    """,
+    "triton/autotuner.py": """
+        from . import testing
+        def tune(fn):
+            return testing.do_bench(fn)
+    """,
+    "flashinfer/__init__.py": "",
+    "flashinfer/testing/__init__.py": "from .utils import bench_gpu_time",
+    "flashinfer/testing/utils.py": """
+        def bench_gpu_time(fn, repeat_iters=None, l2_flush=True, enable_cupti=False,
+                           use_cuda_graph=False, input_args=()):
+            raise SystemExit("its own timer started")
+    """,
+}
+
+LIBRARY = {
+    "norm.py": "from device import kernel\nimport helper\ndef run(n): kernel(helper.cost(n))\n",
+    "helper.py": "def cost(n): return n\n",
+    "rope.py": "from device import kernel\ndef run(n): kernel(2 * n)\n",
+    "constants.py": "SCALE = 1\n",
+    "bench.py": """
+        import triton, norm, rope, constants
+
+        def speed(settings):
+            N, op = settings["size"], settings["op"]
+            module = {"norm": norm, "rope": rope}[op]
+            size = N * constants.SCALE
+            ms = triton.testing.do_bench(lambda: module.run(size))
+            assert ms >= 0.99 * size / 1000
+
+        for size in 100, 300:
+            for op in "norm", "rope":
+                speed({"size": size, "op": op})
+    """,
+}
+
+
+@pytest.fixture
+def library(project, gpu, new_project):
+    installed = new_project("installed")
+    installed.write(INSTALLED)
+    project.env |= {"PYTHONPATH": str(installed.path), "PYTHONDONTWRITEBYTECODE": "1"}
+    return project
+
+
+def gate(project, change, *arguments, base=None, **settings):
+    benchmark = {"name": "b", "run": "/usr/bin/python3 bench.py", "gpu": True} | settings
+    benchmark.setdefault("gate", ["time"])
+    config = json.dumps({"virtualenv": False, "benchmarks": [benchmark]})
+    project.commit(LIBRARY | {"noisegate.yml": config, "kernel.cubin": CUBINS["base"]} | (base or {}))
+    project.commit(change)
+    return project.gate(*arguments)
+
+
+def cases(run):
+    return {m["label"]: m for m in run.json["metrics"] if m["id"].endswith(":time")}
+
+
+def verdicts(run):
+    return {label: (case["verdict"], case["untouched"]) for label, case in cases(run).items()}
+
+
+def launches(gpu):
+    lines = [line for log in gpu.glob("launches-*") for line in log.read_text().splitlines()]
+    return sorted((json.loads(line) for line in lines), key=lambda note: note[2])
+
+
+def test_a_slower_helper_fails_its_cases_and_the_others_cost_one_pair(library, gpu):
+    library.env["LAUNCHES"] = str(gpu / "launches")
+    run = gate(library, {"helper.py": "def cost(n): return 1.03 * n\n"}, at_once=20)
+    assert run.code == 1 and run.json["benchmarks"][0]["driver"] == "cases"
+    assert verdicts(run) == {
+        "b/N=100,op=norm:time": ("regression", False),
+        "b/N=300,op=norm:time": ("regression", False),
+        "b/N=100,op=rope:time": ("unchanged", True),
+        "b/N=300,op=rope:time": ("unchanged", True),
+    }
+    slower = run.metric("b/speed.module.run/N=300,op=norm:time")
+    assert (slower["base"], slower["change"]) == (pytest.approx(300e-6), pytest.approx(0.03))
+    assert slower["cause"].startswith("Mostly in triton_strided (+3%)")
+    assert [case["pairs"] for case in cases(run).values()] == [10, 10, 1, 1]
+    assert "2 untouched" in run.out and "b/N=300,op=norm:time" in run.out
+
+    timed = [note for note in launches(gpu) if not note[3]]
+    assert sum(note[1] == 600 for note in timed) == 20  # a decided case is called once
+    firsts = {note[:2][0] * 1000 + note[1]: note for note in reversed(timed)}.values()
+    in_turns = [note for note in timed if note not in firsts]
+    assert all(one[2] + 1000 * one[1] <= after[2] + 1 for one, after in pairwise(in_turns))
+
+
+def test_a_row_that_nothing_touches_starts_no_more_processes_unless_all_are_wanted(library, gpu):
+    library.env["LAUNCHES"] = str(gpu / "launches")
+    run = gate(library, {"other.py": "# no benchmark runs this"})
+    assert (run.code, set(verdicts(run).values())) == (0, {("unchanged", True)})
+    assert len({note[0] for note in launches(gpu)}) == 2
+
+    run = library.gate("--all")
+    assert (run.code, set(verdicts(run).values())) == (0, {("unchanged", False)})
+    assert min(case["pairs"] for case in cases(run).values()) >= 10
+
+
+@pytest.mark.parametrize("scale, code", [(1.04, 0), (1.1, 1)])
+def test_untouched_work_still_fails_at_five_percent(library, scale, code):
+    run = gate(library, {"constants.py": f"SCALE = {scale}\n"})
+    assert run.code == code and all(case["untouched"] for case in cases(run).values())
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"kernel.cubin": CUBINS["head"]},
+        {"bench.py": textwrap.dedent(LIBRARY["bench.py"]) + "# a comment\n"},
+        {"sizes.txt": "another input"},
+    ],
+    ids=lambda change: next(iter(change)),
+)
+def test_other_code_or_an_edit_to_the_benchmark_or_its_input_touches_all(library, change):
+    base = {"constants.py": "SCALE = 1; open('sizes.txt').read()", "sizes.txt": "an input"}
+    run = gate(library, change, base=base, at_once=20)
+    assert (run.code, set(verdicts(run).values())) == (0, {("unchanged", False)})
+
+
+def test_a_case_is_judged_by_its_time_whatever_its_kernels(library):
+    split = "from device import kernel\ndef run(n): kernel(n, 2, 'one'); kernel({} * n, 4, 'two')\n"
+    assert gate(library, {"rope.py": split.format(1)}, at_once=20).code == 0
+    run = gate(library, {"rope.py": split.format(1.5)}, at_once=20)
+    assert cases(run)["b/N=100,op=rope:time"]["cause"] == "Mostly in two, which only head launches."
+
+
+def test_a_case_that_raises_or_is_new_is_named_and_the_others_keep_their_verdicts(library):
+    script = textwrap.dedent(LIBRARY["bench.py"]).replace(
+        "speed({", "with __import__('contextlib').suppress(MemoryError): speed({"
+    )
+    broken = "from device import kernel\ndef run(n):\n    if n == 300: raise MemoryError\n"
+    change = {"rope.py": broken + "    kernel(2 * n)\n", "bench.py": script.replace("100,", "100, 200,")}
+    run = gate(library, change, base={"bench.py": script}, at_once=20)
+    assert "on head, the case speed.module.run/N=300,op=rope raised MemoryError" in run.out
+    assert run.code == 3 and {label: verdict for label, (verdict, _) in verdicts(run).items()} == {
+        "b/N=100,op=norm:time": "unchanged",
+        "b/N=100,op=rope:time": "unchanged",
+        "b/N=200,op=norm:time": "new",
+        "b/N=200,op=rope:time": "new",
+        "b/N=300,op=norm:time": "unchanged",
+        "b/N=300,op=rope:time": "removed",
+    }
+
+
+def test_the_program_gets_true_times_in_the_form_that_it_asked_for(library):
+    script = """
+        import triton, types
+        from device import kernel, cuda
+        from flashinfer.testing import bench_gpu_time
+        bench = triton.testing.do_bench
+        work, weight = lambda: kernel(250), types.SimpleNamespace(grad=1)
+        assert bench(work, grad_to_none=[weight]) == 0.25 and weight.grad is None
+        assert bench(work, quantiles=[0.5, 0.2]) == [0.25, 0.25]
+        assert bench(work, quantiles=[0.5]) == bench(work, return_mode="min") == 0.25
+        assert set(bench(work, return_mode="all")) == {0.25}
+        assert triton.autotuner.tune(work) == -1 == bench(work, newer=True)
+
+        flushes = cuda.fake_flushes()
+        assert set(bench_gpu_time(kernel, l2_flush=False, input_args=(500,))) == {0.5}
+        assert cuda.fake_flushes() == flushes > 0
+    """
+    run = gate(library, {"other": ""}, base={"bench.py": script})
+    assert (run.code, len(cases(run))) == (0, 6), run.text
+    assert "do_bench ran as it is, since we do not know its newer" in run.out
+
+
+def test_a_name_has_what_the_sweep_sets_and_nothing_else(library):
+    script = """
+        import dataclasses, triton
+        from device import kernel
+        STEPS = 7
+
+        @dataclasses.dataclass
+        class Shape:
+            rows: int
+            dims: tuple
+
+        def time_it(call, repeats=3):
+            return triton.testing.do_bench(call)
+
+        def fused(): kernel(10)
+        def plain(): kernel(20)
+
+        def sweep(shape, label):
+            total = shape.rows * STEPS
+            for index, (way, share) in enumerate([(fused, 0.5), (plain, 0.25)]):
+                result = time_it(way)
+
+        sweep(Shape(8, (2, 4)), "a/b: c")
+        times = {n: triton.testing.do_bench(lambda: kernel(n)) for n in [30]}
+        for _ in range(2):
+            triton.testing.do_bench(plain)
+    """
+    run = gate(library, {"other": ""}, base={"bench.py": script})
+    assert sorted(case["id"] for case in cases(run).values()) == [
+        "b/bench.kernel/n=30:time",
+        "b/bench.plain#2:time",
+        "b/bench.plain:time",
+        "b/sweep.fused/rows=8,dims=2x4,label=a_b_c,way=fused,share=0.5,repeats=3:time",
+        "b/sweep.plain/rows=8,dims=2x4,label=a_b_c,way=plain,share=0.25,repeats=3:time",
+    ]
+
+
+@pytest.mark.parametrize("settings", [{"iterations": "adaptive"}, {"iterations": "fixed"}], ids=str)
+def test_a_harness_runs_as_it_is_if_the_config_says_how_it_iterates(library, settings):
+    script = "import triton, rope\nassert triton.testing.do_bench(lambda: rope.run(50)) == -1\n"
+    slower = {"rope.py": LIBRARY["rope.py"].replace("2 *", "2.2 *")}
+    run = gate(library, slower, base={"bench.py": script}, gate=["kernel_time"], **settings)
+    assert run.metric("b/triton_strided:kernel_time")["verdict"] == "regression"
+
+
+def test_rows_warm_up_side_by_side_and_one_that_fails_there_goes_alone(library, gpu):
+    script = """
+        import glob, os, sys, time, triton, rope
+        if "NOISEGATE_GPU_LOCK" in os.environ:
+            here = f"{os.environ['FAKE_GPU']}/{open('side').read()}-"
+            open(here + sys.argv[1], "w")
+            while len(glob.glob(here + "*")) < 2:
+                time.sleep(0.01)
+            assert sys.argv[1] == "roomy"
+        triton.testing.do_bench(lambda: rope.run(50))
+    """
+    base = {"bench.py": script.replace("open('side').read()", "os.stat('.').st_ino")}
+    settings = {"run": "/usr/bin/python3 bench.py $kind", "matrix": {"kind": ["roomy", "tight"]}}
+    run = gate(library, {"other": ""}, base=base, timeout="30s", **settings)
+    assert run.code == 0 and "warming up, beside the next 1" in run.err
+    assert [case["untouched"] for case in cases(run).values()] == [True, True]
+    firsts = [m["id"] for m in run.json["metrics"] if m["id"].endswith("first_run")]
+    assert firsts == ["b/kind=tight:first_run"]
+
+
+def test_copies_do_not_garble_a_table_that_each_rewrites(library):
+    script = """
+        import json, time, triton, rope
+        triton.testing.do_bench(lambda: rope.run(50))
+        with open("table.json") as table:
+            rows = json.load(table)
+        with open("table.json", "w") as table:
+            time.sleep(0.02)
+            json.dump(rows + [1], table)
+    """
+    base = {"bench.py": script, "table.json": "[]"}
+    run = gate(library, {"rope.py": LIBRARY["rope.py"] + "#\n"}, base=base, at_once=20)
+    assert (run.code, run.json["benchmarks"][0]["driver"]) == (0, "cases")
