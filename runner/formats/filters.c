@@ -3,6 +3,7 @@
 #include "util/list.h"
 
 #define LONGEST_FILTER 16384
+#define MOST_TERMS 400 /* pytest recurses once for each */
 #define WORD G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 /* Regex dialects escape in different ways, so a special character becomes a dot instead. */
@@ -42,15 +43,16 @@ static char *pytest_term(char *name, bool whole G_GNUC_UNUSED)
     return length > strlen("not") ? g_strndup(test + 2, length) : NULL;
 }
 
-/* "test case/section/benchmark". Only a test case can be chosen, and its name may hold a slash. */
+/* "test case/section/benchmark". Only a test case can be chosen, and its name may hold a slash.
+ * A name also chooses a hidden test, so the beginning of one will not do. */
 static char *catch2_term(char *name, bool whole)
 {
-    whole = whole || strchr(name, '/');
+    if (!whole && !strchr(name, '/'))
+        return NULL;
     g_autoptr(GString) test = g_string_new(NULL);
     for (; *name && *name != '/'; name++)
         g_string_append_printf(test, "%s%c", strchr("\\,[]~\"", *name) ? "\\" : "", *name);
-    return whole ? g_strconcat(test->str, ",", test->str, "/*", NULL)
-                 : g_strconcat(test->str, "*", NULL);
+    return g_strconcat(test->str, ",", test->str, "/*", NULL);
 }
 
 static bool is_plain_word(const char *text)
@@ -59,11 +61,12 @@ static bool is_plain_word(const char *text)
 }
 
 /* "copy/Elements=1024/T=F32/NVIDIA H100", and then "/device=1" if there are several of that GPU.
- * The axes end at the GPU's name. One that is left out keeps all of its values. */
+ * The axes end at the GPU's name. One that is left out keeps all of its values. A name that
+ * starts with a digit would be taken for an index. */
 static char *nvbench_term(char *name, bool whole)
 {
     g_auto(GStrv) parts = g_strsplit(name, "/", -1);
-    if (!*parts || !is_plain_word(*parts) || (!whole && !parts[1]))
+    if (!*parts || !is_plain_word(*parts) || g_ascii_isdigit(**parts) || (!whole && !parts[1]))
         return NULL;
     GString *term = g_string_new("-b ");
     g_string_append(term, *parts);
@@ -78,19 +81,20 @@ const CaseFilter filter_google_benchmark = {regex_term, "|", "."};
 const CaseFilter filter_go = {go_term, "|", "."};
 const CaseFilter filter_cargo = {regex_term, "|", ""};
 const CaseFilter filter_pytest = {pytest_term, " or ", ".py"};
-const CaseFilter filter_catch2 = {catch2_term, ",", "*"};
+const CaseFilter filter_catch2 = {catch2_term, ",",
+                                  "~[noisegate]"}; /* all but a tag that none has */
 const CaseFilter filter_nvbench = {nvbench_term, " ", "", .words = true};
 
 char *case_filter_text(const CaseFilter *filter, char *const *cases)
 {
     g_auto(GStrv) terms = NULL;
-    size_t length = 0;
+    size_t length = 0, count = 0;
     FOR_EACH_TEXT (wanted, cases) {
         g_autofree char *name = g_strndup(wanted, strcspn(wanted, "*?"));
         g_autofree char *term = filter->term(name, g_str_equal(name, wanted));
         if (term && strv_has(terms, term))
             continue;
-        if (!term || (length += strlen(term)) > LONGEST_FILTER)
+        if (!term || (length += strlen(term)) > LONGEST_FILTER || ++count > MOST_TERMS)
             return g_strdup(filter->all);
         strv_add(&terms, term);
     }

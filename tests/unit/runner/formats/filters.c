@@ -22,7 +22,10 @@ static const struct {
      "test_a[1-x or test_b[two"},
     {"pytest-benchmark", {"t/a.py*"}, ".py"},
     {"catch2", {"a, b/section/x"}, "a\\, b,a\\, b/*"},
-    {"catch2", {"sor*"}, "sor*"},
+    {"catch2", {"sort/sm*"}, "sort,sort/*"},
+    {"catch2", {"sor*"}, "~[noisegate]"},
+    {"catch2", {NULL}, "~[noisegate]"},
+    {"nvbench", {"copy", "2d_conv"}, ""},
     {"nvbench",
      {"copy/N=1024/T=F32/Note=a b/NVIDIA H100", "fill"},
      "-b copy -a N=1024 -a T=F32 -b fill"},
@@ -50,10 +53,20 @@ static void a_filter_too_long_for_a_command_takes_all_cases(void)
     g_assert_cmpstr(text, ==, "");
 }
 
+static void so_does_one_with_more_terms_than_pytest_can_parse(void)
+{
+    g_auto(GStrv) cases = g_new0(char *, 1001);
+    for (int i = 0; i < 1000; i++)
+        cases[i] = g_strdup_printf("a.py::test%d", i);
+    g_autofree char *text = case_filter_text(format_find_filter("pytest-benchmark", NULL), cases);
+    g_assert_cmpstr(text, ==, ".py");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(each_harness_gets_its_own_syntax);
     ADD_TEST(a_filter_too_long_for_a_command_takes_all_cases);
+    ADD_TEST(so_does_one_with_more_terms_than_pytest_can_parse);
     return g_test_run();
 }
