@@ -17,12 +17,16 @@ static bool captures(const char *pattern, const char *group)
     return g_regex_get_string_number(regex, group) >= 0;
 }
 
+static bool captures_value(const char *pattern)
+{
+    return strstr(pattern, "{value}") || captures(pattern, "value");
+}
+
 bool check_phase(void *settings, GError **error)
 {
     const Phase *phase = settings;
-    if (!captures(phase->pattern, "value"))
-        return fail(error, "the pattern of `%s` captures no duration; add (?<value>[\\d.]+)",
-                    phase->name);
+    if (!captures_value(phase->pattern))
+        return fail(error, "the pattern of `%s` captures no duration; add {value}", phase->name);
     if (phase->unit && !unit_is_time(phase->unit))
         return fail(error, "`%s` is not a unit of time, such as ns, us, ms, s or min", phase->unit);
     return phase->unit || captures(phase->pattern, "unit") ||
@@ -36,9 +40,9 @@ bool check_metric(void *settings, GError **error)
     source->only = SIDE_COUNT;
     if (!source->pattern == !source->field)
         return fail(error, "metric `%s` needs either a `pattern` or a `field`", source->name);
-    if (source->pattern && !captures(source->pattern, "value"))
+    if (source->pattern && !captures_value(source->pattern))
         return fail(error,
-                    "the pattern of `%s` captures no number; add (?<value>[\\d.]+), or write "
+                    "the pattern of `%s` captures no number; add {value}, or write "
                     "{field: …} for a field of a record",
                     source->name);
     return key_accepts(&(Key){.type = KEY_NAME}, source->name, error);
@@ -51,9 +55,10 @@ static bool check_metrics(const Benchmark *benchmark, GError **error)
     if (records && !benchmark_reads(benchmark, READS_FIELD))
         return fail(error,
                     "`format: records` needs `metrics`, as in {time: {field: ms, unit: ms}}");
-    if (!records &&
-        (benchmark->cases || benchmark->repeated || benchmark_reads(benchmark, READS_FIELD)))
-        return fail(error, "`cases`, `repeated` and a metric's `field` need `format: records`");
+    if (!records && (benchmark->cases || benchmark_reads(benchmark, READS_FIELD)))
+        return fail(error, "`cases` and a metric's `field` need `format: records`");
+    if (benchmark->repeated && !benchmark_reports(benchmark))
+        return fail(error, "`repeated` needs `format` or `metrics`");
     FOR_EACH (const MetricSource, source, benchmark->metrics) {
         if (source->field ? !strv_empty(benchmark->cases) : captures(source->pattern, "name"))
             continue;

@@ -4,6 +4,7 @@
 #include "util/secrets.h"
 
 #define TAIL_BYTES 4096
+#define LONGEST_QUOTE 200
 #define LONGEST_WORD 64
 
 static GStrv secrets;
@@ -21,7 +22,7 @@ static size_t escape_length(const char *text)
     return length + g_ascii_isalpha(text[length]);
 }
 
-char *text_decode(const char *bytes, size_t length)
+char *text_decode_redrawn(const char *bytes, size_t length)
 {
     char *text = g_utf8_make_valid(bytes, (gssize)length);
     const char *from = text + (g_str_has_prefix(text, "\xEF\xBB\xBF") ? 3 : 0);
@@ -29,15 +30,19 @@ char *text_decode(const char *bytes, size_t length)
     while (*from) {
         if (*from == '\033') {
             from += escape_length(from);
-        } else if (*from == '\r') {
-            from += from[1] == '\n' ? 2 : 1;
-            *to++ = '\n';
+        } else if (*from == '\r' && from[1] == '\n') {
+            from++;
         } else {
             *to++ = *from++;
         }
     }
     *to = '\0';
     return text;
+}
+
+char *text_decode(const char *bytes, size_t length)
+{
+    return g_strdelimit(text_decode_redrawn(bytes, length), "\r", '\n');
 }
 
 char *text_inert(const char *text)
@@ -78,6 +83,22 @@ char *text_tail(const char *bytes, size_t length, guint lines)
     while (start > text && end - start < TAIL_BYTES && (start[-1] != '\n' || --lines > 0))
         start = g_utf8_prev_char(start);
     return g_strdup(start);
+}
+
+char *text_quote(const char *text)
+{
+    g_autofree char *decoded = text_decode(text, strnlen(text, 4 * TAIL_BYTES));
+    g_autofree char *masked = secrets_mask(decoded);
+    g_autofree char *line = g_strstrip(text_inert(masked));
+    return text_shorten(line, LONGEST_QUOTE);
+}
+
+char *text_quote_line(const char *text, size_t offset)
+{
+    while (offset > 0 && !strchr("\r\n", text[offset - 1]))
+        offset--;
+    g_autofree char *line = g_strndup(text + offset, strcspn(text + offset, "\r\n"));
+    return text_quote(line);
 }
 
 char *text_shorten(const char *text, guint most)

@@ -7,6 +7,9 @@
 /* Bytes as valid UTF-8 with "\n" line ends, and without a byte-order mark or colour codes. */
 char *text_decode(const char *bytes, size_t length);
 
+/* The same, but a lone "\r" stays: it ends a line that the program then drew over. */
+char *text_decode_redrawn(const char *bytes, size_t length);
+
 /* One line that neither a terminal nor a GitHub runner obeys: control characters become spaces,
  * "##[" and a leading "::" are broken up, and secrets are masked. */
 char *text_inert(const char *text);
@@ -16,6 +19,11 @@ GStrv text_inert_lines(const char *text);
 
 /* The last `lines` lines of a program's output, decoded and masked, up to a few kilobytes. */
 char *text_tail(const char *bytes, size_t length, guint lines);
+
+/* A program's words, or the line of them that holds `offset`, as one short line with secrets
+ * masked. It belongs below a message's first line, since only that line is posted. */
+char *text_quote(const char *text);
+char *text_quote_line(const char *text, size_t offset);
 
 /* At most `most` characters, with an ellipsis in place of the middle. */
 char *text_shorten(const char *text, guint most);

@@ -24,8 +24,8 @@ benchmarks:
     # The text must be bit-identical on both sides. The timers are on standard error.
     output: stdout
     phases:
-      prefill: 'Prefill: (?<value>[\d.]+) ?(?<unit>ms|s)'
-      decode: 'Decode: (?<value>[\d.]+) ?(?<unit>ms|s)'
+      prefill: 'Prefill: {value} ?(?<unit>ms|s)'
+      decode: 'Decode: {value} ?(?<unit>ms|s)'
 
   # For `noisegate compare`: our runtime against llama.cpp, both through llama-bench's format.
   - name: rival

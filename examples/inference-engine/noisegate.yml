@@ -21,16 +21,16 @@ benchmarks:
 
     phases:
       # The engine's own timers, from its standard error.
-      denoise: '\[DiT-Generate\] \w+ Total: (?<value>[\d.]+) (?<unit>ms)'
-      vae: '\[VAE-Decode Batch\d+\] Decode: (?<value>[\d.]+) (?<unit>ms)'
+      denoise: '\[DiT-Generate\] (?:\w+ )?Total: {value} (?<unit>ms)'
+      vae: '\[VAE-Decode Batch\d+\] Decode: {value} (?<unit>ms)'
       # Every row of the table that the server writes for each generation.
       stages:
         log: logs/*/generations/gen_*.log
-        pattern: '\[Timing\] +(?<name>.+?) +(?<value>[\d.]+)(?<unit>s) +[\d.]+%'
+        pattern: '\[Timing\] +(?<name>.+?) +{value}(?<unit>s) +\S+%'
       # That table times the arrival of log lines, so check it against the engine's timer.
       denoise-by-arrival:
         log: logs/*/generations/gen_*.log
-        pattern: 'DiT Denoising +(?<value>[\d.]+)(?<unit>s)'
+        pattern: 'DiT Denoising +{value}(?<unit>s)'
         same_as: denoise
 
     # A run without its weights is fast, and void.

@@ -1,4 +1,4 @@
-/* The text of `cargo bench`, from libtest or Criterion:
+/* The text of `cargo bench`, from libtest or Criterion. divan.c reads a third kind.
  *
  *     test parse ... bench:   1,204.50 ns/iter (+/- 31) = 812 MB/s
  *     parse                   time:   [1.1980 µs 1.2045 µs 1.2131 µs]
@@ -76,13 +76,21 @@ static void read_target(Reader *reader, const char *line)
         facts_printf(reader->parameters, "target", "%.*s", (int)MIN(hash - name, 255), name);
 }
 
+/* What follows libtest's "bench:", before which the test may have printed something; or NULL. */
+static char *find_figures(char *line)
+{
+    char *label = g_strrstr(line, "bench:");
+    return label && (label == line || strstr(label, "/iter")) ? label + strlen("bench:") : NULL;
+}
+
 static void read_test(Reader *reader, char *name, char *dots)
 {
     char *outcome = g_strchug(dots + strlen(" ..."));
     *dots = '\0';
     reader->started = g_strchomp(name);
-    if (g_str_has_prefix(outcome, "bench:")) {
-        read_libtest(reader, outcome + strlen("bench:"));
+    char *figures = find_figures(outcome);
+    if (figures) {
+        read_libtest(reader, figures);
     } else if (g_str_has_prefix(outcome, "FAILED")) {
         begin(reader, g_steal_pointer(&reader->started));
         sheet_omit(reader->sheet, "failed", NULL);
@@ -100,10 +108,12 @@ static void read_line(Reader *reader, char *line)
         reader->timed = true;
     } else if (follows_time && (found = cut_interval(line, "thrpt:"))) {
         add_estimate(reader, found, ROLE_DERIVED);
-    } else if (g_str_has_prefix(line, "test ") && (found = g_strrstr(line + 5, " ..."))) {
+    } else if (g_str_has_prefix(line, "test ") && (found = strstr(line + 5, " ..."))) {
         read_test(reader, line + strlen("test "), found);
-    } else if (reader->started && g_str_has_prefix(line, "bench:")) {
-        read_libtest(reader, line + strlen("bench:"));
+    } else if (reader->started && (found = find_figures(line))) {
+        read_libtest(reader, found);
+    } else if (strstr(line, " ns/iter") || g_str_has_prefix(line, "Instructions: ")) {
+        sheet_pass_over(reader->sheet, line); /* the second is how iai starts a result */
     } else if (g_str_has_prefix(line, "Running ") && strstr(line, "/deps/")) {
         read_target(reader, line);
     } else {
@@ -111,13 +121,15 @@ static void read_line(Reader *reader, char *line)
     }
 }
 
-bool read_cargo(char *text, Sheet *sheet, GError **error G_GNUC_UNUSED)
+bool read_cargo(char *text, Sheet *sheet, GError **error)
 {
+    g_autofree char *tree = strstr(text, "│") ? g_strdup(text) : NULL;
     g_autoptr(Facts) parameters = facts_new();
     Reader reader = {sheet, parameters, ""};
     for (char *line; !sheet_full(sheet) && (line = scan_line(&text));) {
+        line += strspn(line, ".");
         if (*line)
             read_line(&reader, line);
     }
-    return true;
+    return !tree || read_divan(tree, sheet, error);
 }

@@ -91,5 +91,5 @@ bool read_catch2(char *text, Sheet *sheet, GError **error)
     g_autoptr(GError) cause = NULL;
     return (g_markup_parse_context_parse(context, text, -1, &cause) &&
             g_markup_parse_context_end_parse(context, &cause)) ||
-           fail(error, "the report is cut short or is not valid XML: %s", cause->message);
+           fail(error, "the report is cut short or is not valid XML\n%s", cause->message);
 }

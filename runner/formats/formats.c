@@ -30,7 +30,7 @@ static const Format formats[] = {
      "name each with --command-name"},
     {"go", NULL, read_go, "the lines of `go test -bench .`, without -json", "rename one",
      &filter_go},
-    {"cargo", NULL, read_cargo, "the lines of `cargo bench`, from libtest or Criterion",
+    {"cargo", NULL, read_cargo, "the lines of `cargo bench`, from libtest, Criterion or divan",
      "rename one, or add 2>&1 to the command so that cargo's output names their targets",
      &filter_cargo},
     {"catch2", NULL, read_catch2, "the XML of --reporter xml, with benchmarks in it",
@@ -86,58 +86,64 @@ bool format_takes_turns(const Format *format)
     return format && format->takes_turns;
 }
 
-static bool fill_sheet(const Format *format, const HarnessOutput *output, Sheet *sheet,
-                       GError **error)
+static bool check_bytes(const char *bytes, size_t length, GError **error)
 {
-    if (output->length > OUTPUT_LIMIT)
+    if (length > OUTPUT_LIMIT)
         return fail(error, "it is larger than the limit of %zu MiB", OUTPUT_LIMIT / MEBIBYTE);
-    if (output->length >= 2 && memcmp(output->bytes, "\xFF\xFE", 2) == 0)
-        return fail(error, "it is UTF-16; save it as UTF-8");
-    g_autofree char *text = text_decode(output->bytes, output->length);
-    return format->read_text ? format->read_text(text, sheet, error)
-                             : scan_json(text, format->read_document, sheet, error);
+    return length < 2 || memcmp(bytes, "\xFF\xFE", 2) != 0 ||
+           fail(error, "it is UTF-16; save it as UTF-8");
+}
+
+static bool read_file(const Format *format, const char *bytes, size_t length, Sheet *sheet,
+                      GError **error)
+{
+    if (!check_bytes(bytes, length, error))
+        return false;
+    g_autofree char *text = text_decode(bytes, length);
+    if (format->read_text ? !format->read_text(text, sheet, error)
+                          : !scan_json(text, format->read_document, sheet, error))
+        return false;
+    return sheet_end_file(sheet) ||
+           fail(error, "%s; the format `%s` is %s",
+                length ? "no results were found in it, as UTF-8 text" : "it is empty", format->name,
+                format->expected);
 }
 
 /* Gives all of the readings or none: a sheet that fails to finish leaves some behind. */
-static Readings *read_output(const Format *format, const HarnessOutput *output, GPtrArray *omitted,
-                             GError **error)
+static bool finish(Sheet *sheet, const char *remedy, Readings *readings, GError **error)
 {
-    g_autoptr(Sheet) sheet = sheet_new(output);
     g_autoptr(Readings) found = record_list_new();
-    if (!fill_sheet(format, output, sheet, error) ||
-        !sheet_finish(sheet, format->remedy, found, omitted, error))
-        return NULL;
-    return g_steal_pointer(&found);
-}
-
-bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
-                 GPtrArray *omissions, GError **error)
-{
-    g_autoptr(GPtrArray) omitted = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(Readings) found = read_output(format, output, omitted, error);
-    if (!found)
+    if (!sheet_finish(sheet, remedy, found, error))
         return false;
-    if (found->len == 0 && omitted->len > 0)
-        return fail(error, "no case has a result: %s", (char *)omitted->pdata[0]);
-    if (found->len == 0)
-        return fail(error, "%s; the format `%s` is %s",
-                    output->length ? "no results were found in it, as UTF-8 text" : "it is empty",
-                    format->name, format->expected);
     g_ptr_array_extend_and_steal(readings, g_steal_pointer(&found));
-    if (omissions)
-        g_ptr_array_extend_and_steal(omissions, g_steal_pointer(&omitted));
     return true;
 }
 
-bool format_read_patterns(const HarnessOutput *output, Readings *readings, GError **error)
+bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
+                 Facts *remarks, GError **error)
 {
-    static const Format patterns = {.read_text = read_patterns,
-                                    .remedy = "capture more of the name"};
+    g_autoptr(Sheet) sheet = sheet_new(output, remarks);
+    if (!output->files && !read_file(format, output->bytes, output->length, sheet, error))
+        return false;
+    FOR_EACH (const Fact, file, output->files) {
+        if (!read_file(format, file->value, strlen(file->value), sheet, error))
+            return fail_within(error, "%s: ", file->name);
+    }
+    return finish(sheet, format->remedy, readings, error);
+}
+
+bool format_read_patterns(const HarnessOutput *output, Readings *readings, Facts *remarks,
+                          GError **error)
+{
     if (!benchmark_reads(output->benchmark, READS_PATTERN))
         return true;
-    g_autoptr(GPtrArray) omitted = g_ptr_array_new_with_free_func(g_free);
-    Readings *found = read_output(&patterns, output, omitted, error);
-    if (found)
-        g_ptr_array_extend_and_steal(readings, found);
-    return found;
+    if (!check_bytes(output->bytes, output->length, error))
+        return false;
+    g_autoptr(Sheet) sheet = sheet_new(output, remarks);
+    g_autofree char *text = text_decode_redrawn(output->bytes, output->length);
+    return read_patterns(text, sheet, error) &&
+           finish(sheet,
+                  "capture more of the line as `name`, or write `repeated: true` if they repeat "
+                  "one case",
+                  readings, error);
 }

@@ -27,6 +27,7 @@ typedef struct {
     size_t length;
 
     /* The rest may be left out. */
+    const Facts *files;     /* in place of `bytes`: the texts of several files, by name */
     const char *log;        /* whatever else the harness printed */
     const char *root;       /* the folder that it ran in, which is no part of a case's name */
     const char *row;        /* the benchmark's name with its matrix row, for `rules` */
@@ -36,12 +37,13 @@ typedef struct {
     Side side;                  /* whose output it is */
 } HarnessOutput;
 
-/* Appends at least one reading, each finite and with an id of its own, or fails. A case that the
- * harness skipped or gave up on yields no reading, but a sentence in `omissions` (strings that the
- * array frees), which may be NULL. */
+/* Appends at least one reading, each finite and with an id of its own, or fails. Whatever looks
+ * like a result but yields no reading, such as a case that the harness skipped, adds to `remarks`:
+ * a sentence as the name, and any words of the program's own as the value. */
 bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
-                 GPtrArray *omissions, GError **error);
+                 Facts *remarks, GError **error);
 
-/* Appends what the patterns in the benchmark's `metrics` find. Each has to find something. On
- * failure, nothing is appended. */
-bool format_read_patterns(const HarnessOutput *output, Readings *readings, GError **error);
+/* The same for the patterns in the benchmark's `metrics`, if it has any. Each has to find
+ * something. */
+bool format_read_patterns(const HarnessOutput *output, Readings *readings, Facts *remarks,
+                          GError **error);

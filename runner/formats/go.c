@@ -2,6 +2,10 @@
  * case, and it cannot be told from a name that ends in a number. */
 #include "runner/formats/readers.h"
 
+#define VALUE "(?:[-+]?[\\d.]\\S*|NaN|[-+]?Inf)"
+#define FIGURES "^\\s*\\d+\\s+" VALUE "\\s+\\S"
+#define TIMED "(?:(?<!\\S)\\d+\\s+|(?<!\\d)\\d+\\t *)" VALUE " +ns/op"
+
 static const Measure standard[] = {
     {"time", "ns/op"},
     {"time", "sec/op"},
@@ -14,6 +18,7 @@ static const Measure standard[] = {
 typedef struct {
     Sheet *sheet;
     GHashTable *directions; /* Better by unit */
+    GRegex *figures, *timed;
     const char *package;
     const char *started; /* the benchmark being run, whose output may come before its figures */
 } Reader;
@@ -57,16 +62,16 @@ static void begin(const Reader *reader, const char *name)
     sheet_begin(reader->sheet, (Case){whole});
 }
 
-/* Whether the text is an iteration count and then values with their units. On a line that is not
- * `named`, it may be the benchmark's own output, so there it also needs " ns/op". */
-static bool is_figures(const char *text, bool named)
+/* Where an iteration count and then values with their units begin, or NULL. The benchmark's own
+ * output may come first. They have to start with a time, unless they come right after the name. */
+static char *find_figures(const Reader *reader, char *text, bool named)
 {
-    text += strspn(text, " \t");
-    size_t digits = strspn(text, "0123456789");
-    char *unit;
-    g_ascii_strtod(text + digits, &unit);
-    return digits > 0 && g_ascii_isspace(text[digits]) && unit > text + digits &&
-           (named ? g_ascii_isspace(*unit) || strstr(unit, "/op") : strstr(unit, " ns/op") != NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start;
+    if (g_regex_match(reader->timed, text, 0, &match) &&
+        g_match_info_fetch_pos(match, 0, &start, NULL))
+        return text + start;
+    return named && g_regex_match(reader->figures, text, 0, NULL) ? text : NULL;
 }
 
 static void read_figures(Reader *reader, char *figures)
@@ -83,31 +88,60 @@ static bool is_name(const char *text)
     return g_str_has_prefix(text, "Benchmark") && !g_ascii_islower(text[strlen("Benchmark")]);
 }
 
+/* At the start of a line, or after other output if Go's tab follows it. NULL if there is none. */
+static char *find_name(char *line)
+{
+    char *name = strstr(line, "Benchmark");
+    if (!name || !is_name(name))
+        return NULL;
+    const char *end = name + strcspn(name, " \t");
+    return name == line || end[strspn(end, " ")] == '\t' ? name : NULL;
+}
+
+static void read_rest(Reader *reader, char *text, bool named)
+{
+    char *figures = find_figures(reader, text, named);
+    if (figures && reader->started)
+        read_figures(reader, figures);
+    else if (strstr(text, " ns/op"))
+        sheet_pass_over(reader->sheet, text);
+}
+
+static void read_outcome(Reader *reader, char *outcome, const char *verb)
+{
+    char *name = outcome + strlen("--- FAIL: ");
+    reader->started = NULL;
+    if (is_name(name)) {
+        begin(reader, next_word(&name));
+        sheet_omit(reader->sheet, verb, NULL);
+    }
+}
+
 static void read_line(Reader *reader, char *line)
 {
-    bool failed = g_str_has_prefix(line, "--- FAIL: ");
+    char *found;
     if (g_str_has_prefix(line, "pkg:")) {
         reader->package = g_strchug(line + strlen("pkg:"));
-    } else if (failed || g_str_has_prefix(line, "--- SKIP: ")) {
-        line += strlen("--- FAIL: ");
-        reader->started = NULL;
-        if (is_name(line)) {
-            begin(reader, next_word(&line));
-            sheet_omit(reader->sheet, failed ? "failed" : "was skipped", NULL);
-        }
-    } else if (is_name(line)) {
-        reader->started = next_word(&line);
-        if (is_figures(line, true))
-            read_figures(reader, line);
-    } else if (reader->started && is_figures(line, false)) {
-        read_figures(reader, line);
+    } else if ((found = strstr(line, "--- FAIL: "))) {
+        read_outcome(reader, found, "failed");
+    } else if ((found = strstr(line, "--- SKIP: "))) {
+        read_outcome(reader, found, "was skipped");
+    } else if ((found = find_name(line))) {
+        char *end = found + strcspn(found, " \t"), *rest = end + (*end != '\0');
+        *end = '\0';
+        reader->started = found;
+        read_rest(reader, rest, true);
+    } else {
+        read_rest(reader, line, false);
     }
 }
 
 bool read_go(char *text, Sheet *sheet, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GHashTable) directions = find_directions(text);
-    Reader reader = {sheet, directions, ""};
+    g_autoptr(GRegex) figures = g_regex_new(FIGURES, G_REGEX_RAW, 0, NULL);
+    g_autoptr(GRegex) timed = g_regex_new(TIMED, G_REGEX_RAW, 0, NULL);
+    Reader reader = {sheet, directions, figures, timed, ""};
     for (char *line; !sheet_full(sheet) && (line = scan_line(&text));)
         read_line(&reader, line);
     return true;

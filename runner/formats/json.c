@@ -26,6 +26,7 @@ static bool read_entry(const cJSON *entry, Sheet *sheet, GError **error)
         .unit = scan_json_text(entry, "unit", ""),
         .role = cJSON_IsTrue(json_get(entry, "derived")) ? ROLE_DERIVED : ROLE_GATED,
         .timer = json_get_text(entry, "timer"),
+        .text = json_get_text(entry, "value"),
     };
     if (!read_direction(entry, &measure.better, error))
         return fail_within(error, "`%s`: ", name);
@@ -49,10 +50,21 @@ static bool is_entry(const cJSON *object)
     return json_get(object, "name") && cJSON_GetArraySize(object) > 1;
 }
 
+static bool read_line(const cJSON *object, Sheet *sheet, GError **error)
+{
+    if (is_entry(object))
+        return read_entry(object, sheet, error);
+    if (json_get(object, "name") && cJSON_IsNumber(json_get(object, "value"))) {
+        g_autofree char *line = cJSON_PrintUnformatted(object);
+        sheet_pass_over(sheet, line);
+    }
+    return true;
+}
+
 bool read_json(const cJSON *document, Sheet *sheet, GError **error)
 {
     if (cJSON_IsObject(document))
-        return !is_entry(document) || read_entry(document, sheet, error);
+        return read_line(document, sheet, error);
     if (!json_get(document->child, "value") && !json_get(document->child, "unit"))
         return true;
     const cJSON *entry;

@@ -98,18 +98,21 @@ typedef struct {
     const Phase *phase;
 } Scan;
 
+static bool check_duration(const Match *match, GError **error)
+{
+    if (!match_is_whole(match, error))
+        return false;
+    if (!isfinite(match->number) || match->number < 0)
+        return match_fail(match, "its value is not a duration", error);
+    return (match->unit && unit_is_time(match->unit)) ||
+           match_fail(match, "it has no unit of time, such as ns, us, ms, s or min", error);
+}
+
 static bool add_match(const Match *match, void *data, GError **error)
 {
     Breakdown *breakdown = ((Scan *)data)->breakdown;
     const Phase *phase = ((Scan *)data)->phase;
     const char *value = match->value, *name = match->name;
-    const char *unit = match->unit ? match->unit : phase->unit;
-    double number = scan_grouped_number(value);
-    if (!isfinite(number) || number < 0)
-        return fail(error, "`%.40s` is not a duration", value);
-    if (!unit || !unit_is_time(unit))
-        return fail(error, "`%.40s` is not a unit of time, such as ns, us, ms, s or min",
-                    unit ? unit : "");
     if (breakdown->tallies->len >= MOST_PHASES)
         return fail(error, "there are more than the limit of %d names", MOST_PHASES);
 
@@ -118,17 +121,20 @@ static bool add_match(const Match *match, void *data, GError **error)
     Tally *tally = tally_for(breakdown, phase, row);
     if (tally->wording != phase)
         return true;
+    if (!check_duration(match, error))
+        return false;
     breakdown->matches++;
     const char *point = strchr(value, '.');
-    Unit parsed = unit_parse(unit);
-    tally->seconds += unit_convert(parsed, number);
+    Unit parsed = unit_parse(match->unit);
+    double seconds = unit_convert(parsed, match->number);
+    tally->seconds += seconds;
     tally->precision += parsed.scale / 2 / pow(10, point ? strspn(point + 1, "0123456789") : 0);
     if (name) {
         tally->indent = MIN(tally->indent, match->indent);
         tally->width = tally->indent + strlen(name);
     }
     if (g_strcmp0(name, row) != 0)
-        add_to_size(breakdown, tally, name, unit_convert(parsed, number));
+        add_to_size(breakdown, tally, name, seconds);
     return true;
 }
 
@@ -153,7 +159,8 @@ static void mark_nested(Tally **rows, guint count)
 bool breakdown_scan(Breakdown *breakdown, const Phase *phase, const char *text, GError **error)
 {
     guint first = breakdown->tallies->len;
-    if (!scan_pattern(text, phase->pattern, add_match, &(Scan){breakdown, phase}, error))
+    if (!scan_pattern(text, phase->pattern, phase->unit, add_match, &(Scan){breakdown, phase},
+                      error))
         return fail_within(error, "phase `%s`: ", phase->name);
     if (breakdown->tallies->len > first)
         mark_nested((Tally **)breakdown->tallies->pdata + first, breakdown->tallies->len - first);

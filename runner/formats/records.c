@@ -3,20 +3,20 @@
  * A record is a row, or an object that has a metric's field. It may stand alone or in a list, and
  * the list may be inside other objects. A row is made into an object, so both are read alike. */
 #include "runner/formats/readers.h"
+#include "runner/formats/totals.h"
 #include "util/list.h"
 #include "util/text.h"
 
 #include <math.h>
 
 #define MOST_FIELDS_NAMED 40
-#define LONGEST_QUOTED 200
 #define LARGEST_WHOLE 1e15
-#define FOOTER "^(grand |sub)?(totals?|sum|average|mean):?$"
 
 typedef struct {
     Sheet *sheet;
     const Benchmark *benchmark;
     guint records;
+    bool unlabelled; /* a record without a label like "Total" has come */
     GStrv fields;  /* for an error: those of the first record or, until then, the largest object */
     GStrv present; /* the config's fields that some record has */
     GStrv valued;  /* the metrics for which some record has a value */
@@ -134,20 +134,45 @@ static bool is_record(const Reader *reader, const cJSON *object)
     return false;
 }
 
-static bool read_record(Reader *reader, const cJSON *record, GError **error)
+/* What a spreadsheet calls its totals, in a column that `cases` does not list; else NULL. */
+static const char *totals_label(const Reader *reader, const cJSON *record)
 {
-    note_fields(reader, record, true);
-    bool repeated = reader->benchmark->repeated;
-    if (reader->records++ > 0 && strv_empty(reader->benchmark->cases) && !repeated)
+    FOR_EACH_TEXT (field, reader->benchmark->cases) {
+        if (!is_blank(look_up(record, field)))
+            return NULL;
+    }
+    const cJSON *label = record->child;
+    while (label->next && is_blank(label))
+        label = label->next;
+    const char *text = cJSON_GetStringValue(label);
+    return text && totals_named(text) ? text : NULL;
+}
+
+static bool begin_record(Reader *reader, const cJSON *record, GError **error)
+{
+    const Benchmark *benchmark = reader->benchmark;
+    const char *label = totals_label(reader, record);
+    reader->unlabelled |= !label;
+    label = reader->unlabelled ? label : NULL;
+    if (reader->records++ > 0 && strv_empty(benchmark->cases) && !benchmark->repeated && !label)
         return fail(error, "it has several records; list the fields that tell them apart under "
                            "`cases:`, or write `repeated: true` if they repeat one case");
-    g_autofree char *name = name_case(reader, reader->benchmark->cases, record, error);
-    char *const *fields = reader->benchmark->former_cases;
+    g_autofree char *name =
+        label ? g_strdup(label) : name_case(reader, benchmark->cases, record, error);
+    char *const *fields = benchmark->former_cases;
     g_autofree char *former = name && fields ? name_case(reader, fields, record, error) : NULL;
     if (!name || (fields && !former))
         return false;
     sheet_begin(reader->sheet,
-                (Case){name, .origin = repeated ? 0 : ORIGIN_UNIQUE, .former = former});
+                (Case){name, .origin = benchmark->repeated ? 0 : ORIGIN_UNIQUE, .former = former});
+    return true;
+}
+
+static bool read_record(Reader *reader, const cJSON *record, GError **error)
+{
+    note_fields(reader, record, true);
+    if (!begin_record(reader, record, error))
+        return false;
     g_auto(GStrv) taken = NULL;
     FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
         const cJSON *value = take(reader, record, source->field);
@@ -155,7 +180,7 @@ static bool read_record(Reader *reader, const cJSON *record, GError **error)
         if (is_blank(value) || strv_has(taken, source->name))
             continue;
         sheet_add_declared(reader->sheet, source, is_blank(unit) ? NULL : unit->valuestring,
-                           number_of(value));
+                           cJSON_GetStringValue(value), number_of(value));
         strv_add(&taken, source->name);
         strv_add_once(&reader->valued, source->name);
     }
@@ -183,20 +208,6 @@ static bool read_document(const cJSON *document, void *reader, GError **error)
     return read_value(reader, document, true, error);
 }
 
-/* Whether it is a spreadsheet's row of totals. A row that fills every field of `cases` is not: it
- * is a case that happens to be called "total". */
-static bool is_footer(const Reader *reader, const cJSON *row)
-{
-    bool named = !strv_empty(reader->benchmark->cases);
-    FOR_EACH_TEXT (field, reader->benchmark->cases)
-        named = named && !is_blank(look_up(row, field));
-    const cJSON *label = row->child;
-    while (label->next && is_blank(label))
-        label = label->next;
-    return !named && reader->records > 0 &&
-           g_regex_match_simple(FOOTER, label->valuestring, G_REGEX_CASELESS, 0);
-}
-
 static bool check_columns(const Reader *reader, const GPtrArray *columns, GError **error)
 {
     FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
@@ -215,8 +226,7 @@ static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *rea
     g_autoptr(cJSON) record = cJSON_CreateObject();
     for (guint i = 0; i < cells->len; i++)
         cJSON_AddItemToObjectCS(record, columns->pdata[i], cJSON_CreateString(cells->pdata[i]));
-    return check_columns(reader, columns, error) &&
-           (is_footer(reader, record) || read_record(reader, record, error));
+    return check_columns(reader, columns, error) && read_record(reader, record, error);
 }
 
 static bool fail_missing(const Reader *reader, const char *field, GError **error)
@@ -225,13 +235,13 @@ static bool fail_missing(const Reader *reader, const char *field, GError **error
         return fail(error, "it has no rows below its header");
     g_auto(GStrv) shown = NULL;
     FOR_EACH_TEXT (name, reader->fields) {
-        g_autofree char *shortened = text_shorten(name, LONGEST_QUOTED);
+        g_autofree char *shortened = text_quote(name);
         strv_add(&shown, shortened);
     }
     g_autofree char *all = strv_summary(shown, MOST_FIELDS_NAMED);
     const char *nearest = shown ? text_nearest(field, (const char *const *)shown) : NULL;
     g_autofree char *hint = nearest ? g_strdup_printf(" (did you mean `%s`?)", nearest) : NULL;
-    return fail(error, "no record has the field `%s`%s; there are %s", field, hint ? hint : "",
+    return fail(error, "no record has the field `%s`%s\nthere are %s", field, hint ? hint : "",
                 all);
 }
 

@@ -39,10 +39,15 @@ bool saved_read(const char *path, const Format *format, HarnessOutput settings, 
         return fail_within(error, "%s: ", path);
 
     g_autoptr(GError) unread = NULL, unmatched = NULL;
+    g_autoptr(Facts) omissions = facts_new();
     if (format)
-        format_read(format, &settings, readings, remarks, &unread);
+        format_read(format, &settings, readings, omissions, &unread);
     if (benchmark)
-        format_read_patterns(&settings, readings, &unmatched);
+        format_read_patterns(&settings, readings, omissions, &unmatched);
+    FOR_EACH (const Fact, omission, omissions)
+        g_ptr_array_add(remarks, *omission->value
+                                     ? g_strdup_printf("%s (%s)", omission->name, omission->value)
+                                     : g_strdup(omission->name));
     const GError *refusal = unread ? unread : unmatched;
     if (readings->len == 0)
         return fail(error, "%s: %s", path,

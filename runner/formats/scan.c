@@ -19,13 +19,15 @@ double scan_number(const char *text)
 
 double scan_grouped_number(const char *text)
 {
-    g_autoptr(GString) digits = g_string_new(NULL);
-    for (const char *c = text; c && *c; c++) {
-        bool separator = *c == ',' && *text != '0' && strspn(c + 1, "0123456789") == 3;
-        if (!separator)
-            g_string_append_c(digits, *c);
-    }
-    return scan_number(digits->str);
+    if (!text || !strchr(text, ','))
+        return scan_number(text);
+    const char *first = text + strspn(text, " +-"), *rest = first + strspn(first, G_CSET_DIGITS);
+    if (rest == first || rest > first + 3 || *first == '0')
+        return NAN;
+    g_autoptr(GString) digits = g_string_new_len(text, rest - text);
+    for (; *rest == ',' && strspn(rest + 1, G_CSET_DIGITS) == 3; rest += 4)
+        g_string_append_len(digits, rest + 1, 3);
+    return scan_number(g_string_append(digits, rest)->str);
 }
 
 double scan_json_number(const cJSON *value)

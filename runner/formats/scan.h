@@ -8,20 +8,19 @@
 typedef bool TextReader(char *text, Sheet *sheet, GError **error);
 typedef bool DocumentReader(const cJSON *document, Sheet *sheet, GError **error);
 
-/* Each JSON object, or array of objects, that starts a line. The NaN and Infinity that harnesses
- * write, though JSON has neither, arrive as strings. */
+/* Each JSON object, or array of objects, that starts a line or follows dots. The NaN and Infinity
+ * that harnesses write, though JSON has neither, arrive as strings. */
 bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **error);
 
 /* The same for a reader with a state of its own. It stops once `sheet` is full. */
 typedef bool ValueReader(const cJSON *document, void *data, GError **error);
-bool scan_documents(const char *text, ValueReader *read, void *data, const Sheet *sheet,
-                    GError **error);
+bool scan_documents(const char *text, ValueReader *read, void *data, Sheet *sheet, GError **error);
 
 /* Each CSV row below a header that has some of the `wanted` columns, in any case of letters. There
  * is a cell for each column. */
 typedef bool RowReader(const GPtrArray *columns, const GPtrArray *cells, void *data,
                        GError **error);
-bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, const Sheet *sheet,
+bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, Sheet *sheet,
                 GError **error);
 
 /* The cells of the first line that has several, or NULL. */
@@ -30,13 +29,25 @@ GStrv scan_first_row(const char *text);
 /* What a config's pattern captured, without the spaces around it. */
 typedef struct {
     const char *value;
+    double number;           /* NaN if `value` spells none */
     const char *unit, *name; /* may be NULL */
     size_t indent;           /* the spaces before `name` */
+    const char *text;        /* all that is being scanned */
+    size_t at;               /* where `value` starts in that */
+    bool cut;                /* `value` starts or ends inside a number */
 } Match;
 
+/* In `pattern`, {value} stands for a group that takes a whole number. `unit` counts where the text
+ * gives none, and may be NULL. */
 typedef bool MatchReader(const Match *match, void *data, GError **error);
-bool scan_pattern(const char *text, const char *pattern, MatchReader *read, void *data,
-                  GError **error);
+bool scan_pattern(const char *text, const char *pattern, const char *unit, MatchReader *read,
+                  void *data, GError **error);
+
+/* An error that quotes the match's line. */
+bool match_fail(const Match *match, const char *cause, GError **error);
+
+/* Fails for a match that is cut. */
+bool match_is_whole(const Match *match, GError **error);
 
 /* Cuts off the next line, without the spaces around it. NULL at the end. */
 char *scan_line(char **rest);

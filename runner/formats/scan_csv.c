@@ -100,6 +100,15 @@ static bool is_row(const GPtrArray *cells, const Header *header)
            (cells->len > 2 && !strpbrk(first, " :["));
 }
 
+/* For a line that is_row turns down: it has a number for a cell, and does not start as logs do. */
+static bool resembles_row(const GPtrArray *cells)
+{
+    bool number = false;
+    FOR_EACH (const char, cell, cells)
+        number = number || !isnan(scan_number(cell));
+    return number && !strpbrk(cells->pdata[0], ":[");
+}
+
 static bool has_odd_quotes(const char *line)
 {
     bool odd = false;
@@ -121,7 +130,7 @@ static bool check_row(const GPtrArray *cells, const Header *header, bool broken,
                 cells->len, header->columns->len);
 }
 
-bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, const Sheet *sheet,
+bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, Sheet *sheet,
                 GError **error)
 {
     Header header = {0};
@@ -137,6 +146,8 @@ bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, co
         bool broken = odd && (quote_open || cells->len < header.columns->len);
         fine = !row || (check_row(cells, &header, broken, error) &&
                         read(header.columns, cells, data, error));
+        if (!row && resembles_row(cells))
+            sheet_pass_over(sheet, line);
         quote_open = !row && (quote_open || odd);
     }
     g_clear_pointer(&header.columns, g_ptr_array_unref);

@@ -72,13 +72,29 @@ static bool fail_at_line(const char *text, const char *start, const GString *jso
     return false;
 }
 
-bool scan_documents(const char *text, ValueReader *read, void *data, const Sheet *sheet,
-                    GError **error)
+/* A line may be a result that other output ran into, if it holds an object that starts as the last
+ * document does. */
+static void check_skipped(const GPtrArray *lines, const char *last, Sheet *sheet)
+{
+    const char *object = strchr(last, '{');
+    g_autofree char *opening = object ? g_strndup(object, strcspn(object, ":")) : NULL;
+    FOR_EACH (const char, start, opening ? lines : NULL) {
+        g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
+        if (strstr(line, opening))
+            sheet_pass_over(sheet, line);
+    }
+}
+
+bool scan_documents(const char *text, ValueReader *read, void *data, Sheet *sheet, GError **error)
 {
     g_autoptr(GString) json = g_string_new(NULL);
-    for (const char *at = text; *(at += strspn(at, SPACE)) && !sheet_full(sheet);) {
+    g_autoptr(GPtrArray) skipped = g_ptr_array_new();
+    for (const char *at = text; *(at += strspn(at, SPACE ".")) && !sheet_full(sheet);) {
         if (!starts_document(at)) {
-            at += strcspn(at, "\n");
+            size_t length = strcspn(at, "\n");
+            if (memchr(at, '{', length))
+                g_ptr_array_add(skipped, (char *)at);
+            at += length;
             continue;
         }
         const char *start = at;
@@ -90,6 +106,7 @@ bool scan_documents(const char *text, ValueReader *read, void *data, const Sheet
             return false;
         at += *at == ',';
     }
+    check_skipped(skipped, json->str, sheet);
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include "gate/model/cases.h"
 #include "gate/verdict/rules.h"
 #include "gate/verdict/statistics.h"
+#include "runner/formats/totals.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -19,9 +20,11 @@
 typedef struct {
     GString *name;
     Facts *parameters;
-    guint origin;
+    guint origin, file;
     Readings *readings; /* without case names */
-    char *omission;
+    const char *omission;
+    char *reason;    /* the harness's own, for the omission */
+    Facts *texts;    /* by measure: what stood where a number should; may be NULL */
     GString *former; /* may be NULL */
 } Row;
 
@@ -29,6 +32,9 @@ struct Sheet {
     const HarnessOutput *output;
     GPtrArray *rows; /* of Row */
     size_t size;
+    guint file, earlier_rows; /* the one being read, and the rows of those before it */
+    Facts *remarks;
+    bool passed_over;
 };
 
 static void row_free(void *data)
@@ -37,16 +43,18 @@ static void row_free(void *data)
     g_string_free(row->name, TRUE);
     g_ptr_array_unref(row->parameters);
     g_ptr_array_unref(row->readings);
-    g_free(row->omission);
+    g_free(row->reason);
+    g_clear_pointer(&row->texts, g_ptr_array_unref);
     if (row->former)
         g_string_free(row->former, TRUE);
     g_free(row);
 }
 
-Sheet *sheet_new(const HarnessOutput *output)
+Sheet *sheet_new(const HarnessOutput *output, Facts *remarks)
 {
     Sheet *sheet = g_new0(Sheet, 1);
     sheet->output = output;
+    sheet->remarks = remarks;
     sheet->rows = g_ptr_array_new_with_free_func(row_free);
     return sheet;
 }
@@ -92,7 +100,8 @@ void sheet_begin(Sheet *sheet, Case given)
     if (sheet_full(sheet))
         return;
     Row *row = g_new(Row, 1);
-    *row = (Row){tidied(sheet, given.name), facts_new(), given.origin, record_list_new()};
+    *row =
+        (Row){tidied(sheet, given.name), facts_new(), given.origin, sheet->file, record_list_new()};
     row->former = given.former ? tidied(sheet, given.former) : NULL;
     g_ptr_array_add(sheet->rows, row);
     sheet->size += BYTES_PER_RECORD + row->name->len * (row->former ? 2 : 1);
@@ -122,21 +131,54 @@ void sheet_add(Sheet *sheet, Measure measure, double value)
     if (measure.better != BETTER_UNKNOWN)
         reading->better = measure.better;
     sheet->size += BYTES_PER_RECORD + row->name->len + strlen(measure.name);
+    if (measure.text && !isfinite(value)) {
+        row->texts = row->texts ? row->texts : facts_new();
+        facts_append(row->texts, reading->measure, measure.text);
+    }
 }
 
-void sheet_add_declared(Sheet *sheet, const MetricSource *source, const char *unit, double value)
+void sheet_add_declared(Sheet *sheet, const MetricSource *source, const char *unit,
+                        const char *text, double value)
 {
     unit = unit ? unit : source->unit;
-    sheet_add(sheet, (Measure){source->name, unit ? unit : "", .better = source->better}, value);
+    sheet_add(sheet,
+              (Measure){source->name, unit ? unit : "", .better = source->better, .text = text},
+              value);
 }
 
 bool sheet_omit(Sheet *sheet, const char *verb, const char *reason)
 {
     if (sheet_full(sheet) || current_row(sheet)->omission)
         return true;
-    current_row(sheet)->omission =
-        reason && *reason ? g_strdup_printf("%s (%.200s)", verb, reason) : g_strdup(verb);
+    current_row(sheet)->omission = verb;
+    current_row(sheet)->reason = g_strdup(reason);
     return true;
+}
+
+void sheet_remark(Sheet *sheet, const char *words, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *quoted = text_quote(words);
+    facts_append(sheet->remarks, sentence, quoted);
+}
+
+void sheet_pass_over(Sheet *sheet, const char *line)
+{
+    if (!sheet->passed_over)
+        sheet_remark(sheet, line, "some lines look like results, but could not be read");
+    sheet->passed_over = true;
+}
+
+bool sheet_end_file(Sheet *sheet)
+{
+    const Benchmark *benchmark = sheet->output->benchmark;
+    bool had_rows = sheet->rows->len > sheet->earlier_rows;
+    sheet->earlier_rows = sheet->rows->len;
+    sheet->file += !benchmark || !benchmark->repeated;
+    return had_rows || sheet_full(sheet);
 }
 
 /* The items as a list of lists, one for each key, in the order in which the keys first occur. */
@@ -227,6 +269,23 @@ static void extend_both_names(const GPtrArray *rows)
     swap_names(rows);
 }
 
+/* Several rows of totals may have one label, so the later ones are numbered. */
+static void ungate_totals(const GPtrArray *rows)
+{
+    g_autoptr(Totals) totals = totals_new();
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (Row, row, rows) {
+        if (!totals_take(totals, row->name->str, row->readings))
+            continue;
+        FOR_EACH (Reading, reading, row->readings)
+            reading->role = reading->role == ROLE_GATED ? ROLE_SHOWN : reading->role;
+        guint count = 1 + GPOINTER_TO_UINT(g_hash_table_lookup(labels, row->name->str));
+        g_hash_table_insert(labels, g_strdup(row->name->str), GUINT_TO_POINTER(count));
+        if (count > 1 && row->origin == ORIGIN_UNIQUE)
+            g_string_append_printf(row->name, " %u", count);
+    }
+}
+
 /* A copy of the first of one measure's repetitions, with their median and mean. The median is NaN
  * if any of them is not finite. */
 static Reading *combine(const GPtrArray *repetitions, const char *case_name, GError **error)
@@ -268,11 +327,36 @@ static GPtrArray *group_measures(const GPtrArray *rows)
     return group_by(all, reading_measure);
 }
 
+static bool fail_no_number(const GPtrArray *rows, const Reading *reading, GError **error)
+{
+    const char *text = NULL;
+    FOR_EACH (const Row, row, rows)
+        text = text ? text : facts_get(row->texts, reading->measure);
+    g_autofree char *id = reading_id(reading, NULL), *quoted = text_quote(text ? text : "");
+    return fail(error,
+                "`%s` is gated, but its value is NaN, infinite, missing, or not a number written "
+                "like 1234.5%s%s",
+                id, *quoted ? "\nit is: " : "", quoted);
+}
+
+/* Harnesses write -1 for a case that failed, and no time, size or rate is negative at all. */
+static bool any_impossible(const GPtrArray *repetitions)
+{
+    FOR_EACH (const Reading, reading, repetitions) {
+        if (reading->value == -1 ||
+            (reading->value < 0 && unit_parse(reading->unit).better != BETTER_UNKNOWN))
+            return true;
+    }
+    return false;
+}
+
 /* Adds a reading for each measure. One that is not finite is an error if it is gated, and is
  * otherwise dropped. */
-static bool add_case(const HarnessOutput *output, const Row *first, const GPtrArray *measures,
+static bool add_case(Sheet *sheet, const GPtrArray *rows, const GPtrArray *measures,
                      Readings *readings, GError **error)
 {
+    const HarnessOutput *output = sheet->output;
+    const Row *first = rows->pdata[0];
     guint start = readings->len;
     FOR_EACH (const GPtrArray, repetitions, measures) {
         Reading *reading = combine(repetitions, first->name->str, error);
@@ -284,25 +368,24 @@ static bool add_case(const HarnessOutput *output, const Row *first, const GPtrAr
         g_autofree char *id = reading_id(reading, output->row);
         reading->optional = !rules_gate(output->rules, id, reading->role == ROLE_GATED);
         reading->mean = reading->optional ? 0 : reading->mean;
-        if (isfinite(reading->value))
-            continue;
-        if (!reading->optional)
-            return fail(error,
-                        "`%s%s%s` is gated, but its value is NaN, infinite, missing, or not a "
-                        "number written like 1234.5",
-                        first->name->str, first->name->len ? ":" : "", reading->measure);
-        g_ptr_array_set_size(readings, (int)readings->len - 1);
+        if (!isfinite(reading->value) && !reading->optional)
+            return fail_no_number(rows, reading, error);
+        bool failed = !reading->optional && any_impossible(repetitions);
+        if (failed)
+            sheet_remark(sheet, "", "`%s` is negative, so it counts as failed", id);
+        if (failed || !isfinite(reading->value))
+            g_ptr_array_set_size(readings, (int)readings->len - 1);
     }
     if (readings->len > start)
         facts_merge(((Reading *)readings->pdata[start])->facts, first->parameters);
     return true;
 }
 
-static const char *omission_of(const GPtrArray *rows)
+static const Row *first_omitted(const GPtrArray *rows)
 {
     FOR_EACH (const Row, row, rows) {
         if (row->omission)
-            return row->omission;
+            return row;
     }
     return NULL;
 }
@@ -311,7 +394,7 @@ static bool are_one_case(const GPtrArray *rows, const GPtrArray *measures)
 {
     const Row *first = rows->pdata[0];
     FOR_EACH (const Row, row, rows) {
-        if (row->origin != first->origin)
+        if (row->origin != first->origin || row->file != first->file)
             return false;
     }
     FOR_EACH (const GPtrArray, repetitions, measures) {
@@ -321,26 +404,35 @@ static bool are_one_case(const GPtrArray *rows, const GPtrArray *measures)
     return !varying_parameter(rows);
 }
 
-bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GPtrArray *omissions,
-                  GError **error)
+bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GError **error)
 {
     if (sheet_full(sheet))
         return fail(error, "its cases take more than the limit of %zu MiB of memory",
                     SHEET_LIMIT / MEBIBYTE);
+    ungate_totals(sheet->rows);
     extend_both_names(sheet->rows);
     g_autoptr(GPtrArray) cases = group_by(sheet->rows, row_name);
     FOR_EACH (const GPtrArray, rows, cases) {
-        const char *name = row_name(rows->pdata[0]), *omission = omission_of(rows);
+        const char *name = row_name(rows->pdata[0]);
+        const Row *omitted = first_omitted(rows);
         g_autoptr(GPtrArray) measures = group_measures(rows);
         bool twins = !are_one_case(rows, measures);
         if (twins && !sheet->output->omits_twins)
             return fail(error, "two different cases are both called `%s`; %s", name, remedy);
         if (twins)
-            omission = "is left out, since two different cases have that name";
-        if (omission)
-            g_ptr_array_add(omissions, g_strdup_printf("`%s` %s", name, omission));
-        else if (!add_case(sheet->output, rows->pdata[0], measures, readings, error))
+            sheet_remark(sheet, "", "`%s` is left out, since two different cases have that name",
+                         name);
+        else if (omitted)
+            sheet_remark(sheet, omitted->reason ? omitted->reason : "", "`%s` %s", name,
+                         omitted->omission);
+        else if (measures->len == 0)
+            sheet_remark(sheet, "", "`%s` has no value", name);
+        else if (!add_case(sheet, rows, measures, readings, error))
             return false;
     }
-    return true;
+    if (cases->len == 0 || readings->len > 0)
+        return true;
+    const Fact *first = list_at(sheet->remarks, 0);
+    return first ? fail(error, "no case has a result: %s\n%s", first->name, first->value)
+                 : fail(error, "no case has a value that is a number");
 }

@@ -1,18 +1,23 @@
 /* Reads what a harness reports, and what `metrics:` names. A results file that an earlier run left,
- * or that is committed, is never taken for this run's. In our own folders it is removed before each
- * process. Elsewhere it may be the user's, so it stays, and only what the process writes to it is
- * read. */
+ * or that is committed, is never taken for this run's: only what a process writes to it is read.
+ *
+ * In our own folders it is also removed before each process, since some harnesses write a header
+ * only to a new file. A glob may match the benchmark's inputs too, so of its files only those go
+ * that a run has written. Elsewhere a file may be the user's, and stays. */
 #include "runner/formats/formats.h"
 #include "runner/probes/logs.h"
 #include "runner/process/environment.h"
 #include "util/list.h"
 #include "util/own.h"
+#include "util/text.h"
 
-#define MOST_OMISSIONS_NAMED 3
+#define MOST_REMARKS 3
 
 typedef struct {
     const Format *format;
-    LogMark before; /* the results file, when the last process started */
+    GHashTable *marks;   /* by Execution: the LogMark of each results file at its start, by path */
+    GHashTable *written; /* the paths that have been read */
+    guint *remarked;     /* for each arm: the most remarks that one of its processes has had */
 } State;
 
 static bool wanted(const BenchmarkRow *row)
@@ -20,74 +25,135 @@ static bool wanted(const BenchmarkRow *row)
     return benchmark_reports(row->benchmark);
 }
 
-static bool find_format(void *data, const BenchmarkRow *row, GError **error)
+static bool open_state(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
+    state->marks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    state->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    state->remarked = g_new0(guint, row->arm_count);
     return !row->benchmark->format || (state->format = format_find(row->benchmark->format, error));
 }
 
+static void close_state(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
+{
+    State *state = data;
+    g_hash_table_unref(state->marks);
+    g_hash_table_unref(state->written);
+    g_free(state->remarked);
+}
+
 /* NULL for standard output. The name may use the matrix's variables, as the command does. */
-static char *results_path(const Execution *execution)
+static char *results_name(const Execution *execution)
 {
     const char *results = benchmark_results_file(execution->row->benchmark);
-    if (!results)
-        return NULL;
-    g_autofree char *expanded = environment_expand_text(execution->env, results);
-    return side_dir_locate(execution->dir, expanded);
+    return results ? environment_expand_text(execution->env, results) : NULL;
+}
+
+static bool is_glob(const char *name)
+{
+    return strpbrk(name, "*?");
+}
+
+/* The files that the name stands for at present. */
+static GPtrArray *results_paths(const Execution *execution, const char *name)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    const char *root = g_path_is_absolute(name) ? "" : execution->dir->tree;
+    g_auto(GStrv) matches = is_glob(name) ? file_glob(root, name) : NULL;
+    if (!matches)
+        g_ptr_array_add(paths, side_dir_locate(execution->dir, name));
+    FOR_EACH_TEXT (match, matches) {
+        g_autofree char *path = g_strconcat(root, "/", match, NULL);
+        if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_ptr_array_add(paths, side_dir_locate(execution->dir, path));
+    }
+    return paths;
 }
 
 /* A harness that takes turns waits between cases. That is harmless to the cases' own times, but
  * would count in `metrics` or `phases`, which may time the whole process. And two processes that
  * run together must not write to one file, so the results have to be inside the side dir. */
-static bool can_take_turns(const State *state, const Execution *execution, const char *results)
+static bool can_take_turns(const State *state, const Execution *execution, const char *name)
 {
     const Benchmark *benchmark = execution->row->benchmark;
+    g_autofree char *path = side_dir_locate(execution->dir, name);
+    g_autofree char *real = path_resolve_folders(path);
     return format_takes_turns(state->format) && !benchmark->metrics->len &&
-           !benchmark->phases->len && path_below(execution->dir->folder, results);
+           !benchmark->phases->len && path_below(execution->dir->folder, real);
+}
+
+static bool remove_own(const char *path, GError **error)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return fail(error, "`results: %s` is not a regular file", path);
+    g_autofree char *real = path_resolve_folders(path);
+    return !own_reaches(real) || own_remove(real, error);
 }
 
 static bool clear_results(void *data, Execution *execution, GError **error)
 {
     State *state = data;
-    g_autofree char *path = results_path(execution);
-    if (!path)
+    g_autofree char *name = results_name(execution);
+    if (!name)
         return true;
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return fail(error, "`results: %s` is not a regular file", path);
-    g_autofree char *real = path_resolve_folders(path);
-    if (own_reaches(real) && !own_remove(real, error))
-        return false;
-    execution->asks = execution->asks || can_take_turns(state, execution, real);
-    state->before = log_mark(path);
-    if (state->before.changed)
+    execution->asks = execution->asks || can_take_turns(state, execution, name);
+    GHashTable *marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_hash_table_insert(state->marks, execution, marks);
+    g_autoptr(GPtrArray) paths = results_paths(execution, name);
+    FOR_EACH (const char, path, paths) {
+        bool stale = !is_glob(name) || g_hash_table_contains(state->written, path);
+        if (stale && !remove_own(path, error))
+            return false;
+        LogMark mark = log_mark(path);
+        if (mark.changed)
+            g_hash_table_insert(marks, g_strdup(path), g_memdup2(&mark, sizeof mark));
+    }
+    if (g_hash_table_size(marks) > 0)
         file_await_tick();
     return true;
 }
 
-static GString *load_results(const State *state, const Execution *execution, const char *path,
-                             GError **error)
+/* Adds what the process wrote to each file, by the file's name. */
+static bool load_results(State *state, const Execution *execution, const char *name, Facts *files,
+                         GError **error)
 {
-    const Outcome *outcome = &execution->outcome;
-    if (!path)
-        return g_string_new_len(outcome->out->str, (gssize)outcome->out->len);
-    gint64 changed = log_mark(path).changed;
-    if (!changed || changed == state->before.changed) {
-        fail(error, "it did not write %s, which `results:` names",
-             execution->row->benchmark->results);
-        return NULL;
+    g_autoptr(GPtrArray) paths = results_paths(execution, name);
+    g_autoptr(GHashTable) marks = NULL;
+    g_hash_table_steal_extended(state->marks, execution, NULL, (void **)&marks);
+    size_t size = 0;
+    FOR_EACH (const char, path, paths) {
+        const LogMark *before = g_hash_table_lookup(marks, path);
+        gint64 changed = log_mark(path).changed;
+        if (!changed || (before && changed == before->changed))
+            continue;
+        g_autoptr(GString) bytes = log_gained(path, before, &size, error);
+        if (!bytes)
+            return false;
+        const char *below = path_below(execution->dir->tree, path);
+        g_autofree char *text = text_decode_redrawn(bytes->str, bytes->len);
+        facts_append(files, below ? below : path, text);
+        g_hash_table_add(state->written, g_strdup(path));
     }
-    return log_gained(path, &state->before, error);
+    return files->len > 0 || fail(error, "it did not write %s, which `results:` names",
+                                  execution->row->benchmark->results);
 }
 
-static void report_omissions(const Execution *execution, GPtrArray *omissions)
+/* The program's own words go below the first line, which is all that a comment shows. */
+static void report_remarks(const Execution *execution, const Facts *remarks)
 {
-    if (omissions->len == 0)
-        return;
-    g_ptr_array_add(omissions, NULL);
-    g_autofree char *summary = strv_summary((GStrv)omissions->pdata, MOST_OMISSIONS_NAMED);
-    row_report(execution->row, execution->arm, SEVERITY_WARNING, "not measured on %s: %s",
-               execution->dir->name, summary);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(GString) words = g_string_new(NULL);
+    for (guint i = 0; i < remarks->len; i++) {
+        const Fact *remark = remarks->pdata[i];
+        g_strv_builder_add(builder, remark->name);
+        if (i < MOST_REMARKS && *remark->value)
+            g_string_append_printf(words, "\n%s: %s", remark->name, remark->value);
+    }
+    g_auto(GStrv) sentences = g_strv_builder_end(builder);
+    g_autofree char *summary = strv_summary(sentences, MOST_REMARKS);
+    row_report(execution->row, execution->arm, SEVERITY_WARNING, "not measured on %s: %s%s",
+               execution->dir->name, summary, words->str);
 }
 
 static bool can_fail(const Benchmark *benchmark, const Readings *readings)
@@ -101,22 +167,18 @@ static bool can_fail(const Benchmark *benchmark, const Readings *readings)
 }
 
 static bool read_format(const State *state, const Execution *execution, HarnessOutput output,
-                        bool from_file, GError **error)
+                        Facts *remarks, GError **error)
 {
     const Outcome *outcome = &execution->outcome;
     g_autofree char *log =
-        g_strconcat(outcome->err->str, from_file ? outcome->out->str : NULL, NULL);
-    g_autoptr(GPtrArray) omissions = g_ptr_array_new_with_free_func(g_free);
+        g_strconcat(outcome->err->str, output.files ? outcome->out->str : NULL, NULL);
     output.log = log;
-    if (!format_read(state->format, &output, execution->readings, omissions, error))
-        return fail_within(error,
-                           "%s: ", from_file ? output.benchmark->results : "standard output");
-    if (execution->warm_up)
-        report_omissions(execution, omissions);
-    return true;
+    if (format_read(state->format, &output, execution->readings, remarks, error))
+        return true;
+    return !output.files && fail_within(error, "standard output: ");
 }
 
-static bool read_patterns(const Execution *execution, HarnessOutput output, bool from_file,
+static bool read_patterns(const Execution *execution, HarnessOutput output, Facts *remarks,
                           GError **error)
 {
     if (!benchmark_reads(output.benchmark, READS_PATTERN))
@@ -124,31 +186,37 @@ static bool read_patterns(const Execution *execution, HarnessOutput output, bool
     g_autoptr(GString) text = logs_streams(execution);
     if (execution->service_log)
         g_string_append_c(g_string_append(text, execution->service_log->str), '\n');
-    if (from_file)
-        g_string_append_len(text, output.bytes, (gssize)output.length);
+    FOR_EACH (const Fact, file, output.files)
+        g_string_append_c(g_string_append(text, file->value), '\n');
     output.bytes = text->str;
     output.length = text->len;
-    return format_read_patterns(&output, execution->readings, error);
+    return format_read_patterns(&output, execution->readings, remarks, error);
 }
 
 static bool read_results(void *data, Execution *execution, GError **error)
 {
-    const State *state = data;
+    State *state = data;
     const Benchmark *benchmark = execution->row->benchmark;
-    g_autofree char *path = results_path(execution);
-    g_autoptr(GString) bytes = load_results(state, execution, path, error);
-    if (!bytes)
+    g_autofree char *name = results_name(execution);
+    g_autoptr(Facts) files = name ? facts_new() : NULL;
+    if (name && !load_results(state, execution, name, files, error))
         return false;
-    HarnessOutput output = {bytes->str,
-                            bytes->len,
+    HarnessOutput output = {execution->outcome.out->str,
+                            execution->outcome.out->len,
+                            files,
                             .root = execution->dir->tree,
                             .row = execution->row->name,
                             .rules = &benchmark->rules,
                             .benchmark = benchmark,
                             .side = execution->arm ? SIDE_HEAD : SIDE_BASE};
-    if ((state->format && !read_format(state, execution, output, path, error)) ||
-        !read_patterns(execution, output, path, error))
+    g_autoptr(Facts) remarks = facts_new();
+    if ((state->format && !read_format(state, execution, output, remarks, error)) ||
+        !read_patterns(execution, output, remarks, error))
         return false;
+    if (remarks->len > state->remarked[execution->arm]) {
+        state->remarked[execution->arm] = remarks->len;
+        report_remarks(execution, remarks);
+    }
     return can_fail(benchmark, execution->readings) ||
            fail(error, "none of its measures is gated by default; name some under `gate:`");
 }
@@ -156,7 +224,8 @@ static bool read_results(void *data, Execution *execution, GError **error)
 const Probe probe_format = {
     .wanted = wanted,
     .state_size = sizeof(State),
-    .open = find_format,
+    .open = open_state,
     .start = clear_results,
     .read = read_results,
+    .close = close_state,
 };

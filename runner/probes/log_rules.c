@@ -3,13 +3,10 @@
  * may well say "building engine". */
 #include "runner/probes/logs.h"
 #include "util/list.h"
-#include "util/secrets.h"
 #include "util/text.h"
 
-#define LONGEST_QUOTE 200
-
 typedef struct {
-    GHashTable *watches; /* of the last execution */
+    GHashTable *watches; /* by Execution: a table of LogWatch */
 } State;
 
 static bool wanted(const BenchmarkRow *row)
@@ -17,42 +14,41 @@ static bool wanted(const BenchmarkRow *row)
     return !strv_empty(row->benchmark->require) || !strv_empty(row->benchmark->forbid);
 }
 
-static void forget_watches(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
+static bool open_state(void *data, const BenchmarkRow *row G_GNUC_UNUSED,
+                       GError **error G_GNUC_UNUSED)
 {
-    g_clear_pointer(&((State *)data)->watches, g_hash_table_unref);
+    State *state = data;
+    state->watches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
+    return true;
+}
+
+static void close_state(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
+{
+    g_hash_table_unref(((State *)data)->watches);
 }
 
 static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
 {
-    State *state = data;
-    forget_watches(state, execution->row);
-    state->watches = logs_watch_phases(execution);
-    g_hash_table_insert(state->watches, "", log_watch_new(execution->scratch, SERVICE_LOG));
+    if (execution->warm_up)
+        return true;
+    GHashTable *watches = logs_watch_phases(execution);
+    g_hash_table_insert(watches, "", log_watch_new(execution->scratch, SERVICE_LOG));
+    g_hash_table_insert(((State *)data)->watches, execution, watches);
     return true;
 }
 
-static GString *whole_log(const State *state, const Execution *execution, GError **error)
+static GString *whole_log(State *state, const Execution *execution, GError **error)
 {
     g_autoptr(GString) log = logs_streams(execution);
+    g_autoptr(GHashTable) watches = NULL;
+    g_hash_table_steal_extended(state->watches, execution, NULL, (void **)&watches);
     GHashTableIter each;
-    g_hash_table_iter_init(&each, state->watches);
+    g_hash_table_iter_init(&each, watches);
     for (void *watch; g_hash_table_iter_next(&each, NULL, &watch);) {
         if (!log_watch_read(watch, log, error))
             return NULL;
     }
     return g_steal_pointer(&log);
-}
-
-/* The line in which a match begins, fit to be shown. */
-static char *quote_line(const char *log, const GMatchInfo *match)
-{
-    int start;
-    g_match_info_fetch_pos(match, 0, &start, NULL);
-    while (start > 0 && log[start - 1] != '\n')
-        start--;
-    g_autofree char *line = g_strndup(log + start, strcspn(log + start, "\n"));
-    g_autofree char *masked = secrets_mask(line);
-    return text_shorten(masked, LONGEST_QUOTE);
 }
 
 static bool check_rule(const char *pattern, bool required, const char *log, GError **error)
@@ -68,7 +64,9 @@ static bool check_rule(const char *pattern, bool required, const char *log, GErr
     if (required)
         return fail_with(error, ERROR_INVALID, "its log lacks `%s`, which `require:` asks for",
                          pattern);
-    g_autofree char *line = quote_line(log, match);
+    int start;
+    g_match_info_fetch_pos(match, 0, &start, NULL);
+    g_autofree char *line = text_quote_line(log, start);
     return fail_with(error, ERROR_INVALID, "its log has `%s`, which `forbid:` rules out\n%s",
                      pattern, line);
 }
@@ -94,7 +92,8 @@ static bool check_rules(void *data, Execution *execution, GError **error)
 const Probe probe_log_rules = {
     .wanted = wanted,
     .state_size = sizeof(State),
+    .open = open_state,
     .start = watch_logs,
     .read = check_rules,
-    .close = forget_watches,
+    .close = close_state,
 };

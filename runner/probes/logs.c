@@ -18,12 +18,12 @@
 
 struct LogWatch {
     char *root, *glob;
-    GHashTable *marks; /* LogMark by path */
+    GTree *logs; /* of Log */
 };
 
 static void append_decoded(GString *text, const char *bytes, size_t length)
 {
-    g_autofree char *decoded = text_decode(bytes, length);
+    g_autofree char *decoded = text_decode_redrawn(bytes, length);
     g_string_append_c(g_string_append(text, decoded), '\n');
 }
 
@@ -66,7 +66,7 @@ LogMark log_mark(const char *path)
     return mark;
 }
 
-GString *log_gained(const char *path, const LogMark *old, GError **error)
+GString *log_gained(const char *path, const LogMark *old, size_t *total, GError **error)
 {
     if (!outputs_note_read(path, error))
         return NULL;
@@ -74,8 +74,9 @@ GString *log_gained(const char *path, const LogMark *old, GError **error)
     bool appended = old && old->inode == now.inode && old->size < now.size &&
                     old->landmark == landmark_at(path, old->size);
     off_t start = appended ? old->size : 0;
-    if (now.size - start > (off_t)OUTPUT_LIMIT) {
-        fail(error, "%s gained more than the limit of %zu MiB", path, OUTPUT_LIMIT / MEBIBYTE);
+    if ((*total += now.size - start) > OUTPUT_LIMIT) {
+        fail(error, "with %s, its files gained more than the limit of %zu MiB", path,
+             OUTPUT_LIMIT / MEBIBYTE);
         return NULL;
     }
     GString *gained = read_part(path, start, now.size);
@@ -84,40 +85,58 @@ GString *log_gained(const char *path, const LogMark *old, GError **error)
     return gained;
 }
 
-/* Adds to `marks`, or to a new table if that is NULL. The marks have no landmarks yet. */
-static GHashTable *survey(GHashTable *marks, const char *folder, const char *glob)
+/* A log is known by its inode, so one that is rotated, or linked as latest.log, counts once. */
+typedef struct {
+    LogMark mark;
+    char *path;
+} Log;
+
+static int by_inode(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 {
-    marks = marks ? marks : g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return ORDER(((const Log *)a)->mark.inode, ((const Log *)b)->mark.inode);
+}
+
+static void log_free(void *log)
+{
+    g_free(((Log *)log)->path);
+    g_free(log);
+}
+
+/* Adds to `logs`, or to a new tree if that is NULL. The marks have no landmarks yet. */
+static GTree *survey(GTree *logs, const char *folder, const char *glob)
+{
+    logs = logs ? logs : g_tree_new_full(by_inode, NULL, NULL, log_free);
     const char *root = g_path_is_absolute(glob) ? "" : folder;
     g_auto(GStrv) names = file_glob(root, glob);
     FOR_EACH_TEXT (name, names) {
-        g_autofree char *path = g_build_filename(root, name, NULL);
+        g_autofree char *path = g_strconcat(root, "/", name, NULL);
         struct stat status;
         if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             continue;
-        LogMark mark = mark_of(&status);
-        g_hash_table_insert(marks, g_steal_pointer(&path), g_memdup2(&mark, sizeof mark));
+        Log *log = g_memdup2(&(Log){mark_of(&status), g_steal_pointer(&path)}, sizeof *log);
+        g_tree_replace(logs, log, log);
     }
-    return marks;
+    return logs;
 }
 
-/* The path in `now` of the newest file that is not as it was `before`, or NULL. */
-static const char *newest_change(GHashTable *before, GHashTable *now)
+static int by_time(const void *a, const void *b)
 {
-    const char *newest = NULL;
-    gint64 latest = G_MININT64;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, now);
-    for (void *path, *value; g_hash_table_iter_next(&each, &path, &value);) {
-        const LogMark *mark = value, *old = g_hash_table_lookup(before, path);
-        if (old && old->size == mark->size && old->modified == mark->modified)
-            continue;
-        if (mark->modified > latest || (mark->modified == latest && g_strcmp0(path, newest) > 0)) {
-            newest = path;
-            latest = mark->modified;
-        }
+    const Log *one = *(Log *const *)a, *other = *(Log *const *)b;
+    int order = ORDER(one->mark.modified, other->mark.modified);
+    return order ? order : strcmp(one->path, other->path);
+}
+
+/* The logs in `now` that are not as they were `before`, the oldest first. */
+static GPtrArray *changes(GTree *before, GTree *now)
+{
+    GPtrArray *changed = g_ptr_array_new();
+    FOR_EACH_NODE (node, now) {
+        Log *log = g_tree_node_value(node), *old = g_tree_lookup(before, log);
+        if (!old || old->mark.size != log->mark.size || old->mark.modified != log->mark.modified)
+            g_ptr_array_add(changed, log);
     }
-    return newest;
+    g_ptr_array_sort(changed, by_time);
+    return changed;
 }
 
 LogWatch *log_watch_new(const char *root, const char *glob)
@@ -131,7 +150,7 @@ LogWatch *log_watch_new(const char *root, const char *glob)
 
 void log_watch_free(LogWatch *watch)
 {
-    g_hash_table_unref(watch->marks);
+    g_tree_unref(watch->logs);
     g_free(watch->root);
     g_free(watch->glob);
     g_free(watch);
@@ -139,52 +158,53 @@ void log_watch_free(LogWatch *watch)
 
 void log_watch_reset(LogWatch *watch)
 {
-    g_clear_pointer(&watch->marks, g_hash_table_unref);
-    watch->marks = survey(NULL, watch->root, watch->glob);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, watch->marks);
-    for (void *path, *value; g_hash_table_iter_next(&each, &path, &value);) {
-        LogMark *mark = value;
-        mark->landmark = landmark_at(path, mark->size);
+    g_clear_pointer(&watch->logs, g_tree_unref);
+    watch->logs = survey(NULL, watch->root, watch->glob);
+    FOR_EACH_NODE (node, watch->logs) {
+        Log *log = g_tree_node_value(node);
+        log->mark.landmark = landmark_at(log->path, log->mark.size);
     }
-    if (g_hash_table_size(watch->marks) > 0)
+    if (g_tree_nnodes(watch->logs) > 0)
         file_await_tick();
 }
 
-static GHashTable *survey_all(const Execution *execution)
+static GTree *survey_all(const Execution *execution)
 {
-    GHashTable *marks = survey(NULL, execution->scratch, SERVICE_LOG);
+    GTree *logs = survey(NULL, execution->scratch, SERVICE_LOG);
     FOR_EACH (const Phase, phase, execution->row->benchmark->phases) {
         g_autofree char *glob =
             phase->log ? environment_expand_text(execution->env, phase->log) : NULL;
         if (glob)
-            survey(marks, execution->dir->tree, glob);
+            survey(logs, execution->dir->tree, glob);
     }
-    return marks;
+    return logs;
 }
 
 void logs_await_quiet(const Execution *execution)
 {
     for (int waits = 0; waits < MOST_QUIET_WAITS; waits++) {
-        g_autoptr(GHashTable) before = survey_all(execution);
+        g_autoptr(GTree) before = survey_all(execution);
         cancel_sleep(QUIET_SECONDS, NULL);
-        g_autoptr(GHashTable) after = survey_all(execution);
-        if (!newest_change(before, after))
+        g_autoptr(GTree) after = survey_all(execution);
+        g_autoptr(GPtrArray) changed = changes(before, after);
+        if (changed->len == 0)
             return;
     }
 }
 
 bool log_watch_read(const LogWatch *watch, GString *text, GError **error)
 {
-    g_autoptr(GHashTable) marks = survey(NULL, watch->root, watch->glob);
-    const char *path = newest_change(watch->marks, marks);
-    if (!path)
-        return true;
-    g_autoptr(GString) gained = log_gained(path, g_hash_table_lookup(watch->marks, path), error);
-    if (!gained)
-        return false;
-    if (gained->len > 0)
-        append_decoded(text, gained->str, gained->len);
+    g_autoptr(GTree) logs = survey(NULL, watch->root, watch->glob);
+    g_autoptr(GPtrArray) changed = changes(watch->logs, logs);
+    size_t size = 0;
+    FOR_EACH (const Log, log, changed) {
+        const Log *old = g_tree_lookup(watch->logs, log);
+        g_autoptr(GString) gained = log_gained(log->path, old ? &old->mark : NULL, &size, error);
+        if (!gained)
+            return false;
+        if (gained->len > 0)
+            append_decoded(text, gained->str, gained->len);
+    }
     return true;
 }
 

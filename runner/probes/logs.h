@@ -22,8 +22,9 @@ typedef struct {
 } LogMark;
 LogMark log_mark(const char *path);
 
-/* What was added to a file since `old`, which may be NULL, or all of it if it was written anew. */
-GString *log_gained(const char *path, const LogMark *old, GError **error);
+/* What was added to a file since `old`, which may be NULL, or all of it if it was written anew.
+ * Its size is added to `total`, which has a limit. */
+GString *log_gained(const char *path, const LogMark *old, size_t *total, GError **error);
 
 /* Remembers how far each file that matches a glob had got. */
 typedef struct LogWatch LogWatch;
@@ -34,7 +35,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogWatch, log_watch_free)
 /* Counts only what is written from now on. */
 void log_watch_reset(LogWatch *watch);
 
-/* Appends to `text`, decoded, what the newest of the files has gained, if any. */
+/* Appends to `text`, decoded, what each of the files has gained. */
 bool log_watch_read(const LogWatch *watch, GString *text, GError **error);
 
 /* A watch for each different `log:` of the benchmark's phases, by that glob. */

@@ -98,6 +98,12 @@ def test_an_inference_engine_finds_a_slower_phase_in_its_logs(project, engine):
     assert "disagree" not in run.text
 
 
+def test_an_inference_engine_is_timed_whether_or_not_its_backend_names_itself(project, engine):
+    project.write({"log": "[DiT-Generate] Total: 2,500.0 ms\n"})
+    run = project.with_json("parse", "--benchmark", "generate", "log")
+    assert run.metric("generate:denoise")["value"] == 2.5
+
+
 def test_an_inference_engine_shows_which_backend_wins_which_phase(project, engine):
     program = (project.path / "engine.py").read_text()
     project.write({"build/engine": program})

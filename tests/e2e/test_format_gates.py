@@ -118,6 +118,31 @@ def test_a_results_file_may_be_named_by_the_matrix(gate):
     assert gate(entries(a=(1, "s")), entries(a=(2, "s")), **keys).code == 1
 
 
+SPLIT = """mkdir -p out; awk 'NF { print >> "out/" NR ".json" }' output"""
+
+
+def test_a_glob_reads_each_file_that_the_run_wrote_and_leaves_the_others(project, gate):
+    project.write({"out/input.json": entries(old=(1, "s"))})
+    outputs = (entries(a=(1, "s")) + "\n" + entries(b=(time, "s")) + "\n" for time in (1, 2))
+    run = gate(*outputs, run=f"test -f out/input.json || exit; {SPLIT}", results="out/*.json")
+    changes = {m["id"]: m["change"] for m in run.json["metrics"] if m["source"] == "harness"}
+    assert changes == pytest.approx({"b/a:value": 0, "b/b:value": 1})
+
+
+@pytest.mark.parametrize(
+    "second, keys, code, said",
+    [
+        ("BenchmarkA 1 7 ns/op", {}, 2, "both called `BenchmarkA`"),
+        ("BenchmarkA 1 7 ns/op", {"repeated": True}, 0, ""),
+        ("crashed", {}, 2, "out/2.json: no results were found"),
+    ],
+)
+def test_each_file_of_a_glob_needs_cases_of_its_own(gate, second, keys, code, said):
+    output = f"BenchmarkA 1 5 ns/op\n{second}\n"
+    run = gate(output, output, "go", run=SPLIT, results="out/*.json", **keys)
+    assert run.code == code and said in run.out
+
+
 def test_cases_are_matched_across_versions_with_different_columns(gate):
     base = "routine,median_time,backend,m,scale\nmm,1,x,8,2\nmm,2,x,16,2\n"
     head = "routine,backend,median_time,m,eps,case_tag,use_cupti\nmm,x,3,16,1,t,1\nmm,x,1,8,1,t,1\n"

@@ -57,6 +57,11 @@ GATED = {
         "short:time": 1.001e-6,
         "lexer/a name over 23 characters: with a colon:time": 2e-3,
     },
+    "cargo.divan.txt": {
+        "lexer::words::10:time": 164.5e-9,
+        "lexer::words::a b:time": 1.02e-6,
+        "lexer::lines:time": 2,
+    },
     "go.txt": {
         f"{GO}Copy-2:time": 297.065e-9,
         f"{GO}Copy-2:allocated": 64,
@@ -117,6 +122,43 @@ def test_the_config_knows_exactly_the_formats_that_have_a_reader(project):
 )
 def test_a_case_that_failed_is_named(parse, name, remark):
     assert remark in parse(name.split(".")[0], fixture(name)).out
+
+
+@pytest.mark.parametrize(
+    "format_name, line",
+    [
+        ("go", ".BenchmarkA \t.... 200\t 5 ns/op"),
+        ("go", "BenchmarkA \t1 2 3 loading1000000000\t 5 ns/op"),
+        ("go", "BenchmarkA \t50%\ndone     200\t 5 ns/op"),
+        ("cargo", "..test BenchmarkA ... ....bench: 5 ns/iter (+/- 1)"),
+        ("cargo", "test BenchmarkA ... loading\n50%bench: 5 ns/iter (+/- 1)"),
+        ("json", '...{"name": "BenchmarkA", "measure": "time", "value": 5, "unit": "ns"}'),
+    ],
+)
+def test_a_result_is_read_through_a_benchmarks_own_progress(parse, format_name, line):
+    assert values(parse(format_name, line)) == {"BenchmarkA:time": 5e-9}
+
+
+@pytest.mark.parametrize(
+    "name, line",
+    [
+        ("go.txt", "200\t 5 ns/op"),
+        ("cargo.libtest.txt", "Instructions: 1734|N/A"),
+        ("cargo.divan.txt", "╰─ noisy  loading"),
+        ("json.json", 'done{"name": "a", "value": 5, "unit": "ns"}'),
+        ("json.json", '{"name": "a", "value": 5, "rounds": 3}'),
+    ],
+)
+def test_what_looks_like_a_result_is_not_dropped_without_a_word(parse, name, line):
+    format_name = name.split(".")[0]
+    assert "could not be read" not in parse(format_name, NOISE + fixture(name)).out
+    assert "could not be read" in parse(format_name, fixture(name) + line).out
+
+
+def test_cargo_reads_all_its_harnesses_from_one_log(parse):
+    names = [name for name in GATED if name.startswith("cargo")]
+    run = parse("cargo", "".join(map(fixture, names)))
+    assert set(values(run, gated=True)) == {case for name in names for case in GATED[name]}
 
 
 def test_derived_figures_are_shown_beside_their_time(parse):

@@ -7,7 +7,7 @@ import pytest
 from conftest import ROOT, SHARED, needs_shared
 
 FIXTURES = ROOT / "tests" / "fixtures"
-SPEED = r"(?<value>[\d.]+) (?<unit>MB/s)"
+SPEED = "{value} (?<unit>MB/s)"
 RECORDS = {
     "format": "records",
     "cases": ["name", "size"],
@@ -45,25 +45,46 @@ def gate(project):
     return run
 
 
-def values(run):
+def values(run, gated=None):
     assert run.code == 0, run.text
-    return pytest.approx({m["id"]: m["value"] for m in run.json["metrics"]}, rel=1e-9, abs=0)
+    found = {m["id"]: m["value"] for m in run.json["metrics"] if gated in (None, m["gated"])}
+    return pytest.approx(found, rel=1e-9, abs=0)
 
 
-def test_the_last_match_of_each_name_counts(parse):
+def test_a_line_that_is_redrawn_counts_as_it_was_left(parse):
     redrawn = "a 1 MB/s\rb 5 MB/s\ra 1,200.5 MB/s\n"
     run = parse(redrawn, metrics={"speed": r"(?<name>\w) (?<value>[\d.,]+) (?<unit>MB/s)"})
     assert values(run) == {"b/a:speed": 1200.5e6, "b/b:speed": 5e6}
 
 
+def test_whole_lines_that_repeat_a_name_are_refused_or_are_repetitions(parse):
+    log = "4096 float 1 s\n4096 half 9 s\n4096 int 2 s\n"
+    metrics = {"t": r"^(?<name>\d+) \w+ {value}"}
+    run = parse(log, metrics=metrics)
+    assert run.code == 2 and "both called `4096`; capture more" in run.err
+    assert values(parse(log, metrics=metrics, repeated=True)) == {"b/4096:t": 2}
+
+
+@pytest.mark.parametrize("end, warned", [("\n", True), ("\r", False)])
+def test_without_a_name_the_last_line_counts_and_the_others_are_remarked_on(gate, end, warned):
+    run = gate(f"5 MB/s{end}100 MB/s", f"5 MB/s{end}90 MB/s", {"metrics": {"speed": SPEED}})
+    assert run.metric("b:speed")["change"] == pytest.approx(-0.1)
+    assert ("only the last match of `speed`" in run.out) == warned
+
+
 @pytest.mark.parametrize(
     "run, keys",
-    [("cat output", {}), ("cat output >&2", {}), ("cp output log", {"results": "log"})],
+    [
+        ("cat output", {}),
+        ("cat output >&2", {}),
+        ("cp output log", {"results": "log"}),
+        ("tee log <output", {"results": "l*"}),
+    ],
 )
 def test_a_pattern_is_gated_in_its_units_direction(gate, run, keys):
     done = gate("100 MB/s", "90 MB/s", {"run": run, "metrics": {"speed": SPEED}} | keys)
     assert done.code == 1 and done.metric("b:speed")["change"] == pytest.approx(-0.1)
-    assert not done.metric("b:wall")["gated"]
+    assert not done.metric("b:wall")["gated"] and "not measured" not in done.out
 
 
 @pytest.mark.parametrize("better, code", [("higher", 1), ("lower", 0), ("auto", 2)])
@@ -117,7 +138,7 @@ def test_a_renamed_field_is_read_on_each_side_by_its_own_name(gate):
     ids=["csv", "json", "spreadsheet", "tabs", "log lines", "json lines"],
 )
 def test_records_give_the_same_however_they_were_saved(parse, output):
-    assert values(parse(output, **RECORDS)) == TIMES
+    assert values(parse(output, **RECORDS), gated=True) == TIMES
 
 
 def test_an_infinite_setting_names_its_case_and_a_null_one_is_left_out(parse):
@@ -130,23 +151,68 @@ def test_records_of_one_case_are_repetitions_if_the_config_says_so(parse):
     run = parse("n,t\n1,1\n1,9\n1,2", **field("t", "s", cases="n", repeated=True))
     assert values(run) == {"b/n=1:t": 2}
     run = parse("run,t\n1,1\n2,9\n3,2\nTotal,12", **field("t", "s", repeated=True))
+    assert values(run) == {"b:t": 2, "b/Total:t": 12}
+    run = parse("op,t\nsum,1\nsum,9\nsum,2", **field("t", "s", repeated=True))
     assert values(run) == {"b:t": 2}
 
 
-def test_a_case_may_be_called_total(parse):
-    run = parse("step,t\nload,1\ntotal,3", **field("t", "s", cases="step"))
-    assert values(run) == {"b/step=load:t": 1, "b/step=total:t": 3}
+@pytest.mark.parametrize(
+    "rows, totals",
+    [
+        ("a,,1 b,,4 Total,,5", ["op=Total"]),
+        ("a,,1 b,,4 b,0,3 average,,2.67 geomean,,2.29", ["op=average", "op=geomean"]),
+        (
+            "a,,1 b,,2 subtotal,,3 c,,4 d,,5 subtotal,,9 Total,,12",
+            ["op=subtotal", "op=subtotal 2", "op=Total"],
+        ),
+        ("a,,1 total,,3", []),
+        ("add,,1.25 sum,0,1.75 sum,,2.25 mean,,1", []),
+        ("a,,1 b,,4 c,,5", []),
+    ],
+)
+def test_only_a_row_that_follows_from_those_above_is_taken_for_totals(parse, rows, totals):
+    run = parse("\n".join(["op,axis,t", *rows.split()]), **field("t", cases=["op", "axis"]))
+    assert len(run.json["metrics"]) == len(rows.split())
+    assert [m["id"] for m in run.json["metrics"] if not m["gated"]] == [f"b/{t}:t" for t in totals]
+
+
+@pytest.mark.parametrize(
+    "base, head, code, said",
+    [
+        ("a,1 b,2 Total,3", "a,1 b,2 c,4 Total,7", 0, ""),
+        ("a,1 b,1 mean,1", "a,1 b,1 mean,2", 1, ""),
+        ("a,1 b,2", "a,1 b,-1", 3, "`b/op=b:t` is negative"),
+        ("a,1 b,-1", "a,1 b,-1", 0, "`b/op=b:t` is negative"),
+        ("a,1 b,", "a,1 b,", 0, "`op=b` has no value"),
+        ("a,-1", "a,-1", 2, "no case has a result"),
+    ],
+    ids=["added case", "case called mean", "fails on head", "fails on both", "empty", "all fail"],
+)
+def test_a_row_is_gated_or_else_the_report_says_why(gate, base, head, code, said):
+    tables = ("\n".join(["op,t", *rows.split()]) for rows in (base, head))
+    run = gate(*tables, field("t", cases="op"))
+    assert run.code == code and said in run.out
+
+
+def test_a_score_may_be_negative_but_minus_one_is_a_failure(parse):
+    run = parse("op,t\na,-2.5\nb,-1\n", **field("t", "points", cases="op"))
+    assert values(run) == {"b/op=a:t": -2.5} and "counts as failed" in run.out
+
+
+def test_a_row_with_a_cell_too_many_is_remarked_on(parse):
+    run = parse("op,t\nadd,1\nbig add,1,5\n", **field("t", cases="op"))
+    assert "could not be read (big add,1,5)" in run.out
 
 
 @pytest.mark.parametrize(
     "output, keys, cause",
     [
-        (TABLE, field("mean"), "`mean`; there are name, size, time.median, unit"),
+        (TABLE, field("mean"), "`mean`\nthere are name, size, time.median, unit"),
         (DOCUMENT, field("time.medain"), "did you mean `time.median`"),
         (TABLE, RECORDS | {"cases": ["name", "bytes"]}, "no record has the field `bytes`"),
         (TABLE, field("time.median"), "list the fields that tell them apart"),
         (DOCUMENT, field("time.max", cases="name"), "NaN, infinite"),
-        ("n;t\n1;1,234", field("t"), "not a number written like 1234.5"),
+        ("n;t\n1;1,234", field("t"), "not a number written like 1234.5\nit is: 1,234"),
         ("n,m,t\n1,a,1\n1,b,9", field("t", cases="n"), "both called `n=1`; add the field"),
         ("n,t,t\n1,2,3", field("t"), "2 columns are called `t`"),
         ("n,t\n1,", field("t"), "empty in every record"),
@@ -203,8 +269,22 @@ MANUAL = re.search(r"```yaml\n(.*?)```", (ROOT / "docs/recipes.md").read_text(),
 def test_a_recipe_reads_its_tools_output(project, name):
     project.write({"noisegate.yml": MANUAL})
     run = project.with_json("parse", "--benchmark", name, FIXTURES / "recipes" / name)
-    assert values(run) == {name + key: value for key, value in RECIPES[name].items()}
-    assert all(m["gated"] and m["better"] != "unknown" for m in run.json["metrics"])
+    assert values(run, gated=True) == {name + key: value for key, value in RECIPES[name].items()}
+    assert all(m["better"] != "unknown" for m in run.json["metrics"]) and not run.json["remarks"]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "float sum 40.50 25.89 45.31 2e-07 41.00 25.58 44.76 2e-07",
+        "float 40.50 25.89 45.31 N/A",
+        "float none 0 40.50 25.89 45.31 0 41.00 25.58 44.76 N/A",
+    ],
+)
+def test_the_nccl_recipe_finds_the_time_whichever_columns_precede_it(project, columns):
+    project.write({"noisegate.yml": MANUAL, "log": f"  4096  1024  {columns}".encode()})
+    run = project.with_json("parse", "--benchmark", "nccl", "log")
+    assert values(run) == {"nccl/4096:time": 40.5e-6}
 
 
 @needs_shared

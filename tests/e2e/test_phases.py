@@ -13,7 +13,7 @@ ROWS = r"^ *(?<name>[a-zA-Z ]+): (?<value>\S+) (?<unit>\S+)"
 
 
 def timer(name):
-    return rf"{name}: (?<value>[\d.]+) (?<unit>m?s)"
+    return name + ": {value} (?<unit>m?s)"
 
 
 def config(**keys):
@@ -86,9 +86,9 @@ def test_colours_and_line_ends_do_not_hide_a_phase(parse):
 @pytest.mark.parametrize(
     "log, cause",
     [
-        ("a: 1,5 s", "`1,5` is not a duration"),
-        ("a: nan s", "`nan` is not a duration"),
-        ("a: 5 MB", "`MB` is not a unit of time"),
+        ("a: 1,5 s", "not a duration\n`1,5` in: a: 1,5 s"),
+        ("a: nan s", "not a duration\n`nan` in"),
+        ("a: 5 MB", "no unit of time"),
         ("nothing", "no pattern in `phases:` matches"),
     ],
 )
@@ -193,6 +193,21 @@ def test_a_log_file_counts_only_for_what_this_run_wrote(project, gate, target):
     run = gate(f"echo a: 2 s {target}", f"echo a: 3 s {target}", phases=phases)
     samples = run.metric("b:a")["samples"]
     assert (set(samples["base"]), set(samples["head"])) == ({2}, {3})
+
+
+def test_every_log_file_that_the_run_wrote_counts_once(gate):
+    script = "mv -f x.log old.log; echo a: %d s > x.log; echo a: 1 s > y.log; ln -sf y.log z.log"
+    phases = {"a": {"pattern": timer("a"), "log": "*.log"}}
+    metric = gate(script % 2, script % 3, phases=phases).metric("b:a")
+    assert (metric["base"], metric["head"]) == (3, 4)
+
+
+def test_a_pattern_that_cuts_a_number_is_refused_until_a_change_mends_it(project, gate):
+    script = "echo 1,500.5 ms"
+    run = gate(script, script, phases={"a": r"(?<value>[\d.]+) (?<unit>ms)"})
+    assert run.code == 2 and "`500.5` in: 1,500.5 ms" in run.out
+    project.commit({"noisegate.yml": config(phases={"a": "{value} (?<unit>ms)"})})
+    assert project.gate().metric("b:a")["base"] == 1.5005
 
 
 def test_a_log_file_that_the_run_did_not_touch_is_not_read(project, gate):

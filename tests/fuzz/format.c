@@ -26,14 +26,15 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
 {
     const Format *format = format_find(FORMAT, NULL);
     g_autoptr(Readings) readings = record_list_new(), half = record_list_new();
+    g_autoptr(Facts) remarks = facts_new();
     g_autoptr(GError) error = NULL;
     HarnessOutput output = {bytes, length, .root = "/ci", .benchmark = settings()};
-    bool read = format_read(format, &output, readings, NULL, &error);
+    bool read = format_read(format, &output, readings, remarks, &error);
     g_assert(read == !error && read == (readings->len > 0));
 
     output.length /= 2;
-    format_read(format, &output, half, NULL, NULL);
-    format_read_patterns(&output, half, NULL);
+    format_read(format, &output, half, remarks, NULL);
+    format_read_patterns(&output, half, remarks, NULL);
     cases_align(readings, half, length % 2);
 
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);

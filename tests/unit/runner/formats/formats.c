@@ -67,8 +67,9 @@ static GString *write_shuffled(const Writer *writer, GRand *random)
 static Readings *read_text(const char *format, const GString *text, GError **error)
 {
     Readings *readings = record_list_new();
-    format_read(format_find(format, NULL), &(HarnessOutput){text->str, text->len}, readings, NULL,
-                error);
+    g_autoptr(Facts) remarks = facts_new();
+    format_read(format_find(format, NULL), &(HarnessOutput){text->str, text->len}, readings,
+                remarks, error);
     return readings;
 }
 
