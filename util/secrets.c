@@ -10,11 +10,17 @@
  * even where the rest was cut off. */
 #define PIECE 12
 
-/* Whole words, so that MAX_TOKENS, KEYBOARD and PWD do not match. */
+/* By how a word ends, so that PGPASSWORD and SSHPASS match, but not MAX_TOKENS, KEYBOARD or PWD. */
 #define SECRET_NAME                                                                                \
-    "(?:[A-Z0-9_]{0,64}(?:TOKEN|SECRETS?|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|APIKEY|_PWD)|"    \
-    "(?:[A-Z0-9_]{0,64}_)?(?:KEY|KEYS|PASS|PAT|AUTH|AUTHORIZATION|COOKIE|DSN|JWT|WEBHOOK))"        \
-    "(?:\\d*_[A-Z0-9_]{0,64}|\\d*)"
+    "(?:[A-Z0-9_]{0,64}(?:TOKEN|SECRETS?|(?<!BY)PASS(?:WORD|WD|PHRASE|CODE)?|CRED(?:ENTIALS?|S)|"  \
+    "KEYS?|_PWD)|(?:[A-Z0-9_]{0,64}_)?(?:PW|PAT|AUTH|AUTHORIZATION|BEARER|COOKIE|DSN|JWT|"         \
+    "WEBHOOK))(?:\\d*_[A-Z0-9_]{0,64}|\\d*)"
+
+/* Unlike `key` and `pass`, these never name a benchmark's setting, however they are spelled. */
+#define SECRET_WORD                                                                                \
+    "(?i:pass(?:word|wd|phrase)|sshpass|secret|(?<=[_;-])pwd?|"                                    \
+    "(?:api|access|account|private|secret|subscription)[-_]?key|"                                  \
+    "(?:api|access|auth|refresh|session)[-_]?token|token(?=[\"':= ]{1,4}[\\w.+/-]{12}))"
 
 /* Each pattern matches only what is to be hidden. The user name of an SSH URL is no secret, nor
  * is a mask with its number. Repeats are bounded, so that the time is linear in any text. */
@@ -29,23 +35,35 @@
 #define AUTHORIZATION "(?i:authorization[\"']?: *[\"']?(?:basic|bearer|token) +)\\K[^\\s\"'`$]+"
 #define ASSIGNMENT "\\b" SECRET_NAME "=[\"']?\\K[^\\s\"'`$][^\\s\"'`]{3,}"
 
+/* The colon in `hash_password:time` is an id's, and so is the one that ends `password=x:time`. */
+#define WORD_VALUE                                                                                 \
+    "(?![$-]|\\*{3}|[\\d.]{1,5}(?![^\\s\"'`;,:/])|\\d+\\.\\d)"                                     \
+    "(?:(?<=\")[^\"\\n]{4,256}(?=\")|(?<=')[^'\\n]{4,256}(?=')|(?:(?!:\\w+$)[^\\s\"'`;]){4,})"
+#define AFTER_WORD SECRET_WORD "(?:=|[\"']: ?(?=[\"'])|: +)[\"']?\\K" WORD_VALUE
+#define AFTER_OPTION "(?<!\\S)--[\\w-]{0,32}?" SECRET_WORD " [\"']?\\K" WORD_VALUE
+
+#define REFERENCE "\\$(?|\\$()|([A-Za-z_]\\w*)|\\{([A-Za-z_]\\w*)\\})"
+
+/* Those up to FIND_WORDS are sure enough to apply to names. */
 typedef enum {
-    IS_NAME,
     FIND_CREDENTIALS,
-    FIND_QUERY,
     FIND_SIGNED,
-    FIND_OTHERS,
+    FIND_WORDS,
+    FIND_QUERY,
+    FIND_ASSIGNMENTS,
+    IS_NAME,
     PATTERN_COUNT
 } Pattern;
 
 static GStrv short_values; /* of fewer than PIECE bytes */
 static GHashTable *pieces; /* every run of PIECE bytes in the others */
-static GStrv named_values; /* the long values of secret-like names */
+static GStrv sure_values;  /* those that no name holds by chance */
 
 static GRegex *pattern(Pattern which)
 {
-    static const char *const texts[] = {"(?i)^" SECRET_NAME "$", URL_CREDENTIALS, URL_QUERY,
-                                        SIGNED_QUERY, AUTHORIZATION "|" ASSIGNMENT};
+    static const char *const texts[] = {
+        URL_CREDENTIALS, SIGNED_QUERY, AUTHORIZATION "|" AFTER_WORD "|" AFTER_OPTION,
+        URL_QUERY,       ASSIGNMENT,   "(?i)^" SECRET_NAME "$"};
     static GRegex *compiled[PATTERN_COUNT];
     if (!compiled[which])
         compiled[which] = g_regex_new(texts[which], G_REGEX_RAW, 0, NULL);
@@ -69,35 +87,83 @@ static bool is_path(const char *value)
     return *value == '/' && top[1] && g_file_test(top, G_FILE_TEST_IS_DIR);
 }
 
-static bool note(const char *value, size_t shortest)
+/* What is known of a value, the weakest first. */
+typedef enum { PASSED_ON, SECRET, PASSWORD } Kind;
+
+/* A short value may be a setting, as in NUM_KEYS=1000000, unless it is a password. Even that may be
+ * an everyday word, such as postgres. */
+static bool is_sure(const char *value, Kind kind)
+{
+    return strlen(value) >= PIECE || (kind == PASSWORD && strlen(value) >= SHORTEST_UNNAMED &&
+                                      value[strspn(value, G_CSET_a_2_z)]);
+}
+
+static void note(const char *value, Kind kind)
 {
     g_autofree char *plain = g_strstrip(g_strdup(value));
-    if (strlen(plain) < shortest || is_path(plain) ||
+    if (strlen(plain) < (kind == PASSED_ON ? SHORTEST_UNNAMED : SHORTEST_NAMED) || is_path(plain) ||
         g_regex_match_simple("^(true|false|none|null|\\d{1,5})$", plain,
                              G_REGEX_RAW | G_REGEX_CASELESS, 0))
-        return false;
+        return;
     g_autofree char *in_url = g_uri_escape_string(plain, NULL, FALSE);
-    remember(plain);
-    remember(in_url);
-    return true;
+    FOR_EACH_TEXT (spelling, ((char *[]){plain, in_url, NULL})) {
+        remember(spelling);
+        if (is_sure(plain, kind))
+            strv_add_once(&sure_values, spelling);
+    }
+}
+
+/* What GitHub says of a run, such as its repository, is public, and histories are found by it. */
+static bool is_public(const char *value)
+{
+    g_auto(GStrv) names = g_listenv();
+    FOR_EACH_TEXT (name, names) {
+        if (g_str_has_prefix(name, "GITHUB_") && g_strcmp0(g_getenv(name), value) == 0)
+            return true;
+    }
+    return false;
 }
 
 void secrets_note_value(const char *value)
 {
-    note(value, SHORTEST_UNNAMED);
+    if (!is_public(value))
+        note(value, PASSED_ON);
+}
+
+static void note_matches(const char *value, Pattern which)
+{
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(pattern(which), value, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *found = g_match_info_fetch(match, 0);
+        const char *colon = which == FIND_CREDENTIALS ? strchr(found, ':') : NULL;
+        note(colon ? colon + 1 : found, colon ? PASSWORD : PASSED_ON);
+    }
 }
 
 void secrets_note(const char *name, const char *value)
 {
-    if (g_regex_match(pattern(IS_NAME), name, 0, NULL) && note(value, SHORTEST_NAMED) &&
-        strlen(value) >= PIECE)
-        strv_add_once(&named_values, value);
+    if (g_regex_match(pattern(IS_NAME), name, 0, NULL))
+        note(value,
+             g_regex_match_simple("(?i)PASS|PW|SECRET", name, G_REGEX_RAW, 0) ? PASSWORD : SECRET);
+    for (Pattern which = 0; which <= FIND_WORDS; which++)
+        note_matches(value, which);
+}
 
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!strstr(value, "://") || !g_regex_match(pattern(FIND_CREDENTIALS), value, 0, &match))
-        return;
-    g_autofree char *login = g_match_info_fetch(match, 0);
-    secrets_note_value(strchr(login, ':') ? strchr(login, ':') + 1 : login);
+void secrets_note_passed_on(const Facts *variables)
+{
+    g_autoptr(GRegex) reference = g_regex_new(REFERENCE, G_REGEX_RAW, 0, NULL);
+    FOR_EACH (const Fact, variable, variables) {
+        g_autoptr(GMatchInfo) match = NULL;
+        for (g_regex_match(reference, variable->value, 0, &match); g_match_info_matches(match);
+             g_match_info_next(match, NULL)) {
+            g_autofree char *name = g_match_info_fetch(match, 1);
+            if (g_getenv(name)) {
+                secrets_note_value(g_getenv(name));
+                secrets_note(variable->name, g_getenv(name));
+            }
+        }
+    }
 }
 
 void secrets_note_environment(void)
@@ -156,7 +222,7 @@ char *secrets_mask(const char *text)
     g_autofree bool *hidden = g_new0(bool, strlen(text) + 1);
     mark_values(text, short_values, hidden);
     mark_pieces(text, hidden);
-    for (Pattern which = FIND_CREDENTIALS; which < PATTERN_COUNT; which++)
+    for (Pattern which = 0; which <= FIND_ASSIGNMENTS; which++)
         mark_matches(text, which, hidden);
     return hide(text, hidden);
 }
@@ -164,10 +230,8 @@ char *secrets_mask(const char *text)
 char *secrets_mask_name(const char *name)
 {
     g_autofree bool *hidden = g_new0(bool, strlen(name) + 1);
-    mark_values(name, named_values, hidden);
-    if (strchr(name, '@'))
-        mark_matches(name, FIND_CREDENTIALS, hidden);
-    if (strchr(name, '?'))
-        mark_matches(name, FIND_SIGNED, hidden);
+    mark_values(name, sure_values, hidden);
+    for (Pattern which = 0; which <= FIND_WORDS && strpbrk(name, "@= "); which++)
+        mark_matches(name, which, hidden);
     return hide(name, hidden);
 }

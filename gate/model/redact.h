@@ -2,6 +2,6 @@
 
 #include "gate/model/result.h"
 
-/* Masks the secrets, as util/secrets.h knows them, wherever a result holds a piece of a log, a
- * command or a URL. */
+/* Masks the secrets, as util/secrets.h knows them, in every text of a result. All that is stored,
+ * posted or published is made from a result that has been through here. */
 void result_redact(Result *result);

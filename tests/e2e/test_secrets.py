@@ -132,6 +132,52 @@ def test_the_settings_of_a_case_keep_none(project, form, output):
     assert run.code == 0 and leaks(project, [run]) == {}
 
 
+def test_a_passed_on_value_is_masked_in_every_text_that_a_harness_gives(project):
+    entry = {key: PLANTED["LICENCE"] for key in ("name", "measure", "unit", "timer")}
+    entry |= {"value": 1, "better": "lower"}
+    config = ENV + "benchmarks: " + benchmark("cat out", format="json")
+    project.commit({"noisegate.yml": config, "out": json.dumps([entry])})
+    project.commit({"file": "x"})
+    run = project.gate(env=PLANTED)
+    assert run.code == 0 and run.metric("b/***:***") and leaks(project, [run]) == {}
+
+
+def test_prune_masks_a_passed_on_value_that_an_id_was_stored_with(project):
+    config = ENV + "benchmarks: " + benchmark("./report.sh", format="json")
+    report = REPORTER.replace("work", PLANTED["LICENCE"])
+    project.commit({"noisegate.yml": config, "report.sh": report, "cost": "100"})
+    project.commit({"file": "x"})
+    database = Path(project.env["NOISEGATE_DB"])
+    assert project.gate().code == 0 and b"madeUp" in database.read_bytes()
+    assert project.noisegate("prune", "--logs", env=PLANTED).code == 0
+    assert b"madeUp" not in database.read_bytes()
+
+
+FAILED = {"name": "b", "error_occurred": True, "error_message": "unmarked-text"}
+TIMED = {"name": "a", "real_time": 1, "time_unit": "s"}
+FIELD = {"format": "records", "metrics": {"t": {"field": "t", "unit": "s"}}}
+
+
+@pytest.mark.parametrize(
+    "output, keys",
+    [
+        (json.dumps({"benchmarks": [TIMED, FAILED]}), {"format": "google-benchmark"}),
+        (json.dumps({"benchmarks": [FAILED]}), {"format": "google-benchmark"}),
+        ("<Catch><mean unmarked-text/></Catch>", {"format": "catch2"}),
+        ("unmarked-text,1", FIELD),
+        ("t\nunmarked-text", FIELD),
+        ("unmarked-text", {"phases": {"a": {"pattern": r"(?<value>\S+)", "unit": "s"}}}),
+    ],
+    ids=["one case", "every case", "xml", "header", "cell", "phase"],
+)
+def test_a_programs_own_words_reach_the_terminal_but_not_the_comment(project, output, keys):
+    project.commit({"noisegate.yml": "benchmarks: " + benchmark("cat out", **keys), "out": output})
+    project.commit({"file": "x"})
+    assert "unmarked-text" in project.gate().out
+    comment = project.noisegate("report", "--as", "markdown", project.result_file).out
+    assert "has the details" in comment and "unmarked" not in comment
+
+
 def test_compare_masks_its_commands(project):
     project.commit_reporter()
     commands = [

@@ -31,16 +31,44 @@ static void a_secret_is_known_by_what_stands_before_it(void)
                   NULL);
 }
 
+static void a_word_announces_a_secret_in_any_spelling(void)
+{
+    assert_masked("host=db password=hunter2 user=a", "host=db password=*** user=a");
+    assert_masked("Name=a;AccountKey=ab/c+d==;Pwd=s3cret;x=1", "Name=a;AccountKey=***;Pwd=***;x=1");
+    assert_masked("{\"api_key\": \"two words\"}", "{\"api_key\": \"***\"}");
+    assert_masked("db_password: hunter2", "db_password: ***");
+    assert_masked("app --db-password hunter2 --token abcdef0123456789",
+                  "app --db-password *** --token ***");
+    assert_masked("PWD=/home/me --password $PW --password --next pass=forward key=int32", NULL);
+    assert_masked("b/hash_password:time ms_per_token=3.251234567890123 password=16,n=2", NULL);
+}
+
+static void a_password_within_a_variable_is_a_secret_by_itself(void)
+{
+    secrets_note("STORAGE", "AccountName=a;AccountKey=madeUpInside;Suffix=b");
+    assert_masked("bad key madeUpInside", "bad key ***");
+}
+
 static void only_whole_words_make_a_name_secret(void)
 {
-    const char *secret[] = {
-        "HF_TOKEN", "PGPASSWORD", "AWS_SECRET_ACCESS_KEY", "npm_config__authToken", "MYSQL_PWD",
-        "KEY2",     "GH_PAT_OLD"};
-    const char *plain[] = {"MAX_TOKENS", "TOKENIZERS_PARALLELISM", "KEYBOARD", "PWD",
-                           "PATH",       "GIT_AUTHOR_NAME",        "BYPASS"};
+    const char *secret[] = {"HF_TOKEN",
+                            "PGPASSWORD",
+                            "AWS_SECRET_ACCESS_KEY",
+                            "npm_config__authToken",
+                            "MYSQL_PWD",
+                            "KEY2",
+                            "GH_PAT_OLD",
+                            "SSHPASS",
+                            "DB_PW",
+                            "AZURE_ACCOUNTKEY"};
+    const char *plain[] = {"MAX_TOKENS", "TOKENIZERS_PARALLELISM",
+                           "KEYBOARD",   "PWD",
+                           "PATH",       "GIT_AUTHOR_NAME",
+                           "BYPASS",     "OLDPWD",
+                           "PWM_RATE",   "PASSES"};
     for (size_t i = 0; i < G_N_ELEMENTS(secret); i++) {
-        g_autofree char *hidden = g_strdup_printf("hide%zu", i),
-                        *shown = g_strdup_printf("show%zu", i);
+        g_autofree char *hidden = g_strdup_printf("hide%zux", i),
+                        *shown = g_strdup_printf("show%zux", i);
         secrets_note(secret[i], hidden);
         secrets_note(plain[i], shown);
         assert_masked(hidden, "***");
@@ -76,6 +104,28 @@ static void a_name_keeps_everyday_words_and_its_query(void)
     g_assert_cmpstr(link, ==, "s3://h/?key=5&X-Amz-Signature=***:wall");
 }
 
+static void assert_name(const char *name, const char *expected)
+{
+    g_autofree char *once = secrets_mask_name(name), *twice = secrets_mask_name(once);
+    g_assert_cmpstr(once, ==, expected ? expected : name);
+    g_assert_cmpstr(twice, ==, once);
+}
+
+static void a_name_loses_what_it_cannot_hold_by_chance(void)
+{
+    g_setenv("GITHUB_REPOSITORY", "madeUp/repository", TRUE);
+    secrets_note_value("madeUp/repository");
+    secrets_note_value("madeUpAndPassedOn\n");
+    secrets_note_value("float16");
+    secrets_note("DB_PW", "s3cr3t!");
+    secrets_note("NUM_KEYS", "1000000");
+    assert_name("b/sort/1000000:time", NULL);
+    assert_name("b/app madeUpAndPassedOn -p s3cr3t!:time", "b/app *** -p ***:time");
+    assert_name("b/psql password=a:b/c:time", "b/psql password=***:time");
+    assert_name("b/psql password=***2:time", NULL);
+    assert_name("madeUp/repository/dtype=float16,KEY=U32_long,pass=forward:time", NULL);
+}
+
 static void a_variable_without_a_name_is_passed_over(void)
 {
     char **real = environ;
@@ -91,10 +141,13 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(urls_of_any_scheme_lose_their_credentials_and_queries);
     ADD_TEST(a_secret_is_known_by_what_stands_before_it);
+    ADD_TEST(a_word_announces_a_secret_in_any_spelling);
+    ADD_TEST(a_password_within_a_variable_is_a_secret_by_itself);
     ADD_TEST(only_whole_words_make_a_name_secret);
     ADD_TEST(settings_and_paths_are_no_secrets);
     ADD_TEST(a_secret_that_is_cut_wrapped_or_encoded_is_still_masked);
     ADD_TEST(a_name_keeps_everyday_words_and_its_query);
+    ADD_TEST(a_name_loses_what_it_cannot_hold_by_chance);
     ADD_TEST(a_variable_without_a_name_is_passed_over);
     return g_test_run();
 }
