@@ -3,6 +3,7 @@
 #include "config/keys.h"
 #include "config/rows.h"
 #include "config/values.h"
+#include "gate/verdict/amounts.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -69,12 +70,15 @@ static bool check_metrics(const Benchmark *benchmark, GError **error)
     return true;
 }
 
-static GStrv names_of(const Facts *facts)
+/* NULL keeps the default choice, which a map that only switches some metrics off does too. */
+static GStrv gated_by(const Facts *thresholds)
 {
-    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    FOR_EACH (const Fact, fact, facts)
-        g_strv_builder_add(names, fact->name);
-    return facts ? g_strv_builder_end(names) : NULL;
+    GStrv names = thresholds && !thresholds->len ? g_new0(char *, 1) : NULL;
+    FOR_EACH (const Fact, entry, thresholds) {
+        if (!g_str_equal(entry->value, AMOUNT_OFF))
+            strv_add(&names, entry->name);
+    }
+    return names;
 }
 
 bool check_axis(void *settings, GError **error)
@@ -118,7 +122,8 @@ bool check_benchmark(void *settings, GError **error)
     Benchmark *benchmark = settings;
     GateRules *rules = &benchmark->rules;
     benchmark->only = SIDE_COUNT;
-    rules->gate = names_of(rules->thresholds[SIDE_HEAD]);
+    rules->gate = gated_by(rules->thresholds[SIDE_HEAD]);
+    rules->by_default[SIDE_HEAD] = !rules->gate;
     rules->gpu_threshold = isnan(rules->threshold) ? DEFAULT_GPU_THRESHOLD : rules->threshold;
     rules->threshold = isnan(rules->threshold) ? DEFAULT_THRESHOLD : rules->threshold;
 

@@ -15,8 +15,8 @@
 /* `phases: {NAME: PATTERN}`, or `{NAME: {pattern:, log:, unit:, same_as:, tolerance:}}`. */
 typedef struct Phase {
     char *name;
-    char *pattern;    /* captures `value`, and may capture `unit` and `name` */
-    char *log;        /* a glob whose newest match is read; NULL for the program's streams */
+    char *pattern;    /* has {value} or captures `value`, and may capture `unit` and `name` */
+    char *log;        /* a glob of the files to read; NULL for the program's streams */
     char *unit;       /* where the pattern captures none */
     char *same_as;    /* makes this a second source of that phase, to check it against */
     double tolerance; /* how far the two sources may disagree */
@@ -82,10 +82,10 @@ typedef struct {
     GateRules rules;
 
     char *format;
-    char *results;             /* NULL for standard output */
+    char *results;             /* a file or a glob; NULL for standard output */
     GStrv cases;               /* the fields that name a record */
     char *const *former_cases; /* base's, where head has changed them */
-    bool repeated;             /* several records may be of one case */
+    bool repeated;             /* several records, lines or files may be of one case */
     GPtrArray *metrics;        /* of MetricSource */
     GPtrArray *phases;         /* of Phase */
     GStrv require, forbid;

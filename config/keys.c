@@ -29,8 +29,8 @@ static const char *const format_names[] = {
 
 static const Key phase_keys[] = {
     KEY(Phase, "pattern", pattern, KEY_PATTERN,
-        "Captures `value`, and may capture `unit` and `name`", .required = true),
-    KEY(Phase, "log", log, KEY_TEXT, "Read the newest file that matches, not the streams"),
+        "Has {value} for the number, and may capture `unit` and `name`", .required = true),
+    KEY(Phase, "log", log, KEY_TEXT, "Read what the matching files gain, not the streams"),
     KEY(Phase, "unit", unit, KEY_TEXT, "The unit, where the pattern captures none"),
     KEY(Phase, "same_as", same_as, KEY_TEXT, "The phase that this is a second source of"),
     KEY(Phase, "tolerance", tolerance, KEY_PERCENT, "How far the two sources may disagree", "10%",
@@ -41,7 +41,7 @@ static const Section phase_section = {"a phase", sizeof(Phase), phase_keys, "pat
 
 static const Key metric_keys[] = {
     KEY(MetricSource, "pattern", pattern, KEY_PATTERN,
-        "Captures `value`, and may capture `unit` and `name`"),
+        "Has {value} for the number, and may capture `unit` and `name`"),
     KEY(MetricSource, "field", field, KEY_TEXT, "The field of a record that holds the value"),
     KEY(MetricSource, "unit_field", unit_field, KEY_TEXT, "The field that holds its unit",
         .needs = "field"),
@@ -100,7 +100,7 @@ static const Key benchmark_keys[] = {
     KEY(Benchmark, "threshold", rules.threshold, KEY_PERCENT,
         "The smallest change worth failing for: 2%, and 1% for GPU time", .shared = true),
     KEY(Benchmark, "gate", rules.thresholds[SIDE_HEAD], KEY_THRESHOLDS,
-        "The metrics that can fail the run; a map gives each its threshold"),
+        "The metrics that can fail the run; a map gives each its threshold, or off"),
     KEY(Benchmark, "limits", rules.limits[SIDE_HEAD], KEY_LIMITS,
         "The worst value that head may have, by metric"),
     KEY(Benchmark, "higher_is_better", rules.higher, KEY_TEXTS, "Metrics that should rise",
@@ -109,12 +109,12 @@ static const Key benchmark_keys[] = {
         .needs = "format metrics phases"),
     KEY(Benchmark, "format", format, KEY_TEXT, "The harness whose results it prints",
         .choices = format_names),
-    KEY(Benchmark, "results", results, KEY_TEXT, "The file of results, if not standard output",
+    KEY(Benchmark, "results", results, KEY_TEXT, "The file of results, or a glob, if not standard output",
         .needs = "format metrics"),
     KEY(Benchmark, "metrics", metrics, KEY_NAMED, "Numbers to read from its output",
         .section = &metric_section),
     KEY(Benchmark, "cases", cases, KEY_TEXTS, "The fields that tell its records apart"),
-    KEY(Benchmark, "repeated", repeated, KEY_FLAG, "Records that agree in `cases` are repetitions"),
+    KEY(Benchmark, "repeated", repeated, KEY_FLAG, "Records, lines or files of one case are repetitions"),
     KEY(Benchmark, "phases", phases, KEY_NAMED, "Durations to read from its log",
         .section = &phase_section),
     KEY(Benchmark, "require", require, KEY_PATTERNS, "What its log must say",

@@ -197,7 +197,7 @@ bool key_accepts_value(const Key *key, const char *text, GError **error)
 {
     Amount amount;
     if (key->type == KEY_THRESHOLDS && !amount_parse(text, AMOUNT_THRESHOLD, &amount))
-        return fail(error, "`%s` is not a threshold; write it like 2%% or 1.5ms", text);
+        return fail(error, "`%s` is not a threshold; write it like 2%%, 1.5ms or off", text);
     if (key->type == KEY_LIMITS && !amount_parse(text, AMOUNT_LIMIT, &amount))
         return fail(error, "`%s` is not a limit; write it like 500ms or 900 tok/s", text);
     return true;

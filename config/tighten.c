@@ -100,7 +100,7 @@ static bool keep_by_table(const Key *key, void *head, const void *base)
 /* A metric is gated if either config gates it: by its globs, or by default for want of any. */
 static bool keep_gate(GateRules *head, const GateRules *base)
 {
-    head->gate_extends = !head->gate != !base->gate;
+    head->by_default[SIDE_BASE] = !base->gate;
     return keep_union(&head->gate, base->gate) || (head->gate && !base->gate);
 }
 
@@ -123,7 +123,7 @@ static bool keep_thresholds(GateRules *head, const GateRules *base)
     FOR_EACH (const Fact, entry, head->thresholds[SIDE_HEAD]) {
         const char *before = facts_get(theirs, entry->name);
         Amount now = threshold_in(entry->value, head), then = threshold_in(before, base);
-        bool was_gated = before || !theirs || metric_id_matches(entry->name, base->gate);
+        bool was_gated = before || !base->gate || metric_id_matches(entry->name, base->gate);
         if (was_gated && !amount_at_most(&now, &then))
             return true;
     }
@@ -270,7 +270,6 @@ static bool keep_wall(Benchmark *head, const Benchmark *base)
 {
     if (base->rules.gate || default_wall_role(head) >= default_wall_role(base))
         return false;
-    head->rules.gate_extends = true;
     facts_set(head->rules.thresholds[SIDE_BASE], "wall", "");
     return keep_union(&head->rules.gate, (char *[]){"wall", NULL});
 }

@@ -68,7 +68,7 @@ static void check_gate(const Benchmark *benchmark, Comparison *comparison)
     g_auto(GStrv) idle = idle_among(rules->gate, BETTER_UNKNOWN, benchmark, comparison);
     if (!idle)
         return;
-    bool can_fail = rules->gate_extends || g_strv_length(idle) < g_strv_length(rules->gate);
+    bool can_fail = rules_keep_defaults(rules) || g_strv_length(idle) < g_strv_length(rules->gate);
     g_autofree char *names = strv_summary(idle, MOST_NAMED);
     comparison_report(comparison, can_fail ? SEVERITY_WARNING : SEVERITY_ERROR, benchmark->name,
                       "`gate` names no metric with %s%s", names,
@@ -83,12 +83,13 @@ static void check_amounts(const Facts *map, AmountKind kind, const Config *confi
 {
     FOR_EACH (const Fact, entry, benchmark->only == SIDE_BASE ? NULL : map) {
         const Metric *named = NULL;
-        bool applies = false;
+        bool applies = false, counts = false;
         FOR_EACH (const Metric, metric, comparison->metrics) {
             Amount amount;
-            if (applies || !is_judged_in(metric, benchmark))
+            if (counts || !is_judged_in(metric, benchmark))
                 continue;
-            applies = amount_applies(entry, kind, config->aliases, metric, &amount);
+            applies |= amount_applies(entry, kind, config->aliases, metric, &amount);
+            counts = amounts_find(map, kind, config->aliases, metric, &amount) == entry;
             if (!named && metric_id_matches(metric->id, (char *[]){entry->name, NULL}))
                 named = metric;
         }
@@ -99,6 +100,11 @@ static void check_amounts(const Facts *map, AmountKind kind, const Config *confi
         else if (!applies && kind == AMOUNT_LIMIT)
             comparison_report(comparison, SEVERITY_ERROR, benchmark->name,
                               "`limits` names no metric with %s", entry->name);
+        else if (!counts && (applies || g_str_equal(entry->value, AMOUNT_OFF)))
+            comparison_report(comparison, SEVERITY_WARNING, benchmark->name,
+                              "the entry %s of `%s` has no effect, since %s", entry->name,
+                              kind == AMOUNT_LIMIT ? "limits" : "gate",
+                              applies ? "others outrank it" : "it names no metric");
     }
 }
 

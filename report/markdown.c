@@ -122,7 +122,7 @@ static void add_row(const Page *page, const Row *row)
 {
     GString *out = page->out;
     g_string_append_c(out, '|');
-    markdown_code(out, row->metric->id, true);
+    markdown_code(out, metric_shown(row->metric), true);
     if (*row->cause)
         add_stressed(g_string_append(out, "<br>"), row->cause, false);
     end_cell(out, row->remark);

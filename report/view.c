@@ -13,7 +13,9 @@
 typedef struct {
     guint errors, gated, beyond_limit, unverified;
     guint by_verdict[VERDICT_REMOVED + 1]; /* of the gated metrics */
+    guint untouched;     /* cases and programs that passed as such */
     const Metric *worst;
+    const Metric *costlier; /* the CPU time that rose most, of those that are only shown */
 } Tally;
 
 /* For the headline, a kernel or phase that regressed is preferred to the total that it is in. */
@@ -37,6 +39,10 @@ static Tally tally_of(const Result *result)
             tally.beyond_limit += failed && !metric_moved(metric);
             if (failed && metric_moved(metric) && says_more(metric, tally.worst))
                 tally.worst = metric;
+            tally.untouched += metric->untouched && metric->gated && metric->verdict == VERDICT_UNCHANGED && g_str_equal(metric->unit, UNIT_SECONDS);
+            bool rose = !metric->gated && metric_is_cpu_time(metric) && metric->low >= metric->threshold;
+            if (rose && says_more(metric, tally.costlier))
+                tally.costlier = metric;
         }
     }
     return tally;
@@ -145,16 +151,24 @@ static void describe_verdict(GString *line, const Result *result, const Tally *t
     }
 }
 
+static void append_example(GString *line, const char *before, const Metric *metric)
+{
+    if (!metric || !isfinite(metric->change))
+        return;
+    g_autofree char *name = text_shorten(metric_shown(metric), LONGEST_NAMES);
+    g_autofree char *change = figure_change(metric->change);
+    g_string_append_printf(line, " (%s%s %s)", before, name, change);
+}
+
 char *view_headline(const Result *result)
 {
     Tally tally = tally_of(result);
     GString *line = g_string_new(NULL);
     describe_verdict(line, result, &tally);
-    if (result->verdict == RUN_REGRESSION && tally.worst && isfinite(tally.worst->change)) {
-        g_autofree char *name = text_shorten(tally.worst->id, LONGEST_NAMES);
-        g_autofree char *change = figure_change(tally.worst->change);
-        g_string_append_printf(line, " (%s %s)", name, change);
-    }
+    if (result->verdict == RUN_REGRESSION)
+        append_example(line, "", tally.worst);
+    if (result->verdict == RUN_INCONCLUSIVE)
+        append_example(line, "but ", tally.costlier);
     if (result->verdict > RUN_REGRESSION)
         append_count(line, tally.by_verdict[VERDICT_REGRESSION], "got worse");
     if (result->verdict > RUN_INCONCLUSIVE)
@@ -165,6 +179,7 @@ char *view_headline(const Result *result)
     if (tally.unverified)
         g_string_append_printf(line, " (%u unverified)", tally.unverified);
     append_count(line, tally.by_verdict[VERDICT_NEW], "new");
+    append_count(line, tally.untouched, "untouched");
     append_edits(line, result);
     return g_string_free(line, FALSE);
 }

@@ -3,6 +3,7 @@
 
 #include "engine/selection.h"
 #include "runner/process/environment.h"
+#include "gate/verdict/amounts.h"
 #include "util/list.h"
 
 /* All secrets are noted before the first command runs, since a build inherits the variables that
@@ -19,6 +20,15 @@ static void note_secrets(const Pipeline *pipeline)
     }
 }
 
+/* What is switched off stays so. */
+static void drop_amounts(Facts *thresholds)
+{
+    FOR_EACH (Fact, entry, thresholds) {
+        if (!g_str_equal(entry->value, AMOUNT_OFF))
+            *entry->value = '\0';
+    }
+}
+
 /* Applies --threshold and the one metric to the config, and notes the config in the result. */
 static void apply_request(const Request *request, Config *config, Result *result)
 {
@@ -27,12 +37,12 @@ static void apply_request(const Request *request, Config *config, Result *result
         if (request->threshold) {
             rules->threshold = rules->gpu_threshold = *request->threshold;
             FOR_EACH_SIDE (side)
-                g_clear_pointer(&rules->thresholds[side], g_ptr_array_unref);
+                drop_amounts(rules->thresholds[side]);
         }
         if (request->metric) {
             g_clear_pointer(&rules->gate, g_strfreev);
             strv_add(&rules->gate, request->metric);
-            rules->gate_extends = false;
+            rules->by_default[SIDE_BASE] = rules->by_default[SIDE_HEAD] = false;
         }
     }
     g_free(result->gate);

@@ -18,7 +18,7 @@ static const struct {
     {&comparison_type, " hardware ", " edited inputs "},
     {&revision_type, " commit parents branch ", " label subject "},
     {&benchmark_run_type, "", " name profile stacks counters "},
-    {&metric_type, "", " id former_id benchmark unit timer "},
+    {&metric_type, "", " id label former_id benchmark unit timer "},
     {&finding_type, "", " benchmark "},
     {&artifact_type, " base_hash head_hash ", ""},
     {&output_check_type, " base_hash head_hash ", ""},

@@ -173,18 +173,18 @@ static Policy by_config(const Metric *metric, const Row *row)
                 stricter(policy.threshold, isnan(given.size) ? plain
                                            : given.relative  ? (Threshold){given.size, NAN}
                                                              : absolute(metric, given.size));
+        else if (rules->by_default[side] && usual.role <= ROLE_PART)
+            policy.threshold = stricter(policy.threshold, usual.threshold);
     }
     bool named = is_named(metric, rules->gate);
     if (isnan(policy.threshold.relative))
         policy.threshold = named ? plain : usual.threshold;
-    else if (usual.role <= ROLE_PART && rules->gate_extends)
-        policy.threshold = stricter(policy.threshold, usual.threshold);
 
     if (isinf(policy.threshold.relative) && isnan(policy.threshold.absolute))
         return (Policy){ROLE_SHOWN, usual.threshold, "`gate` says off"};
     if (named || (is_device(metric, MEASURE_BUSY) && (row->gate_eluded || metric->incomparable)))
         return (Policy){ROLE_TOTAL, policy.threshold};
-    if (rules->gate && !rules->gate_extends)
+    if (!rules_keep_defaults(rules))
         policy.role = MAX(policy.role, ROLE_SHOWN);
     return policy;
 }

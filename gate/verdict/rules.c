@@ -17,7 +17,5 @@ Better rules_direction(const GateRules *rules, const char *id, Source source, Be
 
 bool rules_gate(const GateRules *rules, const char *id, bool proposed)
 {
-    if (!rules || !rules->gate)
-        return proposed;
-    return (proposed && rules->gate_extends) || metric_id_matches(id, rules->gate);
+    return rules ? (proposed && rules_keep_defaults(rules)) || metric_id_matches(id, rules->gate) : proposed;
 }

@@ -11,7 +11,7 @@ typedef enum { ITERATIONS_UNDECLARED, ITERATIONS_FIXED, ITERATIONS_ADAPTIVE } It
 typedef struct {
     double threshold, gpu_threshold;
     GStrv gate;          /* globs that replace the default choice; NULL for none */
-    bool gate_extends;   /* the globs add to the default choice */
+    bool by_default[SIDE_COUNT]; /* that side's config keeps the default choice, to which they add */
     GStrv higher, lower; /* globs that give a harness's metrics and phases their direction */
     GStrv newly_higher,
         newly_lower; /* the same from a change under test: only where none is known */
@@ -22,6 +22,11 @@ typedef struct {
     Facts *thresholds[SIDE_COUNT], *limits[SIDE_COUNT];
     const Facts *aliases; /* may be NULL */
 } GateRules;
+
+static inline bool rules_keep_defaults(const GateRules *rules)
+{
+    return !rules->gate || rules->by_default[SIDE_BASE] || rules->by_default[SIDE_HEAD];
+}
 
 /* What becomes of a reading's proposal. `rules` may be NULL. */
 Better rules_direction(const GateRules *rules, const char *id, Source source, Better proposed);

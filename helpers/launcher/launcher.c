@@ -135,6 +135,7 @@ int main(int argc, char **argv)
     sigemptyset(&awaited);
     sigaddset(&awaited, SIGCHLD);
     sigaddset(&awaited, SIGTERM);
+    sigaddset(&awaited, SIGPIPE);
     sigaddset(&awaited, LAUNCH_KILL_SIGNAL);
     sigprocmask(SIG_SETMASK, &awaited, NULL);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
@@ -151,7 +152,8 @@ int main(int argc, char **argv)
     pid_t program = entered ? start(argv + 3, &none, &report.exec_error) : -1;
     if (program < 0)
         report.exec_error = errno;
-    else
+    bool told = write(LAUNCH_REPORT_FD, "", 1) == 1;
+    if (program >= 0)
         supervise(program, strcmp(argv[1], LAUNCH_SERVICE) == 0, &awaited, began, &report);
-    return write(LAUNCH_REPORT_FD, &report, sizeof report) == sizeof report ? 0 : 2;
+    return told && write(LAUNCH_REPORT_FD, &report, sizeof report) == sizeof report ? 0 : 2;
 }

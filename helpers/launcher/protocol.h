@@ -2,8 +2,9 @@
  *
  *     launcher MODE FOLDER PROGRAM ARG0 [ARG…]
  *
- * The launcher writes one LaunchReport to LAUNCH_REPORT_FD, once nothing that the program started
- * is left. SIGTERM is passed on to all of those, and LAUNCH_KILL_SIGNAL kills them. */
+ * The launcher writes one byte to LAUNCH_REPORT_FD once the program has begun. Until then nothing
+ * may stop it, or the launcher would wait for it for ever. One LaunchReport follows, once nothing
+ * that the program started is left. SIGTERM is passed on to all of those, and LAUNCH_KILL_SIGNAL kills them. */
 #pragma once
 
 #include <signal.h>

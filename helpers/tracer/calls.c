@@ -62,7 +62,7 @@ static Launch describe_launch(CUpti_CallbackId id, const CUpti_CallbackData *cal
 }
 
 /* Before it calls the code that it measures, nvbench launches a kernel that spins until the host
- * releases it. Waiting for the GPU meanwhile would be a deadlock. */
+ * releases it. Waiting for the GPU meanwhile would be a deadlock. It has flushed L2 by then. */
 static bool blocks_stream(Launch launch, const CUpti_CallbackData *call)
 {
     return launch.kernel && call->symbolName && strstr(call->symbolName, "12block_stream");
@@ -91,7 +91,7 @@ static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     turns_call_begins(kind, stream_of(kind, launch, call));
     if (calls.ranged && kind == CALL_LAUNCH)
         output_line(TRACE_CALL, NUMBERS(output_thread(), call->correlationId), NULL);
-    if (launch.computes && cold_wanted() && !calls.blocked) {
+    if (launch.computes && cold_wanted() && !calls.blocked && !blocks_stream(launch, call)) {
         bool per_thread = !launch.stream && strstr(call->functionName, "_ptsz");
         cold_before_launch(per_thread ? CU_STREAM_PER_THREAD : launch.stream);
     }

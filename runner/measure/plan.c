@@ -4,6 +4,7 @@
 #include "runner/drivers/drivers.h"
 #include "runner/machine/describe.h"
 #include "runner/probes/cases.h"
+#include "runner/probes/format.h"
 #include "util/list.h"
 #include "util/log.h"
 
@@ -83,8 +84,8 @@ static double pairs_that_fit(const BenchmarkRow *row, const WarmUp *warm_up)
 static char *obstacle_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up)
 {
     const Benchmark *benchmark = row->benchmark;
-    if (benchmark_results_file(benchmark))
-        return g_strdup("it writes files that are read");
+    if (benchmark_results_file(benchmark) && !results_can_be_private(row))
+        return g_strdup("its command does not name its `results` file, so copies would share that");
     if (warm_up->load.processes > 1)
         return g_strdup("it uses the GPU from several processes, which cannot be held at one point");
     if (benchmark_times_itself(benchmark) && benchmark->at_once < 0 && !(warm_up->has_cases && benchmark_passes_times_on(benchmark)))

@@ -10,6 +10,7 @@ static char *const decisions[] = {"*.best_config",    /* Inductor's kernels */
                                   "inductor/cache/*", /* its choices under max-autotune */
                                   "*.autotune.json",  /* Triton */
                                   "*/xla_gpu_per_fusion_autotune_cache_dir/*", /* XLA */
+                                  "own/tensorrt/*", /* the timing cache of docs/recipes.md */
                                   NULL};
 
 static bool note_decision(G_GNUC_UNUSED const char *path, const char *relative,

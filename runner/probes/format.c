@@ -4,6 +4,8 @@
  * In our own folders it is also removed before each process, since some harnesses write a header
  * only to a new file. A glob may match the benchmark's inputs too, so of its files only those go
  * that a run has written. Elsewhere a file may be the user's, and stays. */
+#include "runner/probes/format.h"
+
 #include "runner/formats/formats.h"
 #include "runner/probes/logs.h"
 #include "runner/process/environment.h"
@@ -12,6 +14,8 @@
 #include "util/text.h"
 
 #define MOST_REMARKS 3
+
+#define OWN_RESULTS "NOISEGATE_RESULTS"
 
 typedef struct {
     const Format *format;
@@ -46,7 +50,8 @@ static void close_state(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
 static char *results_name(const Execution *execution)
 {
     const char *results = benchmark_results_file(execution->row->benchmark);
-    return results ? environment_expand_text(execution->env, results) : NULL;
+    const char *own = g_environ_getenv(execution->env, OWN_RESULTS);
+    return own ? g_strdup(own) : results ? environment_expand_text(execution->env, results) : NULL;
 }
 
 static bool is_glob(const char *name)
@@ -91,9 +96,41 @@ static bool remove_own(const char *path, GError **error)
     return !own_reaches(real) || own_remove(real, error);
 }
 
+static GRegex *as_word(const char *results)
+{
+    g_autofree char *text = g_regex_escape_string(results, -1);
+    g_autofree char *word = g_strconcat("(?<![\\w./-])", text, "(?![\\w./-])", NULL);
+    return g_regex_new(word, G_REGEX_RAW, 0, NULL);
+}
+
+bool results_can_be_private(const BenchmarkRow *row)
+{
+    const char *results = benchmark_results_file(row->benchmark);
+    g_autoptr(GRegex) word = results && !is_glob(results) ? as_word(results) : NULL;
+    bool named = word;
+    for (guint arm = 0; named && arm < row->arm_count; arm++)
+        named = g_regex_match(word, row->arms[arm].command, 0, NULL);
+    return named;
+}
+
+/* Copies of one side would write over each other's results, so each is told of a file of its own.
+ */
+static void make_private(Execution *execution)
+{
+    g_autofree char *name = results_name(execution), *last = g_path_get_basename(name);
+    g_autofree char *own = g_build_filename(execution->scratch, last, NULL);
+    g_autofree char *command = execution->command;
+    g_autoptr(GRegex) word = as_word(benchmark_results_file(execution->row->benchmark));
+    execution->command = g_regex_replace_literal(word, command, -1, 0, "${" OWN_RESULTS "}", 0, NULL);
+    execution->env = g_environ_setenv(execution->env, OWN_RESULTS, own, TRUE);
+}
+
 static bool clear_results(void *data, Execution *execution, GError **error)
 {
     State *state = data;
+    const BenchmarkRow *row = execution->row;
+    if (row->benchmark->gpu && execution->alive > 1 && results_can_be_private(row))
+        make_private(execution);
     g_autofree char *name = results_name(execution);
     if (!name)
         return true;

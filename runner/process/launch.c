@@ -89,8 +89,10 @@ bool launch_start(Launch *launch, const Process *process, const char *mode, int 
     g_auto(Descriptor) theirs = ends[1];
     launch->report = ends[0];
     int failure = spawn(&launch->pid, arguments, env, (int[]){out, err, theirs});
-    if (failure == 0)
-        return true;
+    descriptor_close(&theirs);
+    char begun;
+    if (failure == 0) /* if the launcher is gone instead, its report will be missing too */
+        return TEMP_FAILURE_RETRY(read(launch->report, &begun, 1)) >= 0 || fail_errno(error, "cannot hear from %s", arguments[0]);
     descriptor_close(&launch->report);
     return fail(error, "cannot start %s: %s", arguments[0], g_strerror(failure));
 }

@@ -4,6 +4,8 @@ import json
 import statistics
 import textwrap
 
+import pytest
+
 PRELUDE = """\
 import fcntl, json, os, time
 HERE, SIDE, LOG = os.getcwd(), open("side").read(), os.environ["LOG"]
@@ -17,7 +19,8 @@ def compute(seconds):
 
 with open(LOG, "a+") as log:
     log.seek(0)
-    time.sleep(0.5 * (len(log.readlines()) in (2, 3)))  # the first pair is a slow one
+    RUN = len(log.readlines())
+compute(0.6 * (RUN == 2))  # a run of the survey is a slow one
 """
 
 CODA = """
@@ -27,7 +30,9 @@ with open(LOG, "a") as log:
 
 
 def gate(project, tmp_path, program, **settings):
-    benchmark = {"name": "b", "run": "/usr/bin/python3 -SE bench.py", "budget": "1s"} | settings
+    benchmark = {"name": "b", "run": "/usr/bin/python3 -SE bench.py", "budget": "30s"}
+    benchmark |= {"threshold": "25%", "at_once": 2} | settings  # which vouches for the shared log
+    benchmark = {key: value for key, value in benchmark.items() if value}
     config = {"virtualenv": False, "env": {"LOG": str(tmp_path / "log")}, "benchmarks": [benchmark]}
     script = PRELUDE + textwrap.dedent(program) + CODA
     project.commit({"noisegate.yml": json.dumps(config), "bench.py": script, "side": "base"})
@@ -41,28 +46,38 @@ def overlaps(notes):
 
 
 def test_each_sees_its_own_files_and_is_not_charged_for_the_others_time(project, tmp_path):
-    run, notes = gate(project, tmp_path, "compute(0.15)")
+    run, notes = gate(project, tmp_path, "compute(0.08)")
     assert overlaps(notes) and not any(note["strayed"] for note in notes)
+    assert run.metric("b:wall")["timer"] == "clock in turns"
+    assert run.json["benchmarks"][0]["driver"] == "sliced"
     samples = run.metric("b:wall")["samples"]
     walls = samples["base"] + samples["head"]
     lives = [note["end"] - note["start"] for note in notes[-len(walls):]]
     assert statistics.mean(walls) < statistics.mean(lives)
 
 
-def test_a_sleep_counts_in_full(project, tmp_path):
-    run, notes = gate(project, tmp_path, "time.sleep(0.1 * (SIDE == 'head')); compute(0.1)")
-    assert overlaps(notes) and min(run.metric("b:wall")["samples"]["head"]) > 0.19
+def test_a_sleep_that_the_warm_ups_did_not_show_counts_in_full(project, tmp_path):
+    program = "time.sleep(0.06 * (SIDE == 'head' and RUN >= 6)); compute(0.06)"
+    run, notes = gate(project, tmp_path, program)
+    assert overlaps(notes) and min(run.metric("b:wall")["samples"]["head"]) > 0.115
 
 
-def test_one_that_writes_outside_its_tree_is_left_to_finish(project, tmp_path):
-    program = """
-        with open(LOG + ".lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            compute(0.06)
-            fcntl.flock(lock, fcntl.LOCK_UN)
-    """
-    run, _ = gate(project, tmp_path, program)
-    assert "will take turns" in run.err and "fewer processes" not in run.err
+@pytest.mark.parametrize(
+    "program",
+    [
+        "time.sleep(0.03 * (SIDE == 'head')); compute(0.06)",
+        "import threading; threading.Timer(0.04, int).start(); compute(0.06)",
+    ],
+    ids=["one side sleeps", "a thread waits meanwhile"],
+)
+def test_work_that_waits_is_never_stopped(project, tmp_path, program):
+    run, notes = gate(project, tmp_path, program, threshold="5%", budget="6s")
+    assert not overlaps(notes) and run.metric("b:wall")["timer"] is None
+
+
+def test_sides_that_write_one_outside_file_never_live_together(project, tmp_path):
+    _, notes = gate(project, tmp_path, "compute(0.06)", at_once=None)
+    assert len(notes) > 20 and not overlaps(notes)
 
 
 def test_a_program_with_its_own_clock_or_told_so_runs_alone(project, tmp_path):
@@ -85,18 +100,17 @@ def lock():
 
 @pytest.mark.parametrize("case", "ab")
 def test_it(benchmark, case):
-    first_pair = len(open(LOG).read()) in range(4, 8)
-    benchmark.pedantic(time.sleep, [0.5 if first_pair else 0.001], rounds=1)
+    benchmark.pedantic(time.sleep, [0.001], rounds=1)
     with open(LOG, "a") as log:
         log.write(case)
 """
 
 
-def gate_pytest(project, tmp_path, results="r.json", lock=""):
+def gate_pytest(project, tmp_path, results="r.json", lock="", **settings):
     """Returns the run, and the order in which the last pair ran its cases."""
     (log := tmp_path / "log").touch()
     benchmark = {"name": "b", "run": f"python3 -m pytest --benchmark-json={results}"}
-    benchmark |= {"format": "pytest-benchmark", "results": str(results), "budget": "1s"}
+    benchmark |= {"format": "pytest-benchmark", "results": str(results), "budget": "1s"} | settings
     config = {"virtualenv": True, "env": {"LOG": str(log), "LOCK": str(lock)}}
     config |= {"threshold": "300%", "benchmarks": [benchmark]}
     project.env["PATH"] = "/usr/bin:" + project.env["PATH"]
@@ -106,15 +120,21 @@ def gate_pytest(project, tmp_path, results="r.json", lock=""):
 
 
 def test_pytest_benchmark_takes_turns_case_by_case(project, tmp_path):
-    run, order = gate_pytest(project, tmp_path)
+    run, order = gate_pytest(project, tmp_path, at_once=2)
     assert (run.code, order) == (0, "aabb"), run.text
 
 
-def test_a_case_is_not_held_while_its_fixtures_have_a_shared_file_open(project, tmp_path):
-    run, order = gate_pytest(project, tmp_path, lock=tmp_path / "shared")
-    assert order == "abab" and "will take turns" in run.err and "fewer processes" not in run.err
+def test_a_case_is_not_held_while_it_has_its_fixtures(project, tmp_path):
+    run, order = gate_pytest(project, tmp_path, lock=tmp_path / "shared", at_once=2)
+    assert (run.code, order) == (0, "aabb") and "trying that again" not in run.err
+
+
+def test_a_conftest_can_read_pytest_benchmarks_record_of_the_cpu(project, tmp_path):
+    hook = "def pytest_benchmark_update_machine_info(machine_info): machine_info['cpu']['count']"
+    project.write({"conftest.py": hook})
+    assert gate_pytest(project, tmp_path)[0].code == 0
 
 
 def test_processes_that_write_one_results_file_run_alone(project, tmp_path):
-    run, order = gate_pytest(project, tmp_path, results=tmp_path / "r.json")
-    assert (run.code, order) == (0, "abab") and "will take turns" not in run.err
+    run, order = gate_pytest(project, tmp_path, results=tmp_path / "r.json", at_once=2)
+    assert (run.code, order) == (0, "abab")

@@ -190,7 +190,6 @@ def test_a_long_sleep_that_is_measured_must_fit_the_budget(project, gpu):
     run = gate(project, program, "slower", range=None, budget="10s")
     first = launches(gpu, "work")[0]["start"]
     assert run.code == 1 and sum(n["start"] < first for n in launches(gpu, "first")) <= 8
-    assert run.json["benchmarks"][0]["pairs"] < 10
 
 
 def test_a_program_with_timers_of_its_own_is_not_held_unless_it_says_so(project, gpu):

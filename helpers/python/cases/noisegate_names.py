@@ -128,8 +128,9 @@ def settings_in(frame: FrameType) -> tuple[dict[str, str], bool]:
         if name not in values or name in routines:
             continue
         whole = members(values[name]) or {name: values[name]}
+        # Most of a command line is about other things, such as where the results go.
         used = [key for key in whole if key in (*code.co_names, *code.co_consts)]
-        for key in used or whole:
+        for key in used if type(values[name]).__name__ == "Namespace" else whole:
             text = text_of(whole[key])
             if text and key not in copied:
                 settings[word(str(key))] = word(text[-LONGEST_VALUE:])

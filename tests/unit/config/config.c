@@ -165,7 +165,7 @@ static void head_cannot_loosen_the_gate(void)
     g_auto(GStrv) notes = config_tighten(head, base);
     const Benchmark *b = config_benchmark(head, "b");
     g_assert_cmpfloat(b->rules.threshold, ==, 0.02);
-    g_assert_true(b->rules.gate_extends);
+    g_assert_true(b->rules.by_default[SIDE_BASE]);
     g_assert_null(b->rules.higher);
     g_assert_false(b->tolerance.absolute > 0);
     g_assert_true(strv_has(b->forbid, "bad"));
