@@ -166,7 +166,8 @@ Descriptor cache_await_lock(const char *folder, GError **error)
 char *cache_root(GError **error)
 {
     g_autofree char *named = g_build_filename(g_get_user_cache_dir(), "noisegate", NULL);
-    return own_claim(named, error);
+    g_autofree char *root = own_claim(named, error);
+    return root && own_set_folder_mode(root, S_IRWXU, error) ? g_steal_pointer(&root) : NULL;
 }
 
 Cache *cache_open(const CacheKind *kind, GError **error)
