@@ -22,6 +22,13 @@ WATCH = (
     "watcher and exec(open(watcher).read(), {'__name__': 'noisegate'})"
 )
 
+# FlashInfer loads this package's prebuilt kernels in place of compiling those in its tree. The line
+# hides it, unless the side's build has installed it.
+HIDE_PREBUILT = (
+    "import importlib.util, sys; name = 'flashinfer_jit_cache'; "
+    "importlib.util.find_spec(name) or sys.modules.setdefault(name, None)"
+)
+
 
 def package_folders() -> list[str]:
     folders = {*site.getsitepackages(), site.getusersitepackages()}
@@ -73,7 +80,8 @@ def layer(folder: Path, roots: list[str]) -> None:
     namesakes = str(folder / "namesakes")
     keep_namesakes(Path(namesakes), roots)
     own = [f"import sys; sys.path.append({ascii(root)})" for root in [namesakes, *roots]]
-    (packages / "~noisegate.pth").write_text("\n".join([WATCH, *own, *shared, ""]))
+    hidden = [HIDE_PREBUILT] if any(Path(root, "flashinfer").is_dir() for root in roots) else []
+    (packages / "~noisegate.pth").write_text("\n".join([WATCH, *hidden, *own, *shared, ""]))
     install_pytest_plugin(packages)
 
     commands = {name: [str(script)] for name, script in own_scripts().items()}

@@ -89,6 +89,8 @@ PythonLayout python_layout(char *const *paths, char *const *changed)
                 add_root(&layout, paths, changed, root);
         }
     }
+    if (strv_has(layout.modules, "flashinfer/")) /* its kernels, prebuilt */
+        strv_add_once(&layout.modules, "flashinfer_jit_cache/");
     return layout;
 }
 

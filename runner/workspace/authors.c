@@ -11,17 +11,12 @@
  * unpacked with, but these tools give them the present date. Python's bytecode only mirrors its
  * source, and /proc and /sys are the kernel's. */
 static char *const shared_places[] = {
-    "*/toolchains/*",
-    "*/.cargo/registry/*",
-    "*/pkg/mod/*",
-    "*/go-build/*",
-    "*/uv/python/*",
-    "*/bazelisk/*",
-    "*/.gradle/*",
-    "*.pyc",
-    "/proc/*",
-    "/sys/*",
-    NULL,
+    "*/toolchains/*", "*/.cargo/registry/*",
+    "*/pkg/mod/*",    "*/go-build/*",
+    "*/uv/python/*",  "*/bazelisk/*",
+    "*/.gradle/*",    "*/flashinfer/cubins/*",
+    "*.pyc",          "/proc/*",
+    "/sys/*",         NULL,
 };
 
 struct Authors {

@@ -3,6 +3,7 @@
 #include "runner/workspace/cache.h"
 #include "util/list.h"
 #include "util/own.h"
+#include "util/variable.h"
 
 static const char *const shared[] = {
     /* Compiler caches */
@@ -14,21 +15,35 @@ static const char *const shared[] = {
     /* Models and data */
     "huggingface", "torch", "llama.cpp", "whisper", "clip", "modelscope", "kagglehub", NULL};
 
+/* Links FOLDER/NAME to USERS/NAME. A tool cannot make the folder that a link leads to, and we make
+ * none among the user's, so one that is missing there is among ours. */
+static bool share(const char *folder, const char *users, const char *name, GError **error)
+{
+    g_autofree char *named = g_build_filename(users, name, NULL);
+    g_autofree char *theirs = g_canonicalize_filename(named, NULL);
+    g_autofree char *link = g_build_filename(folder, name, NULL);
+    if (g_file_test(theirs, G_FILE_TEST_IS_DIR))
+        return own_symlink(theirs, link, error);
+    g_autofree char *root = cache_root(error);
+    g_autofree char *ours = root ? g_build_filename(root, "shared", name, NULL) : NULL;
+    return ours && own_folder(ours, error) && own_symlink(ours, link, error);
+}
+
 bool home_cache_make(const char *folder, GError **error)
 {
-    g_autofree char *root = cache_root(error);
-    g_autofree char *users = g_canonicalize_filename(g_get_user_cache_dir(), NULL);
-    FOR_EACH_TEXT (name, root ? shared : NULL) {
-        g_autofree char *theirs = g_build_filename(users, name, NULL);
-        g_autofree char *link = g_build_filename(folder, name, NULL);
-        /* A tool cannot make the folder that a link leads to, and we make none among the user's. */
-        g_autofree char *ours = g_build_filename(root, "shared", name, NULL);
-        bool exists = g_file_test(theirs, G_FILE_TEST_IS_DIR);
-        if ((!exists && !own_folder(ours, error)) ||
-            !own_symlink(exists ? theirs : ours, link, error))
+    FOR_EACH_TEXT (name, shared) {
+        if (!share(folder, g_get_user_cache_dir(), name, error))
             return false;
     }
-    return root;
+    return true;
+}
+
+bool home_cache_share_cubins(const char *folder, GError **error)
+{
+    const char *base = variable_get("FLASHINFER_WORKSPACE_BASE");
+    g_autofree char *users = g_build_filename(base ? base : g_get_home_dir(), ".cache", NULL);
+    g_autofree char *sides = g_build_filename(folder, ".cache", NULL);
+    return share(sides, users, "flashinfer/cubins", error);
 }
 
 bool home_cache_make_bytecode(const char *folder, const char *users, const char *side,

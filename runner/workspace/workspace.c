@@ -147,7 +147,8 @@ static bool make_caches(SideDir *dir, GError **error)
     }
     g_autofree char *home = g_build_filename(dir->folder, "home-cache", NULL);
     facts_set(dir->env, "XDG_CACHE_HOME", home);
-    return home_cache_make(home, error);
+    return home_cache_make(home, error) &&
+           home_cache_share_cubins(facts_get(dir->env, "FLASHINFER_WORKSPACE_BASE"), error);
 }
 
 static bool make_bytecode_cache(SideDir *dir, GError **error)
