@@ -1,19 +1,24 @@
 /* A pack is an archive of both side dirs. Its label holds all that the stages after the build would
- * otherwise ask the repository, so measuring it needs neither a checkout nor a compiler. */
+ * otherwise ask the repository or the builds, so measuring it needs neither a checkout nor a
+ * compiler. Times are microseconds since 1970. */
 #pragma once
 
 #include "gate/model/result.h"
 
+typedef struct {
+    char *config;             /* its text; base's is NULL if head's stands for it */
+    GStrv artifacts, foreign; /* these four are its side dir's */
+    gint64 build_began, build_ended;
+} PackedSide;
+
 typedef struct Pack {
     Origin origin;
-    Comparison comparison;     /* as it stood after the artifact checks */
-    char *configs[SIDE_COUNT]; /* their text; base's is NULL if head's stands for it */
+    Comparison comparison; /* as it stood after the artifact checks */
+    PackedSide sides[SIDE_COUNT];
     bool base_unconfigured;
     GStrv changed, messages, accepted, modules;
-    GStrv artifacts[SIDE_COUNT];
-    char *workspace;     /* where the sides were built; NULL if nothing was */
-    char *host;          /* and on which machine */
-    gint64 began, ended; /* of all its builds, in microseconds */
+    char *workspace; /* where the sides were built; NULL if nothing was */
+    gint64 packed;
 } Pack;
 
 extern const RecordType pack_type;

@@ -3,6 +3,7 @@
 #include "engine/explain.h"
 #include "engine/stages/checkout.h"
 #include "engine/stages/confirm.h"
+#include "engine/stages/room.h"
 #include "gate/model/redact.h"
 #include "runner/process/cancel.h"
 #include "runner/workspace/authors.h"
@@ -44,21 +45,24 @@ static Stage *const plan_check[] = {stage_work_tree, stage_configure_head, stage
 static Stage *const plan_compare[] = {stage_select_variants, NULL};
 
 static Stage *const build_gate[] = {
-    stage_lock, stage_build, stage_artifacts, stage_confirm, stage_prove_fresh, stage_expect, NULL};
+    stage_lock, stage_build, stage_confirm, stage_artifacts, stage_prove_fresh, stage_expect, NULL};
 static Stage *const build_unjudged[] = {
-    stage_lock, stage_build, stage_artifacts, stage_prove_fresh, NULL};
+    stage_lock, stage_build, stage_confirm, stage_artifacts, stage_prove_fresh, NULL};
 static Stage *const build_packed[] = {stage_lock, stage_unpack, NULL};
-static Stage *const build_old[] = {stage_lock, stage_build, stage_artifacts, stage_confirm, NULL};
+static Stage *const build_old[] = {stage_lock, stage_build, stage_confirm, stage_artifacts, NULL};
 static Stage *const build_calibrate[] = {
     stage_lock, stage_build, stage_artifacts, stage_check_reproducible, stage_test, NULL};
 static Stage *const build_check[] = {stage_lock, stage_build_head, stage_find_artifacts, NULL};
 static Stage *const build_nothing[] = {stage_lock, NULL};
 
 static Stage *const measure_gate[] = {
-    stage_test, stage_prepare, stage_measure, stage_jit, stage_acceptance, NULL};
+    stage_test, stage_own_code, stage_watch_changes, stage_prepare, stage_measure, stage_jit,
+    stage_name_unread, stage_acceptance, NULL};
 static Stage *const measure_unjudged[] = {
-    stage_prepare, stage_measure, stage_jit, stage_ungate, NULL};
-static Stage *const measure_plain[] = {stage_prepare, stage_measure, stage_jit, NULL};
+    stage_own_code, stage_watch_changes, stage_prepare, stage_measure, stage_jit,
+    stage_name_unread, stage_ungate, NULL};
+static Stage *const measure_plain[] = {
+    stage_own_code, stage_prepare, stage_measure, stage_jit, NULL};
 static Stage *const measure_check[] = {stage_test, stage_try_rows, NULL};
 static Stage *const measure_compare[] = {stage_measure_variants, NULL};
 
@@ -103,7 +107,7 @@ static void drop_sides(Pipeline *pipeline)
     }
 }
 
-/* Building and measuring are repeated for as long as a failure has to be confirmed. */
+/* Building and measuring are repeated for lack of room, and while a verdict has to be confirmed. */
 static void run_mode(Pipeline *pipeline, const Mode *mode)
 {
     bool planned = run_stages(pipeline, mode->plan);
@@ -113,7 +117,9 @@ static void run_mode(Pipeline *pipeline, const Mode *mode)
         report_changed_inputs(pipeline);
         if (finished && mode->explains)
             explain_changes(pipeline);
-        if (!confirm_begin(pipeline, unbuilt))
+        if (!finished)
+            confirm_abandon(pipeline);
+        if (!room_reclaim(pipeline, unbuilt) && !confirm_begin(pipeline, unbuilt))
             break;
         drop_sides(pipeline);
     }
@@ -128,8 +134,9 @@ static void pipeline_clear(Pipeline *pipeline)
 {
     drop_sides(pipeline);
     g_clear_pointer(&pipeline->unconfirmed, record_free);
+    g_free(pipeline->unconfirmed_builds);
     g_clear_pointer(&pipeline->pack, record_free);
-    g_clear_pointer(&pipeline->archive, archive_reader_free);
+    g_clear_pointer(&pipeline->archive, side_archive_reader_free);
     g_strfreev(pipeline->messages);
     g_clear_pointer(&pipeline->repository, repository_close);
     g_clear_pointer(&pipeline->lock, lock_release);

@@ -15,8 +15,10 @@ typedef struct {
     BuildRecord *record;
     char *setting; /* from build_setting_key */
     char *archive; /* the path of a copy, in the workspace; may be NULL */
+    bool watched;  /* its uses are logged */
     bool reused;
     bool earlier; /* from an earlier command, so that a failure is to be confirmed */
+    bool doubted; /* and so is any other verdict */
 } Build;
 
 static inline bool build_is_incremental(const Build *build)
@@ -54,9 +56,11 @@ typedef struct {
     struct Authors *authors; /* of what their commands write elsewhere */
 
     Reuse reuse;
-    bool from_scratch;       /* whatever `incremental` says */
-    Comparison *unconfirmed; /* of the attempt before this one, which failed */
-    bool confirmed;          /* its verdict stands, which ends the pipeline */
+    bool from_scratch;        /* whatever `incremental` says */
+    bool short_of_room;       /* no build is kept */
+    Comparison *unconfirmed;  /* of the attempt before this one */
+    char *unconfirmed_builds; /* a digest of its builds, if its verdict may stand */
+    bool confirmed;           /* it does, which ends the pipeline */
 } Pipeline;
 
 typedef bool Stage(Pipeline *pipeline, GError **error);
@@ -93,7 +97,7 @@ Stage stage_lock;          /* the machine's lock, and the workspace */
 Stage stage_build; /* `dirs`, checked out and built */
 Stage stage_build_head;
 
-Stage stage_confirm; /* ends a second attempt whose artifacts are those of the first */
+Stage stage_confirm; /* ends a second attempt whose builds came out as in the first */
 Stage stage_pack;    /* writes the request's `out` */
 
 /* unpack.c */
@@ -108,10 +112,15 @@ Stage stage_find_artifacts; /* that head has them */
 /* stale.c */
 Stage stage_prove_fresh; /* that head's build is made from head's sources */
 
-Stage stage_expect;  /* `expect:` rules */
-Stage stage_test;    /* `test:` on head */
-Stage stage_prepare; /* gives both sides head's `env`, and runs `prepare:` on each */
-Stage stage_measure; /* every row */
+/* unread.c: before anything is measured, and after. */
+Stage stage_watch_changes;
+Stage stage_name_unread;
+
+Stage stage_own_code; /* keeps the variables that choose the code each side's own */
+Stage stage_expect;   /* `expect:` rules */
+Stage stage_test;     /* `test:` on a copy of head */
+Stage stage_prepare;  /* gives both sides head's `env`, and runs `prepare:` on each */
+Stage stage_measure;  /* every row */
 Stage stage_measure_variants;
 Stage stage_try_rows; /* for `check`: one process of each row, and a forecast */
 Stage stage_jit;      /* what was compiled at run time, and --expect-change */

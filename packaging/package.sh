@@ -33,6 +33,7 @@ install_tools() {
     micromamba create -y --log-level error -p "$tools" --relocate-prefix /usr --override-channels -c conda-forge \
         "sysroot_$platform=$glibc" "gcc_impl_$platform=14" \
         glib libgit2=1.9 libcurl libsqlite yaml elfutils xxhash zstd lz4-c zlib \
+        'libarchive=*=lgpl*' \
         "cuda-version=$cuda" cuda-cupti-dev cuda-cudart-dev cuda-crt cuda-nvtx-dev >&2
 
     # These would give all that is linked an RPATH of the prefix.

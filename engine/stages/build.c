@@ -15,9 +15,13 @@
 #include "runner/workspace/outside.h"
 #include "runner/workspace/side_dir.h"
 #include "runner/workspace/tools.h"
+#include "runner/workspace/tree_state.h"
+#include "util/list.h"
 #include "util/log.h"
 #include "util/own.h"
 #include "util/text.h"
+
+#include <stdlib.h>
 
 /* The building or reuse of one side. */
 typedef struct {
@@ -60,7 +64,7 @@ static void note_reuse(const Task *task)
     task->build->reused = true;
     task->build->earlier = !build_record_is_own(record);
     if (pipeline->authors)
-        authors_suspect(pipeline->authors, record->since, g_get_real_time());
+        authors_recall(pipeline->authors, NULL, record->since, g_get_real_time());
 }
 
 /* Leaves the side dir empty, and the build without a record, if there is nothing to reuse. */
@@ -68,18 +72,22 @@ static bool reuse(Task *task, GError **error)
 {
     Pipeline *pipeline = task->pipeline;
     SideDir **dir = &pipeline->dirs[task->side];
-    g_autoptr(BuildRecord) record = NULL;
-    if (task->keep && pipeline->reuse != REUSE_NONE &&
-        !kept_builds_find(task->key, task->archive, &record, error))
-        return false;
-    if (!record || !may_reuse(pipeline, record))
+    bool found = false;
+    if (!task->keep || pipeline->reuse == REUSE_NONE)
         return true;
+    if (!kept_builds_find(task->key, task->archive, &found, error) || !found)
+        return !*error;
 
     g_autoptr(GError) damage = NULL;
-    g_autoptr(ArchiveReader) archive = archive_open(task->archive, &damage);
+    g_autoptr(ArchiveReader) archive = side_archive_open(task->archive, &damage);
+    g_autoptr(BuildRecord) record =
+        archive ? build_record_if_current(side_archive_label(archive)) : NULL;
+    if (archive && !(record && may_reuse(pipeline, record)))
+        return own_remove(task->archive, error);
     if (!archive || !side_copy_restore(pipeline, *dir, archive, &damage)) {
         log_line("cannot reuse %s's build: %s", (*dir)->name, damage->message);
-        return cancel_check(error) && own_remove((*dir)->tree, error) &&
+        side_dir_discard(*dir);
+        return cancel_check(error) && own_remove(task->archive, error) &&
                (*dir = open_side(pipeline, (*dir)->name, task->side, error));
     }
     task->build->record = g_steal_pointer(&record);
@@ -88,60 +96,105 @@ static bool reuse(Task *task, GError **error)
     return set_up_python(pipeline, *dir, error);
 }
 
-static bool save(Task *task, const Process *process, GError **error)
+/* Fills in what the build used, and what it left outside its side dir. */
+static bool read_log(const Task *task, const Process *process, GError **error)
 {
-    SideDir *dir = task->pipeline->dirs[task->side];
+    const SideDir *dir = task->pipeline->dirs[task->side];
     BuildRecord *record = task->build->record;
-    Inputs *inputs = task->pipeline->inputs;
-    g_auto(GStrv) damaged = inputs ? inputs_damaged(inputs, error) : NULL;
-    if (inputs && (!damaged || *damaged))
-        return damaged && fail(error, "it wrote to the input %s", *damaged);
-    g_autoptr(GPtrArray) uses = exec_log_read(task->log, process, true, error);
+    g_autoptr(GPtrArray) uses = exec_log_read(task->log, process, error);
     if (!uses)
         return false;
     tools_note(record->tools, dir, uses, record->began);
+    if (!record->unseen)
+        record->unseen = g_strdup(tools_find_unseen(uses));
     outside_note(record->outside, dir, process, uses, record->began);
-    g_autoptr(cJSON) fields = record_write(&build_record_type, record, cJSON_CreateObject());
-    g_autofree char *label = json_print(fields);
-    g_auto(Descriptor) file = own_create(task->archive, S_IRUSR | S_IWUSR, error);
-    g_autoptr(ArchiveWriter) archive =
-        file < 0 ? NULL : archive_create(file, task->archive, label, error);
-    if (!archive || !side_copy_save(task->pipeline, dir, archive, error)) {
-        own_remove(task->archive, NULL); /* it may have filled the disk */
-        return false;
-    }
-    task->build->archive = g_strdup(task->archive);
-    return !task->keep || tools_are_hidden(uses) ||
-           kept_builds_add(task->key, task->archive, error);
+    return own_remove(task->log, error);
 }
 
-/* Base's build, if head's is to start from it. */
+/* `tree` is from before the build. */
+static bool note_patched(const Task *task, TreeState *tree, GError **error)
+{
+    g_auto(GStrv) changed = tree_state_changed(tree, task->pipeline->dirs[task->side]);
+    g_auto(GStrv) tracked = repository_paths(task->pipeline->repository, task->side, error);
+    guint count = g_strv_length(changed);
+    FOR_EACH_TEXT (path, tracked) {
+        if (!task->build->record->patched &&
+            bsearch(&path, changed, count, sizeof *changed, list_by_text))
+            task->build->record->patched = g_strdup(path);
+    }
+    return tracked;
+}
+
+/* An archive stays only if the store has room for it, or another build may start from it. */
+static bool save(Task *task, GError **error)
+{
+    Pipeline *pipeline = task->pipeline;
+    g_auto(GStrv) damaged = pipeline->inputs ? inputs_damaged(pipeline->inputs, error) : NULL;
+    if (pipeline->inputs && (!damaged || *damaged))
+        return damaged && fail(error, "it wrote to the input %s", *damaged);
+    g_autoptr(cJSON) fields =
+        record_write(&build_record_type, task->build->record, cJSON_CreateObject());
+    g_autofree char *label = json_print(fields);
+    bool kept = false;
+    bool saved =
+        side_copy_write(pipeline, pipeline->dirs[task->side], task->archive, label, error) &&
+        (!task->keep || kept_builds_add(task->key, task->archive, &kept, error));
+    if (saved && (kept || may_build_incrementally(pipeline)))
+        task->build->archive = g_strdup(task->archive);
+    else
+        own_remove(task->archive, NULL);
+    return saved;
+}
+
+/* `make` goes by the time of the file that a link leads to, which the change has not moved. */
+static const char *find_changed_link(const Pipeline *pipeline)
+{
+    FOR_EACH_TEXT (name, pipeline->changed) {
+        FOR_EACH_SIDE (side) {
+            g_autofree char *path = side_dir_locate(pipeline->dirs[side], name);
+            if (g_file_test(path, G_FILE_TEST_IS_SYMLINK))
+                return name;
+        }
+    }
+    return NULL;
+}
+
+/* Base's build, if head's is to start from it. That is sound only where the changed files are all
+ * that tells the two trees apart, and their times show it. Head has to be checked out. */
 static const Build *find_origin(const Task *task)
 {
-    const Build *base = &task->pipeline->builds[SIDE_BASE];
-    bool suits = task->side == SIDE_HEAD && may_build_incrementally(task->pipeline) &&
-                 base->archive && g_str_equal(base->setting, task->build->setting);
-    return suits ? base : NULL;
+    Pipeline *pipeline = task->pipeline;
+    const Build *base = &pipeline->builds[SIDE_BASE];
+    if (task->side != SIDE_HEAD || !may_build_incrementally(pipeline) || !base->archive ||
+        !g_str_equal(base->setting, task->build->setting))
+        return NULL;
+    const char *patched = base->record->patched, *link = find_changed_link(pipeline);
+    if (!patched && !link) {
+        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
+                          "head was built incrementally, on a copy of base's build");
+        return base;
+    }
+    comparison_report(
+        pipeline->comparison, SEVERITY_NOTE, NULL, "head was built from scratch, since %s %s",
+        patched ? "base's build changed" : "the change is to the link", patched ? patched : link);
+    return NULL;
 }
 
 static bool build(Task *task, const char *packages, GError **error)
 {
     Pipeline *pipeline = task->pipeline;
     SideDir *dir = pipeline->dirs[task->side];
-    const Build *origin = find_origin(task);
     if (!fill_side(pipeline, dir, task->side, error))
         return false;
+    const Build *origin = find_origin(task);
+    if (origin && !side_copy_overlay(dir, origin->archive, pipeline->changed, error))
+        return false;
     BuildRecord *record = task->build->record = build_record_begin(origin ? origin->record : NULL);
-    if (origin) {
-        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
-                          "head was built incrementally, on a copy of base's build");
-        if (!side_copy_overlay(dir, origin->archive, pipeline->changed, error))
-            return false;
-    }
+    g_autoptr(TreeState) tree = tree_state_new(dir);
 
     g_auto(GStrv) env = side_dir_environment(dir);
     g_autoptr(Facts) logging = exec_log_variables(env, task->log);
-    environment_set(&env, task->keep ? logging : NULL);
+    environment_set(&env, task->build->watched ? logging : NULL);
     Process process = {pipeline->recipes[task->side]->build, .directory = dir->tree, .env = env};
     g_autofree char *activity = g_strconcat("building ", dir->name, NULL);
     if (!side_dir_run_with(dir, env, activity, process.command, pipeline->config->build_timeout,
@@ -150,13 +203,14 @@ static bool build(Task *task, const char *packages, GError **error)
     record->ended = g_get_real_time();
     if (!origin)
         record->seconds = (double)(record->ended - record->began) / G_USEC_PER_SEC;
-    if (!shared_packages_unchanged(pipeline, packages, error))
+    if (!shared_packages_unchanged(pipeline, packages, error) || !note_patched(task, tree, error))
         return false;
 
     g_autoptr(GError) trouble = NULL;
-    if ((task->keep || may_build_incrementally(pipeline)) && !save(task, &process, &trouble))
+    if (!read_log(task, &process, &trouble) ||
+        ((task->keep || may_build_incrementally(pipeline)) && !save(task, &trouble)))
         log_line("warning: %s's build is not kept: %s", dir->name, trouble->message);
-    return own_remove(task->log, error) && cancel_check(error);
+    return cancel_check(error);
 }
 
 static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
@@ -169,8 +223,10 @@ static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
         return false;
     task.archive = g_build_filename(folder, "archive", NULL);
     task.log = workspace_scratch(pipeline->workspace, "tools", error); /* the same for both sides */
-    return task.log && (pipeline->request->out || kept_builds_check(&task.keep, error)) &&
-           shared_packages_state(pipeline, &packages, error) &&
+    if (!task.log || (!pipeline->short_of_room && !kept_builds_check(&task.build->watched, error)))
+        return false;
+    task.keep = task.build->watched && !pipeline->request->out;
+    return shared_packages_state(pipeline, &packages, error) &&
            (task.build->setting = build_setting_key(pipeline, side, packages, error)) &&
            (task.key = build_key(pipeline, side, task.build->setting, error)) &&
            reuse(&task, error) && (task.build->record || build(&task, packages, error));
@@ -184,6 +240,11 @@ static bool make_side(Pipeline *pipeline, Side side, GError **error)
         return false;
     bool made = revision->build ? reuse_or_build(pipeline, side, error)
                                 : fill_side(pipeline, pipeline->dirs[side], side, error);
+    const BuildRecord *record = pipeline->builds[side].record;
+    if (made && record) {
+        pipeline->dirs[side]->build_began = record->since;
+        pipeline->dirs[side]->build_ended = record->ended;
+    }
     note_variables(pipeline, side);
     return made;
 }
@@ -201,6 +262,24 @@ static void add_build_time(Pipeline *pipeline)
                           SOURCE_ARTIFACT, seconds);
 }
 
+/* A new file need not matter to a kept build, so it only puts that build in doubt. */
+static void relate_builds(Pipeline *pipeline)
+{
+    Build *builds = pipeline->builds;
+    FOR_EACH_SIDE (side) {
+        const BuildRecord *own = builds[side].record, *other = builds[!side].record;
+        const char *tool =
+            builds[side].earlier ? tools_find_new(own->tools, own->since, other->tools) : NULL;
+        if (tool)
+            log_line("%s is newer than %s's kept build, which will be checked", tool,
+                     side_names[side]);
+        builds[side].doubted = tool;
+        pipeline->dirs[side]->foreign = outside_foreign(builds[SIDE_BASE].record->outside,
+                                                        builds[SIDE_HEAD].record->outside, side);
+    }
+    authors_add_products(pipeline->authors, pipeline->dirs[SIDE_BASE]->foreign);
+}
+
 bool stage_build(Pipeline *pipeline, GError **error)
 {
     pipeline->authors = authors_new();
@@ -212,11 +291,8 @@ bool stage_build(Pipeline *pipeline, GError **error)
         pipeline->dirs[side]->authors = pipeline->authors;
         authors_credit(pipeline->authors, pipeline->dirs[side], true);
     }
-    const BuildRecord *base = pipeline->builds[SIDE_BASE].record;
-    const BuildRecord *head = pipeline->builds[SIDE_HEAD].record;
-    FOR_EACH_SIDE (side)
-        pipeline->dirs[side]->foreign =
-            base && head ? outside_foreign(base->outside, head->outside, side) : NULL;
+    if (pipeline->builds[SIDE_BASE].record && pipeline->builds[SIDE_HEAD].record)
+        relate_builds(pipeline);
     add_build_time(pipeline);
     g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
     machine_describe_tools(&pipeline->comparison->hardware, env);

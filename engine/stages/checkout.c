@@ -1,12 +1,10 @@
 #include "engine/stages/checkout.h"
 #include "engine/stages/python.h"
+#include "runner/workspace/access_times.h"
 #include "runner/workspace/inputs.h"
 #include "runner/workspace/side_dir.h"
+#include "util/file.h"
 #include "util/list.h"
-#include "util/own.h"
-
-#include <sys/stat.h>
-#include <sys/statvfs.h>
 
 #define MOST_NAMED 5
 
@@ -31,30 +29,12 @@ bool link_inputs(const Pipeline *pipeline, const SideDir *dir, GError **error)
            fail_within(error, "inputs: ");
 }
 
-/* Reading a file moves an access time that is no later than its modification time. */
-bool may_have_read(const SideDir *dir, char *const *paths)
+/* Checking out has itself read .git/HEAD. The wait is because a read in the same clock tick as the
+ * file's writing would not show. */
+static bool watch_reads(const SideDir *dir, GError **error)
 {
-    FOR_EACH_TEXT (name, paths) {
-        g_autofree char *path = side_dir_locate(dir, name);
-        struct stat status;
-        struct statvfs disk;
-        if (stat(path, &status) == 0 && statvfs(path, &disk) == 0 &&
-            (file_nanoseconds(status.st_atim) > file_nanoseconds(status.st_mtim) ||
-             disk.f_flag & ST_NOATIME))
-            return true;
-    }
-    return false;
-}
-
-/* Prepares for may_have_read. Checking out has itself read .git/HEAD, so its access time is reset.
- * The wait is because a read in the same clock tick as the file's writing would not show. */
-static bool watch_reads(const Pipeline *pipeline, const SideDir *dir, GError **error)
-{
-    if (!pipeline->recipes[SIDE_HEAD]->build && strv_empty(pipeline->recipes[SIDE_HEAD]->artifacts))
-        return true;
-    g_autofree char *head = side_dir_locate(dir, ".git/HEAD");
     file_await_tick();
-    return own_set_times(head, (struct timespec){0}, TIME_UNCHANGED, error);
+    return forget_reads(dir, (char *[]){".git/HEAD", NULL}, error);
 }
 
 SideDir *open_side(Pipeline *pipeline, const char *name, Side side, GError **error)
@@ -72,7 +52,7 @@ bool fill_side(const Pipeline *pipeline, SideDir *dir, Side side, GError **error
     Overlay harness = {pipeline->config->harness, pipeline->request->yardstick};
     if (!repository_checkout(pipeline->repository, side, &harness, dir->tree, error))
         return fail_within(error, "cannot check out %s: ", side_names[side]);
-    return watch_reads(pipeline, dir, error) && link_inputs(pipeline, dir, error) &&
+    return watch_reads(dir, error) && link_inputs(pipeline, dir, error) &&
            set_up_python(pipeline, dir, error);
 }
 

@@ -13,8 +13,5 @@ bool link_inputs(const Pipeline *pipeline, const SideDir *dir, GError **error);
 /* Lists a side's variables in the result. */
 void note_variables(Pipeline *pipeline, Side side);
 
-/* Whether anything may have read one of these files of a side dir, since they were written. */
-bool may_have_read(const SideDir *dir, char *const *paths);
-
 /* Makes the run invalid if a command has written to an input. */
 void report_changed_inputs(Pipeline *pipeline);

@@ -182,7 +182,7 @@ bool stage_configure(Pipeline *pipeline, GError **error)
 bool stage_configure_packed(Pipeline *pipeline, GError **error)
 {
     FOR_EACH_SIDE (side) {
-        const char *text = pipeline->pack->configs[side];
+        const char *text = pipeline->pack->sides[side].config;
         if (text && !(pipeline->recipes[side] = read_text(pipeline, text, error)))
             return false;
     }

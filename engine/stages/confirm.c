@@ -1,41 +1,53 @@
 #include "engine/stages/confirm.h"
 
+#include "engine/stages/side_copy.h"
 #include "runner/process/cancel.h"
 #include "runner/workspace/authors.h"
-#include "util/list.h"
 #include "util/log.h"
 
 /* Rules out the builds that may have caused the verdict, and tells whether there were any. An
  * incremental build is doubted only for an error or an invalid run: the user chose to trust it. */
 static bool trust_less(Pipeline *pipeline, RunVerdict verdict)
 {
-    bool reused = false, earlier = false, incremental = false;
+    bool earlier = false, incremental = false;
     FOR_EACH_SIDE (side) {
         const Build *build = &pipeline->builds[side];
-        reused |= build->reused;
-        earlier |= build->earlier;
+        earlier |= build->earlier && (verdict >= RUN_REGRESSION || build->doubted);
         incremental |= build_is_incremental(build) && verdict > RUN_REGRESSION;
     }
-    bool suspected = reused && pipeline->authors && authors_suspected(pipeline->authors);
+    bool suspected =
+        verdict > RUN_REGRESSION && pipeline->authors && authors_suspected(pipeline->authors);
     if (earlier || suspected)
         pipeline->reuse = earlier ? REUSE_OWN : REUSE_NONE;
     pipeline->from_scratch |= incremental;
     return earlier || suspected || incremental;
 }
 
+/* A digest of all that the builds left in both side dirs; NULL if one of them has no archive. */
+static char *digest_builds(const Pipeline *pipeline)
+{
+    Digest sum = {0};
+    FOR_EACH_SIDE (side) {
+        const Build *build = &pipeline->builds[side];
+        if (build->record && !(build->archive && side_copy_digest(build->archive, &sum, NULL)))
+            return NULL;
+    }
+    return digest_hex(sum);
+}
+
 bool confirm_begin(Pipeline *pipeline, const Comparison *unbuilt)
 {
     RunVerdict verdict = comparison_verdict(pipeline->comparison);
-    if (verdict < RUN_REGRESSION || pipeline->confirmed || !trust_less(pipeline, verdict))
+    if (pipeline->confirmed || !trust_less(pipeline, verdict))
         return false;
-    if (!cancel_check(NULL)) {
-        if (verdict == RUN_REGRESSION)
-            comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
-                              "the run was ended before a fresh build could confirm the kept one");
-        return false;
-    }
     g_clear_pointer(&pipeline->unconfirmed, record_free);
     pipeline->unconfirmed = record_copy(pipeline->comparison);
+    g_free(pipeline->unconfirmed_builds);
+    pipeline->unconfirmed_builds = verdict < RUN_INVALID ? digest_builds(pipeline) : NULL;
+    if (!cancel_check(NULL)) {
+        confirm_abandon(pipeline);
+        return false;
+    }
     record_assign(&comparison_type, pipeline->comparison, unbuilt);
     log_line("the verdict would be %s; building afresh to confirm it", run_verdict_names[verdict]);
     comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
@@ -45,34 +57,28 @@ bool confirm_begin(Pipeline *pipeline, const Comparison *unbuilt)
     return true;
 }
 
-/* `first` was measured, so its list also ends in what was compiled at run time. `again` was not. */
-static bool same_artifacts(const Artifacts *first, const Artifacts *again)
+void confirm_abandon(Pipeline *pipeline)
 {
-    for (guint i = 0; i < MAX(first->files->len, again->files->len); i++) {
-        const Artifact *old = list_at(first->files, i), *new = list_at(again->files, i);
-        if (!new)
-            return old->jit;
-        FOR_EACH_SIDE (side) {
-            if (!old || !g_str_equal(old->path, new->path) ||
-                g_strcmp0(old->hash[side], new->hash[side]) != 0)
-                return false;
-        }
-    }
-    return true;
+    g_autoptr(GError) cancelled = NULL;
+    if (!pipeline->unconfirmed || pipeline->confirmed || cancel_check(&cancelled))
+        return;
+    record_assign(&comparison_type, pipeline->comparison, pipeline->unconfirmed);
+    if (comparison_verdict(pipeline->comparison) == RUN_ERROR)
+        return;
+    comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
+                      "the run was ended before a fresh build could confirm the kept one");
+    comparison_report_error(pipeline->comparison, NULL, cancelled);
 }
 
-/* Measuring the same programs twice would only give a real regression a second chance to pass. */
+/* Measuring the same files twice would only give a real regression a second chance to pass. */
 bool stage_confirm(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {
-    const Comparison *first = pipeline->unconfirmed;
-    const Artifacts *artifacts = &pipeline->comparison->artifacts;
-    pipeline->confirmed = first && comparison_verdict(first) == RUN_REGRESSION &&
-                          artifacts->status == ARTIFACTS_DIFFER &&
-                          same_artifacts(&first->artifacts, artifacts);
+    g_autofree char *now = pipeline->unconfirmed_builds ? digest_builds(pipeline) : NULL;
+    pipeline->confirmed = now && g_str_equal(now, pipeline->unconfirmed_builds);
     if (!pipeline->confirmed)
         return true;
-    record_assign(&comparison_type, pipeline->comparison, first);
+    record_assign(&comparison_type, pipeline->comparison, pipeline->unconfirmed);
     comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
-                      "a fresh build confirmed the kept one: it made the same artifacts");
+                      "a fresh build confirmed the kept one: every file came out the same");
     return true;
 }

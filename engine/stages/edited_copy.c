@@ -100,9 +100,6 @@ bool edited_copy_try(Pipeline *pipeline, Experiment experiment, Effect *effect, 
     effect->read = *read || !read_watch_is_complete(watch);
     if (experiment.and_run && !effect->failure)
         rehearse_as_head(pipeline, copy, &effect->failure);
-
-    /* This only frees the disk early. What stays is tried again, and named, at the run's end. */
-    g_autofree char *folder = side_dir_locate(copy, copy->tree);
-    own_remove_while(folder, cancel_check, NULL);
+    side_dir_discard(copy);
     return cancel_check(error);
 }

@@ -7,9 +7,16 @@
 bool side_copy_save(const Pipeline *pipeline, const SideDir *dir, ArchiveWriter *archive,
                     GError **error);
 
+/* The same into an archive of its own, at `path` in the workspace. */
+bool side_copy_write(const Pipeline *pipeline, const SideDir *dir, const char *path,
+                     const char *label, GError **error);
+
 /* Fills a side dir from open_side. */
 bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive, GError **error);
 
 /* Lays the build in the archive at `path` over a fresh checkout. The files in `newer` stay as they
  * were checked out, or absent, so they are the only ones that are newer than the build. */
 bool side_copy_overlay(SideDir *dir, const char *path, char *const *newer, GError **error);
+
+/* Adds the files in the archive at `path` to `sum`. */
+bool side_copy_digest(const char *path, Digest *sum, GError **error);

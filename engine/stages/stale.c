@@ -1,7 +1,7 @@
 /* Sources changed and the artifacts did not. Either the edit was harmless, or the build is not made
  * from this tree. A copy of head with sources that cannot compile tells the two apart. */
-#include "engine/stages/checkout.h"
 #include "engine/stages/edited_copy.h"
+#include "runner/workspace/access_times.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/text.h"

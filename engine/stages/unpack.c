@@ -13,13 +13,15 @@
 static bool read_label(Pipeline *pipeline, GError **error)
 {
     const char *path = pipeline->request->from;
-    if (!(pipeline->archive = archive_open(path, error)))
+    if (!(pipeline->archive = side_archive_open(path, error)))
         return false;
-    g_autoptr(cJSON) label = json_parse(archive_label(pipeline->archive), error);
+    g_autoptr(cJSON) label = json_parse(side_archive_label(pipeline->archive), error);
     Pack *pack = pipeline->pack = record_new(&pack_type);
     const Revision *sides = pack->comparison.sides;
     return (label && record_read(&pack_type, pack, label, error) &&
-            ((sides[SIDE_BASE].commit && sides[SIDE_HEAD].commit) || fail(error, "no commits"))) ||
+            ((sides[SIDE_BASE].commit && sides[SIDE_HEAD].commit &&
+              pack->sides[SIDE_HEAD].config) ||
+             fail(error, "no commits or config"))) ||
            fail_within(error, "%s is no pack that this version of noisegate can read: ", path);
 }
 
@@ -91,19 +93,40 @@ static bool unpack_side(Pipeline *pipeline, Side side, GError **error)
         return false;
     virtualenv_use(dir);
     dir->modules = g_strdupv(pipeline->pack->modules);
-    dir->artifacts = g_strdupv(pipeline->pack->artifacts[side]);
-    dir->authors = pipeline->authors;
+    const PackedSide *packed = &pipeline->pack->sides[side];
+    dir->artifacts = g_strdupv(packed->artifacts);
+    dir->foreign = g_strdupv(packed->foreign);
+    dir->build_began = packed->build_began;
+    dir->build_ended = packed->build_ended;
     note_variables(pipeline, side);
     return true;
 }
 
+/* The machines may share a disk, so what the builds left outside their trees may be here too. Head
+ * was built last, and perhaps again to prove that its build is fresh. */
+static void recall_authors(Pipeline *pipeline)
+{
+    Authors *authors = pipeline->authors = authors_new();
+    FOR_EACH_SIDE (side) {
+        SideDir *dir = pipeline->dirs[side];
+        dir->authors = authors;
+        if (dir->build_began)
+            authors_recall(authors, dir, dir->build_began,
+                           side == SIDE_BASE ? dir->build_ended : pipeline->pack->packed);
+    }
+    authors_add_products(authors, pipeline->dirs[SIDE_BASE]->foreign);
+}
+
 bool stage_unpack(Pipeline *pipeline, GError **error)
 {
-    pipeline->authors = authors_new();
-    if (g_strcmp0(pipeline->pack->host, g_get_host_name()) == 0)
-        authors_suspect(pipeline->authors, pipeline->pack->began, pipeline->pack->ended);
-    if (!unpack_side(pipeline, SIDE_BASE, error) || !unpack_side(pipeline, SIDE_HEAD, error))
+    if (pipeline->short_of_room) { /* an earlier attempt has read it */
+        side_archive_reader_free(pipeline->archive);
+        pipeline->archive = side_archive_open(pipeline->request->from, error);
+    }
+    if (!pipeline->archive || !unpack_side(pipeline, SIDE_BASE, error) ||
+        !unpack_side(pipeline, SIDE_HEAD, error))
         return false;
+    recall_authors(pipeline);
     Hardware *hardware = &pipeline->comparison->hardware;
     g_auto(GStrv) env = side_dir_environment(pipeline->dirs[SIDE_HEAD]);
     machine_describe_tools(hardware, env);

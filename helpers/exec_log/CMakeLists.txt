@@ -1,5 +1,5 @@
 # Preloaded into other people's programs, so it uses libc alone and is never sanitized.
-add_library(exec_log MODULE exec_log.c)
+add_library(exec_log MODULE files.c notes.c programs.c)
 target_compile_options(exec_log PRIVATE -U_FORTIFY_SOURCE) # whose open64 is an inline function
 target_link_libraries(exec_log PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(exec_log PROPERTIES PREFIX ""

@@ -10,13 +10,22 @@
 #define EXEC_LOG_LIBRARY "exec_log.so"
 #define EXEC_LOG_VARIABLE "LD_DEBUG_OUTPUT"
 
-/* Set in a warm-up, and not in a build. The data that programs in this folder open is noted too. */
+/* Set in a warm-up, to the side dir with a final slash. Not set in a build. */
 #define EXEC_LOG_SIDE_VARIABLE "NOISEGATE_SIDE_FOLDER"
 
+/* Ends the name of the one file among the logs that is no log. See notes.c. */
+#define EXEC_LOG_TABLE_ENDING ".noted"
+
+/* runner/process/exec_log.h says what these mean. A program is named twice: by the process that
+ * starts it, and by itself if it loads this library. */
+#define EXEC_LOG_START_MARK "starting: "
 #define EXEC_LOG_PROGRAM_MARK "running: "
 #define EXEC_LOG_LIBRARY_MARK "calling init: "
-#define EXEC_LOG_INPUT_MARK "reading: "
+#define EXEC_LOG_INPUT_MARK "given: "
+#define EXEC_LOG_DATA_MARK "reading: "
+#define EXEC_LOG_SOUGHT_MARK "looking for: "
 #define EXEC_LOG_OUTPUT_MARK "writing: "
+#define EXEC_LOG_UNSEEN_MARK "unseen: "
 #define EXEC_LOG_CRASH_MARK "saw a crash: "
 
 /* What an interpreter, a compiler or a GPU's runtime reads, as opposed to data. */

@@ -7,6 +7,8 @@
  * watched through the kernel. */
 #include "helpers/exec_log/exec_log.h"
 #include "runner/probes/installed_copy.h"
+#include "runner/probes/used_up.h"
+#include "runner/process/environment.h"
 #include "runner/workspace/authors.h"
 #include "runner/workspace/read_watch.h"
 #include "util/file.h"
@@ -19,6 +21,8 @@ typedef struct {
     GHashTable *code[SIDE_COUNT], *inputs[SIDE_COUNT]; /* real paths, outside the side dir */
     struct timespec started;                           /* of the latest warm-up */
     ReadWatch *watch;                                  /* since that warm-up started */
+    gint64 opened;
+    TreeState *trees[SIDE_COUNT]; /* from before each side's first warm-up, without `before` */
 } State;
 
 /* Package managers keep downloads in these places. Base runs first and so writes them, but they are
@@ -58,6 +62,7 @@ static bool open_row(void *data, const BenchmarkRow *row, GError **error)
         state->code[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
         state->inputs[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     }
+    state->opened = g_get_real_time();
     /* Both sides ran in the last row's pairs, so what was written then has no one author. */
     authors_credit(row->arms[0].dir->authors, NULL, false);
     return check_images(&row->arms[SIDE_BASE], row->benchmark, error);
@@ -68,6 +73,8 @@ static bool start(void *data, Execution *execution, GError **error)
     State *state = data;
     if (!execution->warm_up)
         return true;
+    if (!state->trees[execution->arm] && !execution->row->benchmark->before)
+        state->trees[execution->arm] = tree_state_new(execution->dir);
     clock_gettime(CLOCK_REALTIME_COARSE, &state->started);
     g_clear_pointer(&state->watch, read_watch_free);
     state->watch = read_watch_new(execution->dir->tree, execution->dir->foreign);
@@ -89,12 +96,17 @@ static void note_uses(State *state, const Execution *execution, const GPtrArray 
     const SideDir *dir = execution->dir;
     GHashTable *code = state->code[execution->arm], *inputs = state->inputs[execution->arm];
     FOR_EACH (const Use, use, uses) {
-        if (use->kind != USE_OUTPUT)
+        if (use->kind == USE_PROGRAM || use->kind == USE_LIBRARY || use->kind == USE_INPUT)
             note_if_outside(use->kind == USE_INPUT ? inputs : code, dir, use->real);
     }
     g_auto(GStrv) read = read_watch_take(state->watch);
     FOR_EACH_TEXT (path, read)
         note_if_outside(execution->arm == SIDE_BASE ? inputs : code, dir, path);
+    g_auto(GStrv) named = environment_named_paths(execution->env, execution->command);
+    FOR_EACH_TEXT (path, named) {
+        if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
+            note_if_outside(inputs, dir, path);
+    }
     FOR_EACH_TEXT (artifact, dir->artifacts) {
         g_autofree char *path = side_dir_locate(dir, artifact);
         g_autofree char *real = realpath(path, NULL);
@@ -137,6 +149,25 @@ static bool check(const State *state, const Execution *execution, GError **error
            check_authors(state->inputs[execution->arm], execution, true, error);
 }
 
+/* It may be a program's cache, with another's results, or only a download or a tool's settings.
+ * What is reached through the side dir lies in a cache that is known to be safe. */
+static void warn_of_shared_data(const Execution *execution, const GPtrArray *uses)
+{
+    const SideDir *dir = execution->dir;
+    FOR_EACH (const Use, use, execution->arm == SIDE_HEAD ? uses : NULL) {
+        bool outside = (use->kind == USE_INPUT || use->kind == USE_DATA) &&
+                       !path_below(dir->folder, use->path) && !text_matches(fetched, use->real);
+        const Author *author = outside ? authors_find(dir->authors, use->real) : NULL;
+        if (author && author->dir != dir && (author->testing || !author->building)) {
+            row_report(execution->row, execution->arm, SEVERITY_WARNING,
+                       "head read %s, which %s wrote; if that is the program's cache, move it to "
+                       "$NOISEGATE_CACHE, or head is timed on results that are not its own",
+                       use->real, author->dir->name);
+            return;
+        }
+    }
+}
+
 static bool read_uses(void *data, Execution *execution, GError **error)
 {
     State *state = data;
@@ -147,6 +178,9 @@ static bool read_uses(void *data, Execution *execution, GError **error)
     if (!uses)
         return false;
     note_uses(state, execution, uses);
+    warn_of_shared_data(execution, uses);
+    if (state->trees[execution->arm])
+        used_up_check(execution, state->trees[execution->arm], uses, state->opened);
     return check(state, execution, error) &&
            installed_copy_check(execution->dir, uses, state->started, error);
 }
@@ -157,6 +191,7 @@ static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
     FOR_EACH_SIDE (side) {
         g_hash_table_unref(state->code[side]);
         g_hash_table_unref(state->inputs[side]);
+        g_clear_pointer(&state->trees[side], g_hash_table_unref);
     }
     g_clear_pointer(&state->watch, read_watch_free);
 }

@@ -79,7 +79,7 @@ static bool check_opened(const Execution *execution, GError **error)
         g_autoptr(GMatchInfo) match = NULL;
         g_autofree char *package =
             g_regex_match(installed, use->real, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-        if (package && strv_has(execution->dir->modules, package) &&
+        if (package && use->kind == USE_INPUT && strv_has(execution->dir->modules, package) &&
             !check_origin(execution->dir, package, use->real, error))
             return false;
     }

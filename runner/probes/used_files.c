@@ -27,5 +27,5 @@ GPtrArray *used_files_read(const Execution *execution, GError **error)
 {
     g_autofree char *folder = log_folder(execution);
     Process process = execution_process(execution);
-    return exec_log_read(folder, &process, false, error);
+    return exec_log_read(folder, &process, error);
 }

@@ -7,5 +7,5 @@
 /* Sets the variables that make the execution keep a log. They would slow a timed one down. */
 bool used_files_watch(Execution *execution, GError **error);
 
-/* A list of Use, without the files that are gone by now. */
+/* As exec_log_read. */
 GPtrArray *used_files_read(const Execution *execution, GError **error);

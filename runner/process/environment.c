@@ -1,14 +1,19 @@
 #include "runner/process/environment.h"
 
+#include "util/file.h"
 #include "util/list.h"
 #include "util/secrets.h"
 #include "util/text.h"
 
+#include <elf.h>
+#include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* A value is cut off at this length, at which Linux refuses to start the program anyway. */
 #define VALUE_LIMIT (32 * (size_t)getpagesize())
 
+#define WORD_BREAKS " \t\n;&|<>()'\"`=,:"
 #define REFERENCE "\\$(?|(\\$)|([A-Za-z_]\\w*)|\\{([A-Za-z_]\\w*)\\})"
 
 static char *const withheld[] = {
@@ -20,6 +25,13 @@ static char *const withheld[] = {
     "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY",
     "GIT_PREFIX", "CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR", "PYTHONPYCACHEPREFIX", "OLDPWD",
     NULL};
+
+/* By these, a shell, a loader or an interpreter finds code. */
+static char *const loaders[] = {
+    "PATH",        "LD_*",      "PYTHONPATH",   "PYTHONHOME",   "PYENV_VERSION",
+    "CLASSPATH",   "NODE_PATH", "PERL5LIB",     "RUBYLIB",      "GEM_PATH",
+    "LUA_*PATH",   "R_LIBS*",   "JULIA_*_PATH", "*PLUGIN_PATH", "RUSTUP_TOOLCHAIN",
+    "GOTOOLCHAIN", NULL};
 
 GStrv environment_inherited(void)
 {
@@ -37,7 +49,30 @@ GStrv environment_inherited(void)
 void environment_set(GStrv *env, const Facts *variables)
 {
     FOR_EACH (const Fact, variable, variables)
-        *env = g_environ_setenv(*env, variable->name, variable->value, TRUE);
+        *env = variable->value ? g_environ_setenv(*env, variable->name, variable->value, TRUE)
+                               : g_environ_unsetenv(*env, variable->name);
+}
+
+static bool is_installation(const char *path)
+{
+    g_autofree char *bin = g_build_filename(path, "bin", NULL);
+    g_autofree char *lib = g_build_filename(path, "lib", NULL);
+    return g_file_test(bin, G_FILE_TEST_IS_DIR) || g_file_test(lib, G_FILE_TEST_IS_DIR);
+}
+
+/* By its first bytes, since on some disks every file may be executed. */
+static bool is_program(const char *path)
+{
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char start[SELFMAG];
+    return pread(file, start, sizeof start, 0) == sizeof start &&
+           (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
+}
+
+bool environment_chooses_code(const char *name, const char *value)
+{
+    return text_matches(loaders, name) ||
+           (value && *value == '/' && (is_installation(value) || is_program(value)));
 }
 
 static gboolean append_value(const GMatchInfo *match, GString *expanded, void *env)
@@ -53,6 +88,21 @@ char *environment_expand_text(char *const *env, const char *text)
 {
     g_autoptr(GRegex) reference = g_regex_new(REFERENCE, G_REGEX_RAW, 0, NULL);
     return g_regex_replace_eval(reference, text, -1, 0, 0, append_value, (void *)env, NULL);
+}
+
+GStrv environment_named_paths(char *const *env, const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "~/", -1);
+    g_autofree char *spelled = g_strjoinv("$HOME/", parts);
+    g_autofree char *expanded = environment_expand_text(env, spelled);
+    g_auto(GStrv) words = g_strsplit_set(expanded, WORD_BREAKS, -1);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    FOR_EACH_TEXT (word, words) {
+        g_autofree char *real = *word == '/' ? realpath(word, NULL) : NULL;
+        if (real)
+            g_strv_builder_add(paths, real);
+    }
+    return g_strv_builder_end(paths);
 }
 
 Facts *environment_expand(char *const *env, const Facts *variables)

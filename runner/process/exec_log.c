@@ -4,22 +4,34 @@
 #include "runner/process/shell.h"
 #include "util/file.h"
 #include "util/list.h"
+#include "util/text.h"
 
+#include <elf.h>
+#include <fcntl.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #define LOG_LIMIT (64 * MEBIBYTE)
 
-static const char *const marks[] = {
-    [USE_PROGRAM] = EXEC_LOG_PROGRAM_MARK, [USE_LIBRARY] = EXEC_LOG_LIBRARY_MARK,
-    [USE_INPUT] = EXEC_LOG_INPUT_MARK,     [USE_OUTPUT] = EXEC_LOG_OUTPUT_MARK,
-    [USE_CRASH] = EXEC_LOG_CRASH_MARK,
+static const struct {
+    const char *mark;
+    UseKind kind;
+} marks[] = {
+    {EXEC_LOG_START_MARK, USE_PROGRAM},   {EXEC_LOG_PROGRAM_MARK, USE_PROGRAM},
+    {EXEC_LOG_LIBRARY_MARK, USE_LIBRARY}, {EXEC_LOG_INPUT_MARK, USE_INPUT},
+    {EXEC_LOG_DATA_MARK, USE_DATA},       {EXEC_LOG_SOUGHT_MARK, USE_SOUGHT},
+    {EXEC_LOG_OUTPUT_MARK, USE_OUTPUT},   {EXEC_LOG_UNSEEN_MARK, USE_UNSEEN},
+    {EXEC_LOG_CRASH_MARK, USE_CRASH},
 };
+
+/* These are static, but only tell where libraries are. */
+static char *const loader_tools[] = {"*/ldconfig", "*/ldconfig.real", "*/ld-linux*", NULL};
 
 typedef struct {
     const char *tree;
     GPtrArray *uses;
     guint process;
-    GHashTable *seen; /* the lines so far, if repeats are passed over */
+    GHashTable *announced; /* the real paths of the programs that loaded the helper */
 } Reader;
 
 static void prepend(Facts *variables, char *const *env, const char *name, const char *item)
@@ -52,44 +64,55 @@ static void use_free(void *data)
     g_free(use);
 }
 
-static void add_use(Reader *reader, UseKind kind, const char *named)
+/* After a link, ".." does not lead to where its spelling suggests. */
+static const Use *add_use(Reader *reader, UseKind kind, const char *named)
 {
-    g_autofree char *path = g_canonicalize_filename(named, reader->tree);
-    char *real = realpath(path, NULL);
-    if (!real && kind != USE_OUTPUT)
-        return;
-    real = real ? real : path_resolve_folders(path);
-    Use use = {kind, reader->process, g_steal_pointer(&path), real};
+    if (kind == USE_UNSEEN && text_matches(loader_tools, named))
+        return NULL;
+    g_autofree char *whole = g_build_filename(*named == '/' ? "" : reader->tree, named, NULL);
+    char *real = realpath(whole, NULL);
+    if (!real && kind != USE_SOUGHT && kind != USE_OUTPUT)
+        return NULL;
+    Use use = {kind, reader->process,
+               strstr(whole, "/..") ? path_resolve_folders(whole)
+                                    : g_canonicalize_filename(whole, NULL),
+               real ? real : path_resolve_folders(whole)};
     g_ptr_array_add(reader->uses, g_memdup2(&use, sizeof use));
+    return reader->uses->pdata[reader->uses->len - 1];
+}
+
+static void read_line(Reader *reader, const char *line)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++) {
+        const char *mark = strstr(line, marks[i].mark);
+        const Use *use = mark ? add_use(reader, marks[i].kind, mark + strlen(marks[i].mark)) : NULL;
+        if (use && g_str_equal(marks[i].mark, EXEC_LOG_PROGRAM_MARK))
+            g_hash_table_add(reader->announced, use->real);
+    }
 }
 
 static bool read_log(const char *path, const char *relative G_GNUC_UNUSED,
                      const struct stat *status G_GNUC_UNUSED, void *data, GError **error)
 {
+    if (g_str_has_suffix(path, EXEC_LOG_TABLE_ENDING))
+        return true;
     Reader *reader = data;
     g_autoptr(GString) log = file_read(path, LOG_LIMIT, error);
     if (!log)
         return false;
     reader->process++;
     g_auto(GStrv) lines = g_strsplit(log->str, "\n", -1);
-    FOR_EACH_TEXT (line, lines) {
-        if (reader->seen && !g_hash_table_add(reader->seen, g_strdup(line)))
-            continue;
-        for (UseKind kind = 0; kind < G_N_ELEMENTS(marks); kind++) {
-            const char *mark = strstr(line, marks[kind]);
-            if (mark)
-                add_use(reader, kind, mark + strlen(marks[kind]));
-        }
-    }
+    FOR_EACH_TEXT (line, lines)
+        read_line(reader, line);
     return true;
 }
 
-/* The launcher is static and starts a plain command itself, so nothing logs a static program. */
+/* The launcher is static, so nothing logs that it starts the command. */
 static void add_command(Reader *reader, const Process *process)
 {
     g_auto(GStrv) words = shell_split(process->command, process->env);
-    g_autofree char *program =
-        words ? shell_find_program(words[0], reader->tree, process->env) : NULL;
+    words = words ? words : shell_wrap(process->command);
+    g_autofree char *program = shell_find_program(words[0], reader->tree, process->env);
     if (!program)
         return;
     add_use(reader, USE_PROGRAM, program);
@@ -97,11 +120,33 @@ static void add_command(Reader *reader, const Process *process)
         add_use(reader, USE_INPUT, argument);
 }
 
-GPtrArray *exec_log_read(const char *folder, const Process *process, bool distinct, GError **error)
+/* The kernel refuses a script without "#!". A shell then reads it, and announces itself. */
+static bool is_plain_script(const char *path)
+{
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char start[2];
+    return read(file, start, 2) == 2 && memcmp(start, ELFMAG, 2) != 0 &&
+           memcmp(start, "#!", 2) != 0;
+}
+
+static void add_unannounced(Reader *reader)
+{
+    for (guint i = 0, count = reader->uses->len; i < count; i++) {
+        const Use *use = reader->uses->pdata[i];
+        if (use->kind == USE_PROGRAM && g_hash_table_add(reader->announced, use->real) &&
+            !is_plain_script(use->real))
+            add_use(reader, USE_UNSEEN, use->path);
+    }
+}
+
+GPtrArray *exec_log_read(const char *folder, const Process *process, GError **error)
 {
     g_autoptr(GPtrArray) uses = g_ptr_array_new_with_free_func(use_free);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Reader reader = {process->directory, uses, .seen = distinct ? seen : NULL};
+    g_autoptr(GHashTable) announced = g_hash_table_new(g_str_hash, g_str_equal);
+    Reader reader = {process->directory, uses, .announced = announced};
     add_command(&reader, process);
-    return file_walk(folder, read_log, &reader, error) ? g_steal_pointer(&uses) : NULL;
+    if (!file_walk(folder, read_log, &reader, error))
+        return NULL;
+    add_unannounced(&reader);
+    return g_steal_pointer(&uses);
 }

@@ -2,6 +2,7 @@
 
 #include "runner/process/process.h"
 #include "util/file.h"
+#include "util/list.h"
 #include "util/text.h"
 
 /* Some installers round a file's date down to the second. */
@@ -21,11 +22,13 @@ static char *const shared_places[] = {
 
 struct Authors {
     GArray *turns;       /* of Author, oldest first */
-    gint64 since, until; /* the time that is suspect */
+    guint recalled;      /* how many of them came before this run */
+    gint64 since, start; /* of the first turn, and of this run */
+    GHashTable *products;
     bool suspected;
 };
 
-static const Author earlier_run = {&(const SideDir){.name = "an earlier run"}, .building = true};
+static const SideDir earlier_run = {.name = "an earlier run"};
 
 static gint64 now(void)
 {
@@ -39,13 +42,15 @@ Authors *authors_new(void)
     Authors *authors = g_new0(Authors, 1);
     authors->turns = g_array_new(FALSE, FALSE, sizeof(Author));
     authors_credit(authors, NULL, false);
-    authors->since = authors->until = g_array_index(authors->turns, Author, 0).until;
+    authors->since = authors->start = g_array_index(authors->turns, Author, 0).until;
+    authors->products = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return authors;
 }
 
 void authors_free(Authors *authors)
 {
     g_array_unref(authors->turns);
+    g_hash_table_unref(authors->products);
     g_free(authors);
 }
 
@@ -56,35 +61,56 @@ void authors_credit(Authors *authors, const SideDir *dir, bool building)
     file_await_tick();
 }
 
-/* Two times are used. The modification time can be set by a program, and one from before the run
- * marks an unpacked download. The ctime cannot be set, and tells in whose turn the file was
- * written. */
-const Author *authors_find(Authors *authors, const char *path)
+void authors_credit_test(Authors *authors, const SideDir *copy)
 {
-    const Author *turns = (const Author *)authors->turns->data;
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return NULL;
-    gint64 dated = file_nanoseconds(status.st_mtim), changed = file_nanoseconds(status.st_ctim);
-    if (dated < authors->since - ROUNDING_NANOSECONDS || dated > now() ||
-        changed <= authors->since || text_matches(shared_places, path) || process_is_helper(path))
-        return NULL;
-    if (changed <= turns[0].until || dated < turns[0].until - ROUNDING_NANOSECONDS) {
-        bool suspect = MIN(changed, dated) <= authors->until;
-        authors->suspected |= suspect;
-        return suspect ? &earlier_run : NULL;
-    }
-    for (guint i = 0; i < authors->turns->len; i++) {
-        if (changed <= turns[i].until)
-            return turns[i].dir ? &turns[i] : NULL;
-    }
-    return NULL;
+    authors_credit(authors, copy, true);
+    g_array_index(authors->turns, Author, authors->turns->len - 1).testing = true;
 }
 
-void authors_suspect(Authors *authors, gint64 since, gint64 until)
+void authors_recall(Authors *authors, const SideDir *dir, gint64 since, gint64 until)
 {
+    Author turn = {dir ? dir : &earlier_run, true, MIN(until * 1000, authors->start)};
+    g_array_insert_val(authors->turns, authors->recalled++, turn);
     authors->since = MIN(authors->since, since * 1000);
-    authors->until = until * 1000;
+}
+
+void authors_add_products(Authors *authors, char *const *paths)
+{
+    FOR_EACH_TEXT (path, paths)
+        g_hash_table_add(authors->products, g_strdup(path));
+}
+
+/* When a file was written, or -1 for a time that is no side's. The ctime cannot be set, and tells
+ * that in this run. The modification time can, and one from before the first turn marks an unpacked
+ * download. It also outlasts a copy to another machine. */
+static gint64 time_written(const Authors *authors, const char *path, const struct stat *status)
+{
+    gint64 dated = file_nanoseconds(status->st_mtim), changed = file_nanoseconds(status->st_ctim);
+    bool before = changed <= authors->start;
+    if (g_hash_table_contains(authors->products, path))
+        return before && authors->recalled
+                   ? g_array_index(authors->turns, Author, authors->recalled - 1).until
+                   : changed;
+    if (dated < authors->since - ROUNDING_NANOSECONDS || dated > now() || changed <= authors->since)
+        return -1;
+    return before || dated < authors->start - ROUNDING_NANOSECONDS ? MIN(changed, dated) : changed;
+}
+
+const Author *authors_find(Authors *authors, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || text_matches(shared_places, path) ||
+        process_is_helper(path))
+        return NULL;
+    gint64 written = time_written(authors, path, &status);
+    for (guint i = 0; written >= 0 && i < authors->turns->len; i++) {
+        const Author *turn = &g_array_index(authors->turns, Author, i);
+        if (written <= turn->until) {
+            authors->suspected |= turn->dir == &earlier_run;
+            return turn->dir ? turn : NULL;
+        }
+    }
+    return NULL;
 }
 
 bool authors_suspected(const Authors *authors)

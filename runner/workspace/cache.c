@@ -127,17 +127,17 @@ static bool reconcile(Cache *cache, GError **error)
     return files;
 }
 
-static guint64 free_space(const Cache *cache)
+guint64 cache_free_room(const char *folder)
 {
     struct statvfs disk;
-    bool known = statvfs(cache->folder, &disk) == 0 && disk.f_blocks > 0;
+    bool known = statvfs(folder, &disk) == 0 && disk.f_blocks > 0;
     return known ? (guint64)disk.f_bavail * disk.f_frsize : G_MAXINT64;
 }
 
 static bool find_limit(Cache *cache, GError **error)
 {
     const char *text = variable_get(cache->kind->variable);
-    cache->limit = (free_space(cache) + cache->size) / 2;
+    cache->limit = (cache_free_room(cache->folder) + cache->size) / 2;
     if (!text)
         return true;
     char *rest;
@@ -203,20 +203,30 @@ static GList *by_age(const Cache *cache)
     return g_list_sort(g_hash_table_get_values(cache->entries), oldest_first);
 }
 
+bool cache_clear(Cache *cache, bool *dropped, GError **error)
+{
+    *dropped = cache->size > 0;
+    cache->limit = 0;
+    return cache_save(cache, error);
+}
+
 bool cache_make_room(Cache *cache, guint64 size, GError **error)
 {
     g_autoptr(GList) entries = by_age(cache);
-    bool hopeless = free_space(cache) + cache->size < size;
+    bool hopeless = cache_free_room(cache->folder) + cache->size < size;
     for (const GList *at = entries; at && !hopeless; at = at->next) {
         const Entry *entry = at->data;
-        if (entry->in_use || (cache->size + size <= cache->limit && size <= free_space(cache)))
+        if (entry->in_use ||
+            (cache->size + size <= cache->limit && size <= cache_free_room(cache->folder)))
             break;
         if (!cache_drop(cache, entry->key, error))
             return false;
     }
-    g_autofree char *needed = g_format_size(size), *left = g_format_size(free_space(cache));
-    return size <= free_space(cache) ||
-           fail(error, "%s do not fit in %s, where %s are free", needed, cache->folder, left);
+    g_autofree char *needed = g_format_size(size),
+                    *left = g_format_size(cache_free_room(cache->folder));
+    return size <= cache_free_room(cache->folder) ||
+           fail(error, "%s do not fit in %s, where %s are free (%s)", needed, cache->folder, left,
+                g_strerror(ENOSPC));
 }
 
 bool cache_save(Cache *cache, GError **error)

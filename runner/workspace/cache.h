@@ -22,14 +22,21 @@ typedef struct {
     bool checksummed;   /* entries reveal their own damage, so they need no sync to the disk */
 } CacheKind;
 
-/* $XDG_CACHE_HOME/noisegate, made and claimed as ours. The workspaces lie there too. */
+/* $XDG_CACHE_HOME/noisegate, made, claimed as ours, and closed to other users. The workspaces lie
+ * there too. */
 char *cache_root(GError **error);
+
+/* The bytes that are free on the disk of `folder`. */
+guint64 cache_free_room(const char *folder);
 
 Cache *cache_open(const CacheKind *kind, GError **error);
 guint64 cache_limit(const Cache *cache);
 
 /* Drops entries until the limit is kept, even ones that were just used, and writes the index. */
 bool cache_save(Cache *cache, GError **error);
+
+/* The same with a limit of 0. `*dropped` tells whether there were any entries. */
+bool cache_clear(Cache *cache, bool *dropped, GError **error);
 void cache_free(Cache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_free)
 

@@ -1,13 +1,11 @@
 #include "runner/workspace/kept_builds.h"
 
-#include "runner/process/cancel.h"
 #include "runner/workspace/cache.h"
-#include "runner/workspace/side_archive.h"
 #include "runner/workspace/tools.h"
 #include "util/log.h"
 #include "util/own.h"
 
-/* A build also depends on what it downloads, which nothing here can see. */
+/* A build may also depend on what no log shows, such as the date. */
 #define LIFETIME G_TIME_SPAN_DAY
 
 static const CacheKind builds = {"builds", "NOISEGATE_BUILDS_LIMIT", LIFETIME, .checksummed = true};
@@ -17,9 +15,11 @@ static const Field fields[] = {
     FIELD(BuildRecord, ended, FIELD_INTEGER, true),
     FIELD(BuildRecord, seconds, FIELD_NUMBER),
     FIELD(BuildRecord, incremental, FIELD_FLAG),
+    FIELD(BuildRecord, patched, FIELD_TEXT),
     FIELD(BuildRecord, since, FIELD_INTEGER, true),
     FIELD(BuildRecord, maker, FIELD_TEXT, true),
     FIELD(BuildRecord, tools, FIELD_FACTS, true),
+    FIELD(BuildRecord, unseen, FIELD_TEXT),
     FIELD(BuildRecord, outside, FIELD_FACTS),
     {0},
 };
@@ -55,44 +55,50 @@ bool kept_builds_check(bool *wanted, GError **error)
     return cache && cache_save(cache, error);
 }
 
-/* NULL for an archive that is damaged or out of date. */
-static BuildRecord *read_if_current(const char *path)
+BuildRecord *build_record_if_current(const char *label)
 {
-    g_autoptr(ArchiveReader) archive = archive_open(path, NULL);
-    g_autoptr(cJSON) label = archive ? json_parse(archive_label(archive), NULL) : NULL;
+    g_autoptr(cJSON) json = json_parse(label, NULL);
     g_autoptr(BuildRecord) record = record_new(&build_record_type);
     gint64 now = g_get_real_time();
-    if (!label || !record_read(&build_record_type, record, label, NULL) || record->since > now ||
+    if (!json || !record_read(&build_record_type, record, json, NULL) || record->since > now ||
         record->since < now - LIFETIME)
         return NULL;
+    if (record->unseen && !build_record_is_own(record)) {
+        log_line("a kept build may be out of date, since what %s read or fetched is unknown",
+                 record->unseen);
+        return NULL;
+    }
     const char *tool = tools_find_changed(record->tools);
     if (tool)
         log_line("a kept build is out of date, since %s has changed", tool);
     return tool ? NULL : g_steal_pointer(&record);
 }
 
-bool kept_builds_find(const char *key, const char *path, BuildRecord **record, GError **error)
+bool kept_builds_find(const char *key, const char *path, bool *found, GError **error)
 {
     g_autoptr(Cache) cache = cache_open(&builds, error);
-    if (!cache || !cache_find(cache, key))
-        return cache;
-    g_autofree char *kept = cache_path(cache, key);
-    *record = read_if_current(kept);
-    if (!*record && !cancel_check(error))
-        return false; /* the reading was cut short, which says nothing about the archive */
-    return (*record ? own_link(kept, path, error) : cache_drop(cache, key, error)) &&
-           cache_save(cache, error);
+    *found = cache && cache_find(cache, key);
+    g_autofree char *kept = *found ? cache_path(cache, key) : NULL;
+    return cache && (!kept || (own_link(kept, path, error) && cache_save(cache, error)));
 }
 
-bool kept_builds_add(const char *key, const char *path, GError **error)
+bool kept_builds_clear(bool *dropped, GError **error)
+{
+    g_autoptr(Cache) cache = cache_open(&builds, error);
+    return cache && cache_clear(cache, dropped, error);
+}
+
+bool kept_builds_add(const char *key, const char *path, bool *kept, GError **error)
 {
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_errno(error, "cannot read %s", path);
     g_autoptr(Cache) cache = cache_open(&builds, error);
-    g_autofree char *kept = cache ? cache_path(cache, key) : NULL;
-    if (!cache || !cache_drop(cache, key, error) || !own_link(path, kept, error))
+    g_autofree char *entry = cache ? cache_path(cache, key) : NULL;
+    if (!cache || !cache_drop(cache, key, error) || !own_link(path, entry, error))
         return false;
     cache_put(cache, key, status.st_size, "archive");
-    return cache_save(cache, error);
+    bool saved = cache_save(cache, error);
+    *kept = cache_find(cache, key);
+    return saved;
 }

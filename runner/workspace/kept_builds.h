@@ -11,9 +11,11 @@ typedef struct {
     gint64 began, ended;
     double seconds;   /* that a build from scratch takes */
     bool incremental; /* it started from a copy of another */
+    char *patched;    /* a tracked file that it changed or removed */
     gint64 since;     /* when the build from scratch began: that other one, or this */
     char *maker;      /* the noisegate process that built from scratch */
     Facts *tools;     /* see runner/workspace/tools.h */
+    char *unseen;     /* a program of the build whose tools are unknown */
     Facts *outside;   /* see runner/workspace/outside.h */
 } BuildRecord;
 
@@ -26,12 +28,18 @@ BuildRecord *build_record_begin(const BuildRecord *origin);
 /* Whether this noisegate process made it, and any build that it started from. */
 bool build_record_is_own(const BuildRecord *record);
 
+/* The record in an archive's label, if that build is young enough and its tools are unchanged. One
+ * with unknown tools is good only for the process that made it. */
+BuildRecord *build_record_if_current(const char *label);
+
 /* False only if the store is unusable. `*wanted` tells whether its limit lets it keep anything. */
 bool kept_builds_check(bool *wanted, GError **error);
 
-/* If there is a build that is young enough and whose tools are unchanged, links its archive to
- * `path` and sets `*record`. */
-bool kept_builds_find(const char *key, const char *path, BuildRecord **record, GError **error);
+/* If there is an archive with that key, links it to `path`. */
+bool kept_builds_find(const char *key, const char *path, bool *found, GError **error);
 
-/* Links the archive at `path` into the store, in place of any with that key. */
-bool kept_builds_add(const char *key, const char *path, GError **error);
+/* Links the archive at `path` into the store, in place of any with that key, if it fits. */
+bool kept_builds_add(const char *key, const char *path, bool *kept, GError **error);
+
+/* Drops them all. `*dropped` tells whether there were any. */
+bool kept_builds_clear(bool *dropped, GError **error);

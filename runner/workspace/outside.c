@@ -6,7 +6,6 @@
 #include "util/list.h"
 
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #define MOST_NOTED 10000
@@ -14,7 +13,6 @@
 #define TICK_MICROSECONDS 10000
 #define INSPECT_TIMEOUT 60
 
-#define WORD_BREAKS " \t\n;&|<>()'\"`=,:"
 #define SAME_COMMAND "(?:\\\\\n|[^\n;&|])*?"
 #define LAYERS " image inspect --format '{{.RootFS.Layers}}' "
 
@@ -68,7 +66,7 @@ static bool note_file(const char *path, const char *relative G_GNUC_UNUSED,
 static void note_below(Search *search, const char *real)
 {
     search->walked = 0;
-    if (real && !path_below(search->workspace, real) && !path_below("/proc", real) &&
+    if (!path_below(search->workspace, real) && !path_below("/proc", real) &&
         !path_below("/sys", real) && !g_str_equal(real, "/"))
         file_walk(real, note_file, search, NULL);
 }
@@ -77,15 +75,11 @@ static void note_below(Search *search, const char *real)
  * container writes is missing from the log of uses. */
 static void note_named(Search *search, const SideDir *dir, const Process *build)
 {
-    g_auto(GStrv) parts = g_strsplit(build->command, "~/", -1);
-    g_autofree char *text = g_strjoinv("$HOME/", parts), *variables = facts_join(dir->env, " ");
-    g_autofree char *named = g_strdup_printf("%s %s $PATH", text, variables);
-    g_autofree char *expanded = environment_expand_text(build->env, named);
-    g_auto(GStrv) words = g_strsplit_set(expanded, WORD_BREAKS, -1);
-    FOR_EACH_TEXT (word, words) {
-        g_autofree char *real = *word == '/' ? realpath(word, NULL) : NULL;
-        note_below(search, real);
-    }
+    g_autofree char *variables = facts_join(dir->env, " ");
+    g_autofree char *text = g_strdup_printf("%s %s $PATH", build->command, variables);
+    g_auto(GStrv) paths = environment_named_paths(build->env, text);
+    FOR_EACH_TEXT (path, paths)
+        note_below(search, path);
 }
 
 static void note_images(Facts *left, const Process *build, size_t builder)

@@ -1,13 +1,15 @@
-/* Side dirs in one file, exactly as their builds left them: with modes, hard links, and the times
+/* Side dirs in one file, exactly as their builds left them: with modes, links, holes, and the times
  * by which `make` knows what is up to date. Kept builds and packs are such files.
  *
- * After a first line that names the format, an archive holds a label and then any number of
- * folders. Each of these is one zstd frame, whose checksum shows any damage. */
+ * It is a pax archive that `tar --zstd` reads too. Its first entry is a label, and each side dir is
+ * a folder after that. */
 #pragma once
 
+#include "runner/artifacts/digest.h"
 #include "util/file.h"
 
-#define SIDE_ARCHIVE_MAGIC "noisegate archive 1\n"
+/* A regular expression for how an archive of any version begins. */
+#define SIDE_ARCHIVE_MAGIC "(?s).{0,8}noisegate archive "
 
 /* Says which paths to leave out, each with all below it. `path` is relative to the folder. */
 typedef struct {
@@ -17,21 +19,29 @@ typedef struct {
 
 typedef struct ArchiveWriter ArchiveWriter;
 
-/* Writes to `file`, which stays the caller's and which errors call `path`. The file is whole after
- * every call that succeeds. */
-ArchiveWriter *archive_create(Descriptor file, const char *path, const char *label, GError **error);
-bool archive_add(ArchiveWriter *writer, const char *folder, ArchiveFilter filter, GError **error);
-void archive_writer_free(ArchiveWriter *writer);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveWriter, archive_writer_free)
+/* Writes to `file`, which stays the caller's and which errors call `path`. */
+ArchiveWriter *side_archive_create(Descriptor file, const char *path, const char *label,
+                                   GError **error);
+bool side_archive_add(ArchiveWriter *writer, const char *name, const char *folder,
+                      ArchiveFilter filter, GError **error);
+
+/* Until this succeeds, the file reads as damaged. */
+bool side_archive_finish(ArchiveWriter *writer, GError **error);
+void side_archive_writer_free(ArchiveWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveWriter, side_archive_writer_free)
 
 typedef struct ArchiveReader ArchiveReader;
 
-ArchiveReader *archive_open(const char *path, GError **error);
-const char *archive_label(const ArchiveReader *reader);
+/* Fails if any part of the file is damaged. */
+ArchiveReader *side_archive_open(const char *path, GError **error);
+const char *side_archive_label(const ArchiveReader *reader);
 
 /* Writes the next folder's content into `folder`, and nowhere else, whatever the archive holds.
  * Files that are there are replaced. Folders and symbolic links that are there stay as they are. */
-bool archive_extract(ArchiveReader *reader, const char *folder, ArchiveFilter filter,
-                     GError **error);
-void archive_reader_free(ArchiveReader *reader);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveReader, archive_reader_free)
+bool side_archive_extract(ArchiveReader *reader, const char *folder, ArchiveFilter filter,
+                          GError **error);
+
+/* In place of that, adds its names, modes, links and bytes to `sum`, and none of its times. */
+bool side_archive_digest(ArchiveReader *reader, ArchiveFilter filter, Digest *sum, GError **error);
+void side_archive_reader_free(ArchiveReader *reader);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveReader, side_archive_reader_free)

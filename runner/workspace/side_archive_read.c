@@ -2,41 +2,37 @@
  * util/own.h follows no symbolic link that an earlier entry made. */
 #include "runner/workspace/side_archive.h"
 
-#include "runner/artifacts/extent.h"
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_archive_format.h"
 #include "util/own.h"
 
-#include <limits.h>
-#include <zstd.h>
+#include <unistd.h>
 
 #define LONGEST_LABEL (256 * MEBIBYTE)
-#define NANOSECONDS 1000000000
 
 struct ArchiveReader {
     char *path, *label;
     GMappedFile *file;
-    ZSTD_inBuffer in;
-    ZSTD_DCtx *zstd;
-    bool frame_ended; /* and its checksum is right */
-    char plain[ARCHIVE_BLOCK];
+    struct archive *archive;
+    bool ended;
+    char block[ARCHIVE_BLOCK];
 };
 
+/* The going through of one folder. */
 typedef struct {
-    EntryHeader header;
-    char *path; /* absolute */
-} Entry;
+    ArchiveReader *reader;
+    const char *folder;
+    GPtrArray *made; /* of ArchiveEntry: folders, by their absolute paths */
+    Digest *sum;
+} Pass;
 
-static void entry_free(void *entry)
-{
-    g_free(((Entry *)entry)->path);
-    g_free(entry);
-}
+/* `path` is where the entry belongs, below the pass's folder. */
+typedef bool EntryVisitor(Pass *pass, ArchiveEntry *entry, const char *path, GError **error);
 
-void archive_reader_free(ArchiveReader *reader)
+void side_archive_reader_free(ArchiveReader *reader)
 {
+    archive_read_free(reader->archive);
     g_clear_pointer(&reader->file, g_mapped_file_unref);
-    ZSTD_freeDCtx(reader->zstd);
     g_free(reader->label);
     g_free(reader->path);
     g_free(reader);
@@ -44,179 +40,202 @@ void archive_reader_free(ArchiveReader *reader)
 
 static bool fail_damaged(const ArchiveReader *reader, const char *how, GError **error)
 {
-    return fail(error, "%s is damaged: %s", reader->path, how);
+    return fail(error, "%s is damaged: %s", reader->path, how ? how : "it ends too soon");
 }
 
-static bool decompress(ArchiveReader *reader, ZSTD_outBuffer *out, GError **error)
+static bool was_read(const ArchiveReader *reader, la_ssize_t status, GError **error)
 {
-    size_t before = reader->in.pos + out->pos;
-    size_t status = ZSTD_decompressStream(reader->zstd, out, &reader->in);
-    reader->frame_ended = status == 0;
-    if (ZSTD_isError(status))
-        return fail_damaged(reader, ZSTD_getErrorName(status), error);
-    return reader->frame_ended || reader->in.pos + out->pos > before ||
-           fail_damaged(reader, "it ends too soon", error);
+    return status >= ARCHIVE_WARN
+               ? cancel_check(error)
+               : fail_damaged(reader, archive_error_string(reader->archive), error);
 }
 
-static bool take(ArchiveReader *reader, void *bytes, size_t length, GError **error)
+static bool check_sum(const ArchiveReader *reader, Extent whole, GError **error)
 {
-    for (ZSTD_outBuffer out = {bytes, length}; out.pos < length;) {
-        if (!decompress(reader, &out, error))
+    Checksum expected = {CHECKSUM_FRAME};
+    size_t length = whole.size - MIN(whole.size, sizeof expected);
+    for (size_t at = 0; at < length; at += ARCHIVE_BLOCK) {
+        Extent block = {whole.data + at, MIN(length - at, ARCHIVE_BLOCK), whole.mapped};
+        digest_add(&expected.sum, digest_bytes(block, NULL, at));
+        if (!cancel_check(error))
             return false;
     }
-    return cancel_check(error);
+    return (length && memcmp(whole.data + length, &expected, sizeof expected) == 0) ||
+           fail_damaged(reader, "its checksum is wrong", error);
 }
 
-static char *take_text(ArchiveReader *reader, guint64 length, size_t limit, GError **error)
+/* Sets `*entry` to NULL at the end of the archive, and where the next folder begins. */
+static bool next_entry(ArchiveReader *reader, ArchiveEntry **entry, GError **error)
 {
-    if (length > limit)
-        return fail_damaged(reader, "a text in it is too long", error), NULL;
-    g_autofree char *text = g_malloc0(length + 1);
-    return take(reader, text, length, error) ? g_steal_pointer(&text) : NULL;
-}
-
-static bool end_frame(ArchiveReader *reader, GError **error)
-{
-    while (!reader->frame_ended) {
-        if (!decompress(reader, &(ZSTD_outBuffer){reader->plain}, error))
-            return false;
-    }
+    int status = reader->ended ? ARCHIVE_EOF : archive_read_next_header(reader->archive, entry);
+    if (!was_read(reader, status, error))
+        return false;
+    reader->ended = status == ARCHIVE_EOF;
+    const char *name = reader->ended ? NULL : archive_entry_pathname(*entry);
+    const char *slash = name ? strchr(name, '/') : NULL;
+    if (!slash || !slash[1])
+        *entry = NULL;
     return true;
 }
 
-ArchiveReader *archive_open(const char *path, GError **error)
+static bool read_label(ArchiveReader *reader, GError **error)
+{
+    ArchiveEntry *entry;
+    int status = archive_read_next_header(reader->archive, &entry);
+    if (!was_read(reader, status, error))
+        return false;
+    size_t size = status == ARCHIVE_EOF ? 0 : archive_entry_size(entry);
+    if (!size || size > LONGEST_LABEL)
+        return fail_damaged(reader, "it has no label", error);
+    reader->label = g_malloc0(size + 1);
+    return was_read(reader, archive_read_data(reader->archive, reader->label, size), error) &&
+           next_entry(reader, &entry, error);
+}
+
+ArchiveReader *side_archive_open(const char *path, GError **error)
 {
     g_autoptr(ArchiveReader) reader = g_new0(ArchiveReader, 1);
     reader->path = g_strdup(path);
-    reader->zstd = ZSTD_createDCtx();
+    struct archive *archive = reader->archive = archive_read_new();
+    archive_read_support_format_tar(archive);
+    archive_read_support_filter_zstd(archive);
     struct stat status;
     if (stat(path, &status) != 0)
         return fail_errno(error, "cannot read %s", path), NULL;
     Extent bytes = {""};
     if (S_ISREG(status.st_mode) && !(reader->file = extent_map(path, &bytes, error)))
         return NULL;
-    if (!extent_starts_with(bytes, SIDE_ARCHIVE_MAGIC))
-        return fail(error, "%s is not a file that `noisegate build` wrote", path), NULL;
-    reader->in = (ZSTD_inBuffer){bytes.data, bytes.size, strlen(SIDE_ARCHIVE_MAGIC)};
-    EntryHeader header;
-    bool opened = take(reader, &header, sizeof header, error) &&
-                  (reader->label = take_text(reader, header.size, LONGEST_LABEL, error)) &&
-                  take(reader, &header, sizeof header, error) && end_frame(reader, error);
+    if (bytes.size < NAME_FRAME_SIZE || memcmp(bytes.data, NAME_FRAME, NAME_FRAME_SIZE) != 0)
+        return fail(error, "%s is not a file that `noisegate build` wrote in this version", path),
+               NULL;
+    bytes = extent_skip(bytes, NAME_FRAME_SIZE);
+    bool opened =
+        check_sum(reader, bytes, error) &&
+        was_read(reader, archive_read_open_memory(archive, bytes.data, bytes.size), error) &&
+        read_label(reader, error);
     return opened ? g_steal_pointer(&reader) : NULL;
 }
 
-const char *archive_label(const ArchiveReader *reader)
+const char *side_archive_label(const ArchiveReader *reader)
 {
     return reader->label;
 }
 
-static char *take_path(ArchiveReader *reader, guint64 length, const char *folder, GError **error)
+/* Where a name in the archive belongs: the pass's folder stands for the name's first part. */
+static char *locate(const Pass *pass, const char *name, GError **error)
 {
-    g_autofree char *relative = take_text(reader, length, PATH_MAX, error);
-    g_autofree char *path = relative ? g_canonicalize_filename(relative, folder) : NULL;
-    const char *below = path ? path_below(folder, path) : NULL;
-    if (path && !(below && *below))
-        return fail_damaged(reader, "a path in it leads out of its folder", error), NULL;
+    const char *slash = strchr(name, '/');
+    g_autofree char *path = g_canonicalize_filename(slash ? slash + 1 : "", pass->folder);
+    const char *below = path_below(pass->folder, path);
+    if (*name == '/' || !below || !*below)
+        return fail_damaged(pass->reader, "a path in it leads out of its folder", error), NULL;
     return g_steal_pointer(&path);
 }
 
-/* With -1 for `file`, the bytes are passed over. */
-static bool pour(ArchiveReader *reader, const Entry *entry, Descriptor file, GError **error)
+static bool visit_entries(Pass *pass, ArchiveFilter filter, EntryVisitor *visit, GError **error)
 {
-    for (guint64 left = entry->header.size, count; left > 0; left -= count) {
-        count = MIN(left, ARCHIVE_BLOCK);
-        if (!take(reader, reader->plain, count, error))
-            return false;
-        if (file >= 0 && !descriptor_write(file, reader->plain, count))
-            return fail_errno(error, "cannot write %s", entry->path);
-    }
-    return true;
-}
-
-static struct timespec to_time(gint64 nanoseconds)
-{
-    nanoseconds = MAX(nanoseconds, 0);
-    return (struct timespec){nanoseconds / NANOSECONDS, nanoseconds % NANOSECONDS};
-}
-
-static bool set_times(const Entry *entry, GError **error)
-{
-    return own_set_times(entry->path, to_time(entry->header.accessed),
-                         to_time(entry->header.modified), error);
-}
-
-static bool make_file(ArchiveReader *reader, const Entry *entry, GError **error)
-{
-    g_auto(Descriptor) file = own_create(entry->path, S_IRUSR | S_IWUSR, error);
-    return file >= 0 && pour(reader, entry, file, error) &&
-           (fchmod(file, entry->header.mode & ACCESSPERMS) == 0 ||
-            fail_errno(error, "cannot write %s", entry->path)) &&
-           set_times(entry, error);
-}
-
-static bool make(ArchiveReader *reader, const Entry *entry, const char *folder, GError **error)
-{
-    g_autofree char *target = NULL;
-    switch (entry->header.kind) {
-    case ENTRY_FOLDER:
-        return own_folder(entry->path, error);
-    case ENTRY_FILE:
-        return make_file(reader, entry, error);
-    case ENTRY_SYMLINK:
-        return (target = take_text(reader, entry->header.size, PATH_MAX, error)) &&
-               own_remove(entry->path, error) && own_symlink(target, entry->path, error) &&
-               set_times(entry, error);
-    case ENTRY_HARD_LINK:
-        return (target = take_path(reader, entry->header.size, folder, error)) &&
-               own_remove(entry->path, error) && own_link(target, entry->path, error);
-    default:
-        return fail_damaged(reader, "an entry is of no known kind", error);
-    }
-}
-
-static bool is_there(const Entry *entry)
-{
-    struct stat status;
-    return lstat(entry->path, &status) == 0 &&
-           ((entry->header.kind == ENTRY_FOLDER && S_ISDIR(status.st_mode)) ||
-            (entry->header.kind == ENTRY_SYMLINK && S_ISLNK(status.st_mode)));
-}
-
-/* Last, and the deepest first: filling a folder moves its time, and it may be read-only. */
-static bool finish_folders(const GPtrArray *folders, GError **error)
-{
-    for (guint i = folders->len; i-- > 0;) {
-        const Entry *entry = folders->pdata[i];
-        if (!set_times(entry, error) ||
-            !own_set_folder_mode(entry->path, entry->header.mode & ACCESSPERMS, error))
-            return false;
-    }
-    return true;
-}
-
-bool archive_extract(ArchiveReader *reader, const char *folder, ArchiveFilter filter,
-                     GError **error)
-{
-    g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(entry_free);
     g_autofree char *skipped = NULL;
-    for (Entry entry; take(reader, &entry.header, sizeof entry.header, error);) {
-        if (entry.header.kind == ENTRY_END)
-            return end_frame(reader, error) && finish_folders(folders, error);
-        g_autofree char *path = entry.path =
-            take_path(reader, entry.header.path_length, folder, error);
+    for (ArchiveEntry *entry; next_entry(pass->reader, &entry, error);) {
+        if (!entry)
+            return true;
+        g_autofree char *path = locate(pass, archive_entry_pathname(entry), error);
         if (!path)
             return false;
-        bool skip = skipped && path_below(skipped, path);
-        if (!skip && filter.skips && (skip = filter.skips(path_below(folder, path), filter.data))) {
+        if (skipped && path_below(skipped, path))
+            continue;
+        if (filter.skips && filter.skips(path_below(pass->folder, path), filter.data)) {
             g_free(skipped);
-            skipped = g_strdup(path);
-        }
-        skip = skip || is_there(&entry);
-        if (skip ? !pour(reader, &entry, -1, error) : !make(reader, &entry, folder, error))
+            skipped = g_steal_pointer(&path);
+        } else if (!visit(pass, entry, path, error)) {
             return false;
-        if (!skip && entry.header.kind == ENTRY_FOLDER)
-            g_ptr_array_add(
-                folders, g_memdup2(&(Entry){entry.header, g_steal_pointer(&path)}, sizeof entry));
+        }
     }
     return false;
+}
+
+static bool set_times(ArchiveEntry *entry, const char *path, GError **error)
+{
+    const struct stat *status = archive_entry_stat(entry);
+    return own_set_times(path, status->st_atim, status->st_mtim, error);
+}
+
+static bool make_file(ArchiveReader *reader, ArchiveEntry *entry, const char *path, GError **error)
+{
+    g_auto(Descriptor) file = own_create(path, S_IRUSR | S_IWUSR, error);
+    if (file < 0)
+        return false;
+    const void *bytes;
+    size_t length;
+    la_int64_t at;
+    for (int status; (status = archive_read_data_block(reader->archive, &bytes, &length, &at)) !=
+                     ARCHIVE_EOF;) {
+        if (!was_read(reader, status, error))
+            return false;
+        if (lseek(file, at, SEEK_SET) < 0 || !descriptor_write(file, bytes, length))
+            return fail_errno(error, "cannot write %s", path);
+    }
+    if (ftruncate(file, archive_entry_size(entry)) != 0 ||
+        fchmod(file, archive_entry_perm(entry) & ACCESSPERMS) != 0)
+        return fail_errno(error, "cannot write %s", path);
+    return set_times(entry, path, error);
+}
+
+static bool make(Pass *pass, ArchiveEntry *entry, const char *path, GError **error)
+{
+    if (archive_entry_hardlink(entry)) {
+        g_autofree char *first = locate(pass, archive_entry_hardlink(entry), error);
+        return first && own_remove(path, error) && own_link(first, path, error);
+    }
+    mode_t kind = archive_entry_filetype(entry);
+    struct stat there;
+    if (kind == AE_IFREG)
+        return make_file(pass->reader, entry, path, error);
+    if (lstat(path, &there) == 0 && (there.st_mode & S_IFMT) == kind)
+        return true;
+    if (kind == AE_IFLNK && archive_entry_symlink(entry))
+        return own_remove(path, error) && own_symlink(archive_entry_symlink(entry), path, error) &&
+               set_times(entry, path, error);
+    if (kind != AE_IFDIR)
+        return fail_damaged(pass->reader, "an entry is of no known kind", error);
+    archive_entry_copy_pathname(entry, path);
+    g_ptr_array_add(pass->made, archive_entry_clone(entry));
+    return own_folder(path, error);
+}
+
+/* Folders are finished last, and the deepest first: filling one moves its time, and it may be
+ * read-only. */
+bool side_archive_extract(ArchiveReader *reader, const char *folder, ArchiveFilter filter,
+                          GError **error)
+{
+    g_autoptr(GPtrArray) made = g_ptr_array_new_with_free_func((GDestroyNotify)archive_entry_free);
+    bool whole = visit_entries(&(Pass){reader, folder, made}, filter, make, error);
+    for (guint i = made->len; whole && i-- > 0;) {
+        ArchiveEntry *entry = made->pdata[i];
+        const char *path = archive_entry_pathname(entry);
+        whole = set_times(entry, path, error) &&
+                own_set_folder_mode(path, archive_entry_perm(entry) & ACCESSPERMS, error);
+    }
+    return whole;
+}
+
+static bool add_to_sum(Pass *pass, ArchiveEntry *entry, const char *path, GError **error)
+{
+    const char *link = archive_entry_hardlink(entry);
+    link = link ? link : archive_entry_symlink(entry);
+    Digest digest = digest_text(path, archive_entry_mode(entry));
+    digest = digest_text(link ? link : "", digest.low);
+    ArchiveReader *reader = pass->reader;
+    for (la_ssize_t count;
+         (count = archive_read_data(reader->archive, reader->block, ARCHIVE_BLOCK)) != 0;) {
+        if (!was_read(reader, count < 0 ? ARCHIVE_FATAL : count, error))
+            return false;
+        digest = digest_bytes((Extent){reader->block, count}, NULL, digest.low);
+    }
+    digest_add(pass->sum, digest);
+    return true;
+}
+
+bool side_archive_digest(ArchiveReader *reader, ArchiveFilter filter, Digest *sum, GError **error)
+{
+    return visit_entries(&(Pass){reader, "/", .sum = sum}, filter, add_to_sum, error);
 }

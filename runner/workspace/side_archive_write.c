@@ -2,139 +2,159 @@
 
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_archive_format.h"
-#include "util/file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
-#include <zstd.h>
 
 #define MOST_THREADS 8
+
+typedef struct archive_entry_linkresolver HardLinks;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HardLinks, archive_entry_linkresolver_free)
 
 struct ArchiveWriter {
     char *path;
     Descriptor file;
-    ZSTD_CCtx *zstd;
-    char plain[ARCHIVE_BLOCK], compressed[ARCHIVE_BLOCK];
+    struct archive *archive, *disk;
+    guint64 written;
+    Checksum checksum;
+    char block[ARCHIVE_BLOCK];
 };
 
-void archive_writer_free(ArchiveWriter *writer)
+void side_archive_writer_free(ArchiveWriter *writer)
 {
-    ZSTD_freeCCtx(writer->zstd);
+    writer->file = -1; /* or libarchive would pad a file that was cut short to its full size */
+    archive_write_free(writer->archive);
+    archive_read_free(writer->disk);
     g_free(writer->path);
     g_free(writer);
 }
 
-static bool put(ArchiveWriter *writer, const void *bytes, size_t length, ZSTD_EndDirective end,
-                GError **error)
+static la_ssize_t write_block(struct archive *archive, void *data, const void *bytes, size_t length)
 {
-    ZSTD_inBuffer in = {bytes, length};
-    size_t unflushed;
-    do {
-        ZSTD_outBuffer out = {writer->compressed, ARCHIVE_BLOCK};
-        unflushed = ZSTD_compressStream2(writer->zstd, &out, &in, end);
-        if (ZSTD_isError(unflushed))
-            return fail(error, "cannot write %s: %s", writer->path, ZSTD_getErrorName(unflushed));
-        if (!descriptor_write(writer->file, out.dst, out.pos))
-            return fail_errno(error, "cannot write %s", writer->path);
-    } while (in.pos < in.size || (end == ZSTD_e_end && unflushed));
-    return cancel_check(error);
+    ArchiveWriter *writer = data;
+    digest_add(&writer->checksum.sum, digest_bytes((Extent){bytes, length}, NULL, writer->written));
+    writer->written += length;
+    if (descriptor_write(writer->file, bytes, length))
+        return (la_ssize_t)length;
+    archive_set_error(archive, errno, "%s", g_strerror(errno));
+    return -1;
 }
 
-/* With `text`, that is the entry's content. */
-static bool put_entry(ArchiveWriter *writer, EntryHeader header, const char *path, const char *text,
-                      GError **error)
+/* libarchive warns of a name that is not text in the locale, and stores its bytes. */
+static bool wrote(const ArchiveWriter *writer, la_ssize_t status, GError **error)
 {
-    header.path_length = strlen(path);
-    header.size = text ? strlen(text) : header.size;
-    return put(writer, &header, sizeof header, ZSTD_e_continue, error) &&
-           put(writer, path, header.path_length, ZSTD_e_continue, error) &&
-           (!text || put(writer, text, header.size, ZSTD_e_continue, error));
+    return status >= ARCHIVE_WARN ? cancel_check(error)
+                                  : fail(error, "cannot write %s: %s", writer->path,
+                                         archive_error_string(writer->archive));
 }
 
-static bool end_frame(ArchiveWriter *writer, GError **error)
+static bool add_label(ArchiveWriter *writer, const char *label, GError **error)
 {
-    return put(writer, &(EntryHeader){ENTRY_END}, sizeof(EntryHeader), ZSTD_e_end, error);
+    g_autoptr(ArchiveEntry) entry = archive_entry_new();
+    archive_entry_set_pathname(entry, "label.json");
+    archive_entry_set_mode(entry, S_IFREG | S_IRUSR | S_IWUSR);
+    archive_entry_set_size(entry, (la_int64_t)strlen(label));
+    return wrote(writer, archive_write_header(writer->archive, entry), error) &&
+           wrote(writer, archive_write_data(writer->archive, label, strlen(label)), error);
 }
 
-ArchiveWriter *archive_create(Descriptor file, const char *path, const char *label, GError **error)
+ArchiveWriter *side_archive_create(Descriptor file, const char *path, const char *label,
+                                   GError **error)
 {
-    g_autoptr(ArchiveWriter) writer = g_new(ArchiveWriter, 1);
+    g_autoptr(ArchiveWriter) writer = g_new0(ArchiveWriter, 1);
+    struct archive *archive = writer->archive = archive_write_new();
     writer->path = g_strdup(path);
     writer->file = file;
-    writer->zstd = ZSTD_createCCtx();
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, 1);
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
-    ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_nbWorkers,
-                           (int)MIN(g_get_num_processors(), MOST_THREADS));
-    bool begun = (descriptor_write(writer->file, SIDE_ARCHIVE_MAGIC, strlen(SIDE_ARCHIVE_MAGIC)) ||
-                  fail_errno(error, "cannot write %s", path)) &&
-                 put_entry(writer, (EntryHeader){ENTRY_LABEL}, "", label, error) &&
-                 end_frame(writer, error);
+    writer->checksum = (Checksum){CHECKSUM_FRAME};
+    writer->disk = archive_read_disk_new();
+    archive_read_disk_set_behavior(writer->disk, ARCHIVE_READDISK_NO_ACL |
+                                                     ARCHIVE_READDISK_NO_FFLAGS |
+                                                     ARCHIVE_READDISK_NO_XATTR);
+
+    g_autofree char *options = g_strdup_printf("hdrcharset=BINARY,compression-level=1,threads=%u",
+                                               MIN(g_get_num_processors(), MOST_THREADS));
+    archive_write_set_format_pax(archive);
+    archive_write_add_filter_zstd(archive);
+    archive_write_set_bytes_per_block(archive, ARCHIVE_BLOCK);
+    archive_write_set_bytes_in_last_block(archive, 1);
+    bool begun =
+        (descriptor_write(file, NAME_FRAME, NAME_FRAME_SIZE) ||
+         fail_errno(error, "cannot write %s", path)) &&
+        wrote(writer, archive_write_set_options(archive, options), error) &&
+        wrote(writer, archive_write_open(archive, writer, NULL, write_block, NULL), error) &&
+        add_label(writer, label, error);
     return begun ? g_steal_pointer(&writer) : NULL;
 }
 
-static bool put_content(ArchiveWriter *writer, const char *path, guint64 size, GError **error)
+/* libarchive wants the bytes of holes too, though it stores none. They need not be read. */
+static bool add_content(ArchiveWriter *writer, const char *path, Descriptor file, off_t size,
+                        GError **error)
 {
-    g_auto(Descriptor) file = open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC);
-    if (file < 0)
-        return fail_errno(error, "cannot read %s", path);
-    fcntl(file, F_SETFL, O_NOATIME); /* access times tell what the build has read */
-    for (ssize_t count = 0; size > 0; size -= count) {
-        if ((count = read(file, writer->plain, MIN(size, ARCHIVE_BLOCK))) <= 0)
+    static char zeros[ARCHIVE_BLOCK];
+    for (off_t at = 0, count; at < size; at += count) {
+        count = MIN(size - at, ARCHIVE_BLOCK);
+        off_t data = lseek(file, at, SEEK_DATA);
+        bool hole = data < 0 ? errno == ENXIO : data >= at + count;
+        if (!hole && pread(file, writer->block, count, at) != count)
             return fail(error, "cannot read all of %s", path);
-        if (!put(writer, writer->plain, count, ZSTD_e_continue, error))
+        if (!wrote(writer, archive_write_data(writer->archive, hole ? zeros : writer->block, count),
+                   error))
             return false;
     }
     return true;
 }
 
-/* `first_names` has the path under which each inode with several was stored. */
-static bool add_entry(ArchiveWriter *writer, const FTSENT *entry, const char *path,
-                      GHashTable *first_names, GError **error)
+static bool add_entry(ArchiveWriter *writer, HardLinks *hard_links, const char *name,
+                      const FTSENT *found, GError **error)
 {
-    const struct stat *status = entry->fts_statp;
-    EntryHeader header = {.mode = status->st_mode & ACCESSPERMS,
-                          .accessed = file_nanoseconds(status->st_atim),
-                          .modified = file_nanoseconds(status->st_mtim)};
-    void *inode = GSIZE_TO_POINTER(status->st_ino);
-    g_autofree char *target = NULL;
-    if (S_ISDIR(status->st_mode)) {
-        header.kind = ENTRY_FOLDER;
-    } else if (S_ISLNK(status->st_mode)) {
-        header.kind = ENTRY_SYMLINK;
-        if (!(target = g_file_read_link(entry->fts_path, error)))
-            return false;
-    } else if (!S_ISREG(status->st_mode)) {
+    const char *path = found->fts_path;
+    const struct stat *status = found->fts_statp;
+    bool regular = S_ISREG(status->st_mode);
+    if (!regular && !S_ISDIR(status->st_mode) && !S_ISLNK(status->st_mode))
         return true; /* a socket or pipe, which ended with the build */
-    } else if ((target = g_strdup(g_hash_table_lookup(first_names, inode)))) {
-        header.kind = ENTRY_HARD_LINK;
-    } else {
-        header.kind = ENTRY_FILE;
-        header.size = status->st_size;
-        if (status->st_nlink > 1)
-            g_hash_table_insert(first_names, inode, g_strdup(path));
-    }
-    return put_entry(writer, header, path, target, error) &&
-           (header.kind != ENTRY_FILE || put_content(writer, entry->fts_path, header.size, error));
+    g_auto(Descriptor) file = regular ? open(path, O_RDONLY | O_NOFOLLOW | O_CLOEXEC) : -1;
+    if (regular && file < 0)
+        return fail_errno(error, "cannot read %s", path);
+    fcntl(file, F_SETFL, O_NOATIME); /* access times tell what the build has read */
+
+    g_autoptr(ArchiveEntry) entry = archive_entry_new();
+    archive_entry_copy_pathname(entry, name);
+    archive_entry_copy_sourcepath(entry, path);
+    if (archive_read_disk_entry_from_file(writer->disk, entry, file, status) < ARCHIVE_WARN)
+        return fail(error, "cannot read %s: %s", path, archive_error_string(writer->disk));
+    archive_entry_linkify(hard_links, &entry, &(ArchiveEntry *){NULL});
+    return wrote(writer, archive_write_header(writer->archive, entry), error) &&
+           (!regular || add_content(writer, path, file, archive_entry_size(entry), error));
 }
 
-bool archive_add(ArchiveWriter *writer, const char *folder, ArchiveFilter filter, GError **error)
+bool side_archive_add(ArchiveWriter *writer, const char *name, const char *folder,
+                      ArchiveFilter filter, GError **error)
 {
-    g_autoptr(GHashTable) first_names = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(FTS) walk =
         fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
     if (!walk)
         return fail_errno(error, "cannot read %s", folder);
+    g_autoptr(HardLinks) hard_links = archive_entry_linkresolver_new();
+    archive_entry_linkresolver_set_strategy(hard_links, ARCHIVE_FORMAT_TAR);
     for (FTSENT *entry; (entry = fts_read(walk));) {
         const char *path = path_below(folder, entry->fts_path);
         if (entry->fts_errno)
             return fail(error, "cannot read %s: %s", entry->fts_path, g_strerror(entry->fts_errno));
-        if (!*path || entry->fts_info == FTS_DP)
+        if (entry->fts_info == FTS_DP)
             continue;
+        g_autofree char *stored = g_build_filename(name, path, NULL);
         if (filter.skips && filter.skips(path, filter.data))
             fts_set(walk, entry, FTS_SKIP);
-        else if (!add_entry(writer, entry, path, first_names, error))
+        else if (!add_entry(writer, hard_links, stored, entry, error))
             return false;
     }
-    return end_frame(writer, error);
+    return true;
+}
+
+bool side_archive_finish(ArchiveWriter *writer, GError **error)
+{
+    return wrote(writer, archive_write_close(writer->archive), error) &&
+           (descriptor_write(writer->file, &writer->checksum, sizeof writer->checksum) ||
+            fail_errno(error, "cannot write %s", writer->path));
 }

@@ -33,12 +33,18 @@ bool side_dir_run_with(SideDir *dir, char *const *env, const char *activity, con
 
 bool side_dir_prepare(SideDir *dir, const Config *config, const Facts *variables, GError **error)
 {
-    if (!config->prepare)
-        return true;
     g_autofree char *activity = g_strconcat("preparing ", dir->name, NULL);
     g_auto(GStrv) env = side_dir_environment(dir);
     g_autoptr(Facts) expanded = environment_expand(env, variables);
     environment_set(&env, expanded);
-    return side_dir_run_with(dir, env, activity, config->prepare, config->prepare_timeout, NULL,
-                             error);
+    bool prepared = !config->prepare || side_dir_run_with(dir, env, activity, config->prepare,
+                                                          config->prepare_timeout, NULL, error);
+    dir->prepared = g_get_real_time();
+    return prepared;
+}
+
+const Facts *side_dir_benchmark_env(const SideDir *dir, const Benchmark *benchmark)
+{
+    const Facts *own = g_hash_table_lookup(dir->benchmark_envs, benchmark->env);
+    return own ? own : benchmark->env;
 }

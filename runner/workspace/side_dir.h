@@ -19,3 +19,6 @@ bool side_dir_run_with(SideDir *dir, char *const *env, const char *activity, con
 
 /* Runs the config's top-level `prepare`, if it has one, with a variant's `variables` or NULL. */
 bool side_dir_prepare(SideDir *dir, const Config *config, const Facts *variables, GError **error);
+
+/* A benchmark's `env` as this side is to get it. */
+const Facts *side_dir_benchmark_env(const SideDir *dir, const Benchmark *benchmark);

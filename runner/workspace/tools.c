@@ -9,83 +9,141 @@
 #include <stdint.h>
 #include <stdlib.h>
 
-/* Without the time of change, so that unpacking the same programs again changes nothing. */
-static char *stamp_programs(const char *folder)
+#define MISSING "missing"
+
+/* No tools: the kernel's files, and those that only mirror others. Bytecode goes by its source, and
+ * git's objects by their hashes. */
+static char *const transient[] = {"/proc/*",        "/sys/*",           "/dev/*", "*/__pycache__*",
+                                  "*.git/objects*", "*.git/*/objects*", NULL};
+
+/* The loader's own search is not in the log, nor is the launcher's. They look here. */
+#define LOADER_CACHE "/etc/ld.so.cache"
+static const char *const search_paths[] = {"PATH", "LD_LIBRARY_PATH", NULL};
+
+static char *stamp_names(const char *folder)
 {
     Digest sum = {0};
     g_autoptr(GDir) names = g_dir_open(folder, 0, NULL);
     for (const char *name; names && (name = g_dir_read_name(names));) {
-        g_autofree char *path = g_build_filename(folder, name, NULL);
-        struct stat status;
-        if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_mode & S_IXUSR)
-            digest_add(&sum, digest_text(name, status.st_size ^ file_nanoseconds(status.st_mtim)));
+        if (!g_str_equal(name, "__pycache__"))
+            digest_add(&sum, digest_text(name, 0));
     }
     return digest_hex(sum);
 }
 
+/* A path with a final slash stands for the list of a folder's names. */
 static char *stamp(const char *path)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISDIR(status.st_mode))
-        return stamp_programs(path);
+    if (g_str_has_suffix(path, "/"))
+        return stamp_names(path);
     g_autofree char *real = realpath(path, NULL);
+    struct stat status;
+    if (!real || stat(real, &status) != 0)
+        return g_strdup(MISSING);
+    if (!S_ISREG(status.st_mode))
+        return g_steal_pointer(&real);
     return g_strdup_printf("%jx %jx %s", (uintmax_t)status.st_size,
-                           (uintmax_t)file_nanoseconds(status.st_ctim), real ? real : "");
+                           (uintmax_t)file_nanoseconds(status.st_ctim), real);
 }
 
-static void note(Facts *tools, const char *path)
-{
-    g_autofree char *now = stamp(path);
-    facts_set(tools, path, now);
-}
-
-/* A file that changed during the build is a special case. If it was an argument, it is the build's
- * output and no tool. If it was a program or a library, the build may have used both versions, so
- * it gets a stamp that never matches. */
-static void note_use(Facts *tools, const SideDir *dir, const Use *use, gint64 began)
+static bool is_later_file(const char *path, gint64 time)
 {
     struct stat status;
-    if (use->kind == USE_OUTPUT || path_below(dir->folder, use->real) ||
-        process_is_helper(use->real) ||
-        text_matches((char *[]){"/proc/*", "/sys/*", "/dev/std*", "/dev/fd/*", NULL}, use->path) ||
-        stat(use->real, &status) != 0 || !S_ISREG(status.st_mode))
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+           file_nanoseconds(status.st_ctim) / 1000 > time;
+}
+
+typedef struct {
+    Facts *tools;
+    GHashTable *passed; /* the paths that have a stamp, or that the build wrote */
+    char *ours;         /* the cache folder, whose content the build's key stands for */
+    gint64 began;
+} Survey;
+
+static void add_stamp(Survey *survey, const char *path, bool listed)
+{
+    g_autofree char *name = g_strconcat(path, listed ? "/" : NULL, NULL);
+    g_autofree char *now = g_hash_table_add(survey->passed, g_strdup(name)) ? stamp(name) : NULL;
+    if (now)
+        facts_append(survey->tools, name, now);
+}
+
+/* A file that changed during the build is its output or its cache, and no tool. But if it is a
+ * program or a library, the build may have used both versions, and its stamp never matches. */
+static void note_use(Survey *survey, const Use *use)
+{
+    if (use->kind == USE_OUTPUT || path_below(survey->ours, use->real) ||
+        process_is_helper(use->real) || text_matches(transient, use->path))
         return;
-    const char *path = path_below(dir->folder, use->path) ? use->real : use->path;
-    if (file_nanoseconds(status.st_ctim) / 1000 <= began)
-        note(tools, path);
-    else if (use->kind != USE_INPUT)
-        facts_set(tools, path, "changed during the build");
+    const char *path = path_below(survey->ours, use->path) ? use->real : use->path;
+    if (!is_later_file(path, survey->began))
+        add_stamp(survey, path, use->kind == USE_DATA && g_file_test(path, G_FILE_TEST_IS_DIR));
+    else if (use->kind == USE_PROGRAM || use->kind == USE_LIBRARY)
+        facts_set(survey->tools, path, "changed during the build");
+}
+
+static void note_searched(Survey *survey, const SideDir *dir)
+{
+    g_auto(GStrv) env = side_dir_environment(dir);
+    FOR_EACH_TEXT (variable, search_paths) {
+        const char *search = g_environ_getenv(env, variable);
+        g_auto(GStrv) folders = g_strsplit(search ? search : "", ":", -1);
+        FOR_EACH_TEXT (folder, folders) {
+            if (g_path_is_absolute(folder) && !path_below(survey->ours, folder))
+                add_stamp(survey, folder, true);
+        }
+    }
+    add_stamp(survey, LOADER_CACHE, false);
 }
 
 void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 began)
 {
-    g_auto(GStrv) env = side_dir_environment(dir);
-    const char *search = g_environ_getenv(env, "PATH");
-    g_auto(GStrv) folders = g_strsplit(search ? search : "", ":", -1);
-    FOR_EACH (const Use, use, uses)
-        note_use(tools, dir, use, began);
-    FOR_EACH_TEXT (folder, folders) {
-        if (g_path_is_absolute(folder) && !path_below(dir->folder, folder))
-            note(tools, folder);
+    g_autoptr(GHashTable) passed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autofree char *ours = g_path_get_dirname(workspace_root(dir->workspace));
+    Survey survey = {tools, passed, ours, began};
+    FOR_EACH (const Fact, tool, tools)
+        g_hash_table_add(passed, g_strdup(tool->name));
+    FOR_EACH (const Use, use, uses) {
+        if (use->kind == USE_OUTPUT)
+            g_hash_table_add(passed, g_strdup(use->path));
     }
+    FOR_EACH (const Use, use, uses)
+        note_use(&survey, use);
+    note_searched(&survey, dir);
 }
 
-bool tools_are_hidden(const GPtrArray *uses)
+const char *tools_find_unseen(const GPtrArray *uses)
 {
     static char *const engines[] = {"*/docker", "*/podman", "*/nerdctl", "*/buildah", NULL};
     FOR_EACH (const Use, use, uses) {
-        if (use->kind == USE_PROGRAM && text_matches(engines, use->path))
-            return true;
+        if (use->kind == USE_UNSEEN ||
+            (use->kind == USE_PROGRAM && text_matches(engines, use->path)))
+            return use->path;
     }
-    return false;
+    return NULL;
+}
+
+static const char *find_unlike_stamp(const Facts *tools, bool missing)
+{
+    FOR_EACH (const Fact, tool, tools) {
+        g_autofree char *now =
+            g_str_equal(tool->value, MISSING) == missing ? stamp(tool->name) : NULL;
+        if (now && !g_str_equal(now, tool->value))
+            return tool->name;
+    }
+    return NULL;
 }
 
 const char *tools_find_changed(const Facts *tools)
 {
-    FOR_EACH (const Fact, tool, tools) {
-        g_autofree char *now = stamp(tool->name);
-        if (!g_str_equal(now, tool->value))
+    return find_unlike_stamp(tools, false);
+}
+
+const char *tools_find_new(const Facts *tools, gint64 began, const Facts *other)
+{
+    FOR_EACH (const Fact, tool, other) {
+        if (is_later_file(tool->name, began))
             return tool->name;
     }
-    return NULL;
+    return find_unlike_stamp(tools, true);
 }

@@ -1,8 +1,6 @@
-/* A build's tools are the files outside its side dir that it ran, loaded, included or was given.
- * Each gets a stamp: a text that changes when the file does.
- *
- * Each folder on PATH gets a stamp too. That catches a new program that hides another, and a
- * changed compiler that never ran because ccache had the answer. */
+/* A build's tools are all that it read or looked for outside its side dir: programs, libraries,
+ * headers, settings and folders, whatever their names. Each gets a stamp: a text that changes when
+ * the tool does. */
 #pragma once
 
 #include "runner/process/exec_log.h"
@@ -11,8 +9,12 @@
 /* Adds a stamp for each tool among the `uses` of a build. `began` is in microseconds since 1970. */
 void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 began);
 
-/* Whether the build used a container, whose tools can change unseen. */
-bool tools_are_hidden(const GPtrArray *uses);
+/* A program of the build whose tools are unknown, or NULL. */
+const char *tools_find_unseen(const GPtrArray *uses);
 
-/* The path of one that is no longer as it was, or NULL. */
+/* The path of one that the build found, and that is no longer as it was; or NULL. */
 const char *tools_find_changed(const Facts *tools);
+
+/* The path of one that is new to a build which `began` then: that build looked for it in vain, or
+ * it is a later file among the tools of the `other` side. Else NULL. */
+const char *tools_find_new(const Facts *tools, gint64 began, const Facts *other);

@@ -48,6 +48,9 @@ static void side_dir_free(void *data)
     g_free(dir->cache);
     g_free(dir->parked);
     g_ptr_array_unref(dir->env);
+    g_ptr_array_unref(dir->pinned);
+    g_hash_table_unref(dir->benchmark_envs);
+    g_strfreev(dir->unread);
     g_strfreev(dir->artifacts);
     g_strfreev(dir->modules);
     g_strfreev(dir->foreign);
@@ -173,6 +176,9 @@ SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *
     dir->tree = tree ? g_strdup(tree) : g_build_filename(dir->folder, "tree", NULL);
     dir->cache = g_build_filename(dir->folder, "cache", NULL);
     dir->env = facts_new();
+    dir->pinned = facts_new();
+    dir->benchmark_envs =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_ptr_array_add(workspace->dirs, dir);
 
     facts_set(dir->env, "PWD", dir->tree);
@@ -212,6 +218,13 @@ bool side_dir_enter(SideDir *dir, GError **error)
     return *entered;
 }
 
+void side_dir_discard(SideDir *dir)
+{
+    if (dir->workspace->entered == dir && own_move(dir->folder, dir->parked, NULL))
+        dir->workspace->entered = NULL;
+    remove_tree(dir->parked, cancel_check, NULL);
+}
+
 char *side_dir_locate(const SideDir *dir, const char *path)
 {
     g_autofree char *full = g_canonicalize_filename(path, dir->tree);
@@ -225,5 +238,6 @@ GStrv side_dir_environment(const SideDir *dir)
 {
     GStrv env = environment_inherited();
     environment_set(&env, dir->env);
+    environment_set(&env, dir->pinned);
     return env;
 }

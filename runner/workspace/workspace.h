@@ -20,10 +20,14 @@ typedef struct {
     char *tree;   /* where commands run */
     char *cache;  /* holds a folder for each JIT, such as triton/ */
     Facts *env;   /* every variable that noisegate sets here; stages add to it */
-    GStrv artifacts; /* declared files, relative to `tree`, once they are built */
+    Facts *pinned; /* those that choose its code, and outrank `env`; a NULL value unsets one */
+    GHashTable *benchmark_envs; /* a benchmark's `env`, to what stands for it on this side */
+    GStrv artifacts;            /* declared files, relative to `tree`, once they are built */
     GStrv modules; /* the project's top-level Python modules, which must come from this side dir */
     GStrv foreign; /* what the other side's build left outside, which this one must not use */
-    char *parked;  /* where the folder is while another side dir is entered */
+    GStrv unread;  /* the changed files that no command here is known to have read */
+    gint64 build_began, build_ended, prepared; /* in microseconds since 1970, or 0 */
+    char *parked;            /* where the folder is while another side dir is entered */
     struct Authors *authors; /* of files outside the side dirs; NULL unless it is base or head */
     struct PageCache *page_cache; /* while it may share files with the other side */
 } SideDir;
@@ -57,6 +61,9 @@ char *workspace_scratch(Workspace *workspace, const char *name, GError **error);
 
 /* Moves the side dir to the fixed path, and whichever was there away. */
 bool side_dir_enter(SideDir *dir, GError **error);
+
+/* Frees the room that it takes, early. What stays is tried again, and named, at the run's end. */
+void side_dir_discard(SideDir *dir);
 
 /* Where `path`, a path below the fixed one, is for this side dir right now, entered or not. A
  * relative path starts at the tree. */

@@ -68,7 +68,8 @@ def cause(run, kernel):
 
 
 def notes(run):
-    return [f["message"] for f in run.json["findings"] if f["severity"] == "note"]
+    said = [f["message"] for f in run.json["findings"] if f["severity"] == "note"]
+    return [message for message in said if not message.startswith("changed, but read by no")]
 
 
 def test_each_slower_kernel_gets_a_cause_in_every_report(project, plant):

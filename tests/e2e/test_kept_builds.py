@@ -4,11 +4,13 @@ import fcntl
 import json
 import os
 import signal
+import socket
+import subprocess
 import time
 
+import archives
 import pytest
-from conftest import REPORTER
-from test_packs import MAGIC, ZSTD_MAGIC, entry, stored_frame
+from conftest import NOISEGATE, REPORTER
 
 BENCHMARK = "benchmarks:\n  - {name: bench, run: ./report.sh, format: json}\n"
 MAKEFILE = """\
@@ -128,25 +130,78 @@ def test_a_new_compiler_neither_hides_a_regression_nor_is_blamed(builder, where)
     assert "afresh" not in builder.gate().text
 
 
-def test_a_system_header_counts_as_a_tool(builder):
-    header = builder.folder / "bias.h"
-    header.write_text("0")
-    builder.install(f"b=$(cat < {header})")
+@pytest.mark.parametrize(
+    "reading, before, after",
+    [
+        ("cat DEP/table.inl", {"table.inl": "0"}, {"table.inl": "-50"}),
+        ("awk 'BEGIN { getline < \"DEP/libz.a\"; print }'", {"libz.a": "0"}, {"libz.a": "-50"}),
+        ("python3 DEP/tool", {"tool": "import a", "a.py": "print(0)"}, {"a.py": "print(-50)"}),
+        ("cat DEP/new 2> /dev/null || echo 0", {}, {"new": "-50"}),
+        ("test -e DEP/new && echo -50 || echo 0", {}, {"new": ""}),
+        ("test -d DEP/new && echo -50 || echo 0", {}, {"new/file": ""}),
+        ("test -e DEP/old && echo 0 || echo -50", {"old": ""}, {"old": None}),
+        ("echo $((-50 * $(ls DEP | wc -l) + 50))", {"one": ""}, {"two": ""}),
+        ("env -i cat DEP/hidden", {"hidden": "0"}, {"hidden": "-50"}),
+    ],
+)
+def test_whatever_a_build_read_or_looked_for_counts(builder, reading, before, after):
+    builder.install(f"b=$({reading.replace('DEP', f'{builder.folder}/dep')})")
+    builder.project.write({f"../dep/{name}": text for name, text in before.items()})
     builder.start()
     builder.gate()
-    header.write_text("1")
-    assert f"{header} has changed" in builder.gate().err
+    builder.project.write({f"../dep/{name}": text for name, text in after.items()})
+    builder.project.commit({"one.c": "200"})
+    assert builder.gate(code=1).metric("bench/work:value")["base"] == pytest.approx(0.9)
 
 
-def test_a_failure_is_confirmed_against_a_fresh_build(builder):
-    unseen = builder.folder / "bias"
-    unseen.write_text("0\n")
-    builder.install(f"read b < {unseen}; b=$b")
+def test_base_is_built_again_if_heads_build_read_something_newer(builder):
+    newer = builder.folder / "newer"
+    builder.install(f"b=0; grep -qx 102 < $1 && cat {newer}")
     builder.start()
     builder.gate()
     builder.compiled()
+    newer.touch()
+    builder.project.commit({"one.c": "102"})
+    assert "confirmed" in builder.gate().out and builder.compiled() == [102, 100]
+    assert "confirmed" not in builder.gate().out and builder.compiled() == []
 
-    unseen.write_text("100\n")
+
+def test_a_build_that_cannot_be_seen_whole_is_not_reused(builder):
+    static = builder.folder / "static"
+    source = b"int main(void) { return 0; }"
+    subprocess.run(["gcc", "-static", "-xc", "-", "-o", static], input=source, check=True)
+    builder.start()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        fetch = f"bash -c ': < /dev/tcp/127.0.0.1/{server.getsockname()[1]}'"
+        for step, culprit in (static, "static"), (fetch, "bash"), ("git lfs version", "git-lfs"):
+            builder.install(f"b=0; {step} >&2")
+            builder.gate()
+            builder.compiled()
+            assert f"/{culprit} read or fetched is unknown" in builder.gate().err
+            assert 100 in builder.compiled()
+
+
+def test_a_compiler_cache_and_a_plain_script_leave_a_build_reusable(builder):
+    script = builder.folder / "script"
+    script.write_text(f"date +%N > {builder.folder}/statistics; git describe --always")
+    script.chmod(0o755)
+    builder.install(f"b=0; {script} >&2; cat {builder.folder}/statistics >&2")
+    builder.start()
+    builder.gate()
+    builder.compiled()
+    builder.project.commit({"one.c": "102"})
+    builder.project.git("gc", "-q")
+    builder.gate()
+    assert set(builder.compiled()) == {102}
+
+
+def test_a_failure_is_confirmed_against_a_fresh_build(builder):
+    builder.install("b=$CI_BIAS")  # a variable of this name is in no build's key
+    builder.start()
+    builder.gate(env={"CI_BIAS": "0"})
+    builder.compiled()
+
+    builder.project.env["CI_BIAS"] = "100"
     builder.project.commit({"one.c": "102"})
     assert "built afresh" in builder.gate().out and builder.compiled() == [102, 100]
 
@@ -156,6 +211,44 @@ def test_a_failure_is_confirmed_against_a_fresh_build(builder):
     builder.project.commit({"one.c": "broken"})
     builder.gate(code=2)
     assert builder.compiled() == []
+
+
+def test_equal_artifacts_do_not_confirm_a_failure(builder):
+    builder.start(build="make -s; printenv CI_MODEL > model", settings="prepare: cp model app\n")
+    builder.gate(env={"CI_MODEL": "100"})
+    builder.project.commit({"one.c": "102"})
+    assert "built afresh" in builder.gate(env={"CI_MODEL": "150"}).out
+
+
+def test_a_cancelled_confirmation_keeps_its_figures(builder):
+    builder.install('b=0; grep -qx 100 < $1 && [ "$CI_HANG" ] && : > $CI_HANG && sleep 600')
+    builder.start()
+    builder.gate()
+    builder.project.commit({"one.c": "300"})
+    hanging = builder.folder / "hanging"
+    gate = builder.project.start("run", env={"CI_HANG": str(hanging)})
+    while not hanging.exists() and gate.poll() is None:
+        time.sleep(0.02)
+    gate.terminate()
+    out, err = gate.communicate()
+    assert gate.returncode == 2 and "+20.0%" in out and "before a fresh build could" in out, err
+
+
+@pytest.mark.parametrize("needed", ["build", "prepare"])
+def test_kept_builds_give_way_on_a_full_disk(builder, needed):
+    if subprocess.run(["unshare", "-rm", "true"]).returncode:
+        pytest.skip("no small disk can be mounted")
+    fill = "head -c {}M /dev/urandom > {}".format
+    builder.start(
+        build="make -s; " + fill(9 if needed == "build" else 3, "blob"),
+        settings="prepare: " + fill(6 if needed == "prepare" else 0, "data") + "\n",
+    )
+    script = f"mount -t tmpfs -o size=20m small $XDG_CACHE_HOME && {NOISEGATE} run"
+    env = builder.project.env | {"XDG_CACHE_HOME": str(builder.folder / "first")}
+    command = ["unshare", "-rm", "sh", "-c", script]
+    run = subprocess.run(command, cwd=builder.project.path, env=env, capture_output=True)
+    assert run.returncode == 0, run
+    assert (b"the disk was full" in run.stdout) == (needed == "prepare")
 
 
 def test_building_outside_the_tree_stays_invalid(builder):
@@ -182,11 +275,9 @@ def test_a_build_is_kept_for_a_day(builder):
     for hours, built in (23, []), (25, [100, 101]):
         then = int((time.time() - hours * 3600) * 1e6)
         label = {"began": then, "ended": then, "since": then, "maker": "another", "tools": {}}
-        frame = stored_frame(entry(1, b"", json.dumps(label).encode()) + entry(0, b""))
+        first = archives.entry("label.json", json.dumps(label).encode())
         for archive in builder.store.iterdir():
-            whole = archive.read_bytes()
-            after_label = whole.index(ZSTD_MAGIC, len(MAGIC) + 1)
-            archive.write_bytes(MAGIC + frame + whole[after_label:])
+            archives.write(archive, [first, *archives.read(archive)[1:]])
         builder.compiled()
         builder.gate()
         assert builder.compiled() == built
@@ -214,7 +305,7 @@ def test_two_gates_at_once_build_each_side_once(builder):
 def test_a_killed_gate_keeps_only_whole_builds(builder):
     hang, hanging = builder.folder / "hang", builder.folder / "hanging"
     hang.touch()
-    wait = f"if [ -e {hang} ] && grep -qx 101 < $1; then touch {hanging}; sleep 600; fi"
+    wait = f"if grep -qx 101 < $1 && [ -e {hang} ]; then touch {hanging}; sleep 600; fi"
     builder.install(f"b=0; {wait}")
     builder.start()
     gate = builder.project.start("run")
@@ -259,3 +350,20 @@ def test_an_incremental_build_that_misses_the_change_is_made_from_scratch(builde
     builder.start(settings="incremental: true\n", build="test -e app || make -s")
     builder.project.commit({"one.c": "300"})
     assert "built afresh" in builder.gate(code=1).out
+
+
+def test_a_build_that_patches_its_sources_is_not_incremental(builder):
+    builder.project.write({"patch.sed": "s/900/400/"})
+    builder.start(settings="incremental: true\n", build="sed -i -f patch.sed two.c; make -s")
+    builder.project.commit({"patch.sed": ""})
+    assert "from scratch, since base's build changed two.c" in builder.gate(code=1).out
+
+
+def test_a_change_to_a_link_is_not_built_incrementally(builder):
+    builder.start(settings="incremental: true\n")
+    link = builder.project.path / "two.c"
+    for target in "fast", "slow":
+        link.unlink()
+        link.symlink_to(target)
+        builder.project.commit({"fast": "100", "slow": "900"})
+    assert "the link two.c" in builder.gate("--base", "HEAD~1", code=1).out

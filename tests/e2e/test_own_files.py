@@ -46,6 +46,8 @@ def gate(project, tmp_path):
         ("cp app.sh ${OUT:-}", "env -i sh -c '. '$OUT/app.sh", "app.sh"),
         ("cp app.sh t; cp t u; sh -c 'mv u ${OUT:-}/t'", "sh < $OUT/t", "t"),
         ("env -i cp app.sh $OUT", HIDDEN, "app.sh"),
+        ("env -i cp app.sh ${OUT:-}", HIDDEN, "app.sh"),
+        ("cp app.sh $OUT; touch -d 2020-01-01 $OUT/app.sh", "$OUT/app.sh", "app.sh"),
     ],
 )
 def test_what_heads_build_replaced_is_not_bases(project, gate, build, command, name):
@@ -94,6 +96,25 @@ def test_any_step_may_be_what_wrote_it(gate, command, keys, author):
 def test_own_copies_and_downloads_are_measured(gate, build, command):
     run = gate(command, build=build)
     assert run.code == 1, run.text
+
+
+@pytest.mark.parametrize(
+    "step, keys, author",
+    [
+        ("cp -n app.sh $OUT/memo", {}, "base"),
+        ("true", {"test": "cat app.sh > $OUT/memo"}, "the test"),
+        ("cp app.sh $OUT/memo", {}, None),
+    ],
+)
+def test_data_that_was_left_for_head_is_named(gate, step, keys, author):
+    out = gate(f"{step} || true; sh < $OUT/memo", **keys).out
+    assert f"memo, which {author} wrote; if" in out if author else "memo, which" not in out
+
+
+def test_no_side_runs_a_program_that_the_test_replaced(gate):
+    own = "$OUT/$(cksum < app.sh | tr -d ' ')"
+    run = gate("./app", build=f"cp app.sh {own}; ln -s {own} app", test="echo >> app")
+    assert run.code == 3 and "which the test's build wrote" in run.out
 
 
 DOCKER = """\

@@ -1,13 +1,13 @@
 """`noisegate build --out` on one machine, and `run --from` on another."""
 
 import shutil
-import struct
+import tarfile
 
+import archives
 import pytest
+from archives import entry
 from conftest import REPORTER, REPORTER_CONFIG
 
-MAGIC = b"noisegate archive 1\n"
-ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 CONFIG = "build: cp $SOURCE cost\nenv: {SOURCE: cost.c}\nartifacts: [cost]\n" + REPORTER_CONFIG
 
 
@@ -91,6 +91,8 @@ def test_a_pack_that_does_not_fit_is_refused(project, tmp_path):
     assert "is damaged" in refusal()
     pack.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
     assert "is damaged" in refusal()
+    pack.write_bytes(whole[:999] + bytes([whole[999] ^ 1]) + whole[1000:])
+    assert "is damaged" in refusal()
     pack.write_bytes(b"PK")
     assert "not a file that `noisegate build` wrote" in refusal()
     pack.write_bytes(whole)
@@ -99,31 +101,21 @@ def test_a_pack_that_does_not_fit_is_refused(project, tmp_path):
     assert project.gate("--from", pack, "--head", head).code == 0
 
 
-def entry(kind, path, content=b""):
-    return struct.pack("=HHIQqq", kind, 0o644, len(path), len(content), 0, 0) + path + content
-
-
-def stored_frame(data):
-    """A zstd frame of one block that is not compressed."""
-    return ZSTD_MAGIC + b"\x00\x58" + (len(data) << 3 | 1).to_bytes(3, "little") + data
-
-
-@pytest.mark.parametrize("way", ["dots", "absolute", "symlink", "hard link"])
+@pytest.mark.parametrize("way", ["dots", "absolute", "symlink", "hard link", "both links"])
 def test_unpacking_stays_in_its_folder(project, tmp_path, way):
     pack = pack_change(project, {"cost.c": "101"})
     outside = tmp_path / "outside"
     outside.mkdir()
     (outside / "file").write_text("mine")
-    file, symlink, hard_link = 3, 4, 5
+    link = entry("base/link", kind=tarfile.SYMTYPE, link=str(outside))
     entries = {
-        "dots": entry(file, b"../../../../../outside/file", b"x"),
-        "absolute": entry(file, bytes(outside / "file"), b"x"),
-        "symlink": entry(symlink, b"link", bytes(outside)) + entry(file, b"link/file", b"x"),
-        "hard link": entry(hard_link, b"link", bytes(outside / "file")),
+        "dots": [entry("base/../../../../../outside/file", b"x")],
+        "absolute": [entry(str(outside / "file"), b"x")],
+        "symlink": [link, entry("base/link/file", b"x")],
+        "hard link": [entry("base/hard", kind=tarfile.LNKTYPE, link=str(outside / "file"))],
+        "both links": [link, entry("base/hard", kind=tarfile.LNKTYPE, link="base/link/file")],
     }
-    whole = pack.read_bytes()
-    label = whole[: whole.index(ZSTD_MAGIC, len(MAGIC) + 1)]
-    pack.write_bytes(label + 2 * stored_frame(entries[way] + entry(0, b"")))
+    archives.write(pack, archives.read(pack)[:2] + entries[way])
     run = project.gate("--from", pack)
     assert run.code == 2 and ("leads out" in run.text or "symbolic link" in run.text), run.text
     assert (outside / "file").read_text() == "mine" and (outside / "file").stat().st_nlink == 1
@@ -165,3 +157,44 @@ def test_a_config_in_utf_16_travels(project):
     pack = pack_change(project, {"cost.c": "120"}, config=CONFIG.encode("utf-16"))
     run = project.gate("--from", pack)
     assert run.code == 1 and run.json["config"] == CONFIG, run.text
+
+
+def test_holes_and_odd_names_are_packed_as_they_are(project):
+    build = (
+        "truncate -s 1G empty image; echo middle | dd of=image bs=1M seek=500 conv=notrunc; "
+        "echo text > $'caf\\xe9'; ln $'caf\\xe9' café; ln -s café link; cp cost.c cost"
+    )
+    prepare = (
+        "[[ $(du -kc empty image | tail -1 | cut -f1) -lt 9999 && $(stat -c %s empty image | uniq)"
+        " == 1073741824 && $(tail -c +500M image | head -c 8 | tr -d '\\0') == middle"
+        " && link -ef $'caf\\xe9' ]] || exit 1"
+    )
+    config = f"build: >\n  {build}\nprepare: >\n  {prepare}\n" + REPORTER_CONFIG
+    pack = pack_change(project, {"cost.c": "101"}, config=config)
+    run = project.gate("--from", pack, env={"LANG": "C"})
+    assert run.code == 0, run.text
+
+
+@pytest.mark.parametrize(
+    "build, command",
+    [
+        ("cp tool $OUT", "$OUT/tool"),
+        ("cp tool $OUT; touch -d 2020-01-01 $OUT/tool", "$OUT/tool"),
+        ("cp tool $OUT", "env -i sh -c '. '$OUT/tool"),
+        ("cp -n tool $OUT || true", "$OUT/tool"),
+    ],
+)
+def test_a_packs_sides_run_their_own_files(project, tmp_path, build, command):
+    project.env["OUT"] = str(tmp_path)
+    config = f"build: {build}\n" + REPORTER_CONFIG.replace("./report.sh", command)
+    project.write({"tool": REPORTER.replace("$(cat cost)", "100")})
+    pack = pack_change(project, {"tool": REPORTER.replace("$(cat cost)", "300")}, config=config)
+    run = project.gate("--from", pack)
+    assert run.code == 3 and "'s build wrote" in run.out, run.text
+
+
+def test_a_packs_sides_may_each_have_a_file_outside(project, tmp_path):
+    own = f"{tmp_path}/$(cat cost.c).sh"
+    config = f"build: cp cost.c cost; cp report.sh {own}; ln -sf {own} report.sh\n"
+    pack = pack_change(project, {"cost.c": "300"}, config=config + REPORTER_CONFIG)
+    assert project.gate("--from", pack).code == 1

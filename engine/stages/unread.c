@@ -1,0 +1,41 @@
+/* A change to a file that nothing reads passes unmeasured, as when `requirements.txt` asks for a
+ * new version and no command installs it. The report names such files. */
+#include "engine/stages.h"
+
+#include "util/list.h"
+
+#define MOST_NAMED 5
+
+/* The config is read by noisegate, and a file that head has deleted cannot be read. */
+static GStrv changed_in_head(const Pipeline *pipeline)
+{
+    const char *config = pipeline->request->config_path;
+    g_autofree char *config_name = g_path_get_basename(config ? config : CONFIG_FILE);
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    FOR_EACH_TEXT (name, pipeline->changed) {
+        g_autofree char *path = side_dir_locate(pipeline->dirs[SIDE_HEAD], name);
+        if (!config_ignores(pipeline->config, name) && !g_str_has_suffix(name, config_name) &&
+            g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            g_strv_builder_add(paths, name);
+    }
+    return g_strv_builder_end(paths);
+}
+
+/* A run of only some rows cannot tell what the others read. */
+bool stage_watch_changes(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    if (pipeline->request->shards <= 1 && strv_empty(pipeline->request->only))
+        pipeline->dirs[SIDE_HEAD]->unread = changed_in_head(pipeline);
+    return true;
+}
+
+bool stage_name_unread(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    GStrv unread = pipeline->dirs[SIDE_HEAD]->unread;
+    g_autofree char *names = strv_summary(unread, MOST_NAMED);
+    if (!strv_empty(unread))
+        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
+                          "changed, but read by no build or benchmark, and so not measured: %s",
+                          names);
+    return true;
+}
