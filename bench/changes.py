@@ -61,7 +61,7 @@ def binary_segmentation(values: Values) -> list[int]:
 
 def changes_in(values: Values, folder: Path) -> list[tuple[int, int]]:
     """The first and the last point of each change."""
-    rows = (f"{i:040x},{1_700_000_000 + i},m,{v},s" for i, v in enumerate(values) if v is not None)
+    rows = (f"{i:040x},{1_700_000_000 + i},m,{v}," for i, v in enumerate(values) if v is not None)
     source, db = folder / "series.csv", folder / "series.db"
     source.write_text("\n".join(["commit,time,name,value,unit", *rows]))
     db.unlink(missing_ok=True)

@@ -79,6 +79,8 @@ void history_table_add(Table *table, const Series *series)
         NULL,
     };
     table_take(table, TINT_NONE, cells);
+    if (series->retired)
+        table_add_remark(table, NO_LONGER_MEASURED);
 
     const GArray *events = series->events;
     for (guint i = events->len - MIN(events->len, MOST_EVENTS_SHOWN); i < events->len; i++) {
@@ -179,6 +181,7 @@ cJSON *history_identity(const Series *series)
 void history_json(GString *out, const Series *series)
 {
     g_autoptr(cJSON) object = history_identity(series);
+    cJSON_AddBoolToObject(object, "retired", series->retired);
     cJSON *points = cJSON_AddArrayToObject(object, "points");
     for (guint i = 0; i < series->points->len; i++)
         cJSON_AddItemToArray(points, point_json(series_point(series, i)));

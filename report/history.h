@@ -5,6 +5,8 @@
 #include "gate/history/series.h"
 #include "report/table.h"
 
+#define NO_LONGER_MEASURED "no longer measured"
+
 /* A row for each series, with sparklines of its values as read and as chained. */
 Table *history_table_new(bool colour);
 void history_table_add(Table *table, const Series *series);

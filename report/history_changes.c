@@ -1,16 +1,14 @@
 #include "report/history_changes.h"
 
 #include "report/figures.h"
-#include "report/history.h"
 #include "util/timestamp.h"
 
 #include <math.h>
 
 static char *cause_of(const Series *series, const Change *change)
 {
-    bool by_code = change->kind != CHANGE_MACHINE && series_point(series, change->last)->linked;
-    return g_strconcat(by_code ? "code " : "", change_kind_names[change->kind],
-                       change_is_unlinked(change, series) ? " (code or machine)" : "", NULL);
+    return g_strconcat(change->proven ? "code " : "", change_kind_names[change->kind],
+                       change_is_doubtful(change, series) ? " (code or machine)" : "", NULL);
 }
 
 static char *size_of(const Change *change)
@@ -18,23 +16,36 @@ static char *size_of(const Change *change)
     return isnan(change->change) ? g_strdup("from zero") : figure_change(change->change);
 }
 
-/* A change of no known direction is neither better nor worse. */
 static const char *word_for(const Change *change)
 {
-    return change->outcome == OUTCOME_MOVED ? "" : change_outcome_names[change->outcome];
+    switch (change->outcome) {
+    case OUTCOME_MOVED: /* of no known direction, so neither better nor worse */
+        return "";
+    case OUTCOME_RETIRED:
+        return NO_LONGER_MEASURED;
+    case OUTCOME_UNCONFIRMED:
+        return "not yet confirmed";
+    default:
+        return change_outcome_names[change->outcome];
+    }
 }
 
 char *change_label(const Series *series, const Change *change)
 {
     g_autofree char *cause = cause_of(series, change);
     g_autofree char *size = size_of(change);
+    if (change->kind == CHANGE_JUMP)
+        return g_strconcat(JUMPED ": ", size, NULL);
     return g_strchomp(g_strjoin(" ", cause, size, word_for(change), NULL));
 }
 
-char *change_still_worse(double remaining)
+char *change_standing(const Series *series, const Change *change, double remaining)
 {
     g_autofree char *size = figure_share(remaining);
-    return g_strconcat("still ", size, *size ? " " : "", change_outcome_names[OUTCOME_WORSE], NULL);
+    bool accepted = change->outcome == OUTCOME_ACCEPTED;
+    return g_strconcat(accepted ? "accepted, and " : "", "still ", size, *size ? " " : "",
+                       accepted && g_str_equal(series->unit, UNIT_SECONDS) ? "slower" : "worse",
+                       NULL);
 }
 
 static GString *next_clause(GString *remark)
@@ -42,43 +53,60 @@ static GString *next_clause(GString *remark)
     return g_string_append(remark, remark->len ? "; " : "");
 }
 
-char *change_remark(const Series *series, const Change *change)
+static void add_doubt(GString *out, const Series *series, const Change *change)
 {
     const Point *point = series_point(series, change->index);
     g_autofree char *previous = history_commit(series, MAX(change->index, 1) - 1);
-    g_autofree char *last = history_commit(series, change->last);
-    g_autofree char *fix = history_commit(series, change->fixed_at);
-    g_autofree char *left = change_still_worse(change->remaining);
-    g_autofree char *events = history_events(series, change->index, change->last);
-    GString *out = g_string_new(NULL);
-    if (change->last > change->index)
-        g_string_printf(out, "over %s%u commits, up to %s", change->index ? "" : "the first ",
-                        change->last - change->index + 1, last);
-    if (change_is_unlinked(change, series))
+    bool doubtful = change_is_doubtful(change, series), step = change->kind == CHANGE_STEP;
+    if (doubtful && step && !point->linked)
         g_string_append_printf(
             next_clause(out), "or anything since %s, the machine too: no run links them", previous);
-    else if (change->kind == CHANGE_STEP && point->parent && point->parent != point[-1].commit)
+    else if (doubtful)
+        g_string_append(next_clause(out), "the paired runs are too few or too noisy to tell which");
+    else if (step && point->parent && point->parent != point[-1].commit)
         g_string_append_printf(next_clause(out), "or a commit since %s that was not measured",
                                previous);
+}
+
+char *change_caveats(const Series *series, const Change *change)
+{
+    g_autofree char *last = history_commit(series, change->last);
+    g_autofree char *fix = history_commit(series, change->fixed_at);
+    g_autofree char *events = history_events(series, change->index, change->last);
+    GString *out = g_string_new(NULL);
+    if (change->kind != CHANGE_JUMP && change->last > change->index)
+        g_string_printf(out, "over %s%u commits, up to %s", change->index ? "" : "the first ",
+                        change->last - change->index + 1, last);
+    add_doubt(out, series, change);
     if (change->outcome == OUTCOME_FIXED)
         g_string_append_printf(next_clause(out), "fixed at %s", fix);
-    else if (change_fails(change) && fabs(change->remaining) < fabs(change->change))
-        g_string_append_printf(next_clause(out), "%s, after later gains", left);
+    if (change_stands(change) &&
+        series_failed_at(series, series_point(series, series->points->len - 1)))
+        g_string_append(next_clause(out), "the latest time is 0, which counts as a failed run");
     if (events)
         g_string_append(next_clause(out), events);
     return g_string_free(out, FALSE);
 }
 
+char *change_remark(const Series *series, const Change *change)
+{
+    g_autofree char *caveats = change_caveats(series, change);
+    g_autofree char *left = change_standing(series, change, change->remaining);
+    GString *out = g_string_new(caveats);
+    if (change_stands(change) && fabs(change->remaining) < fabs(change->change))
+        g_string_append_printf(next_clause(out), "%s, after later gains", left);
+    return g_string_free(out, FALSE);
+}
+
 Tone change_tone(const Series *series, const Change *change)
 {
-    static const Tone tones[] = {[OUTCOME_WORSE] = TONE_WORSE,
-                                 [OUTCOME_ACCEPTED] = TONE_DOUBT,
-                                 [OUTCOME_MOVED] = TONE_DOUBT,
-                                 [OUTCOME_FIXED] = TONE_PLAIN,
-                                 [OUTCOME_BETTER] = TONE_BETTER};
+    static const Tone tones[] = {[OUTCOME_WORSE] = TONE_WORSE,      [OUTCOME_ACCEPTED] = TONE_DOUBT,
+                                 [OUTCOME_MOVED] = TONE_DOUBT,      [OUTCOME_FIXED] = TONE_PLAIN,
+                                 [OUTCOME_BETTER] = TONE_BETTER,    [OUTCOME_RETIRED] = TONE_PLAIN,
+                                 [OUTCOME_UNCONFIRMED] = TONE_DOUBT};
     if (change->kind == CHANGE_MACHINE)
         return TONE_MACHINE;
-    return change_is_unlinked(change, series) ? TONE_DOUBT : tones[change->outcome];
+    return change_is_doubtful(change, series) ? TONE_DOUBT : tones[change->outcome];
 }
 
 Table *changes_table_new(bool colour)
@@ -107,7 +135,7 @@ void changes_table_add(Table *table, const Series *series, const Change *change)
         NULL,
     };
     table_take(table, tone_tints[change_tone(series, change)], cells);
-    if (change->kind == CHANGE_STEP && point->subject)
+    if ((change->kind == CHANGE_STEP || change->kind == CHANGE_JUMP) && point->subject)
         table_add_remark(table, point->subject);
     g_autofree char *remark = change_remark(series, change);
     if (*remark)

@@ -1,6 +1,40 @@
 #include "gate/history/history.h"
 
+#include "gate/history/jump.h"
+
 #include <math.h>
+
+/* Where the point of `part` at this index is in `whole`. */
+static guint index_in(const Series *whole, const Series *part, guint index)
+{
+    gint64 position = series_point(part, index)->position;
+    while (series_point(whole, index)->position != position)
+        index++;
+    return index;
+}
+
+static GArray *all_changes(const Series *whole, double threshold)
+{
+    g_auto(Series) sound = series_copy(whole);
+    series_drop_failures(&sound);
+    GArray *changes = changes_find(&sound, threshold);
+    guint settled = 0;
+    for (guint i = 0; i < changes->len; i++)
+        settled = MAX(settled, g_array_index(changes, Change, i).last);
+    Change jump;
+    if (!whole->retired && jump_find(&sound, settled, threshold, &jump))
+        g_array_append_val(changes, jump);
+
+    for (guint i = 0; i < changes->len; i++) {
+        Change *change = &g_array_index(changes, Change, i);
+        change->index = index_in(whole, &sound, change->index);
+        change->last = index_in(whole, &sound, change->last);
+        change->fixed_at = index_in(whole, &sound, change->fixed_at);
+        if (whole->retired && change_stands(change))
+            change->outcome = OUTCOME_RETIRED;
+    }
+    return changes;
+}
 
 static bool is_reported(const Change *change, const Series *series, const Window *window)
 {
@@ -16,7 +50,7 @@ History *history_new(const Series *whole, double threshold, const Window *window
     if (first == whole->points->len)
         return NULL;
 
-    GArray *changes = changes_find(whole, threshold);
+    GArray *changes = all_changes(whole, threshold);
     for (guint i = changes->len; i-- > 0;) {
         const Change *change = &g_array_index(changes, Change, i);
         if (is_reported(change, whole, window))
@@ -31,7 +65,7 @@ History *history_new(const Series *whole, double threshold, const Window *window
         change->fixed_at -= MIN(change->fixed_at, first);
     }
     History *history = g_new(History, 1);
-    *history = (History){series_copy(whole), changes};
+    *history = (History){series_copy(whole), changes, first > 0};
     series_clip(&history->series, &(Window){.first = series_point(whole, first)->position});
     return history;
 }
@@ -43,20 +77,20 @@ void history_free(History *history)
     g_free(history);
 }
 
-/* A change from zero has no ratio, and is larger than any. */
-static double weight_of(const Change *change)
+static int rank_of(const Change *change)
 {
-    return isnan(change->remaining) ? INFINITY : fabs(change->remaining);
+    static const int ranks[OUTCOME_UNCONFIRMED + 1] = {[OUTCOME_WORSE] = 3,
+                                                       [OUTCOME_UNCONFIRMED] = 2,
+                                                       [OUTCOME_ACCEPTED] = 1,
+                                                       [OUTCOME_RETIRED] = 1};
+    return change->kind == CHANGE_MACHINE ? -1 : ranks[change->outcome];
 }
 
 static bool outranks(const Change *later, const Change *earlier)
 {
-    if (change_fails(earlier))
-        return change_fails(later) && weight_of(later) >= weight_of(earlier);
-    if (later->kind == CHANGE_MACHINE)
-        return earlier->kind == CHANGE_MACHINE;
-    return earlier->outcome != OUTCOME_FIXED || later->outcome != OUTCOME_BETTER ||
-           later->last > earlier->fixed_at;
+    bool fixes = earlier->outcome == OUTCOME_FIXED && later->outcome == OUTCOME_BETTER &&
+                 later->last <= earlier->fixed_at;
+    return !fixes && rank_of(later) >= rank_of(earlier);
 }
 
 Balance history_balance(const History *history)
@@ -66,8 +100,11 @@ Balance history_balance(const History *history)
         const Change *change = history_change(history, i);
         if (i == 0 || outranks(change, balance.change))
             balance.change = change;
-        if (change_fails(change)) {
-            balance.failing++;
+    }
+    for (guint i = 0; i < history->changes->len; i++) {
+        const Change *change = history_change(history, i);
+        if (change_stands(change) && change->outcome == balance.change->outcome) {
+            balance.standing++;
             balance.remaining += change->remaining * (1 + balance.remaining);
         }
     }

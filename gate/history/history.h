@@ -5,7 +5,8 @@
 
 typedef struct {
     Series series;
-    GArray *changes; /* of Change */
+    GArray *changes; /* of Change; the last may be a jump */
+    bool clipped;    /* the series has earlier points, before the window */
 } History;
 
 /* Finds the changes in the whole series, since a recent one shows only against what came before.
@@ -22,10 +23,11 @@ static inline const Change *history_change(const History *history, guint index)
 
 typedef struct {
     const Change *change; /* NULL for a steady series */
-    guint failing;        /* how many changes the code is still worse for */
+    guint standing;       /* if the code is still worse for it: how many have the same outcome */
     double remaining;     /* what those come to together, as a fraction */
 } Balance;
 
-/* The change that matters most now: the largest that still fails; else the code's latest, or the
- * regression that it fixed; else the machine's latest. */
+/* The change that matters most now. That is the latest of the first kind that there is: one that
+ * still fails, a jump, a regression that was accepted, any of the code's, the machine's. A gain
+ * gives way to the regression that it fixed. */
 Balance history_balance(const History *history);

@@ -8,13 +8,20 @@ static ChangeOutcome first_outcome(const Move *move, Better better)
         return OUTCOME_MOVED;
     if ((shift_size(&move->shift) > 0) != (better == BETTER_LOWER))
         return OUTCOME_BETTER;
-    return move->accepted && !move->machine ? OUTCOME_ACCEPTED : OUTCOME_WORSE;
+    return move->accepted && move->mover != MOVER_MACHINE ? OUTCOME_ACCEPTED : OUTCOME_WORSE;
+}
+
+static bool may_undo(const Move *gain, const Move *regression)
+{
+    if (gain->mover == MOVER_CODE)
+        return regression->mover != MOVER_MACHINE;
+    return gain->mover == MOVER_UNKNOWN && regression->mover == MOVER_UNKNOWN && !gain->at_event;
 }
 
 /* A drift that went on after the improvement was not undone by it. */
 static bool stands_before(const Move *regression, const Move *gain)
 {
-    return !regression->machine && regression->shift.last < gain->shift.last &&
+    return may_undo(gain, regression) && regression->shift.last < gain->shift.last &&
            (regression->outcome == OUTCOME_WORSE || regression->outcome == OUTCOME_ACCEPTED);
 }
 
@@ -61,7 +68,7 @@ void outcomes_set(GArray *moves, Better better, double least)
     for (guint i = 0; i < moves->len; i++) {
         all[i].outcome = first_outcome(&all[i], better);
         all[i].remaining = shift_size(&all[i].shift);
-        if (all[i].outcome == OUTCOME_BETTER && !all[i].machine)
+        if (all[i].outcome == OUTCOME_BETTER)
             apply_gain(all, i, least);
     }
 }

@@ -2,15 +2,22 @@
  *
  * An improvement of the same size as a standing regression, within their noise, undoes that one.
  * Any other is set against the standing regressions from the latest backwards. The machine neither
- * causes a regression nor takes one back. */
+ * causes a regression nor takes one back.
+ *
+ * An improvement of unknown cause may be the machine's. It takes back only regressions whose cause
+ * is unknown too, and none if the machine is known to have changed there. */
 #pragma once
 
 #include "gate/history/change_points.h"
 #include "gate/history/level_shifts.h"
 
+typedef enum { MOVER_CODE, MOVER_UNKNOWN, MOVER_MACHINE } Mover;
+
 typedef struct {
     Shift shift;
-    bool machine, accepted;
+    Mover mover;
+    bool accepted;
+    bool at_event; /* the driver, kernel or compiler changed there */
 
     ChangeOutcome outcome;
     double remaining; /* of the shift's size */

@@ -14,7 +14,7 @@
  * criterion, raised for few deltas as the limit of a t-test is. */
 #define STRETCH_PRICE(count) (1.25 * ((count)-2) * expm1((2 * log(count) + 10) / ((count)-2)))
 
-static double limit_at(const double *deltas, guint count, guint index)
+double deltas_deviation(const double *deltas, guint count, guint index)
 {
     double near[2 * REACH + 1];
     guint size = MIN(G_N_ELEMENTS(near), count), start = window_start(index, size, count),
@@ -24,14 +24,16 @@ static double limit_at(const double *deltas, guint count, guint index)
             near[known++] = deltas[i];
     }
     values_sort(near, known);
-    return known < FEWEST_DELTAS ? 0 : OUTLIER_DEVIATIONS * sorted_deviation(near, known);
+    return known < FEWEST_DELTAS ? NAN : sorted_deviation(near, known);
 }
 
 double *deltas_limits(const double *deltas, guint count, double least)
 {
     double *limits = g_new(double, count);
     for (guint i = 0; i < count; i++)
-        limits[i] = fabs(deltas[i]) >= least ? fmax(least, limit_at(deltas, count, i)) : least;
+        limits[i] = fabs(deltas[i]) >= least
+                        ? fmax(least, OUTLIER_DEVIATIONS * deltas_deviation(deltas, count, i))
+                        : least;
     return limits;
 }
 

@@ -8,6 +8,9 @@
 
 #include "gate/history/level_shifts.h"
 
+/* The noise of the deltas around `index`; NaN where too few are known. */
+double deltas_deviation(const double *deltas, guint count, guint index);
+
 /* For each delta, how far from zero it must be to stand out from those around it. That is at least
  * `least`, and exactly `least` where too few deltas are known. The caller frees it. */
 double *deltas_limits(const double *deltas, guint count, double least);

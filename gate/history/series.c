@@ -84,6 +84,26 @@ bool series_is_paired(const Series *series)
     return false;
 }
 
+bool series_has_event(const Series *series, guint first, guint last)
+{
+    for (guint i = 0; series->events && i < series->events->len; i++) {
+        guint index = g_array_index(series->events, MachineEvent, i).index;
+        if (index >= first && index <= last)
+            return true;
+    }
+    return false;
+}
+
+static bool is_failure(const Series *series, double value)
+{
+    return value <= 0 && g_str_equal(series->unit, UNIT_SECONDS);
+}
+
+bool series_failed_at(const Series *series, const Point *point)
+{
+    return is_failure(series, point->value);
+}
+
 bool window_holds(const Window *window, const Point *point)
 {
     return (!window->since || point->time >= window->since) &&
@@ -109,6 +129,23 @@ void series_clip(Series *series, const Window *window)
     }
     g_array_set_size(series->points, points);
     g_array_set_size(series->events, events);
+}
+
+void series_drop_failures(Series *series)
+{
+    guint kept = 0, next_event = 0;
+    MachineEvent *events = (MachineEvent *)series->events->data;
+    for (guint i = 0; i < series->points->len; i++) {
+        Point point = *series_point(series, i);
+        for (; next_event < series->events->len && events[next_event].index == i; next_event++)
+            events[next_event].index = kept;
+        if (point.base_commit && is_failure(series, point.base))
+            point.base_commit = NULL;
+        if (!is_failure(series, point.value))
+            *series_point(series, kept++) = point;
+    }
+    g_array_set_size(series->points, kept);
+    series_chain(series);
 }
 
 char *series_setting(const Series *series)

@@ -63,6 +63,7 @@ typedef struct {
     bool among_projects; /* so that a reader has to be told which this is */
     GArray *points;      /* of Point, one a commit, in commit order */
     GArray *events;      /* of MachineEvent, in order */
+    bool retired;        /* it is no longer measured: see retirement.h */
 } Series;
 
 /* A stretch of history, between two moments or two commits. A member that is 0 sets no bound. */
@@ -79,12 +80,19 @@ static inline Point *series_point(const Series *series, guint index)
 
 Series series_copy(const Series *series);
 void series_clear(Series *series);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Series, series_clear)
 
 /* Sets `chained` and `linked` from the points' other members. */
 void series_chain(Series *series);
 
 /* Whether any point comes from a paired change, so that `chained` says more than `value`. */
 bool series_is_paired(const Series *series);
+
+/* Whether there is an event at any point from `first` to `last`. */
+bool series_has_event(const Series *series, guint first, guint last);
+
+/* Nothing takes no time, so a time of 0 or less stands for a run that failed. */
+bool series_failed_at(const Series *series, const Point *point);
 
 bool window_holds(const Window *window, const Point *point);
 
@@ -96,6 +104,9 @@ static inline Window window_from_start(Window window)
 
 /* Keeps the points in the window, and their events. */
 void series_clip(Series *series, const Window *window);
+
+/* Takes out the readings of runs that failed, and chains what is left. */
+void series_drop_failures(Series *series);
 
 /* What tells it from others of its id: the machine, and any timer, gate and project. */
 char *series_setting(const Series *series);

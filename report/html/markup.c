@@ -126,6 +126,7 @@ void html_glossary(GString *out)
               "Paired runs of each commit against its base show that the code did it. "
               "Imported values cannot show that.");
     html_term(out, "machine", "The value moved, and the paired runs show that the code did not.");
+    html_term(out, "jumped", "The last few values lie far from those before. It may be a spike.");
     html_term(out, "fixed", "A regression that later changes of the code took back.");
     html(out, "</dl>\n");
 }

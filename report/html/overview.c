@@ -17,11 +17,13 @@
 /* In the order of the page. */
 typedef enum {
     GROUP_WORSE,
+    GROUP_JUMPED,
     GROUP_UNJUDGED,
     GROUP_FIXED,
     GROUP_BETTER,
     GROUP_MACHINE,
     GROUP_STEADY,
+    GROUP_RETIRED,
     GROUP_COUNT,
 } Group;
 
@@ -30,11 +32,13 @@ static const struct {
     const char *text;
 } groups[] = {
     [GROUP_WORSE] = {TONE_WORSE, "still worse"},
+    [GROUP_JUMPED] = {TONE_DOUBT, JUMPED},
     [GROUP_UNJUDGED] = {TONE_DOUBT, "accepted, or of no direction"},
     [GROUP_FIXED] = {TONE_PLAIN, "fixed"},
     [GROUP_BETTER] = {TONE_BETTER, "better"},
     [GROUP_MACHINE] = {TONE_MACHINE, "moved only by the machine"},
     [GROUP_STEADY] = {TONE_PLAIN, "steady"},
+    [GROUP_RETIRED] = {TONE_PLAIN, NO_LONGER_MEASURED},
 };
 
 typedef struct {
@@ -55,13 +59,15 @@ Overview *overview_new(void)
     return g_ptr_array_new_with_free_func(line_free);
 }
 
-static Group group_of(const Change *change)
+static Group group_of(const Series *series, const Change *change)
 {
     static const Group of_code[] = {
         [OUTCOME_WORSE] = GROUP_WORSE,    [OUTCOME_ACCEPTED] = GROUP_UNJUDGED,
         [OUTCOME_MOVED] = GROUP_UNJUDGED, [OUTCOME_FIXED] = GROUP_FIXED,
-        [OUTCOME_BETTER] = GROUP_BETTER,
+        [OUTCOME_BETTER] = GROUP_BETTER,  [OUTCOME_UNCONFIRMED] = GROUP_JUMPED,
     };
+    if (series->retired)
+        return GROUP_RETIRED;
     if (!change)
         return GROUP_STEADY;
     return change->kind == CHANGE_MACHINE ? GROUP_MACHINE : of_code[change->outcome];
@@ -102,20 +108,29 @@ static void append_balance(GString *out, const Site *site, const Series *series,
     const Change *change = balance.change;
     const Point *point = series_point(series, change->index);
     g_autofree char *label = change_label(series, change);
-    g_autofree char *total = change_still_worse(balance.remaining);
-    g_autofree char *remark = change_remark(series, change);
-    html(out, "<span class='badge'>%s</span> <small class='found' data-search='%s'>%s %s ",
-         balance.failing ? total : label, point->commit, balance.failing ? label : "",
+    g_autofree char *total = change_standing(series, change, balance.remaining);
+    g_autofree char *remark = change_caveats(series, change);
+    html(out, "<span class='badge'>%s</span> <small class='found'>%s %s ",
+         balance.standing ? total : label, balance.standing ? label : "",
          change->last > change->index ? "from" : "at");
     html_commit(out, site_project_url(site, series), point->commit);
     html(out, " ");
     html_time(out, point->time);
     html_run_link(out, site, point, "");
-    if (balance.failing > 1)
-        html(out, ", and %u more", balance.failing - 1);
+    if (balance.standing > 1)
+        html(out, ", and %u more", balance.standing - 1);
     html(out, "</small>");
     if (*remark)
         html(out, "<small>%s</small>", remark);
+}
+
+/* A search finds a metric by the commit of any of its changes, shown or not. */
+static void append_commits(GString *out, const History *history)
+{
+    for (guint i = 0; i < history->changes->len; i++) {
+        const Point *point = series_point(&history->series, history_change(history, i)->index);
+        html(out, "%s %s ", point->commit, point->subject ? point->subject : "");
+    }
 }
 
 void overview_add(Overview *overview, Site *site, const History *history)
@@ -125,7 +140,7 @@ void overview_add(Overview *overview, Site *site, const History *history)
     const Change *change = balance.change;
     guint count = series->points->len;
     Line *line = g_new(Line, 1);
-    *line = (Line){g_string_new(NULL), group_of(change)};
+    *line = (Line){g_string_new(NULL), group_of(series, change)};
     if (change) {
         line->position = series_point(series, change->last)->position;
         line->size = isnan(change->change) ? INFINITY : fabs(change->change);
@@ -134,18 +149,20 @@ void overview_add(Overview *overview, Site *site, const History *history)
 
     g_autofree char *setting = series_setting(series);
     g_autofree char *value = figure_quantity(series_point(series, count - 1)->value, series->unit);
-    html(line->row,
-         "<tr class='%s'><td class='name'><a href='%s'>%s</a> <small>%s</small></td><td>",
-         tone_names[change ? change_tone(series, change) : TONE_PLAIN],
-         site_series_page(site, series), series->id, setting);
+    bool shown = change && !series->retired;
+    html(line->row, "<tr class='%s'><td class='name' data-search='",
+         tone_names[shown ? change_tone(series, change) : TONE_PLAIN]);
+    append_commits(line->row, history);
+    html(line->row, "'><a href='%s' title='%s'>%s</a> <small>%s</small></td><td>",
+         site_series_page(site, series), series->id, series->id, setting);
     append_sparkline(line->row, series, change);
     html(line->row,
          "</td><td class='figure lesser'>%s<small>%u commit%s</small></td><td class='balance'>",
          value, count, plural(count));
-    if (change)
+    if (shown)
         append_balance(line->row, site, series, balance);
     else
-        html(line->row, "<small class='found'>%s</small>", groups[GROUP_STEADY].text);
+        html(line->row, "<small class='found'>%s</small>", groups[line->group].text);
     html(line->row, "</td></tr>\n");
 }
 
@@ -185,7 +202,7 @@ char *overview_page(Overview *overview, const Masthead *masthead)
     html(out, "<p class='byline'>%u series, in these groups, the most recently changed first</p>\n",
          overview->len);
     append_tiles(out, overview);
-    html_search(out, "Search metrics, machines and changes");
+    html_search(out, "Search metrics, machines, changes and commits");
     html_table_begin(out, "list overview searched", "Metric|History|~>Latest|>Now");
     g_ptr_array_sort(overview, by_concern); /* stable, so ties stay in name order */
     FOR_EACH (const Line, line, overview)

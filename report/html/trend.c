@@ -117,7 +117,7 @@ static void append_change(GString *out, const Site *site, const Series *series,
     g_autofree char *remark = change_remark(series, change);
     g_autofree char *before = figure_quantity(change->before, series->unit);
     g_autofree char *after = figure_quantity(change->after, series->unit);
-    bool of_code = change->kind != CHANGE_MACHINE && !change_is_unlinked(change, series);
+    bool of_code = change->proven;
     html(out,
          "<tr class='%s' data-first='%u' data-last='%u' data-mark='%s' data-weight='%.3g' "
          "data-views='value %s'><td class='name'><a class='badge' href='" AT_COMMIT "'>%s</a> "

@@ -23,6 +23,11 @@ static double silent(GRand *random G_GNUC_UNUSED, double *state G_GNUC_UNUSED)
     return 0;
 }
 
+static double quiet(GRand *random, double *state G_GNUC_UNUSED)
+{
+    return 0.002 * normal(random);
+}
+
 static double spiky(GRand *random, double *state G_GNUC_UNUSED)
 {
     return 0.01 * normal(random) + spike(random, 0.02);
@@ -101,11 +106,17 @@ typedef struct {
     bool paired;
     double pair_noise;
     double least_right; /* the share of tries */
+    Cause more_code;
 } Scenario;
 
 static double effect(const Cause *cause, guint index)
 {
     return pow(1 + cause->size, index < cause->at ? 0 : MIN(index - cause->at + 1, cause->length));
+}
+
+static double code_at(const Scenario *scenario, guint index)
+{
+    return effect(&scenario->code, index) * effect(&scenario->more_code, index);
 }
 
 static const char *commit_name(guint index)
@@ -121,11 +132,11 @@ static void simulate(const Scenario *scenario, GRand *random, Series *series)
         double machine = 100 * effect(&scenario->machine, i) * exp(scenario->noise(random, &state));
         double own = exp(scenario->pair_noise * normal(random));
         Point point = {commit_name(i), .code = i, .position = i + 1,
-                       .value = machine * effect(&scenario->code, i) * own};
+                       .value = machine * code_at(scenario, i) * own};
         point.base = point.change = point.low = point.high = NAN;
         if (scenario->paired && i > 0) {
             point.base_commit = commit_name(i - 1);
-            point.base = machine * effect(&scenario->code, i - 1);
+            point.base = machine * code_at(scenario, i - 1);
             point.unbiased = point.change = point.value / point.base - 1;
             point.low = point.change - 2 * scenario->pair_noise;
             point.high = point.change + 2 * scenario->pair_noise;
@@ -250,6 +261,55 @@ static void test_close_steps_are_never_lost(void)
     }
 }
 
+/* One or two steps of the code, of any size and distance, on a machine that never changes. */
+static Scenario draw_steps(GRand *random, const Scenario *setting)
+{
+    static const double sizes[] = {0.25, 0.10, 0.05, 0.03, -0.03, -0.05, -0.20};
+    Scenario scenario = *setting;
+    guint at = g_rand_int_range(random, 1, (gint32)scenario.count);
+    scenario.code = (Cause){at, 1, sizes[g_rand_int_range(random, 0, G_N_ELEMENTS(sizes))]};
+    scenario.more_code = (Cause){at + g_rand_int_range(random, 1, 12), g_rand_boolean(random),
+                                 sizes[g_rand_int_range(random, 0, G_N_ELEMENTS(sizes))]};
+    return scenario;
+}
+
+static guint count_invented(const Scenario *setting, guint tries)
+{
+    guint invented = 0;
+    g_autoptr(GRand) random = g_rand_new_with_seed(g_str_hash(setting->name));
+    for (guint try = 0; try < tries; try++) {
+        g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
+        Series series = {.points = points};
+        Scenario scenario = draw_steps(random, setting);
+        simulate(&scenario, random, &series);
+        g_autoptr(GArray) changes = changes_find(&series, DEFAULT_SMALLEST_CHANGE);
+        bool any = false;
+        for (guint i = 0; i < changes->len; i++)
+            any |= g_array_index(changes, Change, i).kind == CHANGE_MACHINE;
+        invented += any;
+    }
+    g_test_message("%s: a machine's change in %u of %u", setting->name, invented, tries);
+    return invented;
+}
+
+static void test_no_machine_is_invented(void)
+{
+    static const Scenario settings[] = {
+        {"exact", 40, silent, .paired = true, 0},
+        {"silent", 40, silent, .paired = true, 0.003},
+        {"quiet", 40, quiet, .paired = true, 0.005},
+        {"quiet-with-noisy-pairs", 60, quiet, .paired = true, 0.01},
+        {"young", 12, quiet, .paired = true, 0.005},
+        {"spiky", 100, spiky, .paired = true, 0.003},
+        {"spiky-with-noisy-pairs", 100, spiky, .paired = true, 0.01},
+        {"wandering", 100, wandering, .paired = true, 0.005},
+    };
+    guint tries = g_test_thorough() ? THOROUGH_TRIES : TRIES, invented = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+        invented += count_invented(&settings[i], tries);
+    g_assert_cmpuint(100 * invented, <=, tries * G_N_ELEMENTS(settings));
+}
+
 #define STEP(at, size)                                                                             \
     {                                                                                              \
         at, 1, size                                                                                \
@@ -325,6 +385,7 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strconcat("/changes/", scenarios[i].name, NULL);
         g_test_add_data_func(path, &scenarios[i], test_scenario);
     }
+    g_test_add_func("/changes/paired/no-machine-is-invented", test_no_machine_is_invented);
     g_test_add_func("/changes/step/close-ones-are-never-lost", test_close_steps_are_never_lost);
     g_test_add_func("/changes/step/shows-within-a-drift", test_a_step_shows_within_a_drift);
     g_test_add_func("/changes/outcomes", test_a_regression_stands_until_it_is_taken_back);
