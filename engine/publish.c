@@ -2,6 +2,7 @@
 
 #include "engine/sparklines.h"
 #include "github/comment.h"
+#include "github/issue.h"
 #include "github/pulls.h"
 #include "github/workflow.h"
 #include "report/markdown.h"
@@ -78,4 +79,18 @@ bool publish_comment(const Event *event, const char *token, const Result *result
             return true;
     }
     return fail_within(error, "could not comment: ");
+}
+
+bool publish_issue(const Event *event, const char *token, const Bulletin *bulletin,
+                   const char *scope, GError **error)
+{
+    g_autofree char *headline = bulletin_headline(bulletin);
+    g_autofree char *title = g_strconcat("noisegate: ", headline, NULL);
+    g_autofree char *markdown = bulletin_markdown(bulletin, ISSUE_LIMIT);
+    g_auto(GStrv) commits = bulletin_commits(bulletin);
+    if (!workflow_add_summary(markdown, error))
+        return false;
+    g_autoptr(Api) api = api_new(event, token, cancel_sleep, error);
+    return (api && issue_keep(api, &(Issue){scope, title, markdown, commits}, error)) ||
+           fail_within(error, "could not update the issue: ");
 }

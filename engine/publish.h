@@ -1,7 +1,8 @@
-/* A result on GitHub: in the job, and on the pull request. */
+/* On GitHub: a result in the job and on the pull request, and the history in an issue. */
 #pragma once
 
 #include "github/api.h"
+#include "report/history_bulletin.h"
 
 #include <stdio.h>
 
@@ -11,3 +12,7 @@ bool publish_to_job(const Event *event, const Result *result, const char *file, 
 
 bool publish_comment(const Event *event, const char *token, const Result *result, const char *db,
                      GError **error);
+
+/* Also writes the job's summary. `scope` is as in an Issue. */
+bool publish_issue(const Event *event, const char *token, const Bulletin *bulletin,
+                   const char *scope, GError **error);

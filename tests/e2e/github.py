@@ -82,7 +82,7 @@ class Hub:
     def __init__(self, root, tls=None):
         self.root, self.login, self.personal = root, BOT, False
         self.comments, self.labels, self.pulls, self.faults, self.requests = [], [], [], [], []
-        self.files = {}
+        self.files, self.issues = {}, []
         self.last_id = 3_000_000_000
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.hub = self
@@ -101,6 +101,11 @@ class Hub:
         comment = {"id": self.last_id, "body": body, "user": {"login": login}, "pull": pull}
         self.comments.append(comment)
         return comment
+
+    def add_issue(self, login, **fields):
+        issue = {"number": 100 + len(self.issues), "state": "open", "user": {"login": login}}
+        self.issues.append(issue | fields)
+        return self.issues[-1]
 
     @property
     def comment(self):
@@ -142,9 +147,12 @@ class Hub:
         shape = request.method, re.sub(r"\d+", "N", tail)
         number = int(re.sub(r"\D", "", tail) or 0)
         known = [c for c in self.comments if c["id"] == number]
-        text = json.loads(request.body)["body"] if request.body else ""
+        sent = json.loads(request.body or "{}")
+        text = sent.get("body", "")
         if len(text) > 65536:
             return 422, {"message": "Validation Failed", "errors": [{"code": "too_long"}]}, {}
+        if shape[1] in ("issues", "issues/N"):
+            return self.serve_issues(request, number, sent)
         if shape == ("GET", "issues/N/comments"):
             return self.page(request, tail, [c for c in self.comments if c["pull"] == number])
         if shape == ("GET", "issues/N/labels"):
@@ -160,6 +168,19 @@ class Hub:
             self.comments.remove(known[0])
             return 204, b"", {}
         return 404, {"message": "Not Found"}, {}
+
+    def serve_issues(self, request, number, sent):
+        if request.method == "POST":
+            return 201, self.add_issue(self.login, **sent), {}
+        if request.method == "PATCH":
+            (issue,) = [i for i in self.issues if i["number"] == number]
+            issue.update(sent)
+            return 200, issue, {}
+        state, creator = request.query.get("state", "open"), request.query.get("creator")
+        return self.page(request, "issues", [
+            i for i in reversed(self.issues)
+            if state in ("all", i["state"]) and creator in (None, i["user"]["login"])
+        ])
 
     def page(self, request, tail, items):
         size = min(int(request.query.get("per_page", 30)), 100)
@@ -179,6 +200,7 @@ class Hub:
         variables = {
             "GIT_PROJECT_ROOT": str(self.root),
             "GIT_HTTP_EXPORT_ALL": "1",
+            "REMOTE_USER": self.login,  # who may push
             "GIT_PROTOCOL": request.headers.get("Git-Protocol", ""),
             "REQUEST_METHOD": request.method,
             "PATH_INFO": request.path,

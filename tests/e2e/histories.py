@@ -89,11 +89,10 @@ def store_csv(project, text, *options):
 
 
 def ask(project, command, *options):
-    """The one list that a command's JSON holds."""
+    """The first list that a command's JSON holds."""
     run = project.noisegate(command, "--json", "-", *options)
     assert run.code == 0, run.err
-    (items,) = json.loads(run.out).values()
-    return items
+    return next(iter(json.loads(run.out).values()))
 
 
 def values(series, view="value"):
