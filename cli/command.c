@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "config/config.h"
+#include "engine/database.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/outputs.h"
@@ -68,6 +69,15 @@ static bool check_outputs(const GOptionEntry *options, char *const *operands, GE
     return note_all_read(named, error) && note_all_read(operands, error);
 }
 
+static bool check_database(const GOptionEntry *options, GError **error)
+{
+    for (const GOptionEntry *option = options; option->long_name; option++) {
+        if (g_str_equal(option->long_name, "db"))
+            return database_check_path(*(char **)option->arg_data, error);
+    }
+    return true;
+}
+
 /* GOption sets a gboolean, and allocates texts. This sets a bool instead, and owns the texts. */
 static bool parse_options(GOptionContext *context, const GOptionEntry *options, GStrv *arguments,
                           GError **error)
@@ -110,7 +120,7 @@ bool command_parse(const Command *command, const GOptionEntry *options, GStrv *a
     keep_operands(arguments);
     if (!command->arguments && !strv_empty(*arguments))
         return fail(error, "unexpected argument `%s`; see `%s --help`", **arguments, program);
-    return check_outputs(options, *arguments, error);
+    return check_database(options, error) && check_outputs(options, *arguments, error);
 }
 
 bool command_print(const char *text, const cJSON *json, const char *json_path, GError **error)

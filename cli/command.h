@@ -19,8 +19,8 @@ struct Command {
 extern const Command command_init, command_check, command_build, command_run, command_compare,
     command_calibrate, command_parse_output, command_report, command_comment, command_import,
     command_history, command_changes, command_runs, command_dashboard, command_bisect,
-    command_backfill, command_backup, command_prune, command_headroom, command_doctor,
-    command_schema;
+    command_backfill, command_backup, command_prune, command_forget, command_export,
+    command_headroom, command_doctor, command_schema;
 
 /* Takes the options, and the command's own name, out of `arguments`. Answers --help, and refuses an
  * output file that must not be replaced (util/outputs.h). */

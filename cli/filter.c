@@ -88,6 +88,16 @@ static bool bound_parse(Store *store, const char *text, Bound *bound, GError **e
            fail(error, "expected " MOMENTS ", or a tag or commit: %s", unresolved->message);
 }
 
+bool commit_parse(Store *store, const char *text, gint64 *position, GError **error)
+{
+    Bound bound = {0};
+    bound_parse(store, text, &bound, NULL);
+    *position = bound.is_ancestor ? 0 : bound.position;
+    if (!*position && commit_id_check(text, NULL) && !store_position(store, text, position, error))
+        return false;
+    return *position || fail(error, "`%s` names no one commit of the history", text);
+}
+
 static bool window_parse(Store *store, const FilterOptions *options, Window *window, GError **error)
 {
     Bound since = {0}, until = {0};

@@ -9,12 +9,12 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {
-    &command_init,    &command_check,     &command_run,          &command_build,
-    &command_compare, &command_calibrate, &command_parse_output, &command_report,
-    &command_comment, &command_import,    &command_history,      &command_changes,
-    &command_runs,    &command_dashboard, &command_bisect,       &command_backfill,
-    &command_backup,  &command_prune,     &command_headroom,     &command_doctor,
-    &command_schema,
+    &command_init,     &command_check,     &command_run,          &command_build,
+    &command_compare,  &command_calibrate, &command_parse_output, &command_report,
+    &command_comment,  &command_import,    &command_export,       &command_history,
+    &command_changes,  &command_runs,      &command_dashboard,    &command_bisect,
+    &command_backfill, &command_backup,    &command_prune,        &command_forget,
+    &command_headroom, &command_doctor,    &command_schema,
 };
 
 static void print_usage(FILE *stream)

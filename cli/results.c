@@ -39,7 +39,7 @@ Result *results_load(char *const *paths, bool *complete, GError **error)
     if (!parts || !check_agreement(parts, paths, error))
         return NULL;
     g_autoptr(GError) gap = NULL;
-    Result *result = results_merge(parts, &gap);
+    Result *result = results_merge(parts, SEVERITY_ERROR, &gap);
     *complete = !gap;
     return result;
 }
@@ -77,7 +77,7 @@ GPtrArray *results_load_runs(char *const *paths, GError **error)
     g_autoptr(GPtrArray) runs = record_list_new();
     FOR_EACH (const GPtrArray, group, groups) {
         g_autoptr(GError) gap = NULL;
-        g_ptr_array_add(runs, results_merge(group, &gap));
+        g_ptr_array_add(runs, results_merge(group, SEVERITY_ERROR, &gap));
         guint first = 0;
         if (gap && g_ptr_array_find(parts, group->pdata[0], &first)) {
             fail(error, "the run in %s: %s", paths[first], gap->message);

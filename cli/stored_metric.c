@@ -44,8 +44,8 @@ static bool search_newest(StoredMetric *stored, Store *store, const char *glob, 
                           GError **error)
 {
     g_autoptr(GPtrArray) runs = store_runs(store, &(RunFilter){.most = RUNS_SEARCHED}, error);
-    FOR_EACH (const RunSummary, run, runs) {
-        Result *result = store_load(store, run->id, error);
+    FOR_EACH (const ListedRun, run, runs) {
+        Result *result = store_load_listed(store, run, LOAD_OUTLINE, error);
         if (!result || (*ids = search(stored, result, glob)))
             return result;
     }

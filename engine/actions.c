@@ -2,10 +2,12 @@
 
 #include "engine/database.h"
 #include "engine/publish.h"
+#include "gate/verdict/merge.h"
 #include "github/pulls.h"
 #include "github/token.h"
 #include "github/workflow.h"
 #include "runner/process/cancel.h"
+#include "store/history.h"
 #include "util/log.h"
 #include "util/terminal.h"
 #include "util/variable.h"
@@ -46,22 +48,30 @@ static FILE *command_stream(const Delivery *delivery)
     return json_takes_stdout(delivery->json) ? stderr : stdout;
 }
 
+/* NULL if there is none yet, or with a warning if it cannot be read. */
+static Store *open_if_any(const Delivery *delivery, bool *exists)
+{
+    g_autofree char *path = database_path(delivery->db);
+    g_autoptr(GError) fault = NULL;
+    *exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    Store *store = *exists ? database_open(delivery->db, STORE_READ, &fault) : NULL;
+    if (fault)
+        log_line("warning: %s", fault->message);
+    return store;
+}
+
+static bool holds_no_run(Store *store)
+{
+    g_autoptr(GPtrArray) runs = store ? store_runs(store, &(RunFilter){.most = 1}, NULL) : NULL;
+    return runs && runs->len == 0;
+}
+
 static void notice_empty_database(const Delivery *delivery)
 {
     g_autofree char *path = database_path(delivery->db);
-    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-        g_autoptr(GError) fault = NULL;
-        g_autoptr(Store) store = database_open(delivery->db, STORE_READ, &fault);
-        g_autoptr(GPtrArray) runs =
-            store ? store_runs(store, &(RunFilter){.most = 1}, &fault) : NULL;
-        if (fault)
-            log_line("warning: %s", fault->message);
-        if (!runs || runs->len > 0)
-            return;
-    }
     g_autofree char *message = g_strdup_printf(
         "Starting on an empty database, %s. If every job says so, this runner does not keep its "
-        "disk: collect the result files with `noisegate import` on one that does.",
+        "disk: keep the history on a branch, with the action's `history` input.",
         path);
     workflow_annotate(command_stream(delivery), "notice", "noisegate", message);
 }
@@ -74,7 +84,36 @@ static void place_result_file(Actions *actions, Delivery *delivery)
             g_strdup_printf("%s/noisegate-%08x.json", folder, g_random_int());
 }
 
-static bool choose_commits(Actions *actions, Request *request, GError **error)
+static bool is_on_default_branch(const Origin *origin)
+{
+    return !origin->pull_request && origin->branch &&
+           g_strcmp0(origin->branch, origin->default_branch) == 0;
+}
+
+/* Goes on from the last commit that was measured, so that none since then goes uncompared. The
+ * gate's name is read from the checkout, since the commits are not known yet. */
+static bool catch_up(Actions *actions, Store *store, const Delivery *delivery,
+                     const Request *request, GError **error)
+{
+    g_autoptr(Config) config =
+        config_load(request->config_path ? request->config_path : CONFIG_FILE, NULL);
+    g_autofree char *cpu =
+        request->out ? NULL : database_machine(); /* a pack is measured elsewhere */
+    NextRun next = {&actions->origin, config ? config->name : NULL, cpu, event_head()};
+    char *last = NULL;
+    if (store && !store_last_measured(store, &next, &last, error))
+        return false;
+    if (last)
+        actions->base = (EventBase){last, "the last commit that was measured", .tentative = true};
+    else
+        workflow_annotate(command_stream(delivery), "warning", "noisegate",
+                          "The history has no earlier run of this gate, so only the last commit "
+                          "is compared.");
+    return true;
+}
+
+static bool choose_commits(Actions *actions, Store *store, const Delivery *delivery,
+                           Request *request, GError **error)
 {
     if (request->head || request->dirty) {
         /* This head may not be on the event's branch, so it stays out of that branch's history. */
@@ -85,6 +124,9 @@ static bool choose_commits(Actions *actions, Request *request, GError **error)
     if (request->base)
         return true;
     if (!event_base(&actions->event, &actions->base, error))
+        return false;
+    if (origin_catches_up(&actions->origin) && is_on_default_branch(&actions->origin) &&
+        !request->from && !catch_up(actions, store, delivery, request, error))
         return false;
     request->head = event_head();
     actions->chose_head = true;
@@ -102,12 +144,21 @@ const EventBase *actions_pull_request(const Actions *actions)
     return chosen ? &actions->base : NULL;
 }
 
+const char *actions_title(const Actions *actions)
+{
+    return actions ? json_get_text(json_get(actions->event.payload, "pull_request"), "title")
+                   : NULL;
+}
+
 bool actions_request(Actions *actions, Delivery *delivery, Request *request, GError **error)
 {
     if (!actions)
         return true;
     place_result_file(actions, delivery);
-    if (!request->out) /* a machine that only builds keeps no history */
+    bool exists;
+    g_autoptr(Store) store = open_if_any(delivery, &exists);
+    /* A machine that only builds keeps no history. */
+    if (!request->out && (!exists || holds_no_run(store)))
         notice_empty_database(delivery);
     bool readable = event_read(&actions->event, error);
     request->actions = actions;
@@ -115,16 +166,13 @@ bool actions_request(Actions *actions, Delivery *delivery, Request *request, GEr
     request->origin = &actions->origin;
     request->credentials = actions->git_header;
     request->credentials_url = actions->event.server_url;
-    return readable && choose_commits(actions, request, error);
+    return readable && choose_commits(actions, store, delivery, request, error);
 }
 
 /* What is on the default branch, or in its merge queue, got there through the gate. */
 static bool already_let_in(const Event *event)
 {
-    const Origin *origin = event->origin;
-    return event_is(event, "merge_group") ||
-           (!origin->pull_request && origin->branch &&
-            g_strcmp0(origin->branch, origin->default_branch) == 0);
+    return event_is(event, "merge_group") || is_on_default_branch(event->origin);
 }
 
 bool actions_check_label(const Actions *actions, const char *label, GError **error)

@@ -19,6 +19,9 @@ bool actions_request(Actions *actions, Delivery *delivery, Request *request, GEr
  * is not in the request, since that depends on what kind of commit head turns out to be. */
 const EventBase *actions_pull_request(const Actions *actions);
 
+/* The title of the event's pull request, or NULL. */
+const char *actions_title(const Actions *actions);
+
 /* Whether the change under test carries the label right now, or needs none because it has been let
  * in already. Otherwise the error says why not. */
 bool actions_check_label(const Actions *actions, const char *label, GError **error);

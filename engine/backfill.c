@@ -6,7 +6,6 @@
 #include "engine/selection.h"
 #include "engine/yardstick.h"
 #include "report/view.h"
-#include "runner/machine/describe.h"
 #include "runner/process/cancel.h"
 #include "store/history.h"
 #include "util/list.h"
@@ -69,35 +68,30 @@ static bool shows_same_code(const Result *result, const Config *config)
            comparison->artifacts.status == ARTIFACTS_IDENTICAL;
 }
 
-/* Looks only at the runs whose head is one of `commits`. */
-static bool find_identical(Backfill *backfill, GHashTable *commits, GError **error)
+static bool find_identical(Backfill *backfill, GError **error)
 {
     RunFilter filter = {.verdict = run_verdict_names[RUN_IDENTICAL]};
     g_autoptr(GPtrArray) runs = store_runs(backfill->store, &filter, error);
-    FOR_EACH (const RunSummary, run, runs) {
-        if (!run->head || !g_hash_table_contains(commits, run->head))
-            continue;
-        g_autoptr(Result) result = store_load(backfill->store, run->id, error);
+    FOR_EACH (const ListedRun, run, runs) {
+        g_autoptr(Result) result = store_load_listed(backfill->store, run, LOAD_OUTLINE, error);
         if (!result)
             return false;
-        if (shows_same_code(result, backfill->plan->request.config))
-            g_hash_table_add(backfill->identical, g_strjoin("..", run->base, run->head, NULL));
+        const Revision *sides = ((const Comparison *)result->comparisons->pdata[0])->sides;
+        if (sides[SIDE_BASE].commit && shows_same_code(result, backfill->plan->request.config))
+            g_hash_table_add(backfill->identical, g_strjoin("..", sides[SIDE_BASE].commit,
+                                                            sides[SIDE_HEAD].commit, NULL));
     }
     return runs != NULL;
 }
 
 static bool find_done(Backfill *backfill, GError **error)
 {
-    Hardware *hardware = record_new(&hardware_type);
-    machine_describe(hardware);
-    g_autofree char *machine = hardware_class(hardware);
-    record_free(hardware);
-
+    g_autofree char *machine = database_machine();
     const Request *request = &backfill->plan->request;
     g_autoptr(GPtrArray) rows = selection_rows(request, request->config, ROWS_WITH_COMMAND, error);
     FOR_EACH (Revision, revision, backfill->line)
         g_hash_table_add(backfill->done, revision->commit);
-    if (!rows || !find_identical(backfill, backfill->done, error))
+    if (!rows || !find_identical(backfill, error))
         return false;
     FOR_EACH (const MatrixRow, row, rows) {
         if (!require_row(backfill, row->name, machine, error))
@@ -115,6 +109,7 @@ static bool measure(Backfill *backfill, const Revision *base, const Revision *he
     request->head = head->commit;
     request->seed++;
     g_autoptr(Result) result = pipeline_run(&mode_backfill, request);
+    request_note_repeat(request, result);
     if (!cancel_check(error) || !database_save(backfill->plan->db, result, error))
         return false;
 

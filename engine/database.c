@@ -1,16 +1,30 @@
 #include "engine/database.h"
 
 #include "runner/git/repository.h"
+#include "runner/machine/describe.h"
+#include "runner/process/cancel.h"
 #include "store/batch.h"
 #include "util/variable.h"
 
 #define DIGEST_LENGTH 12
 #define NAME_LENGTH 40
 
+/* Of the time that a deadline keeps back for ending a run, waiting may take this much. */
+#define GRACE_SECONDS 1
+
 char *database_project(void)
 {
     const char *named = variable_get("GITHUB_REPOSITORY");
     return named ? g_strdup(named) : repository_identity(".");
+}
+
+char *database_machine(void)
+{
+    Hardware *hardware = record_new(&hardware_type);
+    machine_describe(hardware);
+    char *machine = hardware_class(hardware);
+    record_free(hardware);
+    return machine;
 }
 
 /* Actions gives a `container:` job a home that is emptied after it. The tool cache lasts. */
@@ -40,10 +54,27 @@ char *database_path(const char *option)
                            DIGEST_LENGTH, digest);
 }
 
+bool database_check_path(const char *option, GError **error)
+{
+    const char *chosen = option ? option : variable_get("NOISEGATE_DB");
+    if (!chosen || !g_regex_match_simple("^([a-z][a-z0-9+.:-]*://|file:|sqlite3?:)", chosen,
+                                         G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return true;
+    /* The rest of it may hold a password. */
+    return fail(error,
+                "%s is a URL, starting `%.*s:`, but the database is a SQLite file; give its path",
+                option ? "--db" : "NOISEGATE_DB", (int)strcspn(chosen, ":"), chosen);
+}
+
+static bool has_time_to_wait(void)
+{
+    return cancel_seconds_left() > -GRACE_SECONDS && cancel_check_overdue(NULL);
+}
+
 Store *database_open(const char *option, StoreAccess access, GError **error)
 {
     g_autofree char *path = database_path(option);
-    return store_open(path, access, error);
+    return store_open(path, access, has_time_to_wait, error);
 }
 
 /* Most writes look nothing up, so the clone is opened on first use. */

@@ -7,9 +7,16 @@
 /* What a run in the current folder gives as its project; NULL outside a clone. */
 char *database_project(void);
 
+/* What this machine's class starts with. Its GPUs are known only once a run has used them. */
+char *database_machine(void);
+
 /* `option` is the argument of --db, or NULL. The project is that of the current folder. */
 char *database_path(const char *option);
 
+/* Refuses a URL, which would otherwise become a folder's name. */
+bool database_check_path(const char *option, GError **error);
+
+/* While the file is busy, it waits no longer than a deadline or a signal allows. */
 Store *database_open(const char *option, StoreAccess access, GError **error);
 
 /* store_commit, with what the current folder's clone knows of the order of commits. */

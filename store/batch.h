@@ -22,6 +22,10 @@ bool store_add_run(Store *store, const Result *result, bool *added, GError **err
 bool store_add_observation(Store *store, const Observation *observation, bool *added,
                            GError **error);
 
+/* A series' values at a commit, within one transaction, are repetitions. They replace those that
+ * earlier transactions imported. Call this once all are added; it counts the values that went. */
+gint64 store_drop_replaced(Store *store);
+
 /* Fills a fresh record, and tells whether the clone has that commit. */
 typedef bool CommitLookup(const char *commit, Revision *revision, void *data);
 

@@ -10,6 +10,7 @@
 #include "store/history.h"
 
 #include "store/history_write.h"
+#include "store/occasions.h"
 #include "store/projects.h"
 #include "util/list.h"
 
@@ -38,10 +39,10 @@ typedef struct {
     SeriesVisitor *visit;
     void *data;
     bool several_projects;
-    /* JSON lists of the origins whose default branch is wanted, and of those whose every one is. */
-    GString *on_mainline, *on_any_branch;
+    Branches branches;
     GHashTable *visits; /* by key */
-    gint64 version;     /* of the database when `visits` was read: a write may reorder commits */
+    GHashTable *occasions;
+    gint64 version; /* of the database when those two were read: a write may reorder commits */
 } Walk;
 
 static const char *interned(sqlite3_stmt *row, int column)
@@ -51,18 +52,19 @@ static const char *interned(sqlite3_stmt *row, int column)
 
 static void choose_branches(Walk *walk)
 {
-    const char *branch = walk->filter->branch;
+    const Branches *branches = &walk->branches;
+    const char *branch = branches->name;
     FOR_EACH_ROW (row, walk->store,
                   "SELECT key, EXISTS (SELECT 1 FROM origin o JOIN visit ON origin = o.key"
                   " WHERE o.project = mine.project AND mainline = 1) FROM origin mine") {
         gint64 origin = sqlite3_column_int64(row, 0);
         if (projects_is_default_branch(walk->store, origin, branch))
-            g_string_append_printf(walk->on_mainline, ",%" G_GINT64_FORMAT, origin);
+            g_string_append_printf(branches->on_mainline, ",%" G_GINT64_FORMAT, origin);
         if (!branch && !sqlite3_column_int(row, 1))
-            g_string_append_printf(walk->on_any_branch, ",%" G_GINT64_FORMAT, origin);
+            g_string_append_printf(branches->on_any_branch, ",%" G_GINT64_FORMAT, origin);
     }
-    g_string_append_c(walk->on_mainline, ']');
-    g_string_append_c(walk->on_any_branch, ']');
+    g_string_append_c(branches->on_mainline, ']');
+    g_string_append_c(branches->on_any_branch, ']');
 }
 
 /* Fills in the visits whose `keys` are in this JSON list. Those on another branch stay blank. */
@@ -80,10 +82,8 @@ static void load_visits(Walk *walk, const char *keys)
         " FROM json_each(?1) CROSS JOIN visit ON visit.key = value"
         " JOIN revision r ON r.key = revision"
         " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
-        " WHERE visit.branch = ?2 OR (mainline AND origin IN (SELECT value FROM json_each(?3)))"
-        "  OR origin IN (SELECT value FROM json_each(?4))",
-        TEXT(keys), TEXT(walk->filter->branch), TEXT(walk->on_mainline->str),
-        TEXT(walk->on_any_branch->str)) {
+        " WHERE " ON_BRANCHES,
+        TEXT(keys), BRANCHES(&walk->branches)) {
         Visit *visit =
             g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(sqlite3_column_int64(row, 13)));
         *visit = (Visit){
@@ -145,10 +145,11 @@ static GArray *read_candidates(Walk *walk, const char *keys)
     Store *store = walk->store;
     GArray *candidates = g_array_new(FALSE, FALSE, sizeof(Candidate));
     g_autoptr(GString) missing = g_string_new("[null");
-    sql_run(store, "BEGIN");
     gint64 version = sql_value(store, "PRAGMA data_version");
-    if (version != walk->version)
+    if (version != walk->version) {
         g_hash_table_remove_all(walk->visits);
+        g_hash_table_remove_all(walk->occasions);
+    }
     walk->version = version;
     FOR_EACH_ROW (row, store,
                   "SELECT visit, value, base, change, low, high, decided, accepted,"
@@ -167,7 +168,6 @@ static GArray *read_candidates(Walk *walk, const char *keys)
         g_array_append_val(candidates, candidate);
     }
     load_visits(walk, g_string_append_c(missing, ']')->str);
-    sql_run(store, "COMMIT");
     g_array_sort(candidates, by_preference_and_value);
     return candidates;
 }
@@ -256,9 +256,9 @@ static GPtrArray *list_entries(const Walk *walk, const char *id)
 
 static bool visit_entry(Walk *walk, const Entry *entry, GError **error)
 {
+    const Window *window = &walk->filter->window;
+    sql_run(walk->store, "BEGIN");
     g_autoptr(GArray) candidates = read_candidates(walk, entry->keys);
-    if (!sql_check(walk->store, error))
-        return false;
     g_autoptr(GArray) points = g_array_sized_new(FALSE, FALSE, sizeof(Point), candidates->len);
     g_autoptr(GArray) events = g_array_new(FALSE, FALSE, sizeof(MachineEvent));
     Series series = entry->series;
@@ -266,8 +266,13 @@ static bool visit_entry(Walk *walk, const Entry *entry, GError **error)
     series.events = events;
     add_points(&series, candidates);
     series_chain(&series);
-    series_clip(&series, &walk->filter->window);
-    return points->len == 0 || walk->visit(&series, walk->data, error);
+    series_clip(&series, window);
+    series.retired =
+        !walk->filter->points_only &&
+        occasions_show_retired(walk->store, walk->occasions, &walk->branches, window, &series);
+    sql_run(walk->store, "COMMIT");
+    return sql_check(walk->store, error) &&
+           (points->len == 0 || walk->visit(&series, walk->data, error));
 }
 
 /* Whatever a glob matches in an id is a part of it, so SQL can rule out most ids by itself. */
@@ -286,28 +291,43 @@ static void add_matches(Store *store, GPtrArray *ids, const char *glob)
     }
 }
 
+GPtrArray *store_metric_ids(Store *store, char *const *globs)
+{
+    GPtrArray *ids = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH_TEXT (glob, globs)
+        add_matches(store, ids, glob);
+    if (strv_empty(globs))
+        add_matches(store, ids, "*");
+    g_ptr_array_sort(ids, list_by_text);
+    for (guint i = ids->len; i-- > 1;) {
+        if (g_str_equal(ids->pdata[i], ids->pdata[i - 1]))
+            g_ptr_array_remove_index(ids, i);
+    }
+    return ids;
+}
+
 bool store_each_series(Store *store, const SeriesFilter *filter, SeriesVisitor *visit, void *data,
                        GError **error)
 {
-    g_autoptr(GPtrArray) ids = g_ptr_array_new_with_free_func(g_free);
-    FOR_EACH_TEXT (glob, filter->globs)
-        add_matches(store, ids, glob);
-    if (strv_empty(filter->globs))
-        add_matches(store, ids, "*");
-    g_ptr_array_sort(ids, list_by_text);
-
+    g_autoptr(GPtrArray) ids = store_metric_ids(store, filter->globs);
+    g_autoptr(GHashTable) occasions = occasions_cache_new();
     g_autoptr(GHashTable) visits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(Facts) projects = store_projects(store, filter->project, error);
     if (!projects)
         return false;
     g_autoptr(GString) on_mainline = g_string_new("[0");
     g_autoptr(GString) on_any_branch = g_string_new("[0");
-    Walk walk = {store, filter, visit, data, projects->len > 1, on_mainline, on_any_branch, visits};
+    Walk walk = {store,
+                 filter,
+                 visit,
+                 data,
+                 projects->len > 1,
+                 {filter->branch, on_mainline, on_any_branch},
+                 visits,
+                 occasions};
     choose_branches(&walk);
-    for (guint i = 0; i < ids->len; i++) {
-        if (i > 0 && g_str_equal(ids->pdata[i], ids->pdata[i - 1]))
-            continue;
-        g_autoptr(GPtrArray) entries = list_entries(&walk, ids->pdata[i]);
+    FOR_EACH (const char, id, ids) {
+        g_autoptr(GPtrArray) entries = list_entries(&walk, id);
         FOR_EACH (const Entry, entry, entries) {
             if (!visit_entry(&walk, entry, error))
                 return false;

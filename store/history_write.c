@@ -133,6 +133,11 @@ static gint64 imported_visit_key(Store *store, gint64 origin, const Observation 
     if (key)
         return key;
     gint64 commit = store_add_commit(store, revision, !strv_empty(revision->parents));
+    store->correcting |=
+        sql_value(store,
+                  "SELECT 1 FROM visit INDEXED BY visit_by_revision WHERE revision = ? AND role = "
+                  "? AND key <= ?",
+                  INTEGER(commit), INTEGER(VISIT_IMPORTED), INTEGER(store->last_old_visit));
     key = sql_value(store,
                     "SELECT key FROM visit INDEXED BY visit_by_revision"
                     " WHERE revision = ? AND branch IS ? AND role = ? AND origin = ?",
@@ -158,9 +163,30 @@ bool store_add_observation(Store *store, const Observation *observation, bool *a
 {
     gint64 origin = imported_origin_key(store, observation);
     gint64 visit = imported_visit_key(store, origin, observation);
-    *added =
-        add_value(store, series_key(store, origin, visit, observation), visit, observation->value);
+    gint64 series = series_key(store, origin, visit, observation);
+    *added = add_value(store, series, visit, observation->value);
+    if (store->correcting)
+        sql_run(store, "INSERT OR IGNORE INTO correction VALUES (?, ?, ?)", INTEGER(series),
+                INTEGER(visit), REAL(observation->value));
     return sql_check(store, error);
+}
+
+/* The default branch has a visit for each way of naming it, and a renamed metric a series for each
+ * name. All of those feed one point. */
+gint64 store_drop_replaced(Store *store)
+{
+    return sql_run(
+        store,
+        "DELETE FROM reading WHERE (series, visit) IN (SELECT same.key, old.key"
+        "  FROM correction CROSS JOIN visit new ON new.key = correction.visit"
+        "  CROSS JOIN visit old INDEXED BY visit_by_revision ON old.revision = new.revision"
+        "  CROSS JOIN series own ON own.key = correction.series"
+        "  CROSS JOIN series same USING (metric, origin, machine, timer, gate, unit)"
+        "  WHERE old.role = ?1 AND old.key <= ?2"
+        "   AND (old.branch IS new.branch OR (old.mainline AND new.mainline)))"
+        " AND NOT EXISTS (SELECT 1 FROM correction c"
+        "  WHERE (c.series, c.visit, c.value) = (reading.series, reading.visit, reading.value))",
+        INTEGER(VISIT_IMPORTED), INTEGER(store->last_old_visit));
 }
 
 const char *measured_branch(const Result *result, const Comparison *comparison)
@@ -176,12 +202,17 @@ static bool is_mainline(const Result *result, const Comparison *comparison)
     return !usual || g_strcmp0(branch, usual) == 0;
 }
 
-static bool belongs_in_history(const Result *result, const Comparison *comparison)
+bool is_of_a_branch(const Result *result, const Comparison *comparison)
 {
     const char *event = result->origin.event ? result->origin.event : "";
-    if (result->kind != KIND_RUN || result->origin.pull_request ||
-        g_str_has_prefix(event, "pull_request") || g_str_equal(event, "merge_group") ||
-        comparison->sides[SIDE_BASE].dirty || comparison->sides[SIDE_HEAD].dirty)
+    return result->kind == KIND_RUN && !result->origin.pull_request &&
+           !g_str_has_prefix(event, "pull_request") && !g_str_equal(event, "merge_group") &&
+           !comparison->sides[SIDE_BASE].dirty && !comparison->sides[SIDE_HEAD].dirty;
+}
+
+static bool belongs_in_history(const Result *result, const Comparison *comparison)
+{
+    if (!is_of_a_branch(result, comparison))
         return false;
     /* An empty shard is skipped too, but does not show that the code is the same. */
     if (comparison->skipped)

@@ -16,6 +16,9 @@ gint64 store_add_commit(Store *store, const Revision *revision, bool from_git);
 /* The branch that head was measured on, or NULL. */
 const char *measured_branch(const Result *result, const Comparison *comparison);
 
+/* Whether the gate compared commits of a branch: no pull request, merge queue or work tree. */
+bool is_of_a_branch(const Result *result, const Comparison *comparison);
+
 /* Records a stored comparison's commits and, if it belongs in the history, its values. */
 void store_add_to_history(Store *store, const Result *result, const Comparison *comparison,
                           gint64 key);

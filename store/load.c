@@ -1,5 +1,8 @@
-/* Runs out of the database: one whole, or a list of summaries. */
+/* A run out of the database. */
 #include "store/runs.h"
+
+#include "gate/verdict/merge.h"
+#include "util/list.h"
 
 static cJSON *column_json(sqlite3_stmt *row, int column)
 {
@@ -26,7 +29,7 @@ static void read_record(Store *store, sqlite3_stmt *row, const RecordType *type,
         sql_fail(store, "a stored run cannot be read: %s", refusal->message);
 }
 
-static void load_metrics(Store *store, gint64 comparison, GPtrArray *metrics)
+static void load_metrics(Store *store, gint64 comparison, LoadDepth depth, GPtrArray *metrics)
 {
     FOR_EACH_ROW (row, store,
                   "SELECT rest, key, id, unit, better, gated, verdict, note, base, head, change,"
@@ -35,6 +38,8 @@ static void load_metrics(Store *store, gint64 comparison, GPtrArray *metrics)
                   INTEGER(comparison)) {
         Metric *metric = record_append(metrics, &metric_type);
         read_record(store, row, &metric_type, metric);
+        if (depth == LOAD_OUTLINE)
+            continue;
         FOR_EACH_ROW (pair, store,
                       "SELECT base, head, head_first FROM pair WHERE outcome = ? ORDER BY number",
                       INTEGER(sqlite3_column_int64(row, 1)))
@@ -43,39 +48,76 @@ static void load_metrics(Store *store, gint64 comparison, GPtrArray *metrics)
     }
 }
 
-static gint64 find_run(Store *store, const char *id)
+static Result *load_part(Store *store, const char *id, LoadDepth depth)
 {
-    gint64 key = sql_value(store, "SELECT key FROM run WHERE id = ?", TEXT(id));
-    if (key)
-        return key;
-    guint count = 0;
-    FOR_EACH_ROW (row, store, "SELECT key FROM run WHERE instr(id, ?) = 1", TEXT(id)) {
-        key = sqlite3_column_int64(row, 0);
-        count++;
+    Result *result = record_new(&result_type);
+    FOR_EACH_ROW (row, store,
+                  "SELECT rest, id, kind, verdict, gate, seed, note FROM run WHERE id = ?",
+                  TEXT(id))
+        read_record(store, row, &result_type, result);
+    FOR_EACH_ROW (row, store,
+                  "SELECT rest, key FROM comparison"
+                  " WHERE run = (SELECT key FROM run WHERE id = ?) ORDER BY key",
+                  TEXT(id)) {
+        Comparison *comparison = record_append(result->comparisons, &comparison_type);
+        read_record(store, row, &comparison_type, comparison);
+        load_metrics(store, sqlite3_column_int64(row, 1), depth, comparison->metrics);
     }
-    if (count != 1)
-        sql_fail(store, "%s run's id starts with `%s`; `noisegate runs` lists them",
-                 count ? "more than one" : "no", id);
-    return key;
+    return result;
+}
+
+/* The other shards may be in other databases, so a missing one is only a warning. */
+static Result *join_shards(const GPtrArray *parts)
+{
+    g_autoptr(GError) gap = NULL;
+    Result *result = results_merge(parts, SEVERITY_WARNING, &gap);
+    if (gap)
+        result->shards = ((const Result *)parts->pdata[0])->shards;
+    return result;
+}
+
+Result *store_load_listed(Store *store, const ListedRun *run, LoadDepth depth, GError **error)
+{
+    g_autoptr(GPtrArray) parts = record_list_new();
+    sql_script(store, "SAVEPOINT loading");
+    FOR_EACH_TEXT (id, run->parts)
+        g_ptr_array_add(parts, load_part(store, id, depth));
+    sql_script(store, "RELEASE loading");
+    if (!sql_check(store, error))
+        return NULL;
+    return parts->len > 1 ? join_shards(parts) : g_ptr_array_steal_index(parts, 0);
+}
+
+/* The parts of each run or shard whose id starts with this, by that id. */
+static GHashTable *find_runs(Store *store, const char *start)
+{
+    GHashTable *found =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    g_autoptr(GPtrArray) sharded = store_sharded_runs(store);
+    FOR_EACH (const ListedRun, run, sharded) {
+        if (g_str_has_prefix(run->id, start))
+            g_hash_table_insert(found, g_strdup(run->id), g_strdupv(run->parts));
+    }
+    FOR_EACH_ROW (row, store, "SELECT id FROM run WHERE instr(id, ?) = 1", TEXT(start)) {
+        char *id = g_strdup(sql_text(row, 0));
+        g_hash_table_replace(found, id, g_strdupv((char *[]){id, NULL}));
+    }
+    return found;
 }
 
 Result *store_load(Store *store, const char *id, GError **error)
 {
-    g_autoptr(Result) result = record_new(&result_type);
-    sql_script(store, "SAVEPOINT loading");
-    gint64 key = find_run(store, id);
-    FOR_EACH_ROW (row, store,
-                  "SELECT rest, id, kind, verdict, gate, seed, note FROM run WHERE key = ?",
-                  INTEGER(key))
-        read_record(store, row, &result_type, result);
-    FOR_EACH_ROW (row, store, "SELECT rest, key FROM comparison WHERE run = ? ORDER BY key",
-                  INTEGER(key)) {
-        Comparison *comparison = record_append(result->comparisons, &comparison_type);
-        read_record(store, row, &comparison_type, comparison);
-        load_metrics(store, sqlite3_column_int64(row, 1), comparison->metrics);
-    }
-    sql_script(store, "RELEASE loading");
-    return sql_check(store, error) ? g_steal_pointer(&result) : NULL;
+    ListedRun run = {.parts = (char *[]){(char *)id, NULL}};
+    if (sql_value(store, "SELECT 1 FROM run WHERE id = ?", TEXT(id)))
+        return store_load_listed(store, &run, LOAD_WHOLE, error);
+    g_autoptr(GHashTable) found = find_runs(store, id);
+    g_autoptr(GList) parts = g_hash_table_get_values(found);
+    if (parts && !parts->next)
+        run.parts = parts->data;
+    else
+        sql_fail(store, "%s run's id starts with `%s`; `noisegate runs` lists them",
+                 parts ? "more than one" : "no", id);
+    return store_load_listed(store, &run, LOAD_WHOLE, error);
 }
 
 GPtrArray *store_run_ids(Store *store)
@@ -84,49 +126,6 @@ GPtrArray *store_run_ids(Store *store)
     FOR_EACH_ROW (row, store, "SELECT id FROM run ORDER BY key")
         g_ptr_array_add(ids, g_strdup(sql_text(row, 0)));
     return ids;
-}
-
-static const char *const summaries =
-    "WITH accepted AS (SELECT c.run, note FROM comparison c JOIN outcome ON comparison = c.key"
-    "  WHERE outcome.verdict = 'accepted'),"
-    " listed AS (SELECT run.*, base_commit, head_commit, branch, machine,"
-    "   json_extract(c.rest, '$.head.subject') AS subject,"
-    "   json_extract(c.rest, '$.base.label') AS base_label,"
-    "   json_extract(c.rest, '$.head.label') AS head_label"
-    "  FROM run JOIN comparison c ON c.key = (SELECT min(key) FROM comparison WHERE run = run.key)"
-    "  WHERE (?1 IS NULL OR contains(note, ?1) OR contains(subject, ?1)"
-    "    OR run.key IN (SELECT run FROM accepted WHERE contains(accepted.note, ?1)))"
-    "   AND (?2 IS NULL OR instr(head_commit, lower(?2)) = 1) AND (?3 IS NULL OR branch = ?3)"
-    "   AND (?4 IS NULL OR run.key IN (SELECT run FROM comparison WHERE contains(machine, ?4)))"
-    "   AND (?5 IS NULL OR run.verdict = ?5"
-    "    OR (?5 = 'accepted' AND run.key IN (SELECT run FROM accepted)))"
-    "   AND time BETWEEN coalesce(?6, time) AND coalesce(?7, time)"
-    "   AND (coalesce(?9, ?10) IS NULL OR (SELECT position FROM revision WHERE id = head_commit)"
-    "    BETWEEN coalesce(?9, 0) AND coalesce(?10, 9e18))"
-    "   AND (?11 IS NULL OR coalesce(json_extract(run.rest, '$.origin.project'), '')"
-    "    IN (SELECT name FROM origin WHERE is_project(project, ?11)))"
-    "  ORDER BY time DESC, run.key DESC LIMIT coalesce(?8, -1))"
-    "SELECT '{}', l.id, strftime('%Y-%m-%dT%H:%M:%SZ', time, 'unixepoch') AS time, kind, l.verdict,"
-    " coalesce(base_label, l.base_commit) AS base, coalesce(head_label, l.head_commit) AS head,"
-    " subject, l.branch, json_extract(l.rest, '$.origin.pull_request') AS pull_request, l.machine,"
-    " (SELECT project FROM origin"
-    "  WHERE name = coalesce(json_extract(l.rest, '$.origin.project'), '')) AS project,"
-    " l.note, count(o.key) AS metrics, total(gated AND o.verdict = 'regression') AS regressions,"
-    " total(gated AND o.verdict = 'improvement') AS improvements,"
-    " total(o.verdict = 'accepted') AS accepted"
-    " FROM listed l JOIN comparison c ON c.run = l.key LEFT JOIN outcome o ON comparison = c.key"
-    " GROUP BY l.key ORDER BY l.time DESC, l.key DESC";
-
-GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error)
-{
-    const Window *window = &filter->window;
-    g_autoptr(GPtrArray) runs = record_list_new();
-    FOR_EACH_ROW (row, store, summaries, TEXT(filter->search), TEXT(filter->commit),
-                  TEXT(filter->branch), TEXT(filter->machine), TEXT(filter->verdict),
-                  OPTIONAL(window->since), OPTIONAL(window->until), OPTIONAL(filter->most),
-                  OPTIONAL(window->first), OPTIONAL(window->last), TEXT(filter->project))
-        read_record(store, row, &run_summary_type, record_append(runs, &run_summary_type));
-    return sql_check(store, error) ? g_steal_pointer(&runs) : NULL;
 }
 
 bool store_position(Store *store, const char *commit, gint64 *position, GError **error)

@@ -66,7 +66,7 @@ static bool merge_commits(Store *store, Store *other, GError **error)
 
 bool import_database(Import *import, const char *path, GError **error)
 {
-    g_autoptr(Store) other = store_open(path, STORE_READ, error);
+    g_autoptr(Store) other = store_open(path, STORE_READ, NULL, error);
     if (!other)
         return false;
     Import merging = *import;

@@ -138,14 +138,37 @@ Result *result_file_read(const char *path, GError **error)
     return g_steal_pointer(&result);
 }
 
+/* The members of a lone comparison are at the top of the document. */
+static void shrink_metrics(const cJSON *holder)
+{
+    cJSON *item;
+    cJSON_ArrayForEach (item, json_get(holder, "comparisons"))
+        shrink_metrics(item);
+    cJSON_ArrayForEach (item, json_get(holder, "metrics")) {
+        bool gated = cJSON_IsTrue(json_get(item, "gated"));
+        result_json_drop_blanks(cJSON_GetObjectItemCaseSensitive(item, "samples"));
+        result_json_drop_blanks(item);
+        if (!gated)
+            cJSON_AddFalseToObject(item, "gated"); /* which is required */
+    }
+}
+
+static char *print_small(const cJSON *document)
+{
+    shrink_metrics(document);
+    return cJSON_PrintUnformatted(document);
+}
+
+typedef char *Printer(const cJSON *document);
+
 /* NULL if result_file_read would refuse the text for its size. */
-static char *print_within_limits(const Result *result, GError **error)
+static char *print_within_limits(const Result *result, Printer *print, GError **error)
 {
     size_t most_pairs = result_json_room(result, RESULT_FILE_LIMIT, JSON_MOST_VALUES);
     g_autoptr(cJSON) document = result_json(result, most_pairs);
     if (!check_bulk(document, error))
         return NULL;
-    g_autofree char *text = json_print(document);
+    g_autofree char *text = print(document);
     bool fits =
         json_check_size(text, error) &&
         (strlen(text) <= RESULT_FILE_LIMIT ||
@@ -153,10 +176,20 @@ static char *print_within_limits(const Result *result, GError **error)
     return fits ? g_steal_pointer(&text) : NULL;
 }
 
-bool result_file_write(const Result *result, const char *path, GError **error)
+static bool write_with(Printer *print, const Result *result, const char *path, GError **error)
 {
-    g_autofree char *text = print_within_limits(result, error);
+    g_autofree char *text = print_within_limits(result, print, error);
     return text ? file_write(path, text, strlen(text), error)
                 : fail_within(error,
                               "%s: this run is too large for one file; split its gate: ", path);
+}
+
+bool result_file_write(const Result *result, const char *path, GError **error)
+{
+    return write_with(json_print, result, path, error);
+}
+
+bool result_file_write_small(const Result *result, const char *path, GError **error)
+{
+    return write_with(print_small, result, path, error);
 }

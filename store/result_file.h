@@ -14,6 +14,9 @@
 bool result_file_write(const Result *result, const char *path, GError **error);
 Result *result_file_read(const char *path, GError **error);
 
+/* Without white space, and without the members of a metric that say nothing. */
+bool result_file_write_small(const Result *result, const char *path, GError **error);
+
 /* What reading demands of a result: hexadecimal commits, an id that is safe as a file name, sample
  * columns of one length, and the verdict that its rows and findings imply. */
 bool result_check(Result *result, GError **error);

@@ -146,3 +146,13 @@ cJSON *result_json(const Result *result, size_t most_pairs)
                              write_comparison(comparison, &allowance, cJSON_CreateObject()));
     return document;
 }
+
+void result_json_drop_blanks(cJSON *object)
+{
+    for (cJSON *member = object->child, *next; member; member = next) {
+        next = member->next;
+        if (cJSON_IsNull(member) || cJSON_IsFalse(member) ||
+            ((cJSON_IsObject(member) || cJSON_IsArray(member)) && !member->child))
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+}

@@ -15,3 +15,7 @@ size_t result_json_room(const Result *result, size_t most_bytes, size_t most_val
 /* With the samples of at most `most_pairs` pairs, over all metrics. Those that fail the run have
  * the first claim to them, and a note says how many metrics went without. */
 cJSON *result_json(const Result *result, size_t most_pairs);
+
+/* Takes out an object's members that are null, false or empty: an absent one reads back the same,
+ * unless it is required. */
+void result_json_drop_blanks(cJSON *object);

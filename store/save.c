@@ -1,6 +1,7 @@
 /* A result into the tables of runs. */
 #include "store/batch.h"
 #include "store/history_write.h"
+#include "store/result_json.h"
 #include "store/runs.h"
 #include "util/list.h"
 
@@ -21,18 +22,6 @@ static void bind_member(sqlite3_stmt *insert, int place, const cJSON *member)
         sqlite3_bind_null(insert, place);
 }
 
-/* Leaves out members that are null, false or empty, since an absent one reads back the same. */
-static char *print_rest(cJSON *object)
-{
-    for (cJSON *member = object->child, *next; member; member = next) {
-        next = member->next;
-        if (cJSON_IsNull(member) || cJSON_IsFalse(member) ||
-            ((cJSON_IsObject(member) || cJSON_IsArray(member)) && !member->child))
-            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
-    }
-    return cJSON_PrintUnformatted(object);
-}
-
 /* Writes a record as a row. Each :named parameter gets the record's member of that name. The last
  * parameter gets the remaining members as JSON, except `children`, which has a table of its own.
  * Returns the key of the row that was added, or 0. */
@@ -51,7 +40,8 @@ static gint64 write_record(Store *store, sqlite3_stmt *insert, const RecordType 
             bind_member(insert, place, member);
         }
     }
-    sqlite3_bind_text(insert, last, print_rest(object), -1, cJSON_free);
+    result_json_drop_blanks(object);
+    sqlite3_bind_text(insert, last, cJSON_PrintUnformatted(object), -1, cJSON_free);
     return sql_changes(store, insert) ? sqlite3_last_insert_rowid(store->db) : 0;
 }
 
@@ -148,6 +138,10 @@ bool store_begin(Store *store, GError **error)
 {
     g_hash_table_remove_all(store->keys);
     sql_script(store, WRITE_CACHE "; BEGIN IMMEDIATE");
+    sql_script(store, "CREATE TEMP TABLE IF NOT EXISTS correction (series, visit, value,"
+                      " PRIMARY KEY (series, visit, value)) WITHOUT ROWID; DELETE FROM correction");
+    store->last_old_visit = sql_value(store, "SELECT max(key) FROM visit");
+    store->correcting = false;
     return sql_check(store, error);
 }
 

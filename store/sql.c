@@ -13,7 +13,7 @@ static const char *advice(int code)
     case SQLITE_CANTOPEN:
         return "; both the file and its folder must be writable, and not read-only";
     case SQLITE_BUSY:
-        return "; another process has held it for minutes";
+        return "; another process held it for as long as there was time to wait";
     default:
         return "";
     }

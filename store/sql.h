@@ -16,8 +16,11 @@
 struct Store {
     sqlite3 *db;
     char *path;
+    StorePatience *patience;
     GHashTable *statements;
-    GHashTable *keys; /* rows that this transaction has looked up, by a text that names them */
+    GHashTable *keys;      /* rows that this transaction has looked up, by a text that names them */
+    gint64 last_old_visit; /* the highest key when this transaction began */
+    bool correcting;       /* it has imported a commit that was imported before */
     GError *error;
 };
 

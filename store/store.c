@@ -8,6 +8,9 @@
 #include "util/file.h"
 
 #define APPLICATION_ID 0x6e736774 /* "nsgt" */
+
+#define PAUSE_MS 20
+#define SHORTEST_WAIT_MS 500 /* outlasts an ordinary write, so even a cancelled run is stored */
 #define LONGEST_WAIT_MS (10 * 60 * 1000)
 
 /* A larger file would take seconds to check before each write. Damage in it is found when met. */
@@ -18,6 +21,18 @@ static const char *const schema_steps[] = {
 };
 #define SCHEMA_VERSION ((gint64)G_N_ELEMENTS(schema_steps))
 
+/* The part must not end inside a number that follows a #, so that "#12" is not found in "#120". */
+static bool holds(const char *text, const char *part)
+{
+    const char *hash = strrchr(part, '#');
+    bool number = hash && hash[1] && !hash[1 + strspn(hash + 1, G_CSET_DIGITS)];
+    for (const char *at = text; (at = strstr(at, part)); at++) {
+        if (!number || !g_ascii_isdigit(at[strlen(part)]))
+            return true;
+    }
+    return false;
+}
+
 /* contains(text, part), in any case. */
 static void contains(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **values)
 {
@@ -25,7 +40,18 @@ static void contains(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_
     const char *part = (const char *)sqlite3_value_text(values[1]);
     g_autofree char *folded_text = g_utf8_casefold(text ? text : "", -1);
     g_autofree char *folded_part = g_utf8_casefold(part ? part : "", -1);
-    sqlite3_result_int(context, strstr(folded_text, folded_part) != NULL);
+    sqlite3_result_int(context, holds(folded_text, folded_part));
+}
+
+static int wait_while_busy(void *data, int pauses)
+{
+    const Store *store = data;
+    int waited = pauses * PAUSE_MS;
+    if (waited >= LONGEST_WAIT_MS ||
+        (waited >= SHORTEST_WAIT_MS && store->patience && !store->patience()))
+        return false;
+    g_usleep(PAUSE_MS * G_TIME_SPAN_MILLISECOND);
+    return true;
 }
 
 static void open_connection(Store *store, const char *path, int flags)
@@ -36,7 +62,7 @@ static void open_connection(Store *store, const char *path, int flags)
     sql_note(store, sqlite3_open_v2(path, &store->db, flags, NULL));
     if (store->error)
         return;
-    sqlite3_busy_timeout(store->db, LONGEST_WAIT_MS);
+    sqlite3_busy_handler(store->db, wait_while_busy, store);
     sqlite3_create_function(store->db, "contains", 2, SQLITE_UTF8, NULL, contains, NULL, NULL);
     projects_add_functions(store);
 }
@@ -116,7 +142,7 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-Store *store_open(const char *path, StoreAccess access, GError **error)
+Store *store_open(const char *path, StoreAccess access, StorePatience *patience, GError **error)
 {
     /* An absolute path is never taken for a URI or for ":memory:". */
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
@@ -130,6 +156,7 @@ Store *store_open(const char *path, StoreAccess access, GError **error)
 
     g_autoptr(Store) store = g_new0(Store, 1);
     store->path = g_strdup(path);
+    store->patience = patience;
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
     store->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 

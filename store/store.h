@@ -8,7 +8,7 @@
 #pragma once
 
 #include "gate/history/series.h"
-#include "gate/model/summary.h"
+#include "gate/model/result.h"
 
 typedef struct Store Store;
 
@@ -19,16 +19,21 @@ typedef enum {
     STORE_WRITE,  /* the file and its folders are made if need be */
 } StoreAccess;
 
-Store *store_open(const char *path, StoreAccess access, GError **error);
+/* Asked now and then while another process holds the file: whether to go on waiting. */
+typedef bool StorePatience(void);
+
+/* `patience` may be NULL. No wait is longer than 10 minutes. */
+Store *store_open(const char *path, StoreAccess access, StorePatience *patience, GError **error);
 void store_close(Store *store);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Store, store_close)
 
-/* The run as it was saved, less any samples that were pruned. `id` may be a unique prefix. */
+/* The run as it was saved, less any samples that were pruned. `id` is that of a listed run or of
+ * one of its shards, and may be a unique prefix. */
 Result *store_load(Store *store, const char *id, GError **error);
 
 /* Zero and NULL let everything through. */
 typedef struct {
-    const char *search; /* part of the note, of head's subject or of a reason for accepting */
+    const char *search; /* "#12", or part of the note, head's subject or a reason for accepting */
     const char *commit; /* the start of head's id */
     const char *project, *branch, *machine;
     const char *verdict; /* a run's, or "accepted" */
@@ -36,8 +41,19 @@ typedef struct {
     guint most;
 } RunFilter;
 
-/* A list of RunSummary, newest first. */
+/* A run as lists have it. Shards are stored one by one, and are listed and loaded as one run. */
+typedef struct {
+    char *id;
+    char *project;      /* as its series have it; may be NULL */
+    GStrv parts;        /* the ids that it is stored under */
+    RunVerdict verdict; /* the worst of theirs */
+} ListedRun;
+
+/* A list of ListedRun, newest first. */
 GPtrArray *store_runs(Store *store, const RunFilter *filter, GError **error);
+
+typedef enum { LOAD_OUTLINE /* without samples */, LOAD_WHOLE } LoadDepth;
+Result *store_load_listed(Store *store, const ListedRun *run, LoadDepth depth, GError **error);
 
 /* From the name of each project that `wanted` names, or of all, to its web page or "". */
 Facts *store_projects(Store *store, const char *wanted, GError **error);

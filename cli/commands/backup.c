@@ -13,7 +13,7 @@ static int run(GStrv *arguments, GError **error)
         return EXIT_ERROR;
     }
     g_autofree char *source = database_path(db);
-    g_autoptr(Store) store = store_open(source, STORE_BACKUP, error);
+    g_autoptr(Store) store = database_open(source, STORE_BACKUP, error);
     if (!store || !store_backup(store, **arguments, error))
         return EXIT_ERROR;
     log_line("Copied %s to %s", source, **arguments);

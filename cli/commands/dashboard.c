@@ -23,10 +23,14 @@ static bool add_runs(const Build *build, GError **error)
                         .machine = wanted->machine,
                         .window = wanted->window};
     g_autoptr(GPtrArray) runs = store_runs(build->store, &filter, error);
-    FOR_EACH (const RunSummary, run, runs) {
+    FOR_EACH (const ListedRun, run, runs) {
         bool fits = dashboard_size(build->dashboard) < build->run_room;
-        g_autoptr(Result) result = fits ? store_load(build->store, run->id, error) : NULL;
-        if ((fits && !result) || !dashboard_add_run(build->dashboard, run, result, error))
+        g_autoptr(Result) result =
+            store_load_listed(build->store, run, fits ? LOAD_WHOLE : LOAD_OUTLINE, error);
+        if (!result)
+            return false;
+        dashboard_list_run(build->dashboard, result, run->project, fits);
+        if (fits && !dashboard_write_run(build->dashboard, result, run->project, run->parts, error))
             return false;
         log_status("run %s", run->id);
     }

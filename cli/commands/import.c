@@ -88,8 +88,24 @@ static bool is_format(const Job *job, const char *path, const char *name, const 
     return job->format ? g_str_equal(job->format, name) : own && !g_ascii_strcasecmp(own, suffix);
 }
 
+static bool add_file(Job *job, const char *path, GError **error);
+
+/* A folder may hold other things too, as a checkout of a branch does. */
+static bool add_if_history(const char *path, const char *relative, const struct stat *status,
+                           void *job, GError **error)
+{
+    bool hidden = *relative == '.' || strstr(relative, "/.");
+    return hidden || !S_ISREG(status->st_mode) ||
+           !text_matches((char *[]){"*.json", "*.csv", NULL}, relative) ||
+           add_file(job, path, error);
+}
+
 static bool add_file(Job *job, const char *path, GError **error)
 {
+    if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        g_autofree char *folder = g_strconcat(path, "/", NULL); /* which may be a link */
+        return file_walk(folder, add_if_history, job, error);
+    }
     if (file_is_database(path))
         return import_database(&job->import, path, error);
     if (job->harness || job->settings)
@@ -175,7 +191,7 @@ static bool import_files(Job *job, GStrv paths, GError **error)
 {
     g_autofree char *database = database_path(job->db);
     g_autoptr(Store) store =
-        check_sources(database, paths, error) ? store_open(database, STORE_WRITE, error) : NULL;
+        check_sources(database, paths, error) ? database_open(database, STORE_WRITE, error) : NULL;
     if (!store || !store_begin(store, error))
         return false;
     g_autofree char *origin = database_project();
@@ -196,6 +212,10 @@ static bool import_files(Job *job, GStrv paths, GError **error)
     describe(out, job->import.values, "value");
     if (out->len == 0)
         return fail(error, "there are no values to import in %s", *paths);
+    gint64 replaced = store_drop_replaced(store);
+    if (replaced)
+        g_string_append_printf(out, "Replaced %" G_GINT64_FORMAT " value%s of earlier imports\n",
+                               replaced, plural(replaced));
     return database_commit(store, error) && stdout_print(out->str, error);
 }
 
@@ -227,5 +247,6 @@ static int run(GStrv *arguments, GError **error)
 }
 
 const Command command_import = {
-    "import", "FILE…", "Add result files, a database, harness output or another tool's history",
+    "import", "FILE…",
+    "Add result files, a folder, a database, harness output or another tool's history",
     "noisegate import --format google-benchmark --commit HEAD micro.json", run};

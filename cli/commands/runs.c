@@ -16,9 +16,22 @@ static bool show_run(Store *store, const char *id, const char *json, GError **er
     return json_takes_stdout(json) || stdout_print(text, error);
 }
 
+static GPtrArray *summarise(Store *store, const RunFilter *filter, GError **error)
+{
+    g_autoptr(GPtrArray) listed = store_runs(store, filter, error);
+    g_autoptr(GPtrArray) runs = record_list_new();
+    FOR_EACH (const ListedRun, run, listed) {
+        g_autoptr(Result) result = store_load_listed(store, run, LOAD_OUTLINE, error);
+        if (!result)
+            return NULL;
+        g_ptr_array_add(runs, run_summary_new(result, run->project));
+    }
+    return listed ? g_steal_pointer(&runs) : NULL;
+}
+
 static bool list_runs(Store *store, const RunFilter *filter, const char *json, GError **error)
 {
-    g_autoptr(GPtrArray) runs = store_runs(store, filter, error);
+    g_autoptr(GPtrArray) runs = summarise(store, filter, error);
     if (!runs)
         return false;
     if (runs->len == 0)
@@ -52,7 +65,8 @@ static int run(GStrv *arguments, GError **error)
     const char *verdict = NULL, *json = NULL;
     int limit = DEFAULT_LIMIT;
     const GOptionEntry entries[] = {
-        OPTION_TEXT("search", &search, "TEXT", "Only runs with TEXT in a note, subject or reason"),
+        OPTION_TEXT("search", &search, "TEXT",
+                    "Only runs with TEXT in a note, title or reason, or of #N"),
         OPTION_TEXT("commit", &commit, "ID", "Only runs whose head starts with ID"),
         OPTION_TEXT("verdict", &verdict, "NAME", "Only runs with this verdict, or `accepted`"),
         OPTION("limit", G_OPTION_ARG_INT, &limit, "List at most N; 0 is all", "N"),

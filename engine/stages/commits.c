@@ -31,6 +31,25 @@ static bool head_is_on(Pipeline *pipeline, const char *branch)
     return shared && g_str_equal(shared, head);
 }
 
+/* GITHUB_SHA is usually a test merge, whose second parent is what the author pushed. */
+static bool head_is_test_merge(const Pipeline *pipeline)
+{
+    GStrv parents = pipeline->comparison->sides[SIDE_HEAD].parents;
+    const char *pushed = pipeline->result->origin.pull_request_head;
+    return pushed && !strv_empty(parents) && strv_has(parents + 1, pushed);
+}
+
+/* A test merge's own subject is only two ids. */
+static void name_test_merge(Pipeline *pipeline)
+{
+    Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
+    const char *title = actions_title(pipeline->request->actions);
+    if (title && head_is_test_merge(pipeline)) {
+        g_free(head->subject);
+        head->subject = text_decode(title, strlen(title));
+    }
+}
+
 static void describe_origin(Pipeline *pipeline)
 {
     Origin *origin = &pipeline->result->origin;
@@ -143,12 +162,10 @@ static bool base_where_forked(Pipeline *pipeline, const EventBase *pull, GError 
     return set_base(pipeline, newer ? current : shared, "the pull request's merge base", error);
 }
 
-/* GITHUB_SHA is usually a test merge, whose second parent is what the author pushed. */
 static bool base_of_pull_request(Pipeline *pipeline, const EventBase *pull, GError **error)
 {
     GStrv parents = pipeline->comparison->sides[SIDE_HEAD].parents;
-    const char *pushed = pipeline->result->origin.pull_request_head;
-    if (pushed && !strv_empty(parents) && strv_has(parents + 1, pushed))
+    if (head_is_test_merge(pipeline))
         return set_base(pipeline, parents[0], "the test merge's first parent", error);
     return base_where_forked(pipeline, pull, error);
 }
@@ -196,6 +213,7 @@ bool stage_head(Pipeline *pipeline, GError **error)
                            request->credentials_url);
     bool found = choose_head(pipeline, error);
     describe_origin(pipeline);
+    name_test_merge(pipeline);
     return found;
 }
 

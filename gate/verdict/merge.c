@@ -22,14 +22,28 @@ static const char *gate_if_known(const Result *result)
     return !result->gate && result->config ? "" : result->gate;
 }
 
+static bool sides_agree(const Result *a, const Result *b, Side side)
+{
+    return texts_agree(first_comparison(a)->sides[side].commit,
+                       first_comparison(b)->sides[side].commit);
+}
+
+static bool may_differ_in_base(const Origin *a, const Origin *b)
+{
+    return a->workflow_run && a->workflow_run == b->workflow_run && origin_catches_up(a);
+}
+
+bool origin_catches_up(const Origin *origin)
+{
+    return g_strcmp0(origin->event, "schedule") == 0 ||
+           g_strcmp0(origin->event, "workflow_dispatch") == 0;
+}
+
 bool results_agree(const Result *a, const Result *b)
 {
-    FOR_EACH_SIDE (side) {
-        if (!texts_agree(first_comparison(a)->sides[side].commit,
-                         first_comparison(b)->sides[side].commit))
-            return false;
-    }
-    return a->kind == b->kind && texts_agree(gate_if_known(a), gate_if_known(b));
+    return sides_agree(a, b, SIDE_HEAD) &&
+           (sides_agree(a, b, SIDE_BASE) || may_differ_in_base(&a->origin, &b->origin)) &&
+           a->kind == b->kind && texts_agree(gate_if_known(a), gate_if_known(b));
 }
 
 static bool same_class(const Comparison *a, const Comparison *b)
@@ -118,7 +132,8 @@ static bool measured_the_same(const Comparison *a, const Comparison *b)
 static bool belong_together(const Comparison *a, const Comparison *b)
 {
     FOR_EACH_SIDE (side) {
-        if (g_strcmp0(a->sides[side].label, b->sides[side].label) != 0)
+        if (g_strcmp0(a->sides[side].label, b->sides[side].label) != 0 ||
+            !texts_agree(a->sides[side].commit, b->sides[side].commit))
             return false;
     }
     return same_class(a, b) && !measured_the_same(a, b);
@@ -168,33 +183,41 @@ static const Result *best_informed(const GPtrArray *parts)
     return parts->pdata[0];
 }
 
+char *results_merged_id(char *const *ids)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    FOR_EACH_TEXT (id, ids)
+        g_string_append_printf(lines, "%s\n", id);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, lines->str, -1);
+}
+
 static Result *combine(const GPtrArray *parts)
 {
     Result *result = record_copy(best_informed(parts));
     g_ptr_array_set_size(result->comparisons, 0);
-    g_autoptr(GString) ids = g_string_new(NULL);
+    g_auto(GStrv) ids = NULL;
     FOR_EACH (const Result, part, parts) {
         FOR_EACH (const Comparison, comparison, part->comparisons)
             add_comparison(result, comparison);
-        g_string_append_printf(ids, "%s\n", part->id);
+        strv_add(&ids, part->id);
         result->time = MAX(result->time, part->time);
         result->seconds = fmax(result->seconds, part->seconds);
         result->origin.attempt = MAX(result->origin.attempt, part->origin.attempt);
         result->fail_inconclusive |= part->fail_inconclusive;
     }
     g_free(result->id);
-    result->id = g_compute_checksum_for_string(G_CHECKSUM_SHA1, ids->str, -1);
+    result->id = results_merged_id(ids);
     result->shard = result->shards = 0;
     return result;
 }
 
-Result *results_merge(const GPtrArray *parts, GError **gap)
+Result *results_merge(const GPtrArray *parts, Severity severity, GError **gap)
 {
     g_autoptr(GPtrArray) distinct = distinct_parts(parts);
     Result *result = distinct->len > 1 ? combine(distinct) : record_copy(distinct->pdata[0]);
     g_autoptr(GError) missing = NULL;
     if (!check_complete(distinct, &missing)) {
-        comparison_report_error(result->comparisons->pdata[0], NULL, missing);
+        comparison_report(result->comparisons->pdata[0], severity, NULL, "%s", missing->message);
         g_propagate_error(gap, g_steal_pointer(&missing));
     }
     result_conclude(result);

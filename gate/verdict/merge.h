@@ -7,10 +7,17 @@
 
 #include "gate/model/result.h"
 
+/* Whether its event names no base, so that the run goes on from the last commit measured. */
+bool origin_catches_up(const Origin *origin);
+
 /* Whether the two are of one gate and one pair of commits. A run that broke before it knew these
- * agrees with any. */
+ * agrees with any. The jobs of a run that catches up may each have a history of their own, and
+ * so a base of their own. */
 bool results_agree(const Result *a, const Result *b);
 
-/* `parts` is a list of Result that agree, and is not empty. The id of what is returned depends on
- * theirs alone. A missing shard is an error in it, and is also set in `gap`. */
-Result *results_merge(const GPtrArray *parts, GError **gap);
+/* `parts` is a list of Result that agree, and is not empty. A missing shard is set in `gap`, and is
+ * a finding of that `severity` in what is returned. */
+Result *results_merge(const GPtrArray *parts, Severity severity, GError **gap);
+
+/* The id of what several parts come to, from theirs in order of shard and then of id. */
+char *results_merged_id(char *const *ids);

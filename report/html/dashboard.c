@@ -1,5 +1,6 @@
 #include "report/html/dashboard.h"
 
+#include "report/history_runs.h"
 #include "report/html/compare.h"
 #include "report/html/overview.h"
 #include "report/html/run.h"
@@ -88,28 +89,32 @@ static void append_run_row(GString *out, const RunSummary *run, const char *page
     html(out, " <small>%s</small></td><td class='found date'>", run->machine ? run->machine : "");
     html_time(out, run->time);
     html(out, "</td><td class='figure'><span class='badge %s'>%s</span><small class='found'>",
-         tone_names[run_verdict_tones[run->verdict]], run_verdict_names[run->verdict]);
+         tone_names[run->tone], run->label);
     append_tally(out, "worse", run->regressions, "worse");
     append_tally(out, "doubt", run->accepted, "accepted");
     append_tally(out, "better", run->improvements, "better");
     html(out, "%s</small></td></tr>\n", run->kind == KIND_RUN ? "" : run_kind_names[run->kind]);
 }
 
-bool dashboard_add_run(Dashboard *dashboard, const RunSummary *run, const Result *result,
-                       GError **error)
+void dashboard_list_run(Dashboard *dashboard, const Result *result, const char *project,
+                        bool has_page)
 {
-    g_autofree char *name = result ? site_run_name(run->id) : NULL;
-    Site *site = &dashboard->site;
-    append_run_row(dashboard->run_rows, run, name, site->masthead->project_urls->len > 1);
+    g_autoptr(RunSummary) run = run_summary_new(result, project);
+    g_autofree char *name = has_page ? site_run_name(result->id) : NULL;
+    append_run_row(dashboard->run_rows, run, name, dashboard->site.masthead->project_urls->len > 1);
     dashboard->runs++;
-    dashboard->runs_without_page += !result;
-    if (!result)
-        return true;
+    dashboard->runs_without_page += !has_page;
+}
+
+bool dashboard_write_run(Dashboard *dashboard, const Result *result, const char *project,
+                         char *const *parts, GError **error)
+{
+    Site *site = &dashboard->site;
     g_autofree char *headline = view_headline(result);
     GString *out = html_begin(headline, site->masthead, "../");
-    html_run(out, &(RunPage){result, site, run->project});
+    html_run(out, &(RunPage){result, site, project});
     g_autofree char *page = html_end(out);
-    return site_folder_write(&site->folder, name, page, error);
+    return site_write_run(site, result->id, parts, page, error);
 }
 
 static bool share_a_chart(const History *a, const History *b)
@@ -155,7 +160,7 @@ static char *runs_page(const Dashboard *dashboard)
         html(out, ". There was no room for pages of the oldest %u", dashboard->runs_without_page);
     html(out, "</p>\n");
     if (dashboard->runs) {
-        html_search(out, "Search commits, notes and verdicts");
+        html_search(out, "Search titles, #numbers, commits, notes and verdicts");
         html_table_begin(out, "list runs searched", "Head|Where|Date|>Verdict");
         g_string_append(out, dashboard->run_rows->str);
         html_table_end(out);

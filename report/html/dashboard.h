@@ -11,7 +11,6 @@
 #pragma once
 
 #include "gate/history/history.h"
-#include "gate/model/summary.h"
 #include "report/html/markup.h"
 
 typedef struct Dashboard Dashboard;
@@ -23,9 +22,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dashboard, dashboard_free)
 
 void dashboard_announce_series(Dashboard *dashboard, const Series *series);
 
-/* Newest first. Without a result, the run is listed and has no page. */
-bool dashboard_add_run(Dashboard *dashboard, const RunSummary *run, const Result *result,
-                       GError **error);
+/* Newest first. `project` is the run's as its series have it, and may be NULL. */
+void dashboard_list_run(Dashboard *dashboard, const Result *result, const char *project,
+                        bool has_page);
+
+/* `parts` are the ids by which points know the run: its shards', or else its own. */
+bool dashboard_write_run(Dashboard *dashboard, const Result *result, const char *project,
+                         char *const *parts, GError **error);
 
 /* Takes the history. Those of one id must come together. */
 bool dashboard_add_series(Dashboard *dashboard, History *history, GError **error);

@@ -1,6 +1,7 @@
 #include "report/html/run.h"
 
 #include "report/figures.h"
+#include "report/history_runs.h"
 #include "report/html/causes.h"
 #include "report/html/html.h"
 #include "report/view.h"
@@ -33,7 +34,8 @@ static void append_origin(GString *out, const Result *result)
         html(out, "</span>");
     }
     g_autofree char *duration = isfinite(result->seconds) ? text_duration(result->seconds) : NULL;
-    html(out, "<span>%s</span></p>\n", duration ? duration : "");
+    g_autofree char *share = run_share(result);
+    html(out, "<span>%s</span><span>%s</span></p>\n", duration ? duration : "", share ? share : "");
 }
 
 static void append_sides(GString *out, const Comparison *comparison, const char *project_url)

@@ -10,6 +10,7 @@ void site_init(Site *site, const char *path, const Masthead *masthead)
     site->masthead = masthead;
     site->series_pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     site->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    site->run_pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
 void site_clear(Site *site)
@@ -17,6 +18,7 @@ void site_clear(Site *site)
     site_folder_clear(&site->folder);
     g_hash_table_unref(site->series_pages);
     g_hash_table_unref(site->taken);
+    g_hash_table_unref(site->run_pages);
 }
 
 bool site_write_source(Site *site, const char *name, const char *source, GError **error)
@@ -73,16 +75,24 @@ char *site_run_name(const char *id)
     return site_file_name("runs", "", id, "html");
 }
 
+bool site_write_run(Site *site, const char *id, char *const *parts, const char *page,
+                    GError **error)
+{
+    g_autofree char *name = site_run_name(id);
+    g_hash_table_insert(site->run_pages, g_strdup(id), g_strdup(name));
+    FOR_EACH_TEXT (part, parts)
+        g_hash_table_insert(site->run_pages, g_strdup(part), g_strdup(name));
+    return site_folder_write(&site->folder, name, page, error);
+}
+
 static const char *run_of(const Point *point)
 {
     return point->own_run ? point->own_run : point->run;
 }
 
-char *site_run_page(const Site *site, const Point *point)
+const char *site_run_page(const Site *site, const Point *point)
 {
-    const char *run = run_of(point);
-    g_autofree char *name = run ? site_run_name(run) : NULL;
-    return name && site_folder_has(&site->folder, name) ? g_steal_pointer(&name) : NULL;
+    return run_of(point) ? g_hash_table_lookup(site->run_pages, run_of(point)) : NULL;
 }
 
 const char *site_project_url(const Site *site, const Series *series)
@@ -92,7 +102,7 @@ const char *site_project_url(const Site *site, const Series *series)
 
 static cJSON *commit_json(const Site *site, const Point *point)
 {
-    g_autofree char *page = site_run_page(site, point);
+    const char *page = site_run_page(site, point);
     cJSON *commit = cJSON_CreateArray();
     cJSON_AddItemToArray(commit, json_text(point->commit));
     cJSON_AddItemToArray(commit, json_time(point->time));
@@ -111,7 +121,7 @@ char *site_write_commits(Site *site, const GArray *points, GError **error)
     g_autoptr(GString) identity = g_string_new(NULL);
     for (guint i = 0; i < points->len; i++) {
         const Point *point = &g_array_index(points, Point, i);
-        const char *run = run_of(point);
+        const char *run = site_run_page(site, point);
         g_string_append(g_string_append(identity, point->commit), run ? run : "");
         g_string_append_c(identity, point_is_only_base(point) ? '\t' : '\n');
     }

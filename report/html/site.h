@@ -10,6 +10,7 @@ typedef struct {
     const Masthead *masthead;
     GHashTable *series_pages; /* by what tells a series apart, under each id that it has had */
     GHashTable *taken;        /* the names of those pages */
+    GHashTable *run_pages;    /* those that are written, by each id that points know a run by */
 } Site;
 
 void site_init(Site *site, const char *path, const Masthead *masthead);
@@ -27,9 +28,13 @@ const char *site_metric_page(const Site *site, const char *project, const char *
 
 char *site_run_name(const char *id);
 
+/* `parts` are the ids by which points know the run. */
+bool site_write_run(Site *site, const char *id, char *const *parts, const char *page,
+                    GError **error);
+
 /* The page of the run that had the point's commit as head or, failing that, as base. NULL if it has
  * not been written. */
-char *site_run_page(const Site *site, const Point *point);
+const char *site_run_page(const Site *site, const Point *point);
 
 /* The web page of a series' project; may be NULL or "". */
 const char *site_project_url(const Site *site, const Series *series);

@@ -9,7 +9,7 @@
 
 void html_run_link(GString *out, const Site *site, const Point *point, const char *root)
 {
-    g_autofree char *page = site_run_page(site, point);
+    const char *page = site_run_page(site, point);
     if (page)
         html(out, " <a href='%s%s'>%srun</a>", root, page,
              point_is_only_base(point) ? "later " : "");

@@ -112,6 +112,49 @@ def test_an_event_without_a_base_measures_the_last_commit(runner, main, event):
     assert commits(runner.job(event, payload, head).gate()) == (base, head)
 
 
+@pytest.mark.parametrize("event", ["schedule", "workflow_dispatch"])
+def test_such_an_event_goes_on_from_the_last_commit_that_was_measured(runner, main, event):
+    def night(head):
+        return runner.job(event, {}, head).gate()
+
+    measured = main.commit(*cost(100.5))
+    assert "only the last commit is compared" in night(measured).out
+    before = main.commit(*cost(150))
+    main.commit({"other": "1"})
+    runner.push(before).gate("--only", "bench")
+    assert night(main.commit(*cost("broken"))).code == 2
+    main.commit(*cost(150))
+    head = main.commit({"other": "2"})
+    for _ in "the run", "its re-run":
+        run = night(head)
+        assert run.code == 1 and commits(run) == (measured, head) and "::warning" not in run.out
+
+
+def test_a_scheduled_run_does_not_go_on_from_where_another_machine_is(runner, main):
+    measured = main.commit(*cost(100.5))
+    runner.job("schedule", {}, measured).gate()
+    main.commit(*cost(150))
+    job = runner.push(measured)
+    theirs = job.gate("--db", "theirs.db").json
+    theirs["hardware"]["cpu"] = "Another CPU"
+    job.write({"theirs.json": json.dumps(theirs).encode()})
+    assert job.noisegate("import", "theirs.json").code == 0
+    head = main.commit({"other": ""})
+    assert commits(runner.job("schedule", {}, head).gate()) == (measured, head)
+
+
+def test_a_pull_requests_run_is_found_by_its_title_and_its_whole_number(runner, main):
+    for number, title in (12, "Wider tiles"), (120, "Fuse the norm (#1200)"):
+        runner.branch(cost(90))
+        job = runner.pull_request(number=number, title=title)
+        job.gate("--no-comment")
+
+    def search(text):
+        return [run["pull_request"] for run in job.with_json("runs", "--search", text).json["runs"]]
+
+    assert list(map(search, ["wider", "#12", "#120", "#1200"])) == [[12], [12], [120], [120]]
+
+
 def test_pull_request_target_is_refused_unless_the_commits_are_given(runner, main):
     base, head = main.git("rev-parse", "main"), main.commit(*cost(110))
     job = runner.job("pull_request_target", {}, head)

@@ -5,7 +5,9 @@ import os
 import resource
 import shutil
 import signal
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -178,6 +180,27 @@ def test_a_run_that_cannot_be_stored_is_still_reported(project, db):
     run = project.gate()
     assert run.code == 2 and "bench/work:value" in run.out and "not a database" in run.text
     assert run.metric("bench/work:value")["verdict"] == "regression"
+
+
+@pytest.mark.parametrize("url", ["postgres://me:hunter2@db.invalid/perf", "file:a.db?mode=ro"])
+def test_a_url_is_refused_before_any_work_and_not_repeated(project, url):
+    project.commit_reporter(100)
+    project.commit({"cost": "110"})
+    for run in project.gate("--db", url), project.noisegate("runs", env={"NOISEGATE_DB": url}):
+        assert run.code == 2 and "is a URL" in run.err and "hunter2" not in run.text
+    assert project.git("status", "--porcelain") == "" and not project.result_file.exists()
+
+
+@pytest.mark.parametrize("lock", ["BEGIN", "BEGIN EXCLUSIVE"])
+def test_a_deadline_ends_the_wait_for_a_busy_database(project, db, lock):
+    store(project, wide_run(1, 1))
+    project.commit_reporter(100)
+    project.commit({"cost": "110"})
+    with closing(sqlite3.connect(db, isolation_level=None)) as holder:
+        holder.execute(lock).execute("SELECT count(*) FROM runs").fetchall()
+        run = project.gate("--deadline", "1s")
+    assert run.code == 2 and "another process held it" in run.out and run.json["verdict"] == "error"
+    assert len(ask(project, "runs")) == 1
 
 
 def test_reading_makes_no_database(project, db):

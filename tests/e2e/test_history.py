@@ -35,6 +35,17 @@ def test_real_runs_make_a_series_that_a_skipped_commit_does_not_break(project):
     assert found(project, "work") == [("step", commits[i], approx(0.1)) for i in (1, 3)]
 
 
+def test_a_run_on_the_default_branch_says_which_commits_were_never_compared(project):
+    project.commit_reporter(100)
+    for cost in 100.1, 100.2:
+        measured = project.commit({"cost": str(cost)})
+        assert "never compared" not in project.gate().err
+    project.commit({"cost": "150"})
+    project.commit({"other": ""})
+    assert f"`--base {measured[:12]}`" in project.gate().err
+    assert project.gate("--base", measured).code == 1
+
+
 def test_a_stored_run_is_shown_again_as_it_was(project):
     project.commit_reporter(100)
     project.commit({"cost": "110"})
@@ -324,6 +335,160 @@ def test_a_faster_machine_does_not_fix_a_regression(project):
     assert [(c["kind"], c["fails"]) for c in ask(project, "changes")] == [
         ("step", True), ("machine", False)
     ]
+
+
+def outcomes(project, *options):
+    return [(c["kind"], c["outcome"]) for c in ask(project, "changes", *options)]
+
+
+def test_two_close_steps_of_the_code_are_not_the_machines(project):
+    level = [100] * 20 + [125] * 5 + [121.25] * 16
+    store(project, *(run_of(i, level[i - 1], level[i]) for i in range(1, 41)))
+    assert found(project) == [
+        ("step", commit(20), approx(0.25)), ("step", commit(25), approx(-0.03))
+    ]
+
+
+def test_a_spike_after_a_gain_does_not_make_it_the_machines(project):
+    level, spike = [1] * 20 + [0.8] * 20, [1.25 if i == 21 else 1 for i in range(40)]
+    store(project, *(run_of(i, level[i - 1] * spike[i], level[i] * spike[i]) for i in range(1, 40)))
+    assert found(project) == [("step", commit(20), approx(-0.2))]
+
+
+@pytest.mark.parametrize("driver", ["570", "580"])
+def test_a_gain_among_unmeasured_commits_does_not_fix_a_regression(project, driver):
+    def gpu(version):
+        return {"cpu": "Test CPU", "gpus": [{"model": "H100", "driver": version}]}
+
+    store(project, *(run_of(i, 1.2 if i > 8 else 1, 1.2 if i >= 8 else 1, hardware=gpu("570"))
+                     for i in range(1, 18)))
+    store(project, *(run_of(i, 1, 1, hardware=gpu(driver)) for i in range(25, 35)))
+    assert outcomes(project) == [("step", "worse"), ("step", "better")]
+    assert project.noisegate("changes", "--fail").code == 1
+
+
+@pytest.mark.parametrize("kernel, outcome", [("6.1", "fixed"), ("6.8", "worse")])
+def test_where_no_run_links_either_a_gain_is_a_fix_unless_the_machine_changed(
+    project, kernel, outcome
+):
+    for night, level in enumerate([1, 1.2, 1]):
+        hardware = {"cpu": "Test CPU", "kernel": kernel if night == 2 else "6.1"}
+        store(project, *(run_of(20 * night + 4 * i + 1, level, level, hardware=hardware)
+                         for i in range(5)))
+    assert outcomes(project) == [("step", outcome), ("step", "better")]
+
+
+@pytest.mark.parametrize("ending", [[0] * 7, [0] * 7 + [13] * 7, [-1] * 7])
+def test_times_of_zero_are_failed_runs_and_fix_nothing(project, ending):
+    store_csv(project, csv_text([0] + [10] * 19 + [13] * 20 + ending))
+    assert found(project) == [("step", commit(20), approx(0.3))]
+    assert project.noisegate("changes", "--fail").code == 1
+
+
+def test_a_gate_that_read_a_time_of_zero_fixes_nothing(project):
+    level = [1] * 5 + [1.3] * 5 + [0] * 5 + [1.3]
+    store(project, *(run_of(i, level[i - 1], level[i]) for i in range(1, 16)))
+    assert outcomes(project) == outcomes(project, "--until", commit(14)) == [("step", "worse")]
+
+
+@pytest.mark.parametrize("length", [1, 2])
+def test_a_jump_in_the_last_commits_is_shown_and_fails_nothing(project, length):
+    store_csv(project, csv_text([1 + i % 3 / 100 for i in range(30)] + [1.515] * length))
+    run = project.with_json("changes", "--fail")
+    assert run.code == 0 and "1 jumped, not yet confirmed" in run.out and not run.json["changes"]
+    assert [(j["commit"], j["change"]) for j in run.json["jumps"]] == [(commit(30), approx(0.5))]
+
+
+def test_a_benchmarks_second_speed_is_no_jump(project):
+    store_csv(project, csv_text([1.5 if i % 4 == 2 else 1 for i in range(31)]))
+    assert project.noisegate("changes").out == "No changes in 1 series\n"
+
+
+def slower_then_absent(project, **more):
+    """`old` gets slower at commit 3, and the run of commit 6 lacks it."""
+    kept = metric(1, 1, "kept:wall")
+    store(project, *(result(i, [kept, metric(1 + (i > 3), 1 + (i >= 3), "old:wall")])
+                     for i in range(1, 6)))
+    store(project, result(6, [kept], **more))
+
+
+def test_a_metric_that_a_whole_run_lacks_is_retired_until_it_is_measured_again(project):
+    slower_then_absent(project)
+    shown = project.noisegate("changes", "--fail")
+    assert shown.code == 0 and "no longer measured" in shown.out
+    assert [series["retired"] for series in ask(project, "history")] == [False, True]
+    assert project.noisegate("changes", "--fail", "--until", commit(5)).code == 1
+    store(project, result(7, [metric(2, 2, "old:wall")], repeat="noisegate run --only old"))
+    assert project.noisegate("changes", "--fail").code == 1
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        {"repeat": "noisegate run --only kept --seed 1"},
+        {"verdict": "error", "findings": [{"severity": "error", "message": "old crashed"}]},
+        {"hardware": {"cpu": "Another CPU"}},
+        {"gate": "other"},
+        {"origin": {"branch": "topic", "default_branch": "main"}},
+    ],
+    ids=lambda more: next(iter(more)),
+)
+def test_a_run_that_could_not_have_measured_a_metric_does_not_retire_it(project, more):
+    slower_then_absent(project, **more)
+    assert project.noisegate("changes", "--fail").code == 1
+
+
+@pytest.mark.parametrize(
+    "every, missing, retired", [(1, 2, False), (1, 3, True), (5, 8, False), (5, 9, True)]
+)
+def test_an_imported_metric_is_retired_once_it_is_long_overdue(project, every, missing, retired):
+    header, *rows = csv_text([1] * 21, "rare").splitlines(keepends=True)
+    store_csv(project, header + "".join(rows[::every]))
+    store_csv(project, csv_text([1] * (21 + missing), "usual"))
+    assert [series["retired"] for series in ask(project, "history")] == [retired, False]
+
+
+def test_forget_drops_a_series_and_leaves_its_runs(project):
+    slower_then_absent(project)
+    assert project.noisegate("forget", "old", "--dry-run").out.startswith("Would forget 10 values")
+    assert project.noisegate("forget", "old", "--machine", "other").code == 2
+    assert project.noisegate("forget", "old", "o*").out == "Forgot 10 values of 1 series\n"
+    assert [series["id"] for series in ask(project, "history")] == ["kept:wall"]
+    assert [run["metrics"] for run in ask(project, "runs")] == [1] + [2] * 5
+    for arguments in ["old"], [], ["kept", "--commit", commit(99)], ["kept", "--commit", "7d"]:
+        assert project.noisegate("forget", *arguments).code == 2
+    assert len(values(*ask(project, "history"))) == 7
+
+
+def test_forget_drops_one_commits_values_which_retires_nothing(project):
+    commits = [project.commit_reporter(100)]
+    for cost in 150, 151:
+        commits.append(project.commit({"cost": str(cost)}))
+        project.gate()
+    project.commit({"cost": "152"})
+    assert "no one commit" in project.noisegate("forget", "*", "--commit", "HEAD").err
+    assert project.noisegate("forget", "*", "--commit", "HEAD~").code == 0
+    (series,) = ask(project, "history", "work")
+    assert [point["commit"] for point in series["points"]] == commits[:2]
+    assert project.noisegate("changes", "work", "--fail").code == 1
+
+
+def test_the_list_calls_each_run_what_its_report_does(project):
+    def failing(message):
+        return {"verdict": "error", "findings": [{"severity": "error", "message": message}]}
+
+    runs = {
+        "pass": run_of(1, 1, 1),
+        "nothing compared": result(2, [metric(None, 1, verdict="new")]),
+        "measured": result(3, [metric(1, 2, gated=False)], measure_only=True),
+        "pass, with uncommitted work": run_of(4, 1, 1, head=revision(4, dirty=True)),
+        "cancelled": result(5, [], **failing("cancelled by SIGINT")),
+        "error": result(6, [], **failing("`make` exited with status 2")),
+        "accepted": result(7, [metric(1, 2, verdict="accepted")]),
+    }
+    store(project, *runs.values())
+    assert [run["label"] for run in ask(project, "runs")] == list(runs)[::-1]
+    assert "  nothing compared  " in project.noisegate("runs").out
 
 
 def test_a_row_that_is_timed_only_once_makes_no_series(project):

@@ -108,6 +108,40 @@ def test_repetitions_of_a_commit_are_one_point_at_their_median(project):
     assert sql(project, "SELECT value FROM points ORDER BY position") == [(2,), (3.5,)]
 
 
+@pytest.mark.parametrize("branch", [[], ["--branch", "main"]])
+def test_a_later_import_replaces_the_values_of_the_commits_that_it_has(project, branch):
+    store_csv(project, csv_text([1000, 7]) + csv_text([900]) + csv_text([5], "other"))
+    run = store_csv(project, csv_text([10]) + csv_text([12]), *branch)
+    assert run.out == "Imported 2 values\nReplaced 2 values of earlier imports\n"
+    assert [values(series) for series in ask(project, "history")] == [[11, 7], [5]]
+    assert store_csv(project, csv_text([10])).code == 0
+    assert values(*ask(project, "history", "m")) == [10, 7]
+
+
+def test_a_correction_that_is_refused_replaces_nothing(project):
+    store_csv(project, csv_text([1000]))
+    assert store_csv(project, csv_text([10, "fast"])).code == 2
+    assert values(*ask(project, "history")) == [1000]
+
+
+def test_exported_runs_rebuild_the_history_and_hold_no_log(project):
+    log = {"findings": [{"severity": "warning", "message": "slow", "detail": "a log's line"}]}
+    failed = [metric(2, 3, verdict="regression"), metric(1, 1, "quiet:wall", gated=False)]
+    store(project, result(1, [metric(1, 2)], **log), result(2, failed, verdict="regression"))
+    store(project, result(3, [metric(3, 9)], origin={"pull_request": 7}))
+    assert project.noisegate("export", "--out", "kept").out == "Exported 2 runs (0 already there)\n"
+    first, second = sorted((project.path / "kept").rglob("*.json"))
+    assert "a log's line" not in first.read_text()
+    assert ["samples" in row for row in json.loads(second.read_text())["metrics"]] == [True, False]
+
+    written = first.stat().st_ino
+    assert project.noisegate("export", "--out", "kept").out == "Exported 0 runs (2 already there)\n"
+    assert first.stat().st_ino == written
+    project.write({"kept/README.md": "words", "kept/.git/other.json": "{"})
+    assert project.noisegate("import", "--db", "new.db", "kept").out == "Imported 2 runs\n"
+    assert ask(project, "history", "--db", "new.db") == ask(project, "history")
+
+
 def test_an_imported_history_runs_on_into_the_gates_own(project):
     store_csv(project, csv_text([7, 8], "bench:wall"), "--machine", "Test CPU", "--branch", "main")
     store(project, result(2, [metric(8.5, 9)]))

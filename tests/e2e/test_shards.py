@@ -2,6 +2,7 @@
 
 import pytest
 from github import THRESHOLD, Rendered, metric, write_result
+from histories import ask
 
 pytest_plugins = ["github"]
 
@@ -52,6 +53,43 @@ def test_shards_are_imported_as_one_run_however_often(runner, main, tmp_path):
         assert job.noisegate("import", "--db", db, *order).code == 0
     assert len(job.with_json("runs", "--db", db).json["runs"]) == 1
     assert len(job.with_json("history", "--db", db, "*:value").json["series"]) == 3
+
+
+def test_stored_shards_are_listed_and_shown_as_one_run(project, tmp_path):
+    project.commit_reporter(config=CONFIG.replace("./report.sh", "cat steady", 1))
+    project.commit({"steady": '[{"name": "work", "value": 1, "unit": "ms"}]'})
+    project.commit({"cost": "110"})
+
+    def labels_after(shard):
+        project.noisegate("run", "--shard", f"{shard}/3", "--json", tmp_path / f"{shard}.json")
+        return [run["label"] for run in ask(project, "runs")]
+
+    assert labels_after(1) == ["pass, shard 1 of 3"]
+    assert labels_after(3) == ["regression, some of 3 shards"]
+    assert labels_after(2) == ["regression"]
+    project.noisegate("import", *tmp_path.glob("?.json"))
+    (run,) = ask(project, "runs")
+    assert run["regressions"] == 2 and ask(project, "runs", "--verdict", "pass") == []
+    assert labels_after(1) == ["pass, shard 1 of 3", "regression"]
+    assert project.noisegate("runs", run["id"][:13]).out.startswith("Regression: 2 of")
+    assert [series["retired"] for series in ask(project, "history", "*:value")] == [False] * 3
+
+    project.noisegate("dashboard", "--out", "site")
+    pages = {path.name for path in project.path.glob("site/runs/*")}
+    (chart,) = project.path.glob("site/metrics/b-size-1-work*")
+    assert len(pages) == 2 and any(name in chart.read_text() for name in pages)
+
+
+def test_scheduled_shards_that_caught_up_from_different_bases_are_shown_apart(project, tmp_path):
+    files = [
+        write_result(
+            tmp_path / f"{shard}.json", [metric(f"k{shard}:wall")], shard=shard, shards=2,
+            base={"commit": str(shard) * 40}, origin={"event": "schedule", "workflow_run": 5},
+        )
+        for shard in (1, 2)
+    ]
+    run = project.noisegate("report", "--exit-code", *files)
+    assert run.code == 0 and "1" * 12 in run.out and "2" * 12 in run.out
 
 
 def test_gpu_models_are_sections_and_each_needs_every_shard(project, tmp_path):

@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
 {
     g_auto(Scratch) scratch = scratch_with(bytes, length);
     g_autofree char *path = g_build_filename(scratch.folder, "results.db", NULL);
-    g_autoptr(Store) store = store_open(path, STORE_WRITE, NULL);
+    g_autoptr(Store) store = store_open(path, STORE_WRITE, NULL, NULL);
     g_assert(store && store_begin(store, NULL));
 
     g_autoptr(GError) error = NULL;

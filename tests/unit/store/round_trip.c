@@ -97,7 +97,7 @@ static void the_database_keeps_every_field(void)
     g_autofree char *path = g_build_filename(folder, "results.db", NULL);
     g_autoptr(GError) error = NULL;
     g_autoptr(Result) original = full_result(2);
-    g_autoptr(Store) store = store_open(path, STORE_WRITE, &error);
+    g_autoptr(Store) store = store_open(path, STORE_WRITE, NULL, &error);
     g_assert_true(store && save(store, original, &error));
     g_autoptr(Result) copy = store_load(store, original->id, &error);
     assert_same(copy, original, error);
@@ -177,7 +177,7 @@ static void what_no_file_can_hold_is_not_written_but_is_stored(void)
     g_assert_false(g_file_test(path, G_FILE_TEST_EXISTS));
 
     g_clear_error(&error);
-    g_autoptr(Store) store = store_open(path, STORE_WRITE, &error);
+    g_autoptr(Store) store = store_open(path, STORE_WRITE, NULL, &error);
     g_assert_true(store && save(store, original, &error));
     g_autoptr(Result) copy = store_load(store, original->id, &error);
     assert_same(copy, original, error);

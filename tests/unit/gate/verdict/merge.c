@@ -36,7 +36,7 @@ static Result *merge(const Part *first)
     for (const Part *part = first; part->id; part++)
         add_part(parts, part);
     g_autoptr(GError) gap = NULL;
-    Result *result = results_merge(parts, &gap);
+    Result *result = results_merge(parts, SEVERITY_ERROR, &gap);
     g_assert_true((gap != NULL) == (result->verdict == RUN_ERROR));
     return result;
 }

@@ -1,0 +1,35 @@
+#include "cli/command.h"
+#include "engine/database.h"
+#include "store/run_files.h"
+#include "util/text.h"
+
+static bool export_runs(const char *db, const char *out, GError **error)
+{
+    if (!out || !*out)
+        return fail(error, "say where the files go: %s", command_export.example);
+    Tally tally = {0};
+    g_autoptr(Store) store = database_open(db, STORE_READ, error);
+    if (!store || !run_files_write(store, out, &tally, error))
+        return false;
+    g_autofree char *text = g_strdup_printf("Exported %" G_GINT64_FORMAT " run%s (%" G_GINT64_FORMAT
+                                            " already there)\n",
+                                            tally.added, plural(tally.added), tally.known);
+    return stdout_print(text, error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    const char *db = NULL, *out = NULL;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("out", &out, "DIR", "Add the files to this folder"),
+        OPTION_DB(&db),
+        {0},
+    };
+    return command_parse(&command_export, options, arguments, error) && export_runs(db, out, error)
+               ? 0
+               : EXIT_ERROR;
+}
+
+const Command command_export = {"export", NULL,
+                                "Write each run on a branch as a small file, which import reads",
+                                "noisegate export --out history/runs", run};

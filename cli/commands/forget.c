@@ -1,0 +1,51 @@
+#include "cli/filter.h"
+#include "engine/database.h"
+#include "util/list.h"
+#include "util/text.h"
+
+static bool forget(Store *store, const SeriesFilter *filter, const char *commit, bool dry_run,
+                   GError **error)
+{
+    gint64 position = 0;
+    Forgotten forgotten;
+    if (commit && !commit_parse(store, commit, &position, error))
+        return fail_within(error, "--commit: ");
+    if (!store_forget(store, filter, position, dry_run, &forgotten, error))
+        return false;
+    if (forgotten.values == 0)
+        return fail(error, "no series matches%s; `noisegate history` lists them",
+                    commit ? " and has a value at that commit" : "");
+    g_autofree char *text =
+        g_strdup_printf("%s %" G_GINT64_FORMAT " value%s of %" G_GINT64_FORMAT " series\n",
+                        dry_run ? "Would forget" : "Forgot", forgotten.values,
+                        plural(forgotten.values), forgotten.series);
+    return stdout_print(text, error);
+}
+
+static int run(GStrv *arguments, GError **error)
+{
+    const char *db = NULL, *commit = NULL;
+    SeriesFilter filter = {0};
+    bool dry_run = false;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("commit", &commit, "REV", "Only this commit's values"),
+        OPTION_PROJECT(&filter.project),
+        OPTION_MACHINE(&filter.machine),
+        OPTION_FLAG("dry-run", &dry_run, "Only count what would be dropped"),
+        OPTION_DB(&db),
+        {0},
+    };
+    if (!command_parse(&command_forget, options, arguments, error))
+        return EXIT_ERROR;
+    if (strv_empty(*arguments)) {
+        fail(error, "name the metrics to forget; '*' names all");
+        return EXIT_ERROR;
+    }
+    filter.globs = *arguments;
+    g_autoptr(Store) store = database_open(db, dry_run ? STORE_READ : STORE_UPDATE, error);
+    return store && forget(store, &filter, commit, dry_run, error) ? 0 : EXIT_ERROR;
+}
+
+const Command command_forget = {"forget", "GLOB…",
+                                "Drop a series from the history, or one commit's values",
+                                "noisegate forget 'decode*' --commit HEAD --dry-run", run};
