@@ -60,9 +60,10 @@ void comparer_add(Comparer *comparer, Site *site, const History *history)
     html(out, "<tr");
     html_unit(out, series_point(series, series->points->len - 1)->value, series->unit);
     html(out,
-         "><td class='name'><a href='%s'>%s</a> <small>%s</small></td><td class='figure'></td>"
+         "><td class='name'><a href='%s' title='%s'>%s</a> <small>%s</small></td><td "
+         "class='figure'></td>"
          "<td class='figure'></td><td class='figure'></td><td class='balance'>",
-         site_series_page(site, series), series->id, setting);
+         site_series_page(site, series), series->id, series->id, setting);
     for (guint i = 0; i < history->changes->len; i++) {
         const Change *change = history_change(history, i);
         g_autofree char *label = change_label(series, change);

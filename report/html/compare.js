@@ -16,12 +16,9 @@ class Comparer {
     const options = form.querySelector("datalist");
     for (const { id, subject } of this.commits)
       options.prepend(element("option", { value: id.slice(0, 12) }, subject));
-    form.addEventListener("input", ({ target }) => {
-      this.show();
-      address.set({ [target.name]: target.value });
-    });
+    form.addEventListener("input", () => this.show());
     address.follow(() => {
-      const latest = this.commits.slice(-2).map(({ id }) => id.slice(0, 12));
+      const latest = this.commits.slice(-2).map(({ id }) => id);
       const [from, to] = this.inputs;
       from.value = address.get("from") || latest[0] || "";
       to.value = address.get("to") || latest.pop() || "";
@@ -54,6 +51,9 @@ class Comparer {
 
   async show() {
     const ends = this.ends = this.inputs.map((input) => this.read(input));
+    // Both go into the address, so that it means the same once there are more commits.
+    this.inputs.forEach(({ name, value }, i) =>
+      address.set({ [name]: this.commits[ends[i]]?.id ?? value }));
     const columns = ends.includes(undefined) ? [new Map(), new Map()]
       : await Promise.all(ends.map((index) => this.valuesAt(index)));
     if (ends !== this.ends) return; // the visitor has typed on

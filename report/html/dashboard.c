@@ -13,6 +13,7 @@ struct Dashboard {
     Site site;
     Overview *overview;
     Comparer *comparer;
+    Ledger *ledger;
     GPtrArray *namesakes; /* of History: the series of the latest id, still to be written */
     GString *run_rows;
     guint runs, runs_without_page;
@@ -25,6 +26,7 @@ Dashboard *dashboard_open(const char *path, const Masthead *masthead, GError **e
     site_init(site, path, masthead);
     dashboard->overview = overview_new();
     dashboard->comparer = comparer_new();
+    dashboard->ledger = ledger_new();
     dashboard->namesakes = g_ptr_array_new_with_free_func((GDestroyNotify)history_free);
     dashboard->run_rows = g_string_new(NULL);
 
@@ -48,6 +50,7 @@ void dashboard_free(Dashboard *dashboard)
     site_clear(&dashboard->site);
     g_ptr_array_unref(dashboard->overview);
     comparer_free(dashboard->comparer);
+    ledger_free(dashboard->ledger);
     g_ptr_array_unref(dashboard->namesakes);
     g_string_free(dashboard->run_rows, TRUE);
     g_free(dashboard);
@@ -104,6 +107,7 @@ void dashboard_list_run(Dashboard *dashboard, const Result *result, const char *
     append_run_row(dashboard->run_rows, run, name, dashboard->site.masthead->project_urls->len > 1);
     dashboard->runs++;
     dashboard->runs_without_page += !has_page;
+    ledger_add_run(dashboard->ledger, result);
 }
 
 bool dashboard_write_run(Dashboard *dashboard, const Result *result, const char *project,
@@ -134,7 +138,7 @@ static bool write_namesakes(Dashboard *dashboard, GError **error)
             else
                 i++;
         }
-        if (!html_write_trends(&dashboard->site, group, error))
+        if (!html_write_trends(&dashboard->site, dashboard->ledger, group, error))
             return false;
     }
     return true;
@@ -144,6 +148,7 @@ bool dashboard_add_series(Dashboard *dashboard, History *history, GError **error
 {
     overview_add(dashboard->overview, &dashboard->site, history);
     comparer_add(dashboard->comparer, &dashboard->site, history);
+    ledger_add_series(dashboard->ledger, &dashboard->site, history);
     const History *earlier = list_at(dashboard->namesakes, 0);
     bool written = !earlier || g_str_equal(earlier->series.id, history->series.id) ||
                    write_namesakes(dashboard, error);

@@ -1,4 +1,5 @@
 /* The tables of metrics on a run's page. Each row carries its samples, for plot.js to draw. */
+#include "report/html/parts.h"
 #include "report/html/run.h"
 #include "report/html/trend.h"
 #include "report/view.h"
@@ -50,7 +51,7 @@ static void append_name(GString *out, const Metric *metric, bool open)
 {
     const Samples *samples = &metric->samples;
     if (!samples->first->len) {
-        html(out, "%s", metric->id);
+        html(out, "<span title='%s'>%s</span>", metric->id, metric->id);
         return;
     }
     html(out, "<button aria-expanded='%s'", open ? "true" : "false");
@@ -64,18 +65,24 @@ static void append_name(GString *out, const Metric *metric, bool open)
     html(out, " data-first='");
     for (guint i = 0; i < samples->first->len; i++)
         g_string_append_c(out, *side_names[g_array_index(samples->first, Side, i)]);
-    html(out, "'>%s</button>", metric->id);
+    html(out, "'><span title='%s'>%s</span></button>", metric->id, metric->id);
+}
+
+static const char *history_page(const RunPage *page, const Comparison *comparison,
+                                const Metric *metric)
+{
+    return page->site && page->project
+               ? site_metric_page(page->site, page->project, page->result->gate,
+                                  &comparison->hardware, metric)
+               : NULL;
 }
 
 static void append_history_link(GString *out, const RunPage *page, const Comparison *comparison,
                                 const Metric *metric)
 {
     const char *head = comparison->sides[SIDE_HEAD].commit;
-    const char *history = page->site && page->project && head
-                              ? site_metric_page(page->site, page->project, page->result->gate,
-                                                 &comparison->hardware, metric)
-                              : NULL;
-    if (history)
+    const char *history = history_page(page, comparison, metric);
+    if (history && head)
         html(out, " <a class='aside' href='../%s" AT_COMMIT "'>history</a>", history, head);
 }
 
@@ -117,6 +124,54 @@ static void append_table(GString *out, const RunPage *page, const Comparison *co
         append_figures(out, row, reach);
     }
     html_table_end(out);
+}
+
+static bool is_time(const Metric *metric)
+{
+    return !metric->derived && g_str_equal(metric->unit, UNIT_SECONDS);
+}
+
+/* It exists on one side only, or its interval leaves out zero, or it ran more or less often. */
+static bool has_moved(const Metric *metric)
+{
+    return isnan(metric->value[SIDE_BASE]) != isnan(metric->value[SIDE_HEAD]) || metric->low > 0 ||
+           metric->high < 0 ||
+           parts_launches(metric, SIDE_BASE) != parts_launches(metric, SIDE_HEAD);
+}
+
+static double time_on(const Metric *metric, Side side)
+{
+    return fmax(metric->value[side], 0) * parts_launches(metric, side);
+}
+
+static void append_parts(GString *out, const RunPage *page, const Comparison *comparison,
+                         const char *prefix)
+{
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        if (!g_str_has_prefix(metric->id, prefix) || !is_time(metric) || !has_moved(metric))
+            continue;
+        Part part = {metric->id, history_page(page, comparison, metric), metric->value[SIDE_BASE],
+                     metric->value[SIDE_HEAD],
+                     time_on(metric, SIDE_HEAD) - time_on(metric, SIDE_BASE)};
+        g_array_append_val(parts, part);
+    }
+    g_autofree char *title =
+        g_strdup_printf("Parts of %.*s that moved", (int)strlen(prefix) - 1, prefix);
+    html_parts(out, title, parts);
+}
+
+void html_moved_parts(GString *out, const RunPage *page, const Comparison *comparison)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        bool rose = metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_ACCEPTED;
+        if (!rose || !is_time(metric) || metric->source == SOURCE_KERNEL)
+            continue;
+        char *prefix = parts_prefix(metric->id);
+        if (g_hash_table_add(listed, prefix))
+            append_parts(out, page, comparison, prefix);
+    }
 }
 
 void html_failed_metrics(GString *out, const RunPage *page, const Comparison *comparison)

@@ -71,13 +71,17 @@ function searchedText(row) {
   return [...shown, ...unshown].join(" ").toLowerCase();
 }
 
+// "#12" is a whole number, so it is not found in "#120".
+const holds = (text, word) =>
+  /^#\d+$/.test(word) ? new RegExp(`${word}(?!\\d)`).test(text) : text.includes(word);
+
 function installSearch(input) {
   const filter = () => {
     const words = input.value.toLowerCase().split(/[\s*]+/).filter(Boolean);
     const rows = all(".searched tbody tr:not(.samples, .absent)");
     for (const row of rows) {
       const text = words.length ? searchedText(row) : "";
-      row.hidden = !words.every((word) => text.includes(word));
+      row.hidden = !words.every((word) => holds(text, word));
       if (row.samples) row.samples.hidden = row.hidden;
     }
     const shown = rows.filter((row) => !row.hidden).length;

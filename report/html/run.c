@@ -167,6 +167,7 @@ static void append_comparison(GString *out, const RunPage *page, const Compariso
     }
     append_findings(out, page, comparison, true);
     html_failed_metrics(out, page, comparison);
+    html_moved_parts(out, page, comparison);
     append_sides(out, comparison, page->result->origin.project_url);
     append_findings(out, page, comparison, false);
     html_other_metrics(out, page, comparison);

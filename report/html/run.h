@@ -15,3 +15,6 @@ void html_run(GString *out, const RunPage *page);
 /* Tables of a comparison's rows, each with its samples: those that failed, or all the others. */
 void html_failed_metrics(GString *out, const RunPage *page, const Comparison *comparison);
 void html_other_metrics(GString *out, const RunPage *page, const Comparison *comparison);
+
+/* For each total that rose, its parts that moved (parts.h). */
+void html_moved_parts(GString *out, const RunPage *page, const Comparison *comparison);

@@ -1,11 +1,13 @@
 #include "report/html/trend.h"
 
 #include "report/figures.h"
+#include "report/html/parts.h"
 #include "util/list.h"
 
 #include <math.h>
 
 #define RECENT_COMMITS 10
+#define MOST_RISES 3 /* whose parts are listed */
 
 void html_run_link(GString *out, const Site *site, const Point *point, const char *root)
 {
@@ -46,7 +48,10 @@ static GString *begin_page(const Site *site, const Series *series, const char *c
 static void begin_figure(GString *out, const Site *site, const Series *series, double largest)
 {
     g_autofree char *prefix = html_commit_prefix(site_project_url(site, series));
-    html(out, "</p>\n<figure class='card trend' data-commit-url='%s'", prefix ? prefix : "");
+    html(out,
+         "</p>\n<p class='finding doubt' role='status' hidden></p>\n"
+         "<figure class='card trend' data-commit-url='%s'",
+         prefix ? prefix : "");
     html_unit(out, largest, series->unit);
 }
 
@@ -142,6 +147,25 @@ static void append_changes(GString *out, const Site *site, const History *histor
     html_table_end(out);
 }
 
+/* For the latest changes in which a time rose, unless that has been taken back. */
+static void append_parts(GString *out, const Ledger *ledger, const History *history)
+{
+    const Series *series = &history->series;
+    guint listed = 0;
+    for (guint i = history->changes->len; i-- && listed < MOST_RISES;) {
+        const Change *change = history_change(history, i);
+        if (!g_str_equal(series->unit, UNIT_SECONDS) || change->after <= change->before ||
+            change->outcome == OUTCOME_FIXED)
+            continue;
+        g_autoptr(GArray) parts = ledger_parts(ledger, series, change);
+        g_autofree char *title = g_strdup_printf("Parts that moved %s %.8s",
+                                                 change->last > change->index ? "from" : "at",
+                                                 series_point(series, change->index)->commit);
+        html_parts(out, title, parts);
+        listed += parts->len > 0;
+    }
+}
+
 static void append_events(GString *out, const Site *site, const Series *series)
 {
     if (!series->events->len)
@@ -178,7 +202,8 @@ static void append_recent(GString *out, const Site *site, const Series *series)
 }
 
 /* `together` is the page that shows the metric on every machine, or NULL. */
-static bool write_page(Site *site, const History *history, const char *together, GError **error)
+static bool write_page(Site *site, const Ledger *ledger, const History *history,
+                       const char *together, GError **error)
 {
     const Series *series = &history->series;
     g_autofree char *commits = site_write_commits(site, series->points, error);
@@ -187,10 +212,13 @@ static bool write_page(Site *site, const History *history, const char *together,
     g_autofree char *setting = series_setting(series);
     GString *out = begin_page(site, series, commits);
     html(out, "<span>%s</span>", setting);
+    if (series->retired)
+        html(out, "<span class='badge'>" NO_LONGER_MEASURED "</span>");
     if (together)
         html(out, "<a href='../%s'>On every machine</a>", together);
     append_charts(out, site, series);
     append_changes(out, site, history);
+    append_parts(out, ledger, history);
     append_events(out, site, series);
     append_recent(out, site, series);
     html_glossary(out);
@@ -249,14 +277,14 @@ static bool write_together(Site *site, const GPtrArray *histories, const char *n
     return site_folder_write(&site->folder, name, page, error);
 }
 
-bool html_write_trends(Site *site, const GPtrArray *histories, GError **error)
+bool html_write_trends(Site *site, const Ledger *ledger, const GPtrArray *histories, GError **error)
 {
     const Series *first = &((const History *)histories->pdata[0])->series;
     g_autofree char *identity = g_strjoin("\n", first->id, first->unit, first->project, NULL);
     g_autofree char *together =
         histories->len > 1 ? site_file_name("machines", first->id, identity, "html") : NULL;
     FOR_EACH (const History, history, histories) {
-        if (!write_page(site, history, together, error))
+        if (!write_page(site, ledger, history, together, error))
             return false;
     }
     return !together || write_together(site, histories, together, error);

@@ -33,8 +33,11 @@ class Trend {
       })),
     }));
     this.readout = figure.querySelector(".readout");
+    this.notice = figure.previousElementSibling;
     this.installZoom(figure.querySelector("figcaption"));
     this.charts.forEach((chart) => this.listen(chart));
+    document.addEventListener("keydown", (event) =>
+      this.press(event) && figure.scrollIntoView({ block: "nearest" }));
     address.follow(() => this.restore());
     window.addEventListener("hashchange", () => figure.scrollIntoView({ block: "nearest" }));
     new ResizeObserver(() => this.draw()).observe(this.charts[0].box);
@@ -43,29 +46,38 @@ class Trend {
   // The view: the commits from `first` to `last`, and the `chosen` one or undefined.
 
   restore() {
-    const [first = 0, last = this.end, chosen] = ["from", "to", "commit"].map((name) => {
-      const id = address.get(name).toLowerCase();
-      const index = id ? this.commits.findIndex((commit) => commit.id.startsWith(id)) : -1;
-      return index < 0 ? undefined : index;
-    });
+    const ids = ["from", "to", "commit"].map((name) => address.get(name).toLowerCase());
+    const places = ids.map((id) => (id ? this.find(id) : undefined));
+    const [first = 0, last = this.end, chosen] = places;
     Object.assign(this, { first: Math.min(first, last), last: Math.max(first, last), chosen });
+    const lacking = ids.filter((id, i) => id && places[i] === undefined);
+    this.tell(lacking.map((id) => id.slice(0, 12)));
     this.draw();
   }
 
-  // The shortest start of a commit's id, from 12 digits, that leads back to it.
-  nameOf(index) {
-    const { id } = this.commits[index];
-    const brief = id.slice(0, 12);
-    return this.commits.findIndex((other) => other.id.startsWith(brief)) === index ? brief : id;
+  tell(lacking) {
+    this.notice.hidden = !lacking.length;
+    this.notice.textContent = `This metric has no value at ${lacking.join(" or ")}, ` +
+      "so the chart does not show what the link asked for.";
   }
 
+  // The one commit that an id names, where either may be abbreviated; or undefined.
+  find(wanted) {
+    const where = (test) => this.commits.flatMap(({ id }, index) => (test(id) ? [index] : []));
+    return [(id) => id === wanted, (id) => id.startsWith(wanted) || wanted.startsWith(id)]
+      .map(where).find((found) => found.length === 1)?.[0];
+  }
+
+  // A zoom names both of its ends, so that it means the same once there are more commits.
   update(view) {
     Object.assign(this, view);
+    this.tell([]);
     this.draw();
+    const zoomed = this.first > 0 || this.last < this.end;
     address.set({
-      from: this.first > 0 && this.nameOf(this.first),
-      to: this.last < this.end && this.nameOf(this.last),
-      commit: this.chosen !== undefined && this.nameOf(this.chosen),
+      from: zoomed && this.commits[this.first].id,
+      to: zoomed && this.commits[this.last].id,
+      commit: this.commits[this.chosen]?.id,
     });
   }
 
@@ -109,11 +121,11 @@ class Trend {
     });
     box.addEventListener("pointercancel", leave);
     box.addEventListener("pointerleave", leave);
-    box.addEventListener("keydown", (event) => this.press(event));
   }
 
+  // Whether the key is one of the chart's.
   press(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.ctrlKey || event.metaKey || event.altKey) return false;
     const at = this.chosen ?? this.last;
     const marked = this.marks.map((mark) => mark.first).sort((a, b) => a - b);
     const target = {
@@ -121,13 +133,14 @@ class Trend {
       ArrowRight: at + 1,
       Home: 0,
       End: this.end,
-      p: marked.filter((index) => index < at).pop(),
-      n: marked.find((index) => index > at),
+      p: marked.filter((index) => index < (this.chosen ?? this.last + 1)).pop(),
+      n: marked.find((index) => index > (this.chosen ?? this.first - 1)),
     }[event.key];
     if (event.key === "Escape") this.update({ chosen: undefined });
     else if (target !== undefined) this.choose(clamp(target, 0, this.end));
-    else return;
+    else return false;
     event.preventDefault();
+    return true;
   }
 
   // Drawing
@@ -213,7 +226,7 @@ class Trend {
       const text = Number.isFinite(values[index]) ? quantity(values[index], this.data) : "none";
       const figure = element("b", {}, text);
       return name ? element("span", { class: `key ${style}` }, figure, " ",
-        element("a", { href: `${page}#commit=${this.nameOf(index)}` }, name)) : figure;
+        element("a", { href: `${page}#commit=${id}` }, name)) : figure;
     });
     const marks = this.marks.filter((mark) => mark.first <= index && index <= mark.last);
     const { commitUrl } = this.data;

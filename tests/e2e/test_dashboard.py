@@ -181,6 +181,110 @@ def test_a_regression_is_listed_for_as_long_as_some_of_it_stands(project, browse
     assert "Commit 50" in browser.each("dd")[1]
 
 
+def test_the_newest_regression_comes_first_and_is_found_by_its_commit(project, browser):
+    store_csv(project, csv_text([1] * 10 + [1.3] * 20 + [1.43] * 10, "twice"))
+    store_csv(project, csv_text([1] * 20 + [1.5] * 20, "once"))
+    browser.open(build(project) / "index.html")
+    assert browser.each(".name a") == ["twice", "once"]
+    assert browser.each(".balance code", "title") == [commit(30), commit(20)]
+    for index in 30, 10:
+        browser.go(f"{(project.path / 'site/index.html').as_uri()}#q={commit(index)[:12]}")
+        assert browser.each(".badge") == ["still 43.0% worse"]
+
+
+def test_the_overview_tells_accepted_jumped_and_retired_metrics_from_good_ones(project, browser):
+    level = [1] * 10 + [1.25] * 5 + [1.2125] * 15
+    store(project, *(
+        result(i, [
+            metric(level[i - 1], level[i], "meant", verdict="accepted" if i == 10 else "unchanged"),
+            *[metric(level[i - 1], level[i], "gone")] * (i < 20),
+        ])
+        for i in range(1, 30)
+    ))
+    store_csv(project, csv_text([1] * 28 + [1.5] * 2, "sudden"))
+    browser.open(build(project) / "index.html")
+    assert browser.each("tbody tr", "className") == ["doubt", "doubt", "plain"]
+    assert browser.each(".balance > :first-child") == [
+        "jumped, not yet confirmed: +50.0%",
+        "accepted, and still 21.2% slower",
+        "no longer measured",
+    ]
+
+
+def test_a_link_shows_the_same_view_after_new_commits_or_says_that_it_cannot(project, browser):
+    store_csv(project, csv_text([1] * 60))
+    site = build(project)
+    browser.open(page(site, "m"))
+    browser.click(browser.find(".zoom button", "Last 50"))
+    zoom = browser.evaluate("location.href")
+    browser.open(site / "compare.html")
+    comparison = browser.evaluate("location.href")
+
+    store_csv(project, csv_text([1] * 70))
+    build(project)
+    browser.go(zoom)
+    assert (len(vertices(browser)[0]), described(browser)) == (50, commit(59))
+    assert browser.each("[role=status]") == []
+    browser.go(comparison)
+    assert browser.each(".choices input", "value") == [commit(58), commit(59)]
+    for name, wanted in ("commit", commit(99)), ("from", commit(99)), ("commit", "1"):
+        browser.go(f"{page(site, 'm').as_uri()}#{name}={wanted}")
+        assert f"no value at {wanted[:12]}" in browser.each("[role=status]")[0]
+    browser.press("ArrowLeft")
+    assert browser.each("[role=status]") == [] and described(browser) == commit(68)
+
+
+def test_a_pull_request_is_found_by_its_whole_number(project, browser):
+    store(project, *(result(1, [], origin={"pull_request": number}) for number in (12, 120)))
+    browser.open(build(project) / "runs.html")
+    browser.press("/", *"#12")
+    assert [text.split()[0] for text in browser.each("td:nth-child(2)")] == ["#12"]
+    assert browser.each("tbody .badge") == ["nothing compared"]
+
+
+LONG_KERNEL = "cutlass::Kernel<" + "cute::tuple<cute::C<128>, cute::C<64>>, " * 30 + ">"
+
+
+def kernel_run(index):
+    """At commit 3, a kernel gets 10% slower, a rarer one twice as slow, and another is new."""
+    def time(name, before, after, launches, **more):
+        base, head = (after if i >= 3 else before for i in (index - 1, index))
+        facts = {"launches": str(launches)}
+        return metric(base, head, f"net/{name}:kernel_time", source="kernel", gated=False,
+                      base_facts=facts, head_facts=facts, **more)
+
+    rose = {"verdict": "regression"} if index == 3 else {}
+    return result(index, [
+        metric(*(1.104 if i >= 3 else 1 for i in (index - 1, index)), "net:gpu_time", **rose),
+        time("rare", 0.001, 0.002, 1),
+        time(LONG_KERNEL, 0.001, 0.0011, 1000),
+        *[time("fresh", None, 0.001, 3)] * (index >= 3),
+        *(time(f"steady{n}", 0.0001, 0.0001, 1) for n in range(30)),
+    ], **rose)
+
+
+def test_a_total_that_rose_lists_the_parts_that_moved_by_time_added(project, browser):
+    store(project, *map(kernel_run, range(1, 6)))
+    site = build(project)
+
+    def parts():
+        assert max(browser.each("tbody tr:not(.samples)", "offsetHeight")) < 100
+        return list(zip(browser.each(".parts .name"), browser.each(".parts b")))
+
+    added = {LONG_KERNEL: "+100.0 ms", "fresh": "+3.000 ms", "rare": "+1.000 ms"}
+    expected = [(f"net/{name}:kernel_time", time) for name, time in added.items()]
+    browser.open(site / "index.html")
+    assert parts() == []
+    browser.click_link(".name a", "net:gpu_time")
+    assert parts() == expected
+    browser.click_link(".changes a", "run")
+    assert parts() == expected
+    browser.click_link(".parts a", "rare")
+    assert browser.each("h1") == ["net/rare:kernel_time"]
+    browser.open(page(build(project, "--since", iso(START + 3 * 86400)), "net-gpu"))
+    assert parts() == expected
+
+
 def test_a_regression_that_was_undone_is_listed_as_fixed(project):
     levels(project, [1] * 5 + [1.25] * 5 + [1] * 5)
     index = (build(project) / "index.html").read_text()
@@ -220,10 +324,10 @@ def test_a_chart_shows_intervals_changes_and_events_and_leads_to_commits_and_run
     assert browser.each(".band", "getAttribute('d').split('z').length - 1") == [30, 30]
     assert [line[30][2] < line[15][2] - 1 for line in vertices(browser)] == [True, False]
 
-    browser.evaluate("document.querySelector('.chart').focus()")
-    browser.press("Home", "n", "ArrowRight", "ArrowLeft")
+    browser.press("n", "ArrowRight", "ArrowLeft")
     assert "11 ms+10.0% [+9.8%, +10.2%]" in browser.each(".readout")[0]
     assert browser.each(".readout a", "href")[0] == f"{URL}/commit/{commit(10)}"
+    browser.evaluate("document.querySelector('.chart').focus()")
     browser.press("Tab", "Tab", "Tab")
     browser.follow()
     assert browser.each("h1")[0].startswith("Regression")
@@ -264,7 +368,6 @@ def test_a_zoom_shows_the_latest_commits_or_a_dragged_range_and_is_in_the_addres
     browser.click(place_of(browser, 5))
     browser.go(browser.evaluate("location.href"))
     assert shown() == (commit(265), 21)
-    browser.evaluate("document.querySelector('.chart').focus()")
     browser.press("End")
     assert browser.each(".readout b") == ["1.299 s"] and len(vertices(browser)[0]) == 21
     browser.click(browser.find(".zoom button", "All"))

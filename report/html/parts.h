@@ -1,0 +1,21 @@
+/* Where a total's added time went. The *parts* of BENCHMARK:MEASURE are the times whose ids start
+ * with BENCHMARK/, such as its kernels. Each is weighed by how often it ran. */
+#pragma once
+
+#include "report/html/markup.h"
+
+typedef struct {
+    const char *id;
+    const char *page;     /* of its series; may be NULL */
+    double before, after; /* seconds, for one launch; NaN where it did not exist */
+    double added;         /* over all its launches */
+} Part;
+
+/* What the ids of a total's parts start with. */
+char *parts_prefix(const char *total);
+
+/* How often a kernel was launched in one process of that side; 1 for any other metric. */
+double parts_launches(const Metric *metric, Side side);
+
+/* Sorts an array of Part, and lists those that added the most. It writes nothing for none. */
+void html_parts(GString *out, const char *title, GArray *parts);
