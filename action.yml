@@ -10,7 +10,8 @@ inputs:
       `run` measures. `build` only builds both commits, and uploads them as a pack. `report` merges
       the results that this workflow's other jobs uploaded into one verdict and one comment.
       `comment` posts, and `import` stores, those of the run that started a workflow_run workflow.
-      `install` only puts noisegate on the PATH.
+      `changes` keeps an issue up to date with what is still worse. `install` only puts noisegate
+      on the PATH.
     default: run
   from:
     description: >-
@@ -26,6 +27,11 @@ inputs:
   db:
     description: The database. By default, one for this repository that stays on the runner.
     default: ''
+  history:
+    description: >-
+      A branch that keeps the history, for runners that lose their disk. `import` adds to it, and
+      every other command only reads it.
+    default: ''
   arguments:
     description: More arguments for noisegate. Quotes group words, and nothing is expanded.
     default: ''
@@ -38,7 +44,7 @@ inputs:
     description: What the names of uploaded results and packs start with. Empty uploads nothing.
     default: noisegate
   token:
-    description: For fetching commits, reading labels and commenting. Benchmarks never get it.
+    description: For git, labels, the comment and the issue. Benchmarks never get it.
     default: ${{ github.token }}
   binary:
     description: A noisegate to use, in place of installing one
@@ -63,7 +69,7 @@ runs:
   steps:
     - name: Download the results
       if: inputs.command == 'report' || inputs.command == 'comment' || inputs.command == 'import'
-      uses: actions/download-artifact@v8
+      uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
         pattern: ${{ inputs.artifact }}-*
         path: ${{ runner.temp }}/noisegate-results/${{ inputs.artifact }}
@@ -72,7 +78,7 @@ runs:
 
     - name: Download the pack
       if: inputs.from != '' && !contains(inputs.from, '/')
-      uses: actions/download-artifact@v8
+      uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
       with:
         name: ${{ inputs.from }}
         path: ${{ runner.temp }}/noisegate-packs/${{ inputs.from }}
@@ -90,6 +96,8 @@ runs:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_SHARD: ${{ inputs.shard }}
         INPUT_DB: ${{ inputs.db }}
+        INPUT_HISTORY: ${{ inputs.history }}
+        INPUT_TRIGGER: ${{ github.event.workflow_run.event }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_ARTIFACT: ${{ inputs.artifact }}
@@ -107,7 +115,7 @@ runs:
 
     - name: Upload the pack
       if: inputs.artifact != '' && steps.noisegate.outputs.pack != ''
-      uses: actions/upload-artifact@v7
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ inputs.artifact }}.pack
         path: ${{ steps.noisegate.outputs.pack }}
@@ -119,7 +127,7 @@ runs:
     - name: Upload the result
       if: ${{ !cancelled() && inputs.artifact != '' && steps.noisegate.outputs.result != '' }}
       continue-on-error: true
-      uses: actions/upload-artifact@v7
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: ${{ steps.noisegate.outputs.artifact }}
         path: ${{ steps.noisegate.outputs.result }}

@@ -2,6 +2,12 @@
 # The action's main step. Its inputs arrive as INPUT_* variables, and are never evaluated.
 set -euo pipefail
 
+# shellcheck source=action/history.sh
+source "${BASH_SOURCE%/*}/history.sh"
+
+# Enough for a comment's trends, and for a scheduled run to find where it left off.
+RECENT_RUNS=100
+
 die() {
     echo "::error title=noisegate::$1"
     exit 2
@@ -44,6 +50,23 @@ find_results() {
     ((${#results[@]})) || die "No job uploaded a result. The measuring jobs' logs say why."
 }
 
+read_recent_history() {
+    [[ ! ${INPUT_HISTORY-} ]] ||
+        history_read "$INPUT_HISTORY" "$RECENT_RUNS" "$noisegate" import "${db[@]}" ||
+        echo "::warning title=noisegate::The history's branch could not be read; see the log."
+}
+
+# A pull request's code wrote its results, and could have forged them.
+add_to_history() {
+    local new
+    [[ ${INPUT_TRIGGER:-${GITHUB_EVENT_NAME-}} =~ ^(push|schedule|workflow_dispatch)$ ]] ||
+        die "Only the results of a push, a schedule or a workflow_dispatch join the history's branch."
+    new=$(mktemp -d "$RUNNER_TEMP/noisegate-new.XXXXXX")/results.db
+    "$noisegate" import --db "$new" "${more[@]}" "${results[@]}"
+    history_add "$INPUT_HISTORY" "$noisegate" export --db "$new" ||
+        die "The results could not be pushed to the history's branch, which takes contents: write."
+}
+
 pack_path() {
     echo "$RUNNER_TEMP/noisegate-packs/$1/sides.pack"
 }
@@ -62,8 +85,8 @@ noisegate=$(command -v -- "$noisegate") || die "The binary input names no progra
     dirname "$(realpath "$noisegate")" >>"${GITHUB_PATH:-/dev/null}"
 
 # Builds and benchmarks get the job's own INPUT_ variables, such as INPUT_LEN, and none of these.
-export -n INPUT_{COMMAND,FROM,CONFIG,SHARD,DB,ARGUMENTS,COMMENT,ARTIFACT,BINARY} \
-    INPUT_{JOB_INDEX,JOB_TOTAL,ACTION_REPOSITORY,ACTION_REF}
+export -n INPUT_{COMMAND,FROM,CONFIG,SHARD,DB,ARGUMENTS,COMMENT,ARTIFACT,BINARY,HISTORY} \
+    INPUT_{TRIGGER,JOB_INDEX,JOB_TOTAL,ACTION_REPOSITORY,ACTION_REF}
 
 xargs true <<<"${INPUT_ARGUMENTS-}" || die "The arguments input has an unmatched quote."
 mapfile -d '' more < <(xargs -r printf '%s\0' <<<"${INPUT_ARGUMENTS-}")
@@ -77,6 +100,7 @@ run)
     pack=${INPUT_FROM-}
     [[ ! $pack || $pack == */* ]] || pack=$(pack_path "$pack")
     set_output artifact "$(artifact_name)"
+    read_recent_history
     exec "$noisegate" run "${config[@]}" ${pack:+--from "$pack"} \
         ${INPUT_SHARD:+--shard "$INPUT_SHARD"} "${db[@]}" "${quiet[@]}" "${more[@]}"
     ;;
@@ -85,19 +109,32 @@ build)
     mkdir -p "${pack%/*}"
     set_output artifact "$(artifact_name)"
     set_output pack "$pack"
+    read_recent_history
     exec "$noisegate" build --out "$pack" "${config[@]}" "${db[@]}" "${quiet[@]}" "${more[@]}"
     ;;
 report)
     find_results
+    read_recent_history
     [[ ${GITHUB_EVENT_NAME-} == pull_request ]] || quiet=(--no-comment)
     "$noisegate" comment --summary "${db[@]}" "${quiet[@]}" "${results[@]}" ||
         echo "::warning title=noisegate::noisegate comment ended in an error; see the log."
     exec "$noisegate" report --exit-code "${more[@]}" "${results[@]}"
     ;;
-comment | import)
+comment)
     find_results
-    exec "$noisegate" "$INPUT_COMMAND" "${db[@]}" "${more[@]}" "${results[@]}"
+    read_recent_history
+    exec "$noisegate" comment "${db[@]}" "${more[@]}" "${results[@]}"
+    ;;
+import)
+    find_results
+    [[ ${INPUT_HISTORY-} ]] || exec "$noisegate" import "${db[@]}" "${more[@]}" "${results[@]}"
+    add_to_history
+    ;;
+changes)
+    [[ ! ${INPUT_HISTORY-} ]] || history_read "$INPUT_HISTORY" all "$noisegate" import "${db[@]}" ||
+        die "The history's branch could not be read; see the log."
+    exec "$noisegate" changes --issue "${db[@]}" "${more[@]}"
     ;;
 install) ;;
-*) die "The command input takes run, build, report, comment, import or install." ;;
+*) die "The command input takes run, build, report, comment, import, changes or install." ;;
 esac

@@ -8,6 +8,7 @@ import hashlib
 import io
 import json
 import platform
+import re
 import shutil
 import subprocess
 import tarfile
@@ -16,6 +17,7 @@ import pytest
 import yaml
 from conftest import BUILD, NOISEGATE, REPORTER_CONFIG, ROOT
 from github import REPOSITORY, TOKEN
+from histories import ask
 
 pytest_plugins = ["github"]
 
@@ -51,19 +53,20 @@ def act(runner, hub, source, release, tmp_path):
         hub.files[f"/OWNER/noisegate/releases/download/v{VERSION}/{name}"] = content
     (artifacts := tmp_path / "artifacts").mkdir()
     stand_ins = ROOT / "tests/fixtures/actions"
-    actions = {
-        ACTION: source,
-        "actions/upload-artifact@v7": stand_ins / "upload-artifact",
-        "actions/download-artifact@v8": stand_ins / "download-artifact",
-    }
+    uses = re.findall(r"uses: (actions/([\w-]+)\S+)", (ROOT / "action.yml").read_text())
+    actions = {name: stand_ins / folder for name, folder in uses}
+    actions |= {ACTION: source, "actions/upload-artifact@v7": stand_ins / "upload-artifact"}
 
     def run(workflow, cost, head=REPOSITORY, config=REPORTER_CONFIG, installed=False):
         runner.upstream.write({WORKFLOW: workflow})
         runner.upstream.commit_reporter(100, config)
         tip = runner.branch(({"cost": str(cost)}, "change"))
         job = runner.pull_request(head={"ref": "topic", "sha": tip, "repo": {"full_name": head}})
+        return start(job, installed)
 
-        command = ["act", "pull_request", "--json", "--no-cache-server", "--concurrent-jobs=1"]
+    def start(job, installed=False):
+        command = ["act", job.env["GITHUB_EVENT_NAME"], "--json", "--no-cache-server"]
+        command += ["--concurrent-jobs=1"]
         command += ["--container-daemon-socket=-", "--eventpath", job.env["GITHUB_EVENT_PATH"]]
         command += ["--secret", f"GITHUB_TOKEN={TOKEN}", "--env", f"ARTIFACTS={artifacts}"]
         command += [f"--platform={label}=-self-hosted" for label in LABELS]
@@ -80,7 +83,7 @@ def act(runner, hub, source, release, tmp_path):
         print(*(line["msg"].rstrip() for line in lines), done.stderr, sep="\n")
         return {line["jobID"]: line["jobResult"] for line in lines if "jobResult" in line}
 
-    run.artifacts = artifacts
+    run.artifacts, run.start = artifacts, start
     return run
 
 
@@ -114,6 +117,7 @@ def test_inits_workflow_gates_comments_and_uploads(act, hub, project, options, c
     [
         ("init", "gate"),
         ("gpu-runner.yml", "gate"),
+        ("history.yml", "gate"),
         ("fleet.yml", "verdict"),
         ("build-then-measure.yml", "gate"),
     ],
@@ -144,3 +148,26 @@ def test_a_failed_build_fails_the_required_check_and_says_so(act, hub, tmp_path)
     config = f"build: grep 100 cost\n{REPORTER_CONFIG}"
     outcomes = act(example("build-then-measure.yml", tmp_path), 110, config=config)
     assert outcomes == {"build": "failure", "gate": "failure"} and "Error" in hub.comment
+
+
+def test_pushes_on_empty_disks_make_a_history_and_an_issue_that_closes(act, runner, hub, tmp_path):
+    workflow = json.loads(example("history.yml", tmp_path))
+    for name, job in workflow["jobs"].items():
+        job["env"] = {"NOISEGATE_DB": f"{tmp_path}/disks/{name}.db"}
+    upstream = runner.upstream
+    upstream.write({WORKFLOW: json.dumps(workflow)})
+    commits, seen = [upstream.commit_reporter(100)], []
+    for cost in 100.5, 125, 100:
+        commits.append(upstream.commit({"cost": str(cost)}))
+        for folder in act.artifacts, tmp_path / "disks":
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+        outcomes = act.start(runner.push(commits[-2]))
+        assert (outcomes["keep"], outcomes["tell"]) == ("success", "success")
+        seen.append((outcomes["gate"], [issue["state"] for issue in hub.issues]))
+    assert seen == [("success", []), ("failure", ["open"]), ("success", ["closed"])]
+
+    (series,) = ask(upstream, "history", "work", "--db", tmp_path / "disks/tell.db")
+    assert [point["commit"] for point in series["points"] if "base" in point] == commits[1:]
+    assert len(upstream.git("ls-tree", "-r", "noisegate-history").splitlines()) == 3
+    assert len(list(act.artifacts.glob("dashboard/*/runs/*.html"))) == 3

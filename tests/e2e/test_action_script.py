@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import os
 import platform
 import re
@@ -11,10 +12,11 @@ import subprocess
 import tarfile
 from pathlib import Path
 
+import histories
 import pytest
 import yaml
 from conftest import NOISEGATE, REPORTER_CONFIG, ROOT
-from github import TOKEN, metric, write_result
+from github import REPOSITORY, TOKEN, Fault, metric, write_result
 
 pytest_plugins = ["github"]
 
@@ -125,6 +127,77 @@ def test_import_takes_the_downloaded_files_and_wants_some(runner):
     assert len(job.with_json("runs").json["runs"]) == 1
 
 
+BRANCH = "noisegate-history"
+
+
+def downloaded(runner, index, before, after, event="push"):
+    """A job on an empty disk, which has the result of one commit."""
+    job = runner.job(event, {})
+    job.env["NOISEGATE_DB"] = str(job.path.parent / "own.db")
+    origin = {"project": REPOSITORY, "branch": "main", "default_branch": "main"}
+    run = histories.result(index, [histories.metric(before, after)], origin=origin)
+    job.write({"../temp/noisegate-results/noisegate/one.json": json.dumps(run)})
+    return job
+
+
+def kept(runner):
+    return runner.upstream.git("ls-tree", "-r", "--name-only", BRANCH).split()
+
+
+def test_jobs_that_add_to_the_branch_at_once_lose_nothing(runner, hub):
+    runner.upstream.commit({})
+    jobs = [downloaded(runner, i, 1 + (i > 4), 1 + (i >= 4)) for i in range(1, 5)]
+    hub.faults.append(Fault("POST", "git-receive-pack", 500))
+    processes = [start(job, command="import", history=BRANCH) for job in jobs]
+    assert [(process.communicate()[0], process.returncode)[1] for process in processes] == [0] * 4
+    tip = runner.upstream.git("rev-parse", BRANCH)
+    assert step(jobs[0], command="import", history=BRANCH)[0] == 0
+    assert len(kept(runner)) == 4 and runner.upstream.git("rev-parse", BRANCH) == tip
+
+    code, log = step(jobs[0], command="changes", history=BRANCH)
+    assert code == 0 and histories.commit(4) in hub.issues[0]["body"], log
+    assert histories.values(*histories.ask(jobs[0], "history")) == [1, 1, 1, 1, 2]
+    files = [path for path in Path(jobs[0].env["RUNNER_TEMP"]).rglob("config") if path.is_file()]
+    assert files and not any("uthorization" in path.read_text() for path in files)
+
+
+@pytest.mark.parametrize("event, trigger", [("pull_request", ""), ("workflow_run", "pull_request")])
+def test_a_pull_requests_results_never_reach_the_branch(runner, hub, event, trigger):
+    context = {"github.event.workflow_run.event": trigger}
+    code, log = step(downloaded(runner, 1, 1, 2, event), context, command="import", history=BRANCH)
+    assert code == 2 and "Only the results of a push" in log and not hub.requests
+
+
+def test_a_measuring_job_takes_its_trends_from_the_branch_and_only_reads_it(runner, hub, tmp_path):
+    before = runner.upstream.commit_reporter()
+    runner.upstream.commit({"cost": "90"})
+    push = runner.push(before)
+    assert step(push, history=BRANCH, db=str(tmp_path / "lost.db"))[0] == 0
+    (results := Path(push.env["RUNNER_TEMP"], "noisegate-results", "noisegate")).mkdir(parents=True)
+    shutil.copy(push.outputs["result"], results)
+    assert step(push, command="import", history=BRANCH)[0] == 0
+
+    runner.branch(({"cost": "120"}, "slower"))
+    hub.requests.clear()
+    code, log = step(runner.pull_request(), history=BRANCH)
+    assert code == 1 and "empty database" not in log and re.search("[▁-█]{3}", hub.comment), log
+    assert not any("receive-pack" in str((r.path, r.query)) for r in hub.requests)
+
+
+def test_a_branch_that_cannot_be_read_stops_the_issue_but_not_the_gate(job, hub):
+    hub.faults.append(Fault("GET", "info/refs", 500))
+    code, log = step(job, history=BRANCH)
+    assert code == 1 and "branch could not be read" in log
+    hub.faults.append(Fault("GET", "info/refs", 500))
+    code, log = step(job, command="changes", history=BRANCH)
+    assert code == 2 and "branch could not be read" in log
+
+
+def test_the_actions_own_steps_are_pinned_to_commits():
+    used = [step["uses"] for step in ACTION["runs"]["steps"] if "uses" in step]
+    assert used and all(re.fullmatch(r".*@[0-9a-f]{40}", name) for name in used)
+
+
 def stop(job):
     env = job.env | {"GITHUB_ACTION_PATH": str(ROOT)}
     subprocess.run(["bash", "-c", STOP["run"]], env=env, check=True)
@@ -149,6 +222,7 @@ def test_noisegate_hides_the_token_and_can_be_cancelled(runner, hub, tmp_path, c
         process.send_signal(signal.SIGINT)
     assert "cancelled" in process.communicate()[0]
     assert process.returncode == 2 and TOKEN not in environment and not hub.comments
+    assert histories.ask(job, "runs")[0]["label"] == "cancelled"
     stop(job)
 
 
