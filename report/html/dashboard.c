@@ -1,5 +1,6 @@
 #include "report/html/dashboard.h"
 
+#include "report/history_runs.h"
 #include "report/html/compare.h"
 #include "report/html/overview.h"
 #include "report/html/run.h"
@@ -12,6 +13,7 @@ struct Dashboard {
     Site site;
     Overview *overview;
     Comparer *comparer;
+    Ledger *ledger;
     GPtrArray *namesakes; /* of History: the series of the latest id, still to be written */
     GString *run_rows;
     guint runs, runs_without_page;
@@ -24,6 +26,7 @@ Dashboard *dashboard_open(const char *path, const Masthead *masthead, GError **e
     site_init(site, path, masthead);
     dashboard->overview = overview_new();
     dashboard->comparer = comparer_new();
+    dashboard->ledger = ledger_new();
     dashboard->namesakes = g_ptr_array_new_with_free_func((GDestroyNotify)history_free);
     dashboard->run_rows = g_string_new(NULL);
 
@@ -47,6 +50,7 @@ void dashboard_free(Dashboard *dashboard)
     site_clear(&dashboard->site);
     g_ptr_array_unref(dashboard->overview);
     comparer_free(dashboard->comparer);
+    ledger_free(dashboard->ledger);
     g_ptr_array_unref(dashboard->namesakes);
     g_string_free(dashboard->run_rows, TRUE);
     g_free(dashboard);
@@ -88,28 +92,33 @@ static void append_run_row(GString *out, const RunSummary *run, const char *page
     html(out, " <small>%s</small></td><td class='found date'>", run->machine ? run->machine : "");
     html_time(out, run->time);
     html(out, "</td><td class='figure'><span class='badge %s'>%s</span><small class='found'>",
-         tone_names[run_verdict_tones[run->verdict]], run_verdict_names[run->verdict]);
+         tone_names[run->tone], run->label);
     append_tally(out, "worse", run->regressions, "worse");
     append_tally(out, "doubt", run->accepted, "accepted");
     append_tally(out, "better", run->improvements, "better");
     html(out, "%s</small></td></tr>\n", run->kind == KIND_RUN ? "" : run_kind_names[run->kind]);
 }
 
-bool dashboard_add_run(Dashboard *dashboard, const RunSummary *run, const Result *result,
-                       GError **error)
+void dashboard_list_run(Dashboard *dashboard, const Result *result, const char *project,
+                        bool has_page)
 {
-    g_autofree char *name = result ? site_run_name(run->id) : NULL;
-    Site *site = &dashboard->site;
-    append_run_row(dashboard->run_rows, run, name, site->masthead->project_urls->len > 1);
+    g_autoptr(RunSummary) run = run_summary_new(result, project);
+    g_autofree char *name = has_page ? site_run_name(result->id) : NULL;
+    append_run_row(dashboard->run_rows, run, name, dashboard->site.masthead->project_urls->len > 1);
     dashboard->runs++;
-    dashboard->runs_without_page += !result;
-    if (!result)
-        return true;
+    dashboard->runs_without_page += !has_page;
+    ledger_add_run(dashboard->ledger, result);
+}
+
+bool dashboard_write_run(Dashboard *dashboard, const Result *result, const char *project,
+                         char *const *parts, GError **error)
+{
+    Site *site = &dashboard->site;
     g_autofree char *headline = view_headline(result);
     GString *out = html_begin(headline, site->masthead, "../");
-    html_run(out, &(RunPage){result, site, run->project});
+    html_run(out, &(RunPage){result, site, project});
     g_autofree char *page = html_end(out);
-    return site_folder_write(&site->folder, name, page, error);
+    return site_write_run(site, result->id, parts, page, error);
 }
 
 static bool share_a_chart(const History *a, const History *b)
@@ -129,7 +138,7 @@ static bool write_namesakes(Dashboard *dashboard, GError **error)
             else
                 i++;
         }
-        if (!html_write_trends(&dashboard->site, group, error))
+        if (!html_write_trends(&dashboard->site, dashboard->ledger, group, error))
             return false;
     }
     return true;
@@ -139,6 +148,7 @@ bool dashboard_add_series(Dashboard *dashboard, History *history, GError **error
 {
     overview_add(dashboard->overview, &dashboard->site, history);
     comparer_add(dashboard->comparer, &dashboard->site, history);
+    ledger_add_series(dashboard->ledger, &dashboard->site, history);
     const History *earlier = list_at(dashboard->namesakes, 0);
     bool written = !earlier || g_str_equal(earlier->series.id, history->series.id) ||
                    write_namesakes(dashboard, error);
@@ -155,7 +165,7 @@ static char *runs_page(const Dashboard *dashboard)
         html(out, ". There was no room for pages of the oldest %u", dashboard->runs_without_page);
     html(out, "</p>\n");
     if (dashboard->runs) {
-        html_search(out, "Search commits, notes and verdicts");
+        html_search(out, "Search titles, #numbers, commits, notes and verdicts");
         html_table_begin(out, "list runs searched", "Head|Where|Date|>Verdict");
         g_string_append(out, dashboard->run_rows->str);
         html_table_end(out);

@@ -1,15 +1,17 @@
 #include "report/html/trend.h"
 
 #include "report/figures.h"
+#include "report/html/parts.h"
 #include "util/list.h"
 
 #include <math.h>
 
 #define RECENT_COMMITS 10
+#define MOST_RISES 3 /* whose parts are listed */
 
 void html_run_link(GString *out, const Site *site, const Point *point, const char *root)
 {
-    g_autofree char *page = site_run_page(site, point);
+    const char *page = site_run_page(site, point);
     if (page)
         html(out, " <a href='%s%s'>%srun</a>", root, page,
              point_is_only_base(point) ? "later " : "");
@@ -46,7 +48,10 @@ static GString *begin_page(const Site *site, const Series *series, const char *c
 static void begin_figure(GString *out, const Site *site, const Series *series, double largest)
 {
     g_autofree char *prefix = html_commit_prefix(site_project_url(site, series));
-    html(out, "</p>\n<figure class='card trend' data-commit-url='%s'", prefix ? prefix : "");
+    html(out,
+         "</p>\n<p class='finding doubt' role='status' hidden></p>\n"
+         "<figure class='card trend' data-commit-url='%s'",
+         prefix ? prefix : "");
     html_unit(out, largest, series->unit);
 }
 
@@ -117,7 +122,7 @@ static void append_change(GString *out, const Site *site, const Series *series,
     g_autofree char *remark = change_remark(series, change);
     g_autofree char *before = figure_quantity(change->before, series->unit);
     g_autofree char *after = figure_quantity(change->after, series->unit);
-    bool of_code = change->kind != CHANGE_MACHINE && !change_is_unlinked(change, series);
+    bool of_code = change->proven;
     html(out,
          "<tr class='%s' data-first='%u' data-last='%u' data-mark='%s' data-weight='%.3g' "
          "data-views='value %s'><td class='name'><a class='badge' href='" AT_COMMIT "'>%s</a> "
@@ -140,6 +145,25 @@ static void append_changes(GString *out, const Site *site, const History *histor
     for (guint i = history->changes->len; i--;)
         append_change(out, site, &history->series, history_change(history, i));
     html_table_end(out);
+}
+
+/* For the latest changes in which a time rose, unless that has been taken back. */
+static void append_parts(GString *out, const Ledger *ledger, const History *history)
+{
+    const Series *series = &history->series;
+    guint listed = 0;
+    for (guint i = history->changes->len; i-- && listed < MOST_RISES;) {
+        const Change *change = history_change(history, i);
+        if (!g_str_equal(series->unit, UNIT_SECONDS) || change->after <= change->before ||
+            change->outcome == OUTCOME_FIXED)
+            continue;
+        g_autoptr(GArray) parts = ledger_parts(ledger, series, change);
+        g_autofree char *title = g_strdup_printf("Parts that moved %s %.8s",
+                                                 change->last > change->index ? "from" : "at",
+                                                 series_point(series, change->index)->commit);
+        html_parts(out, title, parts);
+        listed += parts->len > 0;
+    }
 }
 
 static void append_events(GString *out, const Site *site, const Series *series)
@@ -178,7 +202,8 @@ static void append_recent(GString *out, const Site *site, const Series *series)
 }
 
 /* `together` is the page that shows the metric on every machine, or NULL. */
-static bool write_page(Site *site, const History *history, const char *together, GError **error)
+static bool write_page(Site *site, const Ledger *ledger, const History *history,
+                       const char *together, GError **error)
 {
     const Series *series = &history->series;
     g_autofree char *commits = site_write_commits(site, series->points, error);
@@ -187,10 +212,13 @@ static bool write_page(Site *site, const History *history, const char *together,
     g_autofree char *setting = series_setting(series);
     GString *out = begin_page(site, series, commits);
     html(out, "<span>%s</span>", setting);
+    if (series->retired)
+        html(out, "<span class='badge'>" NO_LONGER_MEASURED "</span>");
     if (together)
         html(out, "<a href='../%s'>On every machine</a>", together);
     append_charts(out, site, series);
     append_changes(out, site, history);
+    append_parts(out, ledger, history);
     append_events(out, site, series);
     append_recent(out, site, series);
     html_glossary(out);
@@ -249,14 +277,14 @@ static bool write_together(Site *site, const GPtrArray *histories, const char *n
     return site_folder_write(&site->folder, name, page, error);
 }
 
-bool html_write_trends(Site *site, const GPtrArray *histories, GError **error)
+bool html_write_trends(Site *site, const Ledger *ledger, const GPtrArray *histories, GError **error)
 {
     const Series *first = &((const History *)histories->pdata[0])->series;
     g_autofree char *identity = g_strjoin("\n", first->id, first->unit, first->project, NULL);
     g_autofree char *together =
         histories->len > 1 ? site_file_name("machines", first->id, identity, "html") : NULL;
     FOR_EACH (const History, history, histories) {
-        if (!write_page(site, history, together, error))
+        if (!write_page(site, ledger, history, together, error))
             return false;
     }
     return !together || write_together(site, histories, together, error);
