@@ -191,7 +191,8 @@ static inline bool benchmark_has_cases(const Benchmark *benchmark)
 /* Whether all that it reports are the times that such calls return. */
 static inline bool benchmark_passes_times_on(const Benchmark *benchmark)
 {
-    return benchmark->format && strv_has((char *[]){"flashinfer", "records", NULL}, benchmark->format) &&
+    return benchmark->format &&
+           strv_has((char *[]){"flashinfer", "records", NULL}, benchmark->format) &&
            !benchmark->phases->len && !benchmark_reads(benchmark, READS_PATTERN);
 }
 

@@ -162,6 +162,7 @@ bool actions_request(Actions *actions, Delivery *delivery, Request *request, GEr
         notice_empty_database(delivery);
     bool readable = event_read(&actions->event, error);
     request->actions = actions;
+    request->all |= event_is(&actions->event, "schedule");
     actions->origin = *actions->event.origin;
     request->origin = &actions->origin;
     request->credentials = actions->git_header;

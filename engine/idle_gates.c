@@ -32,8 +32,7 @@ static bool names_any(const char *glob, Better better, const Benchmark *benchmar
                       const Comparison *comparison)
 {
     FOR_EACH (const Metric, metric, comparison->metrics) {
-        if (is_judged_in(metric, benchmark) &&
-            (!better || metric->better == better) &&
+        if (is_judged_in(metric, benchmark) && (!better || metric->better == better) &&
             metric_id_matches(metric->id, (char *[]){(char *)glob, NULL}))
             return true;
     }

@@ -28,7 +28,7 @@ typedef struct {
     const double *threshold; /* replaces the config's */
     guint least_pairs;       /* measure at least this many, time allowing */
     double precision;        /* and until each gated change is known this well */
-    bool all; /* untouched cases are measured like any other */
+    bool all;                /* untouched cases are measured like any other */
     bool expect_change;
     bool explain; /* all that moved, and not only regressions */
     GStrv accept;

@@ -13,11 +13,11 @@ void readout_apply_rules(Readout *readout, const GateRules *rules)
     FOR_EACH (Reading, reading, readout->readings) {
         g_autofree char *id = reading_id(reading, readout->benchmark);
         reading->better = rules_direction(rules, id, reading->source, reading->better);
-        if (rules_gate(rules, id, reading->role == ROLE_GATED))
-            reading->role = ROLE_GATED;
-        else if (reading->role == ROLE_GATED)
+        if (rules_gate(rules, id, reading->role == ROLE_TOTAL))
+            reading->role = ROLE_TOTAL;
+        else if (reading->role == ROLE_TOTAL)
             reading->role = ROLE_SHOWN;
-        if (reading->role != ROLE_GATED || reading->better != BETTER_UNKNOWN || remarked)
+        if (reading->role != ROLE_TOTAL || reading->better != BETTER_UNKNOWN || remarked)
             continue;
         remarked = true;
         g_ptr_array_add(readout->remarks,
@@ -55,7 +55,7 @@ char *readout_text(const Readout *readout, bool colour)
     table_add(table, TINT_BOLD, (const char *[]){"metric", "value", "better", "gated", beside});
     guint gated = 0, next = 0;
     for (const Reading *reading; (reading = list_at(readout->readings, next++));) {
-        bool gates = reading->role == ROLE_GATED;
+        bool gates = reading->role == ROLE_TOTAL;
         g_autofree char *id = reading_id(reading, readout->benchmark);
         g_autofree char *value = figure_quantity(reading->value, reading->unit);
         g_autofree char *figures = figures_beside(readout, reading, &next);
@@ -84,7 +84,7 @@ static cJSON *reading_json(const Readout *readout, const Reading *reading)
     cJSON_AddItemToObjectCS(metric, "unit", json_text(reading->unit));
     cJSON_AddItemToObjectCS(metric, "better", json_text(better_names[reading->better]));
     cJSON_AddItemToObjectCS(metric, "value", json_number(reading->value));
-    cJSON_AddItemToObjectCS(metric, "gated", cJSON_CreateBool(reading->role == ROLE_GATED));
+    cJSON_AddItemToObjectCS(metric, "gated", cJSON_CreateBool(reading->role == ROLE_TOTAL));
     if (reading->role == ROLE_DERIVED)
         cJSON_AddItemToObjectCS(metric, "derived", cJSON_CreateTrue());
     if (reading->timer)

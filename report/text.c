@@ -56,9 +56,9 @@ static void add_metrics(const Page *page, const Comparison *comparison)
         if (!row_notable(row) && ++quiet > MOST_QUIET_ROWS)
             continue;
         table_add(table, row->metric->gated ? tone_tints[metric_tone(row->metric)] : TINT_DIM,
-                  (const char *[]){metric_shown(row->metric), row->value[SIDE_BASE], row->value[SIDE_HEAD],
-                                   row->change, row->interval, row->spread, row->pairs,
-                                   row->verdict});
+                  (const char *[]){metric_shown(row->metric), row->value[SIDE_BASE],
+                                   row->value[SIDE_HEAD], row->change, row->interval, row->spread,
+                                   row->pairs, row->verdict});
         if (*row->cause)
             table_add_remark(table, row->cause);
         if (*row->remark)

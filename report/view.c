@@ -13,7 +13,7 @@
 typedef struct {
     guint errors, gated, beyond_limit, unverified;
     guint by_verdict[VERDICT_REMOVED + 1]; /* of the gated metrics */
-    guint untouched;     /* cases and programs that passed as such */
+    guint untouched;                       /* cases and programs that passed as such */
     const Metric *worst;
     const Metric *costlier; /* the CPU time that rose most, of those that are only shown */
 } Tally;
@@ -39,8 +39,11 @@ static Tally tally_of(const Result *result)
             tally.beyond_limit += failed && !metric_moved(metric);
             if (failed && metric_moved(metric) && says_more(metric, tally.worst))
                 tally.worst = metric;
-            tally.untouched += metric->untouched && metric->gated && metric->verdict == VERDICT_UNCHANGED && g_str_equal(metric->unit, UNIT_SECONDS);
-            bool rose = !metric->gated && metric_is_cpu_time(metric) && metric->low >= metric->threshold;
+            tally.untouched += metric->untouched && metric->gated &&
+                               metric->verdict == VERDICT_UNCHANGED &&
+                               g_str_equal(metric->unit, UNIT_SECONDS);
+            bool rose =
+                !metric->gated && metric_is_cpu_time(metric) && metric->low >= metric->threshold;
             if (rose && says_more(metric, tally.costlier))
                 tally.costlier = metric;
         }

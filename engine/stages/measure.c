@@ -27,7 +27,8 @@ static void row_free(void *data)
 static bool measures_all(const Pipeline *pipeline)
 {
     const Request *request = pipeline->request;
-    return request->all || request->precision > 0 || request->yardstick || pipeline->result->kind != KIND_RUN;
+    return request->all || request->precision > 0 || request->yardstick ||
+           pipeline->result->kind != KIND_RUN;
 }
 
 bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache, GError **error)

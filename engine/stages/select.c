@@ -2,8 +2,8 @@
 #include "engine/stages.h"
 
 #include "engine/selection.h"
-#include "runner/process/environment.h"
 #include "gate/verdict/amounts.h"
+#include "runner/process/environment.h"
 #include "util/list.h"
 
 /* All secrets are noted before the first command runs, since a build inherits the variables that

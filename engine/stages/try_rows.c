@@ -58,7 +58,8 @@ static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forec
     BenchmarkRow row = {benchmark,     wanted->name, wanted->values,
                         wanted->cases, .arms = arms, .arm_count = SIDE_COUNT};
     Account account = account_open(pipeline->all_rows, SIDE_COUNT);
-    TrialPlan plan = {benchmark->name, row.name, &benchmark->rules, pipeline->config->aliases, &account};
+    TrialPlan plan = {benchmark->name, row.name, &benchmark->rules, pipeline->config->aliases,
+                      &account};
 
     g_autoptr(GTimer) timer = g_timer_new();
     if (!row_prepare(&row, SIDE_HEAD, pipeline->config->prepare_timeout, error))

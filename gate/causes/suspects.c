@@ -147,8 +147,8 @@ static void find_in_run(GPtrArray *suspects, const Comparison *comparison, Bench
         if ((row->gated || row->share >= LEAST_SHARE) && (all || is_wanted(&suspect, regressed)))
             keep(suspects, suspect);
     }
-    Suspect stray =
-        total && total->gated && has_moved(total) ? weigh_strays(kernels, run, total) : (Suspect){0};
+    Suspect stray = total && total->gated && has_moved(total) ? weigh_strays(kernels, run, total)
+                                                              : (Suspect){0};
     if (stray.run && (all || is_wanted(&stray, regressed)))
         keep(suspects, stray);
 }
@@ -180,8 +180,8 @@ void suspect_blame(const Suspect *suspect, const Comparison *comparison, const c
         g_autofree char *named = timed->cause;
         timed->cause = g_strjoin(" ", named, cause, NULL);
     }
-    if (!total || metric_fails(row) || !metric_fails(total) || total->cause || suspect->slow != SIDE_HEAD ||
-        suspect->cost < change_in(total) / 2)
+    if (!total || metric_fails(row) || !metric_fails(total) || total->cause ||
+        suspect->slow != SIDE_HEAD || suspect->cost < change_in(total) / 2)
         return;
     const char *start = row->id + strlen(suspect->run->name) + 1;
     g_autofree char *name = g_strndup(start, metric_measure(row) - 1 - start);

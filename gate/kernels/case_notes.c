@@ -89,15 +89,17 @@ static void blame(Metric *timed, const Metric *kernel)
     g_autofree char *whole = g_strndup(start, metric_measure(kernel) - 1 - start);
     g_autofree char *name = text_shorten(whole, LONGEST_KERNEL);
     double base = time_of(kernel, SIDE_BASE), head = time_of(kernel, SIDE_HEAD);
-    timed->cause = base && head ? g_strdup_printf("Mostly in %s (%+.0f%%).", name, 100 * (head / base - 1))
-                                : g_strdup_printf("Mostly in %s, which only %s launches.", name,
-                                                  side_names[head ? SIDE_HEAD : SIDE_BASE]);
+    timed->cause = base && head
+                       ? g_strdup_printf("Mostly in %s (%+.0f%%).", name, 100 * (head / base - 1))
+                       : g_strdup_printf("Mostly in %s, which only %s launches.", name,
+                                         side_names[head ? SIDE_HEAD : SIDE_BASE]);
 }
 
 void cases_annotate(GPtrArray *metrics, const char *row)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL), culprits = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL),
+                          culprits = g_hash_table_new(NULL, NULL);
     FOR_EACH (Metric, metric, metrics) {
         if (is_case(metric) && g_hash_table_insert(by_name, (char *)metric->case_name, metric))
             g_ptr_array_add(cases, metric);

@@ -20,7 +20,8 @@ static bool launched_alike(const KernelRow *row, bool adaptive)
 {
     const Metric *time = row->time;
     FOR_EACH_TEXT (fact, ((const char *[]){"grid", "block", "shared memory", NULL})) {
-        if (g_strcmp0(facts_get(time->facts[SIDE_BASE], fact), facts_get(time->facts[SIDE_HEAD], fact)))
+        if (g_strcmp0(facts_get(time->facts[SIDE_BASE], fact),
+                      facts_get(time->facts[SIDE_HEAD], fact)))
             return false;
     }
     return time->code[SIDE_BASE] && time->code[SIDE_BASE] == time->code[SIDE_HEAD] &&
@@ -48,8 +49,8 @@ static void add_sum(GPtrArray *metrics, KernelRow *row)
 {
     Metric *sum = record_copy(row->time);
     g_free(sum->id);
-    sum->id = g_strdup_printf("%.*s" MEASURE_TOTAL, (int)(metric_measure(row->time) - row->time->id),
-                              row->time->id);
+    sum->id = g_strdup_printf("%.*s" MEASURE_TOTAL,
+                              (int)(metric_measure(row->time) - row->time->id), row->time->id);
     FOR_EACH_SIDE (side) {
         for (guint pair = 0; pair < sum->samples.first->len; pair++)
             *metric_sample(sum, side, pair) *= *kernel_row_launches(row, side, pair);
@@ -59,7 +60,8 @@ static void add_sum(GPtrArray *metrics, KernelRow *row)
 }
 
 /* Under a time budget, a range means something only if it is inside the harness's loop. */
-static void describe_ranges(GPtrArray *metrics, const double whole[SIDE_COUNT], double fewest_passes)
+static void describe_ranges(GPtrArray *metrics, const double whole[SIDE_COUNT],
+                            double fewest_passes)
 {
     FOR_EACH (Metric, range, metrics) {
         if (range->source != SOURCE_RANGE)
@@ -89,7 +91,8 @@ GpuWork kernels_match(GPtrArray *metrics, const KernelLog *log, Iterations itera
         .adaptive = iterations == ITERATIONS_UNDECLARED ? time_budget_shows(shapes, busy, whole)
                                                         : iterations == ITERATIONS_ADAPTIVE,
         .ranged = !find_total(metrics, MEASURE_SPAN),
-        .idle = loop ? fmax(1 - metric_mean(busy, SIDE_BASE) / metric_mean(loop, SIDE_BASE), 0) : 0};
+        .idle =
+            loop ? fmax(1 - metric_mean(busy, SIDE_BASE) / metric_mean(loop, SIDE_BASE), 0) : 0};
 
     g_autoptr(GPtrArray) rows = kernel_rows_match(shapes, busy, work.adaptive);
     if (work.adaptive)
@@ -99,7 +102,8 @@ GpuWork kernels_match(GPtrArray *metrics, const KernelLog *log, Iterations itera
         double base = row->count[SIDE_BASE], head = row->count[SIDE_HEAD];
         bool fixed = !work.adaptive && row->steady;
         work.launches_gone |= fixed && row->counted && head < base;
-        busy->incomparable |= work.adaptive && row->counted && !base && metric_count(busy, SIDE_BASE);
+        busy->incomparable |=
+            work.adaptive && row->counted && !base && metric_count(busy, SIDE_BASE);
         fewest_launches = row->counted && head ? fmin(fewest_launches, head) : fewest_launches;
         if (fixed && base && head && base != head)
             add_sum(metrics, row);

@@ -5,7 +5,8 @@
 
 #include "gate/kernels/rows.h"
 
-/* Whether a side's processes did unlike amounts of work. `whole` is each side's time in all kernels. */
+/* Whether a side's processes did unlike amounts of work. `whole` is each side's time in all
+ * kernels. */
 bool time_budget_shows(GPtrArray *shapes, const Metric *ran, const double whole[SIDE_COUNT]);
 
 /* Marks the rows that the harness measures, as opposed to its flushes and set-up, and sums their

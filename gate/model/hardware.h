@@ -29,10 +29,10 @@ typedef struct {
     char *kernel;
     char *compiler;
     char *virtualisation;
-    double load;     /* the one-minute average, before anything was built */
+    double load;         /* the one-minute average, before anything was built */
     double highest_load; /* the same, at its highest while anything was measured */
-    Facts *threads;  /* OMP_NUM_THREADS and its kin, where set */
-    GPtrArray *gpus; /* of Gpu: those that the benchmarks used */
+    Facts *threads;      /* OMP_NUM_THREADS and its kin, where set */
+    GPtrArray *gpus;     /* of Gpu: those that the benchmarks used */
 } Hardware;
 
 extern const RecordType gpu_type, hardware_type;

@@ -131,7 +131,8 @@ char *metric_other_clock(const Metric *metric)
 bool metric_is_cpu_time(const Metric *metric)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(clocks); i++) {
-        if (metric->source == clocks[i].source && g_str_equal(metric_measure(metric), clocks[i].cpu))
+        if (metric->source == clocks[i].source &&
+            g_str_equal(metric_measure(metric), clocks[i].cpu))
             return true;
     }
     return false;

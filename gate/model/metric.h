@@ -44,7 +44,7 @@ typedef struct {
     bool gated;
     bool derived;
     bool optional;
-    bool untouched; /* the change does not reach its code */
+    bool untouched;            /* the change does not reach its code */
     double threshold;          /* a fraction of base */
     double absolute_threshold; /* the same in `unit`, where it was given so; else NaN */
     double limit;              /* the worst value that head may have; NaN for none */
@@ -67,12 +67,12 @@ typedef struct {
     char *unverified; /* of a gain: the work that vanished, if no output check covers it */
 
     /* For judging, and not stored. */
-    Role proposed, role;       /* by its source, and by the policy */
-    Role deferred;             /* the role that it would have, were it not timed in a crowd */
-    bool incomparable;         /* its sides cannot be compared, so it is inconclusive */
-    bool closed;               /* it is decided, and takes no more pairs */
-    double rounding;           /* as in its readings */
-    double passes[SIDE_COUNT]; /* how often the latest process ran its range */
+    Role proposed, role;            /* by its source, and by the policy */
+    Role deferred;                  /* the role that it would have, were it not timed in a crowd */
+    bool incomparable;              /* its sides cannot be compared, so it is inconclusive */
+    bool closed;                    /* it is decided, and takes no more pairs */
+    double rounding;                /* as in its readings */
+    double passes[SIDE_COUNT];      /* how often the latest process ran its range */
     const char *symbol[SIDE_COUNT]; /* a kernel's, interned; NULL on a side that lacks it */
     guint64 code[SIDE_COUNT];       /* as in its Launches */
     bool same_launches;             /* both sides launch the same code in the same way */

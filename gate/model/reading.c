@@ -43,6 +43,7 @@ char *reading_id(const Reading *reading, const char *benchmark)
 
 char *reading_former_id(const Reading *reading, const char *benchmark)
 {
-    Reading former = {.case_name = reading->former_case, .part = reading->part, .measure = reading->measure};
+    Reading former = {
+        .case_name = reading->former_case, .part = reading->part, .measure = reading->measure};
     return reading->former_case ? reading_id(&former, benchmark) : NULL;
 }

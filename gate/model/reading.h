@@ -22,14 +22,13 @@ typedef enum {
     ROLE_SHOWN,   /* a row of its own, which cannot fail the run */
     ROLE_DERIVED, /* computed from its case's total, and shown beside that */
 } Role;
-#define ROLE_GATED ROLE_TOTAL
 
 /* What a reading of a kernel knows besides the mean time of one launch. */
 typedef struct {
     const char *name; /* interned. The reading's case is this, a slash and the launch's shape. */
     double count;
-    bool transfer; /* a copy or a memset */
-    bool flush;    /* it may be a harness clearing L2, or keeping a stream busy */
+    bool transfer;      /* a copy or a memset */
+    bool flush;         /* it may be a harness clearing L2, or keeping a stream busy */
     const char *symbol; /* interned; NULL for a transfer */
     guint64 code;       /* a hash of it, or 0 if that is not known */
 } Launches;
@@ -54,7 +53,8 @@ typedef struct {
     GArray *passes;    /* of a SOURCE_RANGE: the seconds that each took, as doubles */
     GArray *slices;    /* the lengths of equally many parts of each, in any unit; or empty */
 
-    /* Of a GPU total in a warm-up: a hash of its launches, or 0, and the Python files behind a case.
+    /* Of a GPU total in a warm-up: a hash of its launches, or 0, and the Python files behind a
+     * case.
      */
     guint64 launched;
     GStrv files;

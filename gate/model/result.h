@@ -38,7 +38,7 @@ typedef struct {
 typedef struct {
     char *name; /* with its matrix row: the start of its metrics' ids */
     char *command[SIDE_COUNT];
-    Facts *env; /* set for this benchmark, on top of each side's */
+    Facts *env;    /* set for this benchmark, on top of each side's */
     char *driver;  /* of the plan that was in force at the end, like the next two */
     gint64 copies; /* of each side, alive together */
     char *series;  /* NULL for one process at a time */

@@ -137,7 +137,7 @@ static Outlook outlook_of(const View *view)
                                   : OUTLOOK_OPEN;
     return pairs->worse[0] > pairs->margin ? OUTLOOK_UNANIMOUS
            : view->low > pairs->margin     ? OUTLOOK_LIKELY
-                               : OUTLOOK_SUSPECT;
+                                           : OUTLOOK_SUSPECT;
 }
 
 static void summarise_side(Metric *metric, Side side, const double *values, size_t count)
@@ -155,7 +155,8 @@ static void note_finer_points(Metric *metric, const View *view)
     double certain = signed_rank_lower(pairs->worse, pairs->count,
                                        fmax(view->rank_alpha, view->look->unanimity.chance));
     double likely = signed_rank_lower(pairs->worse, pairs->count, 0.05);
-    metric->visible = fabs(pairs_change(pairs, pairs->margin + 2 * view->estimate - certain - likely));
+    metric->visible =
+        fabs(pairs_change(pairs, pairs->margin + 2 * view->estimate - certain - likely));
     metric->under_threshold = metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note;
     if (metric->under_threshold)
         metric_set_note(metric, "%s, under threshold",

@@ -33,20 +33,15 @@ guint looks_next(const Looks *looks, guint pairs)
     return MOST_PAIRS;
 }
 
-/* What the plan has spent by the time that there are this many pairs. With scarce pairs, that is
- * nearly everything on the first count that can fail, and the rest at the end. */
+/* What the plan has spent by the time that there are this many pairs. With scarce pairs, most goes
+ * on the first count that can fail, and the usual looks after that share the rest. */
 static double spent_by(const Looks *looks, guint pairs)
 {
-    if (looks->scarce && pairs >= MOST_PAIRS)
-        return looks->alpha;
-    if (looks->scarce)
-        return pairs < looks_fewest(looks)
-                   ? 0
-                   : fmin(ldexp(1, -(int)looks_fewest(looks)), looks->alpha);
-    double share = 0;
+    guint fewest = looks->scarce ? looks_fewest(looks) : 0;
+    double first = looks->scarce ? fmin(ldexp(1, -(int)fewest), looks->alpha) : 0, share = 0;
     FOR_EACH_USUAL (i)
-        share += usual[i].pairs <= pairs ? usual[i].share : 0;
-    return share * looks->alpha;
+        share += usual[i].pairs <= pairs && pairs > fewest ? usual[i].share : 0;
+    return pairs < fewest ? 0 : first + share * (looks->alpha - first);
 }
 
 guint looks_first_to_fail(double alpha)
@@ -70,7 +65,7 @@ static bool is_last(const Looks *looks, guint before, guint pairs, Room room)
 Look *looks_take(Looks *looks, guint pairs, Room room)
 {
     if (looks->count == 0)
-        looks->scarce = pairs < USUAL_PAIRS && room.budget < USUAL_PAIRS;
+        looks->scarce = room.costly || (pairs < USUAL_PAIRS && room.budget < USUAL_PAIRS);
     guint before = looks->count ? looks->taken[looks->count - 1].pairs : 0;
     bool late =
         looks->count && (pairs >= room.overtime || (pairs >= room.budget && !looks->overdue));

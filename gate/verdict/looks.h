@@ -14,6 +14,7 @@ typedef struct {
     guint ample;    /* in a small part of its budget */
     guint budget;   /* in all of it */
     guint overtime; /* if something looks like a regression */
+    bool costly;    /* a block is too small for the usual looks, and another is dear */
 } Room;
 
 #define ENDLESS_ROOM ((Room){MOST_PAIRS, MOST_PAIRS, MOST_PAIRS})
@@ -32,9 +33,9 @@ typedef struct {
 #define MOST_LOOKS 48
 
 typedef struct {
-    double alpha; /* for them all */
-    bool scarce;  /* the budget has no room for USUAL_PAIRS */
-    bool overdue; /* a look has been taken with the budget spent */
+    double alpha;  /* for them all */
+    bool scarce;   /* the budget has no room for USUAL_PAIRS, or pairs are costly */
+    bool overdue;  /* a look has been taken with the budget spent */
     guint sharers; /* the tests that share a look, in a row with limits; else 0 */
     guint count;
     Look taken[MOST_LOOKS];

@@ -239,16 +239,17 @@ static Policy policy_for(const Metric *metric, const Row *row)
     bool omitted = !isnan(metric->limit) && metric->source != SOURCE_KERNEL &&
                    !metric_count(metric, SIDE_HEAD);
     if (omitted || limit_looks_broken(metric))
-        policy = (Policy){ROLE_TOTAL, policy.role <= ROLE_PART || omitted
-                                          ? policy.threshold
-                                          : (Threshold){INFINITY, NAN}};
+        policy =
+            (Policy){ROLE_TOTAL, policy.role <= ROLE_PART || omitted ? policy.threshold
+                                                                     : (Threshold){INFINITY, NAN}};
 
     if (metric->untouched && !(policy.threshold.relative >= UNTOUCHED_THRESHOLD))
         policy.threshold = (Threshold){UNTOUCHED_THRESHOLD, NAN};
     if (trial->start_up && !metric_includes_start_up(metric))
         return (Policy){ROLE_SHOWN, policy.threshold};
     const Metric *accused = metrics_find(trial->accused, metric->id);
-    return accused ? (Policy){ROLE_TOTAL, {accused->threshold, accused->absolute_threshold}} : policy;
+    return accused ? (Policy){ROLE_TOTAL, {accused->threshold, accused->absolute_threshold}}
+                   : policy;
 }
 
 static double limit_of(const Metric *metric, const GateRules *rules)
@@ -297,9 +298,9 @@ static void apply_to(Metric *metric, const Row *row)
 static void follow(Metric *mean, const Metric *median, const Row *row)
 {
     bool paired = metric_count(mean, SIDE_BASE) && metric_count(mean, SIDE_HEAD);
-    Role role = !median->gated || !paired ? ROLE_SHOWN
+    Role role = !median->gated || !paired                       ? ROLE_SHOWN
                 : metrics_find(row->trial->accused, median->id) ? ROLE_TOTAL
-                                          : ROLE_PART;
+                                                                : ROLE_PART;
     adopt(mean, (Policy){role, {median->threshold, median->absolute_threshold}});
     mean->better = median->better;
     mean->optional = true;
@@ -307,8 +308,9 @@ static void follow(Metric *mean, const Metric *median, const Row *row)
 
 static bool is_untouched(const Metric *metric, GHashTable *untouched)
 {
-    return untouched && (g_hash_table_contains(untouched, WHOLE_PROCESS) ||
-                         (metric->case_name && g_hash_table_contains(untouched, metric->case_name)));
+    return untouched &&
+           (g_hash_table_contains(untouched, WHOLE_PROCESS) ||
+            (metric->case_name && g_hash_table_contains(untouched, metric->case_name)));
 }
 
 void policy_apply(GPtrArray *metrics, const GateRules *rules, const Circumstances *circumstances)

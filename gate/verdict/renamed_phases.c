@@ -40,7 +40,8 @@ void renamed_phases_match(GPtrArray *metrics, const char *row)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, strays_free);
     FOR_EACH (Metric, metric, metrics) {
         FOR_EACH_SIDE (side) {
-            if (metric->source == SOURCE_PHASE && metric->proposed == ROLE_TOTAL && !metric_count(metric, !side) &&
+            if (metric->source == SOURCE_PHASE && metric->proposed == ROLE_TOTAL &&
+                !metric_count(metric, !side) &&
                 metric_count(metric, side) == metric->samples.first->len)
                 add_stray(tables, metric, side);
         }

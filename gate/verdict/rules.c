@@ -17,5 +17,6 @@ Better rules_direction(const GateRules *rules, const char *id, Source source, Be
 
 bool rules_gate(const GateRules *rules, const char *id, bool proposed)
 {
-    return rules ? (proposed && rules_keep_defaults(rules)) || metric_id_matches(id, rules->gate) : proposed;
+    return rules ? (proposed && rules_keep_defaults(rules)) || metric_id_matches(id, rules->gate)
+                 : proposed;
 }

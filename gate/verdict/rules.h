@@ -10,9 +10,10 @@ typedef enum { ITERATIONS_UNDECLARED, ITERATIONS_FIXED, ITERATIONS_ADAPTIVE } It
 
 typedef struct {
     double threshold, gpu_threshold;
-    GStrv gate;          /* globs that replace the default choice; NULL for none */
-    bool by_default[SIDE_COUNT]; /* that side's config keeps the default choice, to which they add */
-    GStrv higher, lower; /* globs that give a harness's metrics and phases their direction */
+    GStrv gate; /* globs that replace the default choice; NULL for none */
+    bool
+        by_default[SIDE_COUNT]; /* that side's config keeps the default choice, to which they add */
+    GStrv higher, lower;        /* globs that give a harness's metrics and phases their direction */
     GStrv newly_higher,
         newly_lower; /* the same from a change under test: only where none is known */
     Iterations iterations;

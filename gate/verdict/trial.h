@@ -14,9 +14,9 @@ typedef struct {
     Account *account;     /* pays for its looks */
     guint least_pairs;    /* these two as in a StoppingRule */
     double precision;
-    bool rivals;        /* the arms are different programs, with phases of their own */
-    bool closes_cases;  /* a case that is decided gets no more pairs */
-    const char *series; /* how its times are taken, unless that is one process at a time */
+    bool rivals;                 /* the arms are different programs, with phases of their own */
+    bool closes_cases;           /* a case that is decided gets no more pairs */
+    const char *series;          /* how its times are taken, unless that is one process at a time */
     Circumstances circumstances; /* as far as they are known before the first pair */
 } TrialPlan;
 

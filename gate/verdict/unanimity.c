@@ -49,7 +49,8 @@ Unanimity unanimity_among(const GPtrArray *metrics, guint taken, double alpha)
         if (!metric->gated || !pairs_gather(&pairs, metric, taken))
             continue;
         guint own = MIN(taken, metric->samples.first->len);
-        Showing showing = showing_of(&pairs, 0, own), beyond = showing_of(&pairs, pairs.margin, own);
+        Showing showing = showing_of(&pairs, 0, own),
+                beyond = showing_of(&pairs, pairs.margin, own);
         bool excused = showing.sign && winners == 2;
         test.worse = fmax(test.worse, showing.sign > 0 || excused ? showing.second : showing.best);
         test.better = fmax(test.better, showing.sign ? showing.second : showing.best);

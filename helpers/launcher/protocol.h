@@ -4,7 +4,8 @@
  *
  * The launcher writes one byte to LAUNCH_REPORT_FD once the program has begun. Until then nothing
  * may stop it, or the launcher would wait for it for ever. One LaunchReport follows, once nothing
- * that the program started is left. SIGTERM is passed on to all of those, and LAUNCH_KILL_SIGNAL kills them. */
+ * that the program started is left. SIGTERM is passed on to all of those, and LAUNCH_KILL_SIGNAL
+ * kills them. */
 #pragma once
 
 #include <signal.h>

@@ -16,10 +16,11 @@ import venv
 from pathlib import Path
 
 # Python runs a line of a .pth file that starts with `import`. This one outlasts a command that
-# sets its own PYTHONPATH, which is the other way in for watch_imports.py.
+# sets its own PYTHONPATH, which is the other way in for watch_imports.py and for cases/.
 WATCH = (
-    "import os; watcher = os.environ.get('NOISEGATE_IMPORT_WATCHER'); "
-    "watcher and exec(open(watcher).read(), {'__name__': 'noisegate'})"
+    "import os; hooks = map(os.environ.get, ['NOISEGATE_IMPORT_WATCHER', 'NOISEGATE_CASES_HOOK']); "
+    "[exec(open(hook).read(), {'__name__': 'noisegate', '__file__': hook}) "
+    "for hook in hooks if hook]"
 )
 
 # FlashInfer loads this package's prebuilt kernels in place of compiling those in its tree. The line

@@ -43,7 +43,7 @@ static struct {
     uint64_t first, last, flushing; /* since activity_take_times, like the next two */
     Stretch *stretches;             /* NULL until that is first called */
     size_t stretch_count;
-    atomic_uint devices;            /* how many records of them have come */
+    atomic_uint devices; /* how many records of them have come */
 } seen = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static atomic_bool started;
@@ -232,7 +232,7 @@ bool activity_start(void)
     api.cuptiActivitySetAttribute(CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER, &(size_t){1},
                                   &(uint8_t){true});
     started = cupti_check(api.cuptiActivityRegisterCallbacks(lend_buffer, take_buffer),
-                               "take the tracer's buffers");
+                          "take the tracer's buffers");
     for (size_t i = 0; started && i < COUNT(kinds); i++)
         started = cupti_check(api.cuptiActivityEnable(kinds[i]), "start tracing");
     return started;

@@ -172,7 +172,8 @@ static CallKind kind_of(CUpti_CallbackId id)
     api.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
     for (size_t i = 0; name && i < COUNT(kinds); i++)
         if (strncmp(name, kinds[i].prefix, strlen(kinds[i].prefix)) == 0)
-            return kinds[i].kind == CALL_LAUNCH || turns_wanted() || cold_wanted() ? kinds[i].kind : CALL_NONE;
+            return kinds[i].kind == CALL_LAUNCH || turns_wanted() || cold_wanted() ? kinds[i].kind
+                                                                                   : CALL_NONE;
     return CALL_NONE;
 }
 

@@ -35,7 +35,8 @@ typedef struct {
 /* A path that the processes which run beside this one have too, for flock. */
 #define TRACER_LOCK_VARIABLE "NOISEGATE_GPU_LOCK"
 
-/* A folder that is to get a copy of each cubin that is loaded. Only an untimed run can bear that. */
+/* A folder that is to get a copy of each cubin that is loaded. Only an untimed run can bear that.
+ */
 #define TRACER_MODULES_VARIABLE "NOISEGATE_MODULES"
 
 /* Set if only a harness's cases are measured. It names a file with a line for each that is still to
@@ -52,28 +53,28 @@ typedef struct {
 #define TRACE_LINE_LIMIT (TRACE_TEXT_LIMIT + 21 * TRACE_NUMBERS_LIMIT + 3)
 
 typedef enum {
-    TRACE_DEVICE = 'D',   /* id, "UUID MODEL" */
-    TRACE_SHAPE = 'S',    /* grid x y z, block x y z, registers, shared bytes, mangled name */
-    TRACE_WORK = 'W',     /* start, end, device, correlation id, shape (counted from 0) */
-    TRACE_TAKEN = 'A',    /* time, bytes of GPU memory that were allocated */
-    TRACE_FREED = 'a',    /* and released */
-    TRACE_FLUSH = 'F',    /* start, end, device: the tracer's own eviction of L2 */
-    TRACE_HELD = 'H',     /* start, end: it waited for other processes */
-    TRACE_CALL = 'C',     /* thread, correlation id: a launch, once any range has been opened */
-    TRACE_PUSH = '(',     /* thread, domain, name; or 0, id, name for a range of the process */
-    TRACE_POP = ')',      /* the same two numbers */
-    TRACE_CLOCK = 'T',    /* the time of the push or pop that follows, for a measured range */
-    TRACE_CASE = '{',     /* its name */
+    TRACE_DEVICE = 'D',    /* id, "UUID MODEL" */
+    TRACE_SHAPE = 'S',     /* grid x y z, block x y z, registers, shared bytes, mangled name */
+    TRACE_WORK = 'W',      /* start, end, device, correlation id, shape (counted from 0) */
+    TRACE_TAKEN = 'A',     /* time, bytes of GPU memory that were allocated */
+    TRACE_FREED = 'a',     /* and released */
+    TRACE_FLUSH = 'F',     /* start, end, device: the tracer's own eviction of L2 */
+    TRACE_HELD = 'H',      /* start, end: it waited for other processes */
+    TRACE_CALL = 'C',      /* thread, correlation id: a launch, once any range has been opened */
+    TRACE_PUSH = '(',      /* thread, domain, name; or 0, id, name for a range of the process */
+    TRACE_POP = ')',       /* the same two numbers */
+    TRACE_CLOCK = 'T',     /* the time of the push or pop that follows, for a measured range */
+    TRACE_CASE = '{',      /* its name */
     TRACE_CASE_FILE = 'P', /* a Python file that called it, or ran inside it */
     TRACE_ITERATION = '<', /* one begins */
-    TRACE_TIMED = '>',    /* and ends, and counts: nanoseconds on the GPU, and on the host */
-    TRACE_CASE_END = '}', /* 1, or 0 if it raised an exception */
-    TRACE_NOTE = 'N',     /* text for the report */
-    TRACE_LENT = '+',     /* CUPTI took a buffer, whose records are lost unless it comes back */
-    TRACE_RETURNED = '-', /* and it did */
-    TRACE_DROPPED = 'X',  /* how many records CUPTI lost */
-    TRACE_RIVAL = 'R',    /* another client has CUPTI */
-    TRACE_FAULT = '!',    /* why tracing failed, and the way out */
+    TRACE_TIMED = '>',     /* and ends, and counts: nanoseconds on the GPU, and on the host */
+    TRACE_CASE_END = '}',  /* 1, or 0 if it raised an exception */
+    TRACE_NOTE = 'N',      /* text for the report */
+    TRACE_LENT = '+',      /* CUPTI took a buffer, whose records are lost unless it comes back */
+    TRACE_RETURNED = '-',  /* and it did */
+    TRACE_DROPPED = 'X',   /* how many records CUPTI lost */
+    TRACE_RIVAL = 'R',     /* another client has CUPTI */
+    TRACE_FAULT = '!',     /* why tracing failed, and the way out */
 } TraceTag;
 
 /* Copies and memsets are shapes too, with names that no kernel can have. */

@@ -66,7 +66,7 @@ GArray *cubin_kernels(Extent cubin)
                               i,
                               architecture_of(&file.header),
                               GPOINTER_TO_UINT(g_hash_table_lookup(registers, GUINT_TO_POINTER(i))),
-GPOINTER_TO_UINT(g_hash_table_lookup(stacks, GUINT_TO_POINTER(i))),
+                              GPOINTER_TO_UINT(g_hash_table_lookup(stacks, GUINT_TO_POINTER(i))),
                               symbol.section->bytes.size,
                               digest_bytes(symbol.section->bytes, NULL, 0)};
         if (kernel.size && (symbol.entry.st_other & SYMBOL_IS_KERNEL))

@@ -210,7 +210,8 @@ bool players_run(GPtrArray *players, Activity activity, double seconds, StopRule
     SideDir *dir = first->execution->dir;
     first->block->tell(first->block);
     if (!side_dir_enter(dir, error) ||
-        (activity == ACTIVITY_FREE && !page_cache_show_times(dir, error)) || !resume(players, error))
+        (activity == ACTIVITY_FREE && !page_cache_show_times(dir, error)) ||
+        !resume(players, error))
         return false;
 
     g_autoptr(GTimer) timer = g_timer_new();
@@ -271,7 +272,8 @@ void players_close(GPtrArray *players)
     }
     FOR_EACH (Player, player, whole ? players : NULL) {
         Instance *instance = &player->instance;
-        if (!instance->readings && probe_set_read(player->rig->probes, player->execution, &instance->failure))
+        if (!instance->readings &&
+            probe_set_read(player->rig->probes, player->execution, &instance->failure))
             instance->readings = player->execution->readings;
         instance->disturbance = player->execution->disturbance;
     }

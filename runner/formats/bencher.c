@@ -42,7 +42,7 @@ static bool read_benchmark(const cJSON *benchmark, Sheet *sheet, GError **error)
         if (!json_get(entry, "value"))
             return fail(error, "`%s` of `%s` has no \"value\"", entry->string, name);
         Measure measure = measure_named(entry->string);
-        measure.role = ignored ? ROLE_SHOWN : ROLE_GATED;
+        measure.role = ignored ? ROLE_SHOWN : ROLE_TOTAL;
         sheet_add(sheet, measure, scan_json_number(json_get(entry, "value")));
     }
     return true;

@@ -37,7 +37,7 @@ static void read_libtest(Reader *reader, char *figures)
     begin(reader, g_steal_pointer(&reader->started));
     if (throughput)
         *throughput = '\0';
-    add_quantity(reader, &figures, ROLE_GATED);
+    add_quantity(reader, &figures, ROLE_TOTAL);
     if (throughput)
         add_quantity(reader, &(char *){throughput + strlen(" = ")}, ROLE_DERIVED);
 }
@@ -104,7 +104,7 @@ static void read_line(Reader *reader, char *line)
     char *found;
     if ((found = cut_interval(line, "time:"))) {
         begin(reader, *g_strchomp(line) ? line : reader->previous);
-        add_estimate(reader, found, ROLE_GATED);
+        add_estimate(reader, found, ROLE_TOTAL);
         reader->timed = true;
     } else if (follows_time && (found = cut_interval(line, "thrpt:"))) {
         add_estimate(reader, found, ROLE_DERIVED);

@@ -4,7 +4,7 @@
 #include "util/list.h"
 
 static const Measure known_counters[] = {
-    {"allocs_per_iter", "allocs", ROLE_GATED},
+    {"allocs_per_iter", "allocs", ROLE_TOTAL},
     {"bytes_per_second", "bytes/s", ROLE_DERIVED},
     {"items_per_second", "items/s", ROLE_DERIVED},
     {"max_bytes_used", UNIT_BYTES, ROLE_SHOWN},

@@ -24,7 +24,7 @@ static bool read_entry(const cJSON *entry, Sheet *sheet, GError **error)
     Measure measure = {
         .name = scan_json_text(entry, "measure", "value"),
         .unit = scan_json_text(entry, "unit", ""),
-        .role = cJSON_IsTrue(json_get(entry, "derived")) ? ROLE_DERIVED : ROLE_GATED,
+        .role = cJSON_IsTrue(json_get(entry, "derived")) ? ROLE_DERIVED : ROLE_TOTAL,
         .timer = json_get_text(entry, "timer"),
         .text = json_get_text(entry, "value"),
     };

@@ -42,9 +42,9 @@ static void read_summaries(const cJSON *list, Sheet *sheet)
         if (!summary)
             continue;
         Measure measure = summaries[i].measure;
-        if (measure.role == ROLE_GATED && timed)
+        if (measure.role == ROLE_TOTAL && timed)
             measure.role = ROLE_SHOWN;
-        timed = timed || measure.role == ROLE_GATED;
+        timed = timed || measure.role == ROLE_TOTAL;
         sheet_add(sheet, measure, value_of(summary));
     }
     if (!timed)

@@ -223,7 +223,7 @@ void breakdown_add_readings(const Breakdown *breakdown, double wall, Readings *r
         Reading *reading =
             readings_add(readings, SOURCE_PHASE, tally->row ? name : NULL,
                          tally->row ? tally->row : name, tally->seconds, UNIT_SECONDS);
-        reading->role = tally->phase->same_as ? ROLE_SHOWN : ROLE_GATED;
+        reading->role = tally->phase->same_as ? ROLE_SHOWN : ROLE_TOTAL;
         reading->optional = tally->whole || tally->seconds < minor;
     }
 

@@ -278,7 +278,7 @@ static void ungate_totals(const GPtrArray *rows)
         if (!totals_take(totals, row->name->str, row->readings))
             continue;
         FOR_EACH (Reading, reading, row->readings)
-            reading->role = reading->role == ROLE_GATED ? ROLE_SHOWN : reading->role;
+            reading->role = reading->role == ROLE_TOTAL ? ROLE_SHOWN : reading->role;
         guint count = 1 + GPOINTER_TO_UINT(g_hash_table_lookup(labels, row->name->str));
         g_hash_table_insert(labels, g_strdup(row->name->str), GUINT_TO_POINTER(count));
         if (count > 1 && row->origin == ORIGIN_UNIQUE)
@@ -366,7 +366,7 @@ static bool add_case(Sheet *sheet, const GPtrArray *rows, const GPtrArray *measu
         if (first->former && !g_string_equal(first->former, first->name))
             reading->former_case = g_strdup(first->former->str);
         g_autofree char *id = reading_id(reading, output->row);
-        reading->optional = !rules_gate(output->rules, id, reading->role == ROLE_GATED);
+        reading->optional = !rules_gate(output->rules, id, reading->role == ROLE_TOTAL);
         reading->mean = reading->optional ? 0 : reading->mean;
         if (!isfinite(reading->value) && !reading->optional)
             return fail_no_number(rows, reading, error);

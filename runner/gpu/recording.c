@@ -17,8 +17,8 @@
 typedef struct {
     Recording *recording;
     Trace *trace;
-    TimedCase *timed; /* the case that is under way, or NULL */
-    guint iteration;  /* where the work of its latest begins, in the recording */
+    TimedCase *timed;  /* the case that is under way, or NULL */
+    guint iteration;   /* where the work of its latest begins, in the recording */
     guint first_shape; /* this file's, among the trace's */
     const char *devices[DEVICE_LIMIT];
     guint open[OPEN_RANGE_LIMIT], open_count; /* indices of ranges */
@@ -52,8 +52,9 @@ static bool read_device(Reader *reader)
 /* Whether a harness may launch work of this name to clear L2, or to keep a stream busy. */
 static bool may_flush(const char *name)
 {
-    static char *const patterns[] = {"*fillfunctor*", "[memset]",   "*flush*l2*",      "*l2*flush*",
-                                     "*clear*l2*",    "*l2*clear*", "*::block_stream", "*::spin_kernel", NULL};
+    static char *const patterns[] = {"*fillfunctor*",   "[memset]",       "*flush*l2*",
+                                     "*l2*flush*",      "*clear*l2*",     "*l2*clear*",
+                                     "*::block_stream", "*::spin_kernel", NULL};
     g_autofree char *lowered = g_ascii_strdown(name, -1);
     return text_matches(patterns, lowered);
 }
@@ -232,10 +233,10 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
 static bool read_line(Reader *reader, GError **error)
 {
     static const guint8 number_count[UCHAR_MAX + 1] = {
-        [TRACE_DEVICE] = 1,  [TRACE_SHAPE] = 8, [TRACE_TIMED] = 2, [TRACE_CASE_END] = 1, [TRACE_WORK] = 5,
-        [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,  [TRACE_POP] = 2,
-        [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1, [TRACE_TAKEN] = 2,
-        [TRACE_FREED] = 2};
+        [TRACE_DEVICE] = 1, [TRACE_SHAPE] = 8,   [TRACE_TIMED] = 2, [TRACE_CASE_END] = 1,
+        [TRACE_WORK] = 5,   [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,
+        [TRACE_POP] = 2,    [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1,
+        [TRACE_TAKEN] = 2,  [TRACE_FREED] = 2};
     char *line = reader->line, *end = strchr(line, '\n'), *at = line + 1;
     if (!end || end == line)
         return false;

@@ -109,12 +109,14 @@ static gint64 time_in_passes(const Trace *trace, const GArray *pauses)
     return sum;
 }
 
-static void add_totals(const Trace *trace, const TraceRequest *request, const GArray *pauses, Readings *readings)
+static void add_totals(const Trace *trace, const TraceRequest *request, const GArray *pauses,
+                       Readings *readings)
 {
     double busy = 0;
     FOR_EACH (const Fact, device, trace->devices)
         busy += (double)busy_time(trace, g_intern_string(device->name));
-    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy)->launched = shapes_digest(trace->work, 0, false, request->code);
+    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy)->launched =
+        shapes_digest(trace->work, 0, false, request->code);
     if (request->ranges) {
         add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, time_in_passes(trace, pauses));
         return;

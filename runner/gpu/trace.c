@@ -21,10 +21,10 @@ void timed_case_free(void *data)
 Trace *trace_new(void)
 {
     Trace *trace = g_new(Trace, 1);
-    *trace =
-        (Trace){g_array_new(FALSE, FALSE, sizeof(Work)), g_array_new(FALSE, FALSE, sizeof(Pass)),
-                g_array_new(FALSE, FALSE, sizeof(Interval)), g_ptr_array_new_with_free_func(g_free),
-g_ptr_array_new_with_free_func(timed_case_free), .devices = facts_new()};
+    *trace = (Trace){
+        g_array_new(FALSE, FALSE, sizeof(Work)),         g_array_new(FALSE, FALSE, sizeof(Pass)),
+        g_array_new(FALSE, FALSE, sizeof(Interval)),     g_ptr_array_new_with_free_func(g_free),
+        g_ptr_array_new_with_free_func(timed_case_free), .devices = facts_new()};
     return trace;
 }
 

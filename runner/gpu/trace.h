@@ -37,11 +37,12 @@ typedef struct {
 
 /* One timing call of a harness. */
 typedef struct {
-    const char *name;   /* interned */
-    GStrv files;        /* of Python, that called it or ran inside it; only in a warm-up */
-    GArray *gpu, *host; /* doubles: the nanoseconds of each iteration, of which there is one at least */
-    GArray *work;       /* of Work, in all of them */
-    guint last;         /* where that of the last one begins */
+    const char *name; /* interned */
+    GStrv files;      /* of Python, that called it or ran inside it; only in a warm-up */
+    GArray *gpu,
+        *host;    /* doubles: the nanoseconds of each iteration, of which there is one at least */
+    GArray *work; /* of Work, in all of them */
+    guint last;   /* where that of the last one begins */
 } TimedCase;
 
 TimedCase *timed_case_new(const char *name);

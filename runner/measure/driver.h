@@ -52,6 +52,7 @@ typedef struct {
     guint copies;     /* the most instances of each arm that are alive together */
     bool narrows;     /* later instances leave out the cases that are decided */
     bool filters;     /* and the command does that, by `$cases`, which may not work */
+    bool costly;      /* starting processes is most of the time, and few pairs decide */
     bool never_waits; /* as in Circumstances */
     double serial;    /* the seconds that each instance adds to a block */
     double patience;  /* the seconds after which one counts as hung */

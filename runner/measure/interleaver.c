@@ -50,12 +50,15 @@ static Interleaver interleaver_of(WarmUp *warm_up, const Schedule *schedule, con
                      .arms = g_new0(Contender, row->arm_count),
                      .arm_count = row->arm_count,
                      .trial = {benchmark->name, row->name, &benchmark->rules, schedule->aliases,
-                               .least_pairs = schedule->least_pairs, schedule->precision, row->rivals},
+                               .least_pairs = schedule->least_pairs, schedule->precision,
+                               row->rivals},
                      .pace = pace,
                      .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds))};
     for (guint arm = 0; arm < row->arm_count; arm++)
-        course.arms[arm] = (Contender){row->arms[arm].absent, account_open(schedule->all_rows, row->arm_count)};
-    return (Interleaver){{row, warm_up->probes, schedule->page_cache, census_new()}, schedule, warm_up, course};
+        course.arms[arm] =
+            (Contender){row->arms[arm].absent, account_open(schedule->all_rows, row->arm_count)};
+    return (Interleaver){
+        {row, warm_up->probes, schedule->page_cache, census_new()}, schedule, warm_up, course};
 }
 
 static bool retune(void *rig, bool *retuned, GError **error)
@@ -113,9 +116,12 @@ static bool measure(Interleaver *interleaver, GError **error)
 static void report_course(const BenchmarkRow *row, const Course *course)
 {
     if (course->unworkable)
-        row_report(row, 0, course->filter_failed ? SEVERITY_WARNING : SEVERITY_NOTE,
-"%s\n%s", course->filter_failed ? "every process ran all cases, since `$cases` did not work"
- : "one process ran at a time, since copies that lived together collided; `at_once:` sets how many do", course->unworkable->message);
+        row_report(row, 0, course->filter_failed ? SEVERITY_WARNING : SEVERITY_NOTE, "%s\n%s",
+                   course->filter_failed
+                       ? "every process ran all cases, since `$cases` did not work"
+                       : "one process ran at a time, since copies that lived together collided; "
+                         "`at_once:` sets how many do",
+                   course->unworkable->message);
     if (course->endured)
         row_report(row, 0, SEVERITY_WARNING, "pairs were kept after %u retakes, although %s",
                    course->retaken, course->endured);
@@ -208,7 +214,8 @@ static bool finish_row(WarmUp *warm_up, const Schedule *schedule, const char *ti
 static guint group_size(const GPtrArray *rows, guint first)
 {
     const BenchmarkRow *row = rows->pdata[first];
-    double room = fmin((double)row->arms[1].comparison->hardware.usable_cpus, memory_available() / ROW_BYTES);
+    double room =
+        fmin((double)row->arms[1].comparison->hardware.usable_cpus, memory_available() / ROW_BYTES);
     guint size = 0;
     while (size < MAX(room, 2) && (row = list_at(rows, first + size)) && warm_up_may_share(row))
         size++;
@@ -217,7 +224,8 @@ static guint group_size(const GPtrArray *rows, guint first)
 
 static char *title_of(const GPtrArray *rows, guint index)
 {
-    return g_strdup_printf("[%u/%u] %s", index + 1, rows->len, ((BenchmarkRow *)rows->pdata[index])->name);
+    return g_strdup_printf("[%u/%u] %s", index + 1, rows->len,
+                           ((BenchmarkRow *)rows->pdata[index])->name);
 }
 
 static Pace pace_of(const GPtrArray *rows, guint index)
@@ -243,7 +251,8 @@ static bool measure_group(const GPtrArray *rows, guint first, guint size, const 
     bool going = true;
     for (guint i = 0; i < size; i++) {
         g_autofree char *title = title_of(rows, first + i);
-        going = going && finish_row(&warm_ups[i], schedule, title, size > 1 ? pace_of(rows, first + i) : pace, error);
+        going = going && finish_row(&warm_ups[i], schedule, title,
+                                    size > 1 ? pace_of(rows, first + i) : pace, error);
         warm_up_clear(&warm_ups[i]);
     }
     return going;

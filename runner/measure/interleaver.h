@@ -6,7 +6,7 @@
 
 typedef struct {
     guint all_rows; /* of all shards, which share the chance of a false alarm */
-    bool all; /* untouched work is measured like any other */
+    bool all;       /* untouched work is measured like any other */
     const Facts *aliases;
     guint least_pairs;
     double precision;
@@ -15,6 +15,6 @@ typedef struct {
     PageCache *page_cache;  /* may be NULL */
 } Schedule;
 
-/* For each BenchmarkRow, puts the metrics, or what went wrong, into the arms' comparisons. False only when cancelled, and
- * then the metrics are those of the pairs that were finished. */
+/* For each BenchmarkRow, puts the metrics, or what went wrong, into the arms' comparisons. False
+ * only when cancelled, and then the metrics are those of the pairs that were finished. */
 bool interleave(const GPtrArray *rows, const Schedule *schedule, GError **error);

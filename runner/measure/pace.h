@@ -5,13 +5,13 @@
 
 typedef struct {
     double (*clock)(void); /* in seconds */
-    double began, warmed; /* the start of the row, and the end of its warm-up */
-    double budget;        /* seconds, from the end of the warm-up */
-    double limit;         /* seconds, from the start */
+    double began, warmed;  /* the start of the row, and the end of its warm-up */
+    double budget;         /* seconds, from the end of the warm-up */
+    double limit;          /* seconds, from the start */
 
     guint blocks, pairs; /* run so far */
-    double seconds;       /* that those took */
-    bool outdated;        /* the next block does other work, and replaces these */
+    double seconds;      /* that those took */
+    bool outdated;       /* the next block does other work, and replaces these */
 } Pace;
 
 /* `allowed` is the row's share of the time until a deadline, and may be infinite. */

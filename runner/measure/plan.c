@@ -38,7 +38,13 @@ Plan plan_plain(const BenchmarkRow *row, const WarmUp *warm_up)
 {
     const Conduct *conduct = &warm_up->conduct;
     bool never_waits = conduct->seen && !conduct->shares && conduct->waiting <= STRAY_SHARE;
-    return (Plan){&driver_alone, 1, .narrows = warm_up->has_cases && !benchmark_times_itself(row->benchmark) && !row->rivals, .never_waits = never_waits, .patience = row->benchmark->timeout};
+    return (Plan){&driver_alone,
+                  1,
+                  .narrows =
+                      warm_up->has_cases && !benchmark_times_itself(row->benchmark) && !row->rivals,
+                  .costly = warm_up->has_cases,
+                  .never_waits = never_waits,
+                  .patience = row->benchmark->timeout};
 }
 
 static guint arms_present(const BenchmarkRow *row)
@@ -70,6 +76,8 @@ static char *interference(const BenchmarkRow *row, const WarmUp *warm_up)
     const char *file = warm_up_shared_file(warm_up);
     if (file)
         return g_strconcat("both sides write ", file, NULL);
+    if (warm_up->conduct.unseen && !row->benchmark->gpu)
+        return g_strdup("it is not known which files it writes");
     return warm_up->conduct.shares ? g_strdup("it has a socket, a device or an outside file open")
                                    : NULL;
 }
@@ -87,8 +95,10 @@ static char *obstacle_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up)
     if (benchmark_results_file(benchmark) && !results_can_be_private(row))
         return g_strdup("its command does not name its `results` file, so copies would share that");
     if (warm_up->load.processes > 1)
-        return g_strdup("it uses the GPU from several processes, which cannot be held at one point");
-    if (benchmark_times_itself(benchmark) && benchmark->at_once < 0 && !(warm_up->has_cases && benchmark_passes_times_on(benchmark)))
+        return g_strdup(
+            "it uses the GPU from several processes, which cannot be held at one point");
+    if (benchmark_times_itself(benchmark) && benchmark->at_once < 0 &&
+        !(warm_up->has_cases && benchmark_passes_times_on(benchmark)))
         return g_strdup("its own timers might count the time that it is held");
     if (benchmark->at_once < 0 && pairs_that_fit(row, warm_up) < 1)
         return g_strdup("there is no room for more");
@@ -100,10 +110,9 @@ static guint copies_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up, Accou
 {
     const Benchmark *benchmark = row->benchmark;
     double arms = arms_present(row), cpus = (double)row->arms[1].comparison->hardware.usable_cpus;
-    double pairs = benchmark->at_once > 0
-                       ? benchmark->at_once / arms
-                       : fmin(pairs_that_fit(row, warm_up),
-                              warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
+    double pairs = benchmark->at_once > 0 ? benchmark->at_once / arms
+                                          : fmin(pairs_that_fit(row, warm_up),
+                                                 warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
     if (warm_up->has_cases)
         return (guint)fmin(pairs, MIN(looks_first_to_fail(account_offer(&account)), LARGE_BLOCK));
 
@@ -137,7 +146,8 @@ Plan plan_choose(const BenchmarkRow *row, const WarmUp *warm_up, Account account
         return plan;
 
     /* Rivals work in one folder, and nothing shows whether they read what the other writes. */
-    const Driver *driver = warm_up->has_cases ? &driver_cases : benchmark->gpu ? &driver_traced
+    const Driver *driver = warm_up->has_cases            ? &driver_cases
+                           : benchmark->gpu              ? &driver_traced
                            : row->rivals                 ? NULL
                            : warm_up->asks               ? &driver_harness
                            : may_be_sliced(row, warm_up) ? &driver_sliced

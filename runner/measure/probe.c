@@ -2,6 +2,7 @@
 
 #include "runner/gpu/trace.h"
 #include "runner/process/environment.h"
+#include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
 Facts *row_variables(const BenchmarkRow *row, guint arm)
@@ -9,7 +10,8 @@ Facts *row_variables(const BenchmarkRow *row, guint arm)
     g_auto(GStrv) env = side_dir_environment(row->arms[arm].dir);
     Facts *variables = facts_new();
     facts_merge(variables, row->values);
-    const Facts *layers[] = {row->benchmark->env, row->arms[arm].env};
+    const Facts *layers[] = {side_dir_benchmark_env(row->arms[arm].dir, row->benchmark),
+                             row->arms[arm].env};
     for (size_t i = 0; i < G_N_ELEMENTS(layers); i++) {
         environment_set(&env, variables);
         g_autoptr(Facts) expanded = environment_expand(env, layers[i]);

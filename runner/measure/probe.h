@@ -59,6 +59,7 @@ typedef struct {
     double waiting;     /* the share of its time in which there was not just one thread running */
     double accompanied; /* the same, and also while any other thread existed but to await a child */
     bool shares;        /* it had a socket, a device or an outside file open for writing */
+    bool unseen;        /* it ran a program whose writes are not in its log */
 } Conduct;
 
 /* One run of an arm's command. Its side dir is entered whenever a probe is called. */
@@ -79,9 +80,9 @@ typedef struct {
     GData *kept;   /* by the probes, each under its own name */
     GpuLoad load;  /* of a warm-up, like the next three */
     Conduct conduct;
-    GPtrArray *uses; /* of Use; may be NULL */
-    GStrv notes; /* what the tracer has to say of it */
-    bool has_cases; /* timing calls of its harness were taken over */
+    GPtrArray *uses;      /* of Use; may be NULL */
+    GStrv notes;          /* what the tracer has to say of it */
+    bool has_cases;       /* timing calls of its harness were taken over */
     GString *service_log; /* what a service printed while the client ran; NULL without one */
     Readings *readings;
     char *disturbance; /* set to have the pair retaken: a cause that neither side made */

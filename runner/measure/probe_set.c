@@ -10,9 +10,10 @@
 /* The service inherits the variables of those before it, and its warm-up is over before those
  * after it start to watch files. */
 static const Probe *const all_probes[] = {
-    &probe_file_times,     &probe_log_rules, &probe_own_files, &probe_crashes,
-    &probe_python_imports, &probe_gpu,       &probe_frameworks,       &probe_service, &probe_before,
-    &probe_format,         &probe_phases,    &probe_output,    &probe_cases, &probe_timing_calls, &probe_conduct,
+    &probe_file_times,     &probe_log_rules,    &probe_own_files,  &probe_crashes,
+    &probe_python_imports, &probe_gpu,          &probe_frameworks, &probe_service,
+    &probe_before,         &probe_format,       &probe_phases,     &probe_output,
+    &probe_cases,          &probe_timing_calls, &probe_conduct,
 };
 
 typedef struct {
@@ -185,7 +186,8 @@ Execution **probe_sets_warm_up(GPtrArray *sets, guint arm)
     g_autofree Run *runs = g_new0(Run, sets->len);
     for (guint i = 0; i < sets->len; i++) {
         ProbeSet *probes = sets->pdata[i];
-        Execution *execution = executions[i] = execution_new(probes->row, arm, true, i, &runs[i].failure);
+        Execution *execution = executions[i] =
+            execution_new(probes->row, arm, true, i, &runs[i].failure);
         if (!execution)
             continue;
         execution->alive = sets->len;

@@ -19,7 +19,8 @@ static Difference compare_files(const Sides *sides, const char *path)
     struct stat status[SIDE_COUNT];
     g_autofree char *base = side_dir_locate(sides->dirs[SIDE_BASE], path);
     g_autofree char *head = side_dir_locate(sides->dirs[SIDE_HEAD], path);
-    bool has_base = stat(base, &status[SIDE_BASE]) == 0, has_head = stat(head, &status[SIDE_HEAD]) == 0;
+    bool has_base = stat(base, &status[SIDE_BASE]) == 0,
+         has_head = stat(head, &status[SIDE_HEAD]) == 0;
     if (!has_base || !has_head)
         return has_base == has_head ? SAME : DIFFERS;
     if (!S_ISREG(status[SIDE_HEAD].st_mode) || status[SIDE_BASE].st_ino == status[SIDE_HEAD].st_ino)
@@ -74,6 +75,8 @@ static void look_at_uses(const Sides *sides, const Execution *execution, Reach *
     reach->any |= !list_at(execution->uses, 0);
     FOR_EACH (const Use, use, execution->uses) {
         g_autofree char *path = source_of(execution->dir, use->real);
+        reach->any |= use->kind == USE_UNSEEN;
+        reach->beyond |= use->kind == USE_UNSEEN && path_below(execution->dir->tree, path);
         bool cached = path_below(execution->dir->cache, path), code = use->kind == USE_LIBRARY;
         if (!code && (cached || g_hash_table_contains(written, use->real)))
             continue;
@@ -97,7 +100,8 @@ static GHashTable *totals_of(const Execution *execution)
 {
     GHashTable *totals = g_hash_table_new(g_str_hash, g_str_equal);
     FOR_EACH (Reading, reading, execution->readings) {
-        bool timed = reading->source == SOURCE_HARNESS && g_strcmp0(reading->timer, TIMER_CASE) == 0;
+        bool timed =
+            reading->source == SOURCE_HARNESS && g_strcmp0(reading->timer, TIMER_CASE) == 0;
         if (timed || reading->launched)
             g_hash_table_insert(totals, timed ? reading->case_name : WHOLE_PROCESS, reading);
     }
@@ -106,7 +110,8 @@ static GHashTable *totals_of(const Execution *execution)
 
 GHashTable *reach_untouched(const Execution *base, const Execution *head)
 {
-    g_autoptr(GHashTable) differences = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) differences =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Sides sides = {{base->dir, head->dir}, differences};
     Reach reach = {0};
     look_at_uses(&sides, base, &reach);
@@ -126,8 +131,8 @@ GHashTable *reach_untouched(const Execution *base, const Execution *head)
 
     /* What a program reports by itself may come from any of its cases. */
     guint count = g_hash_table_size(untouched);
-    if (benchmark_times_itself(head->row->benchmark) && count && count == g_hash_table_size(before) &&
-        count == g_hash_table_size(after))
+    if (benchmark_times_itself(head->row->benchmark) && count &&
+        count == g_hash_table_size(before) && count == g_hash_table_size(after))
         g_hash_table_add(untouched, g_strdup(WHOLE_PROCESS));
     return untouched;
 }

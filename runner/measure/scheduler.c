@@ -41,13 +41,14 @@ static void update_metrics(GPtrArray **metrics, GPtrArray *fresh, bool start_up)
     g_autoptr(GHashTable) by_id = metrics_index(fresh);
     FOR_EACH (Metric, earlier, *metrics) {
         Metric *later = g_hash_table_lookup(by_id, earlier->id);
-        bool stands = earlier->verdict == VERDICT_REGRESSION && metric_fails(earlier) &&
-                      !is_decided(later);
+        bool stands =
+            earlier->verdict == VERDICT_REGRESSION && metric_fails(earlier) && !is_decided(later);
         if (later && !stands && start_up && metric_includes_start_up(earlier)) {
             record_assign(&metric_type, earlier, later);
         } else if (stands && !start_up) {
             g_hash_table_remove(by_id, earlier->id);
-            record_assign(&metric_type, later ? later : record_append(fresh, &metric_type), earlier);
+            record_assign(&metric_type, later ? later : record_append(fresh, &metric_type),
+                          earlier);
         }
     }
     g_autoptr(GPtrArray) replaced = start_up ? fresh : *metrics;
@@ -58,7 +59,8 @@ static void end_trials(Attempt *attempt)
 {
     if (!attempt->pairs)
         return;
-    FOR_EACH_HEAD (head, attempt->course) {
+    FOR_EACH_HEAD(head, attempt->course)
+    {
         head->pairs = attempt->start_up ? head->pairs : trial_pairs(head->trial);
         update_metrics(&head->metrics, trial_take_metrics(head->trial), attempt->start_up);
     }
@@ -69,8 +71,9 @@ static void set_open_cases(Attempt *attempt, GStrv cases)
 {
     g_auto(GStrv) before = attempt->open_cases;
     attempt->open_cases = cases ? cases : g_strdupv(attempt->course->open_cases);
-    attempt->course->pace.outdated |= (before ? g_strv_length(before) : 0) !=
-                                      (attempt->open_cases ? g_strv_length(attempt->open_cases) : 0);
+    attempt->course->pace.outdated |=
+        (before ? g_strv_length(before) : 0) !=
+        (attempt->open_cases ? g_strv_length(attempt->open_cases) : 0);
 }
 
 static Trial *trial_for(const Attempt *attempt, Contender *head)
@@ -79,14 +82,16 @@ static Trial *trial_for(const Attempt *attempt, Contender *head)
     plan.account = &head->account;
     plan.closes_cases = attempt->plan->narrows;
     plan.series = attempt->plan->driver->series;
-    plan.circumstances = (Circumstances){attempt->plan->copies > 1, attempt->plan->never_waits,
-                                         attempt->start_up, attempt->accused, attempt->course->untouched};
+    plan.circumstances =
+        (Circumstances){attempt->plan->copies > 1, attempt->plan->never_waits, attempt->start_up,
+                        attempt->accused, attempt->course->untouched};
     return trial_new(&plan);
 }
 
 static void begin_trials(Attempt *attempt)
 {
-    FOR_EACH_HEAD (head, attempt->course) {
+    FOR_EACH_HEAD(head, attempt->course)
+    {
         g_clear_pointer(&head->trial, trial_free);
         head->trial = trial_for(attempt, head);
     }
@@ -98,7 +103,8 @@ static void begin_trials(Attempt *attempt)
 /* The first trial that is not finished, or NULL. */
 static const Trial *open_trial(const Course *course)
 {
-    FOR_EACH_HEAD (head, course) {
+    FOR_EACH_HEAD(head, course)
+    {
         if (!trial_finished(head->trial))
             return head->trial;
     }
@@ -168,12 +174,17 @@ static bool enter_block(Attempt *attempt, const Block *block, GError **error)
     Course *course = attempt->course;
     attempt->pairs += block->pairs;
     Room room = pace_room(&course->pace, attempt->pairs);
-    if (attempt->plan->copies > 1 || attempt->start_up) /* more would double most rows' time */
+    if (attempt->plan->copies > 1 || attempt->plan->costly ||
+        attempt->start_up) /* more would double most rows' time */
         room.ample = 0;
+    room.costly = attempt->plan->costly &&
+                  attempt->plan->copies <
+                      looks_first_to_fail(account_offer(&course->arms[SIDE_HEAD].account));
     if (attempt->hurried)
         room.budget = MIN(room.budget, USUAL_PAIRS - 1);
 
-    FOR_EACH_HEAD (head, course) {
+    FOR_EACH_HEAD(head, course)
+    {
         if (trial_finished(head->trial))
             continue;
         for (guint at = 0; at < block->instances->len; at += block->arms->len) {
@@ -247,9 +258,9 @@ static bool take_block(Attempt *attempt, GError **error)
 {
     Course *course = attempt->course;
     g_autoptr(GArray) arms = arms_to_run(course);
-    g_auto(Block) block = {attempt->plan, course->rig, attempt->open_cases,
-                           arms,          pairs_to_start(attempt, arms->len),
-                           course->coin,  NO_ARM,      show_progress, attempt};
+    g_auto(Block) block = {
+        attempt->plan, course->rig, attempt->open_cases, arms,   pairs_to_start(attempt, arms->len),
+        course->coin,  NO_ARM,      show_progress,       attempt};
     double began = course->pace.clock();
     if (!block_run(&block, error))
         return false;
@@ -344,7 +355,8 @@ static bool judge(Attempt attempt, GError **error)
 static Role start_up_owed(const Course *course)
 {
     Role owed = ROLE_SHOWN;
-    FOR_EACH_HEAD (head, course) {
+    FOR_EACH_HEAD(head, course)
+    {
         bool worse = false, failed = false;
         FOR_EACH (const Metric, metric, head->metrics) {
             owed = metric->deferred == ROLE_TOTAL ? ROLE_TOTAL : owed;
@@ -394,7 +406,8 @@ bool course_run(Course *course, GError **error)
 
 void course_clear(Course *course)
 {
-    FOR_EACH_HEAD (head, course) {
+    FOR_EACH_HEAD(head, course)
+    {
         g_clear_pointer(&head->trial, trial_free);
         g_clear_pointer(&head->metrics, g_ptr_array_unref);
     }

@@ -1,5 +1,5 @@
-/* Takes blocks of pairs until a row is judged, after the warm-ups have passed what they can. There is one way to measure, a trial, and there are
- * three reasons to begin another:
+/* Takes blocks of pairs until a row is judged, after the warm-ups have passed what they can. There
+ * is one way to measure, a trial, and there are three reasons to begin another:
  *
  *   The plan does not work.    The row falls back, once, to one process at a time.
  *   Head may have been unlucky with its autotuners.   They tune afresh, and it has to persist.
@@ -22,19 +22,20 @@ typedef struct {
     guint pairs;        /* that those rest on */
 } Contender;
 
-/* Makes head's autotuners choose again. `retuned` stays false if they chose nothing of their own. */
+/* Makes head's autotuners choose again. `retuned` stays false if they chose nothing of their own.
+ */
 typedef bool Retuner(void *rig, bool *retuned, GError **error);
 
 typedef struct {
     const char *title; /* for progress */
     Contender *arms;
     guint arm_count;
-    TrialPlan trial; /* what all of its trials have in common */
-    Plan plan;       /* the one in force */
-    Plan plain;      /* one process at a time */
-    void *rig;       /* for their drivers */
-    Retuner *retune; /* may be NULL */
-    GHashTable *untouched;        /* as in Circumstances */
+    TrialPlan trial;       /* what all of its trials have in common */
+    Plan plan;             /* the one in force */
+    Plan plain;            /* one process at a time */
+    void *rig;             /* for their drivers */
+    Retuner *retune;       /* may be NULL */
+    GHashTable *untouched; /* as in Circumstances */
     Pace pace;
     GRand *coin;
 
@@ -47,13 +48,14 @@ typedef struct {
     GError *unworkable; /* what made it fall back */
     bool filter_failed; /* as opposed to a collision */
     guint retaken;
-    char *endured; /* a disturbance that was still there when retakes ran out */
+    char *endured;  /* a disturbance that was still there when retakes ran out */
     bool acquitted; /* head ran faster after fresh tuning */
 } Course;
 
 /* Lets the warm-ups of two arms pass the untouched work that is under its threshold there. */
 bool course_screen(Course *course, const Readings *base, const Readings *head, GError **error);
 
-/* Unless it is finished. After a cancellation too, the arms have the metrics of the pairs that were finished. */
+/* Unless it is finished. After a cancellation too, the arms have the metrics of the pairs that were
+ * finished. */
 bool course_run(Course *course, GError **error);
 void course_clear(Course *course);

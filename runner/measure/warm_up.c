@@ -49,6 +49,7 @@ static void note_conduct(Conduct *most, const Execution *execution)
     most->seen = conduct->seen && (most->seen || execution->arm == 0);
     most->waiting = MAX(most->waiting, conduct->waiting);
     most->accompanied = MAX(most->accompanied, conduct->accompanied);
+    most->unseen = most->unseen || conduct->unseen;
     most->shares = most->shares || conduct->shares;
 }
 
@@ -67,7 +68,8 @@ static void keep(WarmUp *most, Execution *execution)
     most->has_cases = most->has_cases || execution->has_cases;
     note_conduct(&most->conduct, execution);
     FOR_EACH_TEXT (note, execution->notes)
-        row_report(most->row, execution->arm, SEVERITY_WARNING, "on %s, %s", execution->dir->name, note);
+        row_report(most->row, execution->arm, SEVERITY_WARNING, "on %s, %s", execution->dir->name,
+                   note);
     g_clear_pointer(&most->last[execution->arm], execution_free);
     most->last[execution->arm] = execution;
 }
@@ -75,7 +77,8 @@ static void keep(WarmUp *most, Execution *execution)
 /* Rivals do not share their tuning, which may be all that they differ in. */
 static bool share_tuning(const BenchmarkRow *row, guint arm, GError **error)
 {
-    return arm == 0 || row->rivals || tuner_cache_share(row->arms[0].dir, row->arms[arm].dir, error);
+    return arm == 0 || row->rivals ||
+           tuner_cache_share(row->arms[0].dir, row->arms[arm].dir, error);
 }
 
 bool warm_up_arm(WarmUp *warm_up, guint arm, GError **error)
@@ -166,7 +169,8 @@ bool warm_up_survey(WarmUp *warm_up, GError **error)
             return false;
         note_conduct(&warm_up->conduct, execution);
         if (run >= row->arm_count)
-            warm_up->wander = fmax(warm_up->wander, fabs(log(execution->outcome.wall / earlier[arm])));
+            warm_up->wander =
+                fmax(warm_up->wander, fabs(log(execution->outcome.wall / earlier[arm])));
         earlier[arm] = execution->outcome.wall;
     }
     return true;
@@ -179,7 +183,8 @@ const char *warm_up_shared_file(const WarmUp *warm_up)
     for (guint arm = 0; arm < warm_up->row->arm_count; arm++) {
         Execution *execution = warm_up->last[arm];
         FOR_EACH (const Use, use, execution ? execution->uses : NULL) {
-            if (use->kind != USE_OUTPUT || path_below(ours, use->real) || path_below("/proc", use->path))
+            if (use->kind != USE_OUTPUT || path_below(ours, use->real) ||
+                path_below("/proc", use->path))
                 continue;
             const Execution *writer = g_hash_table_lookup(writers, use->real);
             if (writer && writer != execution)

@@ -4,6 +4,7 @@
  * GPU program always waits for its device, so only the files that it uses are noted. */
 #include "runner/probes/used_files.h"
 #include "runner/process/family.h"
+#include "util/list.h"
 
 /* In microseconds. The pauses grow, so that a long run is looked at some thousand times. */
 #define SHORTEST_PAUSE 500
@@ -46,7 +47,8 @@ static bool start(void *data, Execution *execution, GError **error)
     if (!execution->warm_up)
         return true;
     /* Otherwise probe_own_files has the log kept. Rivals live together only on a GPU. */
-    if (!execution->dir->authors && execution->row->benchmark->gpu && !used_files_watch(execution, error))
+    if (!execution->dir->authors && execution->row->benchmark->gpu &&
+        !used_files_watch(execution, error))
         return false;
     if (!execution->row->benchmark->gpu) {
         *state = (State){execution, .stop = g_async_queue_new()};
@@ -69,7 +71,10 @@ static bool keep_uses(void *state G_GNUC_UNUSED, Execution *execution, GError **
 {
     if (!execution->warm_up || !(execution->dir->authors || execution->row->benchmark->gpu))
         return true;
-    return (execution->uses = used_files_read(execution, error));
+    execution->uses = used_files_read(execution, error);
+    FOR_EACH (const Use, use, execution->uses)
+        execution->conduct.unseen |= use->kind == USE_UNSEEN;
+    return execution->uses;
 }
 
 const Probe probe_conduct = {

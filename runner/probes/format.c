@@ -121,7 +121,8 @@ static void make_private(Execution *execution)
     g_autofree char *own = g_build_filename(execution->scratch, last, NULL);
     g_autofree char *command = execution->command;
     g_autoptr(GRegex) word = as_word(benchmark_results_file(execution->row->benchmark));
-    execution->command = g_regex_replace_literal(word, command, -1, 0, "${" OWN_RESULTS "}", 0, NULL);
+    execution->command =
+        g_regex_replace_literal(word, command, -1, 0, "${" OWN_RESULTS "}", 0, NULL);
     execution->env = g_environ_setenv(execution->env, OWN_RESULTS, own, TRUE);
 }
 
@@ -196,7 +197,7 @@ static void report_remarks(const Execution *execution, const Facts *remarks)
 static bool can_fail(const Benchmark *benchmark, const Readings *readings)
 {
     FOR_EACH (const Reading, reading, readings) {
-        if (reading->role == ROLE_GATED)
+        if (reading->role == ROLE_TOTAL)
             return true;
     }
     return benchmark->rules.gate || benchmark->rules.limits[SIDE_HEAD] ||

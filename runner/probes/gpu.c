@@ -95,8 +95,8 @@ static void leave_out_pauses(const Execution *execution, const Trace *trace)
     }
 }
 
-/* How long a process with cases takes depends on which of them are still open. One whose warm-up had
- * some may have none left. */
+/* How long a process with cases takes depends on which of them are still open. One whose warm-up
+ * had some may have none left. */
 static void read_times(Execution *execution, const Trace *trace, const TraceRequest *request)
 {
     Readings *readings = execution->readings;

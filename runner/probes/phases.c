@@ -64,7 +64,8 @@ static Logs *logs_of(const Execution *execution)
     return g_datalist_get_data((GData **)&execution->kept, "phases");
 }
 
-static bool watch_logs(void *state G_GNUC_UNUSED, Execution *execution, GError **error G_GNUC_UNUSED)
+static bool watch_logs(void *state G_GNUC_UNUSED, Execution *execution,
+                       GError **error G_GNUC_UNUSED)
 {
     Logs logs = {logs_watch_phases(execution),
                  g_hash_table_new_full(g_str_hash, g_str_equal, NULL, string_free)};
@@ -114,7 +115,8 @@ static bool scan(State *state, const Execution *execution, Breakdown *breakdown,
     const GPtrArray *phases = execution->row->benchmark->phases;
     for (guint i = 0; i < phases->len; i++) {
         const Phase *phase = phases->pdata[i];
-        const GString *log = phase->log ? g_hash_table_lookup(logs_of(execution)->gained, phase->log) : streams;
+        const GString *log =
+            phase->log ? g_hash_table_lookup(logs_of(execution)->gained, phase->log) : streams;
         if (!breakdown_scan(breakdown, phase, log->str, error))
             return false;
     }
@@ -182,7 +184,7 @@ static bool read_phases(void *data, Execution *execution, GError **error)
      * no pattern reads, a phase that is gone has more likely been reworded, and must not pass. */
     bool reworded = state->unread[SIDE_HEAD] > state->unread[SIDE_BASE];
     FOR_EACH (Reading, reading, execution->readings) {
-        if (reading->source == SOURCE_PHASE && reading->role == ROLE_GATED && reworded)
+        if (reading->source == SOURCE_PHASE && reading->role == ROLE_TOTAL && reworded)
             reading->optional = false;
         reading->optional |= reading->source == SOURCE_PHASE && !compares_commits(execution->row);
     }

@@ -48,7 +48,8 @@ static void defer_to_format(const Execution *execution)
 {
     bool names = g_strcmp0(execution->row->benchmark->format, "flashinfer") == 0;
     FOR_EACH (Reading, reading, execution->readings) {
-        bool ours = g_strcmp0(reading->timer, TIMER_CASE) == 0 || g_str_equal(reading->measure, MEASURE_HOST);
+        bool ours = g_strcmp0(reading->timer, TIMER_CASE) == 0 ||
+                    g_str_equal(reading->measure, MEASURE_HOST);
         if (ours && names) {
             reading->role = ROLE_SHOWN;
             reading->optional = true;
@@ -81,7 +82,8 @@ static bool check_cases(void *data, Execution *execution, GError **error)
     for (const GList *each = all; each; each = each->next) {
         bool open = !execution->open_cases || strv_has(execution->open_cases, each->data);
         if (open && !g_hash_table_contains(names, each->data))
-            return fail(error, "it left out the case %s, which its warm-up had", (char *)each->data);
+            return fail(error, "it left out the case %s, which its warm-up had",
+                        (char *)each->data);
     }
     return true;
 }

@@ -119,17 +119,9 @@ Facts *environment_expand(char *const *env, const Facts *variables)
 
 void environment_note_secrets(const Facts *variables)
 {
-    g_autoptr(GRegex) reference = g_regex_new(REFERENCE, G_REGEX_RAW, 0, NULL);
     FOR_EACH (const Fact, variable, variables) {
-        g_autoptr(GMatchInfo) match = NULL;
-        if (!g_regex_match(reference, variable->value, 0, &match))
+        if (!strchr(variable->value, '$'))
             secrets_note(variable->name, variable->value);
-        for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
-            g_autofree char *name = g_match_info_fetch(match, 1);
-            if (g_getenv(name)) {
-                secrets_note_value(g_getenv(name));
-                secrets_note(variable->name, g_getenv(name));
-            }
-        }
     }
+    secrets_note_passed_on(variables);
 }

@@ -82,7 +82,8 @@ static GArray *signal_members(const Census *census, const pid_t *launchers, guin
     for (void *key, *launcher; g_hash_table_iter_next(&each, &key, &launcher);) {
         pid_t pid = GPOINTER_TO_INT(key);
         for (guint i = 0; i < count; i++) {
-            bool wanted = launchers[i] == ANY_LAUNCHER ? launcher != NULL : GPOINTER_TO_INT(launcher) == launchers[i];
+            bool wanted = launchers[i] == ANY_LAUNCHER ? launcher != NULL
+                                                       : GPOINTER_TO_INT(launcher) == launchers[i];
             if (wanted && key != launcher && kill(pid, signal) == 0)
                 g_array_append_val(members, pid);
         }

@@ -92,7 +92,8 @@ bool launch_start(Launch *launch, const Process *process, const char *mode, int 
     descriptor_close(&theirs);
     char begun;
     if (failure == 0) /* if the launcher is gone instead, its report will be missing too */
-        return TEMP_FAILURE_RETRY(read(launch->report, &begun, 1)) >= 0 || fail_errno(error, "cannot hear from %s", arguments[0]);
+        return TEMP_FAILURE_RETRY(read(launch->report, &begun, 1)) >= 0 ||
+               fail_errno(error, "cannot hear from %s", arguments[0]);
     descriptor_close(&launch->report);
     return fail(error, "cannot start %s: %s", arguments[0], g_strerror(failure));
 }

@@ -198,7 +198,8 @@ void processes_run(Run *runs, guint count)
 {
     g_autofree Job **jobs = g_new0(Job *, count);
     for (guint i = 0; i < count; i++)
-        jobs[i] = runs[i].failure ? NULL : job_start(&runs[i].process, runs[i].outcome, &runs[i].failure);
+        jobs[i] =
+            runs[i].failure ? NULL : job_start(&runs[i].process, runs[i].outcome, &runs[i].failure);
 
     g_autoptr(GTimer) timer = g_timer_new();
     for (double next_beat = HEARTBEAT_SECONDS;;) {

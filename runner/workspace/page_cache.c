@@ -27,10 +27,10 @@ struct PageCache {
     Side walked;
     GHashTable *names; /* how many names each inode of base's has in its side dir */
     GPtrArray *twins;
-    GPtrArray *shared; /* the twins that are one file now */
-    Side shown;        /* whose modification times those have */
+    GPtrArray *shared;    /* the twins that are one file now */
+    Side shown;           /* whose modification times those have */
     Placement *placement; /* of the files that are read, and are not shared */
-    char *shelf; /* the folder of the files that are set aside */
+    char *shelf;          /* the folder of the files that are set aside */
 };
 
 static void twin_free(void *data)
@@ -69,9 +69,8 @@ static bool evict(const char *path, const char *relative, const struct stat *sta
     g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
     posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
     if (page_cache->walked == SIDE_BASE && paired && are_twins(status, &theirs)) {
-        Twin twin = {g_steal_pointer(&fixed),
-                     {status->st_mtim, theirs.st_mtim},
-                     .inode = status->st_ino};
+        Twin twin = {
+            g_steal_pointer(&fixed), {status->st_mtim, theirs.st_mtim}, .inode = status->st_ino};
         g_ptr_array_add(page_cache->twins, g_memdup2(&twin, sizeof twin));
         g_hash_table_insert(page_cache->names, GSIZE_TO_POINTER(twin.inode),
                             GUINT_TO_POINTER(count_names(page_cache, twin.inode) + 1));

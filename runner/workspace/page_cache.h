@@ -2,8 +2,8 @@
  * lasts for a whole run and always points the same way, so interleaving does not cancel it.
  *
  * Three things are done about it. Both trees are dropped from the page cache, so that they are read
- * back in the same way. Large files that are equal on both sides become one file while they are timed.
- * And all others get new pages before each pair, which turns their bias into noise. */
+ * back in the same way. Large files that are equal on both sides become one file while they are
+ * timed. And all others get new pages before each pair, which turns their bias into noise. */
 #pragma once
 
 #include "runner/workspace/workspace.h"

@@ -33,7 +33,8 @@ static GByteArray *cached_pages(const char *path)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
     size_t length = file ? g_mapped_file_get_length(file) : 0, page = getpagesize();
-    g_autoptr(GByteArray) pages = g_byte_array_set_size(g_byte_array_new(), (length + page - 1) / page);
+    g_autoptr(GByteArray) pages =
+        g_byte_array_set_size(g_byte_array_new(), (length + page - 1) / page);
     bool any = length && mincore(g_mapped_file_get_contents(file), length, pages->data) == 0 &&
                memchr(pages->data, 1, pages->len);
     return any ? g_steal_pointer(&pages) : NULL;
@@ -90,7 +91,8 @@ static Descriptor open_unchanged(const CachedFile *file)
 {
     g_autofree char *path = side_dir_locate(file->dir, file->path);
     struct stat status;
-    bool unchanged = lstat(path, &status) == 0 && file_nanoseconds(status.st_mtim) == file->modified;
+    bool unchanged =
+        lstat(path, &status) == 0 && file_nanoseconds(status.st_mtim) == file->modified;
     return unchanged ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 

@@ -98,14 +98,16 @@ def test_changed_files_that_nothing_read_are_named(project):
         ({"DATA_PATH": "$AT/1/n"}, {"DATA_PATH": "$AT/2/n"}, "cat $DATA_PATH", (200, 200)),
     ],
 )
+@pytest.mark.parametrize("level", ["top", "benchmark"])
 def test_only_a_variable_that_chooses_the_code_stays_each_sides_own(
-    project, tmp_path, old, new, command, expected
+    project, tmp_path, level, old, new, command, expected
 ):
     for n in 1, 2:
         project.write({f"../{n}/bin/tool": f"#!/bin/sh\necho {n}00", f"../{n}/n": f"{n}00"})
     project.write({"report.sh": REPORTER.replace("cat cost", command)})
-    project.commit({"noisegate.yml": config(env=old)})
-    project.commit({"noisegate.yml": config(env=new)})
+    for env in old, new:
+        text = config(env=env) if level == "top" else config({"env": env})
+        project.commit({"noisegate.yml": text})
     assert costs(project.gate(env={"AT": str(tmp_path)})) == expected
 
 

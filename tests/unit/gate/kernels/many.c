@@ -80,7 +80,8 @@ static bool gate_fails(const Deal *deal, guint fall, guint *pairs)
     Scenario scenario = deal->scenario;
     GateRules rules = {.gpu_threshold = DEFAULT_GPU_THRESHOLD,
                        .gate = (char *[]){MEASURE_KERNEL, NULL}};
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, &(Account){FALSE_ALARM_BUDGET}});
+    g_autoptr(Trial) trial =
+        trial_new(&(TrialPlan){"b", "b", &rules, NULL, &(Account){FALSE_ALARM_BUDGET}});
     for (*pairs = 0; !trial_finished(trial); ++*pairs) {
         g_assert_cmpuint(*pairs, <, PAIRS);
         guint coin = fall >> (PAIRS - 1 - *pairs) & 1, at = SIDE_COUNT * *pairs;

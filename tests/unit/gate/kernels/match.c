@@ -107,7 +107,8 @@ static GPtrArray *judge(Setup setup)
     g_autoptr(Facts) aliases = facts_new();
     if (setup.old_name)
         facts_set(aliases, setup.old_name, setup.new_name);
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, aliases, &(Account){FALSE_ALARM_BUDGET}});
+    g_autoptr(Trial) trial =
+        trial_new(&(TrialPlan){"b", "b", &rules, aliases, &(Account){FALSE_ALARM_BUDGET}});
     for (guint pair = 0; !trial_finished(trial); pair++) {
         g_autoptr(GError) error = NULL;
         g_autoptr(Readings) base = run(&setup.base, pair, setup.range);
@@ -251,8 +252,8 @@ static void a_small_stall_fails_in_a_range_that_a_glob_chose(void)
 
 static void a_fusion_that_loses_time_fails(void)
 {
-    g_autoptr(GPtrArray) metrics =
-        judge((Setup){{"steps-base"}, {"steps-absorbed", "scale", .slowdown = 0.3, .pushes = true}});
+    g_autoptr(GPtrArray) metrics = judge(
+        (Setup){{"steps-base"}, {"steps-absorbed", "scale", .slowdown = 0.3, .pushes = true}});
     g_assert_true(metric_fails(metrics_find(metrics, "b:gpu_time")));
 }
 

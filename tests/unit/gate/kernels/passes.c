@@ -68,7 +68,8 @@ static void draw_pair(const Recording *recording, Scenario scenario, guint metri
 static bool gate_fails(const Recording *recording, Scenario scenario, GRand *random)
 {
     GateRules rules = {.gpu_threshold = DEFAULT_THRESHOLD};
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &rules, NULL, &(Account){FALSE_ALARM_BUDGET}});
+    g_autoptr(Trial) trial =
+        trial_new(&(TrialPlan){"b", "b", &rules, NULL, &(Account){FALSE_ALARM_BUDGET}});
     Room room = scenario.turns ? (Room){0, USUAL_PAIRS, 2 * USUAL_PAIRS} : (Room){0};
     while (!trial_finished(trial)) {
         g_autoptr(Readings) base = record_list_new(), head = record_list_new();

@@ -169,7 +169,8 @@ static void too_many_metrics_are_refused_at_the_first_pair(void)
         readings_add(readings, SOURCE_HARNESS, name, "time", 1, "s");
     }
     g_autoptr(GError) error = NULL;
-    g_autoptr(Trial) trial = trial_new(&(TrialPlan){"b", "b", &(GateRules){0}, NULL, &(Account){0}});
+    g_autoptr(Trial) trial =
+        trial_new(&(TrialPlan){"b", "b", &(GateRules){0}, NULL, &(Account){0}});
     g_assert_false(trial_add(trial, readings, readings, SIDE_BASE, &error));
     g_assert_nonnull(strstr(error->message, "limit of 120000 metrics"));
 }

@@ -103,8 +103,7 @@ static void a_kernel_has_the_facts_of_its_launch(void)
 {
     g_autoptr(Readings) readings = read_recorded("everything", NULL, NULL);
     g_autofree char *facts = facts_join(find(readings, "spill/*:kernel_time")->facts, ", ");
-    g_assert_cmpstr(facts, ==,
-                    "registers=32, shared memory=0 B, grid=1, block=32");
+    g_assert_cmpstr(facts, ==, "registers=32, shared memory=0 B, grid=1, block=32");
 }
 
 static void a_range_leaves_out_the_warm_up(void)

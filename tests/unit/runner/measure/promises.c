@@ -1,5 +1,6 @@
-/* The verdict's promises, on whole gates through the scheduler: each process takes the next value of a recorded
- * or synthetic noise, and head's is multiplied by the effect. With --verbose it prints the rates.
+/* The verdict's promises, on whole gates through the scheduler: each process takes the next value
+ * of a recorded or synthetic noise, and head's is multiplied by the effect. With --verbose it
+ * prints the rates.
  */
 #include "gate/verdict/statistics.h"
 #include "tests/unit/runner/measure/mock.h"
@@ -114,7 +115,8 @@ static bool add_trouble(Mock *mock, const Block *block, guint arm, guint alive, 
     Reading *first = readings->pdata[0];
     first->value *= arm && simulation->tunings >> mock->retunings & 1 ? 1.1 : 1;
     double luck = block->plan->copies > 1 && arm ? 1 + 0.25 * sin(simulation->starts[0]) : 1;
-    readings_add(readings, SOURCE_PROCESS, NULL, "wall", luck * jitter(simulation->random, 0.03), "s");
+    readings_add(readings, SOURCE_PROCESS, NULL, "wall", luck * jitter(simulation->random, 0.03),
+                 "s");
     readings_add(readings, SOURCE_HARNESS, NULL, "p99", jitter(simulation->random, 0.03), "s");
     return !alive || mock->runs < SIDE_COUNT * CROWD || simulation->starts[0] % 2 ||
            fail(error, "the port is taken");
@@ -158,8 +160,9 @@ static GPtrArray *run_gate(Simulation *simulation, double *runs)
         simulation->tunings |= (guint)(g_rand_int_range(simulation->random, 0, 3) == 0) << bit;
 
     Mock mock = {run_process, 1, .data = simulation};
-    g_auto(Course) course = mock_course(&mock, &rules, scenario->troubled ? CROWD : 1,
-                                        scenario->scarce ? 1 : BUDGET, g_rand_int(simulation->random));
+    g_auto(Course) course =
+        mock_course(&mock, &rules, scenario->troubled ? CROWD : 1, scenario->scarce ? 1 : BUDGET,
+                    g_rand_int(simulation->random));
     course.plan.narrows = course.plan.filters = scenario->closes;
     course.retune = scenario->troubled ? mock_retune : NULL;
     g_assert_true(course_run(&course, NULL));
@@ -213,9 +216,10 @@ static Rates simulate(Scenario scenario)
     g_test_message(
         "%s%s%s, %u metrics, effect %g on %g: failed %.2f%%, unchanged %.2f%%, inconclusive "
         "%.2f%%, median runs %g, of %u gates",
-        scenario.noise->name, scenario.scarce ? " with few pairs" : "", scenario.troubled ? ", troubled" : "", scenario.metrics,
-        scenario.effect, scenario.struck ? scenario.struck : 1, rates.failed * 100,
-        rates.unchanged * 100, rates.inconclusive * 100, rates.median_runs, scenario.gates);
+        scenario.noise->name, scenario.scarce ? " with few pairs" : "",
+        scenario.troubled ? ", troubled" : "", scenario.metrics, scenario.effect,
+        scenario.struck ? scenario.struck : 1, rates.failed * 100, rates.unchanged * 100,
+        rates.inconclusive * 100, rates.median_runs, scenario.gates);
     return rates;
 }
 
@@ -235,9 +239,11 @@ static void a_bias_of_half_the_threshold_seldom_fails(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(noises); i++) {
         g_assert_cmpfloat(simulate((Scenario){noises[i], 1000, 1, 0.01}).failed, <=, 0.015);
-        g_assert_cmpfloat(simulate((Scenario){noises[i], 2000, 1, 0.01, .scarce = true}).failed, <=, 0.015);
+        g_assert_cmpfloat(simulate((Scenario){noises[i], 2000, 1, 0.01, .scarce = true}).failed, <=,
+                          0.015);
     }
-    g_assert_cmpfloat(simulate((Scenario){&wide, 1000, 30, 0.01, .scarce = true}).failed, <=, 0.015);
+    g_assert_cmpfloat(simulate((Scenario){&wide, 1000, 30, 0.01, .scarce = true}).failed, <=,
+                      0.015);
 }
 
 static void measuring_again_keeps_the_promises(void)

@@ -82,8 +82,12 @@ static Gate gate_of(Program program, Setup setup)
     GError *error = NULL;
     course_run(&course, &error);
     Contender *head = &course.arms[SIDE_HEAD];
-    return (Gate){g_steal_pointer(&head->metrics), error, course.unworkable, mock.runs,
-                  mock.retunings, head->account.left};
+    return (Gate){g_steal_pointer(&head->metrics),
+                  error,
+                  course.unworkable,
+                  mock.runs,
+                  mock.retunings,
+                  head->account.left};
 }
 
 static const Metric *metric_of(const Gate *gate, const char *id)
