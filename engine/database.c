@@ -6,6 +6,8 @@
 #include "store/batch.h"
 #include "util/variable.h"
 
+#include <sys/stat.h>
+
 #define DIGEST_LENGTH 12
 #define NAME_LENGTH 40
 
@@ -38,9 +40,14 @@ static const char *data_folder(void)
     return lost && lasting ? lasting : folder;
 }
 
+static const char *chosen_path(const char *option)
+{
+    return option ? option : variable_get("NOISEGATE_DB");
+}
+
 char *database_path(const char *option)
 {
-    const char *chosen = option ? option : variable_get("NOISEGATE_DB");
+    const char *chosen = chosen_path(option);
     if (chosen)
         return g_strdup(chosen);
     /* The name is for people, and the digest tells two projects of one name apart. */
@@ -56,7 +63,7 @@ char *database_path(const char *option)
 
 bool database_check_path(const char *option, GError **error)
 {
-    const char *chosen = option ? option : variable_get("NOISEGATE_DB");
+    const char *chosen = chosen_path(option);
     if (!chosen || !g_regex_match_simple("^([a-z][a-z0-9+.:-]*://|file:|sqlite3?:)", chosen,
                                          G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return true;
@@ -74,7 +81,12 @@ static bool has_time_to_wait(void)
 Store *database_open(const char *option, StoreAccess access, GError **error)
 {
     g_autofree char *path = database_path(option);
-    return store_open(path, access, has_time_to_wait, error);
+    Store *store = store_open(path, access, has_time_to_wait, error);
+    /* It holds programs' output. A folder that the user chose, or that is another's, stays. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (store && !chosen_path(option))
+        chmod(folder, S_IRWXU);
+    return store;
 }
 
 /* Most writes look nothing up, so the clone is opened on first use. */

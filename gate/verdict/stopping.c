@@ -52,11 +52,13 @@ static bool is_hopeless(const Stopping *stopping, const Metric *metric)
            at_the_end + fmin(metric_worsening(metric), 0) > HOPELESS_THRESHOLDS * metric->threshold;
 }
 
-/* A part is waited for only while it is likely to be the first that fails. */
+/* A part is waited for only while it is likely to be the first that fails. For the process's own,
+ * a suspicion will do: nothing else shows a wait that comes in some runs. */
 static bool is_awaited(const Stopping *stopping, const Metric *metric, Outlook outlook)
 {
+    bool patient = metric->source == SOURCE_PROCESS && !stopping->looks->scarce;
     if (metric->role == ROLE_PART)
-        return outlook >= OUTLOOK_LIKELY && !stopping->failed;
+        return outlook >= (patient ? OUTLOOK_SUSPECT : OUTLOOK_LIKELY) && !stopping->failed;
     return !metric->incomparable;
 }
 

@@ -12,6 +12,8 @@
 /* What one result file has room for. */
 #define MOST_METRICS 120000
 
+#define STALL_SECONDS 1e-3
+
 struct Trial {
     TrialPlan plan;
     GateRules rules;     /* the plan's, whose globs also name what an alias took from them */
@@ -313,13 +315,21 @@ GPtrArray *trial_take_metrics(Trial *trial)
     return g_steal_pointer(&trial->judged);
 }
 
+/* The host's time for a call is noisy in a warm-up, but not by this much. */
+static bool has_stalled(const Metric *metric)
+{
+    double base = metric->value[SIDE_BASE];
+    return g_str_equal(metric_measure(metric), MEASURE_HOST) &&
+           metric->value[SIDE_HEAD] - base > fmax(base, STALL_SECONDS);
+}
+
 /* One pair of warm-ups can pass a total, but proves no change. Other times are too noisy there. */
 static bool passes_at_once(Metric *metric)
 {
     bool memory = metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES);
     metric_judge_exact(metric);
     metric->low = metric->high = NAN;
-    metric->gated = metric->gated && (metric->role == ROLE_TOTAL || memory);
+    metric->gated = metric->gated && (metric->role == ROLE_TOTAL || memory || has_stalled(metric));
     bool passes = (metric->untouched || memory) && !metric->incomparable && metric->better &&
                   (metric->verdict == VERDICT_UNCHANGED || metric->verdict == VERDICT_IMPROVEMENT);
     if (metric->pairs)

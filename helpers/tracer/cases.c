@@ -77,6 +77,7 @@ uint64_t noisegate_iteration_end(uint64_t on_host, int kept)
 {
     calls_synchronize();
     uint64_t busy = activity_take_times().busy;
+    output_line(TRACE_CALLED, NUMBERS(busy), NULL);
     if (kept && timed.count < MOST_ITERATIONS) {
         timed.times[timed.count++] = busy ? busy : on_host;
         output_line(TRACE_TIMED, NUMBERS(busy, on_host), NULL);

@@ -67,6 +67,7 @@ typedef enum {
     TRACE_CASE = '{',      /* its name */
     TRACE_CASE_FILE = 'P', /* a Python file that called it, or ran inside it */
     TRACE_ITERATION = '<', /* one begins */
+    TRACE_CALLED = '=',    /* one ends, or a call that is none: nanoseconds on the GPU */
     TRACE_TIMED = '>',     /* and ends, and counts: nanoseconds on the GPU, and on the host */
     TRACE_CASE_END = '}',  /* 1, or 0 if it raised an exception */
     TRACE_NOTE = 'N',      /* text for the report */

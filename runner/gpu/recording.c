@@ -142,16 +142,6 @@ static void read_iteration(const Reader *reader, TimedCase *timed)
                             work->len - reader->iteration);
 }
 
-/* Of several processes that time one case, as the ranks of a job do, the first counts. */
-static bool is_new(const Trace *trace, const TimedCase *timed)
-{
-    FOR_EACH (const TimedCase, earlier, trace->cases) {
-        if (earlier->name == timed->name)
-            return false;
-    }
-    return true;
-}
-
 static bool read_case(Reader *reader, TraceTag tag)
 {
     TimedCase *timed = reader->timed;
@@ -163,7 +153,7 @@ static bool read_case(Reader *reader, TraceTag tag)
         strv_add(&timed->files, reader->text);
     else if (tag == TRACE_TIMED)
         read_iteration(reader, timed);
-    else if (reader->numbers[0] && timed->gpu->len && is_new(reader->trace, timed))
+    else if (reader->numbers[0] && timed->gpu->len)
         g_ptr_array_add(reader->trace->cases, g_steal_pointer(&reader->timed));
     else
         g_clear_pointer(&reader->timed, timed_case_free);
@@ -194,6 +184,9 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
         return read_case(reader, tag);
     case TRACE_ITERATION:
         reader->iteration = reader->recording->work->len;
+        return true;
+    case TRACE_CALLED:
+        reader->trace->in_calls += (double)numbers[0] / 1e9;
         return true;
     case TRACE_NOTE:
         if (!reader->trace->notes || g_strv_length(reader->trace->notes) < NOTE_LIMIT)
@@ -236,7 +229,7 @@ static bool read_line(Reader *reader, GError **error)
         [TRACE_DEVICE] = 1, [TRACE_SHAPE] = 8,   [TRACE_TIMED] = 2, [TRACE_CASE_END] = 1,
         [TRACE_WORK] = 5,   [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,
         [TRACE_POP] = 2,    [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1,
-        [TRACE_TAKEN] = 2,  [TRACE_FREED] = 2};
+        [TRACE_TAKEN] = 2,  [TRACE_FREED] = 2, [TRACE_CALLED] = 1};
     char *line = reader->line, *end = strchr(line, '\n'), *at = line + 1;
     if (!end || end == line)
         return false;

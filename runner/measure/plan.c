@@ -13,7 +13,6 @@
 /* The share of the free memory that a block may plan to take. The host needs some for its page
  * cache, and running out there may kill any process. */
 #define USABLE_MEMORY 0.8
-#define USABLE_GPU_MEMORY 0.9
 
 /* A quicker program is mostly CUDA's start-up, in which copies only hold each other up. */
 #define SLOW_START_SECONDS 2.0

@@ -124,29 +124,38 @@ static bool is_due(const WarmUp *warm_up, guint arm)
     return !warm_up->failure && !warm_up->row->arms[arm].absent && !warm_up->last[arm];
 }
 
-static void warm_up_together(GPtrArray *warm_ups, guint arm)
+/* Takes as many as fit, by what earlier arms needed. Returns whether any of them got through. */
+static bool warm_up_together(GPtrArray *warm_ups, guint arm)
 {
     g_autoptr(GPtrArray) due = g_ptr_array_new(), probes = g_ptr_array_new();
+    double memory = 0;
     FOR_EACH (WarmUp, warm_up, warm_ups) {
-        if (is_due(warm_up, arm) && (arm == 0 || warm_up->has_cases)) {
+        if (is_due(warm_up, arm) && (arm == 0 || warm_up->has_cases) &&
+            memory + warm_up->load.memory <= USABLE_GPU_MEMORY) {
+            memory += warm_up->load.memory;
             g_ptr_array_add(due, warm_up);
             g_ptr_array_add(probes, warm_up->probes);
         }
     }
     if (due->len < 2 || !share_tuning(((WarmUp *)due->pdata[0])->row, arm, NULL))
-        return;
+        return false;
     g_autofree Execution **executions = probe_sets_warm_up(probes, arm);
+    bool any = false;
     for (guint i = 0; i < due->len; i++) {
         g_autoptr(Execution) execution = executions[i];
-        if (execution && execution->has_cases && !execution->notes)
+        if (execution && execution->has_cases && !execution->notes) {
             keep(due->pdata[i], g_steal_pointer(&execution));
+            any = true;
+        }
     }
+    return any;
 }
 
 void warm_ups_run(GPtrArray *warm_ups)
 {
     for (guint arm = 0; arm < ((WarmUp *)warm_ups->pdata[0])->row->arm_count; arm++) {
-        warm_up_together(warm_ups, arm);
+        while (warm_up_together(warm_ups, arm) && cancel_check(NULL))
+            continue;
         FOR_EACH (WarmUp, warm_up, warm_ups) {
             if (is_due(warm_up, arm) && cancel_check(&warm_up->failure))
                 warm_up_alone(warm_up, arm);

@@ -4,6 +4,9 @@
 
 #include "runner/measure/probe_set.h"
 
+/* The share of a GPU's free memory that copies may plan to take. */
+#define USABLE_GPU_MEMORY 0.9
+
 typedef struct {
     const BenchmarkRow *row;
     ProbeSet *probes;

@@ -10,6 +10,9 @@
 #define SHORTEST_PAUSE 500
 #define PAUSE_GROWTH 300
 
+/* For this many, a shell may be seen beside the program as that starts and ends. */
+#define SHELL_TIME 3000
+
 typedef struct {
     Execution *execution;
     GThread *thread;
@@ -36,7 +39,7 @@ static void *watch(void *data)
     }
     conduct->seen = seen > 0;
     conduct->waiting /= MAX(seen, 1);
-    conduct->accompanied /= MAX(seen, 1);
+    conduct->accompanied = MAX(conduct->accompanied - SHELL_TIME, 0) / MAX(seen, 1);
     census_free(census);
     return NULL;
 }

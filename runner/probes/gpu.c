@@ -19,6 +19,9 @@
 /* Throttling is reported when the sides' shares of throttled runs are this far apart. */
 #define ONE_SIDED 0.5
 
+/* With less, the timing calls are hardly what the program is about. */
+#define LEAST_SHARE_IN_CASES 0.1
+
 typedef struct {
     GHashTable *code; /* from its latest warm-up; may be NULL */
     guint runs, throttled[THROTTLE_REASON_COUNT];
@@ -112,6 +115,10 @@ static void read_times(Execution *execution, const Trace *trace, const TraceRequ
             g_ptr_array_remove_index(readings, i);
     }
     case_timings_read(trace, request, readings);
+    if (execution->warm_up && trace->in_calls < LEAST_SHARE_IN_CASES * trace->occupied)
+        row_report(execution->row, execution->arm, SEVERITY_WARNING,
+                   "only its timing calls are gated, and nearly all of its GPU time is outside "
+                   "them; to gate the whole program, set `iterations: fixed` or a `range`");
 }
 
 static double device_total(const Execution *execution, const char *measure)

@@ -179,7 +179,8 @@ static bool read_uses(void *data, Execution *execution, GError **error)
         return false;
     note_uses(state, execution, uses);
     warn_of_shared_data(execution, uses);
-    if (state->trees[execution->arm])
+    /* Each run of a script with cases is checked to have them all. */
+    if (state->trees[execution->arm] && !execution->has_cases)
         used_up_check(execution, state->trees[execution->arm], uses, state->opened);
     return check(state, execution, error) &&
            installed_copy_check(execution->dir, uses, state->started, error);

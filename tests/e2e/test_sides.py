@@ -111,12 +111,15 @@ def test_only_a_variable_that_chooses_the_code_stays_each_sides_own(
     assert costs(project.gate(env={"AT": str(tmp_path)})) == expected
 
 
-def test_the_cache_folder_is_closed_to_other_users_even_if_it_was_open(project):
-    folder = Path(project.env["HOME"], ".cache/noisegate")
+@pytest.mark.parametrize("place", [".cache", ".local/share"])
+def test_our_folders_are_closed_to_other_users_even_if_they_were_open(project, place):
+    folder = Path(project.env["HOME"], place, "noisegate")
+    project.env.pop("NOISEGATE_DB", None)
     folder.mkdir(parents=True)
     folder.chmod(0o755)
     project.commit_reporter()
-    assert project.noisegate("check").code == 0
+    project.commit({"cost": "100"})
+    assert project.gate().code == 0
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
 
 

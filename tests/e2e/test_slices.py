@@ -130,7 +130,7 @@ def test_a_case_is_not_held_while_it_has_its_fixtures(project, tmp_path):
 
 
 def test_a_conftest_can_read_pytest_benchmarks_record_of_the_cpu(project, tmp_path):
-    hook = "def pytest_benchmark_update_machine_info(machine_info): machine_info['cpu']['count']"
+    hook = "def pytest_benchmark_update_machine_info(machine_info): machine_info['cpu']['brand']"
     project.write({"conftest.py": hook})
     assert gate_pytest(project, tmp_path)[0].code == 0
 

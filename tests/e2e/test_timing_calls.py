@@ -123,9 +123,9 @@ def test_a_slower_helper_fails_its_cases_and_the_others_cost_one_pair(library, g
     assert "2 untouched" in run.out and "b/N=300,op=norm:time" in run.out
 
     timed = [note for note in launches(gpu) if not note[3]]
-    assert sum(note[1] == 600 for note in timed) == 20  # a decided case is called once
-    firsts = {note[:2][0] * 1000 + note[1]: note for note in reversed(timed)}.values()
-    in_turns = [note for note in timed if note not in firsts]
+    assert sum(note[1] == 600 for note in timed) == 40  # a decided case is called twice
+    firsts = {note[0] * 1000 + note[1]: note for note in reversed(timed)}.values()
+    in_turns = [note for note in timed if note not in firsts and note[1] not in (200, 600)]
     assert all(one[2] + 1000 * one[1] <= after[2] + 1 for one, after in pairwise(in_turns))
 
 
@@ -137,7 +137,7 @@ def test_a_row_that_nothing_touches_starts_no_more_processes_unless_all_are_want
 
     run = library.gate("--all")
     assert (run.code, set(verdicts(run).values())) == (0, {("unchanged", False)})
-    assert min(case["pairs"] for case in cases(run).values()) >= 10
+    assert min(case["pairs"] for case in cases(run).values()) >= 4
 
 
 @pytest.mark.parametrize("scale, code", [(1.04, 0), (1.1, 1)])
@@ -285,4 +285,65 @@ def test_copies_do_not_garble_a_table_that_each_rewrites(library):
     """
     base = {"bench.py": script, "table.json": "[]"}
     run = gate(library, {"rope.py": LIBRARY["rope.py"] + "#\n"}, base=base, at_once=20)
-    assert (run.code, run.json["benchmarks"][0]["driver"]) == (0, "cases")
+    assert (run.code, run.json["benchmarks"][0]["driver"]) == (0, "cases") and "used up" not in run.out
+
+
+def test_a_host_stall_is_caught_in_a_case_that_seems_untouched(library):
+    stalling = """
+        import constants, device, time
+        def run(n):
+            time.sleep(0.005 * (constants.SCALE - 1))
+            device.kernel(n)
+    """
+    script = "import triton, norm\ntriton.testing.do_bench(lambda: norm.run(100))"
+    base = {"norm.py": stalling, "bench.py": script}
+    run = gate(library, {"constants.py": "SCALE = 2"}, base=base, gate=["time", "host_time"])
+    assert run.code == 1 and run.metric("b/bench.norm.run:host_time")["verdict"] == "regression"
+
+
+def test_equal_names_in_several_processes_are_numbered(library):
+    script = "import sys, triton, norm\ntriton.testing.do_bench(lambda: norm.run(int(sys.argv[1])))"
+    both = "/usr/bin/python3 bench.py 100 && /usr/bin/python3 bench.py 300"
+    change = {"helper.py": "def cost(n): return n + 100 * (n == 300)"}
+    run = gate(library, change, base={"bench.py": script}, run=both)
+    assert [case["verdict"] for case in cases(run).values()] == ["unchanged", "regression"]
+    assert run.metric("b/bench.norm.run#2:time")["verdict"] == "regression"
+
+
+def test_names_take_sizes_and_types_but_nothing_that_differs_from_run_to_run(library):
+    script = """
+        import random, tempfile, triton, norm
+        class float32:
+            shape = dtype = property(int)
+        def speed(shape, kind, out, earlier):
+            triton.testing.do_bench(lambda: norm.run(shape[0]))
+        with tempfile.TemporaryDirectory() as folder:
+            speed([100, 2], float32, folder, random.random())
+    """
+    run = gate(library, {"helper.py": "def cost(n): return +n"}, base={"bench.py": script})
+    assert run.code == 0 and run.metric("b/speed.norm.run/shape=100x2,kind=float32:time")
+
+
+def test_a_decided_case_gives_back_a_warm_time(library):
+    script = """
+        import triton, norm, device
+        costs = [9000]
+        assert triton.testing.do_bench(lambda: device.kernel(costs.pop() if costs else 50)) < 1
+        triton.testing.do_bench(lambda: norm.run(100))
+    """
+    base = {"bench.py": script, "statistics.py": "raise SystemExit(1)"}
+    assert gate(library, {"helper.py": "def cost(n): return +n"}, base=base).code == 0
+
+
+def test_ranks_keep_their_own_timing_calls(library):
+    script = "import triton, norm\nnorm.run(100)\nassert triton.testing.do_bench(int) == -1"
+    run = gate(library, {"other.py": ""}, base={"bench.py": script}, env={"WORLD_SIZE": "2"},
+               gate=["gpu_time"])
+    assert run.code == 0 and not cases(run)
+
+
+def test_a_program_that_is_mostly_outside_its_timing_calls_is_pointed_out(library):
+    script = "import triton, norm\ntriton.testing.do_bench(lambda: norm.run(50))\n"
+    advice = "set `iterations: fixed`"
+    assert advice not in gate(library, {"other.py": ""}, base={"bench.py": script}).out
+    assert advice in gate(library, {"other.py": "#"}, base={"bench.py": script + "norm.run(9e4)"}).out

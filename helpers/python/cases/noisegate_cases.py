@@ -15,12 +15,10 @@ import functools
 import inspect
 import io
 import os
-import statistics
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, Callable, Iterable, Iterator
 
 import noisegate_names
 
@@ -111,12 +109,14 @@ class Case:
             yield from self.step(True)
 
     def time(self, loop: Loop, capture: Callable[[], Loop] | None) -> None:
-        """The first call compiles and tunes. It is the only one that a decided case gets."""
+        """The first call compiles and tunes. A decided case gets one more, for a time to return."""
         loop(self.step(False))
         library, wanted = tracer(), open_cases()
         if not library or not library.noisegate_is_tracing():
             return
         if wanted is not None and self.name not in wanted:
+            self.gpu, self.host = [], []
+            loop(self.step(False))
             return
         files = files_behind(loop) if IN_WARM_UP else set()
         loop = capture() if capture else loop
@@ -184,16 +184,19 @@ def milliseconds(given: dict[str, Any], flush: bool, in_graph: int = 0) -> list[
 
 def summary(times: list[float], given: dict[str, Any]) -> Any:
     """As Triton returns it."""
-    ordered, quantiles = sorted(times), []
-    for share in given.get("quantiles") or ():
+    ordered = sorted(times)
+
+    def quantile(share: float) -> float:
         index, beyond = divmod(share * (len(ordered) - 1), 1)
         below, above = ordered[int(index)], ordered[min(int(index) + 1, len(ordered) - 1)]
-        quantiles.append(below + beyond * (above - below))
+        return below + beyond * (above - below)
+
+    quantiles = [quantile(share) for share in given.get("quantiles") or ()]
     if quantiles:
         return quantiles if len(quantiles) > 1 else quantiles[0]
-    ways: dict[str, Callable[[list[float]], Any]] = {"all": list, "min": min, "max": max}
-    ways.update(mean=statistics.fmean, median=statistics.median)
-    return ways[given.get("return_mode", "mean")](times)
+    ways = {"min": ordered[0], "median": quantile(0.5), "max": ordered[-1]}
+    mode = given.get("return_mode", "mean")
+    return times if mode == "all" else ways.get(mode, sum(times) / len(times))
 
 
 def do_bench(given: dict[str, Any]) -> Any:
@@ -253,6 +256,12 @@ def is_tuning() -> bool:
     return any("autotuner" in name or name.startswith("torch._inductor.") for name in modules)
 
 
+def is_rank() -> bool:
+    """Processes that may wait for each other have to make the same calls, at the same time."""
+    parent = getattr(sys.modules.get("multiprocessing"), "parent_process", lambda: None)()
+    return bool(parent) or os.environ.get("WORLD_SIZE", "1") != "1" or "mpi4py" in sys.modules
+
+
 def unknown_in(bound: inspect.BoundArguments, known: list[str]) -> list[str]:
     """A parameter that is left at an empty default switches nothing on."""
     unknown = [name for name, value in bound.arguments.items() if name not in known and value]
@@ -267,7 +276,7 @@ def stand_in(original: Any, replacement: Callable[[dict[str, Any]], Any], known:
 
     @functools.wraps(original)
     def timing_call(*arguments: Any, **keywords: Any) -> Any:
-        if Case.running or is_tuning():
+        if Case.running or is_tuning() or is_rank():
             return original(*arguments, **keywords)
         bound = signature.bind(*arguments, **keywords)
         bound.apply_defaults()

@@ -8,7 +8,7 @@ out, so a name stays the same when a size, a case or a constant changes.
 from __future__ import annotations
 
 import ast
-import collections
+import contextlib
 import dis
 import enum
 import functools
@@ -22,8 +22,7 @@ from typing import Any
 
 LONGEST_VALUE = 40
 MOST_ITEMS = 8
-
-times_given: collections.Counter[str] = collections.Counter()
+NAMES_GIVEN = os.environ["NOISEGATE_CASES"] + ".given"  # by all the processes of one run
 
 
 def word(text: str) -> str:
@@ -31,19 +30,29 @@ def word(text: str) -> str:
     return re.sub(r"[^\w.+\-]+", "_", text).strip("_")
 
 
+def is_setting(value: Any) -> bool:
+    """A temporary folder or a measured time would give a case another name in each run."""
+    if isinstance(value, float):
+        return float(f"{value:.4g}") == value
+    return not (isinstance(value, (str, os.PathLike)) and os.path.isabs(value))
+
+
 def text_of(value: Any) -> str | None:
     if isinstance(value, enum.Enum):
         return value.name
-    if value is None or isinstance(value, (bool, int, float, str)):
-        return str(value)
+    if value is None or isinstance(value, (int, float, str, os.PathLike)):
+        return str(value) if is_setting(value) else None
     if type(value).__name__ == "dtype":
         return str(value).rpartition(".")[2]
-    if isinstance(value, tuple) and 0 < len(value) <= MOST_ITEMS:
+    sizes = isinstance(value, list) and all(isinstance(item, int) for item in value)
+    if (sizes or isinstance(value, tuple)) and 0 < len(value) <= MOST_ITEMS:
         items = [text_of(item) for item in value]
         return "x".join(map(str, items)) if all(items) else None
-    if hasattr(value, "shape") and hasattr(value, "dtype"):
+    if callable(value) or inspect.ismodule(value):
+        return getattr(value, "__name__", type(value).__name__)
+    if isinstance(getattr(value, "shape", None), tuple) and hasattr(value, "dtype"):
         return f"{text_of(value.dtype)}_{'x'.join(map(str, value.shape))}"
-    return getattr(value, "__name__", type(value).__name__) if callable(value) else None
+    return None
 
 
 def members(value: Any) -> dict[Any, Any]:
@@ -131,9 +140,10 @@ def settings_in(frame: FrameType) -> tuple[dict[str, str], bool]:
         # Most of a command line is about other things, such as where the results go.
         used = [key for key in whole if key in (*code.co_names, *code.co_consts)]
         for key in used if type(values[name]).__name__ == "Namespace" else whole:
-            text = text_of(whole[key])
-            if text and key not in copied:
-                settings[word(str(key))] = word(text[-LONGEST_VALUE:])
+            with contextlib.suppress(Exception):  # an object may do anything when it is asked
+                text = text_of(whole[key])
+                if text and key not in copied:
+                    settings[word(str(key))] = word(text[-LONGEST_VALUE:])
     return settings, bool(routines) or code.co_name.endswith(("comp>", "expr>", "lambda>"))
 
 
@@ -152,8 +162,17 @@ def callee_of(timed: Any) -> str:
     return ".".join(path)
 
 
+def times_given(name: str) -> int:
+    line = name.encode()
+    with open(NAMES_GIVEN, "a+b", buffering=0) as names:
+        names.write(line + b"\n")
+        end = names.tell()
+        names.seek(0)
+        return names.read(end).splitlines().count(line)
+
+
 def name_of(timed: Any, callers: Iterator[FrameType]) -> str:
-    """A name that comes again in one process is numbered."""
+    """A name that comes again in one run is numbered."""
     settings: dict[str, str] = {}
     function = ""
     for frame in callers:
@@ -165,6 +184,5 @@ def name_of(timed: Any, callers: Iterator[FrameType]) -> str:
             break
     family = f"{word(function)}.{word(callee_of(timed)[:2 * LONGEST_VALUE])}"
     values = ",".join(f"{key}={value}" for key, value in settings.items())
-    times_given[family + values] += 1
-    count = times_given[family + values]
+    count = times_given(f"{family}/{values}")
     return "/".join(filter(None, [f"{family}#{count}" if count > 1 else family, values]))
