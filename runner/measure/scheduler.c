@@ -30,9 +30,16 @@ typedef struct {
     GStrv open_cases; /* NULL for all */
 } Attempt;
 
-static bool is_decided(const Metric *metric)
+/* A regression gives way only to a verdict, or to an interval that rules its own out. */
+static bool still_stands(const Metric *earlier, const Metric *later)
 {
-    return metric && metric->gated && metric->verdict != VERDICT_INCONCLUSIVE;
+    if (earlier->verdict != VERDICT_REGRESSION || !metric_fails(earlier))
+        return false;
+    if (!later || !later->gated)
+        return true;
+    bool refuted =
+        earlier->better == BETTER_HIGHER ? later->low > earlier->high : later->high < earlier->low;
+    return later->verdict == VERDICT_INCONCLUSIVE && !refuted;
 }
 
 /* Takes over `fresh`. */
@@ -41,8 +48,7 @@ static void update_metrics(GPtrArray **metrics, GPtrArray *fresh, bool start_up)
     g_autoptr(GHashTable) by_id = metrics_index(fresh);
     FOR_EACH (Metric, earlier, *metrics) {
         Metric *later = g_hash_table_lookup(by_id, earlier->id);
-        bool stands =
-            earlier->verdict == VERDICT_REGRESSION && metric_fails(earlier) && !is_decided(later);
+        bool stands = still_stands(earlier, later);
         if (later && !stands && start_up && metric_includes_start_up(earlier)) {
             record_assign(&metric_type, earlier, later);
         } else if (stands && !start_up) {
@@ -331,7 +337,7 @@ static bool rule_out_tuning_luck(Attempt attempt, GError **error)
     for (int try = 0; course->retune && try < MOST_RETUNINGS; try++) {
         g_autoptr(GPtrArray) accused = regressions_of(&attempt);
         bool retuned = false, faded = false;
-        if (!accused->len || (try > 0 && pace_left(&course->pace) < 0))
+        if (!accused->len)
             return true;
         if (!course->retune(course->rig, &retuned, error))
             return false;

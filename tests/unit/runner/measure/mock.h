@@ -107,7 +107,7 @@ static Course mock_course(Mock *mock, const GateRules *rules, guint copies, doub
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, course_clear)
 
-static double jitter(GRand *random, double size)
+static inline double jitter(GRand *random, double size)
 {
     return exp(size * sqrt(-2 * log(1 - g_rand_double(random))) *
                cos(2 * G_PI * g_rand_double(random)));

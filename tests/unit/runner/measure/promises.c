@@ -6,6 +6,8 @@
 #include "tests/unit/runner/measure/mock.h"
 #include "tests/unit/test.h"
 
+#include <stdio.h>
+
 #define SYNTHETIC_LENGTH 20000
 #define WARM_UPS 2
 #define BUDGET 440 /* processes: the default budget, for one of 0.7 s */
@@ -335,6 +337,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     g_test_set_nonfatal_assertions();
+    g_assert_nonnull(freopen("/dev/null", "w", stderr)); /* the progress of 100,000 gates */
     ADD_TEST(no_change_fails_at_most_one_run_in_a_hundred);
     ADD_TEST(nor_with_two_hundred_metrics);
     ADD_TEST(a_bias_of_half_the_threshold_seldom_fails);
