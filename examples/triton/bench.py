@@ -1,4 +1,4 @@
-"""An autotuned Triton kernel under do_bench, which fits its iterations to a time budget."""
+"""An autotuned Triton kernel under do_bench, whose call is one case."""
 
 # A Triton kernel's arguments and decorators have no Python types.
 # mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators

@@ -2,4 +2,3 @@ benchmarks:
   - name: iterate
     run: python3 bench.py
     gpu: true
-    iterations: adaptive

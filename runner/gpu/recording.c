@@ -49,23 +49,13 @@ static bool read_device(Reader *reader)
     return true;
 }
 
-/* Whether a harness may launch work of this name to clear L2, or to keep a stream busy. */
-static bool may_flush(const char *name)
-{
-    static char *const patterns[] = {"*fillfunctor*",   "[memset]",       "*flush*l2*",
-                                     "*l2*flush*",      "*clear*l2*",     "*l2*clear*",
-                                     "*::block_stream", "*::spin_kernel", NULL};
-    g_autofree char *lowered = g_ascii_strdown(name, -1);
-    return text_matches(patterns, lowered);
-}
-
 static void read_shape(Reader *reader)
 {
     const guint64 *n = reader->numbers;
     Shape shape = {kernel_name(reader->text),  g_intern_string(reader->text),
                    .grid = {n[0], n[1], n[2]}, .block = {n[3], n[4], n[5]},
                    .registers = n[6],          .shared = n[7]};
-    shape.flushes = may_flush(shape.name);
+    shape.flushes = shape_may_flush(shape.name);
     g_ptr_array_add(reader->trace->shapes, g_memdup2(&shape, sizeof shape));
 }
 

@@ -1,5 +1,7 @@
 #include "runner/gpu/trace.h"
 
+#include "util/text.h"
+
 TimedCase *timed_case_new(const char *name)
 {
     TimedCase timed = {name, .gpu = g_array_new(FALSE, FALSE, sizeof(double)),
@@ -38,4 +40,13 @@ void trace_free(Trace *trace)
     g_strfreev(trace->notes);
     g_ptr_array_unref(trace->devices);
     g_free(trace);
+}
+
+bool shape_may_flush(const char *name)
+{
+    static char *const patterns[] = {"*fillfunctor*",   "[memset]",       "*flush*l2*",
+                                     "*l2*flush*",      "*clear*l2*",     "*l2*clear*",
+                                     "*::block_stream", "*::spin_kernel", NULL};
+    g_autofree char *lowered = g_ascii_strdown(name, -1);
+    return text_matches(patterns, lowered);
 }

@@ -16,6 +16,9 @@ typedef struct {
     bool flushes; /* its name is one that harnesses clear L2 with */
 } Shape;
 
+/* Whether a harness may launch work of this name to clear L2, or to keep a stream busy. */
+bool shape_may_flush(const char *name);
+
 typedef struct {
     gint64 start, end; /* CLOCK_REALTIME nanoseconds */
 } Interval;

@@ -30,6 +30,7 @@ static void edit_launch(Trace *trace, Work *work, const Program *program, guint 
     g_ptr_array_add(trace->shapes, shape);
     work->shape = shape;
     shape->name = program->renamed ? g_intern_string(program->renamed) : shape->name;
+    shape->flushes = shape_may_flush(shape->name);
     shape->block[0] = program->block ? program->block : shape->block[0];
     shape->grid[0] = shape->grid[0] << size >> program->halved;
     double time = (double)(work->time.end - work->time.start) * (1 << size);
