@@ -1,5 +1,6 @@
 #include "gate/verdict/acceptance.h"
 
+#include "gate/verdict/parts.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -7,6 +8,7 @@
 
 #define MOST_WAIVERS 1000
 #define LONGEST_SUGGESTED 110
+#define MOST_GLOB_WORDS 32
 
 /* Lets a change that is the limit but for rounding count as within it. */
 #define ROUNDING 1e-9
@@ -164,6 +166,25 @@ static void waive_finding(const Waiver *waiver, Finding *finding)
     finding->severity = SEVERITY_NOTE;
 }
 
+/* The whole whose verdict this part's follows, or NULL. A limit of its own has to be named. */
+static const Metric *leader_of(GHashTable *wholes, const Metric *part)
+{
+    bool follows = part->gated && part->verdict == VERDICT_REGRESSION && !part->beyond_limit;
+    return follows ? g_hash_table_lookup(wholes, part) : NULL;
+}
+
+static void waive_parts(const GPtrArray *metrics)
+{
+    g_autoptr(GHashTable) wholes = parts_index(metrics);
+    FOR_EACH (Metric, metric, metrics) {
+        const Metric *whole = leader_of(wholes, metric);
+        if (whole && whole->verdict == VERDICT_ACCEPTED) {
+            metric->verdict = VERDICT_ACCEPTED;
+            metric_set_note(metric, "%s", whole->note);
+        }
+    }
+}
+
 void waivers_apply(const Waivers *waivers, Comparison *comparison)
 {
     FOR_EACH (Metric, metric, comparison->metrics) {
@@ -171,6 +192,7 @@ void waivers_apply(const Waivers *waivers, Comparison *comparison)
         if (waiver)
             waive_metric(waiver, metric);
     }
+    waive_parts(comparison->metrics);
     FOR_EACH (Finding, finding, comparison->findings) {
         const Waiver *waiver = waiver_for_finding(waivers, finding);
         if (waiver)
@@ -211,22 +233,88 @@ static void suggest(GStrv *texts, const char *name, const char *limit)
     strv_add_once(texts, text->str);
 }
 
+static bool matches_all(const char *glob, const GPtrArray *names)
+{
+    FOR_EACH (const char, name, names) {
+        if (!g_pattern_match_simple(glob, name))
+            return false;
+    }
+    return true;
+}
+
+/* The first name, with a star for the words that the others do not share. */
+static char *common_glob(const GPtrArray *names)
+{
+    g_autoptr(GString) glob = g_string_new(NULL);
+    const char *word = names->pdata[0];
+    for (guint count = 1; *word; count++) {
+        size_t length = count < MOST_GLOB_WORDS ? strcspn(word, "/,:") : strlen(word);
+        length += word[length] != '\0';
+        g_autofree char *longer =
+            g_strdup_printf("%s%.*s%s", glob->str, (int)length, word, word[length] ? "*" : "");
+        if (matches_all(longer, names))
+            g_string_append_len(glob, word, (gssize)length);
+        else if (!g_str_has_suffix(glob->str, "*"))
+            g_string_append_c(glob, '*');
+        word += length;
+    }
+    return g_strdup(glob->str);
+}
+
 /* The next run will measure afresh, so the limit leaves room for the whole interval. */
+static double limit_for(const Metric *metric)
+{
+    return floor(100 * fmax(worse_end(metric), fabs(metric->change)) + ROUNDING) + 1;
+}
+
+static void suggest_for_names(GStrv *texts, const GPtrArray *names, const char *limit, guint most)
+{
+    if (names->len > most) {
+        g_autofree char *glob = common_glob(names);
+        suggest(texts, glob, limit);
+        return;
+    }
+    FOR_EACH (const char, name, names)
+        suggest(texts, name, limit);
+}
+
+static void suggest_for_regressions(GStrv *texts, const GPtrArray *metrics, guint most)
+{
+    guint together = metrics->len > most ? metrics->len : 1;
+    for (guint first = 0; first < metrics->len; first += together) {
+        g_autoptr(GPtrArray) ids = g_ptr_array_new();
+        double largest = 0;
+        for (guint i = first; i < first + together; i++) {
+            const Metric *metric = metrics->pdata[i];
+            g_ptr_array_add(ids, metric->id);
+            largest = fmax(largest, limit_for(metric));
+        }
+        g_autofree char *limit = g_strdup_printf("%.0f%%", largest);
+        suggest_for_names(texts, ids, limit, 1);
+    }
+}
+
 GStrv waivers_suggest(const Comparison *comparison, guint most)
 {
-    GStrv texts = NULL;
+    g_autoptr(GPtrArray) outputs = g_ptr_array_new();
     FOR_EACH (const Finding, finding, comparison->findings) {
-        if (finding->about_output && finding->benchmark && finding->severity == SEVERITY_INVALID &&
-            (!texts || g_strv_length(texts) < most))
-            suggest(&texts, finding->benchmark, "output");
+        if (finding->about_output && finding->benchmark && finding->severity == SEVERITY_INVALID)
+            g_ptr_array_add(outputs, finding->benchmark);
     }
-    FOR_EACH (const Metric, metric, comparison->metrics) {
-        if (!metric_fails(metric) || (texts && g_strv_length(texts) == most))
+    g_autoptr(GPtrArray) removed = g_ptr_array_new(), worse = g_ptr_array_new();
+    g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
+    FOR_EACH (Metric, metric, comparison->metrics) {
+        const Metric *whole = leader_of(wholes, metric);
+        if (!metric_fails(metric) || (whole && metric_fails(whole)))
             continue;
-        double worst = fmax(worse_end(metric), fabs(metric->change));
-        g_autofree char *limit = g_strdup_printf("%.0f%%", floor(100 * worst + ROUNDING) + 1);
-        if (metric->verdict == VERDICT_REMOVED || isfinite(worst))
-            suggest(&texts, metric->id, metric->verdict == VERDICT_REMOVED ? "removed" : limit);
+        if (metric->verdict == VERDICT_REMOVED)
+            g_ptr_array_add(removed, metric->id);
+        else if (isfinite(limit_for(metric)))
+            g_ptr_array_add(worse, metric);
     }
+    GStrv texts = NULL;
+    suggest_for_names(&texts, outputs, "output", most);
+    suggest_for_names(&texts, removed, "removed", most);
+    suggest_for_regressions(&texts, worse, most);
     return texts;
 }

@@ -35,11 +35,13 @@ bool waivers_add_trailers(Waivers *waivers, const char *message, GError **error)
 
 /* Whether applying them would change anything. */
 bool waivers_needed(const Waivers *waivers, const Comparison *comparison);
+
+/* A case that is accepted takes its parts (parts.h) along, whatever their own changes. */
 void waivers_apply(const Waivers *waivers, Comparison *comparison);
 
 /* Warns of each waiver whose glob names nothing, which is probably a typing mistake. */
 void waivers_report_strays(const Waivers *waivers, Comparison *comparison);
 
-/* The text of a trailer that accepts what fails, but for its reason, for each of the first `most`
- * failures. NULL if there is none. */
+/* The texts of trailers that together accept what fails, but for their reasons. Where more than
+ * `most` fail in one way, one glob stands for them all. NULL if there is none. */
 GStrv waivers_suggest(const Comparison *comparison, guint most);

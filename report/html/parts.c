@@ -1,6 +1,5 @@
 #include "report/html/parts.h"
 
-#include "gate/kernels/log.h"
 #include "report/figures.h"
 #include "util/list.h"
 
@@ -12,13 +11,6 @@ char *parts_prefix(const char *total)
 {
     const char *colon = strrchr(total, ':');
     return g_strdup_printf("%.*s/", (int)(colon ? colon - total : (ptrdiff_t)strlen(total)), total);
-}
-
-double parts_launches(const Metric *metric, Side side)
-{
-    const char *count = facts_get(metric->facts[side], "launches");
-    bool of_one = count && g_str_equal(metric_measure(metric), MEASURE_KERNEL);
-    return of_one ? g_ascii_strtod(count, NULL) : 1;
 }
 
 static int most_added_first(const void *a, const void *b)
@@ -36,12 +28,13 @@ static void append_part(GString *out, const Part *part)
 {
     g_autofree char *added = figure_quantity(fabs(part->added), UNIT_SECONDS);
     g_autofree char *change = figure_change(part->after / part->before - 1);
+    const char *name = part->name ? part->name : part->id;
     html(out, "<tr class='%s'><td class='name'>",
          tone_names[part->added > 0 ? TONE_WORSE : TONE_BETTER]);
     if (part->page)
-        html(out, "<a href='../%s' title='%s'>%s</a></td>", part->page, part->id, part->id);
+        html(out, "<a href='../%s' title='%s'>%s</a></td>", part->page, part->id, name);
     else
-        html(out, "<span title='%s'>%s</span></td>", part->id, part->id);
+        html(out, "<span title='%s'>%s</span></td>", part->id, name);
     append_time(out, part->before);
     append_time(out, part->after);
     html(out, "<td class='figure'><b>%s%s</b><small>%s</small></td></tr>\n",

@@ -1,6 +1,8 @@
 #include "gate/verdict/acceptance.h"
 
+#include "gate/kernels/match.h"
 #include "tests/unit/test.h"
+#include "util/list.h"
 
 #include <math.h>
 
@@ -105,6 +107,59 @@ static void output_lifts_no_other_finding(void)
     g_assert_cmpint(rule->severity, ==, SEVERITY_INVALID);
 }
 
+static Metric *add_regression(Comparison *comparison, const char *id, Source source, double change)
+{
+    Metric *metric = record_append(comparison->metrics, &metric_type);
+    metric->id = g_strdup(id);
+    metric->timer = g_strdup(TIMER_CASE);
+    metric->source = source;
+    metric->gated = true;
+    metric->verdict = VERDICT_REGRESSION;
+    metric->change = metric->high = change;
+    return metric;
+}
+
+static void apply(Comparison *comparison, const char *text)
+{
+    g_autoptr(Waivers) waivers = waivers_new();
+    g_autofree char *trailer = g_strconcat(text, " why", NULL);
+    g_assert_true(waivers_add(waivers, trailer, NULL));
+    waivers_apply(waivers, comparison);
+}
+
+static void a_case_takes_its_parts_along(void)
+{
+    g_autoptr(Comparison) comparison = record_new(&comparison_type);
+    add_regression(comparison, "b/N=1:time", SOURCE_HARNESS, 0.1);
+    Metric *host = add_regression(comparison, "b/N=1:host_time", SOURCE_HARNESS, 0.3);
+    Metric *kernel = add_regression(comparison, "b/N=1/k/grid=2:kernel_time", SOURCE_KERNEL, 0.6);
+    Metric *limited = add_regression(comparison, "b/N=1/l:kernel_time", SOURCE_KERNEL, 0.6);
+    Metric *another = add_regression(comparison, "b/N=10/k:kernel_time", SOURCE_KERNEL, 0.6);
+    limited->beyond_limit = true;
+
+    apply(comparison, "b/N=1:time 5%");
+    g_assert_true(metric_fails(host) && metric_fails(kernel));
+    apply(comparison, "b/N=1:time 11%");
+    g_assert_false(metric_fails(host) || metric_fails(kernel));
+    g_assert_true(metric_fails(limited) && metric_fails(another));
+}
+
+static void one_suggestion_accepts_many_cases_and_no_others(void)
+{
+    g_autoptr(Comparison) comparison = record_new(&comparison_type);
+    FOR_EACH_TEXT (id, ((const char *[]){"b/f/N=1,by=us:time", "b/f/N=2,by=us:time",
+                                         "b/g/N=1,M=2,by=us:time", NULL}))
+        add_regression(comparison, id, SOURCE_HARNESS, 0.1 * (comparison->metrics->len + 1));
+    add_regression(comparison, "b/f/N=1,by=us/k:kernel_time", SOURCE_KERNEL, 0.9);
+    g_auto(GStrv) texts = waivers_suggest(comparison, 2);
+    g_assert_cmpstrv(texts, ((const char *[]){"b/*by=us:time 31%", NULL}));
+
+    const Metric *other = add_regression(comparison, "b/f/N=1,by=them:time", SOURCE_HARNESS, 0.1);
+    apply(comparison, texts[0]);
+    FOR_EACH (const Metric, metric, comparison->metrics)
+        g_assert_cmpint(metric_fails(metric), ==, metric == other);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -113,5 +168,7 @@ int main(int argc, char **argv)
     ADD_TEST(finds_trailers_in_a_squashed_message);
     ADD_TEST(covers_only_its_metrics_kind_and_size);
     ADD_TEST(output_lifts_no_other_finding);
+    ADD_TEST(a_case_takes_its_parts_along);
+    ADD_TEST(one_suggestion_accepts_many_cases_and_no_others);
     return g_test_run();
 }

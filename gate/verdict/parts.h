@@ -1,0 +1,14 @@
+/* A *whole* is a case's time, or a program's GPU time. Its *parts* are its kernels and, for a case,
+ * the host's time. Only stored members tell them apart, so this works on any result file. */
+#pragma once
+
+#include "gate/model/metric.h"
+
+/* From each part among the metrics to its whole, both borrowed. */
+GHashTable *parts_index(const GPtrArray *metrics);
+
+/* How often a kernel was launched in one process or call of that side; 1 for any other metric. */
+double parts_launches(const Metric *metric, Side side);
+
+/* Head's time less base's, over all its launches. A side that lacks it took none. */
+double parts_time_added(const Metric *metric);
