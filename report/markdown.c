@@ -3,8 +3,8 @@
  * the text is never cut, and no table or fold is left open. */
 #include "report/markdown.h"
 
+#include "report/digest.h"
 #include "report/markdown_escape.h"
-#include "report/view.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -12,25 +12,42 @@
 #define MOST_SECTIONS 256
 #define MOST_FINDINGS 20
 #define MOST_EXPLAINING_ROWS 15
+#define MOST_OTHER_ROWS 40
+
+/* What is read without opening a fold fits a screen or two. */
+static const DigestOptions digest_options = {.most_lines = 20, .longest_name = 72};
 
 /* Most urgent first. */
 typedef enum {
     ITEM_FAULT,
-    ITEM_FAILING_ROW,
+    ITEM_ROW,
     ITEM_REMARK,
     ITEM_EXPLANATION,
-    ITEM_NOTABLE_ROW,
+    ITEM_FAILING_ROW, /* from here on, they are folded */
+    ITEM_EVIDENCE,
     ITEM_DETAIL,
-    ITEM_QUIET_ROW,
+    ITEM_OTHER_ROW,
     ITEM_KINDS,
 } ItemKind;
 
-static const char *const item_nouns[ITEM_KINDS] = {
-    "error", "failing row", "note", "explanation", "changed row", "detail", "unchanged row"};
+static const struct {
+    const char *noun;
+    guint most;
+} kinds[ITEM_KINDS] = {
+    [ITEM_FAULT] = {"error", MOST_FINDINGS},
+    [ITEM_ROW] = {"changed row", G_MAXUINT},
+    [ITEM_REMARK] = {"note", MOST_FINDINGS},
+    [ITEM_EXPLANATION] = {"explanation", G_MAXUINT},
+    [ITEM_FAILING_ROW] = {"failing row", G_MAXUINT},
+    [ITEM_EVIDENCE] = {"code change", G_MAXUINT},
+    [ITEM_DETAIL] = {"detail", G_MAXUINT},
+    [ITEM_OTHER_ROW] = {"other row", MOST_OTHER_ROWS},
+};
 
 typedef struct {
     const Comparison *comparison;
-    GPtrArray *rows, *explanations; /* own the items that are not findings */
+    Digest *digest; /* with the explanations, it owns the items that are not findings */
+    GPtrArray *explanations;
     GPtrArray *items[ITEM_KINDS];
     guint shown[ITEM_KINDS];
 } Section;
@@ -42,27 +59,25 @@ typedef struct {
     GString *out;
 } Page;
 
-static ItemKind kind_of_row(const Row *row)
-{
-    if (metric_fails(row->metric))
-        return ITEM_FAILING_ROW;
-    return row_notable(row) ? ITEM_NOTABLE_ROW : ITEM_QUIET_ROW;
-}
-
 static Section *section_new(const Comparison *comparison)
 {
-    Section section = {comparison, view_rows(comparison), view_explanations(comparison)};
+    Section section = {comparison, digest_new(comparison, &digest_options),
+                       view_explanations(comparison)};
     GPtrArray **items = section.items;
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++)
         items[kind] = g_ptr_array_new();
     FOR_EACH (Finding, finding, comparison->findings)
         g_ptr_array_add(items[finding->severity >= SEVERITY_INVALID ? ITEM_FAULT : ITEM_REMARK],
                         finding);
-    FOR_EACH (Row, row, section.rows)
-        g_ptr_array_add(items[kind_of_row(row)], row);
+    g_ptr_array_extend(items[ITEM_ROW], section.digest->shown, NULL, NULL);
+    FOR_EACH (DigestLine, line, section.digest->rest)
+        g_ptr_array_add(items[metric_fails(line->row->metric) ? ITEM_FAILING_ROW : ITEM_OTHER_ROW],
+                        line);
     FOR_EACH (Explanation, explanation, section.explanations) {
         if (!explanation->bulky)
-            g_ptr_array_add(items[explanation->minor ? ITEM_DETAIL : ITEM_EXPLANATION],
+            g_ptr_array_add(items[explanation->minor        ? ITEM_DETAIL
+                                  : explanation->supporting ? ITEM_EVIDENCE
+                                                            : ITEM_EXPLANATION],
                             explanation);
     }
     return g_memdup2(&section, sizeof section);
@@ -73,7 +88,7 @@ static void section_free(void *data)
     Section *section = data;
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++)
         g_ptr_array_unref(section->items[kind]);
-    g_ptr_array_unref(section->rows);
+    digest_free(section->digest);
     g_ptr_array_unref(section->explanations);
     g_free(section);
 }
@@ -81,8 +96,7 @@ static void section_free(void *data)
 static void section_allow(Section *section, guint allowance)
 {
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
-        bool finding = kind == ITEM_FAULT || kind == ITEM_REMARK;
-        guint most = finding ? MIN(allowance, MOST_FINDINGS) : allowance;
+        guint most = MIN(allowance, kinds[kind].most);
         section->shown[kind] = MIN(section->items[kind]->len, most);
         allowance -= section->shown[kind];
     }
@@ -102,39 +116,65 @@ static void add_stressed(GString *out, const char *text, bool bold)
 }
 
 /* A comment has room for few columns, so some figures go in small print under another. */
-static void end_cell(GString *out, const char *small_print)
+static void add_small_print(GString *out, const char *before, const char *text)
 {
-    if (*small_print) {
-        markdown_text(g_string_append(out, "<br><sub>"), small_print);
+    if (*text) {
+        g_string_append_printf(out, "%s<sub>", before);
+        markdown_text(out, text);
         g_string_append(out, "</sub>");
     }
+}
+
+static void end_cell(GString *out, const char *before, const char *small_print)
+{
+    add_small_print(out, before, small_print);
     g_string_append_c(out, '|');
 }
 
 static const char *trend_of(const Page *page, const Row *row)
 {
     GHashTable *trends = page->options->trends;
-    const char *trend = trends ? g_hash_table_lookup(trends, row->metric) : NULL;
+    const char *trend = trends && row ? g_hash_table_lookup(trends, row->metric) : NULL;
     return trend ? trend : "";
 }
 
-static void add_row(const Page *page, const Row *row)
+static void add_words(GString *out, const DigestLine *line)
+{
+    if (*line->cause)
+        markdown_text(g_string_append(out, "<br>"), line->cause);
+    add_small_print(out, "<br>", line->remark);
+}
+
+static void add_row(const Page *page, const DigestLine *line)
 {
     GString *out = page->out;
+    const Row *row = line->row;
+    g_string_append(out, line->kind == LINE_PART ? "|&emsp;" : "|");
+    markdown_code(out, line->name, true);
+    add_words(out, line);
     g_string_append_c(out, '|');
-    markdown_code(out, metric_shown(row->metric), true);
-    if (*row->cause)
-        add_stressed(g_string_append(out, "<br>"), row->cause, false);
-    end_cell(out, row->remark);
     FOR_EACH_SIDE (side)
         add_cell(out, row->value[side]);
     add_stressed(out, row->change, metric_fails(row->metric));
-    end_cell(out, row->interval);
-    add_cell(out, row->spread);
-    add_cell(out, row->pairs);
+    end_cell(out, line->kind == LINE_SIZE ? " " : "<br>", row->interval);
     add_stressed(out, row->verdict, metric_fails(row->metric));
-    end_cell(out, trend_of(page, row));
+    end_cell(out, "<br>", trend_of(page, row));
     g_string_append_c(out, '\n');
+}
+
+/* A sweep's long names stay out of its table, so that its figures fit a phone. */
+static void add_paragraph(GString *out, const DigestLine *line)
+{
+    markdown_code(out, line->name, false);
+    const Row *row = line->row;
+    if (row) {
+        const char *base = row->value[SIDE_BASE], *head = row->value[SIDE_HEAD];
+        g_autofree char *figures = g_strdup_printf("%s → %s; %s", *base ? base : "none",
+                                                   *head ? head : "none", row->verdict);
+        markdown_text(g_string_append(out, ": "), figures);
+    }
+    add_words(out, line);
+    g_string_append(out, "\n\n");
 }
 
 /* The shown items of a kind, appended to a list that borrows them. */
@@ -145,20 +185,35 @@ static GPtrArray *with_shown(GPtrArray *list, const Section *section, ItemKind k
     return list;
 }
 
-static void add_table(const Page *page, const GPtrArray *rows)
+static bool is_in_table(const DigestLine *line)
 {
-    if (rows->len == 0)
-        return;
+    return line && line->kind != LINE_SWEEP && line->kind != LINE_PART_OF_SIZE;
+}
+
+static bool share_a_table(const DigestLine *a, const DigestLine *b)
+{
+    return is_in_table(a) && is_in_table(b) && (a->kind == LINE_SIZE) == (b->kind == LINE_SIZE);
+}
+
+static void add_lines(const Page *page, const GPtrArray *lines)
+{
     bool with_trend = false;
-    FOR_EACH (const Row, row, rows)
-        with_trend = with_trend || *trend_of(page, row);
-    g_string_append_printf(page->out,
-                           "|Metric|Base|Head|Change|Spread|Pairs|Verdict%s|\n"
-                           "|:--|--:|--:|--:|--:|--:|:--|\n",
-                           with_trend ? ", trend" : "");
-    FOR_EACH (const Row, row, rows)
-        add_row(page, row);
-    g_string_append_c(page->out, '\n');
+    FOR_EACH (const DigestLine, line, lines)
+        with_trend = with_trend || *trend_of(page, line->row);
+    for (guint i = 0; i < lines->len; i++) {
+        const DigestLine *line = lines->pdata[i];
+        if (!is_in_table(line)) {
+            add_paragraph(page->out, line);
+            continue;
+        }
+        if (i == 0 || !share_a_table(lines->pdata[i - 1], line))
+            g_string_append_printf(
+                page->out, "|%s|Base|Head|Change|Verdict%s|\n|:--|--:|--:|--:|:--|\n",
+                line->kind == LINE_SIZE ? "Size" : "Metric", with_trend ? ", trend" : "");
+        add_row(page, line);
+        if (!share_a_table(line, list_at(lines, i + 1)))
+            g_string_append_c(page->out, '\n');
+    }
 }
 
 /* A finding's detail may quote a log, which may hold a secret that nothing marks as one. Markdown
@@ -219,21 +274,26 @@ static void add_explanations(GString *out, const Section *section, ItemKind kind
     }
 }
 
+static void add_fold(GString *out, const Section *section, ItemKind kind, const char *title)
+{
+    if (!section->shown[kind])
+        return;
+    g_string_append_printf(out, "<details><summary>%s</summary>\n\n", title);
+    add_explanations(out, section, kind);
+    g_string_append(out, "</details>\n\n");
+}
+
 static void add_folds(const Page *page, const Section *section)
 {
-    g_autoptr(GPtrArray) quiet = with_shown(g_ptr_array_new(), section, ITEM_QUIET_ROW);
-    if (quiet->len) {
-        g_string_append_printf(page->out,
-                               "<details><summary>%u row%s unchanged or not gated</summary>\n\n",
-                               quiet->len, plural(quiet->len));
-        add_table(page, quiet);
+    g_autoptr(GPtrArray) rest = with_shown(g_ptr_array_new(), section, ITEM_FAILING_ROW);
+    if (with_shown(rest, section, ITEM_OTHER_ROW)->len) {
+        g_string_append_printf(page->out, "<details><summary>%s%s</summary>\n\n",
+                               section->shown[ITEM_ROW] ? "And " : "", section->digest->summary);
+        add_lines(page, rest);
         g_string_append(page->out, "</details>\n\n");
     }
-    if (section->shown[ITEM_DETAIL]) {
-        g_string_append(page->out, "<details><summary>How it was built and run</summary>\n\n");
-        add_explanations(page->out, section, ITEM_DETAIL);
-        g_string_append(page->out, "</details>\n\n");
-    }
+    add_fold(page->out, section, ITEM_EVIDENCE, "What differs in the code");
+    add_fold(page->out, section, ITEM_DETAIL, "How it was built and run");
 }
 
 static void add_omissions(GString *out, const Section *section)
@@ -243,7 +303,7 @@ static void add_omissions(GString *out, const Section *section)
         guint count = section->items[kind]->len - section->shown[kind];
         if (count)
             g_string_append_printf(counts, "%s%u %s%s", counts->len ? ", " : "", count,
-                                   item_nouns[kind], plural(count));
+                                   kinds[kind].noun, plural(count));
     }
     if (counts->len)
         g_string_append_printf(out, "_Left out for space: %s. The result file has them all._\n\n",
@@ -258,9 +318,9 @@ static void add_section(const Page *page, const Section *section)
         markdown_text(g_string_append(out, "#### "), title);
         g_string_append(out, "\n\n");
     }
-    g_autoptr(GPtrArray) changed = with_shown(g_ptr_array_new(), section, ITEM_FAILING_ROW);
+    g_autoptr(GPtrArray) changed = with_shown(g_ptr_array_new(), section, ITEM_ROW);
     add_findings(page, section, ITEM_FAULT);
-    add_table(page, with_shown(changed, section, ITEM_NOTABLE_ROW));
+    add_lines(page, changed);
     add_explanations(out, section, ITEM_EXPLANATION);
     add_findings(page, section, ITEM_REMARK);
     add_folds(page, section);
@@ -305,20 +365,6 @@ static void add_provenance(const Page *page, guint sections)
     g_string_append_printf(page->out, "---\n\n%s\n", facts->str);
 }
 
-/* A pull request's head is GitHub's test merge, which a clone has to fetch by its id. */
-static void add_repeat(GString *out, const Result *result)
-{
-    const Comparison *first = result->comparisons->pdata[0];
-    const char *head = first->sides[SIDE_HEAD].commit;
-    if (!result->repeat)
-        return;
-    g_autofree char *commands =
-        result->origin.pull_request && head
-            ? g_strdup_printf("git fetch origin %s\n%s", head, result->repeat)
-            : g_strdup(result->repeat);
-    markdown_block(g_string_append(out, "To repeat it locally:\n\n"), commands);
-}
-
 static void add_headline(GString *out, const Result *result)
 {
     static const char *const signs[] = {
@@ -346,7 +392,9 @@ static size_t render(const Page *page, guint allowance)
         g_string_append_printf(page->out, "_Left out for space: %u of %u sections._\n\n",
                                page->sections->len - sections, page->sections->len);
     add_provenance(page, sections);
-    add_repeat(page->out, page->result);
+    g_autofree char *repeat = view_repeat(page->result);
+    if (repeat)
+        markdown_block(g_string_append(page->out, "To repeat it locally:\n\n"), repeat);
     return page->out->len;
 }
 

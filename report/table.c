@@ -24,8 +24,8 @@ static const char *const escapes[] = {
 
 typedef struct {
     Tint tint;
-    GStrv cells; /* NULL for a remark */
-    char *remark;
+    GStrv cells; /* NULL for a title or a remark */
+    char *text;
 } Line;
 
 struct Table {
@@ -39,7 +39,7 @@ static void line_free(void *data)
 {
     Line *line = data;
     g_strfreev(line->cells);
-    g_free(line->remark);
+    g_free(line->text);
     g_free(line);
 }
 
@@ -86,6 +86,12 @@ void table_take(Table *table, Tint tint, char **cells)
     table_add(table, tint, (const char *const *)cells);
     while (*cells)
         g_free(*cells++);
+}
+
+void table_add_title(Table *table, const char *text)
+{
+    Line line = {TINT_BOLD, NULL, g_strdup(text)};
+    g_ptr_array_add(table->lines, g_memdup2(&line, sizeof line));
 }
 
 void table_add_remark(Table *table, const char *text)
@@ -146,7 +152,7 @@ void table_render(const Table *table, GString *out)
             line_append(out, tint, "%s", line->cells[0]);
         g_autofree char *text = line->cells
                                     ? align(table, line->cells, apart ? "" : line->cells[0], width)
-                                    : g_strdup(line->remark);
+                                    : g_strdup(line->text);
         line_append(out, tint, "%s", text);
     }
 }

@@ -19,6 +19,9 @@ void table_add(Table *table, Tint tint, const char *const *cells);
 /* As table_add, but frees the cells, which end at NULL. */
 void table_take(Table *table, Tint tint, char **cells);
 
+/* A line above the next rows, outside the columns. */
+void table_add_title(Table *table, const char *text);
+
 /* An indented line under the last row, outside the columns. */
 void table_add_remark(Table *table, const char *text);
 

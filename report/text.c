@@ -1,19 +1,23 @@
 #include "report/text.h"
 
+#include "report/digest.h"
 #include "report/figures.h"
 #include "report/tone.h"
-#include "report/view.h"
 #include "util/list.h"
 #include "util/text.h"
 
 #include <math.h>
 
-#define MOST_QUIET_ROWS 60
 #define MOST_EXPLAINING_ROWS 10
+#define MOST_SUPPORTING_ROWS 5
+
+static const DigestOptions few_rows = {
+    .least_lines = 6, .most_lines = G_MAXUINT, .longest_name = 160};
+static const DigestOptions all_rows = {.least_lines = G_MAXUINT, .longest_name = G_MAXUINT};
 
 typedef struct {
     GString *out;
-    bool colour;
+    bool colour, in_full;
 } Page;
 
 static Tint tinted(const Page *page, Tint tint)
@@ -44,55 +48,63 @@ static void add_findings(const Page *page, const Comparison *comparison, Severit
         add_findings_of(page, comparison, severity);
 }
 
+static void add_line(Table *table, const DigestLine *line)
+{
+    const Row *row = line->row;
+    bool outermost = line->kind == LINE_ROW || line->kind == LINE_SWEEP;
+    g_autofree char *name = g_strconcat(outermost ? "" : "  ", line->name, NULL);
+    if (row)
+        table_add(table, row->metric->gated ? tone_tints[metric_tone(row->metric)] : TINT_DIM,
+                  (const char *[]){name, row->value[SIDE_BASE], row->value[SIDE_HEAD], row->change,
+                                   row->interval, row->spread, row->pairs, row->verdict});
+    else
+        table_add_title(table, name);
+    if (*line->cause)
+        table_add_remark(table, line->cause);
+    if (*line->remark)
+        table_add_remark(table, line->remark);
+}
+
 static void add_metrics(const Page *page, const Comparison *comparison)
 {
-    g_autoptr(GPtrArray) rows = view_rows(comparison);
+    g_autoptr(Digest) digest = digest_new(comparison, page->in_full ? &all_rows : &few_rows);
+    if (digest->rows->len == 0)
+        return;
     g_autoptr(Table) table = table_new("lrrrlrrl", page->colour);
     table_add(table, TINT_BOLD,
               (const char *[]){"metric", "base", "head", "change", "interval", "spread", "pairs",
                                "verdict"});
-    guint quiet = 0;
-    FOR_EACH (const Row, row, rows) {
-        if (!row_notable(row) && ++quiet > MOST_QUIET_ROWS)
-            continue;
-        table_add(table, row->metric->gated ? tone_tints[metric_tone(row->metric)] : TINT_DIM,
-                  (const char *[]){metric_shown(row->metric), row->value[SIDE_BASE],
-                                   row->value[SIDE_HEAD], row->change, row->interval, row->spread,
-                                   row->pairs, row->verdict});
-        if (*row->cause)
-            table_add_remark(table, row->cause);
-        if (*row->remark)
-            table_add_remark(table, row->remark);
-    }
-    if (rows->len == 0)
-        return;
+    FOR_EACH (const DigestLine, line, digest->shown)
+        add_line(table, line);
     table_render(table, page->out);
-    if (quiet > MOST_QUIET_ROWS)
-        line_append(page->out, tinted(page, TINT_DIM),
-                    "and %u more that are unchanged or not gated; `report --as csv` lists them all",
-                    quiet - MOST_QUIET_ROWS);
+    if (digest->rest->len)
+        line_append(page->out, tinted(page, TINT_DIM), "and %s; `report --all` lists them",
+                    digest->summary);
     g_string_append_c(page->out, '\n');
 }
 
-static void add_explanation(const Page *page, const Explanation *explanation)
+static void add_explanation(const Page *page, const Explanation *explanation, bool passed)
 {
     line_append(page->out, tinted(page, explanation->minor ? TINT_DIM : TINT_NONE), "%s: %s",
                 explanation->topic, explanation->text);
-    if (strv_empty(explanation->columns) || explanation->minor)
+    bool needless = passed && explanation->supporting && !page->in_full;
+    if (strv_empty(explanation->columns) || explanation->minor || needless)
         return;
+    guint count = explanation->rows->len;
+    guint most = explanation->supporting ? MOST_SUPPORTING_ROWS : MOST_EXPLAINING_ROWS;
+    guint shown = page->in_full ? count : MIN(count, most);
     g_autofree char *alignment = g_strnfill(g_strv_length(explanation->columns), 'r');
     alignment[0] = 'l';
     g_autoptr(Table) table = table_new(alignment, page->colour);
-    for (guint i = 0; i <= MIN(explanation->rows->len, MOST_EXPLAINING_ROWS); i++) {
+    for (guint i = 0; i <= shown; i++) {
         g_auto(GStrv) cells = g_strdupv(i ? explanation->rows->pdata[i - 1] : explanation->columns);
         g_autofree char *name = cells[0];
         cells[0] = g_strconcat("    ", name, NULL);
         table_add(table, i ? TINT_NONE : TINT_DIM, (const char *const *)cells);
     }
     table_render(table, page->out);
-    if (explanation->rows->len > MOST_EXPLAINING_ROWS)
-        line_append(page->out, tinted(page, TINT_DIM), "    and %u more",
-                    explanation->rows->len - MOST_EXPLAINING_ROWS);
+    if (shown < count)
+        line_append(page->out, tinted(page, TINT_DIM), "    and %u more", count - shown);
 }
 
 static void add_setting(const Page *page, const Comparison *comparison)
@@ -110,9 +122,9 @@ static void add_setting(const Page *page, const Comparison *comparison)
         line_append(page->out, dim, "Machine: %s", hardware);
 }
 
-char *report_text(const Result *result, bool colour)
+static char *render(const Result *result, bool colour, bool in_full)
 {
-    Page page = {g_string_new(NULL), colour};
+    Page page = {g_string_new(NULL), colour, in_full};
     g_autofree char *headline = view_headline(result);
     Tint tint = tone_tints[run_verdict_tones[view_verdict(result)]];
     line_append(page.out, tinted(&page, tint), "%s", headline);
@@ -127,13 +139,23 @@ char *report_text(const Result *result, bool colour)
         add_findings(&page, comparison, SEVERITY_NOTE);
         FOR_EACH (const Explanation, explanation, explanations) {
             if (!explanation->bulky)
-                add_explanation(&page, explanation);
+                add_explanation(&page, explanation, result->verdict <= RUN_PASS);
         }
         add_setting(&page, comparison);
     }
     if (result->note)
         line_append(page.out, TINT_NONE, "Note: %s", result->note);
     return g_string_free(page.out, FALSE);
+}
+
+char *report_text(const Result *result, bool colour)
+{
+    return render(result, colour, false);
+}
+
+char *report_text_in_full(const Result *result, bool colour)
+{
+    return render(result, colour, true);
 }
 
 /* "yes, at 2.0%; limit 500.0 ms". */

@@ -1,7 +1,10 @@
 /* The single lines of a report: its verdict, its sides and its machine. */
 #include "report/view.h"
 
+#include "gate/verdict/parts.h"
 #include "report/figures.h"
+#include "report/names.h"
+#include "report/suites.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -9,6 +12,10 @@
 
 #define MOST_EDITS_COUNTED 1000
 #define LONGEST_NAMES 200
+#define LONGEST_EXAMPLE 100
+
+/* A suite that is worse by less than this stays out of the headline. */
+#define LEAST_SUITE_CHANGE 0.005
 
 typedef struct {
     guint errors, gated, beyond_limit, unverified;
@@ -18,11 +25,15 @@ typedef struct {
     const Metric *costlier; /* the CPU time that rose most, of those that are only shown */
 } Tally;
 
-/* For the headline, a kernel or phase that regressed is preferred to the total that it is in. */
+/* For the headline, a kernel or phase that regressed is preferred to the total that it is in, and
+ * of those the one that added the most time. */
 static bool says_more(const Metric *metric, const Metric *than)
 {
-    bool part = !isnan(metric->share), other_part = than && !isnan(than->share);
-    return !than || (part != other_part ? part : metric_worsening(metric) > metric_worsening(than));
+    bool part = !isnan(metric->share);
+    if (!than || part != !isnan(than->share))
+        return !than || part;
+    return part ? parts_time_added(metric) > parts_time_added(than)
+                : metric_worsening(metric) > metric_worsening(than);
 }
 
 static Tally tally_of(const Result *result)
@@ -154,13 +165,41 @@ static void describe_verdict(GString *line, const Result *result, const Tally *t
     }
 }
 
-static void append_example(GString *line, const char *before, const Metric *metric)
+static char *name_of(const Result *result, const Metric *metric)
+{
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        if (!g_ptr_array_find(comparison->metrics, metric, NULL))
+            continue;
+        g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
+        g_autoptr(GHashTable) names = names_index(comparison->metrics, wholes);
+        return text_shorten(g_hash_table_lookup(names, metric), LONGEST_EXAMPLE);
+    }
+    g_assert_not_reached();
+}
+
+static void append_example(GString *line, const char *before, const Result *result,
+                           const Metric *metric)
 {
     if (!metric || !isfinite(metric->change))
         return;
-    g_autofree char *name = text_shorten(metric_shown(metric), LONGEST_NAMES);
+    g_autofree char *name = name_of(result, metric);
     g_autofree char *change = figure_change(metric->change);
     g_string_append_printf(line, " (%s%s %s)", before, name, change);
+}
+
+/* The first suite that got worse, though none of its cases fails. */
+static void append_suite(GString *line, const Result *result)
+{
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        g_autoptr(GPtrArray) suites = suites_find(comparison);
+        FOR_EACH (const Suite, suite, suites) {
+            if (!(suite_worsening(suite) >= LEAST_SUITE_CHANGE))
+                continue;
+            g_autofree char *trend = suite_trend(suite);
+            g_string_append_printf(line, "; %u cases are %s overall", suite->cases->len, trend);
+            return;
+        }
+    }
 }
 
 char *view_headline(const Result *result)
@@ -169,9 +208,11 @@ char *view_headline(const Result *result)
     GString *line = g_string_new(NULL);
     describe_verdict(line, result, &tally);
     if (result->verdict == RUN_REGRESSION)
-        append_example(line, "", tally.worst);
+        append_example(line, "", result, tally.worst);
     if (result->verdict == RUN_INCONCLUSIVE)
-        append_example(line, "but ", tally.costlier);
+        append_example(line, "but ", result, tally.costlier);
+    if (result->verdict < RUN_REGRESSION)
+        append_suite(line, result);
     if (result->verdict > RUN_REGRESSION)
         append_count(line, tally.by_verdict[VERDICT_REGRESSION], "got worse");
     if (result->verdict > RUN_INCONCLUSIVE)
@@ -193,6 +234,16 @@ char *view_title(const Comparison *comparison)
     if (sides[SIDE_BASE].label && sides[SIDE_HEAD].label)
         return g_strdup_printf("%s against %s", sides[SIDE_HEAD].label, sides[SIDE_BASE].label);
     return hardware_class(&comparison->hardware);
+}
+
+/* A pull request's head is GitHub's test merge, which a clone has to fetch by its id. */
+char *view_repeat(const Result *result)
+{
+    const Comparison *first = result->comparisons->pdata[0];
+    const char *head = first->sides[SIDE_HEAD].commit;
+    return result->repeat && result->origin.pull_request && head
+               ? g_strdup_printf("git fetch origin %s\n%s", head, result->repeat)
+               : g_strdup(result->repeat);
 }
 
 static void append_part(GString *line, const char *before, const char *text, const char *after)

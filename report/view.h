@@ -23,8 +23,14 @@ char *view_revision(const Revision *revision);
 
 char *view_hardware(const Hardware *hardware);
 
-typedef struct {
+/* The commands that repeat the run in any clone, one to a line; NULL if there are none. */
+char *view_repeat(const Result *result);
+
+typedef struct Row {
     const Metric *metric;
+    const struct Row *whole; /* of which it is a part (gate/verdict/parts.h); may be NULL */
+    GPtrArray *parts;        /* of Row, those that account for most of its change first */
+    char *name;              /* see report/names.h */
     char *value[SIDE_COUNT];
     char *change;   /* "+5.2%", or a difference where there is no ratio */
     char *interval; /* "[+4.1%, +6.0%]" */
@@ -50,9 +56,11 @@ typedef struct {
     GStrv columns;    /* the first holds names, the others figures */
     GPtrArray *rows;  /* of GStrv */
     bool minor;       /* for the record: may be folded away */
+    bool supporting;  /* about the code, not the verdict: a comment folds it */
     bool bulky;       /* only the HTML report shows it */
     const char *diff; /* borrowed, and shown only in HTML; may be NULL */
 } Explanation;
 
-/* A list of Explanation: how to accept, artifacts, code, expectations, outputs, profiles. */
+/* A list of Explanation: how to accept, suites, artifacts, code, expectations, outputs, profiles.
+ */
 GPtrArray *view_explanations(const Comparison *comparison);

@@ -2,14 +2,19 @@
 #include "report/view.h"
 
 #include "gate/causes/traits.h"
+#include "gate/kernels/short_name.h"
 #include "gate/verdict/acceptance.h"
+#include "gate/verdict/parts.h"
 #include "report/figures.h"
+#include "report/names.h"
+#include "report/suites.h"
 #include "util/list.h"
 #include "util/text.h"
 
 #include <math.h>
 
 #define MOST_SUGGESTIONS 3
+#define MOST_PROMINENT_SUITES 3
 #define MOST_PROMINENT_KERNELS 5
 #define MOST_TRAITS_NAMED 16
 #define LONGEST_KERNEL 120
@@ -73,6 +78,7 @@ static void explain_artifacts(GPtrArray *all, const Comparison *comparison)
         return;
     Explanation *table = explain(all, "Artifacts", "file|base|head|differs in", "%u of %u differ%s",
                                  different, count, different == 1 ? "s" : "");
+    table->supporting = true;
     FOR_EACH (const Artifact, file, artifacts->files) {
         if (!strv_empty(file->differs))
             add_row(table,
@@ -88,6 +94,7 @@ static void explain_functions(GPtrArray *all, const GPtrArray *functions)
         return;
     Explanation *table = explain(all, "Functions", "function|base|head|change",
                                  "%u added, removed or resized", functions->len);
+    table->supporting = true;
     bool several = false;
     FOR_EACH (const FunctionChange, function, functions)
         several |=
@@ -102,7 +109,7 @@ static void explain_functions(GPtrArray *all, const GPtrArray *functions)
     }
 }
 
-static void explain_code(GPtrArray *all, const KernelChange *kernel, bool bulky)
+static Explanation *explain_code(GPtrArray *all, const KernelChange *kernel)
 {
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     FOR_EACH (Trait, trait, kernel->traits) {
@@ -110,7 +117,7 @@ static void explain_code(GPtrArray *all, const KernelChange *kernel, bool bulky)
             !g_str_equal(trait->name, WIDEST_LOAD))
             g_ptr_array_add(changed, trait);
     }
-    g_autofree char *name = text_shorten(kernel->name, LONGEST_KERNEL);
+    g_autofree char *name = kernel_short_name(kernel->name);
     g_autofree char *changes = traits_phrase(changed, MOST_TRAITS_NAMED);
     const char *same =
         traits_find(kernel->traits, INSTRUCTIONS)
@@ -118,14 +125,18 @@ static void explain_code(GPtrArray *all, const KernelChange *kernel, bool bulky)
             : "its code differs, with as many registers";
     Explanation *sentence = explain(all, "SASS", "", "`%s`: %s", name, *changes ? changes : same);
     sentence->diff = kernel->diff;
-    sentence->minor = sentence->bulky = bulky;
+    sentence->supporting = true;
+    return sentence;
 }
 
-static void explain_counters(GPtrArray *all, const KernelChange *kernel, bool bulky)
+/* `known` is what the report calls its metric, or NULL. */
+static void explain_counters(GPtrArray *all, const KernelChange *kernel, const char *known,
+                             bool bulky)
 {
-    g_autofree char *name = text_shorten(kernel->name, LONGEST_KERNEL);
+    g_autofree char *name = text_shorten(known ? known : kernel->name, LONGEST_KERNEL);
     Explanation *table = explain(all, "Counters", "counter|base|head", "one launch of `%s`", name);
     table->minor = table->bulky = bulky;
+    table->supporting = true;
     FOR_EACH (const Trait, trait, kernel->traits)
         add_row(table, (char *[]){g_strdup(trait->name), trait_value(trait, SIDE_BASE),
                                   trait_value(trait, SIDE_HEAD)});
@@ -133,16 +144,27 @@ static void explain_counters(GPtrArray *all, const KernelChange *kernel, bool bu
 
 static void explain_kernels(GPtrArray *all, const Comparison *comparison)
 {
-    guint count = 0;
-    FOR_EACH (const KernelChange, kernel, comparison->artifacts.kernels)
-        explain_code(all, kernel, count++ >= MOST_PROMINENT_KERNELS);
-    if (count > MOST_PROMINENT_KERNELS)
-        explain(all, "SASS", "", "%u more differ, which the HTML report describes",
-                count - MOST_PROMINENT_KERNELS);
-    count = 0;
+    /* A kernel that was compiled for several sizes is described once. */
+    g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const KernelChange, kernel, comparison->artifacts.kernels) {
+        Explanation *sentence = explain_code(all, kernel);
+        sentence->minor = sentence->bulky =
+            g_hash_table_size(described) == MOST_PROMINENT_KERNELS ||
+            !g_hash_table_add(described, kernel->name);
+    }
+    guint more = comparison->artifacts.kernels->len - g_hash_table_size(described), count = 0;
+    if (more)
+        explain(all, "SASS", "", "%u more differ, which the HTML report describes", more)
+            ->supporting = true;
+
+    g_autoptr(GHashTable) by_id = metrics_index(comparison->metrics);
+    g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
+    g_autoptr(GHashTable) names = names_index(comparison->metrics, wholes);
     FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
-        FOR_EACH (const KernelChange, kernel, run->counters)
-            explain_counters(all, kernel, count++ > 0);
+        FOR_EACH (const KernelChange, kernel, run->counters) {
+            const Metric *metric = g_hash_table_lookup(by_id, kernel->name);
+            explain_counters(all, kernel, g_hash_table_lookup(names, metric), count++ > 0);
+        }
     }
 }
 
@@ -248,13 +270,26 @@ static void explain_inputs(GPtrArray *all, const Facts *inputs)
 
 static void explain_acceptance(GPtrArray *all, const Comparison *comparison)
 {
-    g_auto(GStrv) texts = waivers_suggest(comparison, MOST_SUGGESTIONS + 1);
-    for (guint i = 0; texts && texts[i]; i++) {
-        if (i == MOST_SUGGESTIONS)
-            explain(all, "To accept", "", "the others need such lines too, or one with a `*`");
-        else
-            explain(all, "To accept", "", "%s `" WAIVER_TRAILER ": %s REASON`",
-                    i ? "and" : "if this is intended, end a commit's message with", texts[i]);
+    g_auto(GStrv) texts = waivers_suggest(comparison, MOST_SUGGESTIONS);
+    for (guint i = 0; texts && texts[i]; i++)
+        explain(all, "To accept", "", "%s `" WAIVER_TRAILER ": %s REASON`",
+                i ? "and" : "if this is intended, end a commit's message with", texts[i]);
+}
+
+static void explain_suites(GPtrArray *all, const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) suites = suites_find(comparison);
+    guint count = 0;
+    FOR_EACH (const Suite, suite, suites) {
+        g_autofree char *trend = suite_trend(suite);
+        g_autofree char *interval = figure_interval(suite->low, suite->high);
+        g_autofree char *left_out =
+            g_strdup_printf("; %u more have no interval", suite->size - suite->cases->len);
+        Explanation *sentence = explain(
+            all, "Overall", "", "`%s`: %s %s, by the geometric mean of %u cases%s", suite->name,
+            trend, interval, suite->cases->len, suite->size > suite->cases->len ? left_out : "");
+        sentence->minor = sentence->bulky =
+            count++ >= MOST_PROMINENT_SUITES && suite_worsening(suite) <= 0;
     }
 }
 
@@ -265,6 +300,7 @@ GPtrArray *view_explanations(const Comparison *comparison)
         explain_calibration(all, comparison);
     else if (comparison->sides[SIDE_HEAD].commit)
         explain_acceptance(all, comparison);
+    explain_suites(all, comparison);
     explain_commands(all, comparison);
     explain_artifacts(all, comparison);
     explain_functions(all, comparison->artifacts.functions);

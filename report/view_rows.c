@@ -1,7 +1,9 @@
 /* The rows of a report's table of metrics. */
 #include "report/view.h"
 
+#include "gate/verdict/parts.h"
 #include "report/figures.h"
+#include "report/names.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -13,6 +15,8 @@
 static void row_free(void *data)
 {
     Row *row = data;
+    g_ptr_array_unref(row->parts);
+    g_free(row->name);
     FOR_EACH_SIDE (side)
         g_free(row->value[side]);
     g_free(row->change);
@@ -102,6 +106,12 @@ static void add_broken_rules(GString *remark, const Metric *metric)
         remark_add(remark, "the limit is %s", limit);
 }
 
+static void add_time_added(GString *remark, double seconds)
+{
+    g_autofree char *time = figure_quantity(fabs(seconds), UNIT_SECONDS);
+    remark_add(remark, "%s %s", seconds < 0 ? "saves" : "adds", time);
+}
+
 static char *remark_of(const Metric *metric, const GPtrArray *derived)
 {
     GString *remark = g_string_new(under_threshold(metric) ? NULL : metric->note);
@@ -112,7 +122,9 @@ static char *remark_of(const Metric *metric, const GPtrArray *derived)
         remark_add(remark, "a change of %s is still possible", worst);
     if (metric->gated)
         add_broken_rules(remark, metric);
-    if (*share)
+    if (metric->source == SOURCE_KERNEL && moved(metric))
+        add_time_added(remark, parts_time_added(metric));
+    if (*share && metric->share > 0)
         remark_add(remark, "%s of the total", share);
     add_derived(remark, derived);
     FOR_EACH (const Fact, fact, metric->facts[SIDE_HEAD]) {
@@ -136,8 +148,9 @@ static char *cause_of(const Metric *metric)
 
 static Row *row_new(const Metric *metric, const GPtrArray *derived)
 {
-    Row *row = g_new(Row, 1);
+    Row *row = g_new0(Row, 1);
     row->metric = metric;
+    row->parts = g_ptr_array_new();
     FOR_EACH_SIDE (side)
         row->value[side] = figure_quantity(metric->value[side], metric->unit);
     row->change = change_of(metric);
@@ -160,21 +173,57 @@ static int rank_of(const Metric *metric)
     return metric->gated ? ranks[metric->verdict] : moved(metric) ? 7 : 8;
 }
 
-/* A change from zero has no ratio, and is larger than any. Quiet ungated rows keep their order. */
+/* A kernel weighs the time that it added. A change from zero has no ratio, and is larger than any.
+ * Quiet ungated rows keep their order. */
 static double weight_of(const Metric *metric)
 {
     if (!metric->gated && !moved(metric))
         return 0;
+    if (metric->source == SOURCE_KERNEL && moved(metric))
+        return fabs(parts_time_added(metric));
     if (isnan(metric->change))
         return moved(metric) ? INFINITY : 0;
     return moved(metric) ? fabs(metric->change) : metric_worsening(metric);
 }
 
-static int worst_first(const void *a, const void *b)
+/* Of rows with one verdict, totals come first, then their parts, and kernels last. */
+static int depth_of(const Row *row)
 {
-    const Metric *x = (*(Row *const *)a)->metric, *y = (*(Row *const *)b)->metric;
-    int by_rank = rank_of(x) - rank_of(y);
-    return by_rank ? by_rank : ORDER(weight_of(y), weight_of(x));
+    return row->metric->source == SOURCE_KERNEL ? 2 : row->whole != NULL;
+}
+
+static int worst_first(const void *first, const void *second)
+{
+    const Row *a = *(Row *const *)first, *b = *(Row *const *)second;
+    int by_rank = rank_of(a->metric) - rank_of(b->metric), by_depth = depth_of(a) - depth_of(b);
+    return by_rank    ? by_rank
+           : by_depth ? by_depth
+                      : ORDER(weight_of(b->metric), weight_of(a->metric));
+}
+
+static int most_to_blame_first(const void *first, const void *second)
+{
+    const Row *a = *(Row *const *)first, *b = *(Row *const *)second;
+    int order = ORDER(parts_time_added(b->metric), parts_time_added(a->metric));
+    return a->whole->metric->change < 0 ? -order : order;
+}
+
+/* Gives each row its name, its whole and its parts. */
+static void relate(const GPtrArray *rows, const GPtrArray *metrics)
+{
+    g_autoptr(GHashTable) wholes = parts_index(metrics);
+    g_autoptr(GHashTable) names = names_index(metrics, wholes);
+    g_autoptr(GHashTable) by_metric = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Row, row, rows)
+        g_hash_table_insert(by_metric, (Metric *)row->metric, row);
+    FOR_EACH (Row, row, rows) {
+        row->name = g_strdup(g_hash_table_lookup(names, row->metric));
+        row->whole = g_hash_table_lookup(by_metric, g_hash_table_lookup(wholes, row->metric));
+        if (row->whole)
+            g_ptr_array_add(row->whole->parts, row);
+    }
+    FOR_EACH (Row, row, rows)
+        g_ptr_array_sort(row->parts, most_to_blame_first);
 }
 
 static char *case_of(const Metric *metric)
@@ -214,6 +263,7 @@ GPtrArray *view_rows(const Comparison *comparison)
         if (takes_derived)
             g_hash_table_remove(derived, key);
     }
+    relate(rows, comparison->metrics);
     g_ptr_array_sort(rows, worst_first);
     return rows;
 }

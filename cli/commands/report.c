@@ -13,6 +13,11 @@ static char *as_text(const Result *result)
     return report_text(result, stdout_wants_colour());
 }
 
+static char *as_full_text(const Result *result)
+{
+    return report_text_in_full(result, stdout_wants_colour());
+}
+
 static char *as_markdown(const Result *result)
 {
     return report_markdown(result, NULL);
@@ -41,21 +46,28 @@ static const Style *find_style(const char *name, GError **error)
 static int report(GStrv *arguments, GError **error)
 {
     const char *as = NULL, *json = NULL;
-    bool exit_code = false;
+    bool all = false, exit_code = false;
     const GOptionEntry entries[] = {
         OPTION_TEXT("as", &as, "STYLE", "text (the default), markdown, html, csv, junit or brief"),
+        OPTION_FLAG("all", &all, "List every row in the text"),
         OPTION_FLAG("exit-code", &exit_code, "Exit as the run did, and not with 0"),
         OPTION_JSON(&json),
         {0},
     };
     if (!command_parse(&command_report, entries, arguments, error))
         return EXIT_ERROR;
+    if (all && as && !g_str_equal(as, "text")) {
+        fail(error, "--all is for text; html, csv and junit always have every row");
+        return EXIT_ERROR;
+    }
     bool complete;
     const Style *style = find_style(as ? as : "text", error);
     g_autoptr(Result) result = style ? results_load(*arguments, &complete, error) : NULL;
     if (!result || (json && !result_file_write(result, json, error)))
         return EXIT_ERROR;
-    g_autofree char *text = json_takes_stdout(json) ? g_strdup("") : style->render(result);
+    g_autofree char *text = json_takes_stdout(json) ? g_strdup("")
+                            : all                   ? as_full_text(result)
+                                                    : style->render(result);
     if (!stdout_print(text, error) || !complete)
         return EXIT_ERROR;
     return exit_code ? result_exit_code(result) : 0;

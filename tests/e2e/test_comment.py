@@ -223,11 +223,11 @@ def test_3000_rows_fit_with_every_regression_and_a_count_of_the_rest(runner, hub
     rows = [metric(f"kernels/größe={n}:wall") for n in range(2900)]
     rows += [metric(f"slow/größe={n}:wall", "regression", 0.1) for n in range(100)]
     assert post(runner, write_result(tmp_path / "many.json", rows)).code == 0
-    assert 60000 < len(hub.comment.encode()) < 65536
+    assert len(hub.comment.encode()) < 30000
     page = Rendered(hub.comment)
     shown = [row[0] for row in page.rows if row[0] != "Metric"]
     assert sum(name.startswith("slow/") for name in shown) == 100
-    assert f"Left out for space: {3000 - len(shown)} unchanged rows" in page.text
+    assert f"Left out for space: {3000 - len(shown)} other rows" in page.text
 
 
 def test_of_too_many_regressions_the_worst_are_kept(runner, hub, tmp_path):
@@ -235,7 +235,7 @@ def test_of_too_many_regressions_the_worst_are_kept(runner, hub, tmp_path):
     assert post(runner, write_result(tmp_path / "many.json", rows)).code == 0
     page = Rendered(hub.comment)
     assert page.rows[1][0] == "k/2999:wall" + THRESHOLD
-    assert f"{3001 - len(page.rows)} failing rows" in page.text
+    assert f"{3002 - len(page.rows)} failing rows" in page.text
 
 
 def fork_job(runner, run_id=5):

@@ -32,7 +32,7 @@ def test_markdown_leads_with_what_changed_and_folds_the_rest(report):
     rows = [
         metric("same:wall"),
         metric("faster:wall", "improvement", -0.2),
-        metric("slower:wall", "regression", 0.1, base_spread=0.01, head_spread=0.02),
+        metric("slower:wall", "regression", 0.1),
     ]
     fields = {"hardware": {"cpu": "Some CPU"}, "repeat": "noisegate run"}
     text = report("markdown", rows, **fields)
@@ -40,7 +40,7 @@ def test_markdown_leads_with_what_changed_and_folds_the_rest(report):
     assert re.search(".*".join(order), text, re.S)
     name, *figures = Rendered(text).rows[1]
     assert name == "slower:wall" + THRESHOLD
-    assert figures == ["1.000 s", "1.100 s", "+10.0%[+9.0%, +11.0%]", "2.0%", "10", "regression"]
+    assert figures == ["1.000 s", "1.100 s", "+10.0%[+9.0%, +11.0%]", "regression"]
 
 
 @pytest.mark.parametrize("text", AWKWARD)
@@ -59,9 +59,17 @@ def test_users_text_stays_text_in_markdown(report, text):
     )
     assert page.tags <= OUR_TAGS and not page.open[1:]
     assert not re.search(r"@\w|#\d|GH-\d", page.prose)
-    assert [len(row) for row in page.rows] == [7, 7] and page.rows[1][-1] == "regression"
+    assert [len(row) for row in page.rows] == [5, 5] and page.rows[1][-1] == "regression"
     if text.isprintable() and "##" not in text:
         assert page.rows[1][0].replace("\u200b", "") == f"{text.strip() * 2}; {THRESHOLD}"
+
+
+@pytest.mark.parametrize("text", [*AWKWARD, "`a|<b>`"])
+def test_users_text_stays_text_in_sweeps_and_causes(report, text):
+    rows = [metric(f"{text}/N={n}:t", "regression", 0.1, cause=text, note=text) for n in range(3)]
+    page = Rendered(report("markdown", rows))
+    assert page.tags <= OUR_TAGS and not re.search(r"@\w|#\d|GH-\d", page.prose)
+    assert [row[-1] for row in page.rows] == ["Verdict"] + ["regression"] * 3
 
 
 def test_no_report_shows_a_run_that_compared_nothing_as_good_news(report):

@@ -1,0 +1,220 @@
+#include "report/digest.h"
+
+#include "gate/verdict/parts.h"
+#include "report/names.h"
+#include "report/sweeps.h"
+#include "util/list.h"
+#include "util/text.h"
+
+#define MOST_OTHERS 5
+#define MOST_PARTS 3
+
+/* A part that accounts for less of its whole's change is not worth a line. */
+#define LEAST_PART 0.1
+
+typedef struct {
+    Digest *digest;
+    const DigestOptions *options;
+    GHashTable *sweeps;
+    GHashTable *placed;    /* the rows that have a line */
+    GHashTable *ambiguous; /* shortened names that several rows would have */
+} Editor;
+
+static void line_free(void *data)
+{
+    DigestLine *line = data;
+    g_free(line->name);
+    g_free(line->cause);
+    g_free(line);
+}
+
+static GHashTable *find_ambiguous(const GPtrArray *rows, guint longest)
+{
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *ambiguous = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (const Row, row, rows) {
+        if (!g_hash_table_add(seen, text_shorten(row->name, longest)))
+            g_hash_table_add(ambiguous, text_shorten(row->name, longest));
+    }
+    return ambiguous;
+}
+
+static DigestLine *add_line(Editor *editor, GPtrArray *lines, const Row *row, const char *name)
+{
+    g_autofree char *shortened = text_shorten(name, editor->options->longest_name);
+    DigestLine *line = g_new(DigestLine, 1);
+    *line = (DigestLine){
+        .row = row,
+        .name = g_strdup(g_hash_table_contains(editor->ambiguous, shortened) ? name : shortened),
+        .cause = g_strdup(row ? row->cause : ""),
+        .remark = row ? row->remark : "",
+    };
+    g_hash_table_add(editor->placed, (Row *)row);
+    g_ptr_array_add(lines, line);
+    return line;
+}
+
+static bool is_full(const Editor *editor)
+{
+    return editor->digest->shown->len >= editor->options->most_lines;
+}
+
+static bool is_urgent(const Row *row)
+{
+    const Metric *metric = row->metric;
+    return metric_fails(metric) || (metric->gated && (metric->verdict == VERDICT_INCONCLUSIVE ||
+                                                      metric->verdict == VERDICT_NEW));
+}
+
+/* Whether its parts go beneath it. An urgent part waits for that only if its whole fails, since any
+ * other whole may get no line. */
+static bool heads_parts(const Row *row)
+{
+    return row && (metric_moved(row->metric) || row->metric->verdict == VERDICT_ACCEPTED);
+}
+
+/* Those that a reader must see, and up to `most` that account for the change. In a sweep, `size`
+ * says which row they belong to. */
+static void add_parts(Editor *editor, const Row *whole, const char *size, guint most)
+{
+    double added = parts_time_added(whole->metric);
+    FOR_EACH (const Row, part, heads_parts(whole) ? whole->parts : NULL) {
+        bool accounts = most && part->metric->source == SOURCE_KERNEL &&
+                        parts_time_added(part->metric) / added >= LEAST_PART;
+        if (is_full(editor) || !(accounts || is_urgent(part)) ||
+            g_hash_table_contains(editor->placed, part))
+            continue;
+        size_t shared = MIN(names_shared_length(whole->metric), strlen(part->name));
+        g_autofree char *name = g_strconcat(size, *size ? "/" : "", part->name + shared, NULL);
+        DigestLine *line = add_line(editor, editor->digest->shown, part, name);
+        line->kind = *size ? LINE_PART_OF_SIZE : LINE_PART;
+        if (strstr(whole->cause, part->cause))
+            *line->cause = '\0';
+        most -= accounts;
+    }
+}
+
+/* Whether every row of the sweep that changed has this remark. */
+static bool is_shared(const Sweep *sweep, const char *remark)
+{
+    FOR_EACH (const Row, row, sweep->rows) {
+        if (row_notable(row) && !g_str_equal(row->remark, remark))
+            return false;
+    }
+    return true;
+}
+
+/* The worst row speaks for the sweep: its cause goes under the title, and its parts under the
+ * table. */
+static void add_sweep(Editor *editor, const Sweep *sweep, const Row *worst)
+{
+    GPtrArray *shown = editor->digest->shown;
+    DigestLine *title = add_line(editor, shown, NULL, sweep->title);
+    title->kind = LINE_SWEEP;
+    title->remark = is_shared(sweep, worst->remark) ? worst->remark : "";
+    for (guint i = 0; i < sweep->rows->len; i++) {
+        const Row *row = sweep->rows->pdata[i];
+        const char *size = sweep->sizes->pdata[i];
+        DigestLine *line = add_line(editor, shown, row, size);
+        line->kind = LINE_SIZE;
+        if (row == worst && *row->cause) {
+            g_free(title->cause);
+            title->cause = g_strdup_printf("At %s: %s", size, row->cause);
+        }
+        if (row == worst || row->parts->len)
+            *line->cause = '\0';
+        if (g_str_equal(row->remark, title->remark))
+            line->remark = "";
+    }
+    for (guint i = 0; i < sweep->rows->len; i++) {
+        const Row *row = sweep->rows->pdata[i];
+        add_parts(editor, row, sweep->sizes->pdata[i], row == worst ? MOST_PARTS : 0);
+    }
+}
+
+static void add_row(Editor *editor, const Row *row)
+{
+    const Sweep *sweep = row_notable(row) ? g_hash_table_lookup(editor->sweeps, row) : NULL;
+    if (sweep) {
+        add_sweep(editor, sweep, row);
+    } else {
+        add_line(editor, editor->digest->shown, row, row->name);
+        add_parts(editor, row, "", MOST_PARTS);
+    }
+}
+
+/* Those who compare variants want to see every difference. */
+static void choose(Editor *editor, bool variants)
+{
+    const Digest *digest = editor->digest;
+    guint others = 0;
+    FOR_EACH (const Row, row, digest->rows) {
+        bool alone =
+            !heads_parts(row->whole) || (is_urgent(row) && !metric_fails(row->whole->metric));
+        if (is_full(editor) || !alone || g_hash_table_contains(editor->placed, row))
+            continue;
+        guint before = digest->shown->len;
+        if (is_urgent(row) || (row_notable(row) && (variants || others < MOST_OTHERS)))
+            add_row(editor, row);
+        others += is_urgent(row) ? 0 : digest->shown->len - before;
+    }
+    FOR_EACH (const Row, row, digest->rows) {
+        if (!g_hash_table_contains(editor->placed, row))
+            add_line(editor,
+                     digest->shown->len < editor->options->least_lines ? digest->shown
+                                                                       : digest->rest,
+                     row, row->name);
+    }
+}
+
+static const char *kind_of(const Metric *metric)
+{
+    static const char *const kinds[] = {
+        [VERDICT_INCONCLUSIVE] = "inconclusive", [VERDICT_UNCHANGED] = "unchanged",
+        [VERDICT_REGRESSION] = "worse",          [VERDICT_IMPROVEMENT] = "improved",
+        [VERDICT_ACCEPTED] = "accepted",         [VERDICT_NEW] = "new",
+        [VERDICT_REMOVED] = "removed",
+    };
+    if (!metric->gated)
+        return "not gated";
+    bool slightly = metric->verdict == VERDICT_UNCHANGED && metric->under_threshold;
+    return slightly ? "worse but under the threshold" : kinds[metric->verdict];
+}
+
+static char *summarise(const GPtrArray *lines)
+{
+    g_auto(GStrv) kinds = NULL;
+    FOR_EACH (const DigestLine, line, lines)
+        strv_add_once(&kinds, kind_of(line->row->metric));
+    GString *summary = g_string_new(NULL);
+    FOR_EACH_TEXT (kind, kinds) {
+        guint count = 0;
+        FOR_EACH (const DigestLine, line, lines)
+            count += g_str_equal(kind, kind_of(line->row->metric));
+        g_string_append_printf(summary, "%s%u %s", summary->len ? ", " : "", count, kind);
+    }
+    return g_string_free(summary, FALSE);
+}
+
+Digest *digest_new(const Comparison *comparison, const DigestOptions *options)
+{
+    Digest *digest = g_new(Digest, 1);
+    *digest = (Digest){view_rows(comparison), g_ptr_array_new_with_free_func(line_free),
+                       g_ptr_array_new_with_free_func(line_free)};
+    g_autoptr(GHashTable) sweeps = sweeps_index(digest->rows);
+    g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) ambiguous = find_ambiguous(digest->rows, options->longest_name);
+    choose(&(Editor){digest, options, sweeps, placed, ambiguous},
+           comparison->sides[SIDE_HEAD].label != NULL);
+    digest->summary = summarise(digest->rest);
+    return digest;
+}
+
+void digest_free(Digest *digest)
+{
+    g_ptr_array_unref(digest->shown);
+    g_ptr_array_unref(digest->rest);
+    g_ptr_array_unref(digest->rows);
+    g_free(digest->summary);
+    g_free(digest);
+}
