@@ -7,7 +7,7 @@
 #include <math.h>
 
 #define FRAME_HEIGHT 20
-#define MOST_LEVELS 64
+#define MOST_LEVELS 256
 #define NARROWEST 0.002
 
 /* A change of less than this share of the whole is as likely to be the sampling's noise. */
@@ -115,5 +115,5 @@ void html_flame_graph(GString *out, const BenchmarkRun *run)
          "<svg class='flames' width='100%%' height='%u'>\n",
          run->name, levels * FRAME_HEIGHT);
     g_string_append(out, frames->str);
-    html(out, "</svg></details>\n");
+    html(out, "</svg><p class='readout'>Select a function to see its whole name.</p></details>\n");
 }

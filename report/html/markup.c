@@ -20,6 +20,17 @@ void html(GString *out, const char *format, ...)
     g_string_append(out, inert->str);
 }
 
+void html_sentence(GString *out, const char *text)
+{
+    g_auto(GStrv) parts = g_strsplit(text, "`", -1);
+    if (g_strv_length(parts) % 2 == 0) {
+        html(out, "%s", text);
+        return;
+    }
+    for (guint i = 0; parts[i]; i++)
+        html(out, i % 2 ? "<code>%s</code>" : "%s", parts[i]);
+}
+
 static void append_site_head(GString *out, const Masthead *masthead, const char *root)
 {
     html(out,

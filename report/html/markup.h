@@ -18,6 +18,9 @@ typedef struct {
 
 void html(GString *out, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* One of our sentences, in which what is `quoted` is set as code. */
+void html_sentence(GString *out, const char *text);
+
 /* Starts a page of a site, whose top folder is at `root` ("" or "../"). Without a masthead, starts
  * a page that holds its own style and script. */
 GString *html_begin(const char *title, const Masthead *masthead, const char *root);

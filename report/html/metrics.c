@@ -47,11 +47,12 @@ static void append_interval(GString *out, const Metric *metric, double reach)
          position(metric->high, reach), position(metric->change, reach));
 }
 
-static void append_name(GString *out, const Metric *metric, bool open)
+static void append_name(GString *out, const Row *row, bool open)
 {
+    const Metric *metric = row->metric;
     const Samples *samples = &metric->samples;
     if (!samples->first->len) {
-        html(out, "<span title='%s'>%s</span>", metric->id, metric->id);
+        html(out, "<span title='%s' data-search='%s'>%s</span>", metric->id, metric->id, row->name);
         return;
     }
     html(out, "<button aria-expanded='%s'", open ? "true" : "false");
@@ -65,7 +66,8 @@ static void append_name(GString *out, const Metric *metric, bool open)
     html(out, " data-first='");
     for (guint i = 0; i < samples->first->len; i++)
         g_string_append_c(out, *side_names[g_array_index(samples->first, Side, i)]);
-    html(out, "'><span title='%s'>%s</span></button>", metric->id, metric->id);
+    html(out, "'><span title='%s' data-search='%s'>%s</span></button>", metric->id, metric->id,
+         row->name);
 }
 
 static const char *history_page(const RunPage *page, const Comparison *comparison,
@@ -93,7 +95,9 @@ static void append_figures(GString *out, const Row *row, double reach)
          "</td><td class='figure'>%s</td><td class='figure'>%s</td>"
          "<td class='figure'><b>%s</b><small>%s</small></td><td class='lesser'>",
          row->value[SIDE_BASE], row->value[SIDE_HEAD], row->change,
-         is_exact(row->metric) && *row->change ? "exact" : row->interval);
+         metric_is_one_timing(row->metric)       ? "timed once"
+         : is_exact(row->metric) && *row->change ? "exact"
+                                                 : row->interval);
     append_interval(out, row->metric, reach);
     html(out,
          "</td><td class='figure lesser'>%s</td><td class='figure lesser'>%s</td>"
@@ -115,10 +119,13 @@ static void append_table(GString *out, const RunPage *page, const Comparison *co
         bool open = !opened || (opened < MOST_OPEN_ROWS && row_notable(row));
         opened += open;
         html(out, "<tr class='%s'><td class='name'>", tone_names[metric_tone(row->metric)]);
-        append_name(out, row->metric, open);
+        append_name(out, row, open);
         append_history_link(out, page, comparison, row->metric);
-        if (*row->cause)
-            html(out, "<p class='cause'>%s</p>", row->cause);
+        if (*row->cause) {
+            html(out, "<p class='cause'>");
+            html_sentence(out, row->cause);
+            html(out, "</p>");
+        }
         if (*row->remark)
             html(out, "<small>%s</small>", row->remark);
         append_figures(out, row, reach);
@@ -139,39 +146,45 @@ static bool has_moved(const Metric *metric)
            parts_launches(metric, SIDE_BASE) != parts_launches(metric, SIDE_HEAD);
 }
 
-static double time_on(const Metric *metric, Side side)
-{
-    return fmax(metric->value[side], 0) * parts_launches(metric, side);
-}
-
 static void append_parts(GString *out, const RunPage *page, const Comparison *comparison,
-                         const char *prefix)
+                         const GPtrArray *rows, const Row *total)
 {
+    g_autofree char *prefix = parts_prefix(total->metric->id), *shown = parts_prefix(total->name);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
-    FOR_EACH (const Metric, metric, comparison->metrics) {
+    FOR_EACH (const Row, row, rows) {
+        const Metric *metric = row->metric;
         if (!g_str_has_prefix(metric->id, prefix) || !is_time(metric) || !has_moved(metric))
             continue;
-        Part part = {metric->id, history_page(page, comparison, metric), metric->value[SIDE_BASE],
+        Part part = {metric->id,
+                     history_page(page, comparison, metric),
+                     metric->value[SIDE_BASE],
                      metric->value[SIDE_HEAD],
-                     time_on(metric, SIDE_HEAD) - time_on(metric, SIDE_BASE)};
+                     parts_time_added(metric),
+                     row->name};
         g_array_append_val(parts, part);
     }
     g_autofree char *title =
-        g_strdup_printf("Parts of %.*s that moved", (int)strlen(prefix) - 1, prefix);
+        g_strdup_printf("Parts of %.*s that moved", (int)strlen(shown) - 1, shown);
     html_parts(out, title, parts);
 }
 
 void html_moved_parts(GString *out, const RunPage *page, const Comparison *comparison)
 {
+    g_autoptr(GPtrArray) rows = view_rows(comparison);
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (const Metric, metric, comparison->metrics) {
+    FOR_EACH (const Row, row, rows) {
+        const Metric *metric = row->metric;
         bool rose = metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_ACCEPTED;
-        if (!rose || !is_time(metric) || metric->source == SOURCE_KERNEL)
-            continue;
-        char *prefix = parts_prefix(metric->id);
-        if (g_hash_table_add(listed, prefix))
-            append_parts(out, page, comparison, prefix);
+        if (rose && is_time(metric) && metric->source != SOURCE_KERNEL &&
+            g_hash_table_add(listed, parts_prefix(metric->id)))
+            append_parts(out, page, comparison, rows, row);
     }
+}
+
+static bool held_up_run(const RunPage *page, const Metric *metric)
+{
+    return metric_fails(metric) || (page->result->verdict == RUN_INCONCLUSIVE && metric->gated &&
+                                    metric->verdict == VERDICT_INCONCLUSIVE);
 }
 
 void html_failed_metrics(GString *out, const RunPage *page, const Comparison *comparison)
@@ -179,10 +192,12 @@ void html_failed_metrics(GString *out, const RunPage *page, const Comparison *co
     g_autoptr(GPtrArray) rows = view_rows(comparison);
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
     FOR_EACH (Row, row, rows) {
-        if (metric_fails(row->metric))
+        if (held_up_run(page, row->metric))
             g_ptr_array_add(failed, row);
     }
-    append_table(out, page, comparison, "What failed", failed);
+    bool undecided = page->result->verdict == RUN_INCONCLUSIVE;
+    append_table(out, page, comparison, undecided ? "What could not be decided" : "What failed",
+                 failed);
 }
 
 void html_other_metrics(GString *out, const RunPage *page, const Comparison *comparison)
@@ -193,7 +208,7 @@ void html_other_metrics(GString *out, const RunPage *page, const Comparison *com
     guint bare = 0;
     FOR_EACH (Row, row, rows) {
         bare += row->metric->pairs > 1 && !row->metric->samples.first->len;
-        if (!metric_fails(row->metric))
+        if (!held_up_run(page, row->metric))
             g_ptr_array_add(row->metric->source == SOURCE_KERNEL ? kernels : others, row);
     }
     if (rows->len)

@@ -1,4 +1,4 @@
-// Axes and lines, drawn at the size that they are shown; and the chart of a run's samples.
+// Axes and lines, drawn at the size that they are shown; and the charts of a run's page.
 /* global all, clamp, element, numbers, onLoad, quantity, range, shape */
 
 const MARGIN = { right: 10, bottom: 22 };
@@ -131,6 +131,7 @@ function showSamples(button, shown) {
     element("small", { class: "key head" }, "head"));
   row.samples = element("tr", { class: "samples" },
     element("td", { colspan: row.cells.length }, caption, box));
+  row.samples.hidden = row.hidden;
   row.after(row.samples);
   new ResizeObserver(() => box.clientWidth && drawSamples(box, button.dataset)).observe(box);
 }
@@ -142,3 +143,8 @@ function installSamples(button) {
 }
 
 onLoad(() => all("button[data-first]").forEach(installSamples));
+
+// A frame is often too narrow for its name, and a phone shows no tooltip.
+onLoad(() => all(".flames > svg").forEach((frame) => frame.addEventListener("click", () => {
+  frame.parentNode.nextElementSibling.textContent = frame.querySelector("title").textContent;
+})));

@@ -61,7 +61,7 @@ static void append_finding(GString *out, const RunPage *page, const Finding *fin
          tone_names[severity_tones[finding->severity]], severity_names[finding->severity]);
     if (finding->benchmark)
         html(out, "%s: ", finding->benchmark);
-    html(out, "%s", finding->message);
+    html_sentence(out, finding->message);
     const char *log = page->result->origin.run_url;
     if (finding->detail && !page->site)
         html(out, "<pre>%s</pre>", finding->detail);
@@ -83,12 +83,18 @@ static void append_cells(GString *out, const char *tag, char *const *cells)
 
 static void append_explanation(GString *out, const Explanation *explanation)
 {
-    if (explanation->bulky) /* one of many with the same topic */
-        html(out, "<details class='card'><summary>%s <small>%s</small></summary>\n",
-             explanation->topic, explanation->text);
-    else
-        html(out, "<details class='card'%s><summary>%s</summary><p>%s</p>\n",
-             explanation->minor ? "" : " open", explanation->topic, explanation->text);
+    if (explanation->bulky && !explanation->diff && strv_empty(explanation->columns)) {
+        html(out, "<p class='card'><b>%s</b> <small>", explanation->topic);
+        html_sentence(out, explanation->text);
+        html(out, "</small></p>\n");
+        return;
+    }
+    bool bulky = explanation->bulky; /* one of many with the same topic */
+    html(out, "<details class='card'%s><summary>%s", explanation->minor ? "" : " open",
+         explanation->topic);
+    html(out, bulky ? " <small>" : "</summary><p>");
+    html_sentence(out, explanation->text);
+    html(out, bulky ? "</small></summary>\n" : "</p>\n");
     if (!strv_empty(explanation->columns)) {
         html(out, "<table><thead>");
         append_cells(out, "th", explanation->columns);
@@ -159,6 +165,17 @@ static void append_findings(GString *out, const RunPage *page, const Comparison 
     }
 }
 
+static void append_evidence(GString *out, const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) explanations = view_explanations(comparison);
+    if (explanations->len)
+        html(out, "<h2>Evidence</h2>\n");
+    FOR_EACH (const Explanation, explanation, explanations)
+        append_explanation(out, explanation);
+    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks)
+        html_flame_graph(out, run);
+}
+
 static void append_comparison(GString *out, const RunPage *page, const Comparison *comparison)
 {
     if (page->result->comparisons->len > 1) {
@@ -167,18 +184,15 @@ static void append_comparison(GString *out, const RunPage *page, const Compariso
     }
     append_findings(out, page, comparison, true);
     html_failed_metrics(out, page, comparison);
+    bool failed = comparison_verdict(comparison) >= RUN_REGRESSION;
+    if (failed)
+        append_evidence(out, comparison);
     html_moved_parts(out, page, comparison);
     append_sides(out, comparison, page->result->origin.project_url);
     append_findings(out, page, comparison, false);
     html_other_metrics(out, page, comparison);
-
-    g_autoptr(GPtrArray) explanations = view_explanations(comparison);
-    if (explanations->len)
-        html(out, "<h2>Evidence</h2>\n");
-    FOR_EACH (const Explanation, explanation, explanations)
-        append_explanation(out, explanation);
-    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks)
-        html_flame_graph(out, run);
+    if (!failed)
+        append_evidence(out, comparison);
     append_hardware(out, &comparison->hardware);
 }
 
@@ -189,8 +203,9 @@ static void append_record(GString *out, const Result *result)
     html_term(out, "Run", result->id);
     html_term(out, "Seed", seed);
     html_term(out, "noisegate", result->version);
-    if (result->repeat)
-        html(out, "<dt>To repeat it</dt><dd><code>%s</code></dd>\n", result->repeat);
+    g_autofree char *repeat = view_repeat(result);
+    if (repeat)
+        html(out, "<dt>To repeat it</dt><dd><code class='lines'>%s</code></dd>\n", repeat);
     html(out, "</dl>\n");
     if (result->config)
         html(out, "<details class='card'><summary>Config</summary><pre>%s</pre></details>\n",

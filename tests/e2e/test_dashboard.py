@@ -278,7 +278,9 @@ def test_a_total_that_rose_lists_the_parts_that_moved_by_time_added(project, bro
     browser.click_link(".name a", "net:gpu_time")
     assert parts() == expected
     browser.click_link(".changes a", "run")
-    assert parts() == expected
+    (shortened, time), *others = parts()
+    assert shortened.startswith("net/Kernel<tuple<") and time == "+100.0 ms"
+    assert others == expected[1:]
     browser.click_link(".parts a", "rare")
     assert browser.each("h1") == ["net/rare:kernel_time"]
     browser.open(page(build(project, "--since", iso(START + 3 * 86400)), "net-gpu"))
@@ -474,7 +476,8 @@ def test_the_site_names_a_failed_command_and_holds_none_of_its_log(project):
     origin = {"run_url": f"{URL}/actions/runs/7"}
     store(project, result(1, [], verdict="error", findings=[failure], origin=origin))
     site = b"".join(files(build(project)).values()).decode()
-    assert failure["message"] in site and f"href='{URL}/actions/runs/7'>the job" in site
+    assert "<code>make</code> exited with status 2" in site
+    assert f"href='{URL}/actions/runs/7'>the job" in site
     assert "raw text" not in site
 
 
