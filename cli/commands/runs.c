@@ -12,7 +12,7 @@ static bool show_run(Store *store, const char *id, const char *json, GError **er
     g_autoptr(Result) result = store_load(store, id, error);
     if (!result || (json && !result_file_write(result, json, error)))
         return false;
-    g_autofree char *text = report_text(result, stdout_wants_colour());
+    g_autofree char *text = report_text_in_full(result, stdout_wants_colour());
     return json_takes_stdout(json) || stdout_print(text, error);
 }
 

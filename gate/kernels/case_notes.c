@@ -1,13 +1,11 @@
 #include "gate/kernels/case_notes.h"
 
 #include "gate/kernels/match.h"
+#include "gate/kernels/short_name.h"
 #include "gate/model/cases.h"
 #include "util/list.h"
-#include "util/text.h"
 
 #include <math.h>
-
-#define LONGEST_KERNEL 60
 
 static bool is_case(const Metric *metric)
 {
@@ -87,7 +85,7 @@ static void blame(Metric *timed, const Metric *kernel)
 {
     const char *start = kernel->id + (metric_measure(timed) - timed->id);
     g_autofree char *whole = g_strndup(start, metric_measure(kernel) - 1 - start);
-    g_autofree char *name = text_shorten(whole, LONGEST_KERNEL);
+    g_autofree char *name = kernel_short_name(whole);
     double base = time_of(kernel, SIDE_BASE), head = time_of(kernel, SIDE_HEAD);
     timed->cause = base && head
                        ? g_strdup_printf("Mostly in %s (%+.0f%%).", name, 100 * (head / base - 1))

@@ -11,7 +11,7 @@
 
 /* These bound what a result holds. */
 #define MOST_STACKS 300
-#define MOST_FRAMES 64
+#define MOST_FRAMES 256
 
 /* The clock works in virtual machines, and on hybrid CPUs gives one table, which cycles do not.
  * The build-id cache would copy every binary into the user's home folder. */

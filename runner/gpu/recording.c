@@ -219,7 +219,7 @@ static bool read_line(Reader *reader, GError **error)
         [TRACE_DEVICE] = 1, [TRACE_SHAPE] = 8,   [TRACE_TIMED] = 2, [TRACE_CASE_END] = 1,
         [TRACE_WORK] = 5,   [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,
         [TRACE_POP] = 2,    [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1,
-        [TRACE_TAKEN] = 2,  [TRACE_FREED] = 2, [TRACE_CALLED] = 1};
+        [TRACE_TAKEN] = 2,  [TRACE_FREED] = 2,   [TRACE_CALLED] = 1};
     char *line = reader->line, *end = strchr(line, '\n'), *at = line + 1;
     if (!end || end == line)
         return false;

@@ -10,10 +10,9 @@
 /* The service inherits the variables of those before it, and its warm-up is over before those
  * after it start to watch files. */
 static const Probe *const all_probes[] = {
-    &probe_file_times,     &probe_log_rules,    &probe_crashes,
-    &probe_python_imports, &probe_gpu, &probe_own_files,          &probe_frameworks, &probe_service,
-    &probe_before,         &probe_format,       &probe_phases,     &probe_output,
-    &probe_cases,          &probe_timing_calls, &probe_conduct,
+    &probe_file_times, &probe_log_rules,  &probe_crashes, &probe_python_imports, &probe_gpu,
+    &probe_own_files,  &probe_frameworks, &probe_service, &probe_before,         &probe_format,
+    &probe_phases,     &probe_output,     &probe_cases,   &probe_timing_calls,   &probe_conduct,
 };
 
 typedef struct {

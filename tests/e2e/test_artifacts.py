@@ -111,7 +111,7 @@ def test_changed_functions_are_listed_demangled_and_largest_first(project):
     run = gate_change(project, {"a.cc": source(same=8, grown=48, added=400)})
     expected = [("n::added(int)", 0, 400), ("n::gone(int)", 100, 0), ("n::grown(int)", 16, 48)]
     assert functions(run) == expected
-    assert "n::added(int)" in run.out
+    assert "n::added(int)" in project.noisegate("report", "--all", project.result_file).out
 
 
 @pytest.mark.parametrize("setting, code", [("", 0), ("size_threshold: 5%\n", 1)])
