@@ -4,9 +4,8 @@
 #include "runner/machine/describe.h"
 #include "runner/process/cancel.h"
 #include "store/batch.h"
+#include "util/own.h"
 #include "util/variable.h"
-
-#include <sys/stat.h>
 
 #define DIGEST_LENGTH 12
 #define NAME_LENGTH 40
@@ -84,8 +83,9 @@ Store *database_open(const char *option, StoreAccess access, GError **error)
     Store *store = store_open(path, access, has_time_to_wait, error);
     /* It holds programs' output. A folder that the user chose, or that is another's, stays. */
     g_autofree char *folder = g_path_get_dirname(path);
-    if (store && !chosen_path(option))
-        chmod(folder, S_IRWXU);
+    g_autofree char *ours = store && !chosen_path(option) ? own_claim(folder, NULL) : NULL;
+    if (ours)
+        own_set_folder_mode(ours, S_IRWXU, NULL);
     return store;
 }
 

@@ -29,6 +29,9 @@
 /* The share of a run in which even a program that only computes is seen doing something else. */
 #define STRAY_SHARE 0.02
 
+/* Cold files do not explain a first run that waits for this share of its time. */
+#define MOSTLY 0.5
+
 /* A process that takes this much longer than its warm-up may be waiting for one that is held. */
 #define STUCK_FACTOR 10
 #define STUCK_SECONDS 20
@@ -171,6 +174,7 @@ bool plan_wants_survey(const BenchmarkRow *row, const WarmUp *warm_up)
 {
     const Benchmark *benchmark = row->benchmark;
     return !benchmark->gpu && !benchmark_times_itself(benchmark) && !benchmark->service.start &&
-           arms_present(row) > 1 && warm_up->conduct.waiting < 0.5 && !warm_up->conduct.shares &&
+           arms_present(row) > 1 && warm_up->conduct.waiting < MOSTLY &&
+           (!warm_up->conduct.shares || benchmark->at_once > 0) &&
            USUAL_PAIRS * SIDE_COUNT * warm_up->seconds < benchmark->budget;
 }

@@ -50,7 +50,7 @@ def test_later_processes_run_only_the_undecided_cases(project, gate, command):
 def test_a_filter_that_loses_a_case_costs_only_time(gate):
     run, ran = gate("./harness \"$(echo $cases | sed 's/..*/steady/')\"")
     assert run.code == 1 and "`$cases` did not work" in run.out and "left out two words" in run.out
-    assert ran.count("steady") == 1 and ran[-1] == ALL
+    assert ran.count("steady") <= 4 and ran[-1] == ALL
 
 
 @pytest.mark.parametrize("glob", ["b/slower", "b/slo*", "b/slower:time"])

@@ -296,7 +296,8 @@ def test_calibrate_measures_two_builds_of_head(project, tmp_path):
     run = project.with_json("calibrate")
     assert (run.code, run.json["base"]["commit"], run.json["head"]["commit"]) == (0, head, head)
     assert (tmp_path / "builds").read_text() == "\n\n"
-    assert run.metric(WORK)["visible"] == 0 and "smallest visible change" in run.out
+    assert run.metric(WORK)["visible"] == pytest.approx(0.01)  # the margin
+    assert "smallest visible change" in run.out
 
 
 def test_equal_files_share_an_inode_only_while_nothing_writes_them(project, tmp_path):

@@ -347,3 +347,18 @@ def test_a_program_that_is_mostly_outside_its_timing_calls_is_pointed_out(librar
     advice = "set `iterations: fixed`"
     assert advice not in gate(library, {"other.py": ""}, base={"bench.py": script}).out
     assert advice in gate(library, {"other.py": "#"}, base={"bench.py": script + "norm.run(9e4)"}).out
+
+
+def test_copies_that_write_a_results_file_each_get_their_own(library):
+    script = """
+        import json, sys, triton, norm
+        ms = triton.testing.do_bench(lambda: norm.run(100))
+        json.dump([{"ms": ms}], open(sys.argv[1], "w"))
+    """
+    settings = {"format": "records", "results": "r.json", "at_once": 20, "gate": ["own"]}
+    settings |= {"metrics": {"own": {"field": "ms", "unit": "ms"}}}
+    change = {"helper.py": "def cost(n): return 1.1 * n"}
+    command = "/usr/bin/python3 bench.py r.json"
+    run = gate(library, change, base={"bench.py": script}, run=command, **settings)
+    assert (run.code, run.json["benchmarks"][0]["copies"]) == (1, 10), run.text
+    assert run.metric("b:own")["change"] == pytest.approx(0.1)
