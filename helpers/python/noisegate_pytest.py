@@ -1,8 +1,9 @@
 """A pytest plugin in each side's virtualenv, which suits pytest-benchmark to a gate.
 
 It saves two seconds in each process: pytest-benchmark watches its timer for one, and py-cpuinfo
-sleeps for another, so its answer is kept. And it waits for a turn before each benchmark, as helpers/tracer/protocol.h
-describes, so that base and head run the same case within moments of each other.
+sleeps for another, so its answer is kept. And it waits for a turn before each benchmark, as
+helpers/tracer/protocol.h describes, so that base and head run the same case within moments of each
+other.
 """
 
 from __future__ import annotations

@@ -97,7 +97,8 @@ int noisegate_case_wants_more(void)
         return true;
     qsort(timed.times, count, sizeof *timed.times, ascending);
     uint64_t spread = timed.times[count - 1 - count / 4] - timed.times[count / 4] + LEAST_DEVIATION;
-    double parts = (double)spread * PRECISION / (double)timed.times[count / 2];
+    uint64_t median = timed.times[count / 2];
+    double parts = (double)spread * PRECISION / (double)median;
     return count < MOST_ITERATIONS && parts * parts > (double)count;
 }
 

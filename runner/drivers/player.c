@@ -267,8 +267,7 @@ void players_close(GPtrArray *players)
     FOR_EACH (Player, player, players) {
         if (player->job)
             job_finish(g_steal_pointer(&player->job), 0, NULL);
-        if (player->execution)
-            probe_set_stop(player->rig->probes, player->execution);
+        probe_set_stop(player->rig->probes, player->execution);
     }
     FOR_EACH (Player, player, whole ? players : NULL) {
         Instance *instance = &player->instance;

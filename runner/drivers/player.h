@@ -23,7 +23,7 @@ typedef struct {
 
 /* Its activity is ACTIVITY_FREE. */
 Player *player_new(Block *block, guint arm);
-void player_free(void *player);
+void player_free(void *data);
 
 /* Makes its execution and starts the probes, with the scratch folder of `slot`. A probe's complaint
  * is the player's failure. */

@@ -49,7 +49,7 @@ typedef struct {
 } TimedCase;
 
 TimedCase *timed_case_new(const char *name);
-void timed_case_free(void *timed);
+void timed_case_free(void *data);
 
 typedef struct {
     GArray *work;      /* of Work, by start */

@@ -40,5 +40,6 @@ def test_a_limit_on_what_is_timed_once_is_refused(project):
 
 def test_the_result_has_the_plan_and_the_highest_load(project):
     run = gate(project, {})
-    assert (run.json["benchmarks"][0]["driver"], run.json["benchmarks"][0]["copies"]) == ("alone", 1)
+    row = run.json["benchmarks"][0]
+    assert (row["driver"], row["copies"]) == ("alone", 1)
     assert run.json["hardware"]["highest_load"] >= 0

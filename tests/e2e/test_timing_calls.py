@@ -88,7 +88,8 @@ def gate(project, change, *arguments, base=None, **settings):
     benchmark = {"name": "b", "run": "/usr/bin/python3 bench.py", "gpu": True} | settings
     benchmark.setdefault("gate", ["time"])
     config = json.dumps({"virtualenv": False, "benchmarks": [benchmark]})
-    project.commit(LIBRARY | {"noisegate.yml": config, "kernel.cubin": CUBINS["base"]} | (base or {}))
+    files = LIBRARY | {"noisegate.yml": config, "kernel.cubin": CUBINS["base"]}
+    project.commit(files | (base or {}))
     project.commit(change)
     return project.gate(*arguments)
 
@@ -173,7 +174,8 @@ def test_a_case_that_raises_or_is_new_is_named_and_the_others_keep_their_verdict
         "speed({", "with __import__('contextlib').suppress(MemoryError): speed({"
     )
     broken = "from device import kernel\ndef run(n):\n    if n == 300: raise MemoryError\n"
-    change = {"rope.py": broken + "    kernel(2 * n)\n", "bench.py": script.replace("100,", "100, 200,")}
+    change = {"rope.py": broken + "    kernel(2 * n)\n"}
+    change["bench.py"] = script.replace("100,", "100, 200,")
     run = gate(library, change, base={"bench.py": script}, at_once=20)
     assert "on head, the case speed.module.run/N=300,op=rope raised MemoryError" in run.out
     assert run.code == 3 and {label: verdict for label, (verdict, _) in verdicts(run).items()} == {
@@ -285,7 +287,8 @@ def test_copies_do_not_garble_a_table_that_each_rewrites(library):
     """
     base = {"bench.py": script, "table.json": "[]"}
     run = gate(library, {"rope.py": LIBRARY["rope.py"] + "#\n"}, base=base, at_once=20)
-    assert (run.code, run.json["benchmarks"][0]["driver"]) == (0, "cases") and "used up" not in run.out
+    assert (run.code, run.json["benchmarks"][0]["driver"]) == (0, "cases")
+    assert "used up" not in run.out
 
 
 def test_a_host_stall_is_caught_in_a_case_that_seems_untouched(library):
@@ -346,7 +349,8 @@ def test_a_program_that_is_mostly_outside_its_timing_calls_is_pointed_out(librar
     script = "import triton, norm\ntriton.testing.do_bench(lambda: norm.run(50))\n"
     advice = "set `iterations: fixed`"
     assert advice not in gate(library, {"other.py": ""}, base={"bench.py": script}).out
-    assert advice in gate(library, {"other.py": "#"}, base={"bench.py": script + "norm.run(9e4)"}).out
+    script += "norm.run(9e4)"
+    assert advice in gate(library, {"other.py": "#"}, base={"bench.py": script}).out
 
 
 def test_copies_that_write_a_results_file_each_get_their_own(library):

@@ -224,7 +224,7 @@ def timer_measurement(given: dict[str, Any]) -> Any:
     case = Case(noisegate_names.name_of(label, callers()), flush=False)
     with common.set_torch_threads(spec.num_threads):
         case.run(lambda steps: timer._timer.inner(steps, time.perf_counter))
-    times = list(map(max, case.gpu, case.host))
+    times = [max(both) for both in zip(case.gpu, case.host)]
     return common.Measurement(number_per_run=1, raw_times=times, task_spec=spec)
 
 

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 from importlib.machinery import ModuleSpec, PathFinder
 from importlib.util import module_from_spec
 from types import ModuleType
@@ -26,17 +27,19 @@ def take_over(module: ModuleType) -> None:
 class Finder:
     takes_cases = True
 
-    def find_spec(self, name: str, path: list[str] | None, _: object = None) -> ModuleSpec | None:
-        if name not in HARNESSES:
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        if fullname not in HARNESSES:
             return None
         later = sys.meta_path[[each is self for each in sys.meta_path].index(True) + 1:]
-        spec = next(filter(None, (finder.find_spec(name, path) for finder in later)), None)
+        spec = next(filter(None, (finder.find_spec(fullname, path) for finder in later)), None)
         if spec and spec.loader:
             execute = spec.loader.exec_module
 
             def execute_and_take_over(module: ModuleType) -> None:
                 execute(module)
-                if module.__name__ == name:
+                if module.__name__ == fullname:
                     take_over(module)
 
             setattr(spec.loader, "exec_module", execute_and_take_over)
