@@ -52,6 +52,7 @@ typedef struct {
     char *warmup;
     char *stop;
     double timeout; /* for becoming ready, and for each of the other commands */
+    bool reuse;
 } Service;
 
 typedef struct {

@@ -73,6 +73,8 @@ static const Key service_keys[] = {
     KEY(Service, "warmup", warmup, KEY_TEXT, "An untimed request, after each start"),
     KEY(Service, "stop", stop, KEY_TEXT, "Stops it; without this, it gets SIGTERM"),
     KEY(Service, "timeout", timeout, KEY_DURATION, "The limit for each of these steps", "10m"),
+    KEY(Service, "reuse", reuse, KEY_FLAG,
+        "One start answers many runs, and every row with the same `start`"),
     {0},
 };
 static const Section service_section = {"`service`", sizeof(Service), service_keys};
