@@ -11,7 +11,8 @@
 
 #define SOURCE_LIMIT (64 * MEBIBYTE)
 
-/* The row's commands and variables, as one text with the variables filled in. */
+/* The row's commands and variables, as one text with the variables filled in. A server is what is
+ * measured, and no part of the benchmark. */
 static char *commands_of(const Config *config, const MatrixRow *row)
 {
     const Benchmark *benchmark = row->benchmark;
@@ -19,7 +20,7 @@ static char *commands_of(const Config *config, const MatrixRow *row)
     facts_merge(texts, config->env);
     facts_merge(texts, benchmark->env);
     facts_merge(texts, row->values);
-    const char *commands[] = {benchmark->run, benchmark->prepare, benchmark->service.start};
+    const char *commands[] = {benchmark->run, benchmark->prepare, benchmark->before};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (commands[i])
             facts_append(texts, (char[]){(char)('0' + i), '\0'}, commands[i]);

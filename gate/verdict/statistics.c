@@ -210,3 +210,11 @@ double values_median(const double *values, size_t count, double *deviation)
         *deviation = sorted_deviation(sorted, count);
     return sorted_median(sorted, count);
 }
+
+double values_middle_mean(const double *values, size_t count)
+{
+    g_autofree double *sorted = g_memdup2(values, count * sizeof *values);
+    size_t outer = (count + 1) / 4;
+    values_sort(sorted, count);
+    return values_mean(sorted + outer, count - 2 * outer);
+}

@@ -57,3 +57,6 @@ double values_mean(const double *values, size_t count);
 
 /* Of values in any order. `deviation` may be NULL. */
 double values_median(const double *values, size_t count, double *deviation);
+
+/* The mean of the middle half, which ignores outliers and is finer than a clock's step. */
+double values_middle_mean(const double *values, size_t count);

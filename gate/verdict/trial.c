@@ -4,6 +4,7 @@
 #include "gate/verdict/limit.h"
 #include "gate/verdict/renamed_phases.h"
 #include "gate/verdict/repetitions.h"
+#include "gate/verdict/statistics.h"
 #include "gate/verdict/stopping.h"
 #include "util/list.h"
 
@@ -62,6 +63,14 @@ static void follow_rename(GStrv *globs, const char *given, const char *id)
         strv_add(globs, id);
 }
 
+/* GLib's own table keeps every array that it outgrows, which adds up with 100,000 cases. */
+static const char *intern(const char *name)
+{
+    static GStringChunk *names;
+    names = names ? names : g_string_chunk_new(1024);
+    return name ? g_string_chunk_insert_const(names, name) : NULL;
+}
+
 static Metric *metric_for(Trial *trial, const Reading *reading)
 {
     g_autofree char *given = reading_id(reading, trial->plan.row);
@@ -89,9 +98,9 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
         metric_add_pair(metric, NAN, NAN, g_array_index(trial->first, Side, pair));
     g_hash_table_insert(trial->by_id, metric->id, metric);
     if (reading->source == SOURCE_HARNESS || reading->part)
-        metric->case_name = g_intern_string(reading->case_name);
+        metric->case_name = intern(reading->case_name);
     if (g_strcmp0(reading->timer, TIMER_CASE) == 0)
-        metric->former_case = g_intern_string(reading->former_case);
+        metric->former_case = intern(reading->former_case);
     return metric;
 }
 
@@ -269,6 +278,19 @@ bool trial_look(Trial *trial, Room room, GError **error)
         trial->judged = g_steal_pointer(&metrics);
     else if (look && rule.closes)
         close_cases(trial, metrics);
+    return true;
+}
+
+bool trial_is_precise(const Trial *trial, double times)
+{
+    g_autoptr(GPtrArray) metrics = copy_metrics(trial, MOST_PAIRS);
+    FOR_EACH (const Metric, metric, metrics) {
+        Pairs pairs;
+        if (metric->role == ROLE_TOTAL && pairs_gather(&pairs, metric, MOST_PAIRS) &&
+            INTERVAL_ERRORS * sorted_deviation(pairs.worse, pairs.count) >
+                pairs.margin * sqrt(times * (double)pairs.count))
+            return false;
+    }
     return true;
 }
 

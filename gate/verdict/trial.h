@@ -42,6 +42,11 @@ GStrv trial_open_cases(const Trial *trial);
 guint trial_pairs(const Trial *trial);
 guint trial_pairs_wanted(const Trial *trial);
 
+/* Whether this many `times` its pairs would show each total to within its margin. It spends
+ * nothing.
+ */
+bool trial_is_precise(const Trial *trial, double times);
+
 /* The judged metrics, as a list of records that the caller then owns. A trial that is not finished
  * is judged as it stands, which can add no regression. */
 GPtrArray *trial_take_metrics(Trial *trial);

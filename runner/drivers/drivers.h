@@ -16,6 +16,14 @@ typedef struct {
     Thread latest; /* the one that ran at the end of the last slice */
 } Rig;
 
+/* Before each instance is opened. */
+static inline void rig_begin(const Block *block)
+{
+    const Rig *rig = block->rig;
+    if (!block->company->instances->len && rig->page_cache)
+        page_cache_shuffle(rig->page_cache);
+}
+
 /* One turn is the whole process, with no other alive. */
 extern const Driver driver_alone;
 
@@ -30,3 +38,12 @@ extern const Driver driver_traced;
 
 /* The same for one whose timing calls are taken over. Each case is a turn. */
 extern const Driver driver_cases;
+
+/* One turn is the life of a server, which answers one run of the client. */
+extern const Driver driver_fresh_server;
+
+/* The same, but it answers some runs of every row. */
+extern const Driver driver_lone_server;
+
+/* Servers live together, and each run of a client is a turn. */
+extern const Driver driver_servers;

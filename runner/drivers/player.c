@@ -18,10 +18,8 @@
 
 Player *player_new(Block *block, guint arm)
 {
-    Rig *rig = block->rig;
-    if (!block->instances->len && rig->page_cache)
-        page_cache_shuffle(rig->page_cache);
-    return g_memdup2(&(Player){{arm}, block, rig, .ask = -1, .go = -1}, sizeof(Player));
+    rig_begin(block);
+    return g_memdup2(&(Player){{arm}, block, block->rig, .ask = -1, .go = -1}, sizeof(Player));
 }
 
 void player_free(void *data)
@@ -41,7 +39,8 @@ bool player_prepare(Player *player, guint slot, GError **error)
         return false;
     const Block *block = player->block;
     player->execution->open_cases = block->open_cases;
-    player->execution->alive = block->plan->driver->series ? block->pairs * block->arms->len : 1;
+    player->execution->alive =
+        block->plan->driver->series ? block->company->pairs * block->arms->len : 1;
     if (!probe_set_start(player->rig->probes, player->execution, &instance->failure))
         instance->activity = ACTIVITY_OVER;
     return true;
@@ -65,7 +64,7 @@ static bool connect_pipes(Player *player, GError **error)
 Instance *player_open(Block *block, guint arm, bool asks, GError **error)
 {
     Player *player = player_new(block, arm);
-    if (player_prepare(player, block->instances->len, error) &&
+    if (player_prepare(player, block->company->instances->len, error) &&
         (!asks || connect_pipes(player, error)))
         return &player->instance;
     if (player->execution)
@@ -267,7 +266,8 @@ void players_close(GPtrArray *players)
     FOR_EACH (Player, player, players) {
         if (player->job)
             job_finish(g_steal_pointer(&player->job), 0, NULL);
-        probe_set_stop(player->rig->probes, player->execution);
+        if (player->execution)
+            probe_set_stop(player->rig->probes, player->execution);
     }
     FOR_EACH (Player, player, whole ? players : NULL) {
         Instance *instance = &player->instance;

@@ -33,7 +33,8 @@ static bool advance(GPtrArray *players, StopRule *may_stop, GError **error)
         return false;
     g_auto(Descriptor) lock = first->rig->lock = open(dir->folder, O_RDONLY | O_CLOEXEC);
     return players_run(players, ACTIVITY_FREE,
-                       first->block->pairs > 1 ? LOADING_SLICE_SECONDS : INFINITY, may_stop, error);
+                       first->block->company->pairs > 1 ? LOADING_SLICE_SECONDS : INFINITY,
+                       may_stop, error);
 }
 
 static bool load(GPtrArray *players, GError **error)

@@ -29,6 +29,8 @@ typedef struct {
     /* The rest may be left out. */
     const Facts *files;     /* in place of `bytes`: the texts of several files, by name */
     const char *log;        /* whatever else the harness printed */
+    const char *start_log;  /* of its server, for a pattern that matches nothing else */
+    bool *from_start_log;   /* set if there was such a pattern */
     const char *root;       /* the folder that it ran in, which is no part of a case's name */
     const char *row;        /* the benchmark's name with its matrix row, for `rules` */
     const GateRules *rules; /* a value that is not finite is an error only where these gate it */

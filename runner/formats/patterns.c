@@ -113,6 +113,11 @@ bool read_patterns(char *text, Sheet *sheet, GError **error)
             continue;
         if (!read_metric(text, source, sheet, &found, error))
             return false;
+        if (!strv_has(found, source->name) && output->start_log) {
+            if (!read_metric(output->start_log, source, sheet, &found, error))
+                return false;
+            *output->from_start_log |= strv_has(found, source->name);
+        }
         if (!strv_has(found, source->name) && metric_source_expected(source, output->side))
             return fail(error, "the pattern of `%s` matches nothing", source->name);
     }

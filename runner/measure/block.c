@@ -117,9 +117,20 @@ static bool give_round(Block *block, GError **error)
     return true;
 }
 
+static void end_repeats(const GPtrArray *blocks)
+{
+    FOR_EACH (const Block, block, blocks) {
+        if (!block->plan->repeats || !count_in(block, ACTIVITY_WAITING, NO_ARM) ||
+            block->again(block))
+            continue;
+        FOR_EACH (Instance, instance, block->instances)
+            instance->activity = ACTIVITY_OVER;
+    }
+}
+
 /* The first round waits until all have asked for a turn. Later ones wait only briefly for an
  * instance that is free, since it may be ending and never ask again. */
-static bool play(Block *block, GError **error)
+static bool play(Block *block, const GPtrArray *blocks, GError **error)
 {
     guint idle = 0;
     while (count_in(block, ACTIVITY_OVER, NO_ARM) < block->instances->len && !has_failed(block)) {
@@ -129,35 +140,55 @@ static bool play(Block *block, GError **error)
         guint waiting = count_in(block, ACTIVITY_WAITING, NO_ARM);
         idle = waiting > before ? 0 : idle + 1;
         bool due = !count_in(block, ACTIVITY_FREE, NO_ARM) || (block->begun && idle >= PATIENCE);
-        if (waiting && due && !give_round(block, error))
+        if (!waiting || !due)
+            continue;
+        if (!give_round(block, error))
             return false;
+        end_repeats(blocks);
     }
     return true;
 }
 
-static bool open_all(Block *block, GError **error)
+/* Rows may share what a pair's instances work with, so one coin serves that pair of each. */
+static bool open_all(Block *company, GPtrArray *blocks, GError **error)
 {
-    for (guint pair = 0; pair < block->pairs; pair++) {
-        g_autofree guint *arms = draw_arms(block);
-        for (guint i = 0; i < block->arms->len; i++) {
-            Instance *instance = block->plan->driver->open(block, arms[i], error);
-            if (!instance)
-                return false;
-            g_ptr_array_add(block->instances, instance);
+    for (guint pair = 0; company->instances->len < company->pairs * company->arms->len; pair++) {
+        g_autofree guint *arms = draw_arms(company);
+        FOR_EACH (Block, block, blocks) {
+            for (guint i = 0; pair < block->pairs && i < block->arms->len; i++) {
+                Instance *instance = block->plan->driver->open(block, arms[i], error);
+                if (!instance)
+                    return false;
+                g_ptr_array_add(block->instances, instance);
+                g_ptr_array_add(company->instances, instance);
+            }
         }
     }
     return true;
 }
 
-bool block_run(Block *block, GError **error)
+bool blocks_run(GPtrArray *blocks, GError **error)
 {
-    block->instances = g_ptr_array_new_with_free_func(block->plan->driver->free);
-    bool played = open_all(block, error) && play(block, error);
-    block->plan->driver->close(block->instances);
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    Block company = *(Block *)blocks->pdata[0];
+    company.instances = all;
+    company.pairs = 0;
+    FOR_EACH (Block, block, blocks) {
+        block->instances = g_ptr_array_new_with_free_func(block->plan->driver->free);
+        block->company = &company;
+        company.pairs += block->pairs;
+    }
+    bool played = open_all(&company, blocks, error) && play(&company, blocks, error);
+    company.plan->driver->close(all);
+    FOR_EACH (Block, block, blocks)
+        block->company = NULL;
     return played;
 }
 
-void block_clear(Block *block)
+void block_free(void *data)
 {
+    Block *block = data;
     g_clear_pointer(&block->instances, g_ptr_array_unref);
+    g_array_unref(block->arms);
+    g_free(block);
 }

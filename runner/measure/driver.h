@@ -23,7 +23,9 @@ typedef struct {
     Activity activity;
     bool under_way;  /* it has been advanced since its last turn */
     GError *failure; /* its own, which ends it; it begins with the arm's name */
+    bool collided;   /* that failure is known to come from the company */
 
+    const Readings *latest;  /* borrowed: under a plan that repeats, those of its last turn */
     Readings *readings;      /* borrowed, once it is read */
     const char *disturbance; /* the same: a cause for retaking the block, which no arm made */
 } Instance;
@@ -41,7 +43,7 @@ typedef struct {
     /* Lets one that is waiting run until it waits again, is free or is over. NULL if none waits. */
     bool (*turn)(Instance *instance, GError **error);
 
-    /* Ends all of a block's instances, and reads them unless one has failed. */
+    /* Ends all of a company's instances, and reads them unless one has failed. */
     void (*close)(GPtrArray *instances);
     GDestroyNotify free;
 } Driver;
@@ -55,5 +57,9 @@ typedef struct {
     bool costly;      /* starting processes is most of the time, and few pairs decide */
     bool never_waits; /* as in Circumstances */
     double serial;    /* the seconds that each instance adds to a block */
+    bool repeats;     /* every turn runs the command anew, for as many rounds as are wanted */
+    guint runs;       /* or else one turn runs it this often; 0 is once */
+    double share;     /* of the machine that a pair takes, beside those of other rows */
+    double resident;  /* of the GPU's free memory that a server takes, as the mean of the arms */
     double patience;  /* the seconds after which one counts as hung */
 } Plan;

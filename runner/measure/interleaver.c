@@ -22,17 +22,21 @@
 typedef struct {
     Rig rig; /* first, since the retuner is given that */
     const Schedule *schedule;
-    WarmUp *warm_up;
+    char *title;
+    WarmUp warm_up;
     Course course;
 } Interleaver;
 
-static void interleaver_clear(Interleaver *interleaver)
+static void interleaver_free(void *data)
 {
+    Interleaver *interleaver = data;
+    warm_up_clear(&interleaver->warm_up);
     census_free(interleaver->rig.census);
     g_clear_pointer(&interleaver->course.untouched, g_hash_table_unref);
     course_clear(&interleaver->course);
+    g_free(interleaver->title);
+    g_free(interleaver);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Interleaver, interleaver_clear)
 
 static double monotonic_seconds(void)
 {
@@ -40,25 +44,30 @@ static double monotonic_seconds(void)
 }
 
 /* Each row has a coin of its own, so that --only repeats the order that it had in the whole run. */
-static Interleaver interleaver_of(WarmUp *warm_up, const Schedule *schedule, const char *title,
-                                  Pace pace)
+static Interleaver *interleaver_new(const BenchmarkRow *row, const Schedule *schedule, guint done,
+                                    guint left)
 {
-    const BenchmarkRow *row = warm_up->row;
+    char *title = g_strdup_printf("[%u/%u] %s", done + 1, done + left, row->name);
     const Benchmark *benchmark = row->benchmark;
     guint32 seeds[] = {schedule->seed, g_str_hash(row->name)};
-    Course course = {.title = title,
-                     .arms = g_new0(Contender, row->arm_count),
-                     .arm_count = row->arm_count,
-                     .trial = {benchmark->name, row->name, &benchmark->rules, schedule->aliases,
-                               .least_pairs = schedule->least_pairs, schedule->precision,
-                               row->rivals},
-                     .pace = pace,
-                     .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds))};
+    Course course = {
+        .title = title,
+        .arms = g_new0(Contender, row->arm_count),
+        .arm_count = row->arm_count,
+        .trial = {benchmark->name, row->name, &benchmark->rules, schedule->aliases,
+                  .least_pairs = schedule->least_pairs, schedule->precision, row->rivals},
+        .pace = pace_begin(monotonic_seconds, benchmark->budget, cancel_seconds_left() / left),
+        .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds))};
     for (guint arm = 0; arm < row->arm_count; arm++)
         course.arms[arm] =
             (Contender){row->arms[arm].absent, account_open(schedule->all_rows, row->arm_count)};
-    return (Interleaver){
-        {row, warm_up->probes, schedule->page_cache, census_new()}, schedule, warm_up, course};
+    WarmUp warm_up = warm_up_of(row, schedule->prepare_timeout);
+    Interleaver interleaver = {{row, warm_up.probes, schedule->page_cache, census_new()},
+                               schedule,
+                               title,
+                               warm_up,
+                               course};
+    return g_memdup2(&interleaver, sizeof interleaver);
 }
 
 static bool retune(void *rig, bool *retuned, GError **error)
@@ -73,7 +82,7 @@ static bool retune(void *rig, bool *retuned, GError **error)
              interleaver->course.title);
     return page_cache_unshare(page_cache, error) &&
            tuner_cache_forget(arms[SIDE_HEAD].dir, caches, error) &&
-           warm_up_arm(interleaver->warm_up, SIDE_HEAD, error) &&
+           warm_up_arm(&interleaver->warm_up, SIDE_HEAD, error) &&
            page_cache_share(page_cache, error);
 }
 
@@ -89,11 +98,11 @@ static bool screen(Course *course, const WarmUp *warm_up, GError **error)
            course_screen(course, base->readings, head->readings, error);
 }
 
-static bool measure(Interleaver *interleaver, GError **error)
+static bool make_plan(Interleaver *interleaver, GError **error)
 {
     const BenchmarkRow *row = interleaver->rig.row;
     Course *course = &interleaver->course;
-    WarmUp *warm_up = interleaver->warm_up;
+    WarmUp *warm_up = &interleaver->warm_up;
     if (plan_wants_survey(row, warm_up) && !warm_up_survey(warm_up, error))
         return false;
     course->plan = course->plain = plan_plain(row, warm_up);
@@ -106,11 +115,28 @@ static bool measure(Interleaver *interleaver, GError **error)
     course->plan = plan_choose(row, warm_up, course->arms[SIDE_HEAD].account);
     course->rig = &interleaver->rig;
     course->retune = row->rivals ? NULL : retune;
+    return true;
+}
 
-    PageCache *page_cache = interleaver->rig.page_cache;
-    bool shared = !page_cache || page_cache_share(page_cache, error);
-    bool measured = shared && course_run(course, error);
-    return (!page_cache || page_cache_unshare(page_cache, measured ? error : NULL)) && measured;
+static void measure(const GPtrArray *group, PageCache *page_cache)
+{
+    g_autoptr(GPtrArray) courses = g_ptr_array_new();
+    FOR_EACH (Interleaver, interleaver, group) {
+        Course *course = &interleaver->course;
+        course->failure = g_steal_pointer(&interleaver->warm_up.failure);
+        if (!course->failure && make_plan(interleaver, &course->failure) && !course->finished)
+            g_ptr_array_add(courses, course);
+        pace_share(&course->pace, 0);
+    }
+    if (!courses->len)
+        return;
+    g_autoptr(GError) error = NULL;
+    if (!page_cache || page_cache_share(page_cache, &error))
+        courses_run(courses);
+    if (page_cache)
+        page_cache_unshare(page_cache, error ? NULL : &error);
+    FOR_EACH (Course, course, error ? courses : NULL)
+        course->failure = course->failure ? course->failure : g_error_copy(error);
 }
 
 static void report_course(const BenchmarkRow *row, const Course *course)
@@ -163,7 +189,7 @@ static void add_first_run(const Interleaver *interleaver, guint arm)
     const BenchmarkRow *row = interleaver->rig.row;
     g_autofree char *given = g_strconcat(row->name, ":first_run", NULL);
     g_autofree char *id = aliases_rename(interleaver->schedule->aliases, given);
-    double seconds[] = {interleaver->warm_up->first_runs[0], interleaver->warm_up->first_runs[arm]};
+    double seconds[] = {interleaver->warm_up.first_runs[0], interleaver->warm_up.first_runs[arm]};
     if (!seconds[SIDE_BASE] || !seconds[SIDE_HEAD] || row->named_cases)
         return;
     Metric *first = comparison_add_timing(row->arms[arm].comparison, row->benchmark->name, id,
@@ -183,86 +209,73 @@ static void open_record(const BenchmarkRow *row, guint index)
     facts_merge(arm->record->env, row->values);
 }
 
-/* False only when cancelled. */
-static bool finish_row(WarmUp *warm_up, const Schedule *schedule, const char *title, Pace pace,
-                       GError **error)
+static void report_row(Interleaver *interleaver)
 {
-    const BenchmarkRow *row = warm_up->row;
-    for (guint arm = 1; arm < row->arm_count; arm++)
-        open_record(row, arm);
-    g_auto(Interleaver) interleaver = interleaver_of(warm_up, schedule, title, pace);
-    bool measured = !warm_up->failure && measure(&interleaver, &warm_up->failure);
-    report_course(row, &interleaver.course);
-    bool cancelled = !cancel_check(error);
+    const BenchmarkRow *row = interleaver->rig.row;
+    Course *course = &interleaver->course;
+    report_course(row, course);
     for (guint arm = 1; arm < row->arm_count; arm++) {
         Comparison *comparison = row->arms[arm].comparison;
-        GPtrArray **metrics = &interleaver.course.arms[arm].metrics;
-        row->arms[arm].record->warmups = warm_up->runs;
-        if (!measured && !cancelled) {
-            comparison_report_error(comparison, row->name, warm_up->failure);
+        GPtrArray **metrics = &course->arms[arm].metrics;
+        row->arms[arm].record->warmups = interleaver->warm_up.runs;
+        if (course->failure && cancel_check(NULL)) {
+            comparison_report_error(comparison, row->name, course->failure);
         } else if (*metrics) {
             warn_of_coarse_timers(row, arm, *metrics);
             cases_annotate(*metrics, row->name);
             g_ptr_array_extend_and_steal(comparison->metrics, g_steal_pointer(metrics));
-            add_first_run(&interleaver, arm);
+            add_first_run(interleaver, arm);
         }
     }
-    return !cancelled;
 }
 
-/* How many rows, from the `first` on, warm up side by side. */
-static guint group_size(const GPtrArray *rows, guint first)
+/* Takes the first of the rows that are `left`, and those that can share its waiting. */
+static GPtrArray *take_group(GPtrArray *left, guint all, const Schedule *schedule)
 {
-    const BenchmarkRow *row = rows->pdata[first];
-    double room =
-        fmin((double)row->arms[1].comparison->hardware.usable_cpus, memory_available() / ROW_BYTES);
-    guint size = 0;
-    while (size < MAX(room, 2) && (row = list_at(rows, first + size)) && warm_up_may_share(row))
-        size++;
-    return MAX(size, 1);
-}
-
-static char *title_of(const GPtrArray *rows, guint index)
-{
-    return g_strdup_printf("[%u/%u] %s", index + 1, rows->len,
-                           ((BenchmarkRow *)rows->pdata[index])->name);
-}
-
-static Pace pace_of(const GPtrArray *rows, guint index)
-{
-    return pace_begin(monotonic_seconds, ((BenchmarkRow *)rows->pdata[index])->benchmark->budget,
-                      cancel_seconds_left() / (rows->len - index));
-}
-
-static bool measure_group(const GPtrArray *rows, guint first, guint size, const Schedule *schedule,
-                          GError **error)
-{
-    g_autofree char *leader = title_of(rows, first);
-    log_line(size > 1 ? "%s: warming up, beside the next %u" : "%s: warming up", leader, size - 1);
-    Pace pace = pace_of(rows, first);
-    g_autofree WarmUp *warm_ups = g_new(WarmUp, size);
-    g_autoptr(GPtrArray) group = g_ptr_array_new();
-    for (guint i = 0; i < size; i++) {
-        warm_ups[i] = warm_up_of(rows->pdata[first + i], schedule->prepare_timeout);
-        g_ptr_array_add(group, &warm_ups[i]);
+    const BenchmarkRow *first = left->pdata[0];
+    double cpus = (double)first->arms[1].comparison->hardware.usable_cpus;
+    double room = first->benchmark->service.reuse
+                      ? INFINITY
+                      : fmax(fmin(cpus, memory_available() / ROW_BYTES), 2);
+    GPtrArray *group = g_ptr_array_new_with_free_func(interleaver_free);
+    for (guint at = 0; at < left->len && group->len < room;) {
+        const BenchmarkRow *row = left->pdata[at];
+        if (row != first && !warm_ups_may_share(first, row)) {
+            at++;
+            continue;
+        }
+        g_ptr_array_add(group, interleaver_new(row, schedule, all - left->len, left->len));
+        g_ptr_array_remove_index(left, at);
     }
-    warm_ups_run(group);
+    return group;
+}
 
-    bool going = true;
-    for (guint i = 0; i < size; i++) {
-        g_autofree char *title = title_of(rows, first + i);
-        going = going && finish_row(&warm_ups[i], schedule, title,
-                                    size > 1 ? pace_of(rows, first + i) : pace, error);
-        warm_up_clear(&warm_ups[i]);
+static void warm_up_group(const GPtrArray *group)
+{
+    log_line(group->len > 1 ? "%s: warming up, with %u more" : "%s: warming up",
+             ((Interleaver *)group->pdata[0])->title, group->len - 1);
+    g_autoptr(GPtrArray) warm_ups = g_ptr_array_new();
+    FOR_EACH (Interleaver, interleaver, group) {
+        pace_share(&interleaver->course.pace, 1.0 / group->len);
+        g_ptr_array_add(warm_ups, &interleaver->warm_up);
     }
-    return going;
+    warm_ups_run(warm_ups);
 }
 
 bool interleave(const GPtrArray *rows, const Schedule *schedule, GError **error)
 {
-    for (guint first = 0, size; first < rows->len; first += size) {
-        if (!measure_group(rows, first, size = group_size(rows, first), schedule, error))
-            return false;
+    g_autoptr(GPtrArray) left = g_ptr_array_new();
+    g_ptr_array_extend(left, (GPtrArray *)rows, NULL, NULL);
+    while (left->len && cancel_check(NULL)) {
+        g_autoptr(GPtrArray) group = take_group(left, rows->len, schedule);
+        warm_up_group(group);
+        FOR_EACH (Interleaver, interleaver, group) {
+            for (guint arm = 1; arm < interleaver->rig.row->arm_count; arm++)
+                open_record(interleaver->rig.row, arm);
+        }
+        measure(group, schedule->page_cache);
+        FOR_EACH (Interleaver, interleaver, group)
+            report_row(interleaver);
     }
-    return true;
+    return cancel_check(error);
 }

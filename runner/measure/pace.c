@@ -11,18 +11,31 @@
 Pace pace_begin(double (*clock)(void), double budget, double allowed)
 {
     budget = fmin(budget, allowed / OVERTIME);
-    return (Pace){clock, clock(), clock(), budget, OVERTIME * budget};
+    return (Pace){clock, .since = clock(), .share = 1, .budget = budget, OVERTIME * budget};
+}
+
+static double spent(const Pace *pace)
+{
+    return pace->spent + pace->share * (pace->clock() - pace->since);
+}
+
+void pace_share(Pace *pace, double share)
+{
+    pace->spent = spent(pace);
+    pace->since = pace->clock();
+    pace->share = share;
 }
 
 void pace_warmed(Pace *pace)
 {
-    pace->warmed = pace->clock();
+    pace->warmed = spent(pace);
 }
 
 void pace_add(Pace *pace, guint pairs, double seconds)
 {
     if (pace->outdated)
-        *pace = (Pace){pace->clock, pace->began, pace->warmed, pace->budget, pace->limit};
+        pace->seconds = pace->blocks = pace->pairs = 0;
+    pace->outdated = false;
     pace->blocks++;
     pace->pairs += pairs;
     pace->seconds += seconds;
@@ -30,12 +43,12 @@ void pace_add(Pace *pace, guint pairs, double seconds)
 
 double pace_elapsed(const Pace *pace)
 {
-    return pace->clock() - pace->warmed;
+    return spent(pace) - pace->warmed;
 }
 
 double pace_left(const Pace *pace)
 {
-    return pace->limit - (pace->clock() - pace->began);
+    return pace->limit - spent(pace);
 }
 
 /* A small block takes nearly as long as a large one, so only whole blocks count. */

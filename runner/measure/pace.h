@@ -5,7 +5,9 @@
 
 typedef struct {
     double (*clock)(void); /* in seconds */
-    double began, warmed;  /* the start of the row, and the end of its warm-up */
+    double spent, since;   /* the row's own seconds, up to that time on the clock */
+    double share;          /* of each second since, which is the row's */
+    double warmed;         /* its seconds at the end of its warm-up */
     double budget;         /* seconds, from the end of the warm-up */
     double limit;          /* seconds, from the start */
 
@@ -16,6 +18,10 @@ typedef struct {
 
 /* `allowed` is the row's share of the time until a deadline, and may be infinite. */
 Pace pace_begin(double (*clock)(void), double budget, double allowed);
+
+/* From now on: 0 while other rows are measured, and a fraction in their company. */
+void pace_share(Pace *pace, double share);
+
 void pace_warmed(Pace *pace);
 void pace_add(Pace *pace, guint pairs, double seconds);
 

@@ -1,10 +1,12 @@
 #include "runner/measure/plan.h"
 
 #include "gate/verdict/looks.h"
+#include "gate/verdict/runs.h"
 #include "runner/drivers/drivers.h"
 #include "runner/machine/describe.h"
 #include "runner/probes/cases.h"
 #include "runner/probes/format.h"
+#include "runner/service/server.h"
 #include "util/list.h"
 #include "util/log.h"
 
@@ -36,16 +38,26 @@
 #define STUCK_FACTOR 10
 #define STUCK_SECONDS 20
 
+/* A lone server answers each row for this share of the time that it took to start. */
+#define ANSWERING_SHARE 0.25
+#define MOST_LONE_RUNS 20
+
 Plan plan_plain(const BenchmarkRow *row, const WarmUp *warm_up)
 {
+    const Service *service = &row->benchmark->service;
+    double runs = ANSWERING_SHARE * warm_up->start_seconds / warm_up->seconds;
+    if (service->reuse)
+        return (Plan){&driver_lone_server, 1, .costly = true,
+                      .runs = (guint)fmin(runs, MOST_LONE_RUNS)};
     const Conduct *conduct = &warm_up->conduct;
     bool never_waits = conduct->seen && !conduct->shares && conduct->waiting <= STRAY_SHARE;
-    return (Plan){&driver_alone,
+    return (Plan){service->start ? &driver_fresh_server : &driver_alone,
                   1,
                   .narrows =
                       warm_up->has_cases && !benchmark_times_itself(row->benchmark) && !row->rivals,
                   .costly = warm_up->has_cases,
                   .never_waits = never_waits,
+                  .share = 1,
                   .patience = row->benchmark->timeout};
 }
 
@@ -91,6 +103,11 @@ static double pairs_that_fit(const BenchmarkRow *row, const WarmUp *warm_up)
     return processes / arms_present(row);
 }
 
+static double usable_cpus(const BenchmarkRow *row)
+{
+    return (double)row->arms[1].comparison->hardware.usable_cpus;
+}
+
 static char *obstacle_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up)
 {
     const Benchmark *benchmark = row->benchmark;
@@ -111,7 +128,7 @@ static char *obstacle_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up)
 static guint copies_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up, Account account)
 {
     const Benchmark *benchmark = row->benchmark;
-    double arms = arms_present(row), cpus = (double)row->arms[1].comparison->hardware.usable_cpus;
+    double arms = arms_present(row), cpus = usable_cpus(row);
     double pairs = benchmark->at_once > 0 ? benchmark->at_once / arms
                                           : fmin(pairs_that_fit(row, warm_up),
                                                  warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
@@ -123,6 +140,51 @@ static guint copies_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up, Accou
         strv_empty(benchmark->range) ? gpu_load_serial(&warm_up->load) : warm_up->load.seconds;
     bool cheap = LARGE_BLOCK * arms * in_turns < warm_up->seconds;
     return (guint)fmin(pairs, cheap ? LARGE_BLOCK : USUAL_PAIRS);
+}
+
+static bool names_start(const BenchmarkRow *row)
+{
+    const GateRules *rules = &row->benchmark->rules;
+    g_autofree char *id = g_strconcat(row->name, ":" MEASURE_START, NULL);
+    FOR_EACH (const Fact, limit, rules->limits[SIDE_HEAD]) {
+        if (metric_id_matches(id, (char *[]){limit->name, NULL}))
+            return true;
+    }
+    return metric_id_matches(id, rules->gate);
+}
+
+static char *obstacle_to_servers(const BenchmarkRow *row, const WarmUp *warm_up)
+{
+    const Execution *last = warm_up->last[row->arms[0].absent];
+    const char *file = warm_up_shared_file(warm_up);
+    if (names_start(row) || warm_up->times_start)
+        return g_strdup("the start of its server is measured");
+    if (row->benchmark->at_once > 0)
+        return NULL;
+    if (!server_has_own_port(last))
+        return g_strdup("its `ready` does not use `$port`");
+    if (pairs_that_fit(row, warm_up) < 1)
+        return g_strdup("there is no room for a second server");
+    return file ? g_strconcat("both sides write ", file, NULL) : NULL;
+}
+
+/* The rows of one server take no more room together than alone. */
+static Plan plan_for_servers(const BenchmarkRow *row, const WarmUp *warm_up)
+{
+    g_autofree char *obstacle = obstacle_to_servers(row, warm_up);
+    if (obstacle) {
+        log_line("%s: one server at a time, since %s", row->name, obstacle);
+        return plan_plain(row, warm_up);
+    }
+    int at_once = row->benchmark->at_once;
+    guint arms = arms_present(row);
+    Plan plan = {&driver_servers,
+                 at_once > 0 ? at_once / arms
+                             : (guint)fmin(pairs_that_fit(row, warm_up), LARGE_BLOCK),
+                 .costly = true, .serial = warm_up->seconds, .repeats = true};
+    for (guint arm = 0; arm < row->arm_count; arm++)
+        plan.resident += warm_up->last[arm] ? warm_up->last[arm]->load.resident / arms : 0;
+    return plan;
 }
 
 /* A wait runs on while its process is stopped, and so does any clock of the program's own. An
@@ -141,11 +203,13 @@ Plan plan_choose(const BenchmarkRow *row, const WarmUp *warm_up, Account account
 {
     const Benchmark *benchmark = row->benchmark;
     Plan plan = plan_plain(row, warm_up);
-    plan.filters = cases_can_narrow(row);
+    plan.filters = cases_can_narrow(row) && !benchmark->service.reuse;
     plan.narrows = plan.narrows || plan.filters;
     guint arms = arms_present(row);
     if (arms < 2 || (benchmark->at_once > 0 && (guint)benchmark->at_once < arms))
         return plan;
+    if (benchmark->service.reuse)
+        return plan_for_servers(row, warm_up);
 
     /* Rivals work in one folder, and nothing shows whether they read what the other writes. */
     const Driver *driver = warm_up->has_cases            ? &driver_cases
@@ -164,6 +228,8 @@ Plan plan_choose(const BenchmarkRow *row, const WarmUp *warm_up, Account account
     plan.driver = driver;
     plan.copies = benchmark->gpu ? copies_on_gpu(row, warm_up, account) : 1;
     plan.serial = gpu_load_serial(&warm_up->load);
+    if (benchmark->gpu && benchmark->at_once < 0 && !plan.filters)
+        plan.share = 1 / fmin(pairs_that_fit(row, warm_up), usable_cpus(row));
     if (driver->turn)
         plan.patience = fmin(plan.patience, round(STUCK_FACTOR * warm_up->seconds + STUCK_SECONDS));
     return plan;

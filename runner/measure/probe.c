@@ -2,13 +2,16 @@
 
 #include "runner/gpu/trace.h"
 #include "runner/process/environment.h"
+#include "runner/process/port.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
-Facts *row_variables(const BenchmarkRow *row, guint arm)
+Facts *row_variables(const BenchmarkRow *row, guint arm, guint port)
 {
     g_auto(GStrv) env = side_dir_environment(row->arms[arm].dir);
     Facts *variables = facts_new();
+    if (port && !g_environ_getenv(env, "port"))
+        facts_printf(variables, "port", "%u", port);
     facts_merge(variables, row->values);
     const Facts *layers[] = {side_dir_benchmark_env(row->arms[arm].dir, row->benchmark),
                              row->arms[arm].env};
@@ -21,27 +24,49 @@ Facts *row_variables(const BenchmarkRow *row, guint arm)
     return variables;
 }
 
-Execution *execution_new(const BenchmarkRow *row, guint arm, bool warm_up, guint slot,
-                         GError **error)
+static Execution *execution_in(const BenchmarkRow *row, guint arm, bool warm_up,
+                               const char *scratch, guint port)
 {
     SideDir *dir = row->arms[arm].dir;
-    g_autofree char *name = g_strdup_printf("execution-%02u", slot);
-    char *scratch = workspace_scratch(dir->workspace, name, error);
-    if (!scratch)
-        return NULL;
     Execution execution = {.row = row,
                            .arm = arm,
                            .dir = dir,
                            .warm_up = warm_up,
-                           .scratch = scratch,
+                           .scratch = g_strdup(scratch),
+                           .port = port,
                            .command = g_strdup(row->arms[arm].command),
                            .env = side_dir_environment(dir),
                            .alive = 1,
                            .held = g_array_new(FALSE, FALSE, sizeof(Interval)),
                            .readings = record_list_new()};
-    g_autoptr(Facts) variables = row_variables(row, arm);
+    g_autoptr(Facts) variables = row_variables(row, arm, port);
     environment_set(&execution.env, variables);
     return g_memdup2(&execution, sizeof execution);
+}
+
+Execution *execution_new(const BenchmarkRow *row, guint arm, bool warm_up, guint slot,
+                         GError **error)
+{
+    guint port = 0;
+    if (row->benchmark->service.start && !(port = port_take(error)))
+        return NULL;
+    g_autofree char *name = g_strdup_printf("execution-%03u", slot);
+    g_autofree char *scratch = workspace_scratch(row->arms[arm].dir->workspace, name, error);
+    return scratch ? execution_in(row, arm, warm_up, scratch, port) : NULL;
+}
+
+Execution *execution_beside(const Execution *other, const BenchmarkRow *row)
+{
+    return execution_in(row, other->arm, other->warm_up, other->scratch, other->port);
+}
+
+Execution *execution_within(const Execution *whole)
+{
+    Execution *run = execution_beside(whole, whole->row);
+    g_strfreev(run->env);
+    run->env = g_strdupv(whole->env);
+    run->open_cases = whole->open_cases;
+    return run;
 }
 
 void execution_free(Execution *execution)
@@ -78,6 +103,15 @@ Process execution_process(const Execution *execution)
                      .env = execution->env,
                      .timeout = benchmark->timeout,
                      .whole_output = streams_are_read(benchmark)};
+}
+
+Process execution_step(const Execution *execution, const char *command, double timeout)
+{
+    return (Process){.command = command,
+                     .directory = execution->dir->tree,
+                     .env = execution->env,
+                     .timeout = timeout,
+                     .merge_streams = true};
 }
 
 /* Rivals are compared for their speed, which they may well buy with memory. */

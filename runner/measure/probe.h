@@ -7,7 +7,10 @@
  * and go on measuring, a probe calls row_report.
  *
  * Where the plan allows it, several executions start before any stops. So what a probe keeps for
- * one of them goes into its `kept`, and not into the state that the hooks share. */
+ * one of them goes into its `kept`, and not into the state that the hooks share.
+ *
+ * With a service, one execution lasts as long as the server, and each run of the client is another
+ * within it. A probe's `span` says which it goes around. */
 #pragma once
 
 #include "config/config.h"
@@ -43,6 +46,7 @@ typedef struct {
 typedef struct {
     guint processes; /* how many of its own launch work */
     double memory;   /* its peak, as a share of what was free */
+    double resident; /* the same for a server, when it has just got ready */
     double seconds;  /* of measured work */
     double occupied; /* the seconds of all its work, measured or not */
 } GpuLoad;
@@ -80,17 +84,28 @@ typedef struct {
     GData *kept;   /* by the probes, each under its own name */
     GpuLoad load;  /* of a warm-up, like the next three */
     Conduct conduct;
-    GPtrArray *uses;      /* of Use; may be NULL */
-    GStrv notes;          /* what the tracer has to say of it */
-    bool has_cases;       /* timing calls of its harness were taken over */
-    GString *service_log; /* what a service printed while the client ran; NULL without one */
+    GPtrArray *uses; /* of Use; may be NULL */
+    GStrv notes;     /* what the tracer has to say of it */
+    bool has_cases;  /* timing calls of its harness were taken over */
+
+    guint port;            /* of its service, like the rest of these */
+    pid_t server;          /* in a run of the client, the launcher of the server; else 0 */
+    bool follows;          /* that has answered an earlier run for this row */
+    const char *start_log; /* what it printed until it was ready */
+    GString *service_log;  /* and while the client ran, if that is read */
+    bool times_start;      /* some reading comes from `start_log` */
+    double start_seconds;
+
     Readings *readings;
     char *disturbance; /* set to have the pair retaken: a cause that neither side made */
 } Execution;
 
+typedef enum { SPAN_CLIENT, SPAN_SERVER, SPAN_BOTH } Span;
+
 typedef struct {
     bool (*wanted)(const BenchmarkRow *row);
-    bool rehearses;    /* a rehearsal needs it too */
+    bool rehearses; /* a rehearsal needs it too */
+    Span span;
     size_t state_size; /* the hooks share this much memory, zeroed, for the length of a row */
     bool (*open)(void *state, const BenchmarkRow *row, GError **error);
     bool (*start)(void *state, Execution *execution, GError **error);
@@ -102,17 +117,25 @@ typedef struct {
 /* `slot` tells apart the executions that are alive together. */
 Execution *execution_new(const BenchmarkRow *row, guint arm, bool warm_up, guint slot,
                          GError **error);
+
+/* That of another row for the same server, and that of one run of the client. */
+Execution *execution_beside(const Execution *other, const BenchmarkRow *row);
+Execution *execution_within(const Execution *whole);
+
 void execution_free(Execution *execution);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Execution, execution_free)
 
 /* Its command, in terms that borrow from it. */
 Process execution_process(const Execution *execution);
 
+/* Another command in its folder and with its variables. */
+Process execution_step(const Execution *execution, const char *command, double timeout);
+
 /* Adds a peak of memory to its readings. */
 void execution_add_memory(Execution *execution, const char *measure, double bytes);
 
-/* What a row's commands get on top of their side dir's variables. */
-Facts *row_variables(const BenchmarkRow *row, guint arm);
+/* What a row's commands get on top of their side dir's variables. `port` may be 0. */
+Facts *row_variables(const BenchmarkRow *row, guint arm, guint port);
 
 /* Sets a variable for this process, and lists it in the result if the process is timed. */
 void execution_setenv(Execution *execution, const char *name, const char *value);

@@ -7,11 +7,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* The service inherits the variables of those before it, and its warm-up is over before those
- * after it start to watch files. */
+/* What `before` has a service log or write is no part of the run. */
 static const Probe *const all_probes[] = {
     &probe_file_times, &probe_log_rules,  &probe_crashes, &probe_python_imports, &probe_gpu,
-    &probe_own_files,  &probe_frameworks, &probe_service, &probe_before,         &probe_format,
+    &probe_own_files,  &probe_frameworks, &probe_before,  &probe_service,        &probe_format,
     &probe_phases,     &probe_output,     &probe_cases,   &probe_timing_calls,   &probe_conduct,
 };
 
@@ -56,13 +55,20 @@ void probe_set_close(ProbeSet *probes)
     g_free(probes);
 }
 
-static GStrv wrapped_arguments(const char *const *wrapper, const char *command)
+const BenchmarkRow *probe_set_row(const ProbeSet *probes)
 {
-    GStrv arguments = g_strdupv((GStrv)wrapper);
-    g_auto(GStrv) shell = shell_wrap(command);
-    FOR_EACH_TEXT (word, shell)
-        strv_add(&arguments, word);
-    return arguments;
+    return probes->row;
+}
+
+static bool is_a_server(const Execution *execution)
+{
+    return execution->port && !execution->server;
+}
+
+static bool goes_around(const Probe *probe, const Execution *execution)
+{
+    return !execution->port || probe->span == SPAN_BOTH ||
+           (probe->span == SPAN_SERVER) == is_a_server(execution);
 }
 
 /* A GPU process also waits for its turns, which only its trace shows: probe_gpu takes off both. */
@@ -108,7 +114,7 @@ static bool run_alone(Execution *execution, GError **error)
     const BenchmarkRow *row = execution->row;
     Process process = execution_process(execution);
     g_auto(GStrv) arguments =
-        row->wrapper ? wrapped_arguments(row->wrapper, process.command) : NULL;
+        row->wrapper && !execution->server ? shell_under(row->wrapper, process.command) : NULL;
     g_autofree char *activity =
         g_strdup_printf("running %s on %s", row->name, execution->dir->name);
     process.argv = (const char *const *)arguments;
@@ -127,7 +133,8 @@ bool probe_set_start(ProbeSet *probes, Execution *execution, GError **error)
         return fail_on(execution, error);
     for (; execution->started < probes->count; execution->started++) {
         const OpenProbe *open = &probes->open[execution->started];
-        if (open->probe->start && !open->probe->start(open->state, execution, error))
+        if (open->probe->start && goes_around(open->probe, execution) &&
+            !open->probe->start(open->state, execution, error))
             return fail_on(execution, error);
     }
     return true;
@@ -139,7 +146,7 @@ void probe_set_stop(ProbeSet *probes, Execution *execution)
     while (execution->started) {
         const OpenProbe *open = &probes->open[--execution->started];
         side_dir_enter(execution->dir, NULL);
-        if (open->probe->stop)
+        if (open->probe->stop && goes_around(open->probe, execution))
             open->probe->stop(open->state, execution);
     }
 }
@@ -159,24 +166,23 @@ bool probe_set_read(ProbeSet *probes, Execution *execution, GError **error)
     if (!side_dir_enter(execution->dir, error))
         return fail_on(execution, error);
     note_load(probes->row);
-    read_usage(execution);
+    if (!is_a_server(execution))
+        read_usage(execution);
     for (const OpenProbe *open = probes->open; open < probes->open + probes->count; open++) {
         g_autoptr(GError) complaint = NULL;
-        if (open->probe->read && !open->probe->read(open->state, execution, &complaint))
+        if (open->probe->read && goes_around(open->probe, execution) &&
+            !open->probe->read(open->state, execution, &complaint))
             return fail_reading(execution, complaint, error) || fail_on(execution, error);
     }
     return true;
 }
 
-Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error)
+bool probe_set_execute(ProbeSet *probes, Execution *execution, GError **error)
 {
-    g_autoptr(Execution) execution = execution_new(probes->row, arm, warm_up, 0, error);
-    if (!execution)
-        return NULL;
     bool ran = probe_set_start(probes, execution, error) &&
                (run_alone(execution, error) || fail_on(execution, error));
     probe_set_stop(probes, execution);
-    return ran && probe_set_read(probes, execution, error) ? g_steal_pointer(&execution) : NULL;
+    return ran && probe_set_read(probes, execution, error);
 }
 
 Execution **probe_sets_warm_up(GPtrArray *sets, guint arm)

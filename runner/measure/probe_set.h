@@ -10,6 +10,8 @@ ProbeSet *probe_set_open(const BenchmarkRow *row, GError **error);
 void probe_set_close(ProbeSet *probes);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProbeSet, probe_set_close)
 
+const BenchmarkRow *probe_set_row(const ProbeSet *probes);
+
 /* Before and after an execution's command. It has to be stopped even if starting failed. */
 bool probe_set_start(ProbeSet *probes, Execution *execution, GError **error);
 void probe_set_stop(ProbeSet *probes, Execution *execution);
@@ -17,8 +19,8 @@ void probe_set_stop(ProbeSet *probes, Execution *execution);
 /* Once it is stopped, if its command succeeded. */
 bool probe_set_read(ProbeSet *probes, Execution *execution, GError **error);
 
-/* All three, around a new execution that runs alone. */
-Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **error);
+/* All three, around an execution that runs alone. */
+bool probe_set_execute(ProbeSet *probes, Execution *execution, GError **error);
 
 /* The same for a warm-up of one arm of each of some rows, side by side. The array that it returns
  * has NULL for each that failed. */

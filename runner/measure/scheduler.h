@@ -6,7 +6,9 @@
  *   A crowd left start-up unjudged, and it matters.   That is measured one process at a time.
  *
  * All of a row's trials draw on one account. A regression that one has proved stands until another
- * decides that same metric. */
+ * decides that same metric.
+ *
+ * The first trials of several rows run their blocks in company, as far as the machine has room. */
 #pragma once
 
 #include "gate/verdict/trial.h"
@@ -45,6 +47,7 @@ typedef struct {
     GStrv open_cases;  /* and left these open; NULL for all */
 
     /* For the report. */
+    GError *failure;    /* which ended it */
     GError *unworkable; /* what made it fall back */
     bool filter_failed; /* as opposed to a collision */
     guint retaken;
@@ -55,7 +58,7 @@ typedef struct {
 /* Lets the warm-ups of two arms pass the untouched work that is under its threshold there. */
 bool course_screen(Course *course, const Readings *base, const Readings *head, GError **error);
 
-/* Unless it is finished. After a cancellation too, the arms have the metrics of the pairs that were
- * finished. */
-bool course_run(Course *course, GError **error);
+/* Runs those that have neither finished nor failed. After a cancellation too, their arms have the
+ * metrics of the pairs that were finished. */
+void courses_run(GPtrArray *courses);
 void course_clear(Course *course);

@@ -37,7 +37,7 @@ bool row_prepare(const BenchmarkRow *row, guint arm, double timeout, GError **er
         return true;
     SideDir *dir = row->arms[arm].dir;
     g_autofree char *activity = g_strdup_printf("preparing %s on %s", row->name, dir->name);
-    g_autoptr(Facts) variables = row_variables(row, arm);
+    g_autoptr(Facts) variables = row_variables(row, arm, 0);
     g_auto(GStrv) env = side_dir_environment(dir);
     environment_set(&env, variables);
     return side_dir_run_with(dir, env, activity, row->benchmark->prepare, timeout, NULL, error);
@@ -57,6 +57,8 @@ static void note_conduct(Conduct *most, const Execution *execution)
 static void keep(WarmUp *most, Execution *execution)
 {
     most->seconds = MAX(most->seconds, execution->outcome.wall);
+    most->start_seconds = MAX(most->start_seconds, execution->start_seconds);
+    most->times_start = most->times_start || execution->times_start;
     most->cpu = MAX(most->cpu, execution->outcome.cpu);
     most->memory = MAX(most->memory, execution->outcome.memory);
     most->load.processes = MAX(most->load.processes, execution->load.processes);
@@ -99,11 +101,10 @@ bool warm_up_arm(WarmUp *warm_up, guint arm, GError **error)
 }
 
 /* A side whose config lacks the benchmark may well be unable to run it. */
-static void warm_up_alone(WarmUp *warm_up, guint index)
+static void excuse_if_doubtful(WarmUp *warm_up, guint index)
 {
     Arm *arm = &warm_up->row->arms[index];
-    if (warm_up_arm(warm_up, index, &warm_up->failure) || !arm->doubtful ||
-        !error_is(warm_up->failure, ERROR_FAILED))
+    if (!arm->doubtful || !error_is(warm_up->failure, ERROR_FAILED))
         return;
     arm->absent = true;
     row_report(warm_up->row, index, SEVERITY_WARNING, "not in %s's config, and it does not run %s",
@@ -111,12 +112,18 @@ static void warm_up_alone(WarmUp *warm_up, guint index)
     g_clear_error(&warm_up->failure);
 }
 
-bool warm_up_may_share(const BenchmarkRow *row)
+static bool may_run_beside_others(const BenchmarkRow *row)
 {
     const Benchmark *benchmark = row->benchmark;
     return benchmark_has_cases(benchmark) && !row->rivals && benchmark->at_once < 0 &&
            benchmark->warmup == 1 && !benchmark->prepare && !benchmark->before &&
            !benchmark_times_itself(benchmark) && strv_empty(benchmark->output);
+}
+
+bool warm_ups_may_share(const BenchmarkRow *one, const BenchmarkRow *other)
+{
+    return servers_are_alike(one, other) ||
+           (may_run_beside_others(one) && may_run_beside_others(other));
 }
 
 static bool is_due(const WarmUp *warm_up, guint arm)
@@ -151,14 +158,49 @@ static bool warm_up_together(GPtrArray *warm_ups, guint arm)
     return any;
 }
 
+static void warm_up_one_server(GPtrArray *due, guint arm)
+{
+    WarmUp *first = due->pdata[0];
+    Execution *execution = share_tuning(first->row, arm, &first->failure)
+                               ? execution_new(first->row, arm, true, 0, &first->failure)
+                               : NULL;
+    g_autoptr(GPtrArray) visits = g_ptr_array_new_with_free_func((GDestroyNotify)visit_free);
+    FOR_EACH (WarmUp, warm_up, execution ? due : NULL) {
+        Visit *visit =
+            visit_open(warm_up->probes,
+                       warm_up == first ? execution : execution_beside(execution, warm_up->row),
+                       list_at(visits, 0));
+        visit->runs_wanted = warm_up->runs;
+        g_ptr_array_add(visits, visit);
+    }
+    if (execution)
+        visits_make(visits);
+    for (guint i = 0; i < visits->len; i++) {
+        Visit *visit = visits->pdata[i];
+        WarmUp *warm_up = due->pdata[i];
+        if (!(warm_up->failure = g_steal_pointer(&visit->failure)))
+            keep(warm_up, g_steal_pointer(&visit->execution));
+        excuse_if_doubtful(warm_up, arm);
+    }
+}
+
 void warm_ups_run(GPtrArray *warm_ups)
 {
-    for (guint arm = 0; arm < ((WarmUp *)warm_ups->pdata[0])->row->arm_count; arm++) {
-        while (warm_up_together(warm_ups, arm) && cancel_check(NULL))
-            continue;
+    const BenchmarkRow *first = ((WarmUp *)warm_ups->pdata[0])->row;
+    for (guint arm = 0; arm < first->arm_count; arm++) {
+        g_autoptr(GPtrArray) due = g_ptr_array_new();
         FOR_EACH (WarmUp, warm_up, warm_ups) {
-            if (is_due(warm_up, arm) && cancel_check(&warm_up->failure))
-                warm_up_alone(warm_up, arm);
+            if (is_due(warm_up, arm))
+                g_ptr_array_add(due, warm_up);
+        }
+        if (due->len && servers_are_alike(first, first))
+            warm_up_one_server(due, arm);
+        while (warm_up_together(due, arm) && cancel_check(NULL))
+            continue;
+        FOR_EACH (WarmUp, warm_up, due) {
+            if (is_due(warm_up, arm) && cancel_check(&warm_up->failure) &&
+                !warm_up_arm(warm_up, arm, &warm_up->failure))
+                excuse_if_doubtful(warm_up, arm);
         }
     }
 }

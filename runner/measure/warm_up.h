@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "runner/measure/probe_set.h"
+#include "runner/service/visit.h"
 
 /* The share of a GPU's free memory that copies may plan to take. */
 #define USABLE_GPU_MEMORY 0.9
@@ -19,10 +19,10 @@ typedef struct {
 
     /* The most that any arm's last one took. Only `load.occupied` is the least, since the first arm
      * may do tuning that is then cached. */
-    double seconds, cpu, memory;
+    double seconds, cpu, memory, start_seconds;
     GpuLoad load;
     Conduct conduct;
-    bool asks, has_cases;
+    bool asks, has_cases, times_start;
     double wander; /* how far apart an arm's runs were in a survey, as a fraction */
 } WarmUp;
 
@@ -30,11 +30,12 @@ typedef struct {
 WarmUp warm_up_of(const BenchmarkRow *row, double prepare_timeout);
 void warm_up_clear(WarmUp *warm_up);
 
-/* Whether a row may warm up beside others: only cases can be timed then, each under a lock. */
-bool warm_up_may_share(const BenchmarkRow *row);
+/* Whether two rows may warm up as a group: with one server, or side by side. Only cases can be
+ * timed then, each under a lock. */
+bool warm_ups_may_share(const BenchmarkRow *one, const BenchmarkRow *other);
 
-/* Warms up each arm of some rows. Several run side by side, one arm after the other. Such a run
- * counts only if all of it went well and it has cases, and is otherwise repeated alone. */
+/* Warms up each arm of a group. A run beside others counts only if all of it went well and it has
+ * cases, and is otherwise repeated alone. */
 void warm_ups_run(GPtrArray *warm_ups);
 
 /* Prepares one arm and warms it up again. */

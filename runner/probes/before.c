@@ -9,9 +9,8 @@ static bool wanted(const BenchmarkRow *row)
 
 static bool run_before(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
 {
-    Process process = execution_process(execution);
-    process.command = execution->row->benchmark->before;
-    process.whole_output = false;
+    const Benchmark *benchmark = execution->row->benchmark;
+    Process process = execution_step(execution, benchmark->before, benchmark->timeout);
     process.heartbeat = "running `before`";
     return process_run(&process, NULL, error) || fail_within(error, "its `before`: ");
 }

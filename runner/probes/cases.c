@@ -15,7 +15,7 @@ static bool uses_cases(const BenchmarkRow *row, guint arm)
         g_regex_match_simple(ASSIGNMENT, command, 0, 0))
         return false;
     g_auto(GStrv) env = side_dir_environment(row->arms[arm].dir);
-    g_autoptr(Facts) variables = row_variables(row, arm);
+    g_autoptr(Facts) variables = row_variables(row, arm, 0);
     return !g_environ_getenv(env, "cases") && !facts_get(variables, "cases");
 }
 

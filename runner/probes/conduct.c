@@ -1,7 +1,8 @@
 /* Watches a warm-up, to learn whether its copies could be stopped or could touch each other.
  *
  * A thread that waits for a CPU counts as running, so a busy machine does not look like a wait. A
- * GPU program always waits for its device, so only the files that it uses are noted. */
+ * GPU program always waits for its device, and a client for its server, so only the files that
+ * those use are noted. */
 #include "runner/probes/used_files.h"
 #include "runner/process/family.h"
 #include "util/list.h"
@@ -53,7 +54,7 @@ static bool start(void *data, Execution *execution, GError **error)
     if (!execution->dir->authors && execution->row->benchmark->gpu &&
         !used_files_watch(execution, error))
         return false;
-    if (!execution->row->benchmark->gpu) {
+    if (!execution->row->benchmark->gpu && !execution->port) {
         *state = (State){execution, .stop = g_async_queue_new()};
         state->thread = g_thread_new("conduct", watch, state);
     }
@@ -80,5 +81,8 @@ static bool keep_uses(void *state G_GNUC_UNUSED, Execution *execution, GError **
     return execution->uses;
 }
 
-const Probe probe_conduct = {
-    .state_size = sizeof(State), .start = start, .stop = stop, .read = keep_uses};
+const Probe probe_conduct = {.span = SPAN_SERVER,
+                             .state_size = sizeof(State),
+                             .start = start,
+                             .stop = stop,
+                             .read = keep_uses};

@@ -41,5 +41,8 @@ static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
         g_free(state->parent[side]);
 }
 
-const Probe probe_crashes = {
-    .wanted = wanted, .state_size = sizeof(State), .read = read_crashes, .close = close_row};
+const Probe probe_crashes = {.wanted = wanted,
+                             .span = SPAN_SERVER,
+                             .state_size = sizeof(State),
+                             .read = read_crashes,
+                             .close = close_row};

@@ -22,4 +22,5 @@ static void close_row(void *state G_GNUC_UNUSED, const BenchmarkRow *row)
         forget_reads(arm->dir, arm->dir->unread, NULL);
 }
 
-const Probe probe_file_times = {.start = start, .stop = stop, .close = close_row};
+const Probe probe_file_times = {
+    .span = SPAN_BOTH, .start = start, .stop = stop, .close = close_row};

@@ -242,6 +242,8 @@ static bool read_results(void *data, Execution *execution, GError **error)
     HarnessOutput output = {execution->outcome.out->str,
                             execution->outcome.out->len,
                             files,
+                            .start_log = execution->start_log,
+                            &execution->times_start,
                             .root = execution->dir->tree,
                             .row = execution->row->name,
                             .rules = &benchmark->rules,

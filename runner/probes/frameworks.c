@@ -27,4 +27,5 @@ static bool start(void *state G_GNUC_UNUSED, Execution *execution, GError **erro
     return true;
 }
 
-const Probe probe_frameworks = {.wanted = wanted, .rehearses = true, .start = start};
+const Probe probe_frameworks = {
+    .wanted = wanted, .rehearses = true, .span = SPAN_SERVER, .start = start};

@@ -74,7 +74,7 @@ static bool start(void *data, Execution *execution, GError **error)
         facts_set(variables, TRACER_COLD_VARIABLE, "1");
     if (execution->warm_up)
         facts_set(variables, TRACER_MODULES_VARIABLE, modules);
-    if (execution->alive > 1) /* its path does not tell the arm */
+    if (execution->alive > 1 && !execution->port) /* its path does not tell the arm */
         facts_set(variables, TRACER_LOCK_VARIABLE, execution->dir->folder);
     FOR_EACH (const Fact, variable, variables)
         execution_setenv(execution, variable->name, variable->value);
@@ -135,7 +135,8 @@ static GpuLoad load_of(const State *state, const Trace *trace, const Execution *
 {
     double asleep = device_total(execution, MEASURE_SPAN) - execution->outcome.cpu;
     return (GpuLoad){trace->workers, monitor_memory_taken(state->monitor, trace->memory),
-                     fmax(device_total(execution, MEASURE_LOOP), asleep), trace->occupied};
+                     .seconds = fmax(device_total(execution, MEASURE_LOOP), asleep),
+                     trace->occupied};
 }
 
 static guint64 throttling_of(const State *state, const Execution *execution)
@@ -223,6 +224,7 @@ static void close_gpu(void *data, const BenchmarkRow *row)
 
 const Probe probe_gpu = {
     .wanted = wanted,
+    .span = SPAN_SERVER,
     .state_size = sizeof(State),
     .open = open_gpu,
     .start = start,

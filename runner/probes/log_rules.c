@@ -82,7 +82,8 @@ static bool check_rules(void *data, Execution *execution, GError **error)
         if (!check_rule(pattern, false, log->str, error))
             return false;
     }
-    FOR_EACH_TEXT (pattern, execution->row->benchmark->require) {
+    /* One run of a client is only a part of its server's log. */
+    FOR_EACH_TEXT (pattern, execution->server ? NULL : execution->row->benchmark->require) {
         if (!check_rule(pattern, true, log->str, error))
             return false;
     }
@@ -91,6 +92,7 @@ static bool check_rules(void *data, Execution *execution, GError **error)
 
 const Probe probe_log_rules = {
     .wanted = wanted,
+    .span = SPAN_BOTH,
     .state_size = sizeof(State),
     .open = open_state,
     .start = watch_logs,

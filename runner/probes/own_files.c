@@ -199,6 +199,7 @@ static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
 
 const Probe probe_own_files = {
     .wanted = wanted,
+    .span = SPAN_SERVER,
     .state_size = sizeof(State),
     .open = open_row,
     .start = start,

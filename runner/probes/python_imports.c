@@ -91,4 +91,5 @@ static bool read_imports(void *state G_GNUC_UNUSED, Execution *execution, GError
     return !execution->warm_up || (check_log(execution, error) && check_opened(execution, error));
 }
 
-const Probe probe_python_imports = {.wanted = wanted, .start = start, .read = read_imports};
+const Probe probe_python_imports = {
+    .wanted = wanted, .span = SPAN_SERVER, .start = start, .read = read_imports};

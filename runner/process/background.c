@@ -13,6 +13,7 @@
 
 struct Background {
     Launch launch;
+    gint64 dismissed;
 };
 
 Background *process_start(const Process *process, const char *log_path, GError **error)
@@ -32,13 +33,25 @@ bool process_running(Background *background)
     return !launch_wait(&background->launch, 0);
 }
 
-double process_stop(Background *background, double grace)
+pid_t process_launcher(const Background *background)
+{
+    return background->launch.pid;
+}
+
+void process_dismiss(Background *background, double grace)
 {
     struct pollfd waits[] = {{background->launch.report, POLLIN}, {cancel_descriptor(), POLLIN}};
-    poll(waits, G_N_ELEMENTS(waits), (int)MIN(grace * 1000, G_MAXINT));
+    poll(waits, G_N_ELEMENTS(waits), (int)(MAX(grace, 0) * 1000));
+    launch_dismiss(&background->launch);
+    background->dismissed = g_get_monotonic_time();
+}
+
+double process_stop(Background *background)
+{
+    double grace = cancel_check(NULL) ? GRACE_SECONDS : CANCELLED_GRACE_SECONDS;
+    double had = (double)(g_get_monotonic_time() - background->dismissed) / G_USEC_PER_SEC;
     LaunchReport report = {0};
-    launch_finish(&background->launch, cancel_check(NULL) ? GRACE_SECONDS : CANCELLED_GRACE_SECONDS,
-                  &report);
+    launch_finish(&background->launch, MAX(grace - had, 0), &report);
     g_free(background);
     return (double)report.memory;
 }

@@ -7,6 +7,12 @@ typedef struct Background Background;
 Background *process_start(const Process *process, const char *log_path, GError **error);
 bool process_running(Background *background);
 
-/* Gives it `grace` seconds to end by itself, then some after SIGTERM, then kills and frees it.
- * Returns the peak memory of its largest process, in bytes. */
-double process_stop(Background *background, double grace);
+/* Everything that the command starts descends from this process. */
+pid_t process_launcher(const Background *background);
+
+/* Gives it `grace` seconds to end by itself, and then sends SIGTERM. */
+void process_dismiss(Background *background, double grace);
+
+/* Gives one that is dismissed some seconds, then kills and frees it. Returns the peak memory of its
+ * largest process, in bytes. */
+double process_stop(Background *background);

@@ -20,9 +20,11 @@ typedef struct {
     pid_t parent;
     Thread thread;
     char name[16];
+    long reaped; /* the clock ticks that its ended children took */
 } Status;
 
-/* The file reads "ID (NAME) STATE PARENT", and has the CPU in its 39th field. */
+/* The file reads "ID (NAME) STATE PARENT", and has its children's times in the 16th and 17th field,
+ * and the CPU in the 39th. */
 static Status status_in(const char *folder)
 {
     g_autofree char *path = g_build_filename(folder, "stat", NULL), *text = NULL;
@@ -32,8 +34,8 @@ static Status status_in(const char *folder)
     Status status = {field[2], (pid_t)strtol(field + 3, NULL, 10), {(pid_t)strtol(text, NULL, 10)}};
     const char *name = strchr(text, '(') + 1;
     g_snprintf(status.name, sizeof status.name, "%.*s", (int)(field - name), name);
-    for (int number = 2; field && number < 39; number++)
-        field = strchr(field + 1, ' ');
+    for (int number = 3; number <= 39 && (field = strchr(field + 1, ' ')); number++)
+        status.reaped += number == 16 || number == 17 ? strtol(field, NULL, 10) : 0;
     status.thread.cpu = field ? (int)strtol(field, NULL, 10) : 0;
     return status;
 }
@@ -149,6 +151,24 @@ Sighting family_look(const Census *census, pid_t launcher, const char *ignored)
     FOR_EACH (void, id, resting)
         seen.resting += !g_hash_table_contains(parents, id);
     return seen;
+}
+
+double family_cpu(Census *census, pid_t launcher)
+{
+    census_take(census);
+    g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
+    g_array_append_val(members, launcher); /* which reaps the orphans */
+    double seconds = 0;
+    for (guint i = 0; i < members->len; i++) {
+        pid_t pid = g_array_index(members, pid_t, i);
+        g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+        clockid_t clock;
+        struct timespec own;
+        if (clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &own) == 0)
+            seconds += (double)file_nanoseconds(own) / 1e9 +
+                       (double)status_in(folder).reaped / (double)sysconf(_SC_CLK_TCK);
+    }
+    return seconds;
 }
 
 static void await_stop(const GArray *members, gint64 until)

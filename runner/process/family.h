@@ -36,6 +36,9 @@ Sighting family_look(const Census *census, pid_t launcher, const char *ignored);
  * may need a socket or a device, and a shared file might be half written. */
 bool family_shares(const Census *census, pid_t launcher, const char *folder);
 
+/* The CPU seconds that its members have taken, with those that have ended. It takes a census. */
+double family_cpu(Census *census, pid_t launcher);
+
 /* Returns once none of their threads runs, with the time at which they were told to stop: in
  * CLOCK_REALTIME nanoseconds. */
 gint64 families_stop(Census *census, const pid_t *launchers, guint count);

@@ -104,10 +104,14 @@ bool launch_wait(const Launch *launch, double seconds)
     return poll(&report, 1, (int)MIN(seconds * 1000, G_MAXINT)) > 0;
 }
 
-bool launch_finish(Launch *launch, double grace, LaunchReport *report)
+void launch_dismiss(const Launch *launch)
 {
     if (!launch_wait(launch, 0))
         kill(launch->pid, SIGTERM);
+}
+
+bool launch_finish(Launch *launch, double grace, LaunchReport *report)
+{
     if (!launch_wait(launch, grace))
         kill(launch->pid, LAUNCH_KILL_SIGNAL);
     bool reported = read(launch->report, report, sizeof *report) == sizeof *report;

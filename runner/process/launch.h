@@ -18,5 +18,8 @@ bool launch_start(Launch *launch, const Process *process, const char *mode, int 
 /* Whether it has ended, or does within that many seconds. */
 bool launch_wait(const Launch *launch, double seconds);
 
-/* Ends whatever is left: by SIGTERM, and after `grace` seconds by force. Then takes the report. */
+/* Sends SIGTERM to whatever is left. */
+void launch_dismiss(const Launch *launch);
+
+/* Ends that by force after `grace` seconds, and takes the report. */
 bool launch_finish(Launch *launch, double grace, LaunchReport *report);

@@ -161,6 +161,7 @@ bool job_finish(Job *finished, double timed_out_after, GError **error)
 {
     g_autoptr(Job) job = finished;
     LaunchReport report = {0};
+    launch_dismiss(&job->launch);
     bool reported = launch_finish(&job->launch, GRACE_SECONDS, &report);
     take_output(job);
 

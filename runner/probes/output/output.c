@@ -6,6 +6,7 @@
 #include "runner/probes/output/capture.h"
 #include "runner/probes/output/written_files.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <math.h>
 
@@ -116,7 +117,8 @@ static bool output_open(void *data, const BenchmarkRow *row, GError **error)
         strv_add_once(stream ? &state->streams : &state->globs, entry);
     }
     state->records = g_new0(Record, row->arm_count);
-    state->copies = workspace_scratch(row->arms[0].dir->workspace, "output", error);
+    g_autofree char *name = g_strdup_printf("output-%p", data);
+    state->copies = workspace_scratch(row->arms[0].dir->workspace, name, error);
     return state->copies;
 }
 
@@ -149,6 +151,8 @@ static void output_close(void *data, const BenchmarkRow *row)
     g_strfreev(state->streams);
     g_strfreev(state->globs);
     g_free(state->records);
+    if (state->copies)
+        own_remove(state->copies, NULL);
     g_free(state->copies);
 }
 

@@ -107,6 +107,15 @@ static Course mock_course(Mock *mock, const GateRules *rules, guint copies, doub
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Course, course_clear)
 
+static bool course_run(Course *course, GError **error)
+{
+    g_autoptr(GPtrArray) one = g_ptr_array_new();
+    g_ptr_array_add(one, course);
+    courses_run(one);
+    return !course->failure ||
+           fail_with(error, course->failure->code, "%s", course->failure->message);
+}
+
 static inline double jitter(GRand *random, double size)
 {
     return exp(size * sqrt(-2 * log(1 - g_rand_double(random))) *
