@@ -20,6 +20,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#define LAST_SHELL_FD 9
+
 static int64_t now(clockid_t clock)
 {
     struct timespec time;
@@ -78,12 +80,18 @@ static void close_inherited(void)
 
 static pid_t start(char **command, const sigset_t *mask, volatile int32_t *exec_error)
 {
+    /* The loader writes its log to the first free descriptor, even after a script has given that
+     * number to a file of its own. So those that scripts use are not left free. */
+    int last_kept = getenv("LD_DEBUG") ? LAST_SHELL_FD : STDERR_FILENO;
+
     /* vfork copies no page tables, which would be charged to the program's time. The child makes
      * system calls only, and sets the one variable. */
     // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
     pid_t pid = vfork();
     if (pid == 0) {
         setpgid(0, 0);
+        for (int fd = STDERR_FILENO + 1; fd <= last_kept; fd++)
+            dup2(STDIN_FILENO, fd);
         sigprocmask(SIG_SETMASK, mask, NULL);
         execvp(command[0], command + 1);
         *exec_error = errno;

@@ -11,9 +11,9 @@ typedef struct {
     const BenchmarkRow *row;
     ProbeSet *probes;
     PageCache *page_cache; /* may be NULL */
-    Census *census;
-    int lock;      /* of the copies that are loading: see helpers/tracer/sharing.c */
-    Thread latest; /* the one that ran at the end of the last slice */
+    Census *census; /* the same for all rows, since one may resume what another has stopped */
+    int lock;       /* of the copies that are loading: see helpers/tracer/sharing.c */
+    Thread latest;  /* the one that ran at the end of the last slice */
 } Rig;
 
 /* Before each instance is opened. */

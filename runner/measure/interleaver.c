@@ -31,7 +31,6 @@ static void interleaver_free(void *data)
 {
     Interleaver *interleaver = data;
     warm_up_clear(&interleaver->warm_up);
-    census_free(interleaver->rig.census);
     g_clear_pointer(&interleaver->course.untouched, g_hash_table_unref);
     course_clear(&interleaver->course);
     g_free(interleaver->title);
@@ -44,8 +43,8 @@ static double monotonic_seconds(void)
 }
 
 /* Each row has a coin of its own, so that --only repeats the order that it had in the whole run. */
-static Interleaver *interleaver_new(const BenchmarkRow *row, const Schedule *schedule, guint done,
-                                    guint left)
+static Interleaver *interleaver_new(const BenchmarkRow *row, const Schedule *schedule,
+                                    Census *census, guint done, guint left)
 {
     char *title = g_strdup_printf("[%u/%u] %s", done + 1, done + left, row->name);
     const Benchmark *benchmark = row->benchmark;
@@ -62,11 +61,8 @@ static Interleaver *interleaver_new(const BenchmarkRow *row, const Schedule *sch
         course.arms[arm] =
             (Contender){row->arms[arm].absent, account_open(schedule->all_rows, row->arm_count)};
     WarmUp warm_up = warm_up_of(row, schedule->prepare_timeout);
-    Interleaver interleaver = {{row, warm_up.probes, schedule->page_cache, census_new()},
-                               schedule,
-                               title,
-                               warm_up,
-                               course};
+    Interleaver interleaver = {
+        {row, warm_up.probes, schedule->page_cache, census}, schedule, title, warm_up, course};
     return g_memdup2(&interleaver, sizeof interleaver);
 }
 
@@ -230,7 +226,7 @@ static void report_row(Interleaver *interleaver)
 }
 
 /* Takes the first of the rows that are `left`, and those that can share its waiting. */
-static GPtrArray *take_group(GPtrArray *left, guint all, const Schedule *schedule)
+static GPtrArray *take_group(GPtrArray *left, guint all, const Schedule *schedule, Census *census)
 {
     const BenchmarkRow *first = left->pdata[0];
     double cpus = (double)first->arms[1].comparison->hardware.usable_cpus;
@@ -244,7 +240,7 @@ static GPtrArray *take_group(GPtrArray *left, guint all, const Schedule *schedul
             at++;
             continue;
         }
-        g_ptr_array_add(group, interleaver_new(row, schedule, all - left->len, left->len));
+        g_ptr_array_add(group, interleaver_new(row, schedule, census, all - left->len, left->len));
         g_ptr_array_remove_index(left, at);
     }
     return group;
@@ -266,8 +262,9 @@ bool interleave(const GPtrArray *rows, const Schedule *schedule, GError **error)
 {
     g_autoptr(GPtrArray) left = g_ptr_array_new();
     g_ptr_array_extend(left, (GPtrArray *)rows, NULL, NULL);
+    g_autoptr(Census) census = census_new();
     while (left->len && cancel_check(NULL)) {
-        g_autoptr(GPtrArray) group = take_group(left, rows->len, schedule);
+        g_autoptr(GPtrArray) group = take_group(left, rows->len, schedule, census);
         warm_up_group(group);
         FOR_EACH (Interleaver, interleaver, group) {
             for (guint arm = 1; arm < interleaver->rig.row->arm_count; arm++)

@@ -165,7 +165,9 @@ static char *obstacle_to_servers(const BenchmarkRow *row, const WarmUp *warm_up)
         return g_strdup("its `ready` does not use `$port`");
     if (pairs_that_fit(row, warm_up) < 1)
         return g_strdup("there is no room for a second server");
-    return file ? g_strconcat("both sides write ", file, NULL) : NULL;
+    return file
+               ? g_strconcat("both sides write ", file, "; set `at_once` if that is harmless", NULL)
+               : NULL;
 }
 
 /* The rows of one server take no more room together than alone. */

@@ -28,9 +28,9 @@ Background *process_start(const Process *process, const char *log_path, GError *
     return g_steal_pointer(&background);
 }
 
-bool process_running(Background *background)
+bool process_running(Background *background, double seconds)
 {
-    return !launch_wait(&background->launch, 0);
+    return !launch_wait(&background->launch, seconds);
 }
 
 pid_t process_launcher(const Background *background)

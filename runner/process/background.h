@@ -5,7 +5,9 @@
 /* A command left running, with both streams appended to a new file. */
 typedef struct Background Background;
 Background *process_start(const Process *process, const char *log_path, GError **error);
-bool process_running(Background *background);
+
+/* Whether it is still there after that many seconds. */
+bool process_running(Background *background, double seconds);
 
 /* Everything that the command starts descends from this process. */
 pid_t process_launcher(const Background *background);

@@ -101,8 +101,7 @@ static bool read_log(const char *path, const char *relative G_GNUC_UNUSED,
     if (!log)
         return false;
     reader->process++;
-    g_auto(GStrv) lines = g_strsplit(log->str, "\n", -1);
-    FOR_EACH_TEXT (line, lines)
+    for (char *rest = log->str, *line; (line = strtok_r(rest, "\n", &rest));)
         read_line(reader, line);
     return true;
 }

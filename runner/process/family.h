@@ -11,6 +11,7 @@
 typedef struct Census Census;
 Census *census_new(void);
 void census_free(Census *census);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Census, census_free)
 
 /* Lists the machine's processes again. */
 void census_take(Census *census);

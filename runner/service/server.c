@@ -12,6 +12,7 @@
 #include <math.h>
 
 #define STOP_GRACE_SECONDS 10.0
+#define DYING_SECONDS 1.0 /* from closing its sockets until it is gone */
 #define LINES_QUOTED 15
 #define COMMAND_QUOTED 300
 
@@ -50,19 +51,30 @@ static GString *log_of(const Server *server)
     return g_string_new(text);
 }
 
-static bool fail_quoting_log(Server *server, const char *end)
+static char *log_tail(const Server *server)
 {
-    g_autofree char *masked = secrets_mask(service_of(server)->start);
-    g_autofree char *command =
-        text_shorten(g_strstrip(g_strdelimit(masked, "\n", ' ')), COMMAND_QUOTED);
     g_autoptr(GString) log = log_of(server);
-    g_autofree char *tail = text_tail(log->str, log->len, LINES_QUOTED);
-    return fail(&server->failure, "the service `%s` %s%s%s", command, end, *tail ? "\n" : "", tail);
+    return text_tail(log->str, log->len, LINES_QUOTED);
 }
 
-bool server_check(Server *server, const char *end)
+static void fail_quoting_log(Server *server, const char *end)
 {
-    return !server->failure && (process_running(server->process) || fail_quoting_log(server, end));
+    g_autofree char *masked = secrets_mask(service_of(server)->start), *tail = log_tail(server);
+    g_autofree char *command =
+        text_shorten(g_strstrip(g_strdelimit(masked, "\n", ' ')), COMMAND_QUOTED);
+    fail(&server->failure, "the service `%s` %s%s%s", command, end, *tail ? "\n" : "", tail);
+}
+
+void server_account_for(Server *server, GError **client)
+{
+    bool failed = error_is(*client, ERROR_FAILED);
+    g_autofree char *tail = failed ? log_tail(server) : NULL;
+    if (!process_running(server->process, failed ? DYING_SECONDS : 0)) {
+        fail_quoting_log(server, "ended while its client ran");
+    } else if (tail && *tail) {
+        g_autoptr(GError) own = g_steal_pointer(client);
+        fail(client, "%s\nThe service's log ends:\n%s", own->message, tail);
+    }
 }
 
 /* Runs a command for each, side by side. It returns those for which that succeeded. */
@@ -158,13 +170,13 @@ bool servers_resume(GPtrArray *servers, Census *census, GError **error)
 static void hear(Server *server, bool answers)
 {
     const Service *service = service_of(server);
-    if (!server_check(server, "ended before it was ready, or left nothing running"))
-        return;
     g_autofree char *port = g_strdup_printf(", with the port %u", server->execution->port);
     g_autofree char *late = g_strdup_printf(
         "was not ready within its `timeout` of %g s: `%s` kept failing%s", service->timeout,
         service->ready, server_has_own_port(server->execution) ? port : "");
-    if ((server->ready = answers))
+    if (!process_running(server->process, 0))
+        fail_quoting_log(server, "ended before it was ready, or left nothing running");
+    else if ((server->ready = answers))
         server->start_log = log_of(server);
     else if (cancel_check(&server->failure) && server->seconds >= service->timeout)
         fail_quoting_log(server, late);
@@ -186,7 +198,8 @@ void servers_load(GPtrArray *servers, Census *census)
         run_for_each(servers, service->ready, fmax(service->timeout - first->seconds, pause));
     FOR_EACH (Server, server, servers) {
         server->seconds += g_timer_elapsed(timer, NULL);
-        hear(server, g_ptr_array_find(answering, server, NULL));
+        if (!server->failure)
+            hear(server, g_ptr_array_find(answering, server, NULL));
     }
 }
 
@@ -196,7 +209,7 @@ void servers_stop(GPtrArray *servers, Census *census)
     FOR_EACH (Server, server, servers) {
         if (server->process)
             g_ptr_array_add(started, server);
-        if (server->process && process_running(server->process))
+        if (server->process && process_running(server->process, 0))
             g_ptr_array_add(running, server);
     }
     if (!started->len)

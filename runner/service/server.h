@@ -27,8 +27,9 @@ void servers_load(GPtrArray *servers, Census *census);
 void servers_hold(GPtrArray *servers, Census *census);
 bool servers_resume(GPtrArray *servers, Census *census, GError **error);
 
-/* Fails it unless it is still there. `end` says what became of it. */
-bool server_check(Server *server, const char *end);
+/* After a run of its client, which may have failed. It then fails too if it has ended, and
+ * otherwise adds the end of its log to the client's error. */
+void server_account_for(Server *server, GError **client);
 
 /* Ends those that are running or held, failed or not. */
 void servers_stop(GPtrArray *servers, Census *census);

@@ -70,7 +70,7 @@ void visit_run(Visit *visit)
         whole->outcome = run->outcome;
         run->outcome = (Outcome){0};
     }
-    server_check(server, "ended while its client ran");
+    server_account_for(server, &visit->failure);
     visit_check(visit);
 }
 
@@ -122,7 +122,7 @@ void visits_make(GPtrArray *visits)
     Server *server = first->server;
     g_autoptr(GPtrArray) one = g_ptr_array_new();
     g_ptr_array_add(one, server);
-    Census *census = census_new();
+    g_autoptr(Census) census = census_new();
     bool weighs = first->execution->warm_up;
     g_autoptr(GArray) space = weighs ? gpu_space_now() : NULL;
     double room = memory_available();
@@ -138,7 +138,6 @@ void visits_make(GPtrArray *visits)
     }
     double gpu = weighs ? gpu_space_taken(space) : 0, host = room - memory_available();
     visits_close(visits, census);
-    census_free(census);
     FOR_EACH (Visit, visit, visits) {
         Execution *execution = visit->execution;
         execution->start_seconds = server->seconds;

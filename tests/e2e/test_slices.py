@@ -15,7 +15,7 @@ def compute(seconds):
     global STRAYED
     until = time.process_time() + seconds
     while time.process_time() < until:
-        STRAYED |= open(HERE + "/side").read() != SIDE
+        STRAYED |= sum(range(5000)) and open(HERE + "/side").read() != SIDE
 
 with open(LOG, "a+") as log:
     log.seek(0)
