@@ -55,10 +55,15 @@ static void match(Reading *base, Reading *head)
 
 void passes_match(Readings *base, Readings *head)
 {
+    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (Reading, ours, base) {
-        FOR_EACH (Reading, theirs, ours->source == SOURCE_RANGE ? head : NULL) {
-            if (theirs->source == SOURCE_RANGE && g_str_equal(ours->case_name, theirs->case_name))
-                match(ours, theirs);
-        }
+        if (ours->passes->len)
+            g_hash_table_insert(by_id, reading_id(ours, NULL), ours);
+    }
+    FOR_EACH (Reading, theirs, head) {
+        g_autofree char *id = theirs->passes->len ? reading_id(theirs, NULL) : NULL;
+        Reading *ours = id ? g_hash_table_lookup(by_id, id) : NULL;
+        if (ours)
+            match(ours, theirs);
     }
 }

@@ -1,4 +1,5 @@
-/* The typical pass through a range, for two processes that took turns.
+/* The typical pass through a range, for two processes that took turns. The runs that a server
+ * answers are passes too.
  *
  * Their n-th passes ran within milliseconds of each other, so the host's wandering speed cancels in
  * each ratio, and the median ratio ignores the passes that it struck all the same. Only these two
@@ -11,5 +12,5 @@
 
 #include "gate/model/reading.h"
 
-/* Replaces the mean of each range that both processes passed through equally often. */
+/* Replaces the mean of each reading of which both have equally many passes. */
 void passes_match(Readings *base, Readings *head);

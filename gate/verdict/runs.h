@@ -7,5 +7,6 @@
 #define MEASURE_START "start_time"
 
 /* Adds a reading for each that `runs`, a list of Readings of `row`, have: the mean of the middle
- * half. Their plain mean is kept too, to show a slowdown that strikes few of them. */
+ * half, with the runs as its passes. Their plain mean is kept too, to show a slowdown that strikes
+ * few of them. */
 bool runs_combine(const GPtrArray *runs, const char *row, Readings *combined, GError **error);

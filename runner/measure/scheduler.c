@@ -17,6 +17,9 @@
 /* The first runs that a server answers are cold. */
 #define FEWEST_ROUNDS 4
 
+/* This share of the rounds has to meet the margin, which leaves room for the servers' luck. */
+#define SURER 0.6
+
 /* Of the budget, for the rounds of the first USUAL_PAIRS servers. */
 #define ROUNDS_SHARE (1.0 / 3)
 
@@ -130,7 +133,7 @@ static const Trial *open_trial(const Course *course)
 
 static void show_progress(const Block *block)
 {
-    const Attempt *attempt = block->listener;
+    const Attempt *attempt = block->company->listener;
     const Course *course = attempt->course;
     const Pace *pace = &course->pace;
     double each = pace->pairs ? pace->seconds / pace->pairs : NAN;
@@ -140,11 +143,12 @@ static void show_progress(const Block *block)
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "%s: %u pair%s; %s left at most", course->title, attempt->pairs,
                     plural(attempt->pairs), left);
-    if (block->plan->driver->series)
-        g_string_append_printf(line, "; %u processes are %s",
-                               (block->plan->repeats ? block : block->company)->instances->len,
-                               block->company->begun || !block->plan->driver->turn ? "taking turns"
-                                                                                   : "starting");
+    bool repeats = block->plan->repeats;
+    if (block->plan->driver->advance)
+        g_string_append_printf(
+            line, "; %u %s are %s", (repeats ? block : block->company)->instances->len,
+            repeats ? "servers" : "processes",
+            block->company->begun || !block->plan->driver->turn ? "taking turns" : "starting");
     log_status("%s", line->str);
 }
 
@@ -188,7 +192,7 @@ static Couple couple_at(const Block *block, guint pair, guint arm)
 }
 
 /* More rounds make a server's value surer, but only more servers even out their luck. So rounds go
- * on until they add no more doubt than the margin. That does not depend on which side is ahead. */
+ * on until they add less doubt than the margin. That does not depend on which side is ahead. */
 static bool wants_another_round(const Block *block)
 {
     Attempt *attempt = block->listener;
@@ -210,7 +214,8 @@ static bool wants_another_round(const Block *block)
                      block->pairs * block->arms->len * attempt->plan->serial;
     return runs + block->pairs <= MOST_PAIRS && pace_left(&course->pace) > 0 &&
            seconds < ROUNDS_SHARE * portion * course->pace.budget &&
-           (runs < FEWEST_ROUNDS * block->pairs || !trial_is_precise(attempt->rounds, 1 / portion));
+           (runs < FEWEST_ROUNDS * block->pairs ||
+            !trial_is_precise(attempt->rounds, SURER / portion));
 }
 
 static bool enter_pair(const Attempt *attempt, guint arm, Couple couple, GError **error)

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import textwrap
 from itertools import pairwise
 
@@ -269,7 +270,7 @@ def test_rows_warm_up_side_by_side_and_one_that_fails_there_goes_alone(library, 
     base = {"bench.py": script.replace("open('side').read()", "os.stat('.').st_ino")}
     settings = {"run": "/usr/bin/python3 bench.py $kind", "matrix": {"kind": ["roomy", "tight"]}}
     run = gate(library, {"other": ""}, base=base, timeout="30s", **settings)
-    assert run.code == 0 and "warming up, beside the next 1" in run.err
+    assert run.code == 0 and "warming up, with 1 more" in run.err
     assert [case["untouched"] for case in cases(run).values()] == [True, True]
     firsts = [m["id"] for m in run.json["metrics"] if m["id"].endswith("first_run")]
     assert firsts == ["b/kind=tight:first_run"]
@@ -366,3 +367,22 @@ def test_copies_that_write_a_results_file_each_get_their_own(library):
     run = gate(library, change, base={"bench.py": script}, run=command, **settings)
     assert (run.code, run.json["benchmarks"][0]["copies"]) == (1, 10), run.text
     assert run.metric("b:own")["change"] == pytest.approx(0.1)
+
+
+def test_untouched_cases_that_one_pair_leaves_open_get_another_and_rows_share_that(library, gpu):
+    unlucky = """
+        import os, time
+        started = time.time()
+        def cost(n):
+            warm_up = "NOISEGATE_MODULES" in os.environ
+            print(started, time.time(), file=open(f"{os.environ['LIVES']}-{os.getpid()}", "w"))
+            return n * (1.1 if n == 100 and warm_up and os.path.exists("other") else 1)
+    """
+    (gpu / "unified").write_text("1")  # which leaves room for more than one process
+    library.env["LIVES"] = str(gpu / "life")
+    run = gate(library, {"other": ""}, base={"helper.py": unlucky}, matrix={"row": [1, 2]})
+    assert set(verdicts(run).values()) == {("unchanged", True)} and len(verdicts(run)) == 8
+    lives = sorted([float(at) for at in path.read_text().split()] for path in gpu.glob("life-*"))
+    assert len(lives) == 8
+    if len(os.sched_getaffinity(0)) > 1:
+        assert max(start for start, _ in lives[4:]) < min(end for _, end in lives[4:])

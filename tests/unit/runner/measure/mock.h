@@ -79,7 +79,7 @@ static void mock_free(void *data)
     g_free(process);
 }
 
-static bool mock_retune(void *rig, bool *retuned, GError **error G_GNUC_UNUSED)
+static inline bool mock_retune(void *rig, bool *retuned, GError **error G_GNUC_UNUSED)
 {
     ((Mock *)rig)->retunings++;
     return *retuned = true;

@@ -1,0 +1,162 @@
+/* Whole gates on recorded servers. Each line of the recording is one request to each of 14 live
+ * token servers on an H200, in milliseconds. With --verbose this prints the rates. */
+#include "gate/verdict/runs.h"
+#include "gate/verdict/statistics.h"
+#include "tests/unit/runner/measure/mock.h"
+#include "tests/unit/test.h"
+
+#define SERVERS 14
+#define ROUNDS 24
+#define BUDGET 300
+
+/* Seconds, for a request with its client's start, and for a server's share of starting them all. */
+#define RUN 0.16
+#define START 1.0
+
+static double recorded[ROUNDS][SERVERS];
+
+static void read_recording(void)
+{
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(FIXTURES "/noise/h200-servers.txt", &text, NULL, NULL));
+    char *at = text;
+    for (guint i = 0; i < ROUNDS * SERVERS; i++)
+        recorded[i / SERVERS][i % SERVERS] = g_ascii_strtod(at, &at);
+}
+
+typedef struct {
+    double effect;
+    GRand *random;
+    guint starts, runs;
+} Row;
+
+typedef struct {
+    Instance instance;
+    Row *row;
+    int server, round;
+    GPtrArray *runs;
+} Visit;
+
+/* A pair has two different servers, over the same stretch of the recording. */
+static Instance *open_visit(Block *block, guint arm, GError **error G_GNUC_UNUSED)
+{
+    Row *row = block->rig;
+    const Visit *other = block->instances->len % SIDE_COUNT
+                             ? block->instances->pdata[block->instances->len - 1]
+                             : NULL;
+    Visit visit = {{arm, ACTIVITY_WAITING},
+                   row,
+                   other ? (other->server + g_rand_int_range(row->random, 1, SERVERS)) % SERVERS
+                         : g_rand_int_range(row->random, 0, SERVERS),
+                   other ? other->round : g_rand_int_range(row->random, 0, ROUNDS),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref)};
+    bool starts = block->company->rig == row;
+    row->starts += starts;
+    mock_now += starts * START;
+    return g_memdup2(&visit, sizeof visit);
+}
+
+static bool answer(Instance *instance, GError **error G_GNUC_UNUSED)
+{
+    Visit *visit = (Visit *)instance;
+    Readings *run = record_list_new();
+    readings_add(run, SOURCE_HARNESS, "latency", "value",
+                 recorded[visit->round++ % ROUNDS][visit->server] *
+                     (1 + instance->arm * visit->row->effect),
+                 "ms");
+    g_ptr_array_add(visit->runs, run);
+    instance->latest = run;
+    visit->row->runs++;
+    mock_now += RUN;
+    return true;
+}
+
+static void close_visits(GPtrArray *visits)
+{
+    FOR_EACH (Visit, visit, visits)
+        g_assert_true(
+            runs_combine(visit->runs, "b", visit->instance.readings = record_list_new(), NULL));
+}
+
+static void visit_free(void *data)
+{
+    Visit *visit = data;
+    g_ptr_array_unref(visit->runs);
+    g_ptr_array_unref(visit->instance.readings);
+    g_free(visit);
+}
+
+static const Driver replay = {"servers", "in turns",   open_visit, NULL,
+                              answer,    close_visits, visit_free};
+static const GateRules rules = {DEFAULT_THRESHOLD};
+
+static Course course_of(Row *row, guint32 seed)
+{
+    Course course = mock_course(NULL, &rules, 1, BUDGET, seed);
+    course.plan = (Plan){&replay, SERVERS, .costly = true, .serial = RUN, .repeats = true};
+    course.rig = row;
+    return course;
+}
+
+static Verdict verdict_of(const Course *course)
+{
+    return metrics_find(course->arms[SIDE_HEAD].metrics, "b/latency:value")->verdict;
+}
+
+/* The share of the gates that had this verdict. */
+static double share_of(Verdict verdict, double effect, guint gates)
+{
+    guint count = 0, at_once = 0;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autofree double *runs = g_new(double, gates);
+    for (guint seed = 0; seed < gates; seed++) {
+        Row row = {effect, random};
+        g_auto(Course) course = course_of(&row, seed);
+        g_assert_true(course_run(&course, NULL));
+        count += verdict_of(&course) == verdict;
+        at_once += row.starts == SIDE_COUNT * SERVERS;
+        runs[seed] = row.runs;
+    }
+    g_test_message("effect %g: %u of %u %s; %u with one block; a median of %g runs", effect, count,
+                   gates, verdict_names[verdict], at_once, values_median(runs, gates, NULL));
+    return (double)count / gates;
+}
+
+static void with_no_change_at_most_one_gate_in_a_hundred_fails(void)
+{
+    g_assert_cmpfloat(share_of(VERDICT_REGRESSION, 0, 500), <=, 0.01);
+    g_assert_cmpfloat(share_of(VERDICT_REGRESSION, 0.01, 400), <=, 0.015);
+    g_assert_cmpfloat(share_of(VERDICT_UNCHANGED, 0, 200), >=, 0.95);
+}
+
+static void a_slowdown_fails_and_is_not_called_unchanged(void)
+{
+    g_assert_cmpfloat(share_of(VERDICT_REGRESSION, 0.05, 200), >=, 0.99);
+    g_assert_cmpfloat(share_of(VERDICT_UNCHANGED, 0.03, 300), <=, 0.01);
+}
+
+static void rows_in_company_share_their_starts_and_keep_their_own_time(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Row rows[] = {{-0.1, random}, {0.1, random}};
+    g_auto(Course) faster = course_of(&rows[0], 1), slower = course_of(&rows[1], 2);
+    g_autoptr(GPtrArray) both = g_ptr_array_new();
+    g_ptr_array_add(both, &faster);
+    g_ptr_array_add(both, &slower);
+    double began = mock_now;
+    courses_run(both);
+    g_assert_cmpint(verdict_of(&faster), ==, VERDICT_IMPROVEMENT);
+    g_assert_cmpint(verdict_of(&slower), ==, VERDICT_REGRESSION);
+    g_assert_cmpuint(rows[0].starts + rows[1].starts, ==, SIDE_COUNT * SERVERS);
+    g_assert_cmpfloat_with_epsilon(pace_elapsed(&slower.pace), (mock_now - began) / 2, 1e-6);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    read_recording();
+    ADD_TEST(with_no_change_at_most_one_gate_in_a_hundred_fails);
+    ADD_TEST(a_slowdown_fails_and_is_not_called_unchanged);
+    ADD_TEST(rows_in_company_share_their_starts_and_keep_their_own_time);
+    return g_test_run();
+}
