@@ -14,7 +14,8 @@ typedef struct {
     guint ample;    /* in a small part of its budget */
     guint budget;   /* in all of it */
     guint overtime; /* if something looks like a regression */
-    bool costly;    /* a block is too small for the usual looks, and another is dear */
+    bool dear;      /* starting another block is most of the time */
+    bool costly;    /* and one is too small for the usual looks */
 } Room;
 
 #define ENDLESS_ROOM ((Room){MOST_PAIRS, MOST_PAIRS, MOST_PAIRS})

@@ -53,13 +53,15 @@ static bool is_hopeless(const Stopping *stopping, const Metric *metric)
 }
 
 /* A part is waited for only while it is likely to be the first that fails. For the process's own,
- * a suspicion will do: nothing else shows a wait that comes in some runs. */
+ * a suspicion will do: nothing else shows a wait that comes in some runs. Once a row has failed, a
+ * dear block is started only for a total that looks slower too. */
 static bool is_awaited(const Stopping *stopping, const Metric *metric, Outlook outlook)
 {
     bool patient = metric->source == SOURCE_PROCESS && !stopping->looks->scarce;
     if (metric->role == ROLE_PART)
         return outlook >= (patient ? OUTLOOK_SUSPECT : OUTLOOK_LIKELY) && !stopping->failed;
-    return !metric->incomparable;
+    return !metric->incomparable &&
+           (outlook >= OUTLOOK_SUSPECT || !stopping->failed || !stopping->rule->room.dear);
 }
 
 static bool needs_more(const Stopping *stopping, const Metric *metric, Outlook outlook)

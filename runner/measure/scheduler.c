@@ -240,9 +240,10 @@ static bool enter_block(Attempt *attempt, const Block *block, GError **error)
     if (attempt->plan->copies > 1 || attempt->plan->costly ||
         attempt->start_up) /* more would double most rows' time */
         room.ample = 0;
-    room.costly = attempt->plan->costly &&
-                  attempt->plan->copies <
-                      looks_first_to_fail(account_offer(&course->arms[SIDE_HEAD].account));
+    room.dear = attempt->plan->costly;
+    room.costly =
+        room.dear && attempt->plan->copies <
+                         looks_first_to_fail(account_offer(&course->arms[SIDE_HEAD].account));
     if (attempt->hurried)
         room.budget = MIN(room.budget, USUAL_PAIRS - 1);
 

@@ -386,3 +386,18 @@ def test_untouched_cases_that_one_pair_leaves_open_get_another_and_rows_share_th
     assert len(lives) == 8
     if len(os.sched_getaffinity(0)) > 1:
         assert max(start for start, _ in lives[4:]) < min(end for _, end in lives[4:])
+
+
+def test_pytorchs_idle_memory_is_given_back_beside_other_processes(library, gpu):
+    torch = """
+        import os, types
+        def empty_cache():
+            open(f"{os.environ['EMPTIED']}-{'NOISEGATE_MODULES' in os.environ}", "w")
+        cuda = types.SimpleNamespace(
+            memory_reserved=lambda: 3 << 30, memory_allocated=lambda: 0, empty_cache=empty_cache
+        )
+    """
+    library.env["EMPTIED"] = str(gpu / "in-a-warm-up")
+    base = {"torch.py": torch, "constants.py": "import torch\nSCALE = 1\n"}
+    assert gate(library, {"other": ""}, "--all", base=base, at_once=8).code == 0
+    assert [path.name for path in gpu.glob("in-a-warm-up-*")] == ["in-a-warm-up-False"]

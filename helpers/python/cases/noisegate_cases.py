@@ -26,6 +26,7 @@ OPEN_CASES = os.environ["NOISEGATE_CASES"]  # a file with a name on each line; w
 IN_WARM_UP = "NOISEGATE_MODULES" in os.environ
 SHARED_FOLDER = os.environ.get("NOISEGATE_GPU_LOCK")  # set if copies run beside this one
 LOCK_PATIENCE = 2.0
+IDLE_BYTES = 1 << 30
 
 # Runs the timed code once for each step.
 Loop = Callable[[Iterable[None]], object]
@@ -78,6 +79,13 @@ def files_behind(loop: Loop) -> set[str]:
         finally:
             sys.setprofile(earlier)
     return {os.path.abspath(file) for file in files if not file.startswith("<")}
+
+
+def give_memory_back() -> None:
+    """PyTorch keeps all that a sweep's largest size took, and other processes may need that."""
+    cuda = getattr(sys.modules.get("torch"), "cuda", None)
+    if SHARED_FOLDER and cuda and cuda.memory_reserved() - cuda.memory_allocated() > IDLE_BYTES:
+        cuda.empty_cache()
 
 
 class Case:
@@ -133,7 +141,9 @@ class Case:
     def run(self, loop: Loop, capture: Callable[[], Loop] | None = None) -> None:
         Case.running = True
         try:
+            give_memory_back()
             self.time(loop, capture)
+            give_memory_back()
         except Exception as failure:
             text = f"the case {self.name} raised {type(failure).__name__}"
             note(text)

@@ -194,6 +194,32 @@ static void cpu_time_decides_only_for_noisy_work_that_never_waits(void)
     g_assert_true(metric_of(&quiet, "b:wall")->gated && !metric_of(&quiet, "b:cpu")->gated);
 }
 
+/* Head is slower in the first case. In the second it is as fast, give or take a twentieth. */
+static bool run_two_cases(Mock *mock, const Block *block, guint arm, guint alive G_GNUC_UNUSED,
+                          Readings *readings, GError **error G_GNUC_UNUSED)
+{
+    guint *heads = mock->data;
+    double noise = arm && ++*heads % 2 ? 1.05 : arm ? 0.95 : 1;
+    if (!block->open_cases || strv_has(block->open_cases, "slower"))
+        readings_add(readings, SOURCE_HARNESS, "slower", "time", 1 + arm * 0.5, "s");
+    readings_add(readings, SOURCE_HARNESS, "noisy", "time", noise, "s");
+    return true;
+}
+
+static void a_row_that_has_failed_starts_no_dear_block_for_mere_noise(void)
+{
+    for (int dear = 0; dear < 2; dear++) {
+        Mock mock = {run_two_cases, 1, .data = &(guint){0}};
+        GateRules rules = {DEFAULT_THRESHOLD};
+        g_auto(Course) course = mock_course(&mock, &rules, CROWD, AMPLE_BUDGET, 1);
+        course.plan.narrows = true;
+        course.plan.costly = dear;
+        g_assert_true(course_run(&course, NULL));
+        g_assert_true(metric_fails(metrics_find(course.arms[SIDE_HEAD].metrics, "b/slower:time")));
+        g_assert_cmpint(mock.runs == SIDE_COUNT * CROWD, ==, dear);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -206,5 +232,6 @@ int main(int argc, char **argv)
     ADD_TEST(a_proved_slowdown_survives_a_second_trial_that_decides_nothing);
     ADD_TEST(a_start_up_that_holds_is_no_reason_to_tune_again);
     ADD_TEST(cpu_time_decides_only_for_noisy_work_that_never_waits);
+    ADD_TEST(a_row_that_has_failed_starts_no_dear_block_for_mere_noise);
     return g_test_run();
 }
