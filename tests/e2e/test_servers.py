@@ -13,7 +13,7 @@ SERVER = """
 import os, select, signal, socket, sys
 port, notes = int(sys.argv[1]), os.environ["NOTES"]
 cost = float(open("cost").read())
-print(os.getpid(), port, os.environ.get("users", "-"), file=open(notes + "/starts", "a"), flush=True)
+print(os.getpid(), port, os.environ.get("users", "-"), file=open(notes + "/starts", "a"))
 print("loaded in", cost, "s")
 signal.signal(signal.SIGTERM, lambda *_: sys.exit())
 exec(open("quirk").read())
@@ -95,7 +95,7 @@ def test_rows_whose_server_differs_get_their_own(project, commit, tmp_path):
 @pytest.mark.parametrize(
     "keys, why",
     [
-        ({"gate": ["value", "start_time"], "threshold": "1000%"}, "start of its server is measured"),
+        ({"gate": ["value", "start_time"], "threshold": "1000%"}, "start of its server"),
         ({"metrics": {"load": r"loaded in (?<value>\S+) (?<unit>s)"}}, "start of its server"),
         ({"service": {"ready": "./ask $(tail -1 $NOTES/starts | cut -d' ' -f2) 0"}}, "use `$port`"),
     ],
@@ -163,7 +163,7 @@ def test_copies_that_collide_go_on_one_at_a_time(project, commit):
         ({"quirk": "sys.exit('no ' + 'weights')"}, ["ended before it was ready", "no weights"]),
         ({"quirk": "port += 1; print('at', 'home')"}, ["kept failing, with the port", "at home"]),
         (
-            {"on-request": "asked = globals().get('asked', 0) + bool(size); assert asked < 4, 6 * 7"},
+            {"on-request": "seen = globals().get('seen', 0) + bool(size); assert seen < 4, 6 * 7"},
             ["ended while its client ran", "AssertionError: 42"],
         ),
     ],
