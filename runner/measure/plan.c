@@ -80,6 +80,15 @@ static bool is_watched_from_outside(const Benchmark *benchmark)
     return files || benchmark->service.start || benchmark->before;
 }
 
+static char *shared_files(const WarmUp *warm_up, bool or_unseen)
+{
+    const char *file = warm_up_shared_file(warm_up);
+    if (file)
+        return g_strconcat("both sides write ", file, NULL);
+    return or_unseen && warm_up->conduct.unseen ? g_strdup("it is not known which files it writes")
+                                                : NULL;
+}
+
 /* Why copies could touch each other, or NULL. Whoever sets `at_once` vouches that they do not. */
 static char *interference(const BenchmarkRow *row, const WarmUp *warm_up)
 {
@@ -87,11 +96,9 @@ static char *interference(const BenchmarkRow *row, const WarmUp *warm_up)
         return g_strdup("it has a service or a `before`, or writes files that are read");
     if (row->benchmark->at_once > 0)
         return NULL;
-    const char *file = warm_up_shared_file(warm_up);
-    if (file)
-        return g_strconcat("both sides write ", file, NULL);
-    if (warm_up->conduct.unseen && !row->benchmark->gpu)
-        return g_strdup("it is not known which files it writes");
+    char *files = shared_files(warm_up, !row->benchmark->gpu);
+    if (files)
+        return files;
     return warm_up->conduct.shares ? g_strdup("it has a socket, a device or an outside file open")
                                    : NULL;
 }
@@ -156,18 +163,19 @@ static bool names_start(const BenchmarkRow *row)
 static char *obstacle_to_servers(const BenchmarkRow *row, const WarmUp *warm_up)
 {
     const Execution *last = warm_up->last[row->arms[0].absent];
-    const char *file = warm_up_shared_file(warm_up);
     if (names_start(row) || warm_up->times_start)
         return g_strdup("the start of its server is measured");
+    /* A daemon cannot be stopped, and may find the other side at the fixed path. */
+    if (g_regex_match_simple(CONTAINER_COMMAND, row->benchmark->service.start, G_REGEX_RAW, 0))
+        return g_strdup("it runs in a container");
     if (row->benchmark->at_once > 0)
         return NULL;
     if (!server_has_own_port(last))
         return g_strdup("its `ready` does not use `$port`");
     if (pairs_that_fit(row, warm_up) < 1)
         return g_strdup("there is no room for a second server");
-    return file
-               ? g_strconcat("both sides write ", file, "; set `at_once` if that is harmless", NULL)
-               : NULL;
+    g_autofree char *files = shared_files(warm_up, true);
+    return files ? g_strconcat(files, "; set `at_once` if that is harmless", NULL) : NULL;
 }
 
 /* The rows of one server take no more room together than alone. */

@@ -18,6 +18,8 @@
 #include "runner/process/process.h"
 #include "runner/workspace/workspace.h"
 
+#define CONTAINER_COMMAND "\\b(?:docker|podman|nerdctl)\\b"
+
 /* One of the things being compared. Arm 0 is base, and each of the others is a head to it. */
 typedef struct {
     SideDir *dir;

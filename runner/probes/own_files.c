@@ -43,9 +43,9 @@ static bool check_images(const Arm *base, const Benchmark *benchmark, GError **e
     g_autofree char *commands = g_strjoin("\n", base->command, benchmark->service.start, NULL);
     FOR_EACH_TEXT (name, base->absent ? NULL : base->dir->foreign) {
         g_autofree char *tag = g_regex_escape_string(name, -1);
-        g_autofree char *use = g_strdup_printf("(?s)\\b(?:docker|podman|nerdctl)\\b.*(?:[\\s\"]|(?<"
-                                               "=docker)-)%s(?![\\w./-])(?!.*\\s--build\\b)",
-                                               tag);
+        g_autofree char *use = g_strdup_printf(
+            "(?s)" CONTAINER_COMMAND ".*(?:[\\s\"]|(?<=docker)-)%s(?![\\w./-])(?!.*\\s--build\\b)",
+            tag);
         if (*name != '/' && g_regex_match_simple(use, commands, G_REGEX_RAW, 0))
             return fail_with(error, ERROR_INVALID,
                              "base would run the image `%s`, which head's build replaced\n"

@@ -96,6 +96,7 @@ def test_rows_whose_server_differs_get_their_own(project, commit, tmp_path):
     "keys, why",
     [
         ({"gate": ["value", "start_time"], "threshold": "1000%"}, "start of its server"),
+        ({"service": {"start": SERVICE["start"] + " docker"}}, "in a container"),
         ({"metrics": {"load": r"loaded in (?<value>\S+) (?<unit>s)"}}, "start of its server"),
         ({"service": {"ready": "./ask $(tail -1 $NOTES/starts | cut -d' ' -f2) 0"}}, "use `$port`"),
     ],
