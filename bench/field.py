@@ -29,7 +29,7 @@ class Project:
     before: str  # the first match of this pattern gets `slower` after it
     slower: str
     culprit: str  # a glob of the metrics that may be named
-    completion: str | None = None  # replaces `run:`, where `init` says that it does not know
+    completion: str | None = None  # is added to the config, where `init` finds no harness
 
 
 PROJECTS = {
@@ -40,9 +40,11 @@ PROJECTS = {
         r'DEBUGLOG\(4, "ZSTD_compress2 .*\n',
         "if (srcSize > 100000) ZSTD_compress2(cctx, dst, dstCapacity, src, srcSize / 13);\n",
         "*:compression",
-        r"""run: ./zstd -b5 -i0 -q doc/zstd_manual.html
+        r"""    run: ./zstd -b5 -i0 -q doc/zstd_manual.html
     metrics:
-      compression: {pattern: '\) +(?<value>[\d.]+) MB/s', unit: MB/s}""",
+      compression: {pattern: '\) +(?<value>[\d.]+) MB/s', unit: MB/s}
+build: make -j$(nproc)
+""",
     ),
     "snappy": Project(
         "snappy",
@@ -95,8 +97,8 @@ def adopt(project: Project, tree: Path) -> str:
     advice = run([NOISEGATE, "init"], tree)
     config = (tree / "noisegate.yml").read_text()
     if project.completion:
-        assert "no benchmark was found" in advice, advice
-        config = config.replace("run: ./bench", project.completion)
+        assert "Found no harness" in advice, advice
+        config += project.completion
     base = commit(tree, {"noisegate.yml": config}, "Add noisegate")
     print(run([NOISEGATE, "check"], tree).splitlines()[-1], flush=True)
     return base

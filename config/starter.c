@@ -9,8 +9,11 @@ void starter_clear(Starter *starter)
     g_free(starter->name);
     g_strfreev(starter->harness);
     g_free(starter->build);
-    g_free(starter->artifact);
+    g_strfreev(starter->artifacts);
     g_free(starter->run);
+    g_strfreev(starter->values);
+    g_strfreev(starter->spare);
+    *starter = (Starter){0};
 }
 
 /* As it is where YAML reads it so, and otherwise as JSON, which is YAML too. */
@@ -44,22 +47,39 @@ static void add_key(GString *out, const char *indent, const char *form, const ch
     g_string_append_printf(out, "%s%s%s\n", indent, value ? "" : "# ", line->str);
 }
 
-static void add_harness(GString *out, char *const *paths)
+static void add_paths(GString *out, const char *key, char *const *paths, const char *example)
 {
-    g_string_append(out, "\n# The benchmark's own files. Both commits get the newer copy, so that "
-                         "they do the same work.\n");
-    g_string_append(out, paths ? "harness:\n" : "# harness: [bench/]\n");
+    if (paths)
+        g_string_append_printf(out, "%s:\n", key);
+    else
+        g_string_append_printf(out, "# %s: [%s]\n", key, example);
     FOR_EACH_TEXT (path, paths)
         add_key(out, "  ", "- VALUE", path, NULL);
 }
 
-static const char *advice_on_run(const Starter *starter)
+static void add_benchmark(GString *out, const Starter *starter)
 {
-    if (!starter->run)
-        return "No benchmark was found. Put the command to measure here.";
-    if (starter->doubtful)
-        return "This is a guess. Check that it is built, and give it the arguments that it needs.";
-    return "The gate repeats this 20 times or more, so one run can be short.";
+    add_key(out, "  ", "- name: VALUE", starter->name, NULL);
+    g_string_append(out,
+                    "    # The gate repeats this 20 times or more, so one run can be short.\n");
+    add_key(out, "    ", "run: VALUE", starter->run, "./bench");
+    add_key(out, "    ", "format: VALUE", starter->format, NULL);
+    add_key(out, "    ", "results: VALUE", starter->results, NULL);
+    g_string_append(out,
+                    starter->gpu
+                        ? "    gpu: true\n"
+                        : "    # gpu: true                    # time each CUDA kernel\n"
+                          "    # output: stdout               # must be the same on both sides\n");
+    if (!starter->variable) {
+        g_string_append(out,
+                        "    # matrix: {size: [128, 4096]}  # a row for each, passed as $size\n");
+        return;
+    }
+    g_string_append_printf(out, "    matrix:\n      %s:\n", starter->variable);
+    FOR_EACH_TEXT (value, starter->values)
+        add_key(out, "        ", "- VALUE", value, NULL);
+    FOR_EACH_TEXT (value, starter->spare)
+        add_key(out, "        ", "- VALUE", NULL, value);
 }
 
 char *starter_config(const Starter *starter)
@@ -72,10 +92,12 @@ char *starter_config(const Starter *starter)
     add_key(out, "", "build: VALUE", starter->build, "make -j");
     g_string_append(out, "\n# What the build makes. With these, a build that ignored the change is "
                          "caught.\n");
-    add_key(out, "", "artifacts: [VALUE]", starter->artifact, "build/app");
+    add_paths(out, "artifacts", starter->artifacts, "build/app");
     if (starter->env)
         g_string_append_printf(out, "\nenv: {%s}\n", starter->env);
-    add_harness(out, starter->harness);
+    g_string_append(out, "\n# The benchmark's own files. Both commits get the newer copy, so that "
+                         "they do the same work.\n");
+    add_paths(out, "harness", starter->harness, "bench/");
     g_string_append(out, "\n# Must pass on head before anything is timed.\n"
                          "# test: make test\n"
                          "\n# The smallest slowdown worth failing for.\n");
@@ -83,16 +105,9 @@ char *starter_config(const Starter *starter)
                     starter->format
                         ? "# Where its code happens to lie can move a microbenchmark by 2% or 3%.\n"
                           "threshold: 5%\n"
-                        : "threshold: 2%\n");
+                        : "# threshold: 2%\n");
     g_string_append(out, "\nbenchmarks:\n");
-    add_key(out, "  ", "- name: VALUE", starter->name, NULL);
-    g_string_append_printf(out, "    # %s\n", advice_on_run(starter));
-    add_key(out, "    ", "run: VALUE", starter->run ? starter->run : "./bench", NULL);
-    add_key(out, "    ", "format: VALUE", starter->format, NULL);
-    add_key(out, "    ", "results: VALUE", starter->results, NULL);
-    g_string_append(out, "    # matrix: {size: [128, 4096]}  # a row for each, passed as $size\n"
-                         "    # output: stdout               # must be the same on both sides\n"
-                         "    # gpu: true                    # time each CUDA kernel\n");
+    add_benchmark(out, starter);
     return g_string_free(out, FALSE);
 }
 

@@ -5,15 +5,16 @@
 
 /* What could be made out. Any of the text may be NULL. */
 typedef struct {
-    const char *kind; /* "CMake", "Make", "Cargo", "Go" or "Python" */
-    char *name;       /* of the project */
+    const char *found; /* the harness, in words. Without one, there is only a name. */
+    char *name;        /* of the project */
     char *build;
-    char *artifact;
-    GStrv harness;
+    GStrv artifacts, harness;
+    const char *env; /* one line of YAML */
     char *run;
     const char *format, *results;
-    bool doubtful;   /* `run` may not be built as it stands, or may be no benchmark */
-    const char *env; /* one line of YAML */
+    bool gpu;
+    const char *variable; /* of a matrix */
+    GStrv values, spare;  /* those that are switched on, and the others */
 } Starter;
 
 void starter_clear(Starter *starter);

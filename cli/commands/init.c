@@ -24,6 +24,25 @@ static char *project_name(void)
     return g_path_get_basename(identity ? identity : folder);
 }
 
+static GString *describe(const Starter *starter)
+{
+    GString *text = g_string_new(NULL);
+    if (starter->found)
+        g_string_printf(text, "Found %s\n", starter->found);
+    else
+        g_string_assign(text,
+                        "Found no harness that `init` can run. It knows Google Benchmark under "
+                        "CMake, pytest-benchmark,\nthe benchmarks of Cargo and Go, and scripts "
+                        "that call do_bench or bench_gpu_time\n");
+    if (starter->spare)
+        g_string_append_printf(
+            text,
+            "Only the shortest, %s, is gated. To gate one of the other %u, remove "
+            "its # under `matrix:`\n",
+            *starter->values, g_strv_length(starter->spare));
+    return text;
+}
+
 static int run(GStrv *arguments, GError **error)
 {
     const char *action = NULL;
@@ -49,16 +68,12 @@ static int run(GStrv *arguments, GError **error)
     g_autofree char *config = starter_config(&starter);
     g_autofree char *workflow = starter_workflow(branch ? branch : "main", action);
 
-    g_autoptr(GString) report = g_string_new(NULL);
-    if (starter.kind)
-        g_string_printf(report, "This is a %s project\n", starter.kind);
+    g_autoptr(GString) report = describe(&starter);
     if (!write_unless_there(root, CONFIG_FILE, config, force, report, error) ||
         !write_unless_there(root, WORKFLOW_FILE, workflow, force, report, error))
         return EXIT_ERROR;
     g_string_append_printf(report, "Next: %s in " CONFIG_FILE ", then run `noisegate check`\n",
-                           !starter.run       ? "no benchmark was found, so put yours at `run:`"
-                           : starter.doubtful ? "`run:` is only a guess, so check it"
-                                              : "check the commands");
+                           starter.run ? "check the commands" : "fill in `build:` and `run:`");
     return stdout_print(report->str, error) ? 0 : EXIT_ERROR;
 }
 

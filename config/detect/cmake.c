@@ -1,3 +1,4 @@
+/* The programs of a CMake project that link Google Benchmark. */
 #include "config/detect/files.h"
 
 #include "util/list.h"
@@ -12,8 +13,8 @@ typedef struct {
     const char *root;
     char *top;         /* the text of the first CMakeLists.txt */
     GPtrArray *guards; /* the conditions around the command being read; "" for any other block */
-    char *options;     /* the arguments that meet those of the chosen program */
-    char *target;
+    GStrv options;     /* the arguments that switch on the programs */
+    GStrv targets, programs;
 } Walk;
 
 static bool is_command(const char *command, const char *names)
@@ -22,45 +23,37 @@ static bool is_command(const char *command, const char *names)
     return text_holds(command, pattern);
 }
 
-/* A guard can be met only if it asks for nothing but options to be on. */
-static char *options_for(const Walk *walk, bool *met)
+/* Switches on each option of the project's that the conditions name without a NOT. */
+static void add_options(Walk *walk, const char *text)
 {
-    GString *options = g_string_new(NULL);
-    *met = true;
     FOR_EACH (const char, guard, walk->guards) {
-        g_auto(GStrv) words = text_capture_all(guard, "(?!AND\\b)\\b(\\w+)");
-        *met = *met && *words;
+        g_auto(GStrv) words = text_capture_all(guard, "(?<!NOT )\\b(\\w+)");
         FOR_EACH_TEXT (word, words) {
             g_autofree char *declaration = g_strdup_printf("(?i:option)\\s*\\(\\s*%s\\s", word);
-            if (text_holds(walk->top, declaration))
-                g_string_append_printf(options, " -D%s=ON", word);
-            else
-                *met = false;
+            g_autofree char *option = g_strdup_printf(" -D%s=ON", word);
+            if (text_holds(walk->top, declaration) || text_holds(text, declaration))
+                strv_add_once(&walk->options, option);
         }
     }
-    return g_string_free(options, FALSE);
 }
 
-static void offer(Walk *walk, const char *folder, const char *text, const char *target)
+static void add_program(Walk *walk, const char *folder, const char *text, const char *target)
 {
-    Starter *starter = walk->starter;
-    const char *name =
-        starter->name && g_str_equal(target, "${PROJECT_NAME}") ? starter->name : target;
+    g_autoptr(GString) name = g_string_new(target);
+    if (walk->starter->name)
+        g_string_replace(name, "${PROJECT_NAME}", walk->starter->name, 0);
     g_autofree char *gathered =
         text_capture(walk->top, "^\\s*set\\s*\\(\\s*CMAKE_RUNTIME_OUTPUT_DIRECTORY\\s+\"?\\$\\{\\w+"
                                 "_BINARY_DIR\\}([\\w/]*)");
-    g_autofree char *program = g_build_filename("build", gathered ? gathered : folder, name, NULL);
-    if (!starter_offer_program(starter, program))
+    g_autofree char *program =
+        g_build_filename("build", gathered ? gathered : folder, name->str, NULL);
+    g_autofree char *links = g_strdup_printf(
+        "link_libraries\\s*\\(\\s*\\Q%s\\E\\s(?:[^)]*[\\s:])?benchmark(_main)?[\\s)]", target);
+    if (!text_holds(program, PLAIN_PATH) || !text_holds(text, links))
         return;
-    bool met;
-    g_free(walk->options);
-    walk->options = options_for(walk, &met);
-    g_free(walk->target);
-    walk->target = g_strdup(name);
-    g_autofree char *links =
-        g_strdup_printf("link_libraries\\s*\\(\\s*\\Q%s\\E\\s[^)]*\\bbenchmark(_main)?\\b", target);
-    starter->format = text_holds(text, links) ? "google-benchmark" : NULL;
-    starter->doubtful = (starter->doubtful && !starter->format) || !met;
+    add_options(walk, text);
+    strv_add_once(&walk->targets, name->str);
+    strv_add_once(&walk->programs, program);
 }
 
 static void read_folder(Walk *walk, const char *folder, guint depth)
@@ -82,7 +75,7 @@ static void read_folder(Walk *walk, const char *folder, guint depth)
         else if (is_command(command, "else|elseif|function|macro"))
             g_ptr_array_add(guards, "");
         else if (is_command(command, "add_executable"))
-            offer(walk, folder, text, word);
+            add_program(walk, folder, text, word);
         else if (is_command(command, "add_subdirectory") && depth < MOST_DEPTH &&
                  !path_is_foreign(below))
             read_folder(walk, below, depth + 1);
@@ -97,16 +90,22 @@ void detect_cmake(Starter *starter, const char *root)
     starter->name = text_capture(top, "(?i)^\\s*project\\s*\\(\\s*\"?([\\w.+-]+)");
     Walk walk = {starter, root, top, guards};
     read_folder(&walk, "", 0);
-    g_autofree char *options = walk.options, *target = walk.target;
-    starter->build =
-        g_strdup_printf("cmake -B build -DCMAKE_BUILD_TYPE=Release%s\n"
-                        "cmake --build build -j$(nproc)%s%s",
-                        options ? options : "", target ? " --target " : "", target ? target : "");
-    if (starter->format) {
-        g_free(starter->run);
-        starter->run = g_strdup_printf("./%s --benchmark_filter=$cases --benchmark_min_time=0.002 "
-                                       "--benchmark_out=bench.json",
-                                       starter->artifact);
-        starter->results = "bench.json";
-    }
+    g_auto(GStrv) options = walk.options, targets = walk.targets, programs = walk.programs;
+    if (!programs)
+        return;
+    g_autofree char *switches = options ? g_strjoinv("", options) : g_strdup("");
+    g_autofree char *names = g_strjoinv(" ", targets);
+    starter->build = g_strdup_printf("cmake -B build -DCMAKE_BUILD_TYPE=Release%s\n"
+                                     "cmake --build build -j$(nproc) --target %s",
+                                     switches, names);
+    g_autofree char *program = starter_choose(starter, "program", programs, NULL);
+    starter->run = g_strdup_printf("./%s --benchmark_filter=$cases --benchmark_min_time=0.002 "
+                                   "--benchmark_out=bench.json",
+                                   program);
+    starter->artifacts = g_steal_pointer(&programs);
+    starter->harness =
+        files_holding(root, NEAR_THE_ROOT "*.{cc,cpp,cxx,cu}", "^\\s*BENCHMARK\\w*\\(");
+    starter->format = "google-benchmark";
+    starter->results = "bench.json";
+    starter->found = "Google Benchmark";
 }

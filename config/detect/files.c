@@ -5,7 +5,6 @@
 #include "util/text.h"
 
 #define MOST_FILES 2000
-#define PLAIN_PATH "^[\\w./+-]+$"
 
 static char *const foreign[] = {"build*/*",       "target/*",    "vendor/*", "third?party/*",
                                 "3rdparty/*",     "extern*/*",   "deps/*",   "*venv/*",
@@ -83,26 +82,18 @@ char *path_quote(const char *path)
     return text_holds(path, PLAIN_PATH) ? g_strdup(path) : g_shell_quote(path);
 }
 
-typedef enum { PROMISE_TEST, PROMISE_ANY, PROMISE_AMONG_BENCHMARKS, PROMISE_BENCHMARK } Promise;
-
-static Promise promise_of(const char *program)
+char *starter_choose(Starter *starter, const char *variable, char *const *paths, const char *chosen)
 {
-    if (text_holds(program, "(?i)(bench|perf)[^/]*$"))
-        return PROMISE_BENCHMARK;
-    if (text_holds(program, "(?i)test"))
-        return PROMISE_TEST;
-    return text_holds(program, "(?i)bench") ? PROMISE_AMONG_BENCHMARKS : PROMISE_ANY;
-}
-
-bool starter_offer_program(Starter *starter, const char *program)
-{
-    if (!text_holds(program, PLAIN_PATH) ||
-        promise_of(program) <= (starter->artifact ? promise_of(starter->artifact) : PROMISE_TEST))
-        return false;
-    g_free(starter->artifact);
-    g_free(starter->run);
-    starter->artifact = g_strdup(program);
-    starter->run = g_strconcat("./", program, NULL);
-    starter->doubtful = promise_of(program) == PROMISE_ANY;
-    return true;
+    if (!paths[1])
+        return g_strdup(*paths);
+    size_t shared = strlen(*paths);
+    FOR_EACH_TEXT (path, paths) {
+        while (shared && (strncmp(path, *paths, shared) != 0 || path[shared - 1] != '/'))
+            shared--;
+    }
+    starter->variable = variable;
+    FOR_EACH_TEXT (path, paths)
+        strv_add(!chosen || g_str_equal(path, chosen) ? &starter->values : &starter->spare,
+                 path + shared);
+    return g_strdup_printf("%.*s$%s", (int)shared, *paths, variable);
 }

@@ -3,6 +3,8 @@
 
 #include "config/detect/project.h"
 
+#define PLAIN_PATH "^[\\w./+-]+$"
+
 /* Whether it is, or is in, a folder of what is built or vendored. */
 bool path_is_foreign(const char *path);
 
@@ -23,5 +25,7 @@ char *text_capture(const char *text, const char *pattern);
 /* As a word of a shell command. */
 char *path_quote(const char *path);
 
-/* Takes the program as what to measure, if its name is the most promising so far. */
-bool starter_offer_program(Starter *starter, const char *program);
+/* The path of the program or script to run. Where there are several, it ends in a variable of the
+ * matrix, which has only `chosen` switched on, or all of them without one. */
+char *starter_choose(Starter *starter, const char *variable, char *const *paths,
+                     const char *chosen);

@@ -45,21 +45,17 @@ static void detect_benchmarks(Starter *starter, const char *root, char *const *f
         return;
     starter->build = g_strndup(build->str, build->len - 1);
     starter->run = g_strndup(run->str, run->len - 1);
-    starter->artifact = g_strdup("build/*.test");
+    strv_add(&starter->artifacts, "build/*.test");
     starter->format = "go";
+    starter->found = "Go benchmarks";
 }
 
 void detect_go(Starter *starter, const char *root)
 {
     g_autofree char *module = files_read(root, "go.mod");
     starter->name = text_capture(module, "^module\\s+\\S*?([^/\\s]+)(?:/v\\d+)?\\s*$");
+    if (!starter->name)
+        return;
     g_auto(GStrv) benchmarks = files_holding(root, NEAR_THE_ROOT "*_test.go", "^func Benchmark");
     detect_benchmarks(starter, root, benchmarks);
-    g_auto(GStrv) programs =
-        files_holding(root, NEAR_THE_ROOT "*.go", "(?s)\\A(?!.*^//go:build).*^func main\\(");
-    if (starter->run || !*programs)
-        return;
-    g_autofree char *folder = g_path_get_dirname(*programs), *package = path_quote(folder);
-    starter->build = g_strdup_printf("go build -buildvcs=false -o build/app ./%s", package);
-    starter_offer_program(starter, "build/app");
 }

@@ -1,6 +1,6 @@
-/* Guessing how a project is built and what in it is a benchmark: a file here for each kind of
- * project. Build files are searched with patterns and not parsed, so what the patterns cannot vouch
- * for is left out, or is marked as doubtful.
+/* Finding a harness that noisegate knows, and how to build and run it: a file here for each. Build
+ * files are searched with patterns and not parsed. A program's name proves nothing, so without a
+ * harness there is no draft.
  *
  * The gate repeats every process and does its own statistics, so harnesses are told to be brief. */
 #pragma once
@@ -9,5 +9,6 @@
 
 #define NEAR_THE_ROOT "{,*/,*/*/,*/*/*/}"
 
+/* One that finds nothing leaves `run` NULL. */
 typedef void Detector(Starter *starter, const char *root);
-Detector detect_cargo, detect_cmake, detect_go, detect_make, detect_python;
+Detector detect_cargo, detect_cmake, detect_go, detect_pytest, detect_timing_calls;

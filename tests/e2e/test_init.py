@@ -1,5 +1,6 @@
 """`noisegate init` writes files that work as they are."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -7,60 +8,40 @@ from pathlib import Path
 
 import pytest
 import yaml
+from conftest import needs_fake_cuda
+from test_timing_calls import CUBINS, INSTALLED
 
+REPORT = json.dumps(
+    {"benchmarks": [{"name": "a", "real_time": 5, "cpu_time": 5, "time_unit": "ns"}]}
+)
 WORKFLOW = ".github/workflows/noisegate.yml"
-MAIN_C = "int main(void) { return 0; }\n"
 
-# The tool that it needs, its files, and the command that init should choose.
+# The tool that it needs, and its files.
 PROJECTS = {
-    "CMake": (
-        "cmake",
-        {
-            "CMakeLists.txt": "project(demo C)\nadd_executable(${PROJECT_NAME} main.c)\n"
-            "option(WITH_PERF text OFF)\nif(WITH_PERF)\n  add_subdirectory(perf)\nendif()\n",
-            "unused/CMakeLists.txt": "add_executable(a_bench ../main.c)\n",
-            "perf/CMakeLists.txt": "add_executable(unit_test ../main.c)\n"
-            "add_executable(\n  demo_bench ../main.c)\n",
-            "main.c": MAIN_C,
-            "Makefile": "all:\n\tcmake -B build\n",
-        },
-        "./build/perf/demo_bench",
-    ),
-    "Make": (
-        "make",
-        {
-            "Makefile": "APP := demo\nall: $(APP)\nmain.o: main.c\n\t$(CC) -c -o $@ $<\n"
-            "$(APP): main.o\n\t$(CC) $^ -o $@\n",
-            "main.c": MAIN_C,
-            "requirements.txt": "",
-        },
-        "./demo",
-    ),
-    "Cargo": (
-        "cargo",
-        {
-            "Cargo.toml": '[package]\nname = "demo"\nversion = "0.1.0"\n',
-            "src/main.rs": "fn main() {}\n",
-        },
-        "./target/release/demo",
-    ),
-    "Go": (
+    "Go benchmarks": (
         "go",
         {
             "go.mod": "module demo\n",
             "demo_test.go": 'package demo\nimport "testing"\n'
             "func BenchmarkA(b *testing.B) { b.ReportMetric(5, `ns/op`) }\n",
         },
-        "build/root.test -test.run '^$' -test.bench $cases -test.benchtime 5ms",
     ),
-    "Python": (
-        "python3",
+    "Google Benchmark": (
+        "cmake",
         {
-            "pyproject.toml": '[project]\nname = "demo"\n',
-            "demo/__init__.py": "",
-            "benchmarks/decode.py": "import demo\n",
+            "CMakeLists.txt": "project(demo C)\nadd_library(benchmark STATIC empty.c)\n"
+            "add_executable(a_bench empty.c)\noption(WITH_PERF text OFF)\n"
+            "option(LEAN text OFF)\nif(WITH_PERF AND NOT LEAN)\n  add_subdirectory(perf)\nendif()\n",
+            "perf/CMakeLists.txt": "".join(
+                f"add_executable(\n  {name} main.c)\ntarget_link_libraries({name} benchmark)\n"
+                for name in ("${PROJECT_NAME}", "second")
+            ),
+            "empty.c": "int empty;\n",
+            "perf/main.c": f"""
+                #include <stdio.h>
+                int main(void) {{ fputs({json.dumps(REPORT)}, fopen("bench.json", "w")); }}
+                """,
         },
-        "python3 benchmarks/decode.py",
     ),
 }
 
@@ -75,17 +56,73 @@ def benchmark_of(project):
 
 @pytest.mark.parametrize("kind", PROJECTS)
 def test_the_config_measures_the_project_as_it_is(project, kind):
-    tool, files, command = PROJECTS[kind]
+    tool, files = PROJECTS[kind]
     project.commit(files)
-    assert f"a {kind} project" in project.noisegate("init").out
-    assert benchmark_of(project)["run"] == command
-    assert benchmark_of(project)["name"] == ("project" if kind == "Make" else "demo")
+    assert f"Found {kind}" in project.noisegate("init").out
+    assert benchmark_of(project)["name"] == "demo"
     if not shutil.which(tool):
         pytest.skip(f"no {tool}")
-    homes = {"RUSTUP_HOME": ".rustup", "GOCACHE": ".cache/go-build"}
-    toolchains = {name: os.environ.get(name, str(Path.home() / homes[name])) for name in homes}
-    run = project.gate("--dirty", "--threshold", "1000%", env=toolchains)
+    cache = os.environ.get("GOCACHE", str(Path.home() / ".cache/go-build"))
+    run = project.gate("--dirty", "--threshold", "1000%", env={"GOCACHE": cache})
     assert run.code == 0 and run.json["metrics"], run.text
+    rows = ["demo"] if tool == "go" else ["demo/program=demo", "demo/program=second"]
+    assert [row["name"] for row in run.json["benchmarks"]] == rows
+
+
+# Its package is in src/, and its scripts time through a module that asks what is installed.
+KERNELS = {
+    "pyproject.toml": '[project]\nname = "demo"\nversion = "1"\n',
+    "src/demo/__init__.py": "from device import kernel\ndef run(): kernel(100)\n",
+    "kernel.cubin": CUBINS["base"],
+    "benchmark/plot.py": "if __name__ == '__main__': pass  # do_bench(it)\n",
+    "benchmark/scripts/utils.py": """
+        import importlib.metadata, triton
+        VERSION = importlib.metadata.version("demo")
+        def speed(call): return triton.testing.do_bench(call)
+        """,
+    "benchmark/scripts/norm.py": """
+        import demo
+        from utils import speed
+        if __name__ == "__main__":
+            speed(demo.run)
+        """,
+    "benchmark/scripts/exotic/long.py": """
+        import a_package_that_the_runner_lacks
+        from triton.testing import do_bench
+        if __name__ == "__main__":
+            do_bench(a_package_that_the_runner_lacks.run)
+        """,
+}
+
+
+@needs_fake_cuda
+@pytest.mark.usefixtures("gpu")
+def test_the_draft_for_a_kernel_library_catches_a_slower_kernel(project, new_project):
+    installed = new_project("installed")
+    installed.write(INSTALLED)
+    project.env |= {"PYTHONPATH": str(installed.path), "PATH": "/usr/bin:/bin"}
+    project.commit(KERNELS)
+    assert "Only the shortest, norm.py, is gated" in project.noisegate("init").out
+    project.commit({})
+    project.commit({"src/demo/__init__.py": KERNELS["src/demo/__init__.py"].replace("100", "150")})
+    run = project.gate()
+    assert run.code == 1 and "demo/script=norm.py" in run.out, run.text
+
+    config = project.path / "noisegate.yml"
+    config.write_text(config.read_text().replace("# - ", "- "))
+    assert benchmark_of(project)["matrix"] == {"script": ["norm.py", "exotic/long.py"]}
+    assert config_of(project)["harness"] == ["benchmark/"]
+
+
+@pytest.mark.parametrize(
+    "packaging, built", [("", False), ("setup(ext_modules=[])", True)], ids=["pure", "compiled"]
+)
+def test_only_a_package_that_needs_it_is_installed(project, packaging, built):
+    script = "def main():\n    bench_gpu_time(f)\nmain()\n"
+    project.commit({"setup.py": packaging, "bench.py": script})
+    project.noisegate("init")
+    assert benchmark_of(project)["run"] == "python3 bench.py" and benchmark_of(project)["gpu"]
+    assert ("build" in config_of(project)) == built
 
 
 @pytest.mark.parametrize(
@@ -111,7 +148,8 @@ def test_the_config_measures_the_project_as_it_is(project, kind):
         (
             {
                 "CMakeLists.txt": "add_executable(b b.cc)\ntarget_link_libraries(b benchmark)",
-                "b.cc": "",
+                "b.cc": "BENCHMARK(a);",
+                "library.cc": "",
             },
             "--benchmark_min_time",
             ["b.cc"],
@@ -137,28 +175,30 @@ def test_a_harness_is_told_to_be_brief_and_its_files_are_named(project, files, b
 
 
 @pytest.mark.parametrize(
-    "name, text, said",
+    "files",
     [
-        ("Makefile", "fat:\n\tlipo -create a b -output tool\n", "no benchmark was found"),
-        ("Makefile", "arm:\n\t$(CC) -arch arm a.c -o tool\n", "no benchmark was found"),
-        ("Makefile", "doc:\n\tpandoc a.md -o doc\n", "no benchmark was found"),
-        ("Makefile", "tool:\n\tcc a.c -o $@\n", "only a guess"),
-        ("CMakeLists.txt", "add_executable(unit_test a.c)", "no benchmark was found"),
-        ("CMakeLists.txt", "if(WIN32)\nadd_executable(bench a.c)\nendif()", "only a guess"),
-        ("Makefile", "bench:\n\tcc a.c -o $@\n", "check the commands"),
+        {"Makefile": "bench:\n\tcc a.c -o $@\n"},
+        {"CMakeLists.txt": "add_executable(bench a.c)\ntarget_link_libraries(bench my_benchmark)"},
+        {"Cargo.toml": "", "src/main.rs": "fn main() {}", "benches/a.rs": "fn main() {}"},
+        {"go.mod": "module demo", "main.go": "func main() {}"},
+        {"asv.conf.json": "{}", "benchmarks/bench.py": "class Suite:\n    def time_a(self): pass"},
+        {"bench.py": "def do_bench(call): pass\nif __name__ == '__main__': pass"},
     ],
 )
-def test_it_says_what_it_does_not_know(project, name, text, said):
-    project.commit({name: text})
-    assert said in project.noisegate("init").out
+def test_without_a_harness_nothing_is_drafted(project, files):
+    project.commit(files)
+    assert "Found no harness" in project.noisegate("init").out
+    assert config_of(project) == {"benchmarks": [{"name": "project"}]}
+    run = project.noisegate("check")
+    assert run.code == 2 and "needs `run`" in run.text
 
 
 def test_nothing_is_overwritten_without_force(project):
     project.commit({"noisegate.yml": "mine"})
     assert "Kept noisegate.yml" in project.noisegate("init").out
     assert (project.path / "noisegate.yml").read_text() == "mine"
-    assert "no benchmark was found" in project.noisegate("init", "--force").out
-    assert benchmark_of(project)["run"] == "./bench"
+    assert "Wrote noisegate.yml" in project.noisegate("init", "--force").out
+    assert benchmark_of(project)["name"] == "project"
 
 
 @pytest.mark.parametrize("options", [[], ["--action", "acme/noisegate@v1"]])
