@@ -3,6 +3,7 @@
 #include "config/rows.h"
 #include "engine/idle_gates.h"
 #include "engine/stages.h"
+#include "engine/stages/start_up.h"
 #include "gate/verdict/trial.h"
 #include "runner/measure/warm_up.h"
 #include "runner/process/cancel.h"
@@ -47,6 +48,16 @@ static bool add_metrics(const BenchmarkRow *row, const TrialPlan *plan, const Re
     return true;
 }
 
+/* The first start also fills the caches, for the row and for the second. */
+static void warn_if_idle(const BenchmarkRow *row, double first_start, double wall)
+{
+    if (wall < 2 * first_start && wall < 2 * start_up_seconds(row))
+        comparison_report(row->arms[SIDE_HEAD].comparison, SEVERITY_WARNING, row->name,
+                          "it does next to nothing: most of its time goes on starting the "
+                          "interpreter and importing. Does the command run the benchmarks, or only "
+                          "define them?");
+}
+
 static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forecast, GError **error)
 {
     const Benchmark *benchmark = wanted->benchmark;
@@ -67,10 +78,13 @@ static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forec
     forecast->preparing += SIDE_COUNT * g_timer_elapsed(timer, NULL);
 
     log_line("running %s", row.name);
+    double start_up = start_up_seconds(&row);
     g_autoptr(ProbeSet) probes = probe_set_open(&row, error);
     g_timer_start(timer);
     g_autoptr(Execution) execution = probes ? probe_set_run(probes, SIDE_HEAD, false, error) : NULL;
     add_row(forecast, benchmark, account_offer(&account), g_timer_elapsed(timer, NULL));
+    if (execution)
+        warn_if_idle(&row, start_up, execution->outcome.wall);
     return execution && add_metrics(&row, &plan, execution->readings, error);
 }
 

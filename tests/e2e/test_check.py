@@ -1,5 +1,6 @@
 """`noisegate check` tries a config on the work tree, and compares nothing."""
 
+import pytest
 from conftest import REPORTER, REPORTER_CONFIG
 
 
@@ -31,6 +32,22 @@ def test_it_reports_every_broken_benchmark(project):
     run = project.noisegate("check")
     assert run.code == 2 and "bench/work:value" in run.out and "should take" not in run.out
     assert "flag: on head" in run.out and "`gate` names no metric with wal" in run.out
+
+
+@pytest.mark.parametrize(
+    "script, idle",
+    [
+        ("from slow import (\n    time,\n)\nclass Suite:\n    def time_a(self): pass\n", True),
+        ("import time\ntime.sleep(3)\n", False),
+    ],
+)
+def test_it_warns_of_a_script_that_only_starts(project, script, idle):
+    config = "benchmarks: [{name: suite, run: python3 benchmarks/suite.py}]"
+    slow = "import time\ntime.sleep(2)\n"
+    files = {"noisegate.yml": config, "benchmarks/suite.py": script, "benchmarks/slow.py": slow}
+    project.commit(files)
+    run = project.noisegate("check")
+    assert run.code == 0 and ("suite: it does next to nothing" in run.out) == idle, run.text
 
 
 def test_it_reports_a_missing_artifact(project):
