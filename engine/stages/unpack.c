@@ -3,6 +3,7 @@
 
 #include "engine/stages/checkout.h"
 #include "engine/stages/side_copy.h"
+#include "runner/artifacts/architecture.h"
 #include "runner/machine/describe.h"
 #include "runner/python/virtualenv.h"
 #include "runner/workspace/authors.h"
@@ -45,12 +46,8 @@ static bool check_fit(Pipeline *pipeline, GError **error)
 {
     const Request *request = pipeline->request;
     const char *head = request->head || !pipeline->repository ? request->head : "HEAD";
-    const char *here = pipeline->comparison->hardware.architecture;
-    const char *there = pipeline->pack->comparison.hardware.architecture;
     return check_commit(pipeline, SIDE_HEAD, head, error) &&
-           check_commit(pipeline, SIDE_BASE, request->rule ? NULL : request->base, error) &&
-           (g_strcmp0(here, there) == 0 ||
-            fail(error, "%s was built on %s, and this machine is %s", request->from, there, here));
+           check_commit(pipeline, SIDE_BASE, request->rule ? NULL : request->base, error);
 }
 
 static void take_if_missing(char **field, char **packed)
@@ -85,6 +82,26 @@ bool stage_open_pack(Pipeline *pipeline, GError **error)
     return true;
 }
 
+/* The machine that built a pack says nothing, since it may have cross-compiled. One program for
+ * this machine is enough: it may be a simulator that runs the others. */
+static bool check_programs(const Pipeline *pipeline, const SideDir *dir, GError **error)
+{
+    const char *here = architecture_of("/proc/self/exe"), *stranger = NULL, *there = NULL;
+    FOR_EACH_TEXT (name, here ? dir->artifacts : NULL) {
+        g_autofree char *path = g_build_filename(dir->tree, name, NULL);
+        const char *architecture = architecture_of(path);
+        if (architecture == here)
+            return true;
+        if (architecture && !stranger) {
+            stranger = name;
+            there = architecture;
+        }
+    }
+    return !stranger ||
+           fail(error, "%s holds no artifact for this machine, which is %s: %s's %s is for %s",
+                pipeline->request->from, here, dir->name, stranger, there);
+}
+
 static bool unpack_side(Pipeline *pipeline, Side side, GError **error)
 {
     log_line("unpacking %s", side_names[side]);
@@ -99,7 +116,7 @@ static bool unpack_side(Pipeline *pipeline, Side side, GError **error)
     dir->build_began = packed->build_began;
     dir->build_ended = packed->build_ended;
     note_variables(pipeline, side);
-    return true;
+    return check_programs(pipeline, dir, error);
 }
 
 /* The machines may share a disk, so what the builds left outside their trees may be here too. Head

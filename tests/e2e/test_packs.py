@@ -1,13 +1,17 @@
 """`noisegate build --out` on one machine, and `run --from` on another."""
 
 import shutil
+import struct
+import subprocess
 import tarfile
+from pathlib import Path
 
 import archives
 import pytest
 from archives import entry
-from conftest import REPORTER, REPORTER_CONFIG
+from conftest import NOISEGATE, REPORTER, REPORTER_CONFIG
 
+RISCV = 243
 CONFIG = "build: cp $SOURCE cost\nenv: {SOURCE: cost.c}\nartifacts: [cost]\n" + REPORTER_CONFIG
 
 
@@ -99,6 +103,21 @@ def test_a_pack_that_does_not_fit_is_refused(project, tmp_path):
     project.commit({"cost.c": "102"})
     assert "of other commits" in refusal()
     assert project.gate("--from", pack, "--head", head).code == 0
+
+
+@pytest.mark.parametrize("programs, code", [("native", 1), ("other", 2), ("native other", 1)])
+def test_a_pack_is_judged_by_its_programs_and_not_by_its_builder(project, programs, code):
+    native = Path("/bin/true").read_bytes()
+    other = native[:18] + struct.pack("<H", RISCV) + native[20:]
+    config = CONFIG.replace("[cost]", f"[cost, {programs.replace(' ', ', ')}]")
+    project.write({"native": native, "other": other})
+    project.commit({"noisegate.yml": config, "report.sh": REPORTER, "cost.c": "100"})
+    project.commit({"cost.c": "120"})
+    pack = project.path.parent / "sides.pack"
+    builder = ["setarch", "linux32", NOISEGATE, "build", "--out", pack]
+    subprocess.run(builder, cwd=project.path, env=project.env, check=True)
+    run = project.gate("--from", pack)
+    assert run.code == code and ("other is for riscv64" in run.text) == (code == 2), run.text
 
 
 @pytest.mark.parametrize("way", ["dots", "absolute", "symlink", "hard link", "both links"])
