@@ -130,6 +130,7 @@ typedef struct {
     Virtualenv virtualenv;
 
     GStrv ignore, sources, harness; /* for path_matches */
+    GStrv submodules;               /* NULL for all */
     Facts *inputs;         /* a path in the tree to its source, or a glob to ""; may be NULL */
     GPtrArray *expect;     /* of Expect */
     double size_threshold; /* NaN: sizes are shown and not gated */

@@ -149,6 +149,9 @@ GStrv config_differences(const Config *head, const Config *base)
     GStrv notes = config_work_differences(head, base);
     config_note_if(g_strcmp0(head->build, base->build), &notes, "build", NULL);
     config_note_if(!strv_equal(head->artifacts, base->artifacts), &notes, "artifacts", NULL);
+    config_note_if(!head->submodules != !base->submodules ||
+                       !strv_equal(head->submodules, base->submodules),
+                   &notes, "submodules", NULL);
     config_note_if(g_strcmp0(head->test, base->test), &notes, "test", NULL);
     config_note_if(head->virtualenv != base->virtualenv, &notes, "virtualenv", NULL);
     return notes;

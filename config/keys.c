@@ -190,6 +190,7 @@ static const Key config_keys[] = {
         .strictness = STRICT_UNION),
     KEY(Config, "harness", harness, KEY_PATHS, "Files of which both sides use head's copy",
         .strictness = STRICT_BASE),
+    KEY(Config, "submodules", submodules, KEY_PATHS, "The submodules to check out, if not all"),
     KEY(Config, "inputs", inputs, KEY_PLACES,
         "Models and data that both sides need, and git lacks"),
     KEY(Config, "expect", expect, KEY_LIST, "Changes that the build must show",

@@ -39,6 +39,7 @@ static const Revision *revision_at(const Trail *trail, guint index)
 /* A commit that changes only ignored files times the same as the one before it. */
 static bool drop_idle_commits(const Bisect *bisect, GPtrArray *line, GError **error)
 {
+    repository_choose_submodules(bisect->repository, bisect->plan->request.config->submodules);
     for (guint i = line->len - 1; i > 0; i--) {
         const Revision *before = line->pdata[i - 1], *revision = line->pdata[i];
         g_auto(GStrv) paths =

@@ -230,8 +230,7 @@ static bool fix_sides(Pipeline *pipeline, GError **error)
         if (!repository_set_side(repository, side, &pipeline->comparison->sides[side], error))
             return false;
     }
-    pipeline->changed = repository_changed(repository, error);
-    return pipeline->changed != NULL;
+    return true;
 }
 
 bool stage_changes(Pipeline *pipeline, GError **error)

@@ -118,6 +118,20 @@ static bool adopt(Pipeline *pipeline, Config *config, GError **error)
     return pipeline->config;
 }
 
+/* Listing the changes would fetch a submodule whose pin moved, so it waits for the configs. A side
+ * may need one that only its own config lists. */
+static bool list_changes(Pipeline *pipeline, GError **error)
+{
+    g_auto(GStrv) chosen = g_strdupv(pipeline->config->submodules);
+    FOR_EACH_SIDE (side) {
+        FOR_EACH_TEXT (glob, chosen ? pipeline->recipes[side]->submodules : NULL)
+            strv_add_once(&chosen, glob);
+    }
+    repository_choose_submodules(pipeline->repository, chosen);
+    pipeline->changed = repository_changed(pipeline->repository, error);
+    return pipeline->changed;
+}
+
 /* Warns of uncommitted edits to the config: whoever made them expects them to count. */
 static bool check_work_tree(Pipeline *pipeline, const Config *committed, GError **error)
 {
@@ -147,7 +161,7 @@ bool stage_configure_head(Pipeline *pipeline, GError **error)
     const char *path = pipeline->request->config_path;
     Config *head = path ? keep(pipeline, config_load(path, error)) : read_head(pipeline, error);
     return (path || !head || check_work_tree(pipeline, head, error)) &&
-           adopt(pipeline, head, error);
+           adopt(pipeline, head, error) && list_changes(pipeline, error);
 }
 
 /* Matches head's benchmarks with base's, and warns of the keys that differ. */
@@ -201,7 +215,8 @@ bool stage_configure_yardstick(Pipeline *pipeline, GError **error)
         if (!request->config_path && !read_recipe(pipeline, side, CONFIG_FILE, error))
             return false;
     }
-    return adopt(pipeline, read_text(pipeline, request->config->text, error), error);
+    return adopt(pipeline, read_text(pipeline, request->config->text, error), error) &&
+           list_changes(pipeline, error);
 }
 
 /* With --dirty, users judge their own edits, so base's config does not tighten head's. */

@@ -122,7 +122,7 @@ static bool check_out_submodule(const Checkout *parent, const git_index_entry *e
     g_autofree char *folder = g_build_filename(parent->folder, entry->path, NULL);
     g_autoptr(git_tree) tree = NULL;
     g_autoptr(git_tree) overlaid = NULL;
-    Repository *submodule;
+    Repository *submodule = NULL;
     git_tree *declaring = is_overlaid(parent, entry->path) ? parent->overlaid : parent->tree;
     if (!submodule_load(parent->repository, declaring, entry->path, &entry->id, &submodule, &tree,
                         error) ||
@@ -203,6 +203,9 @@ char *repository_describe_checkout(Repository *repository, Side side, const Over
             g_string_append_printf(text, " %o %s %s\n", git_tree_entry_filemode(entry),
                                    hex(git_tree_entry_id(entry)), git_tree_entry_name(entry));
     }
+    FOR_EACH_TEXT (glob, repository->chosen)
+        g_string_append_printf(text, "submodules %s\n", glob);
+    g_string_append(text, repository->chosen ? "and no others\n" : "");
     bool described = (!checkout.patterns || describe_overlay(&checkout, text, error)) &&
                      list_tags(repository->user, text, error);
     return described ? g_string_free(g_steal_pointer(&text), FALSE) : NULL;

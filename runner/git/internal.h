@@ -22,6 +22,7 @@ struct Repository {
     /* In the root alone. */
     Workspace *workspace;
     char *directory;
+    GStrv chosen; /* globs of submodules; NULL for all */
     bool fetch_commits;
     char *header, *header_url;
     struct {
@@ -119,8 +120,8 @@ bool tree_read(Repository *repository, git_tree *tree, const char *path, size_t 
 
 /* submodule.c */
 
-/* What `tree` pins at `path`, fetched if need be. `*pinned` is left NULL where git would leave the
- * folder empty: the submodule is not there, and is undeclared or has `update = none`. */
+/* What `tree` pins at `path`, fetched if need be. `*pinned` is left NULL where the folder stays
+ * empty: the submodule is not chosen, or is not there and is undeclared or has `update = none`. */
 bool submodule_load(Repository *parent, git_tree *tree, const char *path, const git_oid *pin,
                     Repository **submodule, git_tree **pinned, GError **error);
 

@@ -18,7 +18,7 @@ static void libgit2_prepare(void)
 {
     /* None of these changes how objects and refs are read. */
     const char *extensions[] = {"worktreeconfig", "partialclone", "preciousobjects",
-                                "relativeworktrees"};
+                                "relativeworktrees", "submodulepathconfig"};
     if (git_libgit2_init() > 1)
         return;
     git_libgit2_opts(GIT_OPT_SET_EXTENSIONS, extensions, G_N_ELEMENTS(extensions));
@@ -41,7 +41,7 @@ git_repository *user_repository_open(const char *folder, GError **error)
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
     if (status == GIT_ENOTFOUND)
         fail(error, "%s is not in a git repository", path);
-    else if (git_error_last() && git_error_last()->klass == GIT_ERROR_REPOSITORY)
+    else if (g_regex_match_simple("objectformat|object format|refstorage", libgit2_error(), 0, 0))
         fail(error,
              "cannot open the repository at %s: %s. SHA-256 and reftable repositories are not "
              "supported; `git refs migrate --ref-format=files` converts a reftable",
@@ -199,6 +199,7 @@ void repository_close(Repository *repository)
     g_free(repository->url);
     g_free(repository->prefix);
     g_free(repository->directory);
+    g_strfreev(repository->chosen);
     g_free(repository->header);
     g_free(repository->header_url);
     g_free(repository);

@@ -33,6 +33,10 @@ char *repository_web_url(const char *identity);
 void repository_allow_fetch(Repository *repository, bool commits, const char *header,
                             const char *url);
 
+/* From now on, a submodule that no glob names is neither fetched nor read nor checked out. Naming
+ * one includes those inside it, and those that it is in. NULL names all. */
+void repository_choose_submodules(Repository *repository, char *const *globs);
+
 /* History */
 
 /* Sets the commit, parents, time, subject and, if `name` is a branch, the branch. `revision` is

@@ -4,6 +4,7 @@
 
 #include "util/list.h"
 #include "util/own.h"
+#include "util/text.h"
 
 #define GITMODULES_LIMIT (4 * MEBIBYTE)
 
@@ -93,9 +94,38 @@ static bool fetch_pin(Repository *submodule, GStrv urls, const git_oid *pin, GEr
     return !urls && fail(error, "no URL is declared for it");
 }
 
+void repository_choose_submodules(Repository *repository, char *const *globs)
+{
+    g_strfreev(repository->chosen);
+    repository->chosen = g_strdupv((char **)globs);
+}
+
+/* Whether the glob names the submodule, a folder around it, or something inside. */
+static bool leads_to(const char *glob, const char *path)
+{
+    for (const char *slash = strchr(glob, '/'); slash; slash = strchr(slash + 1, '/')) {
+        g_autofree char *folder = g_strndup(glob, slash - glob);
+        if (g_pattern_match_simple(folder, path))
+            return true;
+    }
+    return path_matches_one(glob, path);
+}
+
+static bool is_chosen(const Repository *parent, const char *path)
+{
+    g_autofree char *whole = g_strconcat(parent->prefix, path, NULL);
+    FOR_EACH_TEXT (glob, parent->root->chosen) {
+        if (leads_to(glob, whole))
+            return true;
+    }
+    return !parent->root->chosen;
+}
+
 bool submodule_load(Repository *parent, git_tree *tree, const char *path, const git_oid *pin,
                     Repository **submodule, git_tree **pinned, GError **error)
 {
+    if (!is_chosen(parent, path))
+        return true;
     g_autoptr(Facts) declarations = declarations_read(parent, tree, error);
     g_autofree char *name = declared_name(declarations, path);
     *submodule = declarations ? submodule_open(parent, path, name, error) : NULL;

@@ -116,6 +116,53 @@ def test_missing_pins_are_fetched_but_not_into_the_users_clone(nested, options):
     assert contents(local.path) == before
 
 
+def choose(project, base, head):
+    """Two more commits, with these lists. The pins move between them, as in `nested`."""
+    look = "cd third*/lib; cat value inner/value"
+    pins = [project.git("rev-parse", f"{at}:third party/lib") for at in ("HEAD~1", "HEAD")]
+    for side, globs, pin in zip(("base", "head"), (base, head), pins):
+        project.git("-C", "third party/lib", "checkout", "-q", pin)
+        project.commit(observer(look, f"submodules: {globs}" * bool(globs)) | {"side": side})
+
+
+@pytest.mark.parametrize(
+    "base, head, chosen",
+    [
+        ("['third*']", "['third*']", True),
+        ("['*/lib/inner']", "['*/lib/inner']", True),
+        ("[third party/lib]", "[]", True),
+        ("[]", None, True),
+        ("[other]", "[other]", False),
+        (None, "[]", False),
+    ],
+)
+def test_only_the_chosen_submodules_are_checked_out(nested, base, head, chosen):
+    choose(nested, base, head)
+    assert seen(nested) == (("lib-1 inner-1", "lib-2 inner-2") if chosen else ("", ""))
+
+
+def test_a_submodule_that_is_not_chosen_is_never_fetched(nested, tmp_path):
+    choose(nested, "[]", "[]")
+    local = clone(nested)
+    shutil.rmtree(tmp_path / "lib")
+    assert seen(local) == ("", "")
+    run = local.noisegate("bisect", "HEAD~3", "HEAD", "--metric", "bench/work:value")
+    assert "submodule" not in run.text, run.text
+
+
+def test_a_kept_build_is_not_used_for_another_choice_of_submodules(nested):
+    assert seen(nested) == PINNED
+    config = nested.path / "noisegate.yml"
+    config.write_text(config.read_text() + "submodules: []\n")
+    assert "lib-" not in "".join(seen(nested, "--config", config))
+
+
+def test_a_clone_that_names_its_submodules_folders_is_read(nested):
+    nested.git("config", "extensions.submodulePathConfig", "true")
+    nested.git("config", "core.repositoryFormatVersion", "1")
+    assert seen(nested) == PINNED
+
+
 def test_a_pin_that_cannot_be_had_is_an_error_with_the_fix(nested, tmp_path):
     local = clone(nested)
     shutil.rmtree(tmp_path / "inner")
@@ -236,9 +283,11 @@ def test_a_harness_may_live_in_a_submodule(nested):
     assert sides == ("lib-1 inner-2 change", PINNED[1])
 
 
-@pytest.mark.parametrize("extension", ["objectFormat = sha256", "refStorage = reftable"])
+@pytest.mark.parametrize("extension", ["objectFormat = sha256", "refStorage = reftable", "new = 1"])
 def test_an_unreadable_format_is_refused_with_the_reason(project, extension):
     project.commit_reporter(100)
     with open(project.path / ".git/config", "a") as config:
         config.write(f"[core]\nrepositoryFormatVersion = 1\n[extensions]\n{extension}\n")
-    assert "SHA-256 and reftable repositories are not supported" in project.gate().text
+    text = project.gate().text
+    assert ("extensions.new" if "new" in extension else "SHA-256 and reftable") in text
+    assert ("reftable" in text) != ("new" in extension)
