@@ -4,7 +4,7 @@ noisegate_layer(store LINKS config PkgConfig::SQLITE ${CSV_LIBRARY})
 
 # schema/N.sql leads from version N - 1 to N. Each becomes a string in schema_steps.inc.
 set(steps "")
-foreach(version 1 2)
+foreach(version 1 2 3)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS schema/${version}.sql)
   file(READ schema/${version}.sql script HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" script ${script})

@@ -26,42 +26,16 @@ static gint64 remember(Store *store, const char *name, gint64 key)
     return key;
 }
 
-/* The series of the same machine, timer and gate with this name and unit, or 0. */
-static gint64 sibling(Store *store, gint64 series, const char *name, const char *unit)
-{
-    return sql_value(store,
-                     "SELECT other.key FROM series own JOIN series other"
-                     "  USING (origin, machine, timer, gate)"
-                     " WHERE own.key = ? AND other.name = ? AND other.unit = ?",
-                     INTEGER(series), TEXT(name), TEXT(unit));
-}
-
-/* A database from 0.1.0 may hold this series with the right numbers under the wrong unit: Gb/s as
- * bytes/s, or GBps as bits/s. Gives that series, or 0. Its last value has to be near the new one,
- * since a metric that really changed between bits and bytes has moved eightfold. */
-static gint64 mislabelled(Store *store, gint64 series, const char *id, const Observation *of)
-{
-    g_autoptr(GString) unit = g_string_new(of->unit);
-    if (!g_string_replace(unit, "bits", UNIT_BYTES, 1) &&
-        !g_string_replace(unit, UNIT_BYTES "/s", "bits/s", 1))
-        return 0;
-    gint64 other = sibling(store, series, id, unit->str);
-    return other && sql_value(store,
-                              "SELECT value / ? BETWEEN 0.5 AND 2 FROM reading WHERE series = ?"
-                              " ORDER BY visit DESC LIMIT 1",
-                              REAL(of->value), INTEGER(other))
-               ? other
-               : 0;
-}
-
 /* When a series first reaches the default branch, it takes over what was stored under its former
- * name or unit. */
-static void inherit(Store *store, gint64 series, gint64 visit, const char *id,
-                    const Observation *of)
+ * name. */
+static void inherit(Store *store, gint64 series, gint64 visit, const char *former_id)
 {
-    g_autofree char *name = of->former_id ? secrets_mask_name(of->former_id) : NULL;
-    gint64 former =
-        name ? sibling(store, series, name, of->unit) : mislabelled(store, series, id, of);
+    g_autofree char *name = secrets_mask_name(former_id);
+    gint64 former = sql_value(store,
+                              "SELECT other.key FROM series own"
+                              " JOIN series other USING (origin, machine, timer, gate, unit)"
+                              " WHERE own.key = ? AND other.name = ?",
+                              INTEGER(series), TEXT(name));
     if (former && sql_value(store,
                             "SELECT mainline AND NOT EXISTS (SELECT 1 FROM reading CROSS JOIN visit"
                             "  ON visit.key = visit WHERE series = ? AND mainline)"
@@ -90,7 +64,8 @@ static gint64 series_key(Store *store, gint64 origin, gint64 visit, const Observ
                     " RETURNING key",
                     INTEGER(origin), TEXT(id), TEXT(of->machine), TEXT(timer), TEXT(gate),
                     TEXT(of->unit), TEXT(better));
-    inherit(store, key, visit, id, of);
+    if (of->former_id)
+        inherit(store, key, visit, of->former_id);
     return remember(store, name, key);
 }
 
@@ -257,8 +232,7 @@ static void add_readings(Store *store, const Addition *of, const gint64 visits[S
                                 .timer = metric->timer,
                                 .gate = of->result->gate,
                                 .better = metric->better,
-                                .former_id = metric->former_id,
-                                .value = metric->value[SIDE_BASE]};
+                                .former_id = metric->former_id};
         gint64 series = series_key(store, of->origin, visits[SIDE_HEAD], &identity);
         if (isfinite(metric->value[SIDE_BASE]))
             add_value(store, series, visits[SIDE_BASE], metric->value[SIDE_BASE]);

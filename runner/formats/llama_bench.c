@@ -46,10 +46,6 @@ static char *const not_spelled[] = {"model_*",
                                     "tensor_buft_overrides=none",
                                     NULL};
 
-/* A case's former name, under which old databases hold its series, leaves these out. */
-static char *const once_left_out[] = {"split_mode=none", "devices=none",
-                                      "tensor_buft_overrides=none", NULL};
-
 static double count_of(const Facts *record, const char *field)
 {
     return fmax(scan_number(facts_get(record, field)), 0);
@@ -69,14 +65,17 @@ static GString *test_of(const Facts *record)
     return test;
 }
 
-static void describe(const Facts *parameters, GString *name)
+/* Returns the name as it would be without the settings that a newer llama-bench may have added. */
+static char *describe(const Facts *parameters, GString *name)
 {
     g_autoptr(Facts) unusual = parameters_select(parameters, not_spelled);
     /* In the versions that have `load_mode`, flash attention is usually not off but automatic. */
     if (facts_get(parameters, "load_mode") && g_strcmp0(facts_get(unusual, "flash_attn"), "0") == 0)
         facts_set(unusual, "flash_attn", "off");
     parameters_describe(unusual, settings, name);
+    char *former = g_strdup(name->str);
     parameters_describe_others(unusual, settings, name);
+    return former;
 }
 
 static bool read_record(const Facts *record, Sheet *sheet, GError **error)
@@ -94,14 +93,11 @@ static bool read_record(const Facts *record, Sheet *sheet, GError **error)
     g_autoptr(GString) name = g_string_new(NULL);
     g_string_printf(name, "%s %.0fMiB/%s", model, count_of(record, "model_size") / MEBIBYTE,
                     test->str);
-    g_autoptr(GString) former = g_string_new(name->str);
-    g_autoptr(Facts) once_named = parameters_select(parameters, once_left_out);
-    parameters_describe(once_named, settings, former);
-    describe(parameters, name);
+    g_autofree char *former = describe(parameters, name);
 
     const char *build = facts_get(record, "build_commit");
-    sheet_begin(sheet, (Case){name->str, parameters, test->str, build ? g_str_hash(build) : 0,
-                              former->str});
+    sheet_begin(sheet,
+                (Case){name->str, parameters, test->str, build ? g_str_hash(build) : 0, former});
     double time = scan_number(facts_get(record, "avg_ns"));
     if (time == 0)
         return sheet_omit(sheet, "has no time", NULL);

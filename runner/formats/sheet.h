@@ -18,7 +18,7 @@ typedef struct {
     const Facts *parameters; /* appended to the name, as far as rows that share it need them */
     const char *family; /* for a name made from parameters: the part that no version can change */
     guint origin;       /* rows with one name, the same parameters and one origin are repetitions */
-    const char *former; /* what base's config or version 1 of the database calls it, or NULL */
+    const char *former; /* what base's config or an older harness calls it, or NULL */
 } Case;
 
 typedef struct {

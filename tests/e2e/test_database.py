@@ -342,6 +342,57 @@ def test_every_released_format_opens_whole(project, db, version, source):
     assert sql(project, "PRAGMA foreign_key_check") == []
 
 
+def old_series(project, db, version, name, unit):
+    """Gives one series of a released database this name and unit, and returns it."""
+    shutil.copy(version / "results.db", db)
+    label = f"name = '{name}', metric = '{name}', unit = '{unit}'"
+    sql(project, f"UPDATE series SET {label} WHERE name = 'generate:wall'")
+    (series,) = ask(project, "history", "b/*")
+    return series
+
+
+def go_on(project, series, index, **changed):
+    """The number of points by unit, after one more run."""
+    store(project, result(
+        index, [metric(1, 2, series["id"], **changed)], hardware={"cpu": series["machine"]},
+        origin={"project": "https://example.invalid/team/app.git"},
+    ))
+    return {each["unit"]: len(each["points"]) for each in ask(project, "history", "b/*")}
+
+
+@pytest.mark.parametrize("upgraded", [False, True], ids=["by 0.1.0", "opened by 0.2.0"])
+@pytest.mark.parametrize(
+    "stored, true", [("bytes/s", "bits/s"), ("bits/s", "bytes/s"), ("bytes", "bytes")]
+)
+def test_a_unit_of_0_1_0_is_put_right_once(project, db, upgraded, stored, true):
+    series = old_series(project, db, VERSIONS[0], "b/link:value", stored)
+    if upgraded:
+        with closing(sqlite3.connect(db)) as connection:
+            step = (ROOT / "store/schema/2.sql").read_text()
+            connection.executescript(f"{step}; PRAGMA user_version = 2")
+    points = len(series["points"]) + 2
+    assert go_on(project, series, 9000, unit=true) == {true: points}
+    other = "bits" if stored == true else stored
+    assert go_on(project, series, 9005, unit=other) == {true: points, other: 2}
+
+
+def test_a_unit_of_a_later_version_is_never_changed(project, db):
+    series = old_series(project, db, VERSIONS[1], "b/link:value", "bytes/s")
+    sql(project, "UPDATE run SET rest = json_set(rest, '$.version', '0.2.0')")
+    assert go_on(project, series, 9000, unit="bits/s").keys() == {"bits/s", "bytes/s"}
+
+
+def test_a_llama_bench_series_of_0_1_0_gets_todays_name(project, db):
+    old = "b/ngl=-1,k=1/llama 7B 1MiB/pp512/ngl=-1,t=8,fa=-1:time"
+    series = old_series(project, db, VERSIONS[0], old, "s")
+    record = {"model_type": "llama 7B", "model_size": 1 << 20, "n_prompt": 512, "avg_ns": 5}
+    record |= {"n_gpu_layers": -1, "n_threads": 8, "flash_attn": -1}
+    project.write({"out.json": json.dumps([record])})
+    today = project.with_json("parse", "--format", "llama-bench", "out.json").json["metrics"][0]
+    assert series["id"] == f"b/ngl=-1,k=1/{today['id']}"
+    assert go_on(project, series, 9000, unit="s") == {"s": len(series["points"]) + 2}
+
+
 def test_an_older_database_is_read_and_backed_up_in_a_read_only_folder(project, db, tmp_path):
     old = tmp_path / "kept" / "results.db"
     old.parent.mkdir()

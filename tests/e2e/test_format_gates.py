@@ -186,11 +186,10 @@ def test_a_stored_series_goes_on_under_a_fuller_name(project):
     }
 
 
-@pytest.mark.parametrize("stored, points", [(8, {"bits/s": 2}), (1, {"bits/s": 1, "bytes/s": 1})])
-def test_a_series_of_bits_that_was_stored_as_bytes_goes_on(project, stored, points):
-    import_as_stored(project, "b/link:value", stored, "GB/s")
+def test_a_series_of_bytes_is_not_taken_for_bits(project):
+    import_as_stored(project, "b/link:value", 8, "GB/s")
     import_output(project, "json", entries(link=(8, "Gb/s")))
-    assert {unit: count for (_, unit), count in series(project).items()} == points
+    assert {unit: n for (_, unit), n in series(project).items()} == {"bits/s": 1, "bytes/s": 1}
 
 
 def test_a_series_follows_a_column_that_a_new_version_adds(project, gate):
