@@ -104,9 +104,10 @@ static bool parse_options(GOptionContext *context, const GOptionEntry *options, 
     return parsed;
 }
 
-bool command_parse(const Command *command, const GOptionEntry *options, GStrv *arguments,
-                   GError **error)
+bool command_parse(Call *call, const GOptionEntry *options, GError **error)
 {
+    const Command *command = call->command;
+    GStrv *arguments = &call->arguments;
     g_autofree char *program = g_strconcat("noisegate ", command->name, NULL);
     g_autofree char *example = g_strconcat("Example:\n  ", command->example, NULL);
     g_autoptr(GOptionContext) context = g_option_context_new(command->arguments);

@@ -7,13 +7,19 @@
 #define EXIT_ERROR 2
 
 typedef struct Command Command;
+
+typedef struct {
+    const Command *command;
+    GStrv arguments;
+    int status; /* to exit with, if the command does not fail */
+} Call;
+
 struct Command {
     const char *name;
     const char *arguments; /* for the usage line; NULL if it takes none */
     const char *summary;
     const char *example;
-    /* The exit status. If it sets `error`, that is printed and the status is EXIT_ERROR. */
-    int (*run)(GStrv *arguments, GError **error);
+    bool (*run)(Call *call, GError **error);
 };
 
 extern const Command command_init, command_check, command_build, command_run, command_compare,
@@ -24,8 +30,7 @@ extern const Command command_init, command_check, command_build, command_run, co
 
 /* Takes the options, and the command's own name, out of `arguments`. Answers --help, and refuses an
  * output file that must not be replaced (util/outputs.h). */
-bool command_parse(const Command *command, const GOptionEntry *options, GStrv *arguments,
-                   GError **error);
+bool command_parse(Call *call, const GOptionEntry *options, GError **error);
 
 /* Prints `text`, unless the JSON takes standard output. Writes the JSON if `json_path` is set. */
 bool command_print(const char *text, const cJSON *json, const char *json_path, GError **error);

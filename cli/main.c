@@ -74,11 +74,10 @@ int main(int argc, char **argv)
 
     secrets_note_environment();
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) arguments = g_strdupv(argv + 1);
-    const Command *command = find_command(argv[1], &error);
-    int status = command ? command->run(&arguments, &error) : EXIT_ERROR;
-    if (!error)
-        return status;
-    log_line("%s", error->message);
-    return EXIT_ERROR;
+    Call call = {find_command(argv[1], &error), g_strdupv(argv + 1)};
+    bool done = call.command && call.command->run(&call, &error);
+    g_strfreev(call.arguments);
+    if (error)
+        log_line("%s", error->message);
+    return done && !error ? call.status : EXIT_ERROR;
 }

@@ -4,10 +4,9 @@
 #include "engine/actions.h"
 #include "runner/process/cancel.h"
 
-bool run_options_parse(const Command *command, const GOptionEntry *entries, RunOptions *options,
-                       GStrv *arguments, GError **error)
+bool run_options_parse(Call *call, const GOptionEntry *entries, RunOptions *options, GError **error)
 {
-    if (!command_parse(command, entries, arguments, error))
+    if (!command_parse(call, entries, error))
         return false;
     Request *request = &options->request;
     guint64 seed = g_random_int();
@@ -29,8 +28,7 @@ bool run_options_parse(const Command *command, const GOptionEntry *entries, RunO
 /* A run that broke before it read a config still has to find its own gate's comment. */
 static void name_from_disk(const Request *request, Result *result)
 {
-    g_autoptr(Config) config =
-        config_load(request->config_path ? request->config_path : CONFIG_FILE, NULL);
+    g_autoptr(Config) config = config_load(request->config_path, NULL);
     result->gate = config ? g_strdup(config->name) : NULL;
 }
 

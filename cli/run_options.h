@@ -47,8 +47,8 @@ typedef struct {
 // clang-format on
 
 /* command_parse, for a table with these options. From then on, a signal ends the run in order. */
-bool run_options_parse(const Command *command, const GOptionEntry *entries, RunOptions *options,
-                       GStrv *arguments, GError **error);
+bool run_options_parse(Call *call, const GOptionEntry *entries, RunOptions *options,
+                       GError **error);
 
 /* Runs the mode, on the commits that the event names if `actions` is not NULL. */
 Result *run_options_gate(RunOptions *options, const Mode *mode, Actions *actions);

@@ -341,6 +341,7 @@ Config *config_parse(const char *bytes, size_t length, const char *file, GError 
 
 Config *config_load(const char *path, GError **error)
 {
+    path = path ? path : CONFIG_FILE;
     g_autoptr(GString) bytes = file_read(path, CONFIG_LIMIT, error);
     return bytes ? config_parse(bytes->str, bytes->len, path, error) : NULL;
 }

@@ -142,7 +142,7 @@ typedef struct {
     GPtrArray *benchmarks; /* of Benchmark */
 } Config;
 
-/* Errors begin "FILE:LINE: ", unless `file` is NULL. */
+/* Errors begin "FILE:LINE: ", unless `file` is NULL. A NULL `path` is CONFIG_FILE. */
 Config *config_parse(const char *bytes, size_t length, const char *file, GError **error);
 Config *config_load(const char *path, GError **error);
 

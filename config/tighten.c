@@ -37,13 +37,17 @@ static bool keep_larger(const Key *key, void *head, const void *base)
     return stricter;
 }
 
-static bool keep_text(char **head, const char *base, bool always)
+static bool adopt_text(char **head, const char *base)
 {
-    if (!base || (*head && !always) || g_strcmp0(*head, base) == 0)
-        return false;
+    bool differed = g_strcmp0(*head, base) != 0;
     g_free(*head);
     *head = g_strdup(base);
-    return true;
+    return differed;
+}
+
+static bool keep_text(char **head, const char *base, bool always)
+{
+    return base && (always || !*head) && adopt_text(head, base);
 }
 
 static bool keep_texts(GStrv *head, GStrv base, bool always)
@@ -204,14 +208,6 @@ static bool keep_phases(Benchmark *head, Benchmark *base, Facts *aliases)
         }
     }
     return keep_dropped(head->phases, base->phases, aliases) || kept;
-}
-
-static bool adopt_text(char **head, const char *base)
-{
-    bool differed = g_strcmp0(*head, base) != 0;
-    g_free(*head);
-    *head = g_strdup(base);
-    return differed;
 }
 
 static bool same_quantity(const char *a, const char *b)

@@ -30,7 +30,7 @@ static bool report(const BackfillTally *tally, const char *json_path, GError **e
             fail(error, "no commit could be measured"));
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     RunOptions options = {0};
     BackfillPlan plan = {.every = 1};
@@ -43,23 +43,20 @@ static int run(GStrv *arguments, GError **error)
         RUN_OPTIONS(options),
         {0},
     };
-    if (!run_options_parse(&command_backfill, entries, &options, arguments, error))
-        return EXIT_ERROR;
-    g_auto(GStrv) ends = parse_range(*arguments, error);
+    if (!run_options_parse(call, entries, &options, error))
+        return false;
+    g_auto(GStrv) ends = parse_range(call->arguments, error);
     if (!ends)
-        return EXIT_ERROR;
-    if (plan.every < 1) {
-        fail(error, "--every: expected 1 or more, not %d", plan.every);
-        return EXIT_ERROR;
-    }
+        return false;
+    if (plan.every < 1)
+        return fail(error, "--every: expected 1 or more, not %d", plan.every);
 
     plan.oldest = ends[0];
     plan.newest = ends[1];
     plan.request = options.request;
     plan.db = options.delivery.db;
     BackfillTally tally = {0};
-    bool filled = backfill_run(plan, &tally, error);
-    return filled && report(&tally, options.delivery.json, error) ? 0 : EXIT_ERROR;
+    return backfill_run(plan, &tally, error) && report(&tally, options.delivery.json, error);
 }
 
 const Command command_backfill = {

@@ -2,7 +2,7 @@
 #include "cli/run_options.h"
 #include "report/blame.h"
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     RunOptions options = {0};
     bool first_parent = false;
@@ -15,20 +15,19 @@ static int run(GStrv *arguments, GError **error)
         RUN_OPTIONS(options),
         {0},
     };
-    if (!run_options_parse(&command_bisect, entries, &options, arguments, error))
-        return EXIT_ERROR;
-    GStrv ends = *arguments;
-    if (g_strv_length(ends) != 2 || !options.request.metric) {
-        fail(error, "give an older commit, a newer one and a metric: %s", command_bisect.example);
-        return EXIT_ERROR;
-    }
+    if (!run_options_parse(call, entries, &options, error))
+        return false;
+    GStrv ends = call->arguments;
+    if (g_strv_length(ends) != 2 || !options.request.metric)
+        return fail(error, "give an older commit, a newer one and a metric: %s",
+                    command_bisect.example);
     BisectPlan plan = {options.request, ends[0], ends[1], first_parent, options.delivery.db};
     g_autoptr(Blame) blame = bisect_run(plan, error);
     if (!blame)
-        return EXIT_ERROR;
+        return false;
     g_autofree char *text = report_blame(blame, stdout_wants_colour());
     g_autoptr(cJSON) json = record_write(&blame_type, blame, cJSON_CreateObject());
-    return command_print(text, json, options.delivery.json, error) ? 0 : EXIT_ERROR;
+    return command_print(text, json, options.delivery.json, error);
 }
 
 const Command command_bisect = {

@@ -20,7 +20,7 @@ static bool check_out_path(const char *path, GError **error)
            fail_within(error, "--out: ");
 }
 
-static int build(GStrv *arguments, GError **error)
+static bool build(Call *call, GError **error)
 {
     RunOptions options = {0};
     const Request *request = &options.request;
@@ -32,19 +32,18 @@ static int build(GStrv *arguments, GError **error)
         OPTION_TEXT("json", &options.delivery.json, "FILE", "Write a failure's result to FILE"),
         {0},
     };
-    if (!run_options_parse(&command_build, entries, &options, arguments, error) ||
-        !check_out_path(request->out, error))
-        return EXIT_ERROR;
+    if (!run_options_parse(call, entries, &options, error) || !check_out_path(request->out, error))
+        return false;
 
     g_autoptr(Actions) actions = actions_open();
     g_autoptr(Result) result = run_options_gate(&options, &mode_pack, actions);
     if (result->verdict < RUN_INVALID) {
         log_line("packed both sides; measure them with `noisegate run --from %s`", request->out);
-        return 0;
+        return true;
     }
-    int status = deliver(result, &options.delivery); /* no `run` follows to report this */
+    call->status = deliver(result, &options.delivery); /* no `run` follows to report this */
     actions_publish(actions, result, &options.delivery);
-    return status;
+    return true;
 }
 
 const Command command_build = {

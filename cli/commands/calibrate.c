@@ -3,16 +3,17 @@
 /* Enough for the noise to show its shape. */
 #define CALIBRATION_PAIRS 44
 
-static int calibrate(GStrv *arguments, GError **error)
+static bool calibrate(Call *call, GError **error)
 {
     /* Two builds are what it compares, so neither may be a kept one. */
     RunOptions options = {{.fresh = true, .least_pairs = CALIBRATION_PAIRS}};
     const GOptionEntry entries[] = {HEAD_OPTIONS(options), RUN_OPTIONS(options), {0}};
-    if (!run_options_parse(&command_calibrate, entries, &options, arguments, error))
-        return EXIT_ERROR;
+    if (!run_options_parse(call, entries, &options, error))
+        return false;
     g_autoptr(Result) result = pipeline_run(&mode_calibrate, &options.request);
     request_note_repeat(&options.request, result);
-    return deliver(result, &options.delivery);
+    call->status = deliver(result, &options.delivery);
+    return true;
 }
 
 const Command command_calibrate = {

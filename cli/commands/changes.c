@@ -88,7 +88,8 @@ typedef struct {
     bool gating, issue;
 } Options;
 
-static int list_changes(Store *store, const Options *options, SeriesFilter filter, GError **error)
+static bool list_changes(Store *store, const Options *options, SeriesFilter filter, int *status,
+                         GError **error)
 {
     g_autofree char *token = options->issue ? token_take() : NULL;
     g_autoptr(Facts) projects = store_projects(store, filter.project, error);
@@ -99,22 +100,19 @@ static int list_changes(Store *store, const Options *options, SeriesFilter filte
     ChangeList found = {options->filter.threshold_value, filter.window, table, document, bulletin};
     filter.window = window_from_start(filter.window);
     if (!projects || !store_each_series(store, &filter, add_series, &found, error))
-        return EXIT_ERROR;
-    if ((options->gating || options->issue) && found.series == 0) {
-        fail(error, "no series matches, so --%s has nothing to watch",
-             options->gating ? "fail" : "issue");
-        return EXIT_ERROR;
-    }
+        return false;
+    if ((options->gating || options->issue) && found.series == 0)
+        return fail(error, "no series matches, so --%s has nothing to watch",
+                    options->gating ? "fail" : "issue");
     g_autofree char *text = g_str_equal(options->form, "text")
                                 ? as_text(&found)
                                 : bulletin_markdown(bulletin, ISSUE_LIMIT);
-    if (!command_print(text, document, options->json, error) ||
-        (options->issue && !update_issue(bulletin, &filter, token, error)))
-        return EXIT_ERROR;
-    return options->gating && found.failing ? EXIT_WORSE : 0;
+    *status = options->gating && found.failing ? EXIT_WORSE : 0;
+    return command_print(text, document, options->json, error) &&
+           (!options->issue || update_issue(bulletin, &filter, token, error));
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     Options options = {0};
     const GOptionEntry entries[] = {
@@ -128,15 +126,13 @@ static int run(GStrv *arguments, GError **error)
         {0},
     };
     SeriesFilter filter;
-    if (!command_parse(&command_changes, entries, arguments, error))
-        return EXIT_ERROR;
+    if (!command_parse(call, entries, error))
+        return false;
     options.form = options.form ? options.form : "text";
-    if (!g_strv_contains((const char *[]){"text", "markdown", NULL}, options.form)) {
-        fail(error, "--as: expected text or markdown, not `%s`", options.form);
-        return EXIT_ERROR;
-    }
-    g_autoptr(Store) store = filter_open(&options.filter, *arguments, &filter, error);
-    return store ? list_changes(store, &options, filter, error) : EXIT_ERROR;
+    if (!g_strv_contains((const char *[]){"text", "markdown", NULL}, options.form))
+        return fail(error, "--as: expected text or markdown, not `%s`", options.form);
+    g_autoptr(Store) store = filter_open(&options.filter, call->arguments, &filter, error);
+    return store && list_changes(store, &options, filter, &call->status, error);
 }
 
 const Command command_changes = {

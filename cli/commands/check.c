@@ -21,7 +21,7 @@ static cJSON *to_json(const Comparison *comparison)
     return document;
 }
 
-static int check(GStrv *arguments, GError **error)
+static bool check(Call *call, GError **error)
 {
     RunOptions options = {{.dirty = true}};
     const GOptionEntry entries[] = {
@@ -31,14 +31,13 @@ static int check(GStrv *arguments, GError **error)
         OPTION_JSON(&options.delivery.json),
         {0},
     };
-    if (!run_options_parse(&command_check, entries, &options, arguments, error))
-        return EXIT_ERROR;
+    if (!run_options_parse(call, entries, &options, error))
+        return false;
     g_autoptr(Result) result = pipeline_run(&mode_check, &options.request);
     g_autoptr(cJSON) json = to_json(result->comparisons->pdata[0]);
     g_autofree char *text = report_check(result, stdout_wants_colour());
-    if (!command_print(text, json, options.delivery.json, error))
-        return EXIT_ERROR;
-    return result->verdict >= RUN_INVALID ? result_exit_code(result) : 0;
+    call->status = result->verdict >= RUN_INVALID ? result_exit_code(result) : 0;
+    return command_print(text, json, options.delivery.json, error);
 }
 
 const Command command_check = {

@@ -14,7 +14,7 @@ static void rewrite_repeat(Result *result)
         base && head ? g_strdup_printf("noisegate run --base %s --head %s", base, head) : NULL;
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     const char *db = NULL;
     gint64 pull_request = 0;
@@ -26,24 +26,23 @@ static int run(GStrv *arguments, GError **error)
         OPTION_DB(&db),
         {0},
     };
-    if (!command_parse(&command_comment, options, arguments, error))
-        return EXIT_ERROR;
+    if (!command_parse(call, options, error))
+        return false;
     cancel_install();
     g_autofree char *token = token_take();
     bool complete = false;
-    g_autoptr(Result) result = results_load(*arguments, &complete, error);
+    g_autoptr(Result) result = results_load(call->arguments, &complete, error);
     g_auto(Event) event = {0};
     if (!result || !event_read(&event, error))
-        return EXIT_ERROR;
+        return false;
     if (pull_request)
         event.origin->pull_request = pull_request;
     if (event_is(&event, "workflow_run"))
         rewrite_repeat(result);
 
-    bool done = (!summary || publish_to_job(&event, result, NULL, db, stdout, error)) &&
-                (no_comment || publish_comment(&event, token, result, db, error)) &&
-                (complete || fail(error, "a shard's result is missing, so the verdict is `error`"));
-    return done ? 0 : EXIT_ERROR;
+    return (!summary || publish_to_job(&event, result, NULL, db, stdout, error)) &&
+           (no_comment || publish_comment(&event, token, result, db, error)) &&
+           (complete || fail(error, "a shard's result is missing, so the verdict is `error`"));
 }
 
 const Command command_comment = {

@@ -26,7 +26,7 @@ typedef struct {
     bool gpu, cold_cache;
 } Options;
 
-static bool parse_options(Options *options, GStrv *arguments, GError **error)
+static bool parse_options(Options *options, Call *call, GError **error)
 {
     const GOptionEntry own[] = {
         OPTION_TEXTS("name", &options->names, "NAME", "Name the commands: once for each, in order"),
@@ -42,7 +42,7 @@ static bool parse_options(Options *options, GStrv *arguments, GError **error)
         entries[i] = (GOptionEntry)OPTION_TEXTS(key_options[i].key, &options->values[i],
                                                 key_options[i].argument, key_options[i].help);
     memcpy(entries + KEY_OPTIONS, own, sizeof own);
-    return run_options_parse(&command_compare, entries, &options->shared, arguments, error);
+    return run_options_parse(call, entries, &options->shared, error);
 }
 
 static cJSON *one_or_many(GStrv values)
@@ -121,22 +121,23 @@ static Config *choose_config(const Options *options, GStrv commands, GError **er
         fail(error, "--config says what to run and how; it goes with no commands or their options");
         return NULL;
     }
-    return config_load(path ? path : CONFIG_FILE, error);
+    return config_load(path, error);
 }
 
-static int compare(GStrv *arguments, GError **error)
+static bool compare(Call *call, GError **error)
 {
     Options options = {0};
-    if (!parse_options(&options, arguments, error))
-        return EXIT_ERROR;
-    g_autoptr(Config) config = choose_config(&options, *arguments, error);
+    if (!parse_options(&options, call, error))
+        return false;
+    g_autoptr(Config) config = choose_config(&options, call->arguments, error);
     if (!config)
-        return EXIT_ERROR;
+        return false;
 
     options.shared.request.config = config;
     options.shared.delivery.unstored = !options.shared.delivery.db;
     g_autoptr(Result) result = pipeline_run(&mode_compare, &options.shared.request);
-    return deliver(result, &options.shared.delivery);
+    call->status = deliver(result, &options.shared.delivery);
+    return true;
 }
 
 const Command command_compare = {

@@ -94,7 +94,7 @@ static bool check_options(const char *out, const char *url, int run_room, GError
     return run_room >= 0 || fail(error, "--run-room: expected 0 or more, not %d", run_room);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     FilterOptions options = {0};
     const char *out = NULL, *url = NULL;
@@ -109,13 +109,13 @@ static int run(GStrv *arguments, GError **error)
         {0},
     };
     Build build = {0};
-    if (!command_parse(&command_dashboard, entries, arguments, error) ||
-        !check_options(out, url, run_room, error))
-        return EXIT_ERROR;
-    g_autoptr(Store) store = build.store = filter_open(&options, *arguments, &build.filter, error);
+    if (!command_parse(call, entries, error) || !check_options(out, url, run_room, error))
+        return false;
+    g_autoptr(Store) store = build.store =
+        filter_open(&options, call->arguments, &build.filter, error);
     build.threshold = options.threshold_value;
     build.run_room = run_room * MEBIBYTE;
-    return store && build_dashboard(&build, out, url, error) ? 0 : EXIT_ERROR;
+    return store && build_dashboard(&build, out, url, error);
 }
 
 const Command command_dashboard = {

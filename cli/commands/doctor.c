@@ -143,12 +143,11 @@ static void check_tracer(Checkup *checkup, bool try)
     note(checkup, "CUPTI", cupti ? NULL : failure->message, "%s", cupti ? cupti : "not found");
 }
 
-static int doctor(GStrv *arguments, GError **error)
+static bool doctor(Call *call, GError **error)
 {
     const char *json = NULL;
-    if (!command_parse(&command_doctor, (GOptionEntry[]){OPTION_JSON(&json), {0}}, arguments,
-                       error))
-        return EXIT_ERROR;
+    if (!command_parse(call, (GOptionEntry[]){OPTION_JSON(&json), {0}}, error))
+        return false;
     g_autoptr(cJSON) document = cJSON_CreateObject();
     g_autoptr(Table) table = table_new("lll", stdout_wants_colour());
     Checkup checkup = {table, cJSON_AddArrayToObject(document, "checks")};
@@ -157,7 +156,7 @@ static int doctor(GStrv *arguments, GError **error)
 
     g_autoptr(GString) text = g_string_new(NULL);
     table_render(table, text);
-    return command_print(text->str, document, json, error) ? 0 : EXIT_ERROR;
+    return command_print(text->str, document, json, error);
 }
 
 const Command command_doctor = {

@@ -3,8 +3,16 @@
 #include "store/run_files.h"
 #include "util/text.h"
 
-static bool export_runs(const char *db, const char *out, GError **error)
+static bool run(Call *call, GError **error)
 {
+    const char *db = NULL, *out = NULL;
+    const GOptionEntry options[] = {
+        OPTION_TEXT("out", &out, "DIR", "Add the files to this folder"),
+        OPTION_DB(&db),
+        {0},
+    };
+    if (!command_parse(call, options, error))
+        return false;
     if (!out || !*out)
         return fail(error, "say where the files go: %s", command_export.example);
     Tally tally = {0};
@@ -15,19 +23,6 @@ static bool export_runs(const char *db, const char *out, GError **error)
                                             " already there)\n",
                                             tally.added, plural(tally.added), tally.known);
     return stdout_print(text, error);
-}
-
-static int run(GStrv *arguments, GError **error)
-{
-    const char *db = NULL, *out = NULL;
-    const GOptionEntry options[] = {
-        OPTION_TEXT("out", &out, "DIR", "Add the files to this folder"),
-        OPTION_DB(&db),
-        {0},
-    };
-    return command_parse(&command_export, options, arguments, error) && export_runs(db, out, error)
-               ? 0
-               : EXIT_ERROR;
 }
 
 const Command command_export = {"export", NULL,

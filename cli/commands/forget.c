@@ -22,7 +22,7 @@ static bool forget(Store *store, const SeriesFilter *filter, const char *commit,
     return stdout_print(text, error);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     const char *db = NULL, *commit = NULL;
     SeriesFilter filter = {0};
@@ -35,15 +35,13 @@ static int run(GStrv *arguments, GError **error)
         OPTION_DB(&db),
         {0},
     };
-    if (!command_parse(&command_forget, options, arguments, error))
-        return EXIT_ERROR;
-    if (strv_empty(*arguments)) {
-        fail(error, "name the metrics to forget; '*' names all");
-        return EXIT_ERROR;
-    }
-    filter.globs = *arguments;
+    if (!command_parse(call, options, error))
+        return false;
+    if (strv_empty(call->arguments))
+        return fail(error, "name the metrics to forget; '*' names all");
+    filter.globs = call->arguments;
     g_autoptr(Store) store = database_open(db, dry_run ? STORE_READ : STORE_UPDATE, error);
-    return store && forget(store, &filter, commit, dry_run, error) ? 0 : EXIT_ERROR;
+    return store && forget(store, &filter, commit, dry_run, error);
 }
 
 const Command command_forget = {"forget", "GLOB…",

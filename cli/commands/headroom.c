@@ -54,7 +54,7 @@ static bool read_quantity(Options *options, int which, GError **error)
                 quantities[which].option, quantities[which].example, text);
 }
 
-static bool read_options(Options *options, GStrv *arguments, GError **error)
+static bool read_options(Options *options, Call *call, GError **error)
 {
     GOptionEntry entries[QUANTITY_COUNT + 7] = {
         [QUANTITY_COUNT] =
@@ -68,7 +68,7 @@ static bool read_options(Options *options, GStrv *arguments, GError **error)
     for (int i = 0; i < QUANTITY_COUNT; i++)
         entries[i] = (GOptionEntry)OPTION_TEXT(quantities[i].option, &options->texts[i],
                                                quantities[i].example, quantities[i].help);
-    if (!command_parse(&command_headroom, entries, arguments, error))
+    if (!command_parse(call, entries, error))
         return false;
     for (int i = 0; i < QUANTITY_COUNT; i++) {
         if (!read_quantity(options, i, error))
@@ -165,10 +165,10 @@ static bool work_out(Options *options, GError **error)
     return command_print(text, json, options->json, error);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     Options options = {0};
-    return read_options(&options, arguments, error) && work_out(&options, error) ? 0 : EXIT_ERROR;
+    return read_options(&options, call, error) && work_out(&options, error);
 }
 
 const Command command_headroom = {

@@ -85,7 +85,7 @@ static bool finish(Listing *listing, GError **error)
     return stdout_print(out->str, error);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     FilterOptions options = {0};
     g_auto(Listing) listing = {
@@ -103,18 +103,15 @@ static int run(GStrv *arguments, GError **error)
         {0},
     };
     SeriesFilter filter;
-    if (!command_parse(&command_history, entries, arguments, error))
-        return EXIT_ERROR;
-    if (*json && g_strcmp0(*json, *csv) == 0) {
-        fail(error, "--json and --csv cannot both write to %s", *json);
-        return EXIT_ERROR;
-    }
+    if (!command_parse(call, entries, error))
+        return false;
+    if (*json && g_strcmp0(*json, *csv) == 0)
+        return fail(error, "--json and --csv cannot both write to %s", *json);
     if (!json_takes_stdout(*json) && !json_takes_stdout(*csv))
         listing.table = history_table_new(stdout_wants_colour());
-    g_autoptr(Store) store = filter_open(&options, *arguments, &filter, error);
-    bool shown = store && store_each_series(store, &filter, add_series, &listing, error) &&
-                 finish(&listing, error);
-    return shown ? 0 : EXIT_ERROR;
+    g_autoptr(Store) store = filter_open(&options, call->arguments, &filter, error);
+    return store && store_each_series(store, &filter, add_series, &listing, error) &&
+           finish(&listing, error);
 }
 
 const Command command_history = {"history", "[GLOB…]",

@@ -135,7 +135,7 @@ static bool resolve_commit(Job *job, GError **error)
 
 static bool load_settings(Job *job, GError **error)
 {
-    job->config = config_load(job->config_path ? job->config_path : CONFIG_FILE, error);
+    job->config = config_load(job->config_path, error);
     job->settings =
         job->config ? config_reader(job->config, job->benchmark, job->format, error) : NULL;
     if (job->settings && !job->format)
@@ -219,7 +219,7 @@ static bool import_files(Job *job, GStrv paths, GError **error)
     return database_commit(store, error) && stdout_print(out->str, error);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     g_auto(Job) job = {0};
     const GOptionEntry options[] = {
@@ -237,13 +237,11 @@ static int run(GStrv *arguments, GError **error)
         OPTION_DB(&job.db),
         {0},
     };
-    if (!command_parse(&command_import, options, arguments, error))
-        return EXIT_ERROR;
-    if (strv_empty(*arguments)) {
-        fail(error, "name at least one file to import");
-        return EXIT_ERROR;
-    }
-    return choose_format(&job, error) && import_files(&job, *arguments, error) ? 0 : EXIT_ERROR;
+    if (!command_parse(call, options, error))
+        return false;
+    if (strv_empty(call->arguments))
+        return fail(error, "name at least one file to import");
+    return choose_format(&job, error) && import_files(&job, call->arguments, error);
 }
 
 const Command command_import = {

@@ -43,7 +43,7 @@ static GString *describe(const Starter *starter)
     return text;
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     const char *action = NULL;
     bool force = false;
@@ -53,8 +53,8 @@ static int run(GStrv *arguments, GError **error)
         OPTION_FLAG("force", &force, "Replace files that are there already"),
         {0},
     };
-    if (!command_parse(&command_init, options, arguments, error))
-        return EXIT_ERROR;
+    if (!command_parse(call, options, error))
+        return false;
 
     g_autoptr(GError) no_clone = NULL;
     g_autoptr(Repository) repository = repository_open(".", &no_clone);
@@ -71,10 +71,10 @@ static int run(GStrv *arguments, GError **error)
     g_autoptr(GString) report = describe(&starter);
     if (!write_unless_there(root, CONFIG_FILE, config, force, report, error) ||
         !write_unless_there(root, WORKFLOW_FILE, workflow, force, report, error))
-        return EXIT_ERROR;
+        return false;
     g_string_append_printf(report, "Next: %s in " CONFIG_FILE ", then run `noisegate check`\n",
                            starter.run ? "check the commands" : "fill in `build:` and `run:`");
-    return stdout_print(report->str, error) ? 0 : EXIT_ERROR;
+    return stdout_print(report->str, error);
 }
 
 const Command command_init = {

@@ -36,7 +36,7 @@ static bool parse_file(const char *path, const char *format_name, const Benchmar
     return show(&readout, json_path, error);
 }
 
-static int parse(GStrv *arguments, GError **error)
+static bool parse(Call *call, GError **error)
 {
     const char *format = NULL, *name = NULL, *config_path = NULL, *json_path = NULL;
     const GOptionEntry options[] = {
@@ -46,21 +46,20 @@ static int parse(GStrv *arguments, GError **error)
         OPTION_JSON(&json_path),
         {0},
     };
-    if (!command_parse(&command_parse_output, options, arguments, error))
-        return EXIT_ERROR;
-    if (g_strv_length(*arguments) != 1 || (!format && !name)) {
+    if (!command_parse(call, options, error))
+        return false;
+    if (g_strv_length(call->arguments) != 1 || (!format && !name)) {
         g_auto(GStrv) formats = format_names();
         g_autofree char *known = g_strjoinv(", ", formats);
-        fail(error, "give one file (- is standard input), and --benchmark or --format (%s)", known);
-        return EXIT_ERROR;
+        return fail(error, "give one file (- is standard input), and --benchmark or --format (%s)",
+                    known);
     }
 
-    g_autoptr(Config) config =
-        name ? config_load(config_path ? config_path : CONFIG_FILE, error) : NULL;
+    g_autoptr(Config) config = name ? config_load(config_path, error) : NULL;
     const Benchmark *benchmark = config ? config_reader(config, name, format, error) : NULL;
     if (name && !benchmark)
-        return EXIT_ERROR;
-    return parse_file(**arguments, format, benchmark, json_path, error) ? 0 : EXIT_ERROR;
+        return false;
+    return parse_file(*call->arguments, format, benchmark, json_path, error);
 }
 
 const Command command_parse_output = {

@@ -26,7 +26,7 @@ static bool prune_logs(Store *store, bool dry_run, GError **error)
     return stdout_print(text, error);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     const char *db = NULL, *age = NULL;
     bool logs = false, dry_run = false;
@@ -39,17 +39,14 @@ static int run(GStrv *arguments, GError **error)
         {0},
     };
     gint64 time = 0;
-    if (!command_parse(&command_prune, options, arguments, error) ||
+    if (!command_parse(call, options, error) ||
         (age && !moment_parse("--older-than", age, &time, error)))
-        return EXIT_ERROR;
-    if (!age && !logs) {
-        fail(error, "say what to drop: samples, as with --older-than 90d, or --logs");
-        return EXIT_ERROR;
-    }
+        return false;
+    if (!age && !logs)
+        return fail(error, "say what to drop: samples, as with --older-than 90d, or --logs");
     g_autoptr(Store) store = database_open(db, dry_run ? STORE_READ : STORE_UPDATE, error);
-    bool pruned = store && (!age || prune_samples(store, time, dry_run, error)) &&
-                  (!logs || prune_logs(store, dry_run, error));
-    return pruned ? 0 : EXIT_ERROR;
+    return store && (!age || prune_samples(store, time, dry_run, error)) &&
+           (!logs || prune_logs(store, dry_run, error));
 }
 
 const Command command_prune = {"prune", NULL,

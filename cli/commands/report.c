@@ -43,7 +43,7 @@ static const Style *find_style(const char *name, GError **error)
     return NULL;
 }
 
-static int report(GStrv *arguments, GError **error)
+static bool report(Call *call, GError **error)
 {
     const char *as = NULL, *json = NULL;
     bool all = false, exit_code = false;
@@ -54,23 +54,20 @@ static int report(GStrv *arguments, GError **error)
         OPTION_JSON(&json),
         {0},
     };
-    if (!command_parse(&command_report, entries, arguments, error))
-        return EXIT_ERROR;
-    if (all && as && !g_str_equal(as, "text")) {
-        fail(error, "--all is for text; html, csv and junit always have every row");
-        return EXIT_ERROR;
-    }
+    if (!command_parse(call, entries, error))
+        return false;
+    if (all && as && !g_str_equal(as, "text"))
+        return fail(error, "--all is for text; html, csv and junit always have every row");
     bool complete;
     const Style *style = find_style(as ? as : "text", error);
-    g_autoptr(Result) result = style ? results_load(*arguments, &complete, error) : NULL;
+    g_autoptr(Result) result = style ? results_load(call->arguments, &complete, error) : NULL;
     if (!result || (json && !result_file_write(result, json, error)))
-        return EXIT_ERROR;
+        return false;
     g_autofree char *text = json_takes_stdout(json) ? g_strdup("")
                             : all                   ? as_full_text(result)
                                                     : style->render(result);
-    if (!stdout_print(text, error) || !complete)
-        return EXIT_ERROR;
-    return exit_code ? result_exit_code(result) : 0;
+    call->status = !complete ? EXIT_ERROR : exit_code ? result_exit_code(result) : 0;
+    return stdout_print(text, error);
 }
 
 const Command command_report = {

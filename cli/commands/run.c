@@ -38,7 +38,7 @@ static bool check_from(const Request *request, GError **error)
            fail(error, "--from builds nothing, so give --%s to `noisegate build`", other);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     RunOptions options = {0};
     Request *request = &options.request;
@@ -57,19 +57,19 @@ static int run(GStrv *arguments, GError **error)
         RUN_OPTIONS(options),
         {0},
     };
-    if (!run_options_parse(&command_run, entries, &options, arguments, error) ||
+    if (!run_options_parse(call, entries, &options, error) ||
         (shard && !parse_shard(shard, request, error)) || !check_from(request, error) ||
         (deadline && !set_deadline(deadline, error)))
-        return EXIT_ERROR;
+        return false;
 
     g_autoptr(Actions) actions = actions_open();
     const Mode *mode = measure_only ? (request->from ? &mode_measure_pack : &mode_measure)
                                     : (request->from ? &mode_run_pack : &mode_run);
     g_autoptr(Result) result = run_options_gate(&options, mode, actions);
     cancel_lift_deadline();
-    int status = deliver(result, &options.delivery);
+    call->status = deliver(result, &options.delivery);
     actions_publish(actions, result, &options.delivery);
-    return status;
+    return true;
 }
 
 const Command command_run = {

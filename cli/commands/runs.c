@@ -58,7 +58,7 @@ static bool check_options(GStrv ids, const char *verdict, int limit, GError **er
            fail(error, "--verdict: expected %s or accepted, not `%s`", verdicts, verdict);
 }
 
-static int run(GStrv *arguments, GError **error)
+static bool run(Call *call, GError **error)
 {
     FilterOptions options = {0};
     const char *search = NULL, *commit = NULL;
@@ -75,15 +75,14 @@ static int run(GStrv *arguments, GError **error)
         {0},
     };
     SeriesFilter common;
-    if (!command_parse(&command_runs, entries, arguments, error) ||
-        !check_options(*arguments, verdict, limit, error))
-        return EXIT_ERROR;
+    if (!command_parse(call, entries, error) ||
+        !check_options(call->arguments, verdict, limit, error))
+        return false;
     g_autoptr(Store) store = filter_open(&options, NULL, &common, error);
     RunFilter filter = {search,         commit,  common.project, common.branch,
                         common.machine, verdict, common.window,  limit};
-    bool shown = store && (**arguments ? show_run(store, **arguments, json, error)
-                                       : list_runs(store, &filter, json, error));
-    return shown ? 0 : EXIT_ERROR;
+    return store && (*call->arguments ? show_run(store, *call->arguments, json, error)
+                                      : list_runs(store, &filter, json, error));
 }
 
 const Command command_runs = {"runs", "[ID]", "List past runs, or show one again in full",

@@ -1,12 +1,12 @@
 #include "config/schema.h"
 #include "cli/command.h"
 
-static int schema(GStrv *arguments, GError **error)
+static bool schema(Call *call, GError **error)
 {
-    if (!command_parse(&command_schema, (GOptionEntry[]){{0}}, arguments, error))
-        return EXIT_ERROR;
+    if (!command_parse(call, (GOptionEntry[]){{0}}, error))
+        return false;
     g_autoptr(cJSON) document = config_schema();
-    return json_write(document, "-", error) ? 0 : EXIT_ERROR;
+    return json_write(document, "-", error);
 }
 
 const Command command_schema = {
