@@ -2,7 +2,7 @@
 # Runs a tarball under another glibc: its loader and its libraries, and nothing of this machine's.
 # Every symbol of noisegate and its helpers has to resolve, and a gate has to catch a regression.
 #
-#     check-tarball.sh TARBALL SYSROOT
+#     [CC=COMPILER] check-tarball.sh TARBALL SYSROOT
 set -euo pipefail
 
 tarball=${1:?usage: check-tarball.sh TARBALL SYSROOT}
@@ -30,12 +30,18 @@ for file in lib/noisegate/{launcher,libnoisegate-tracer.so} include/noisegate.h 
     [[ -s $prefix/$file ]] || die "the tarball lacks $file"
 done
 
+# A newer build of a library may come to need others.
+if find "$prefix/lib/noisegate/bundled" -type f |
+    grep -vE '/lib(cjson|crypto|git2|glib-2.0|iconv|pcre2-8|ssh2|ssl|z)\.so'; then
+    die "the tarball bundles more than noisegate needs"
+fi
+
 # noisegate finds its helpers from the running executable, which will be the loader.
 cp "$glibc"/ld-linux*.so.? "$prefix/bin/loader"
 loader=("$prefix/bin/loader" --inhibit-cache --library-path "$glibc")
 
 for program in "$prefix"/bin/noisegate "$prefix"/lib/noisegate/*.so; do
-    if objdump -p "$program" | grep -E 'R(UN)?PATH' | grep -v ' .ORIGIN/[^:]*$'; then
+    if readelf -d "$program" | grep -E 'R(UN)?PATH' | grep -v '\[.ORIGIN/[^:]*$'; then
         die "${program##*/} looks for libraries outside the tarball"
     fi
     # The loader lists what it loads, and each symbol or version that it cannot find.
@@ -49,7 +55,7 @@ git init -q -b main "$scratch/project"
 cd "$scratch/project"
 echo 'int main(void) { for (volatile int i = 0; i < 10000000; i++); }' >spin.c
 cat >noisegate.yml <<END
-build: cc -O1 -o spin spin.c
+build: ${CC:-cc} -O1 -o spin spin.c
 artifacts: [spin]
 benchmarks: [{name: spin, run: ./spin}]
 END
