@@ -9,7 +9,8 @@ inputs:
     description: >-
       `run` measures. `build` only builds both commits, and uploads them as a pack. `report` merges
       the results that this workflow's other jobs uploaded into one verdict and one comment.
-      `comment` posts, and `import` stores, those of the run that started a workflow_run workflow.
+      `comment` posts, and `import` stores, those of the run that started a workflow_run workflow,
+      or else this one's.
       `changes` keeps an issue up to date with what is still worse. `install` only puts noisegate
       on the PATH.
     default: run
