@@ -31,7 +31,8 @@ PROJECTS = {
         {
             "CMakeLists.txt": "project(demo C)\nadd_library(benchmark STATIC empty.c)\n"
             "add_executable(a_bench empty.c)\noption(WITH_PERF text OFF)\n"
-            "option(LEAN text OFF)\nif(WITH_PERF AND NOT LEAN)\n  add_subdirectory(perf)\nendif()\n",
+            "option(LEAN text OFF)\nif(WITH_PERF AND NOT LEAN)\n"
+            "  add_subdirectory(perf)\nendif()\n",
             "perf/CMakeLists.txt": "".join(
                 f"add_executable(\n  {name} main.c)\ntarget_link_libraries({name} benchmark)\n"
                 for name in ("${PROJECT_NAME}", "second")
