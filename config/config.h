@@ -130,6 +130,7 @@ typedef struct {
     Virtualenv virtualenv;
 
     GStrv ignore, sources, harness; /* for path_matches */
+    GStrv submodules;               /* NULL for all */
     Facts *inputs;         /* a path in the tree to its source, or a glob to ""; may be NULL */
     GPtrArray *expect;     /* of Expect */
     double size_threshold; /* NaN: sizes are shown and not gated */
@@ -141,7 +142,7 @@ typedef struct {
     GPtrArray *benchmarks; /* of Benchmark */
 } Config;
 
-/* Errors begin "FILE:LINE: ", unless `file` is NULL. */
+/* Errors begin "FILE:LINE: ", unless `file` is NULL. A NULL `path` is CONFIG_FILE. */
 Config *config_parse(const char *bytes, size_t length, const char *file, GError **error);
 Config *config_load(const char *path, GError **error);
 
