@@ -25,7 +25,7 @@ double start_up_seconds(const BenchmarkRow *row)
 {
     const Benchmark *benchmark = row->benchmark;
     SideDir *dir = row->arms[SIDE_HEAD].dir;
-    g_autoptr(Facts) variables = row_variables(row, SIDE_HEAD);
+    g_autoptr(Facts) variables = row_variables(row, SIDE_HEAD, 0);
     g_auto(GStrv) env = side_dir_environment(dir);
     environment_set(&env, variables);
     g_auto(GStrv) words = shell_split(benchmark->run, env);
