@@ -1,4 +1,4 @@
-"""Gates the planted regressions in bench/gpu/planted.*, and counts the causes that are right.
+"""Gates the planted regressions in bench/gpu/, and counts the causes and lines that are right.
 
     causes.py [--record FOLDER] [GROUP...]
 
@@ -9,6 +9,7 @@ import argparse
 import csv
 import json
 import os
+import re
 import shutil
 import subprocess
 import time
@@ -17,8 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from common import NOISEGATE, ROOT, commit, scratch
+from planting import resolve
 
 NO_CAUSE = "No known cause"
+UNSEEN_SOURCE = (ROOT / "bench/gpu/unseen.cu").read_text()
 
 # For each gate, a part of each slower kernel's name, and a part of the cause that it should get.
 GROUPS = {
@@ -64,13 +67,31 @@ GROUPS = {
     },
 }
 
+# The same for unseen.cu, where each of several causes may be true. Their lines are scored too.
+UNSEEN = {
+    "unseen1": {
+        "smooth": "barriers|more instructions",
+        "horner": "more instructions",
+        "activate": "more instructions",
+        "scramble": "more instructions",
+        "particles": "Loads are no longer coalesced",
+    },
+    "unseen2": {
+        "normalise": "FP64",
+        "clip": "Atomics are contended",
+        "lookup": "bank conflicts",
+        "publish": "barriers",
+        "tally": "local memory",
+    },
+}
+
 RECORDER = """#!/bin/bash
 set -o pipefail
 if [[ $* == *--import* ]]; then
     "{ncu}" "$@" | tee "$(mktemp -p "{raw}" "$(cat planted).XXX")"
     exit
 fi
-printf '%s\\n' "$@" | grep -A1 -x -e --metrics | tail -n 1 >"{raw}/metrics"
+cp "$(printf '%s\\n' "$@" | grep -A1 -x -e --section-folder | tail -n 1)"/*.section "{raw}/section"
 exec "{ncu}" "$@"
 """
 
@@ -95,6 +116,20 @@ def plant(home: Path) -> Path:
     return home / "planted"
 
 
+def plant_unseen(home: Path) -> Path:
+    """Here the gate builds, as a user's would, and without line information."""
+    benchmarks = [
+        {"name": name, "run": " ".join(["./app", *kernels]), "gpu": True}
+        for name, kernels in UNSEEN.items()
+    ]
+    build = "nvcc -O2 -arch=native unseen.cu -o app"
+    config = json.dumps({"build": build, "artifacts": ["app"], "benchmarks": benchmarks})
+    for planted in False, True:
+        source = resolve(UNSEEN_SOURCE, planted)[0]
+        commit(home / "unseen", {"noisegate.yml": config, "unseen.cu": source})
+    return home / "unseen"
+
+
 def gate(repository: Path, group: str, file: Path) -> tuple[Any, float]:
     """The result, and the seconds from the start of explaining to the end of the run."""
     command = [NOISEGATE, "run", "--base", "HEAD~1", "--only", group, "--json", str(file)]
@@ -104,13 +139,18 @@ def gate(repository: Path, group: str, file: Path) -> tuple[Any, float]:
     return json.loads(file.read_text()), time.monotonic() - starts[0] if starts else 0
 
 
-def mark(document: Any, kernel: str, wanted: str) -> str:
+def mark(document: Any, kernel: str, wanted: str) -> list[str]:
     causes = [row["cause"] for row in document["metrics"] if kernel in row["id"] and row["cause"]]
     cause = causes[0] if causes else NO_CAUSE
-    claimed = "What moved most" not in cause and ":" in cause
-    outcome = "right" if wanted in cause.split(":")[0] else "WRONG" if claimed else "none"
-    print(f"  {outcome:5} {kernel}: {cause}", flush=True)
-    return outcome
+    claimed = "What moved most" not in cause and ": " in cause
+    right = re.search(wanted, cause.split(": ")[0])
+    outcomes = ["right" if right else "WRONG" if claimed else "none"]
+    if any(kernel in kernels for kernels in UNSEEN.values()):
+        line = re.search(r"unseen\.cu:(\d+)", cause)
+        found = line and int(line[1]) in resolve(UNSEEN_SOURCE, True)[1]
+        outcomes.append("right line" if found else "WRONG LINE" if line else "no line")
+    print(f"  {', '.join(outcomes):5} {kernel}: {cause}", flush=True)
+    return outcomes
 
 
 def record_with(home: Path) -> Path:
@@ -126,7 +166,7 @@ def record_with(home: Path) -> Path:
 def save_recordings(raw: Path, folder: Path) -> None:
     """Of ncu's 400 columns, only those that were asked for are kept."""
     columns = ["Kernel Name", "Grid Size", "Block Size"]
-    columns += (raw / "metrics").read_text().strip().split(",")
+    columns += re.findall(r' Name: "(.*)"', (raw / "section").read_text())
     for number, side in enumerate(["base", "head"]):
         launches = {
             row["Kernel Name"]: row
@@ -142,23 +182,25 @@ def save_recordings(raw: Path, folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--record", type=Path)
-    parser.add_argument("groups", nargs="*", default=list(GROUPS))
+    parser.add_argument("groups", nargs="*", default=[*GROUPS, *UNSEEN])
     options = parser.parse_args()
     outcomes: Counter[str] = Counter()
     with scratch() as home:
-        repository = plant(home)
+        planters = {group: plant_unseen if group in UNSEEN else plant for group in options.groups}
+        repositories = {planter: planter(home) for planter in set(planters.values())}
         raw = record_with(home) if options.record else None
         for group in options.groups:
             file = (options.record or home).resolve() / f"{group}.json"
-            document, explaining = gate(repository, group, file)
+            document, explaining = gate(repositories[planters[group]], group, file)
             print(f"{group}: {document['verdict']} in {document['seconds']:.1f} s,", end=" ")
             print(f"of which explaining took {explaining:.1f} s")
             for finding in document["findings"]:
                 print(f"  {finding['severity']}: {finding['message']}")
-            outcomes.update(mark(document, *case) for case in GROUPS[group].items())
+            for case in (GROUPS | UNSEEN)[group].items():
+                outcomes.update(mark(document, *case))
             if not any(row["counters"] for row in document["benchmarks"]):
                 raise SystemExit("no counters were read")
-            if raw:
+            if raw and group in GROUPS:
                 save_recordings(raw, options.record)
     print(dict(outcomes))
 

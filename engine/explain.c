@@ -1,17 +1,22 @@
 #include "engine/explain.h"
 
+#include "engine/explain_cpu.h"
 #include "engine/rehearse.h"
 #include "gate/causes/gains.h"
 #include "gate/causes/rules.h"
+#include "gate/causes/sass.h"
 #include "gate/causes/traits.h"
 #include "runner/artifacts/content.h"
 #include "runner/explain/counters.h"
 #include "runner/explain/device_code.h"
-#include "runner/explain/profile.h"
+#include "runner/explain/origins.h"
+#include "runner/explain/source_lines.h"
 #include "runner/explain/tool.h"
 #include "runner/process/cancel.h"
+#include "runner/workspace/side_dir.h"
 #include "util/list.h"
 #include "util/log.h"
+#include "util/own.h"
 
 /* The most kernels of one benchmark row whose counters are read. */
 #define MOST_PROFILED 5
@@ -55,18 +60,38 @@ static void note_failure(const Inquiry *inquiry, const char *what, const GError 
                       (int)strcspn(failure->message, "\n"), failure->message);
 }
 
-static bool count_on_side(const Inquiry *inquiry, const char *ncu, GPtrArray *suspects, Side side,
-                          GError **error)
+/* The names, on either side, of the suspects' cases; NULL for a program without any. */
+static GStrv cases_of(const GPtrArray *suspects)
 {
-    Pipeline *pipeline = inquiry->pipeline;
-    SideDir *dir = pipeline->dirs[side];
-    const MatrixRow *row = row_of(pipeline, ((Suspect *)suspects->pdata[0])->run);
-    g_autofree char *folder = workspace_scratch(pipeline->workspace, "counters", error);
-    if (!folder)
-        return false;
-    g_auto(GStrv) wrapper = counters_wrapper(ncu, suspects, side, folder);
-    if (!wrapper) /* this side has none of the kernels */
+    GStrv names = NULL;
+    FOR_EACH (const Suspect, suspect, suspects) {
+        const Metric *whole = suspect->whole;
+        if (whole->case_name)
+            strv_add_once(&names, whole->case_name);
+        if (whole->former_case)
+            strv_add_once(&names, whole->former_case);
+    }
+    return names;
+}
+
+/* The hook of a program with cases switches the profiler on for those that are open. */
+static bool count_on_side(const Inquiry *inquiry, const MatrixRow *row, const char *ncu,
+                          const GPtrArray *worst, Side side, GError **error)
+{
+    SideDir *dir = inquiry->pipeline->dirs[side];
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+    FOR_EACH (Suspect, suspect, worst) {
+        if (suspect->rows[side])
+            g_ptr_array_add(suspects, suspect);
+    }
+    if (!suspects->len)
         return true;
+    g_autofree char *folder = workspace_scratch(dir->workspace, "counters", error);
+    Profiling profiling = {dir, side, ncu, folder, suspects, deadline_after(inquiry, 1)};
+    g_auto(GStrv) cases = cases_of(suspects);
+    g_auto(GStrv) wrapper = folder ? counters_wrapper(&profiling, cases, error) : NULL;
+    if (!wrapper)
+        return false;
 
     gint64 deadline = deadline_after(inquiry, COUNTERS_SHARE);
     double allowed = seconds_until(deadline) / (side == SIDE_BASE ? 2 : 1) - READING_TIME;
@@ -74,15 +99,16 @@ static bool count_on_side(const Inquiry *inquiry, const char *ncu, GPtrArray *su
     g_autoptr(GError) failure = NULL;
     if (allowed > 0) {
         log_line("reading the counters of %s on %s", row->name, dir->name);
-        rehearse_under(row, dir, wrapper, allowed, &failure);
+        rehearse_under(row, dir,
+                       &(Rehearsal){allowed, wrapper, NULL, cases, counters_poll, &profiling},
+                       &failure);
     }
     if (g_timer_elapsed(timer, NULL) >= allowed) {
         g_clear_error(&failure);
         fail(&failure, "`profile_timeout` ran out before %s had launched its kernels", row->name);
     }
     return cancel_check(error) && side_dir_enter(dir, error) &&
-           counters_collect(dir, ncu, folder, failure, seconds_until(deadline_after(inquiry, 1)),
-                            suspects, side, error);
+           counters_collect(&profiling, failure, error);
 }
 
 static void keep_counters(const Suspect *suspect)
@@ -91,49 +117,67 @@ static void keep_counters(const Suspect *suspect)
     if (!traits_find(suspect->counters, DURATION))
         return;
     KernelChange *change = record_append(suspect->run->counters, &kernel_change_type);
-    change->name = g_strdup(suspect->rows[suspect->rows[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE]->id);
+    change->name = g_strdup(suspect_row(suspect)->id);
     FOR_EACH (const Trait, trait, suspect->counters)
         g_ptr_array_add(change->traits, record_copy(trait));
 }
 
-static bool count_row(const Inquiry *inquiry, const BenchmarkRun *run, GError **error)
+static bool count_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrArray *suspects,
+                      GError **error)
 {
-    g_autofree char *ncu = tool_find(inquiry->pipeline->dirs[SIDE_HEAD], "ncu");
-    if (!ncu)
-        return fail(error, "`ncu` is not installed; it is part of Nsight Compute, which the CUDA "
-                           "Toolkit has, and so has conda-forge's nsight-compute");
+    Comparison *comparison = inquiry->pipeline->comparison;
     g_autoptr(GPtrArray) worst = g_ptr_array_new();
-    FOR_EACH (Suspect, suspect, inquiry->suspects) {
-        if (suspect->run == run && worst->len < MOST_PROFILED)
+    FOR_EACH (Suspect, suspect, suspects) {
+        if (row->benchmark->service.start)
+            comparison_report(comparison, SEVERITY_NOTE, row->name,
+                              "no counters: a service is not profiled");
+        else if (!counters_can_read(suspect))
+            comparison_report(comparison, SEVERITY_NOTE, row->name,
+                              "no counters for a collective, which cannot be replayed by itself");
+        else if (worst->len < MOST_PROFILED)
             g_ptr_array_add(worst, suspect);
     }
-    if (!count_on_side(inquiry, ncu, worst, SIDE_BASE, error) ||
-        !count_on_side(inquiry, ncu, worst, SIDE_HEAD, error))
+    g_autofree char *ncu = tool_find(inquiry->pipeline->dirs[SIDE_HEAD], "ncu");
+    if (!ncu && worst->len)
+        return fail(error, "`ncu` is not installed; it is part of Nsight Compute, which the CUDA "
+                           "Toolkit has, and so has conda-forge's nsight-compute");
+    if (!count_on_side(inquiry, row, ncu, worst, SIDE_BASE, error) ||
+        !count_on_side(inquiry, row, ncu, worst, SIDE_HEAD, error))
         return false;
     FOR_EACH (const Suspect, suspect, worst)
         keep_counters(suspect);
     return true;
 }
 
-/* The row with the worst kernel goes first. The first failure ends it, since its cause, such as a
- * missing tool or the time limit, would stop the other rows too. */
-static bool explain_counters(const Inquiry *inquiry, GError **error)
+typedef bool RowExplainer(const Inquiry *inquiry, const MatrixRow *row, const GPtrArray *suspects,
+                          GError **error);
+
+/* For those that run a row again. The row with the worst kernel goes first. The first failure ends
+ * it, since its cause, such as a missing tool or the time limit, would stop the other rows too. */
+static bool for_each_row(const Inquiry *inquiry, RowExplainer *explain, GError **error)
 {
     g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const Suspect, suspect, inquiry->suspects) {
-        BenchmarkRun *run = suspect->run;
+    FOR_EACH (const Suspect, first, inquiry->suspects) {
+        BenchmarkRun *run = first->run;
         if (!wants(inquiry->pipeline, run, EXPLAINER_COUNTERS) || !g_hash_table_add(done, run))
             continue;
-        if (row_of(inquiry->pipeline, run)->benchmark->service.start)
-            comparison_report(inquiry->pipeline->comparison, SEVERITY_NOTE, run->name,
-                              "no counters: a service is not profiled");
-        else if (!count_row(inquiry, run, error))
+        g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+        FOR_EACH (Suspect, suspect, inquiry->suspects) {
+            if (suspect->run == run)
+                g_ptr_array_add(suspects, suspect);
+        }
+        if (!explain(inquiry, row_of(inquiry->pipeline, run), suspects, error))
             return false;
     }
     return true;
 }
 
-static bool explain_code(const Inquiry *inquiry, GError **error)
+static bool explain_counters(Inquiry *inquiry, GError **error)
+{
+    return for_each_row(inquiry, count_row, error);
+}
+
+static bool explain_code(Inquiry *inquiry, GError **error)
 {
     Pipeline *pipeline = inquiry->pipeline;
     bool wanted = false, differs = false;
@@ -146,26 +190,6 @@ static bool explain_code(const Inquiry *inquiry, GError **error)
                                deadline_after(inquiry, 1), error);
 }
 
-static bool sample_row(Pipeline *pipeline, BenchmarkRun *run, GError **error)
-{
-    g_autofree char *folder = workspace_scratch(pipeline->workspace, "profile", error);
-    if (!folder)
-        return false;
-    g_autofree char *recording = g_build_filename(folder, "perf.data", NULL);
-    g_auto(GStrv) wrapper = profile_wrapper(recording);
-    const MatrixRow *row = row_of(pipeline, run);
-    FOR_EACH_SIDE (side) {
-        SideDir *dir = pipeline->dirs[side];
-        log_line("profiling %s on %s", run->name, dir->name);
-        if (!side_dir_enter(dir, error) || !profile_usable(dir, recording, error) ||
-            !rehearse_under(row, dir, wrapper, row->benchmark->timeout, error) ||
-            !profile_read(dir, recording, side, run, error))
-            return false;
-    }
-    profile_rank(run);
-    return true;
-}
-
 static bool has_moved(const Comparison *comparison, const BenchmarkRun *run)
 {
     FOR_EACH (const Metric, metric, comparison->metrics) {
@@ -175,37 +199,139 @@ static bool has_moved(const Comparison *comparison, const BenchmarkRun *run)
     return false;
 }
 
-static bool explain_cpu_time(const Inquiry *inquiry, GError **error)
+/* A row with a slower kernel is not the CPU's fault. `profile_timeout` does not count this time. */
+static bool explain_host(Inquiry *inquiry, GError **error)
 {
     Pipeline *pipeline = inquiry->pipeline;
+    gint64 start = g_get_monotonic_time();
     FOR_EACH (BenchmarkRun, run, pipeline->comparison->benchmarks) {
-        g_autoptr(GError) failure = NULL;
         bool due = run_regressed(pipeline->comparison, run) ||
                    (pipeline->request->explain && has_moved(pipeline->comparison, run));
-        if (!due || !wants(pipeline, run, EXPLAINER_PERF))
-            continue;
-        if (!sample_row(pipeline, run, &failure)) {
-            g_ptr_array_set_size(run->profile, 0);
-            g_ptr_array_set_size(run->stacks, 0);
-        } else if (!run->profile->len) {
-            fail(&failure, "no symbol's share of the samples moved");
-        }
-        if (!cancel_check(error))
+        FOR_EACH (const Suspect, suspect, inquiry->suspects)
+            due = due && suspect->run != run;
+        const MatrixRow *row = row_of(pipeline, run);
+        if (due && wants(pipeline, run, EXPLAINER_PERF) && !row->benchmark->service.start &&
+            !explain_cpu_time(pipeline, row, run, error))
             return false;
-        if (failure)
-            note_failure(inquiry, "profile", failure);
     }
+    inquiry->start += g_get_monotonic_time() - start;
     return true;
 }
 
-/* What `profile:` chooses from. They run in this order. */
+/* False if the suspect needs a line, and its listing has none. */
+static bool locate(const Pipeline *pipeline, Suspect *suspect)
+{
+    char *const *listings = suspect->listings;
+    if (suspect->slow != SIDE_HEAD || !listings[SIDE_HEAD])
+        return true;
+    g_autoptr(GArray) costs = sass_costs(listings[SIDE_BASE], listings[SIDE_HEAD], suspect->marks);
+    suspect->line = source_line_choose(pipeline->dirs, pipeline->changed, costs);
+    return costs->len;
+}
+
+/* The build compiles what depends on the changed files. A compiler's cache might ignore the flag.
+ * False without an error where there is no build to run. */
+static bool build_with_lines(const Inquiry *inquiry, GError **error)
+{
+    const Pipeline *pipeline = inquiry->pipeline;
+    SideDir *head = pipeline->dirs[SIDE_HEAD];
+    const char *command = pipeline->recipes[SIDE_HEAD]->build;
+    double allowed = seconds_until(deadline_after(inquiry, 1)) - READING_TIME;
+    if (!command || pipeline->pack || allowed <= 0 || !side_dir_enter(head, error))
+        return false;
+    FOR_EACH_TEXT (name, pipeline->changed) {
+        g_autofree char *path = side_dir_locate(head, name);
+        own_set_times(path, TIME_UNCHANGED, (struct timespec){.tv_nsec = UTIME_NOW}, NULL);
+    }
+    g_auto(GStrv) env = side_dir_environment(head);
+    g_autofree char *flags =
+        g_strjoin(" ", "-lineinfo", g_environ_getenv(env, "NVCC_APPEND_FLAGS"), NULL);
+    env = g_environ_setenv(env, "NVCC_APPEND_FLAGS", flags, TRUE);
+    env = g_environ_setenv(env, "CCACHE_DISABLE", "1", TRUE);
+    g_auto(Outcome) outcome = {0};
+    return side_dir_run_with(head, env, "building head with line information", command, allowed,
+                             &outcome, NULL) ||
+           fail(error, "building head again with line information %s",
+                outcome.timed_out ? "takes longer than `profile_timeout`" : "failed");
+}
+
+/* The rules go first, since a cause says which instructions to look for. */
+static bool explain_lines(Inquiry *inquiry, GError **error)
+{
+    Pipeline *pipeline = inquiry->pipeline;
+    g_autoptr(GPtrArray) lacking = g_ptr_array_new();
+    bool located = true;
+    FOR_EACH (Suspect, suspect, inquiry->suspects) {
+        suspect->cause = rules_explain(suspect);
+        bool found = locate(pipeline, suspect);
+        located = located && (found || !suspect->jit);
+        if (!found && !suspect->jit)
+            g_ptr_array_add(lacking, suspect);
+    }
+    g_autoptr(GError) failure = NULL;
+    if (lacking->len && build_with_lines(inquiry, &failure))
+        device_code_list_again(pipeline->comparison, pipeline->dirs[SIDE_HEAD], lacking,
+                               deadline_after(inquiry, 1), &failure);
+    FOR_EACH (Suspect, suspect, lacking)
+        located = locate(pipeline, suspect) && !failure && located;
+    return located || fail(error, "%s; compile with `-lineinfo`",
+                           failure ? failure->message : "the kernel has no line information");
+}
+
+/* Every harness whose calls are cases needs PyTorch. */
+static bool uses_pytorch(const Comparison *comparison, const BenchmarkRun *run)
+{
+    FOR_EACH (const Metric, row, comparison->metrics) {
+        const char *symbol = row->symbol[SIDE_HEAD];
+        if (symbol && (row->case_name || g_str_has_prefix(symbol, "_ZN2at")) &&
+            run_has_metric(run, row))
+            return true;
+    }
+    return false;
+}
+
+/* It costs a start of the program, which is spared where the change is in the kernel itself. */
+static bool trace_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrArray *all,
+                      GError **error)
+{
+    Pipeline *pipeline = inquiry->pipeline;
+    SideDir *head = pipeline->dirs[SIDE_HEAD];
+    g_autoptr(GPtrArray) suspects = g_ptr_array_new();
+    FOR_EACH (Suspect, suspect, all) {
+        if (suspect->slow == SIDE_HEAD && !suspect->line.touched && suspects->len < MOST_PROFILED)
+            g_ptr_array_add(suspects, suspect);
+    }
+    const Suspect *first = list_at(suspects, 0);
+    if (!first || row->benchmark->service.start || !uses_pytorch(pipeline->comparison, first->run))
+        return true;
+    double allowed = seconds_until(deadline_after(inquiry, 1));
+    if (allowed <= READING_TIME)
+        return fail(error, "`profile_timeout` ran out");
+    g_autofree char *folder = workspace_scratch(pipeline->workspace, "origins", error);
+    g_autoptr(Facts) env = folder ? origins_variables(head, folder, error) : NULL;
+    if (!env)
+        return false;
+    g_auto(GStrv) cases = cases_of(suspects);
+    g_autoptr(GError) failure = NULL;
+    log_line("finding what launches the kernels of %s", row->name);
+    rehearse_under(row, head, &(Rehearsal){allowed, NULL, env, cases}, &failure);
+    bool read =
+        origins_read(folder, suspects, pipeline->dirs, pipeline->changed, failure ? NULL : error);
+    return failure && !first->launch.file ? fail(error, "%s", failure->message) : read || failure;
+}
+
+static bool explain_origins(Inquiry *inquiry, GError **error)
+{
+    return for_each_row(inquiry, trace_row, error);
+}
+
+/* They run in this order. Finding lines may build head again, after which nothing is measured. */
 static const struct {
     const char *yields;
-    bool (*run)(const Inquiry *inquiry, GError **error);
+    bool (*run)(Inquiry *inquiry, GError **error);
 } explainers[] = {
-    [EXPLAINER_COUNTERS] = {"counters", explain_counters},
-    [EXPLAINER_SASS] = {"SASS", explain_code},
-    [EXPLAINER_PERF] = {"profile", explain_cpu_time},
+    {"counters", explain_counters}, {"SASS", explain_code},        {"profile", explain_host},
+    {"source line", explain_lines}, {"operator", explain_origins},
 };
 
 void explain_changes(Pipeline *pipeline)
@@ -218,10 +344,7 @@ void explain_changes(Pipeline *pipeline)
         if (!explainers[i].run(&inquiry, &failure))
             note_failure(&inquiry, explainers[i].yields, failure);
     }
-    FOR_EACH (const Suspect, suspect, suspects) {
-        g_autofree char *cause = rules_explain(suspect);
-        if (cause)
-            suspect_blame(suspect, comparison, cause);
-    }
+    FOR_EACH (const Suspect, suspect, suspects)
+        suspect_blame(suspect);
     gains_mark_unverified(comparison, suspects);
 }

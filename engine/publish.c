@@ -43,6 +43,16 @@ static void annotate_rows(const Comparison *comparison, FILE *log, guint *count)
     }
 }
 
+static void annotate_places(const Comparison *comparison, FILE *log, guint *count)
+{
+    FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
+        FOR_EACH (const Place, place, run->places) {
+            if (++*count <= MOST_ANNOTATIONS)
+                workflow_annotate_line(log, place->file, place->line, place->text);
+        }
+    }
+}
+
 static void annotate(const Result *result, FILE *log)
 {
     guint count = 0;
@@ -55,6 +65,9 @@ static void annotate(const Result *result, FILE *log)
         workflow_annotate(log, result->fail_inconclusive ? "error" : "warning", "noisegate",
                           headline);
     }
+    guint warnings = 0;
+    FOR_EACH (const Comparison, comparison, result->comparisons)
+        annotate_places(comparison, log, &warnings);
 }
 
 bool publish_to_job(const Event *event, const Result *result, const char *file, const char *db,

@@ -1,21 +1,29 @@
 #include "engine/rehearse.h"
 
 #include "runner/measure/warm_up.h"
+#include "runner/process/cancel.h"
+#include "runner/process/shell.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
-static bool rehearse_row(const MatrixRow *wanted, const Benchmark *benchmark, SideDir *dir,
-                         const char *const *wrapper, const Config *preparing, GError **error)
+#define POLL_MILLISECONDS 50
+
+static BenchmarkRow row_for(const MatrixRow *wanted, Arm *arm)
 {
-    BenchmarkRow row = {.benchmark = benchmark,
-                        .name = wanted->name,
-                        .values = wanted->values,
-                        .named_cases = wanted->cases,
-                        .wrapper = wrapper,
-                        .rehearsal = true,
-                        .arms = &(Arm){.dir = dir, .command = benchmark->run},
-                        .arm_count = 1};
-    if (preparing && !row_prepare(&row, 0, preparing->prepare_timeout, error))
+    return (BenchmarkRow){.benchmark = wanted->benchmark,
+                          .name = wanted->name,
+                          .values = wanted->values,
+                          .named_cases = wanted->cases,
+                          .rehearsal = true,
+                          .arms = arm,
+                          .arm_count = 1};
+}
+
+static bool rehearse_row(const MatrixRow *wanted, SideDir *dir, const Config *config,
+                         GError **error)
+{
+    BenchmarkRow row = row_for(wanted, &(Arm){.dir = dir, .command = wanted->benchmark->run});
+    if (!row_prepare(&row, 0, config->prepare_timeout, error))
         return false;
     g_autoptr(ProbeSet) probes = probe_set_open(&row, error);
     g_autoptr(Execution) execution = probes ? probe_set_run(probes, 0, true, error) : NULL;
@@ -27,17 +35,54 @@ bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error)
     if (!side_dir_prepare(dir, pipeline->config, NULL, error))
         return false;
     FOR_EACH (const MatrixRow, row, pipeline->rows) {
-        if (row->benchmark->only != SIDE_BASE &&
-            !rehearse_row(row, row->benchmark, dir, NULL, pipeline->config, error))
+        if (row->benchmark->only != SIDE_BASE && !rehearse_row(row, dir, pipeline->config, error))
             return false;
     }
     return true;
 }
 
-bool rehearse_under(const MatrixRow *row, SideDir *dir, char *const *wrapper, double timeout,
+static bool run_until_enough(Execution *execution, const Rehearsal *rehearsal, GError **error)
+{
+    FOR_EACH (const Fact, variable, rehearsal->env) {
+        const char *own = g_environ_getenv(execution->env, variable->name);
+        bool kept = own && *own && g_str_equal(variable->name, "PYTHONPATH");
+        g_autofree char *value = g_strjoin(":", variable->value, kept ? own : NULL, NULL);
+        execution_setenv(execution, variable->name, value);
+    }
+    Process process = execution_process(execution);
+    g_auto(GStrv) arguments = g_strdupv((GStrv)rehearsal->wrapper);
+    g_auto(GStrv) shell = shell_wrap(process.command);
+    FOR_EACH_TEXT (word, shell)
+        strv_add(&arguments, word);
+    process.argv = (const char *const *)arguments;
+    Job *job = job_start(&process, &execution->outcome, error);
+    g_autoptr(GTimer) timer = g_timer_new();
+    while (job && job_attend(job) && cancel_check(NULL)) {
+        if (rehearsal->enough && rehearsal->enough(rehearsal->data)) {
+            job_finish(job, 0, NULL);
+            return true;
+        }
+        if (g_timer_elapsed(timer, NULL) >= rehearsal->timeout)
+            return job_finish(job, rehearsal->timeout, error);
+        struct pollfd waits[JOB_WAITS];
+        job_waits(job, waits);
+        poll(waits, JOB_WAITS, POLL_MILLISECONDS);
+    }
+    return job && job_finish(job, 0, error);
+}
+
+bool rehearse_under(const MatrixRow *wanted, SideDir *dir, const Rehearsal *rehearsal,
                     GError **error)
 {
-    Benchmark limited = *row->benchmark;
-    limited.timeout = timeout;
-    return rehearse_row(row, &limited, dir, (const char *const *)wrapper, NULL, error);
+    BenchmarkRow row = row_for(wanted, &(Arm){.dir = dir, .command = wanted->benchmark->run});
+    row.wrapper = (const char *const *)rehearsal->wrapper;
+    g_autoptr(ProbeSet) probes = probe_set_open(&row, error);
+    g_autoptr(Execution) execution = probes ? execution_new(&row, 0, true, 0, error) : NULL;
+    if (!execution)
+        return false;
+    execution->open_cases = rehearsal->cases;
+    bool ran =
+        probe_set_start(probes, execution, error) && run_until_enough(execution, rehearsal, error);
+    probe_set_stop(probes, execution);
+    return ran;
 }

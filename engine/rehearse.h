@@ -7,6 +7,15 @@
 /* Prepares and runs each selected row, except those that only base's config has. */
 bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error);
 
-/* Runs a row that was measured already, with the arguments `wrapper` before its command's own. */
-bool rehearse_under(const MatrixRow *row, SideDir *dir, char *const *wrapper, double timeout,
-                    GError **error);
+/* Every member but the first may be NULL. */
+typedef struct {
+    double timeout;
+    char *const *wrapper;       /* arguments before the command's own */
+    const Facts *env;           /* on top of the row's; a PYTHONPATH goes before the row's */
+    char *const *cases;         /* that are open */
+    bool (*enough)(void *data); /* asked now and then: true ends the command, as a success */
+    void *data;
+} Rehearsal;
+
+/* Runs a row that was measured already, and reads nothing from it. */
+bool rehearse_under(const MatrixRow *row, SideDir *dir, const Rehearsal *rehearsal, GError **error);

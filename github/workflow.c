@@ -20,14 +20,28 @@ static void write_escaped(FILE *log, const char *text, guint most, const char *r
     }
 }
 
-void workflow_annotate(FILE *log, const char *level, const char *title, const char *message)
+static void finish_annotation(FILE *log, const char *title, const char *message)
 {
-    fprintf(log, "::%s title=", level);
+    fputs("title=", log);
     write_escaped(log, title, LONGEST_TITLE, "%:,");
     fputs("::", log);
     write_escaped(log, message, LONGEST_MESSAGE, "%");
     fputc('\n', log);
     fflush(log);
+}
+
+void workflow_annotate(FILE *log, const char *level, const char *title, const char *message)
+{
+    fprintf(log, "::%s ", level);
+    finish_annotation(log, title, message);
+}
+
+void workflow_annotate_line(FILE *log, const char *file, gint64 line, const char *message)
+{
+    fputs("::warning file=", log);
+    write_escaped(log, file, LONGEST_MESSAGE, "%:,");
+    fprintf(log, ",line=%" G_GINT64_FORMAT ",", line);
+    finish_annotation(log, "noisegate: the likeliest line", message);
 }
 
 static bool append_to(const char *variable, const char *text, GError **error)

@@ -6,6 +6,7 @@
  * improvement too. "Rose" means that a trait is higher on the slower side. */
 #include "gate/causes/rules.h"
 
+#include "gate/causes/sass.h"
 #include "gate/causes/traits.h"
 #include "util/list.h"
 
@@ -26,6 +27,7 @@ typedef enum {
     OUTGREW, /* it grew at least `by` times as much as the number of instructions */
     MAKES,   /* its rise is at least the share `by` of the instructions that were added */
     CODED,   /* the faster side's code has some of it, or the code is not known */
+    RECODED, /* as ROSE, for a trait of the code, which has to be known */
 } Test;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     const char *loss, *gain;
     Condition conditions[6];
     const char *figures[4]; /* the first is always shown, and the next one that moved */
+    const char *marks;      /* the instructions at which its line is looked for, or NULL */
 } Rule;
 
 /* A kernel that issues an instruction in this share of its cycles is not waiting for memory. */
@@ -61,61 +64,65 @@ static const Rule by_counters[] = {
      {TENSOR_USE, EXECUTED}},
     {"It now computes in FP64", "It no longer computes in FP64",
      {{FP64_EXECUTED, OUTGREW, 2}, {FP64_EXECUTED, MAKES, 0.1}, {FP64_USE, ABOVE, 0.04}},
-     {FP64_EXECUTED, FP64_USE}},
+     {FP64_EXECUTED, FP64_USE}, SASS_FP64},
     {"Registers spill to local memory", "Less spills to local memory",
      {{LOCAL_REQUESTS, OUTGREW, 1.3}, {LOCAL_REQUESTS, MAKES, 0.15}},
-     {LOCAL_REQUESTS, REGISTERS, DRAM_TRAFFIC}},
+     {LOCAL_REQUESTS, REGISTERS, DRAM_TRAFFIC}, SASS_LOCAL},
     {"Atomics are contended", "Atomics are less contended",
      {{ATOMIC_TIME, PACES, 0.7}, {ATOMIC_USE, ABOVE, 0.15}, {LOADED, LAGS, 0.5}},
-     {ATOMIC_TIME, ISSUE_USE}},
+     {ATOMIC_TIME, ISSUE_USE}, SASS_ATOMICS},
     {"Atomics on shared memory are contended", "Atomics on shared memory are less contended",
      {{SHARED_ATOMICS, PACES, 0.7}, {SHARED_ATOMIC_SHARE, ABOVE, 0.3}, {SHARED_USE, ABOVE, 0.3},
       {LOADED, LAGS, 0.5}},
-     {SHARED_ATOMICS, SHARED_USE}},
+     {SHARED_ATOMICS, SHARED_USE}, SASS_ATOMICS},
     {"Loads are no longer coalesced", "Loads are now coalesced",
      {{LOAD_SPREAD, ROSE, 1.3}, {LOAD_SECTORS, ROSE, 1.5}, {LOAD_SECTORS, PACES, 0.3},
       {LOADED, HELD, 1.3}, {ISSUE_USE, BELOW, BUSY}},
-     {LOAD_SPREAD, DRAM_TRAFFIC, LOAD_USE}},
+     {LOAD_SPREAD, DRAM_TRAFFIC, LOAD_USE}, SASS_LOADS},
     {"Loads are no longer coalesced", "Loads are now coalesced",
      {{LOAD_USE, FELL, 1.5}, {LOAD_SECTORS, ROSE, 1.5}, {DRAM_TRAFFIC, ROSE, 1.3},
       {DRAM_TRAFFIC, PACES, 0.3}, {ISSUE_USE, BELOW, BUSY}},
-     {LOAD_USE, DRAM_TRAFFIC}},
+     {LOAD_USE, DRAM_TRAFFIC}, SASS_LOADS},
     {"Stores are no longer coalesced", "Stores are now coalesced",
      {{STORE_SPREAD, ROSE, 1.3}, {STORE_SECTORS, ROSE, 1.5}, {STORE_SECTORS, PACES, 0.3},
       {STORED, HELD, 1.3}, {ISSUE_USE, BELOW, BUSY}},
-     {STORE_SPREAD, DRAM_TRAFFIC}},
+     {STORE_SPREAD, DRAM_TRAFFIC}, SASS_STORES},
     {"Shared memory has bank conflicts", "Shared memory has fewer bank conflicts",
      {{BANK_CONFLICTS, OUTGREW, 1.5}, {CONFLICT_SHARE, ROSE, 1.2}, {CONFLICT_SHARE, ABOVE, 0.25},
       {SHARED_USE, ABOVE, 0.3}},
-     {BANK_CONFLICTS, CONFLICT_SHARE}},
+     {BANK_CONFLICTS, CONFLICT_SHARE}, SASS_SHARED},
+    {"Threads wait at more barriers", "Threads wait at fewer barriers",
+     {{BARRIERS, RECODED, 1.2}, {BARRIER_STALL, ROSE, 1.5}, {BARRIER_STALL, ABOVE, 1},
+      {BARRIER_STALL, PACES, 0.7}, {LOAD_SECTORS, HELD, 1.2}},
+     {BARRIER_STALL, EXECUTED}, SASS_BARRIERS},
     {"Branches diverge", "Branches diverge less",
      {{ACTIVE_THREADS, FELL, 1.2}, {EXECUTED, ROSE, 1.1}, {EXECUTED, PACES, 0.3},
       {BLOCK_SIZE, ABOVE, 32}},
-     {ACTIVE_THREADS, EXECUTED}},
+     {ACTIVE_THREADS, EXECUTED}, SASS_BRANCHES},
     {"Vector loads are lost", "Loads are now vectorised",
      {{LOAD_WIDTH, FELL, 1.5}, {LOAD_WIDTH, WAS, 3}, {LOAD_REQUESTS, PACES, 0.5},
       {LOADED, HELD, 1.25}, {DRAM_TRAFFIC, HELD, 1.3}, {ACTIVE_THREADS, HELD, 1.2}},
-     {LOAD_WIDTH, LOAD_REQUESTS}},
+     {LOAD_WIDTH, LOAD_REQUESTS}, SASS_LOADS},
     /* Asynchronous copies to shared memory count as requests, but not as data loaded. */
     {"Vector loads are lost", "Loads are now vectorised",
      {{LOAD_SPREAD, FELL, 1.5}, {LOAD_SPREAD, WAS, 7}, {LOAD_REQUESTS, PACES, 0.5},
       {LOAD_SECTORS, HELD, 1.25}, {LOADED, HELD, 1.25}, {ACTIVE_THREADS, HELD, 1.2}},
-     {LOAD_SPREAD, LOAD_REQUESTS}},
+     {LOAD_SPREAD, LOAD_REQUESTS}, SASS_LOADS},
     {"Vector stores are lost", "Stores are now vectorised",
      {{STORE_WIDTH, FELL, 1.5}, {STORED, HELD, 1.25}, {DRAM_TRAFFIC, HELD, 1.3},
       {ACTIVE_THREADS, HELD, 1.2}, {ISSUE_USE, BELOW, BUSY}, {OCCUPANCY_LIMIT, HELD, 1.2}},
-     {STORE_WIDTH, EXECUTED}},
+     {STORE_WIDTH, EXECUTED}, SASS_STORES},
     {"It is given more work", "It is given less work",
      {{THREADS, PACES, 0.6}, {THREADS, LAGS, 2}, {EXECUTED, PACES, 0.6}, {LOADED, PACES, 0.6}},
      {THREADS, DRAM_TRAFFIC, EXECUTED}},
     {"It reads more, as in an extra pass over memory", "It reads less memory",
      {{LOAD_REQUESTS, ROSE, 1.2}, {LOAD_SECTORS, ROSE, 1.2}, {LOAD_SECTORS, PACES, 0.5},
       {LOAD_SPREAD, HELD, 1.3}, {LOAD_WIDTH, HELD, 1.3}, {ISSUE_USE, BELOW, BUSY}},
-     {LOAD_REQUESTS, DRAM_TRAFFIC, LOADED}},
+     {LOAD_REQUESTS, DRAM_TRAFFIC, LOADED}, SASS_LOADS},
     {"The same loads miss the cache more often", "The same loads hit the cache more often",
      {{DRAM_TRAFFIC, ROSE, 1.2}, {DRAM_TRAFFIC, PACES, 0.5}, {L2_HITS, FELL, 1.1},
       {LOAD_SECTORS, HELD, 1.1}, {STORE_SECTORS, HELD, 1.1}, {ISSUE_USE, BELOW, BUSY}},
-     {L2_HITS, DRAM_TRAFFIC}},
+     {L2_HITS, DRAM_TRAFFIC}, SASS_LOADS},
     {"It moves more data", "It moves less data",
      {{DRAM_TRAFFIC, ROSE, 1.05}, {DRAM_TRAFFIC, PACES, 0.6}, {BANDWIDTH_USE, ABOVE, 0.5}},
      {DRAM_TRAFFIC, STORED, LOADED}},
@@ -139,13 +146,13 @@ static const Rule by_code[] = {
      {TENSOR_INSTRUCTIONS}},
     {"Probably, it now computes in FP64", "Probably, it no longer computes in FP64",
      {{FP64_INSTRUCTIONS, ROSE, 8}, {FP64_INSTRUCTIONS, ABOVE, 4}, {FP64_INSTRUCTIONS, MAKES, 0.1}},
-     {FP64_INSTRUCTIONS}},
+     {FP64_INSTRUCTIONS}, SASS_FP64},
     {"Probably, registers spill to local memory", "Probably, less spills to local memory",
      {{SPILL_LOADS, ROSE, 2}, {SPILL_LOADS, ABOVE, 4}, {SPILL_LOADS, MAKES, 0.1}},
-     {SPILL_LOADS, SPILL_STORES}},
+     {SPILL_LOADS, SPILL_STORES}, SASS_LOCAL},
     {"Probably, vector loads are lost", "Probably, loads are now vectorised",
      {{WIDEST_LOAD, FELL, 2}, {WIDEST_LOAD, WAS, 64}, {WIDEST_LOAD, ABOVE, 8}},
-     {WIDEST_LOAD}},
+     {WIDEST_LOAD}, SASS_LOADS},
     {"Probably, occupancy is lower", "Probably, occupancy is higher",
      {{REGISTER_OCCUPANCY, FELL, 1.5}, {REGISTERS, ROSE, 1.1}},
      {REGISTER_OCCUPANCY, REGISTERS}},
@@ -155,7 +162,7 @@ static const Rule by_code[] = {
 
 /* What one table of rules is held against. */
 typedef struct {
-    const Suspect *suspect;
+    Suspect *suspect;
     const GPtrArray *traits;
     const char *instructions; /* the trait that counts them */
     double slowdown;
@@ -206,6 +213,8 @@ static bool holds(const Condition *condition, const Basis *basis)
         return values.slow - values.fast >= by * fmax(work.slow - work.fast, work.slow / 30);
     case CODED:
         return !suspect->code || values_of(suspect->code, condition->trait, suspect->slow).fast > 0;
+    case RECODED:
+        return growth(values_of(suspect->code, condition->trait, suspect->slow)) >= by;
     }
     return false;
 }
@@ -239,8 +248,10 @@ static char *state(const Rule *rule, const Basis *basis)
 static char *first_cause(const Rule *rules, Basis basis)
 {
     for (const Rule *rule = rules; rule->loss; rule++) {
-        if (fits(rule, &basis))
+        if (fits(rule, &basis)) {
+            basis.suspect->marks = rule->marks;
             return state(rule, &basis);
+        }
     }
     return NULL;
 }
@@ -262,7 +273,7 @@ static char *no_cause(const Suspect *suspect, const GPtrArray *traits, const cha
                            *clues ? "." : "");
 }
 
-char *rules_explain(const Suspect *suspect)
+char *rules_explain(Suspect *suspect)
 {
     const GPtrArray *counters = suspect->counters;
     char *cause = first_cause(by_launches, (Basis){suspect, counters, "", suspect->slowdown});

@@ -1,21 +1,24 @@
 #include "gate/causes/suspects.h"
 
 #include "gate/causes/traits.h"
-#include "gate/kernels/case_notes.h"
 #include "gate/kernels/match.h"
+#include "gate/kernels/short_name.h"
+#include "gate/verdict/parts.h"
 #include "util/list.h"
-#include "util/text.h"
 
 #include <math.h>
 
 #define LEAST_SHARE 0.01
-#define LONGEST_NAME 60
+#define MOST_NAMES 3
+
+/* Of the change in its whole, for a kernel that has no verdict of its own to go by. */
+#define LEAST_PART 0.1
 
 /* A gain by this factor is checked for skipped work. It is under 2, since a kernel whose work is
  * halved may not be quite twice as fast. */
 #define SUSPICIOUS_GAIN 1.5
 
-static bool is_worse(const Metric *metric)
+bool metric_is_worse(const Metric *metric)
 {
     return (metric_moved(metric) || metric->verdict == VERDICT_ACCEPTED) &&
            metric_worsening(metric) > 0;
@@ -23,13 +26,13 @@ static bool is_worse(const Metric *metric)
 
 static bool has_moved(const Metric *metric)
 {
-    return is_worse(metric) || metric_moved(metric);
+    return metric_is_worse(metric) || metric_moved(metric);
 }
 
 bool run_regressed(const Comparison *comparison, const BenchmarkRun *run)
 {
     FOR_EACH (const Metric, metric, comparison->metrics) {
-        if (metric->gated && (is_worse(metric) || metric->verdict == VERDICT_REGRESSION) &&
+        if (metric->gated && (metric_is_worse(metric) || metric->verdict == VERDICT_REGRESSION) &&
             run_has_metric(run, metric))
             return true;
     }
@@ -49,108 +52,184 @@ double row_launches(const Metric *row, Side side)
     return launches ? g_ascii_strtod(launches, NULL) : 0;
 }
 
-static bool is_per_launch(const Metric *row)
+Metric *suspect_row(const Suspect *suspect)
 {
-    return g_str_equal(metric_measure(row), MEASURE_KERNEL);
+    return suspect->rows[suspect->rows[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE];
 }
 
 static double time_in(const Metric *row, Side side)
 {
-    return row ? fmax(row->value[side], 0) * (is_per_launch(row) ? row_launches(row, side) : 1) : 0;
+    return row ? fmax(row->value[side], 0) * parts_launches(row, side) : 0;
+}
+
+static double change_in(const Metric *whole)
+{
+    return fabs(whole->value[SIDE_HEAD] - whole->value[SIDE_BASE]);
+}
+
+static bool is_case(const Metric *whole)
+{
+    return whole->source == SOURCE_HARNESS;
+}
+
+/* Its id without its whole's and the measure, shortened. */
+static char *name_in(const Metric *whole, const Metric *row)
+{
+    const char *start = row->id + (metric_measure(whole) - whole->id);
+    g_autofree char *name = g_strndup(start, metric_measure(row) - 1 - start);
+    return kernel_short_name(name);
 }
 
 static void suspect_free(void *data)
 {
-    g_ptr_array_unref(((Suspect *)data)->counters);
-    g_free(data);
-}
-
-/* Returns a suspect that is not yet on any list. */
-static Suspect weigh(BenchmarkRun *run, Metric *base, Metric *head, Side slow)
-{
-    Suspect suspect = {run, {base, head}, slow};
-    const Metric *slower = suspect.rows[slow], *faster = suspect.rows[!slow];
-    suspect.slowdown = faster ? slower->value[slow] / faster->value[!slow] : INFINITY;
-    suspect.cost = time_in(slower, slow) * (1 - 1 / suspect.slowdown);
-    return suspect;
-}
-
-static void keep(GPtrArray *suspects, Suspect suspect)
-{
-    suspect.counters = record_list_new();
-    if (!suspect.rows[!suspect.slow] || !is_per_launch(suspect.rows[suspect.slow])) {
-        Trait *launches = traits_get(suspect.counters, LAUNCHES, UNIT_PLAIN, 0);
-        FOR_EACH_SIDE (side)
-            launches->value[side] = row_launches(suspect.rows[side], side);
+    Suspect *suspect = data;
+    FOR_EACH_SIDE (side) {
+        g_strfreev(suspect->others[side]);
+        g_free(suspect->listings[side]);
     }
-    g_ptr_array_add(suspects, g_memdup2(&suspect, sizeof suspect));
+    g_ptr_array_unref(suspect->repeats);
+    g_ptr_array_unref(suspect->counters);
+    g_free(suspect->cause);
+    g_free(suspect);
 }
 
-static Metric *total_of(const Comparison *comparison, const BenchmarkRun *run)
-{
-    g_autofree char *id = g_strconcat(run->name, ":" MEASURE_BUSY, NULL);
-    return metrics_find(comparison->metrics, id);
-}
+/* The search among the kernels of one whole. A stray is a kernel that only one side has. */
+typedef struct {
+    GPtrArray *suspects;
+    BenchmarkRun *run;
+    bool all, regressed;
+    Metric *whole;
+    GPtrArray *strays[SIDE_COUNT]; /* of Metric, longest first */
+} Search;
 
-static double change_in(const Metric *total)
-{
-    return fabs(total->value[SIDE_HEAD] - total->value[SIDE_BASE]);
-}
-
-/* A stray is a kernel that only one side has, so it shows only in the total. The slower side's
- * largest stray is a suspect if that side has more strays than the other, or if each side has one
- * and they are launched equally often. Otherwise the result has no `run`. */
-static Suspect weigh_strays(const GPtrArray *kernels, BenchmarkRun *run, const Metric *total)
-{
-    Side slow = is_worse(total) ? SIDE_HEAD : SIDE_BASE;
-    Metric *largest[SIDE_COUNT] = {0};
-    guint count[SIDE_COUNT] = {0};
-    FOR_EACH (Metric, row, kernels) {
-        Side side = row->symbol[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
-        if (row->symbol[!side] || time_in(row, side) < total->value[side] * LEAST_SHARE)
-            continue;
-        count[side]++;
-        largest[side] = time_in(row, side) > time_in(largest[side], side) ? row : largest[side];
-    }
-    bool replaced =
-        count[SIDE_BASE] == 1 && count[SIDE_HEAD] == 1 &&
-        row_launches(largest[SIDE_BASE], SIDE_BASE) == row_launches(largest[SIDE_HEAD], SIDE_HEAD);
-    if (!replaced && count[slow] <= count[!slow])
-        return (Suspect){0};
-    largest[!slow] = replaced ? largest[!slow] : NULL;
-    Suspect suspect = weigh(run, largest[SIDE_BASE], largest[SIDE_HEAD], slow);
-    return suspect.cost > change_in(total) / 10 ? suspect : (Suspect){0};
-}
-
-static bool is_wanted(const Suspect *suspect, bool regressed)
+static bool is_wanted(const Search *search, const Suspect *suspect)
 {
     if (suspect->slow == SIDE_HEAD)
-        return regressed;
+        return search->regressed;
     return suspect->run->output.status == OUTPUT_UNCHECKED && suspect->rows[SIDE_HEAD] &&
            suspect->rows[SIDE_HEAD]->gated && suspect->slowdown > SUSPICIOUS_GAIN;
 }
 
-static void find_in_run(GPtrArray *suspects, const Comparison *comparison, BenchmarkRun *run,
-                        bool all)
+/* A program's row is of one launch, unless it is a sum. Anything else is weighed by all its
+ * launches, whose number may then be the cause: but not for a stray that replaces as many. */
+static void consider(const Search *search, Metric *base, Metric *head, Side slow)
 {
-    const Metric *total = total_of(comparison, run);
-    bool regressed = run_regressed(comparison, run);
-    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
-    FOR_EACH (Metric, row, comparison->metrics) {
-        if ((row->symbol[SIDE_BASE] || row->symbol[SIDE_HEAD]) && run_has_metric(run, row))
-            g_ptr_array_add(kernels, row);
+    Suspect suspect = {search->run, {base, head}, slow, .whole = search->whole};
+    const Metric *slower = suspect.rows[slow], *faster = suspect.rows[!slow];
+    bool judged = base == head && !is_case(search->whole);
+    bool summed = !judged || !g_str_equal(metric_measure(slower), MEASURE_KERNEL);
+    suspect.slowdown = summed ? time_in(slower, slow) / time_in(faster, !slow)
+                              : slower->value[slow] / faster->value[!slow];
+    suspect.cost = time_in(slower, slow) * (1 - 1 / suspect.slowdown);
+    if (!(judged || suspect.cost > LEAST_PART * change_in(search->whole)) ||
+        !(search->all || is_wanted(search, &suspect)))
+        return;
+    suspect.counters = record_list_new();
+    suspect.repeats = g_ptr_array_new_with_free_func(suspect_free);
+    bool more = search->strays[slow]->len > search->strays[!slow]->len;
+    bool counted =
+        faster ? summed && row_launches(slower, slow) != row_launches(faster, !slow) : more;
+    FOR_EACH_SIDE (side) {
+        if (counted)
+            traits_get(suspect.counters, LAUNCHES, UNIT_PLAIN, 0)->value[side] =
+                row_launches(suspect.rows[side], side);
+        FOR_EACH (const Metric, stray, search->strays[side]) {
+            g_autofree char *name = name_in(search->whole, stray);
+            if (stray != suspect.rows[side])
+                strv_add_once(&suspect.others[side], name);
+        }
     }
+    g_ptr_array_add(search->suspects, g_memdup2(&suspect, sizeof suspect));
+}
+
+static int by_time(const void *first, const void *second)
+{
+    const Metric *a = *(Metric *const *)first, *b = *(Metric *const *)second;
+    Side side = a->symbol[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
+    return ORDER(time_in(b, side), time_in(a, side));
+}
+
+static gboolean same_template(const void *first, const void *second)
+{
+    const Metric *one = first, *other = second;
+    size_t length = strcspn(one->id, "<");
+    return one->id[length] && strncmp(one->id, other->id, length + 1) == 0;
+}
+
+static bool dominates(const GPtrArray *strays, Side side)
+{
+    double sum = 0;
+    FOR_EACH (const Metric, stray, strays)
+        sum += time_in(stray, side);
+    return time_in(strays->pdata[0], side) >= 0.75 * sum;
+}
+
+/* Instances of one template are paired first, longest with longest. So are the rest, for as long as
+ * they are launched equally often, and each side has as many or each is most of what is left. The
+ * counters of one kernel say nothing against those of another that does only part of its work. */
+static void pair_strays(const Search *search, Side slow)
+{
+    g_autoptr(GPtrArray) gone = g_ptr_array_copy(search->strays[SIDE_BASE], NULL, NULL);
+    g_autoptr(GPtrArray) came = g_ptr_array_new();
+    FOR_EACH (Metric, stray, search->strays[SIDE_HEAD]) {
+        guint at;
+        if (g_ptr_array_find_with_equal_func(gone, stray, same_template, &at))
+            consider(search, g_ptr_array_remove_index(gone, at), stray, slow);
+        else
+            g_ptr_array_add(came, stray);
+    }
+    while (gone->len && came->len &&
+           row_launches(gone->pdata[0], SIDE_BASE) == row_launches(came->pdata[0], SIDE_HEAD) &&
+           (gone->len == came->len || (dominates(gone, SIDE_BASE) && dominates(came, SIDE_HEAD))))
+        consider(search, g_ptr_array_remove_index(gone, 0), g_ptr_array_remove_index(came, 0),
+                 slow);
+    FOR_EACH (Metric, stray, slow == SIDE_HEAD ? came : gone)
+        consider(search, slow == SIDE_BASE ? stray : NULL, slow == SIDE_HEAD ? stray : NULL, slow);
+}
+
+/* A case's kernels are suspects if the case moved. A program's have verdicts of their own, except
+ * for strays, which show only in its total. */
+static void search_whole(Search search, const GPtrArray *kernels)
+{
+    const Metric *whole = search.whole;
+    bool moved = has_moved(whole) && (whole->gated || is_case(whole));
+    Side slow = moved && metric_is_worse(whole) ? SIDE_HEAD : SIDE_BASE;
+    g_autoptr(GPtrArray) gone = g_ptr_array_new(), came = g_ptr_array_new();
+    FOR_EACH (Metric, row, moved ? kernels : NULL) {
+        Side side = row->symbol[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE;
+        if (!row->symbol[!side] && time_in(row, side) >= whole->value[side] * LEAST_SHARE)
+            g_ptr_array_add(side == SIDE_HEAD ? came : gone, row);
+    }
+    g_ptr_array_sort(search.strays[SIDE_BASE] = gone, by_time);
+    g_ptr_array_sort(search.strays[SIDE_HEAD] = came, by_time);
+    pair_strays(&search, slow);
     FOR_EACH (Metric, row, kernels) {
-        if (!has_moved(row) || !row->symbol[SIDE_BASE] || !row->symbol[SIDE_HEAD])
+        if (!row->symbol[SIDE_BASE] || !row->symbol[SIDE_HEAD])
             continue;
-        Suspect suspect = weigh(run, row, row, is_worse(row) ? SIDE_HEAD : SIDE_BASE);
-        if ((row->gated || row->share >= LEAST_SHARE) && (all || is_wanted(&suspect, regressed)))
-            keep(suspects, suspect);
+        if (is_case(whole) && moved)
+            consider(&search, row, row, slow);
+        else if (!is_case(whole) && has_moved(row) && (row->gated || row->share >= LEAST_SHARE))
+            consider(&search, row, row, metric_is_worse(row) ? SIDE_HEAD : SIDE_BASE);
     }
-    Suspect stray = total && total->gated && has_moved(total) ? weigh_strays(kernels, run, total)
-                                                              : (Suspect){0};
-    if (stray.run && (all || is_wanted(&stray, regressed)))
-        keep(suspects, stray);
+}
+
+static void search_run(Search search, const GPtrArray *metrics, GHashTable *wholes)
+{
+    g_autoptr(GHashTable) kernels_of =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    FOR_EACH (Metric, row, metrics) {
+        if (!(row->symbol[SIDE_BASE] || row->symbol[SIDE_HEAD]) || !run_has_metric(search.run, row))
+            continue;
+        Metric *whole = g_hash_table_lookup(wholes, row);
+        if (!g_hash_table_contains(kernels_of, whole))
+            g_hash_table_insert(kernels_of, whole, g_ptr_array_new());
+        g_ptr_array_add(g_hash_table_lookup(kernels_of, whole), row);
+    }
+    FOR_EACH (Metric, whole, metrics) {
+        search.whole = whole;
+        if (g_hash_table_contains(kernels_of, whole))
+            search_whole(search, g_hash_table_lookup(kernels_of, whole));
+    }
 }
 
 /* Regressions go first. */
@@ -160,31 +239,100 @@ static int by_cost(const void *first, const void *second)
     return a->slow != b->slow ? (int)b->slow - (int)a->slow : ORDER(b->cost, a->cost);
 }
 
+static gboolean is_repeat(const void *first, const void *second)
+{
+    const Suspect *a = first, *b = second;
+    FOR_EACH_SIDE (side) {
+        if ((a->rows[side] ? a->rows[side]->symbol[side] : NULL) !=
+            (b->rows[side] ? b->rows[side]->symbol[side] : NULL))
+            return false;
+    }
+    return a->run == b->run && a->slow == b->slow && is_case(a->whole) && is_case(b->whole);
+}
+
 GPtrArray *suspects_find(const Comparison *comparison, bool all)
 {
-    GPtrArray *suspects = g_ptr_array_new_with_free_func(suspect_free);
+    g_autoptr(GPtrArray) found = g_ptr_array_new();
+    g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
     FOR_EACH (BenchmarkRun, run, comparison->benchmarks)
-        find_in_run(suspects, comparison, run, all);
-    g_ptr_array_sort(suspects, by_cost);
+        search_run((Search){found, run, all, run_regressed(comparison, run)}, comparison->metrics,
+                   wholes);
+    g_ptr_array_sort(found, by_cost);
+    g_autoptr(GHashTable) led = g_hash_table_new(NULL, NULL);
+    GPtrArray *suspects = g_ptr_array_new_with_free_func(suspect_free);
+    FOR_EACH (Suspect, suspect, found) {
+        guint at;
+        suspect->leads = g_hash_table_add(led, suspect->whole);
+        bool repeats = g_ptr_array_find_with_equal_func(suspects, suspect, is_repeat, &at);
+        g_ptr_array_add(repeats ? ((Suspect *)suspects->pdata[at])->repeats : suspects, suspect);
+    }
     return suspects;
 }
 
-void suspect_blame(const Suspect *suspect, const Comparison *comparison, const char *cause)
+/* Which kernel it is, and which came and went. */
+static char *introduce(const Suspect *suspect)
 {
-    Metric *row = suspect->rows[suspect->rows[SIDE_HEAD] ? SIDE_HEAD : SIDE_BASE];
-    Metric *total = total_of(comparison, suspect->run);
-    g_free(row->cause);
-    row->cause = g_strdup(cause);
-    Metric *timed = case_of_kernel(comparison->metrics, row);
-    if (timed && timed->cause && suspect->cost >= change_in(timed) / 2) {
-        g_autofree char *named = timed->cause;
-        timed->cause = g_strjoin(" ", named, cause, NULL);
+    const Metric *base = suspect->rows[SIDE_BASE], *head = suspect->rows[SIDE_HEAD];
+    g_autofree char *name = name_in(suspect->whole, suspect_row(suspect));
+    g_autofree char *former = base && head && base != head ? name_in(suspect->whole, base) : NULL;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s in %s",
+                    suspect->cost >= change_in(suspect->whole) / 2 ? "Mostly" : "Partly", name);
+    if (former)
+        g_string_append_printf(text, ", which replaces %s", former);
+    if (base && head)
+        g_string_append_printf(
+            text, " (%+.0f%%).",
+            100 * (pow(suspect->slowdown, suspect->slow == SIDE_HEAD ? 1 : -1) - 1));
+    else
+        g_string_append_printf(text, ", which only %s launches.", side_names[suspect->slow]);
+    FOR_EACH_SIDE (side) {
+        g_autofree char *names = strv_summary(suspect->others[side], MOST_NAMES);
+        if (suspect->others[side])
+            g_string_append_printf(text, " Only %s launches %s.", side_names[side], names);
     }
-    if (!total || metric_fails(row) || !metric_fails(total) || total->cause ||
-        suspect->slow != SIDE_HEAD || suspect->cost < change_in(total) / 2)
+    return g_string_free(text, FALSE);
+}
+
+/* Every kernel of a program that fails has a sentence of its own, which its total would repeat. */
+static void blame_whole(const Suspect *suspect, const char *cause)
+{
+    Metric *whole = suspect->whole;
+    if (!suspect->leads ||
+        (!is_case(whole) && (metric_fails(suspect_row(suspect)) || !metric_fails(whole) ||
+                             suspect->slow != SIDE_HEAD)))
         return;
-    const char *start = row->id + strlen(suspect->run->name) + 1;
-    g_autofree char *name = g_strndup(start, metric_measure(row) - 1 - start);
-    g_autofree char *shown = text_shorten(name, LONGEST_NAME);
-    total->cause = g_strdup_printf("Mostly in %s. %s", shown, cause);
+    g_autofree char *lead = introduce(suspect);
+    g_free(whole->cause);
+    whole->cause = g_strjoin(" ", lead, *cause ? cause : NULL, NULL);
+}
+
+void suspect_blame(const Suspect *suspect)
+{
+    const SourceLine *line = &suspect->line, *launch = &suspect->launch;
+    g_autoptr(GString) text = g_string_new(suspect->cause);
+    if (line->file)
+        g_string_append_printf(text, " " LIKELIEST_LINE, line->file, line->number);
+    if (suspect->operation || launch->file) {
+        g_string_append(text, " It is launched");
+        if (suspect->operation)
+            g_string_append_printf(text, " by %s", suspect->operation);
+        if (launch->file)
+            g_string_append_printf(text, " at %s:%u", launch->file, launch->number);
+        g_string_append_c(text, '.');
+    }
+    const char *cause = g_strchug(text->str);
+    Metric *row = suspect_row(suspect);
+    g_free(row->cause);
+    row->cause = *cause ? g_strdup(cause) : NULL;
+    blame_whole(suspect, cause);
+
+    g_autofree char *lead = introduce(suspect);
+    g_autofree char *note = g_strdup_printf("%s: %s %s", metric_shown(suspect->whole), lead, cause);
+    const SourceLine *best = line->file && (line->touched || !launch->touched) ? line : launch;
+    run_add_place(suspect->run, best->file, best->number, note);
+
+    g_autofree char *pointer = g_strdup_printf("See %s.", metric_shown(suspect->whole));
+    FOR_EACH (const Suspect, repeat, suspect->repeats)
+        blame_whole(repeat, *cause ? pointer : "");
 }

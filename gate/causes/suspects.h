@@ -1,6 +1,7 @@
 /* Choosing the kernels whose change is worth explaining. */
 #pragma once
 
+#include "gate/causes/lines.h"
 #include "gate/model/result.h"
 
 /* A kernel that is slower on one side. An improvement is a regression read backwards. */
@@ -11,15 +12,28 @@ typedef struct {
     Metric *rows[SIDE_COUNT];
     Side slow;
     double slowdown; /* the slower side's time over the faster side's */
-    double cost;     /* the seconds that it adds to a process of the slower side */
+    double cost;     /* the seconds that it adds to a process, or a call, of the slower side */
+    Metric *whole;   /* the time of its case, or else the GPU's total */
+    bool leads;      /* it is the costliest of that whole */
+    GStrv others[SIDE_COUNT]; /* the names of the whole's other kernels that only that side has */
+    GPtrArray *repeats; /* of Suspect: the same kernels in other cases, where they cost less */
 
     /* For the explainers to fill in. */
-    GPtrArray *counters; /* of Trait, with LAUNCHES from the start if those differ */
-    GPtrArray *code;     /* of Trait, borrowed; NULL unless its code is known to differ */
-    bool identical;      /* its code is known not to */
+    GPtrArray *counters;        /* of Trait, with LAUNCHES from the start if those differ */
+    GPtrArray *code;            /* of Trait, borrowed; NULL unless its code is known to differ */
+    bool identical;             /* its code is known not to */
+    char *listings[SIDE_COUNT]; /* as from sass_section, where its code differs or is new */
+    bool jit;                   /* head's is of code that no build makes */
+    char *cause;                /* from the rules, like the next */
+    const char *marks;          /* for sass_costs */
+    SourceLine line, launch;    /* in the kernel, and in the Python that launches it */
+    const char *operation;      /* PyTorch's operator, interned; may be NULL */
 } Suspect;
 
-/* Whether a gated metric of the benchmark row got worse, accepted or not. */
+/* Whether it got worse, accepted or not. */
+bool metric_is_worse(const Metric *metric);
+
+/* Whether a gated metric of the benchmark row did, or broke its limit. */
 bool run_regressed(const Comparison *comparison, const BenchmarkRun *run);
 
 /* A list of Suspect, costliest first: the slower kernels of rows that regressed, and the much
@@ -32,6 +46,9 @@ bool row_has_fact(const Metric *row, Side side, const char *name, const char *va
 /* How often a process launches the kernel; 0 on a side that lacks it. */
 double row_launches(const Metric *row, Side side);
 
-/* Gives the cause to the suspect's row. If the GPU's total fails and that row does not, the total
- * gets the cause too, provided that the suspect makes up half of its change. */
-void suspect_blame(const Suspect *suspect, const Comparison *comparison, const char *cause);
+/* Its row on head, or else on base. */
+Metric *suspect_row(const Suspect *suspect);
+
+/* Gives what is known to the suspect's row and, if it leads, to its whole.
+ * Its line goes to the run's `places`. */
+void suspect_blame(const Suspect *suspect);

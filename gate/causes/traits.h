@@ -16,7 +16,6 @@
 #define DURATION "time under the profiler"
 #define EXECUTED "instructions executed"
 #define ISSUE_USE "use of the issue slots"
-#define COMPUTE_USE "share of peak compute"
 #define BANDWIDTH_USE "share of peak bandwidth"
 #define DRAM_TRAFFIC "DRAM traffic"
 #define L2_HITS "L2 hit rate"
@@ -43,6 +42,7 @@
 #define TENSOR_TIME "time on tensor cores"
 #define FP64_USE "FP64-pipe use"
 #define FP64_EXECUTED "FP64 instructions executed"
+#define BARRIER_STALL "cycles an instruction stalled at barriers"
 #define OCCUPANCY "achieved occupancy"
 #define OCCUPANCY_LIMIT "highest possible occupancy"
 #define GPU_FILL "occupancy over the whole GPU"
@@ -59,6 +59,7 @@
 #define SPILL_STORES "spill stores"
 #define TENSOR_INSTRUCTIONS "tensor-core instructions"
 #define FP64_INSTRUCTIONS "FP64 instructions"
+#define BARRIERS "barriers"
 #define WIDEST_LOAD "bits in the widest global load"
 
 /* NULL if the list, which may be NULL too, has no such trait. */

@@ -79,3 +79,11 @@ static const Field call_stack_fields[] = {
     {0},
 };
 const RecordType call_stack_type = {sizeof(CallStack), call_stack_fields};
+
+static const Field place_fields[] = {
+    FIELD(Place, file, FIELD_TEXT, .required = true),
+    FIELD(Place, line, FIELD_INTEGER),
+    FIELD(Place, text, FIELD_TEXT, .required = true),
+    {0},
+};
+const RecordType place_type = {sizeof(Place), place_fields};

@@ -83,6 +83,13 @@ typedef struct {
     double seconds[SIDE_COUNT];
 } CallStack;
 
-extern const RecordType trait_type, kernel_change_type, call_stack_type;
+/* A line of head that a cause names. */
+typedef struct {
+    char *file; /* from the root of the repository */
+    gint64 line;
+    char *text;
+} Place;
+
+extern const RecordType place_type, trait_type, kernel_change_type, call_stack_type;
 extern const RecordType artifact_type, function_change_type, expectation_type, artifacts_type,
     output_check_type, profile_shift_type;

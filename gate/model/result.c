@@ -42,6 +42,7 @@ static const Field benchmark_run_fields[] = {
     FIELD(BenchmarkRun, profile, FIELD_RECORDS, .record = &profile_shift_type),
     FIELD(BenchmarkRun, stacks, FIELD_RECORDS, .record = &call_stack_type),
     FIELD(BenchmarkRun, counters, FIELD_RECORDS, .record = &kernel_change_type),
+    FIELD(BenchmarkRun, places, FIELD_RECORDS, .record = &place_type),
     {0},
 };
 const RecordType benchmark_run_type = {sizeof(BenchmarkRun), benchmark_run_fields};
@@ -157,6 +158,17 @@ BenchmarkRun *comparison_benchmark(const Comparison *comparison, const char *nam
             return run;
     }
     return NULL;
+}
+
+void run_add_place(BenchmarkRun *run, const char *file, guint line, const char *text)
+{
+    FOR_EACH (const Place, place, run->places) {
+        if (place->line == line && g_strcmp0(place->file, file) == 0)
+            return;
+    }
+    if (file)
+        *(Place *)record_append(run->places, &place_type) =
+            (Place){g_strdup(file), line, g_strdup(text)};
 }
 
 bool run_has_metric(const BenchmarkRun *run, const Metric *metric)

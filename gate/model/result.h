@@ -48,6 +48,7 @@ typedef struct {
     GPtrArray *profile;  /* of ProfileShift, largest move first */
     GPtrArray *stacks;   /* of CallStack */
     GPtrArray *counters; /* of KernelChange, each named by its metric's id */
+    GPtrArray *places;   /* of Place, worst first */
 } BenchmarkRun;
 
 typedef struct {
@@ -134,6 +135,9 @@ bool metric_is_one_timing(const Metric *metric);
 BenchmarkRun *comparison_benchmark(const Comparison *comparison, const char *name);
 
 bool run_has_metric(const BenchmarkRun *run, const Metric *metric);
+
+/* Does nothing without a file, or if the run has that line already. */
+void run_add_place(BenchmarkRun *run, const char *file, guint line, const char *text);
 
 RunVerdict comparison_verdict(const Comparison *comparison);
 

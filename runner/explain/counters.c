@@ -5,13 +5,20 @@
 #include "runner/formats/scan.h"
 #include "util/file.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <math.h>
 
 #define REPORT "counters" /* to which ncu adds this: */
 #define SUFFIX ".ncu-rep"
+#define SECTION "noisegate"
 #define LOG "ncu.log"
 #define COMPLAINT "==ERROR== "
+
+/* Kernels that wait for their peers on other GPUs never finish when they are replayed alone. */
+#define COLLECTIVE                                                                                 \
+    "nccl|nvshmem|cross_device|multimem|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|"     \
+    "deep_ep"
 
 #define OF_PEAK ".avg.pct_of_peak_sustained_elapsed"
 #define TIME "gpu__time_duration.sum"
@@ -37,13 +44,13 @@ typedef struct {
     const char *other;
 } Counter;
 
-/* Every architecture from Turing to Blackwell has all of these. */
+/* An H100 reads these in 7 replays of a launch; sm__throughput alone would add 6. Integrated chips
+ * lack those of DRAM, and a shared MIG slice those of L2 too. */
 // clang-format off
 static const Counter counters[] = {
     {DURATION, UNIT_SECONDS, 1e-9, TIME},
     {EXECUTED, UNIT_EVENTS, 1, "smsp__inst_executed.sum"},
     {ISSUE_USE, UNIT_FRACTION, 0.01, "sm__issue_active" OF_PEAK},
-    {COMPUTE_USE, UNIT_FRACTION, 0.01, "sm__throughput" OF_PEAK},
     {BANDWIDTH_USE, UNIT_FRACTION, 0.01, "dram__throughput" OF_PEAK},
     {DRAM_TRAFFIC, UNIT_BYTES, 1, "dram__bytes.sum"},
     {L2_HITS, UNIT_FRACTION, 0.01, "lts__t_sector_hit_rate.pct"},
@@ -52,7 +59,7 @@ static const Counter counters[] = {
     {LOAD_SECTORS, UNIT_EVENTS, 1, SECTORS("global_op_ld")},
     {LOAD_SPREAD, UNIT_PLAIN, 1, SECTORS("global_op_ld"), '/', REQUESTS("global_op_ld")},
     {LOAD_WIDTH, UNIT_PLAIN, 1. / 32, BYTES("global_op_ld"), '/', REQUESTS("global_op_ld")},
-    {LOAD_USE, UNIT_FRACTION, 1. / 32, "smsp__sass_average_data_bytes_per_sector_mem_global_op_ld.ratio"},
+    {LOAD_USE, UNIT_FRACTION, 1. / 32, BYTES("global_op_ld"), '/', SECTORS("global_op_ld")},
     {STORED, UNIT_BYTES, 1, BYTES("global_op_st")},
     {STORE_SECTORS, UNIT_EVENTS, 1, SECTORS("global_op_st")},
     {STORE_SPREAD, UNIT_PLAIN, 1, SECTORS("global_op_st"), '/', REQUESTS("global_op_st")},
@@ -92,7 +99,19 @@ static const Counter counters[] = {
 };
 // clang-format on
 
-static char *metric_names(void)
+bool counters_can_read(const Suspect *suspect)
+{
+    FOR_EACH_SIDE (side) {
+        const Metric *row = suspect->rows[side];
+        if (row &&
+            g_regex_match_simple(COLLECTIVE, row->symbol[side], G_REGEX_CASELESS | G_REGEX_RAW, 0))
+            return false;
+    }
+    return true;
+}
+
+/* A metric that the chip lacks is an error in --metrics, but only a warning in a section. */
+static bool write_section(const char *folder, GError **error)
 {
     g_auto(GStrv) names = NULL;
     for (const Counter *counter = counters; counter < counters + G_N_ELEMENTS(counters);
@@ -100,30 +119,37 @@ static char *metric_names(void)
         strv_add_once(&names, counter->metric);
         strv_add_once(&names, counter->other ? counter->other : counter->metric);
     }
-    return g_strjoinv(",", names);
+    g_autoptr(GString) text =
+        g_string_new("Identifier: \"" SECTION "\"\nDisplayName: \"" SECTION "\"\nHeader {\n");
+    FOR_EACH_TEXT (name, names)
+        g_string_append_printf(text, "  Metrics { Label: \"%s\" Name: \"%s\" }\n", name, name);
+    g_string_append(text, "}\n");
+    g_autofree char *path = g_build_filename(folder, SECTION ".section", NULL);
+    return own_write(path, text->str, text->len, error);
 }
 
-GStrv counters_wrapper(const char *ncu, const GPtrArray *suspects, Side side, const char *folder)
+GStrv counters_wrapper(const Profiling *profiling, bool on_request, GError **error)
 {
-    g_auto(GStrv) symbols = NULL;
-    FOR_EACH (const Suspect, suspect, suspects) {
-        const Metric *row = suspect->rows[side];
-        g_autofree char *symbol = row ? g_regex_escape_string(row->symbol[side], -1) : NULL;
-        if (symbol)
-            strv_add_once(&symbols, symbol);
-    }
-    if (!symbols)
+    if (!write_section(profiling->folder, error))
         return NULL;
-    g_autofree char *any = g_strjoinv("|", symbols), *metrics = metric_names();
+    g_auto(GStrv) symbols = NULL;
+    FOR_EACH (const Suspect, suspect, profiling->suspects) {
+        Side side = profiling->side;
+        g_autofree char *symbol = g_regex_escape_string(suspect->rows[side]->symbol[side], -1);
+        strv_add_once(&symbols, symbol);
+    }
+    g_autofree char *any = g_strjoinv("|", symbols);
     g_autofree char *kernels = g_strdup_printf("regex:^(%s)$", any);
-    g_autofree char *report = g_build_filename(folder, REPORT, NULL);
-    g_autofree char *log = g_build_filename(folder, LOG, NULL);
+    g_autofree char *report = g_build_filename(profiling->folder, REPORT, NULL);
+    g_autofree char *log = g_build_filename(profiling->folder, LOG, NULL);
     // clang-format off
-    return g_strdupv((char *[]){(char *)ncu,
+    return g_strdupv((char *[]){(char *)profiling->ncu,
         "--config-file", "off", "--clock-control", "none", "--target-processes", "all",
+        "--profile-from-start", on_request ? "off" : "on",
         "--kernel-name-base", "mangled", "--kernel-name", kernels,
         "--filter-mode", "per-launch-config", "--launch-count", "1",
-        "--metrics", metrics, "--log-file", log, "--export", report, NULL});
+        "--section-folder", (char *)profiling->folder, "--section", SECTION,
+        "--log-file", log, "--export", report, NULL});
     // clang-format on
 }
 
@@ -194,9 +220,31 @@ guint counters_read(char *csv, GPtrArray *suspects, Side side)
     return found;
 }
 
-static bool fail_unprofiled(const char *folder, const GError *failure, GError **error)
+bool counters_poll(void *data)
 {
-    g_autofree char *path = g_build_filename(folder, LOG, NULL);
+    Profiling *profiling = data;
+    g_autofree char *report = g_build_filename(profiling->folder, REPORT SUFFIX, NULL);
+    struct stat status;
+    if (profiling->found < profiling->suspects->len && stat(report, &status) == 0 &&
+        status.st_size != profiling->size) {
+        // clang-format off
+        char *argv[] = {(char *)profiling->ncu, "--config-file", "off", "--import", report, "--csv",
+                        "--page", "raw", "--print-units", "base", "--print-kernel-base", "mangled", NULL};
+        // clang-format on
+        g_autofree char *csv =
+            tool_run(profiling->dir, argv, seconds_until(profiling->deadline), NULL);
+        profiling->found += csv ? counters_read(csv, profiling->suspects, profiling->side) : 0;
+        profiling->size = status.st_size;
+    }
+    return profiling->found == profiling->suspects->len;
+}
+
+bool counters_collect(Profiling *profiling, const GError *failure, GError **error)
+{
+    profiling->size = 0; /* it may have been unreadable while it was open */
+    if (counters_poll(profiling) || profiling->found)
+        return true;
+    g_autofree char *path = g_build_filename(profiling->folder, LOG, NULL);
     g_autoptr(GString) log = file_read(path, MEBIBYTE, NULL);
     g_autofree char *said =
         g_strconcat(failure ? failure->message : "", "\n", log ? log->str : "", NULL);
@@ -205,25 +253,11 @@ static bool fail_unprofiled(const char *folder, const GError *failure, GError **
         return fail(error, "only administrators may read this GPU's; one of them can load the "
                            "`nvidia` module with `NVreg_RestrictProfilingToAdminUsers=0`, or give "
                            "a container `--cap-add SYS_ADMIN`");
+    if (strstr(said, "==PROF== Profiling \"") && !strstr(said, "100%") && !complaint)
+        return fail(error, "`ncu` did not finish replaying a kernel; if that waits for another "
+                           "kernel or GPU, leave `counters` out of `profile`");
     if (complaint)
         return fail(error, "`ncu` says: %s", complaint + strlen(COMPLAINT));
     return failure ? fail(error, "%s", failure->message)
                    : fail(error, "`ncu` did not see the kernels as they were measured");
-}
-
-bool counters_collect(const SideDir *dir, const char *ncu, const char *folder,
-                      const GError *failure, double timeout, GPtrArray *suspects, Side side,
-                      GError **error)
-{
-    g_autofree char *report = g_build_filename(folder, REPORT SUFFIX, NULL);
-    if (!g_file_test(report, G_FILE_TEST_EXISTS))
-        return fail_unprofiled(folder, failure, error);
-    // clang-format off
-    char *argv[] = {(char *)ncu, "--config-file", "off", "--import", report, "--csv",
-                    "--page", "raw", "--print-units", "base", "--print-kernel-base", "mangled", NULL};
-    // clang-format on
-    g_autofree char *csv = tool_run(dir, argv, timeout, failure ? NULL : error);
-    if (!csv && !failure)
-        return false;
-    return (csv && counters_read(csv, suspects, side)) || fail_unprofiled(folder, failure, error);
 }

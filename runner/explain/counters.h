@@ -4,15 +4,31 @@
 #include "gate/causes/suspects.h"
 #include "runner/workspace/workspace.h"
 
-/* What goes before a command's arguments to profile the first launch of each shape of the suspects
- * that `side` has, into `folder`. NULL if it has none of them. The clocks are left alone. */
-GStrv counters_wrapper(const char *ncu, const GPtrArray *suspects, Side side, const char *folder);
+/* One side's run under ncu. */
+typedef struct {
+    const SideDir *dir;
+    Side side;
+    const char *ncu;
+    const char *folder;  /* empty, for its files */
+    GPtrArray *suspects; /* which that side has */
+    gint64 deadline;     /* for reading its report */
+    guint found;         /* how many of the suspects have their counters */
+    gint64 size;         /* of the report when it was last read */
+} Profiling;
 
-/* Adds what `folder` holds to the suspects' counters. `failure` is how the command ended, or NULL:
- * ncu saves each launch at once, so one that was cut short may have left all that is needed. */
-bool counters_collect(const SideDir *dir, const char *ncu, const char *folder,
-                      const GError *failure, double timeout, GPtrArray *suspects, Side side,
-                      GError **error);
+/* False for a collective, which would hang. */
+bool counters_can_read(const Suspect *suspect);
+
+/* What goes before a command's arguments to profile the first launch of each shape of the suspects.
+ * With `on_request`, only launches after a cuProfilerStart count. The clocks are left alone. */
+GStrv counters_wrapper(const Profiling *profiling, bool on_request, GError **error);
+
+/* ncu saves each launch at once. This adds any new ones to the counters of a Profiling's suspects,
+ * and says whether all have theirs, so that the program can be ended. */
+bool counters_poll(void *data);
+
+/* The same once it has ended, as `failure` says or else well. It fails if no suspect has any. */
+bool counters_collect(Profiling *profiling, const GError *failure, GError **error);
 
 /* The same from ncu's raw page as CSV, which is cut up. Returns how many suspects it had. */
 guint counters_read(char *csv, GPtrArray *suspects, Side side);

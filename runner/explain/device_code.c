@@ -6,20 +6,23 @@
 #include "runner/explain/tool.h"
 #include "runner/git/diff.h"
 #include "runner/gpu/recording.h"
+#include "util/file.h"
 #include "util/list.h"
 
-/* These bound what a result holds. */
+/* These bound what a result holds. The first few diffs may be longer than the rest. */
 #define MOST_KERNELS 50
-#define MOST_DIFFS 10
-#define MOST_DIFF_LINES 1000
+#define LONG_DIFFS 10
+#define LONG_DIFF_LINES 1000
+#define SHORT_DIFF_LINES 150
 
 /* A launch is given this many, however few its code uses. */
 #define FEWEST_REGISTERS 16
 
-/* Two builds of one kernel, whose code differs. */
+/* Two builds of one kernel, whose code differs. Base has none if a suspect is new. */
 typedef struct {
     Kernel *kernels[SIDE_COUNT];
-    Suspect *suspect; /* if these are known to be the two that ran */
+    Suspect *suspect; /* whose kernels they are, or NULL */
+    bool certain;     /* and no other builds of those can have run */
 } Versions;
 
 typedef struct {
@@ -65,6 +68,8 @@ static GPtrArray *namesakes(const Builds *builds, Side side, const char *name, g
 /* The kernels that a row's launches can have run. */
 static GPtrArray *candidates(const Builds *builds, Side side, const Metric *row)
 {
+    if (!row)
+        return g_ptr_array_new();
     const char *name = kernel_name(row->symbol[side]);
     GPtrArray *found = namesakes(builds, side, name, best_under(builds, side, name, G_MAXUINT));
     for (guint i = found->len; i-- > 0;) {
@@ -90,24 +95,19 @@ static Kernel *first_unmatched(const GPtrArray *kernels, const GPtrArray *others
     return NULL;
 }
 
-static bool add_versions(Builds *builds, Kernel *base, Kernel *head, Suspect *suspect)
+static void add_versions(Builds *builds, Versions versions)
 {
-    if (base && head)
-        g_ptr_array_add(builds->changed,
-                        g_memdup2(&(Versions){{base, head}, suspect}, sizeof(Versions)));
-    return base && head;
+    g_ptr_array_add(builds->changed, g_memdup2(&versions, sizeof versions));
 }
 
 static void match_suspect(Builds *builds, Suspect *suspect)
 {
-    const Metric *old = suspect->rows[SIDE_BASE], *new = suspect->rows[SIDE_HEAD];
-    if (!old || !new)
-        return;
-    g_autoptr(GPtrArray) base = candidates(builds, SIDE_BASE, old);
-    g_autoptr(GPtrArray) head = candidates(builds, SIDE_HEAD, new);
+    g_autoptr(GPtrArray) base = candidates(builds, SIDE_BASE, suspect->rows[SIDE_BASE]);
+    g_autoptr(GPtrArray) head = candidates(builds, SIDE_HEAD, suspect->rows[SIDE_HEAD]);
     Kernel *gone = first_unmatched(base, head), *added = first_unmatched(head, base);
     suspect->identical = head->len && !gone && !added;
-    add_versions(builds, gone, added, base->len == 1 && head->len == 1 ? suspect : NULL);
+    if (added)
+        add_versions(builds, (Versions){{gone, added}, suspect, base->len == 1 && head->len == 1});
 }
 
 /* In the best architecture in which the name's code differs. */
@@ -116,8 +116,11 @@ static void match_name(Builds *builds, const char *name)
     for (guint best = G_MAXUINT; (best = best_under(builds, SIDE_HEAD, name, best));) {
         g_autoptr(GPtrArray) base = namesakes(builds, SIDE_BASE, name, best);
         g_autoptr(GPtrArray) head = namesakes(builds, SIDE_HEAD, name, best);
-        if (add_versions(builds, first_unmatched(base, head), first_unmatched(head, base), NULL))
+        Versions versions = {{first_unmatched(base, head), first_unmatched(head, base)}};
+        if (versions.kernels[SIDE_BASE] && versions.kernels[SIDE_HEAD]) {
+            add_versions(builds, versions);
             return;
+        }
     }
 }
 
@@ -169,44 +172,56 @@ static guint block_of(const Metric *row, Side side)
     return threads;
 }
 
-static void describe(const Versions *versions, GPtrArray *changes)
+static void describe(const Versions *versions, const SideDir *dir, GPtrArray *changes)
 {
     const Kernel *base = versions->kernels[SIDE_BASE], *head = versions->kernels[SIDE_HEAD];
+    Suspect *suspect = versions->suspect;
+    if (suspect) {
+        suspect->listings[SIDE_BASE] = base ? g_strdup(base->listing) : NULL;
+        suspect->listings[SIDE_HEAD] = g_strdup(head->listing);
+        suspect->jit = path_below(dir->cache, head->file);
+    }
+    if (!base)
+        return;
     KernelChange *change = record_append(changes, &kernel_change_type);
     change->name = g_strdup_printf("%s [sm_%u]", name_of(versions), head->in_cubin.architecture);
-    bool listed = base->listing && head->listing;
     FOR_EACH_SIDE (side) {
         const CubinKernel *kernel = &versions->kernels[side]->in_cubin;
-        guint block = versions->suspect ? block_of(versions->suspect->rows[side], side) : 0;
+        guint block = versions->certain ? block_of(suspect->rows[side], side) : 0;
         traits_get(change->traits, REGISTERS, UNIT_PLAIN, 0)->value[side] = kernel->registers;
         traits_get(change->traits, REGISTER_OCCUPANCY, UNIT_FRACTION, 0)->value[side] =
             sass_occupancy(kernel->architecture, kernel->registers, block);
-        if (listed)
-            sass_count(versions->kernels[side]->listing, side, change->traits);
+    }
+    if (base->listing && head->listing) {
+        g_autofree char *old = sass_normalise(base->listing), *new = sass_normalise(head->listing);
+        g_autofree char *diff = diff_texts(old, new);
+        sass_count(old, SIDE_BASE, change->traits);
+        sass_count(new, SIDE_HEAD, change->traits);
+        change->diff = sass_shorten_diff(diff, changes->len <= LONG_DIFFS ? LONG_DIFF_LINES
+                                                                          : SHORT_DIFF_LINES);
+        if (versions->certain)
+            suspect->code = change->traits;
     }
     traits_rank(change->traits);
-    if (listed && changes->len <= MOST_DIFFS)
-        change->diff = diff_texts(base->listing, head->listing, MOST_DIFF_LINES);
-    if (listed && versions->suspect)
-        versions->suspect->code = change->traits;
 }
 
+/* Head's suspects go first, with their lines. Base has half of the time that is then left. */
 static bool disassemble(const Builds *builds, SideDir *const dirs[SIDE_COUNT], gint64 deadline,
                         GError **error)
 {
-    g_autofree char *nvdisasm = tool_find(dirs[SIDE_HEAD], "nvdisasm");
-    if (!nvdisasm)
-        return fail(error, "`nvdisasm` is not installed; the CUDA Toolkit has it, and so has "
-                           "conda-forge's cuda-nvdisasm");
-    FOR_EACH_SIDE (side) {
+    enum { SUSPECTS, BASE, OTHERS, STEPS };
+    for (int step = SUSPECTS; step < STEPS; step++) {
+        Side side = step == BASE ? SIDE_BASE : SIDE_HEAD;
         g_autoptr(GPtrArray) kernels = g_ptr_array_new();
         FOR_EACH (const Versions, versions, builds->changed) {
-            if (side == SIDE_BASE || versions->kernels[SIDE_BASE]->listing)
+            const Kernel *base = versions->kernels[SIDE_BASE];
+            if (step == SUSPECTS ? versions->suspect != NULL
+                                 : base && (step == BASE || base->listing))
                 g_ptr_array_add(kernels, versions->kernels[side]);
         }
-        gint64 until = side == SIDE_BASE ? (g_get_monotonic_time() + deadline) / 2 : deadline;
+        gint64 until = step == OTHERS ? deadline : (g_get_monotonic_time() + deadline) / 2;
         g_autoptr(GError) failure = NULL;
-        if (!kernels_disassemble(dirs[side], nvdisasm, kernels, until, &failure) &&
+        if (!kernels_disassemble(dirs[side], kernels, step == SUSPECTS, until, &failure) &&
             seconds_until(until) > 0)
             return fail(error, "%s", failure->message);
     }
@@ -217,12 +232,17 @@ static bool disassemble(const Builds *builds, SideDir *const dirs[SIDE_COUNT], g
     return true;
 }
 
+static Builds builds_for(const Comparison *comparison)
+{
+    const Gpu *gpu = list_at(comparison->hardware.gpus, 0);
+    return (Builds){.architecture = gpu ? (guint)gpu->architecture : 0,
+                    .changed = g_ptr_array_new_with_free_func(g_free)};
+}
+
 bool device_code_compare(Comparison *comparison, SideDir *const dirs[SIDE_COUNT],
                          GPtrArray *suspects, gint64 deadline, GError **error)
 {
-    const Gpu *gpu = list_at(comparison->hardware.gpus, 0);
-    g_auto(Builds) builds = {.architecture = gpu ? (guint)gpu->architecture : 0,
-                             .changed = g_ptr_array_new_with_free_func(g_free)};
+    g_auto(Builds) builds = builds_for(comparison);
     FOR_EACH_SIDE (side) {
         if (!(builds.indexes[side] = kernel_index_new(dirs[side], deadline, error)))
             return false;
@@ -238,6 +258,28 @@ bool device_code_compare(Comparison *comparison, SideDir *const dirs[SIDE_COUNT]
     }
     bool whole = !builds.changed->len || disassemble(&builds, dirs, deadline, error);
     FOR_EACH (const Versions, versions, builds.changed)
-        describe(versions, comparison->artifacts.kernels);
+        describe(versions, dirs[SIDE_HEAD], comparison->artifacts.kernels);
     return whole;
+}
+
+bool device_code_list_again(const Comparison *comparison, SideDir *head, const GPtrArray *suspects,
+                            gint64 deadline, GError **error)
+{
+    g_auto(Builds) builds = builds_for(comparison);
+    if (!(builds.indexes[SIDE_HEAD] = kernel_index_new(head, deadline, error)))
+        return false;
+    g_autoptr(GPtrArray) kernels = g_ptr_array_new();
+    FOR_EACH (Suspect, suspect, suspects) {
+        g_autoptr(GPtrArray) found = candidates(&builds, SIDE_HEAD, suspect->rows[SIDE_HEAD]);
+        if (!found->len)
+            continue;
+        add_versions(&builds, (Versions){{NULL, found->pdata[0]}, suspect});
+        g_ptr_array_add(kernels, found->pdata[0]);
+    }
+    bool listed = kernels_disassemble(head, kernels, true, deadline, error);
+    FOR_EACH (const Versions, versions, builds.changed) {
+        g_free(versions->suspect->listings[SIDE_HEAD]);
+        versions->suspect->listings[SIDE_HEAD] = g_strdup(versions->kernels[SIDE_HEAD]->listing);
+    }
+    return listed;
 }

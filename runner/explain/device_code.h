@@ -8,3 +8,7 @@
  * found before a failure stays. `deadline` is on g_get_monotonic_time's clock. */
 bool device_code_compare(Comparison *comparison, SideDir *const dirs[SIDE_COUNT],
                          GPtrArray *suspects, gint64 deadline, GError **error);
+
+/* Replaces the suspects' listings of head, once that has been built again. */
+bool device_code_list_again(const Comparison *comparison, SideDir *head, const GPtrArray *suspects,
+                            gint64 deadline, GError **error);

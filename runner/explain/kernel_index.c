@@ -105,26 +105,30 @@ static void extract_cubin(Extent cubin, void *data)
         own_write(path, cubin.data, cubin.size, NULL);
 }
 
-static bool disassemble_cubin(const SideDir *dir, const char *nvdisasm, char *path,
-                              const GPtrArray *kernels, double timeout, GError **error)
+static bool disassemble_cubin(const SideDir *dir, char *path, const GPtrArray *kernels, bool lines,
+                              double timeout, GError **error)
 {
+    g_autofree char *nvdisasm = tool_find(dir, "nvdisasm");
+    if (!nvdisasm)
+        return fail(error, "`nvdisasm` is not installed; the CUDA Toolkit has it, and so has "
+                           "conda-forge's cuda-nvdisasm");
     g_autoptr(GString) indexes = g_string_new(NULL);
     FOR_EACH (const Kernel, kernel, kernels)
         g_string_append_printf(indexes, "%s%u", indexes->len ? "," : "", kernel->in_cubin.index);
-    char *argv[] = {(char *)nvdisasm, "-c", "-ndf", "-fun", indexes->str, path, NULL};
+    char *argv[] = {nvdisasm, path, "-c", "-ndf", "-fun", indexes->str, lines ? "-gi" : NULL, NULL};
     g_autofree char *listing = tool_run(dir, argv, timeout, error);
     if (!listing)
         return false;
     FOR_EACH (Kernel, kernel, kernels) {
         const char *symbol = kernel->in_cubin.symbol;
-        if (!kernel->listing && !(kernel->listing = sass_normalise(listing, symbol)))
+        if (!kernel->listing && !(kernel->listing = sass_section(listing, symbol)))
             return fail(error, "`nvdisasm` does not list %s", kernel_name(symbol));
     }
     return true;
 }
 
-bool kernels_disassemble(SideDir *dir, const char *nvdisasm, const GPtrArray *kernels,
-                         gint64 deadline, GError **error)
+bool kernels_disassemble(SideDir *dir, const GPtrArray *kernels, bool lines, gint64 deadline,
+                         GError **error)
 {
     g_autofree char *folder = workspace_scratch(dir->workspace, "cubins", error);
     if (!folder || !side_dir_enter(dir, error))
@@ -139,7 +143,7 @@ bool kernels_disassemble(SideDir *dir, const char *nvdisasm, const GPtrArray *ke
         if (!g_file_test(path, G_FILE_TEST_EXISTS) &&
             !content_read_file(&content, kernel->file, error))
             return false;
-        if (!disassemble_cubin(dir, nvdisasm, path, together, seconds_until(deadline), error))
+        if (!disassemble_cubin(dir, path, together, lines, seconds_until(deadline), error))
             return false;
     }
     return true;

@@ -2,31 +2,42 @@
 
 #include "runner/explain/tool.h"
 #include "util/list.h"
+#include "util/own.h"
 
 #include <math.h>
 
 #define PERF_TIMEOUT 600
 #define NANOSECOND 1e-9
 #define NO_SYMBOL "(no symbol)"
+#define RECORDING "perf.data"
+#define FREQUENCY 4000
+
+/* A culprit's share has to rise by this many standard errors, unless it is this large throughout.
+ */
+#define LEAST_RISE 4
+#define NEARLY_ALL 0.9
 
 /* These bound what a result holds. */
 #define MOST_STACKS 300
 #define MOST_FRAMES 256
 
 /* The clock works in virtual machines, and on hybrid CPUs gives one table, which cycles do not.
- * The build-id cache would copy every binary into the user's home folder. */
-GStrv profile_wrapper(const char *recording)
+ * The build-id cache would copy every binary into the user's home folder, and watching for BPF
+ * programs makes perf take a second to end. */
+GStrv profile_wrapper(const char *folder)
 {
-    return g_strdupv((char *[]){"perf", "record", "--event=cpu-clock", "--freq=4000", "-g",
-                                "--no-buildid-cache", "--output", (char *)recording, "--", NULL});
+    g_autofree char *recording = g_build_filename(folder, RECORDING, NULL);
+    return g_strdupv((char *[]){"perf", "record", "--event=cpu-clock", "--freq",
+                                G_STRINGIFY(FREQUENCY), "-g", "--no-buildid-cache",
+                                "--no-bpf-event", "--output", recording, "--", NULL});
 }
 
-bool profile_usable(const SideDir *dir, const char *recording, GError **error)
+bool profile_usable(const SideDir *dir, const char *folder, GError **error)
 {
     g_autofree char *perf = tool_find(dir, "perf");
     if (!perf)
         return fail(error, "`perf` is not installed");
-    g_auto(GStrv) argv = profile_wrapper(recording);
+    g_auto(GStrv) argv = profile_wrapper(folder);
     strv_add(&argv, "true");
     g_autofree char *said = tool_run(dir, argv, PERF_TIMEOUT, NULL);
     return said ||
@@ -98,18 +109,19 @@ static void read_line(Tally *tally, const char *line)
     }
 }
 
-bool profile_read(const SideDir *dir, const char *recording, Side side, BenchmarkRun *run,
-                  GError **error)
+double profile_read(const SideDir *dir, const char *folder, Side side, BenchmarkRun *run,
+                    GError **error)
 {
+    g_autofree char *recording = g_build_filename(folder, RECORDING, NULL);
     // clang-format off
     char *argv[] = {"perf", "report", "--stdio", "--quiet", "--no-children", "--sort=symbol",
                     "--fields=period,symbol", "--field-separator=\t",
                     "--call-graph=folded,0,caller,function,period",
-                    "--input", (char *)recording, NULL};
+                    "--input", recording, NULL};
     // clang-format on
     g_autofree char *text = tool_run(dir, argv, PERF_TIMEOUT, error);
     if (!text)
-        return false;
+        return 0;
     g_autoptr(GHashTable) shifts = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (ProfileShift, shift, run->profile)
@@ -122,12 +134,58 @@ bool profile_read(const SideDir *dir, const char *recording, Side side, Benchmar
         read_line(&tally, line);
     FOR_EACH (ProfileShift, shift, run->profile)
         shift->share[side] /= tally.total;
-    return tally.total > 0 || fail(error, "`perf` took no samples");
+    if (!(tally.total > 0))
+        fail(error, "`perf` took no samples");
+    return tally.total * NANOSECOND;
+}
+
+/* Each line is "PERIOD FRAME<tab>FRAME...", and a frame "FUNCTION PATH:LINE", from the inside out.
+ */
+GArray *profile_costs(const SideDir *dir, const char *folder, const char *symbol, double timeout)
+{
+    g_autofree char *recording = g_build_filename(folder, RECORDING, NULL);
+    g_autofree char *list = g_strdup_printf("file://%s/symbol", folder); /* it may hold commas */
+    g_autofree char *line = g_strconcat(symbol, "\n", NULL);
+    // clang-format off
+    char *argv[] = {"perf", "report", "--stdio", "--quiet", "--no-children", "--sort=symbol",
+                    "--symbols", list, "--field-separator=\t", "--max-stack=8", "--inline",
+                    "--full-source-path", "--call-graph=folded,0,callee,srcline,period",
+                    "--input", recording, NULL};
+    // clang-format on
+    g_autofree char *text = own_write(list + strlen("file://"), line, strlen(line), NULL)
+                                ? tool_run(dir, argv, timeout, NULL)
+                                : NULL;
+    g_autoptr(GRegex) frame = g_regex_new("[^\t]*? (/[^\t]*:\\d+)[^\t]*\t?|[^\t]+\t?", 0, 0, NULL);
+    GArray *costs = costs_new();
+    for (char *rest = text, *chain; (chain = strsep(&rest, "\n"));) {
+        g_autofree char *frames = g_regex_replace(frame, chain, -1, 0, "\\1\n", 0, NULL);
+        if (frames && g_ascii_isdigit(*chain))
+            g_array_append_vals(costs,
+                                &(Cost){g_intern_string(frames), g_ascii_strtod(chain, NULL)}, 1);
+    }
+    return costs;
 }
 
 static double movement(const ProfileShift *shift)
 {
     return shift->share[SIDE_HEAD] - shift->share[SIDE_BASE];
+}
+
+/* Shares are compared, since the host's speed moves all times together. */
+const ProfileShift *profile_culprit(const BenchmarkRun *run, const double seconds[SIDE_COUNT])
+{
+    const ProfileShift *best = NULL, *only = NULL;
+    double inverse = (1 / seconds[SIDE_BASE] + 1 / seconds[SIDE_HEAD]) / FREQUENCY;
+    FOR_EACH (const ProfileShift, shift, run->profile) {
+        double mean = (shift->share[SIDE_BASE] + shift->share[SIDE_HEAD]) / 2;
+        if (movement(shift) > LEAST_RISE * sqrt(mean * (1 - mean) * inverse) &&
+            movement(shift) > (best ? movement(best) : LEAST_SHIFT))
+            best = shift;
+        if (mean > NEARLY_ALL && seconds[SIDE_HEAD] > seconds[SIDE_BASE])
+            only = shift;
+    }
+    best = best ? best : only;
+    return best && !g_str_equal(best->symbol, NO_SYMBOL) ? best : NULL;
 }
 
 /* What one symbol gains the others lose, so a gain goes before a loss of about its size. */

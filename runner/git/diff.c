@@ -2,36 +2,43 @@
 
 #include <git2.h>
 
-typedef struct {
-    GString *text;
-    guint lines, most_lines;
-} Diff;
-
 static int add_hunk(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_hunk *hunk,
-                    void *data)
+                    void *text)
 {
-    Diff *diff = data;
-    if (diff->lines < diff->most_lines)
-        g_string_append_printf(diff->text, "@@ -%d +%d @@\n", hunk->old_start, hunk->new_start);
+    g_string_append_printf(text, "@@ -%d +%d @@\n", hunk->old_start, hunk->new_start);
     return 0;
 }
 
 static int add_line(const git_diff_delta *delta G_GNUC_UNUSED,
-                    const git_diff_hunk *hunk G_GNUC_UNUSED, const git_diff_line *line, void *data)
+                    const git_diff_hunk *hunk G_GNUC_UNUSED, const git_diff_line *line, void *text)
 {
-    Diff *diff = data;
-    if (diff->lines++ < diff->most_lines)
-        g_string_append_printf(diff->text, "%c%.*s", line->origin, (int)line->content_len,
-                               line->content);
+    g_string_append_printf(text, "%c%.*s", line->origin, (int)line->content_len, line->content);
     return 0;
 }
 
-char *diff_texts(const char *before, const char *after, guint most_lines)
+char *diff_texts(const char *before, const char *after)
 {
-    Diff diff = {g_string_new(NULL), 0, most_lines};
+    GString *text = g_string_new(NULL);
     git_diff_buffers(before, strlen(before), NULL, after, strlen(after), NULL, NULL, NULL, NULL,
-                     add_hunk, add_line, &diff);
-    if (diff.lines > most_lines)
-        g_string_append_printf(diff.text, "@@ %u more lines @@\n", diff.lines - most_lines);
-    return g_string_free(diff.text, FALSE);
+                     add_hunk, add_line, text);
+    return g_string_free(text, FALSE);
+}
+
+/* A hunk that only removes starts at the line before the gap. */
+static int add_numbers(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_hunk *hunk,
+                       void *numbers)
+{
+    for (int i = 0; i < MAX(hunk->new_lines, 1); i++)
+        g_hash_table_add(numbers, GINT_TO_POINTER(hunk->new_start + i + !hunk->new_lines));
+    return 0;
+}
+
+GHashTable *diff_changed_lines(const char *before, const char *after)
+{
+    GHashTable *numbers = g_hash_table_new(NULL, NULL);
+    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
+                                .flags = GIT_DIFF_IGNORE_WHITESPACE};
+    git_diff_buffers(before, strlen(before), NULL, after, strlen(after), NULL, &options, NULL, NULL,
+                     add_numbers, NULL, numbers);
+    return numbers;
 }

@@ -2,5 +2,8 @@
 
 #include <glib.h>
 
-/* The hunks of a unified diff of two texts, cut short after `most_lines`. Empty for equal texts. */
-char *diff_texts(const char *before, const char *after, guint most_lines);
+/* The hunks of a unified diff of two texts. Empty for equal texts. */
+char *diff_texts(const char *before, const char *after);
+
+/* The set of the numbers of the lines of `after` that are new, or follow some that were removed. */
+GHashTable *diff_changed_lines(const char *before, const char *after);

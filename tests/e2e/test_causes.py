@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -69,7 +70,8 @@ def cause(run, kernel):
 
 def notes(run):
     said = [f["message"] for f in run.json["findings"] if f["severity"] == "note"]
-    return [message for message in said if not message.startswith("changed, but read by no")]
+    usual = ("changed, but read by no", "no source line: the kernel has no line information")
+    return [message for message in said if not message.startswith(usual)]
 
 
 def test_each_slower_kernel_gets_a_cause_in_every_report(project, plant):
@@ -128,9 +130,9 @@ def test_a_kernel_in_a_jit_cache_is_compared_too(project, plant):
 @pytest.mark.parametrize(
     "base, head, row, start",
     [
-        ("unfused", "unfused extra_kernel", "b:gpu_time", "Mostly in extra_kernel. There is an"),
+        ("unfused", "unfused extra_kernel", "b:gpu_time", "Mostly in extra_kernel, which only head"),
         ("unfused", "unfused*10", "b/unfused:kernel_total", "There is an extra pass over memory"),
-        ("xmma_gemm", "simt_sgemm", "b:gpu_time", "Mostly in cutlass::Kernel2<"),
+        ("xmma_gemm", "simt_sgemm", "b:gpu_time", "Mostly in Kernel2<cutlass_80_simt"),
     ],
     ids=["new", "more often", "replaced"],
 )
@@ -139,6 +141,8 @@ def test_a_change_in_what_is_launched_is_explained(project, plant, base, head, r
     metric = gate(project).metric(row)
     assert metric["verdict"] == "regression" and metric["cause"].startswith(start)
     assert ("Tensor cores no longer" in metric["cause"]) == (base == "xmma_gemm")
+    assert ("which replaces sm90_xmma" in metric["cause"]) == (base == "xmma_gemm")
+    assert ("There is an extra pass" in metric["cause"]) == (base == "unfused")
 
 
 @pytest.mark.parametrize(
@@ -146,6 +150,7 @@ def test_a_change_in_what_is_launched_is_explained(project, plant, base, head, r
     [
         ("forbidden", "NVreg_RestrictProfilingToAdminUsers=0"),
         ("hangs", "no counters: `profile_timeout` ran out before b had launched its kernels"),
+        ("spins", "no counters: `ncu` did not finish replaying a kernel"),
     ],
 )
 def test_an_ncu_that_fails_costs_one_line_and_no_verdict(project, plant, fault, note):
@@ -239,7 +244,41 @@ def test_an_unknown_explainer_is_refused(project):
     assert run.code == 2 and "did you mean `sass`" in run.text
 
 
-def test_a_run_that_is_cut_short_still_gives_its_counters(project, plant):
-    plant("occupancy", more="profile: counters\nprofile_timeout: 6s")
-    run = gate(project, NCU_FAULT="lingers")
+def test_the_program_is_ended_once_its_kernels_are_profiled(project, plant):
+    plant("occupancy", more="profile: counters\nprofile_timeout: 1h")
+    run = gate(project)
     assert cause(run, "occupancy").startswith("Occupancy is lower") and not notes(run)
+
+
+def test_a_chip_without_some_counters_gives_the_others(project, plant):
+    plant("7atomics")
+    run = gate(project, NCU_FAULT="integrated")
+    assert cause(run, "atomics").startswith("Atomics are contended") and not notes(run)
+
+
+@pytest.mark.skipif(not shutil.which("ncu"), reason="no Nsight Compute")
+def test_the_real_ncu_takes_the_section(project, plant, tools, tmp_path):
+    (tools / "ncu").unlink()
+    listed = tmp_path / "listed"
+    script = f'PATH={os.environ["PATH"]} ncu --list-metrics "$@"'
+    script += f'\nwhile [ "$1" != --log-file ]; do shift; done; cp "$2" {listed}'
+    project.write({tools / "ncu": f"#!/bin/sh\n{script}\n"})
+    plant("occupancy")
+    gate(project)
+    assert {"gpu__time_duration.sum", "dram__bytes.sum"} <= set(listed.read_text().split())
+
+
+def test_a_line_is_named_and_annotated(project, plant, tmp_path):
+    cache = '"$TRITON_CACHE_DIR/$(cat side)"'
+    project.write({"planted.py": "\n" * 40})
+    plant("triton_strided", script=f"mkdir -p {cache}; cp triton.cubin {cache}/k.cubin; ")
+    run = gate(project)
+    assert cause(run, "triton_strided").endswith(" The likeliest line is planted.py:31.")
+    (place,) = run.json["benchmarks"][0]["places"]
+    assert (place["file"], place["line"]) == ("planted.py", 31) and "coalesced" in place["text"]
+
+    (tmp_path / "event").write_text("{}")
+    job = {"GITHUB_ACTIONS": "true", "GITHUB_EVENT_PATH": str(tmp_path / "event")}
+    job |= {"GITHUB_EVENT_NAME": "workflow_dispatch", "GITHUB_REPOSITORY": "o/r"}
+    (line,) = [line for line in gate(project, **job).out.splitlines() if " file=" in line]
+    assert line.startswith("::warning file=planted.py,line=31,title=noisegate%3A the likeliest")

@@ -1,4 +1,4 @@
-"""`profile: true`."""
+"""A CPU regression is profiled."""
 
 import re
 import subprocess
@@ -8,30 +8,35 @@ from conftest import REPORTER
 
 SOURCE = """\
 volatile long sink;
-void steady(void) { for (long i = 0; i < 10000000; i++) sink += i; }
-void slowed(void) { for (long i = 0; i < ROUNDS; i++) sink -= i; }
+void steady(void) { for (long i = 0; i < 60000000; i++) sink += i; }
+void slowed(void) {
+    for (long i = 0; i < 30000000; i++) sink -= i;
+    for (long i = 0; i < %s00000; i++) sink ^= i;
+}
 int main(void) { steady(); slowed(); }
 """
 CONFIG = """\
-build: gcc -DROUNDS=$(cat cost)00000 a.c -o app
+build: gcc -g a.c -o app
 benchmarks:
-  - {name: bench, run: ./app && ./report.sh, format: json, profile: true}
+  - {name: bench, run: ./app && ./report.sh, format: json}
 """
 
 
-def gate(project, cost):
-    project.commit({"noisegate.yml": CONFIG, "a.c": SOURCE, "report.sh": REPORTER, "cost": "1"})
-    project.commit({"cost": cost})
+def gate(project, cost, source=SOURCE):
+    project.write({"noisegate.yml": CONFIG, "report.sh": REPORTER})
+    for side in "1", cost:
+        project.commit({"cost": side, "a.c": source.replace("%s", side.strip())})
     return project.gate()
 
 
-def test_a_regression_names_the_symbol_that_grew(project, tmp_path):
+def test_a_regression_names_the_function_and_the_line_that_grew(project, tmp_path):
     if subprocess.call(f"perf record -N -e cpu-clock -o {tmp_path}/trial true", shell=True):
         pytest.skip("no usable perf")
-    run = gate(project, "300")
+    run = gate(project, "900")
     shifts = {shift["symbol"]: shift for shift in run.json["benchmarks"][0]["profile"]}
     assert shifts["slowed"]["base"] < shifts["slowed"]["head"]
-    assert run.code == 1 and "slowed" in run.out
+    assert run.code == 1
+    assert re.search(r"Mostly in slowed: .* The likeliest line is a\.c:5\.", run.out)
     page = project.noisegate("report", "--as", "html", project.result_file).out
     assert re.search("<svg class='worse'[^>]*><title>slowed: ", page)
 

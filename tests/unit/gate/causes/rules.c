@@ -127,11 +127,30 @@ static void counters_that_do_not_show_the_slowdown_give_no_cause(void)
     assert_starts(cause, "Profiled alone");
 }
 
+/* A reduction that takes more steps idles its threads too, which looks like divergence. */
+static void added_barriers_are_not_taken_for_divergence(void)
+{
+    g_autoptr(Metric) row = record_new(&metric_type);
+    g_autoptr(GPtrArray) counters = record_list_new(), code = record_list_new();
+    Suspect suspect = {.rows = {row, row}, .slow = SIDE_HEAD, .slowdown = 2, .counters = counters};
+    replay(&suspect, SIDE_BASE, SIDE_BASE, "divergence");
+    replay(&suspect, SIDE_HEAD, SIDE_HEAD, "divergence");
+    traits_find(counters, BARRIER_STALL)->value[SIDE_HEAD] = 5;
+    traits_get(code, BARRIERS, UNIT_EVENTS, 1);
+    suspect.code = code;
+    g_autofree char *without = rules_explain(&suspect);
+    assert_starts(without, "Branches diverge");
+    traits_find(code, BARRIERS)->value[SIDE_HEAD] = 8;
+    g_autofree char *with = rules_explain(&suspect);
+    assert_starts(with, "Threads wait at more barriers: 0 → 5 cycles");
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(each_planted_change_gets_its_cause_in_both_directions);
     ADD_TEST(without_a_cause_the_counters_that_moved_most_are_named);
     ADD_TEST(counters_that_do_not_show_the_slowdown_give_no_cause);
+    ADD_TEST(added_barriers_are_not_taken_for_divergence);
     return g_test_run();
 }
