@@ -298,7 +298,8 @@ static bool trace_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrAr
     SideDir *head = pipeline->dirs[SIDE_HEAD];
     g_autoptr(GPtrArray) suspects = g_ptr_array_new();
     FOR_EACH (Suspect, suspect, all) {
-        if (suspect->slow == SIDE_HEAD && !suspect->line.touched && suspects->len < MOST_PROFILED)
+        if (suspect->slow == SIDE_HEAD && !suspect->line.touched &&
+            (suspect->leads || metric_fails(suspect_row(suspect))))
             g_ptr_array_add(suspects, suspect);
     }
     const Suspect *first = list_at(suspects, 0);
@@ -344,7 +345,10 @@ void explain_changes(Pipeline *pipeline)
         if (!explainers[i].run(&inquiry, &failure))
             note_failure(&inquiry, explainers[i].yields, failure);
     }
-    FOR_EACH (const Suspect, suspect, suspects)
+    FOR_EACH (Suspect, suspect, suspects) {
+        if (!suspect->cause) /* after a signal, what is known still counts */
+            suspect->cause = rules_explain(suspect);
         suspect_blame(suspect);
+    }
     gains_mark_unverified(comparison, suspects);
 }

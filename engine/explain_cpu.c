@@ -47,7 +47,7 @@ static void blame(Pipeline *pipeline, BenchmarkRun *run, const ProfileShift *cul
     SourceLine line = source_line_choose(pipeline->dirs, pipeline->changed, costs);
     g_autofree char *name = text_shorten(culprit->symbol, LONGEST_FUNCTION);
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "Mostly in %s: %.0f%% → %.0f%% of the CPU time.", name,
+    g_string_printf(text, "Probably in %s: %.0f%% → %.0f%% of the CPU time.", name,
                     100 * culprit->share[SIDE_BASE], 100 * culprit->share[SIDE_HEAD]);
     if (line.file)
         g_string_append_printf(text, " " LIKELIEST_LINE, line.file, line.number);
@@ -58,7 +58,8 @@ static void blame(Pipeline *pipeline, BenchmarkRun *run, const ProfileShift *cul
 
 bool explain_cpu_time(Pipeline *pipeline, const MatrixRow *row, BenchmarkRun *run, GError **error)
 {
-    if (is_too_short(pipeline->comparison, run))
+    if (is_too_short(pipeline->comparison, run) ||
+        !(worst_time(pipeline->comparison, run) || pipeline->request->explain))
         return true;
     g_autofree char *folder = workspace_scratch(pipeline->workspace, "profile", error);
     if (!folder || !side_dir_enter(pipeline->dirs[SIDE_BASE], error) ||

@@ -149,8 +149,10 @@ static void match_others(Builds *builds)
 {
     guint suspected = builds->changed->len;
     g_autoptr(GHashTable) covered = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const Versions, versions, builds->changed)
-        g_hash_table_add(covered, (char *)name_of(versions));
+    FOR_EACH (const Versions, versions, builds->changed) {
+        if (versions->kernels[SIDE_BASE])
+            g_hash_table_add(covered, (char *)name_of(versions));
+    }
     g_autoptr(GList) names = g_hash_table_get_keys(builds->indexes[SIDE_HEAD]);
     for (const GList *name = names; name; name = name->next) {
         if (!g_hash_table_contains(covered, name->data))

@@ -134,7 +134,7 @@ def test_only_the_worst_case_of_a_kernel_is_profiled(library, tmp_path):  # noqa
 
     settings = {"base": files(("a", 1), ("ncclDevKernel", 1)) | UNCHECKED}
     run = gate(library, files(("a", 3), ("ncclDevKernel", 2)), **settings)
-    assert (tmp_path / "profiled").read_text().split() == ["300", "300", "900", "600"]
+    assert (tmp_path / "profiled").read_text().split() == ["300", "300"]  # on base, and once
     assert "no counters for a collective" in run.out
     assert cause_at(run, 100).endswith("See b/N=300,op=norm:time.")
 

@@ -36,7 +36,7 @@ def test_a_regression_names_the_function_and_the_line_that_grew(project, tmp_pat
     shifts = {shift["symbol"]: shift for shift in run.json["benchmarks"][0]["profile"]}
     assert shifts["slowed"]["base"] < shifts["slowed"]["head"]
     assert run.code == 1
-    assert re.search(r"Mostly in slowed: .* The likeliest line is a\.c:5\.", run.out)
+    assert re.search(r"Probably in slowed: .* The likeliest line is a\.c:5\.", run.out)
     page = project.noisegate("report", "--as", "html", project.result_file).out
     assert re.search("<svg class='worse'[^>]*><title>slowed: ", page)
 
