@@ -178,6 +178,7 @@ static void describe(const Versions *versions, const SideDir *dir, GPtrArray *ch
 {
     const Kernel *base = versions->kernels[SIDE_BASE], *head = versions->kernels[SIDE_HEAD];
     Suspect *suspect = versions->suspect;
+    bool ran = suspect && versions->certain;
     if (suspect) {
         suspect->listings[SIDE_BASE] = base ? g_strdup(base->listing) : NULL;
         suspect->listings[SIDE_HEAD] = g_strdup(head->listing);
@@ -189,7 +190,7 @@ static void describe(const Versions *versions, const SideDir *dir, GPtrArray *ch
     change->name = g_strdup_printf("%s [sm_%u]", name_of(versions), head->in_cubin.architecture);
     FOR_EACH_SIDE (side) {
         const CubinKernel *kernel = &versions->kernels[side]->in_cubin;
-        guint block = versions->certain ? block_of(suspect->rows[side], side) : 0;
+        guint block = ran ? block_of(suspect->rows[side], side) : 0;
         traits_get(change->traits, REGISTERS, UNIT_PLAIN, 0)->value[side] = kernel->registers;
         traits_get(change->traits, REGISTER_OCCUPANCY, UNIT_FRACTION, 0)->value[side] =
             sass_occupancy(kernel->architecture, kernel->registers, block);
@@ -201,7 +202,7 @@ static void describe(const Versions *versions, const SideDir *dir, GPtrArray *ch
         sass_count(new, SIDE_HEAD, change->traits);
         change->diff = sass_shorten_diff(diff, changes->len <= LONG_DIFFS ? LONG_DIFF_LINES
                                                                           : SHORT_DIFF_LINES);
-        if (versions->certain)
+        if (ran)
             suspect->code = change->traits;
     }
     traits_rank(change->traits);

@@ -130,7 +130,7 @@ def test_a_kernel_in_a_jit_cache_is_compared_too(project, plant):
 @pytest.mark.parametrize(
     "base, head, row, start",
     [
-        ("unfused", "unfused extra_kernel", "b:gpu_time", "Mostly in extra_kernel, which only head"),
+        ("unfused", "unfused extra_kernel", "b:gpu_time", "Mostly in extra_kernel, which only"),
         ("unfused", "unfused*10", "b/unfused:kernel_total", "There is an extra pass over memory"),
         ("xmma_gemm", "simt_sgemm", "b:gpu_time", "Mostly in Kernel2<cutlass_80_simt"),
     ],

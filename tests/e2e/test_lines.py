@@ -50,7 +50,8 @@ def lines_named(project, source):
     text, right = resolve(source, True)
     commit_kernels(project, text, 200000)
     run = project.gate("--base", "HEAD~1")
-    named = {row["id"]: re.search(r"k\.cu:(\d+)", row["cause"] or "") for row in run.json["metrics"]}
+    rows = run.json["metrics"]
+    named = {row["id"]: re.search(r"k\.cu:(\d+)", row["cause"] or "") for row in rows}
     return {name: int(line[1]) for name, line in named.items() if line}, right
 
 
@@ -102,6 +103,7 @@ def cause_at(run, size):
 def test_a_case_has_its_kernels_paired(library, base, head, cause):  # noqa: F811
     run = gate(library, ops(*head), base=ops(*base), profile="sass")
     assert cause_at(run, 300) == cause
+    assert cause_at(run, 100).endswith("See b/N=300,op=norm:time.") == ("launches:" in cause)
 
 
 def test_only_the_worst_case_of_a_kernel_is_profiled(library, tmp_path):  # noqa: F811
@@ -136,7 +138,6 @@ def test_only_the_worst_case_of_a_kernel_is_profiled(library, tmp_path):  # noqa
     run = gate(library, files(("a", 3), ("ncclDevKernel", 2)), **settings)
     assert (tmp_path / "profiled").read_text().split() == ["300", "300"]  # on base, and once
     assert "no counters for a collective" in run.out
-    assert cause_at(run, 100).endswith("See b/N=300,op=norm:time.")
 
 
 # What the hook uses of PyTorch. An operator opens a range once emit_nvtx is on.

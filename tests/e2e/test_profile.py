@@ -7,10 +7,11 @@ import pytest
 from conftest import REPORTER
 
 SOURCE = """\
+#include <time.h>
 volatile long sink;
-void steady(void) { for (long i = 0; i < 60000000; i++) sink += i; }
+void steady(void) { while (clock() < 80000) for (long i = 0; i < 1000000; i++) sink += i; }
 void slowed(void) {
-    for (long i = 0; i < 30000000; i++) sink -= i;
+    for (long i = 0; i < 10000000; i++) sink -= i;
     for (long i = 0; i < %s00000; i++) sink ^= i;
 }
 int main(void) { steady(); slowed(); }
@@ -32,11 +33,11 @@ def gate(project, cost, source=SOURCE):
 def test_a_regression_names_the_function_and_the_line_that_grew(project, tmp_path):
     if subprocess.call(f"perf record -N -e cpu-clock -o {tmp_path}/trial true", shell=True):
         pytest.skip("no usable perf")
-    run = gate(project, "900")
+    run = gate(project, "2000")
     shifts = {shift["symbol"]: shift for shift in run.json["benchmarks"][0]["profile"]}
     assert shifts["slowed"]["base"] < shifts["slowed"]["head"]
     assert run.code == 1
-    assert re.search(r"Probably in slowed: .* The likeliest line is a\.c:5\.", run.out)
+    assert re.search(r"Probably in slowed: .* The likeliest line is a\.c:6\.", run.out)
     page = project.noisegate("report", "--as", "html", project.result_file).out
     assert re.search("<svg class='worse'[^>]*><title>slowed: ", page)
 
