@@ -134,8 +134,8 @@ def test_only_the_worst_case_of_a_kernel_is_profiled(library, tmp_path):  # noqa
         texts = ops(*launches) | {"rope.py": "def run(n): pass", "spied.py": device}
         return texts | {"norm.py": texts["norm.py"].replace("device", "spied")}
 
-    settings = {"base": files(("a", 1), ("ncclDevKernel", 1)) | UNCHECKED}
-    run = gate(library, files(("a", 3), ("ncclDevKernel", 2)), **settings)
+    settings = {"base": files(("a", 1), ("fused_allreduce", 1)) | UNCHECKED}
+    run = gate(library, files(("a", 3), ("fused_allreduce", 2)), **settings)
     assert (tmp_path / "profiled").read_text().split() == ["300", "300"]  # on base, and once
     assert "no counters for a collective" in run.out
 
