@@ -332,7 +332,8 @@ void suspect_blame(const Suspect *suspect)
     const SourceLine *best = line->file && (line->touched || !launch->touched) ? line : launch;
     run_add_place(suspect->run, best->file, best->number, note);
 
-    g_autofree char *pointer = g_strdup_printf("See %s.", metric_shown(suspect->whole));
+    g_autofree char *pointer =
+        g_strdup_printf("At its worst, in %s: %s", metric_shown(suspect->whole), cause);
     FOR_EACH (const Suspect, repeat, suspect->repeats)
         blame_whole(repeat, *cause ? pointer : "");
 }

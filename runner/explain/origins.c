@@ -40,7 +40,7 @@ typedef struct {
 static GArray *work_of(const Metric *row, const Recording *recording, const Trace *trace)
 {
     FOR_EACH (const TimedCase, timed, trace->cases) {
-        if (timed->name == row->case_name)
+        if (g_strcmp0(timed->name, row->case_name) == 0)
             return timed->work;
     }
     return row->case_name ? NULL : recording->work;

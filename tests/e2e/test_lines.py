@@ -103,7 +103,9 @@ def cause_at(run, size):
 def test_a_case_has_its_kernels_paired(library, base, head, cause):  # noqa: F811
     run = gate(library, ops(*head), base=ops(*base), profile="sass")
     assert cause_at(run, 300) == cause
-    assert cause_at(run, 100).endswith("See b/N=300,op=norm:time.") == ("launches:" in cause)
+    lead, _, rule = cause.partition(" There")
+    worst = f" At its worst, in b/N=300,op=norm:time: There{rule}" if rule else ""
+    assert cause_at(run, 100) == lead + worst
 
 
 def test_only_the_worst_case_of_a_kernel_is_profiled(library, tmp_path):  # noqa: F811
@@ -147,7 +149,8 @@ TORCH = """
     fake.fake_range_start.restype = ctypes.c_uint64
     nvtx = types.SimpleNamespace(range_start=lambda name: fake.fake_range_start(name.encode()),
                                  range_end=lambda id: fake.fake_range_end(ctypes.c_uint64(id)))
-    cuda = types.SimpleNamespace(is_initialized=lambda: True, nvtx=nvtx)
+    cuda = types.SimpleNamespace(is_initialized=lambda: True, nvtx=nvtx,
+                                 memory_reserved=int, memory_allocated=int)
     class emit_nvtx:
         def __enter__(self): on.append(True)
     autograd = types.SimpleNamespace(profiler=types.SimpleNamespace(emit_nvtx=emit_nvtx))
