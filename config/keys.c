@@ -144,7 +144,7 @@ static const Key benchmark_keys[] = {
     KEY(Benchmark, "service", service, KEY_SECTION, "A server that the command is a client of",
         .section = &service_section),
     KEY(Benchmark, "profile", profile, KEY_SET, "The ways in which a change is explained",
-        "counters sass", .shared = true,
+        "counters sass perf", .shared = true,
         .choices = (const char *const[]){"counters", "sass", "perf", NULL}),
     KEY(Benchmark, "variants", variants, KEY_NAMED, "Backends or rivals, for `compare`",
         .shared = true, .section = &variant_section),

@@ -6,6 +6,7 @@
 #include "gate/causes/rules.h"
 #include "gate/causes/sass.h"
 #include "gate/causes/traits.h"
+#include "gate/verdict/runs.h"
 #include "runner/artifacts/content.h"
 #include "runner/explain/counters.h"
 #include "runner/explain/device_code.h"
@@ -128,10 +129,7 @@ static bool count_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrAr
     Comparison *comparison = inquiry->pipeline->comparison;
     g_autoptr(GPtrArray) worst = g_ptr_array_new();
     FOR_EACH (Suspect, suspect, suspects) {
-        if (row->benchmark->service.start)
-            comparison_report(comparison, SEVERITY_NOTE, row->name,
-                              "no counters: a service is not profiled");
-        else if (!counters_can_read(suspect))
+        if (!counters_can_read(suspect))
             comparison_report(comparison, SEVERITY_NOTE, row->name,
                               "no counters for a collective, which cannot be replayed by itself");
         else if (worst->len < MOST_PROFILED)
@@ -172,8 +170,19 @@ static bool for_each_row(const Inquiry *inquiry, RowExplainer *explain, GError *
     return true;
 }
 
+/* `profile_timeout` does not count the time in which a server starts. */
+static void allow_for_starts(Inquiry *inquiry, guint starts)
+{
+    const Suspect *worst = list_at(inquiry->suspects, 0);
+    g_autofree char *id = worst ? g_strconcat(worst->run->name, ":" MEASURE_START, NULL) : NULL;
+    const Metric *start = id ? metrics_find(inquiry->pipeline->comparison->metrics, id) : NULL;
+    if (start && start->value[SIDE_HEAD] > 0)
+        inquiry->start += (gint64)(starts * start->value[SIDE_HEAD] * G_USEC_PER_SEC);
+}
+
 static bool explain_counters(Inquiry *inquiry, GError **error)
 {
+    allow_for_starts(inquiry, SIDE_COUNT);
     return for_each_row(inquiry, count_row, error);
 }
 
@@ -303,7 +312,7 @@ static bool trace_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrAr
             g_ptr_array_add(suspects, suspect);
     }
     const Suspect *first = list_at(suspects, 0);
-    if (!first || row->benchmark->service.start || !uses_pytorch(pipeline->comparison, first->run))
+    if (!first || !uses_pytorch(pipeline->comparison, first->run))
         return true;
     double allowed = seconds_until(deadline_after(inquiry, 1));
     if (allowed <= READING_TIME)
@@ -323,6 +332,7 @@ static bool trace_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrAr
 
 static bool explain_origins(Inquiry *inquiry, GError **error)
 {
+    allow_for_starts(inquiry, 1);
     return for_each_row(inquiry, trace_row, error);
 }
 

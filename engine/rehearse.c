@@ -50,10 +50,10 @@ static bool run_until_enough(Execution *execution, const Rehearsal *rehearsal, G
         execution_setenv(execution, variable->name, value);
     }
     Process process = execution_process(execution);
-    g_auto(GStrv) arguments = g_strdupv((GStrv)rehearsal->wrapper);
-    g_auto(GStrv) shell = shell_wrap(process.command);
-    FOR_EACH_TEXT (word, shell)
-        strv_add(&arguments, word);
+    const BenchmarkRow *row = execution->row;
+    g_autofree char *script =
+        row->benchmark->service.start ? server_script(row->benchmark, process.command) : NULL;
+    g_auto(GStrv) arguments = shell_under(row->wrapper, script ? script : process.command);
     process.argv = (const char *const *)arguments;
     Job *job = job_start(&process, &execution->outcome, error);
     g_autoptr(GTimer) timer = g_timer_new();

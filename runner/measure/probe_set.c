@@ -1,7 +1,6 @@
 #include "runner/measure/probe_set.h"
 
 #include "runner/gpu/trace.h"
-#include "runner/process/shell.h"
 #include "util/list.h"
 
 #include <math.h>
@@ -113,11 +112,8 @@ static bool run_alone(Execution *execution, GError **error)
 {
     const BenchmarkRow *row = execution->row;
     Process process = execution_process(execution);
-    g_auto(GStrv) arguments =
-        row->wrapper && !execution->server ? shell_under(row->wrapper, process.command) : NULL;
     g_autofree char *activity =
         g_strdup_printf("running %s on %s", row->name, execution->dir->name);
-    process.argv = (const char *const *)arguments;
     process.heartbeat = activity;
     return process_run(&process, &execution->outcome, error);
 }

@@ -115,8 +115,6 @@ static void launch(Server *server)
     FOR_EACH (const Fact, variable, row->values)
         env = is_hidden(row, variable->name) ? g_environ_unsetenv(env, variable->name) : env;
     Process process = execution_step(execution, service_of(server)->start, 0);
-    g_auto(GStrv) arguments = row->wrapper ? shell_under(row->wrapper, process.command) : NULL;
-    process.argv = (const char *const *)arguments;
     process.env = env;
     g_autofree char *log = g_build_filename(execution->scratch, SERVICE_LOG, NULL);
     if (!(server->process = process_start(&process, log, &server->failure)))
@@ -270,4 +268,29 @@ bool server_has_own_port(const Execution *execution)
     g_autofree char *ready =
         environment_expand_text(execution->env, execution->row->benchmark->service.ready);
     return strstr(ready, port);
+}
+
+static void append_step(GString *script, const char *before, const char *command, const char *after)
+{
+    g_auto(GStrv) words = command ? shell_wrap(command) : NULL;
+    g_string_append(script, words ? before : "");
+    FOR_EACH_TEXT (word, words) {
+        g_autofree char *quoted = g_shell_quote(word);
+        g_string_append_printf(script, " %s", quoted);
+    }
+    g_string_append(script, words ? after : "");
+}
+
+char *server_script(const Benchmark *benchmark, const char *client)
+{
+    const Service *service = &benchmark->service;
+    GString *script = g_string_new(NULL);
+    append_step(script, "set -m\n", service->start, " &\nset +m\n");
+    append_step(script, "until", service->ready, " >/dev/null 2>&1; do sleep 0.1; done\n");
+    append_step(script, "", service->warmup, "\n");
+    append_step(script, "", benchmark->before, "\n");
+    append_step(script, "", client, "\n");
+    append_step(script, "", service->stop, " || :\n");
+    g_string_append(script, "kill -- -$! || :\nwait\n");
+    return g_string_free(script, FALSE);
 }

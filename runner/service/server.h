@@ -39,3 +39,6 @@ bool servers_are_alike(const BenchmarkRow *one, const BenchmarkRow *other);
 
 /* Whether copies of an execution's server can be told apart, by their `$port`. */
 bool server_has_own_port(const Execution *execution);
+
+/* A server's whole life with one run of its client, as one command for a profiler to start. */
+char *server_script(const Benchmark *benchmark, const char *client);

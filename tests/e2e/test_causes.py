@@ -45,11 +45,11 @@ def tools(project, tmp_path):
 def plant(project, tools, gpu):  # noqa: F811
     """Commits both sides. `sides` are the recordings that they play."""
 
-    def commit(base, head=None, more="", sides=("base", "head"), script=""):
+    def commit(base, head=None, more="", sides=("base", "head"), script="", config=CONFIG):
         for side, kernels in zip(sides, (base, head or base)):
             files = {"side": side, "kernels.cubin": unpacked(side), "bench.sh": script}
             files["bench.sh"] += 'cp trace "$NOISEGATE_TRACE/process-1"'
-            project.write(files | {"noisegate.yml": CONFIG.format(more=more)})
+            project.write(files | {"noisegate.yml": config.format(more=more)})
             trace = subprocess.check_output([tools / "launch", *kernels.split()], cwd=project.path)
             project.commit({"trace": trace, "triton.cubin": unpacked(f"{side}-triton")})
 
@@ -282,3 +282,31 @@ def test_a_line_is_named_and_annotated(project, plant, tmp_path):
     job |= {"GITHUB_EVENT_NAME": "workflow_dispatch", "GITHUB_REPOSITORY": "o/r"}
     (line,) = [line for line in gate(project, **job).out.splitlines() if " file=" in line]
     assert line.startswith("::warning file=planted.py,line=31,title=noisegate%3A the likeliest")
+
+
+def test_a_slower_kernel_in_a_server_gets_its_cause(project, plant, tools):
+    """Each request has the server record its trace as if that had run just now."""
+    for name in "sleep", "date", "rm":
+        (tools / name).symlink_to(shutil.which(name))
+    server = """
+        trap 'rm up$port; exit' TERM; : > up$port
+        while sleep 0.01; do
+            [ -e ask$port ] || continue
+            shift=; [ -n "$NOISEGATE_TRACE" ] || echo $(cat side) >> $NCU_RUNS
+            [ -z "$NOISEGATE_TRACE" ] || while read -r tag start end rest; do
+                [ $tag = W ] || { echo $tag $start $end $rest; continue; }
+                : ${shift:=$(($(date +%s%N) - start))}
+                echo W $((start + shift)) $((end + shift)) $rest
+            done < trace > "$NOISEGATE_TRACE/process-1"
+            sleep 0.05; rm ask$port
+        done
+    """
+    client = "'> ask$port; while [ -e ask$port ]; do sleep 0.01; done'"
+    config = CONFIG.replace("sh bench.sh", client)
+    config += "    service: {{start: bash server.sh, ready: test -e up$port}}\n"
+    project.write({"server.sh": server})
+    plant("strided_loads", config=config)
+    run = gate(project, NCU_RUNS=str(tools / "requests"))
+    assert (tools / "requests").read_text().split() == ["base", "head"]
+    assert (run.code, notes(run)) == (1, []), run.text
+    assert cause(run, "strided_loads").startswith("Loads are no longer coalesced")

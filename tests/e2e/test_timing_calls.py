@@ -110,7 +110,7 @@ def launches(gpu):
 
 def test_a_slower_helper_fails_its_cases_and_the_others_cost_one_pair(library, gpu):
     library.env["LAUNCHES"] = str(gpu / "launches")
-    run = gate(library, {"helper.py": "def cost(n): return 1.03 * n\n"}, at_once=20)
+    run = gate(library, {"helper.py": "def cost(n): return 1.03 * n\n"}, at_once=20, profile="sass")
     assert run.code == 1 and run.json["benchmarks"][0]["driver"] == "cases"
     assert verdicts(run) == {
         "b/N=100,op=norm:time": ("regression", False),
@@ -167,7 +167,7 @@ def test_a_case_is_judged_by_its_time_whatever_its_kernels(library):
     split = "from device import kernel\ndef run(n): kernel(n, 2, 'one'); kernel({} * n, 4, 'two')\n"
     assert gate(library, {"rope.py": split.format(1)}, at_once=20).code == 0
     run = gate(library, {"rope.py": split.format(1.5)}, at_once=20)
-    assert cases(run)["b/N=100,op=rope:time"]["cause"] == "Mostly in two, which only head launches."
+    assert cases(run)["b/N=100,op=rope:time"]["cause"].startswith("Mostly in two, which only head")
 
 
 def test_a_case_that_raises_or_is_new_is_named_and_the_others_keep_their_verdicts(library):

@@ -120,6 +120,11 @@ class Case:
         """The first call compiles and tunes. A decided case gets one more, for a time to return."""
         loop(self.step(False))
         library, wanted = tracer(), open_cases()
+        if not library and wanted and self.name in wanted:  # a profiler waits for this case
+            driver = ctypes.CDLL("libcuda.so.1")
+            driver.cuProfilerStart()
+            loop(self.step(False))
+            driver.cuProfilerStop()
         if not library or not library.noisegate_is_tracing():
             return
         if wanted is not None and self.name not in wanted:

@@ -16,10 +16,10 @@ HARNESSES = ("triton.testing", "flashinfer.testing.utils", "torch.utils.benchmar
 FOLDER = os.path.dirname(__file__)
 
 
-def take_over(module: ModuleType) -> None:
+def load(name: str) -> ModuleType:
     sys.path.insert(0, FOLDER)
     try:
-        __import__("noisegate_cases").take_over(module)
+        return __import__(name)
     finally:
         sys.path.remove(FOLDER)
 
@@ -40,7 +40,7 @@ class Finder:
             def execute_and_take_over(module: ModuleType) -> None:
                 execute(module)
                 if module.__name__ == fullname:
-                    take_over(module)
+                    load("noisegate_cases").take_over(module)
 
             setattr(spec.loader, "exec_module", execute_and_take_over)
         return spec
@@ -56,5 +56,7 @@ def run_hidden_sitecustomize() -> None:
 
 if "NOISEGATE_CASES" in os.environ and not any(hasattr(f, "takes_cases") for f in sys.meta_path):
     sys.meta_path.insert(0, Finder())
+if "NOISEGATE_ORIGINS" in os.environ:
+    load("noisegate_origins")
 if __name__ == "sitecustomize":
     run_hidden_sitecustomize()
