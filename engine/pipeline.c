@@ -8,6 +8,7 @@
 #include "runner/process/cancel.h"
 #include "runner/workspace/authors.h"
 #include "runner/workspace/inputs.h"
+#include "runner/workspace/keeper.h"
 #include "runner/workspace/side_archive.h"
 #include "util/list.h"
 
@@ -94,6 +95,7 @@ static bool run_stages(Pipeline *pipeline, Stage *const *stages)
 
 static void drop_sides(Pipeline *pipeline)
 {
+    g_clear_pointer(&pipeline->keeper, keeper_free);
     g_clear_pointer(&pipeline->workspace, workspace_close);
     g_clear_pointer(&pipeline->inputs, inputs_close);
     g_clear_pointer(&pipeline->authors, authors_free);

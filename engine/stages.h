@@ -26,9 +26,6 @@ static inline bool build_is_incremental(const Build *build)
     return build->record && build->record->incremental;
 }
 
-/* Which kept builds may stand in for building. */
-typedef enum { REUSE_ANY, REUSE_OWN /* this command's */, REUSE_NONE } Reuse;
-
 typedef struct {
     const Request *request;
     Result *result;
@@ -54,6 +51,7 @@ typedef struct {
     SideDir *dirs[SIDE_COUNT];
     Build builds[SIDE_COUNT];
     struct Authors *authors; /* of what their commands write elsewhere */
+    struct Keeper *keeper;   /* of what base prepares and compiles; may be NULL */
 
     Reuse reuse;
     bool from_scratch;        /* whatever `incremental` says */

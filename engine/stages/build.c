@@ -47,7 +47,7 @@ static bool may_build_incrementally(const Pipeline *pipeline)
 
 static bool may_reuse(const Pipeline *pipeline, const BuildRecord *record)
 {
-    return (pipeline->reuse == REUSE_ANY || build_record_is_own(record)) &&
+    return build_record_may_be_reused(record, pipeline->reuse) &&
            (!record->incremental || may_build_incrementally(pipeline));
 }
 
@@ -104,9 +104,7 @@ static bool read_log(const Task *task, const Process *process, GError **error)
     g_autoptr(GPtrArray) uses = exec_log_read(task->log, process, error);
     if (!uses)
         return false;
-    tools_note(record->tools, dir, uses, record->began);
-    if (!record->unseen)
-        record->unseen = g_strdup(tools_find_unseen(uses));
+    build_record_note(record, dir, uses);
     outside_note(record->outside, dir, process, uses, record->began);
     return own_remove(task->log, error);
 }
@@ -132,9 +130,7 @@ static bool save(Task *task, GError **error)
     g_auto(GStrv) damaged = pipeline->inputs ? inputs_damaged(pipeline->inputs, error) : NULL;
     if (pipeline->inputs && (!damaged || *damaged))
         return damaged && fail(error, "it wrote to the input %s", *damaged);
-    g_autoptr(cJSON) fields =
-        record_write(&build_record_type, task->build->record, cJSON_CreateObject());
-    g_autofree char *label = json_print(fields);
+    g_autofree char *label = build_record_label(task->build->record);
     bool kept = false;
     bool saved =
         side_copy_write(pipeline, pipeline->dirs[task->side], task->archive, label, error) &&

@@ -1,11 +1,13 @@
 #include "engine/stages/build_key.h"
 
+#include "config/rows.h"
 #include "engine/stages/python.h"
+#include "runner/gpu/nvml.h"
 #include "util/list.h"
 #include "util/text.h"
 
 /* Variables that say which job or terminal this is. With these in the key, no CI job would ever
- * reuse a build. One that `build:` names counts all the same. */
+ * reuse a build. One that a command names counts all the same. */
 static char *const incidental[] = {
     /* CI systems and schedulers */
     "GITHUB_*", "RUNNER_*", "NOISEGATE_*", "CI_*", "GITLAB_*", "BUILDKITE_*", "JENKINS_*",
@@ -24,7 +26,8 @@ static void add(GChecksum *sum, const char *text)
 }
 
 /* The tree's path is among the variables, as $PWD. */
-static void add_environment(GChecksum *sum, const SideDir *dir, const Config *recipe)
+static void add_environment(GChecksum *sum, const SideDir *dir, const Config *recipe,
+                            const char *commands)
 {
     g_auto(GStrv) env = side_dir_environment(dir);
     qsort(env, g_strv_length(env), sizeof *env, list_by_text);
@@ -33,7 +36,7 @@ static void add_environment(GChecksum *sum, const SideDir *dir, const Config *re
         g_autofree char *plain = g_strconcat("$", name, NULL);
         g_autofree char *braced = g_strconcat("${", name, NULL);
         if (!text_matches(incidental, name) || facts_get(recipe->env, name) ||
-            strstr(recipe->build, plain) || strstr(recipe->build, braced))
+            strstr(commands, plain) || strstr(commands, braced))
             add(sum, variable);
     }
 }
@@ -43,15 +46,16 @@ char *build_setting_key(const Pipeline *pipeline, Side side, const char *package
     g_autofree char *python = python_set_up_text(pipeline, error);
     if (!python)
         return NULL;
+    const char *build = pipeline->recipes[side]->build ? pipeline->recipes[side]->build : "";
     g_autofree char *inputs = facts_join(pipeline->comparison->inputs, "\n");
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add(sum, NOISEGATE_VERSION);
     add(sum, pipeline->comparison->hardware.cpu); /* for -march=native, on a disk that is shared */
-    add(sum, pipeline->recipes[side]->build);
+    add(sum, build);
     add(sum, inputs);
     add(sum, python);
     add(sum, packages);
-    add_environment(sum, pipeline->dirs[side], pipeline->recipes[side]);
+    add_environment(sum, pipeline->dirs[side], pipeline->recipes[side], build);
     return g_strdup(g_checksum_get_string(sum));
 }
 
@@ -63,4 +67,62 @@ char *build_key(const Pipeline *pipeline, Side side, const char *setting, GError
         repository_describe_checkout(pipeline->repository, side, &harness, CONFIG_FILE, error);
     g_autofree char *both = files ? g_strconcat(setting, files, NULL) : NULL;
     return both ? g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1) : NULL;
+}
+
+/* An engine is built for one model of GPU. A JIT files its code by that anyway. */
+static void add_gpus(GChecksum *sum)
+{
+    g_autoptr(Nvml) nvml = nvml_open(NULL);
+    NvmlDevice *device;
+    for (guint i = 0; nvml && (device = nvml_device_at(nvml, i)); i++) {
+        Gpu *gpu = record_new(&gpu_type);
+        nvml_describe(nvml, device, gpu);
+        add(sum, gpu->model);
+        record_free(gpu);
+    }
+}
+
+static char *extend(const Pipeline *pipeline, const char *key, const char *commands, bool prepares)
+{
+    g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
+    add(sum, key);
+    add(sum, commands);
+    add_environment(sum, pipeline->dirs[SIDE_BASE], pipeline->config, commands);
+    if (prepares)
+        add_gpus(sum);
+    return g_strdup(g_checksum_get_string(sum));
+}
+
+/* A build that was made again need not have come out the same. */
+char *build_prepare_key(const Pipeline *pipeline, GError **error)
+{
+    const BuildRecord *build = pipeline->builds[SIDE_BASE].record;
+    const char *prepare = pipeline->config->prepare;
+    g_autofree char *setting = build ? g_strdup_printf("%" G_GINT64_FORMAT, build->began)
+                                     : build_setting_key(pipeline, SIDE_BASE, NULL, error);
+    g_autofree char *key = setting ? build_key(pipeline, SIDE_BASE, setting, error) : NULL;
+    return key ? extend(pipeline, key, prepare ? prepare : "", prepare) : NULL;
+}
+
+/* A row may use what earlier ones left, and base's code is compared with all that head compiled. */
+char *build_rows_key(const Pipeline *pipeline, const char *prepare_key)
+{
+    g_autoptr(GString) commands = g_string_new(NULL);
+    bool prepares = false;
+    FOR_EACH (const MatrixRow, row, pipeline->rows) {
+        const Benchmark *benchmark = row->benchmark;
+        g_autofree char *env = facts_join(benchmark->env, "\n");
+        g_autofree char *cases = row->cases ? g_strjoinv("\n", row->cases) : NULL;
+        const char *texts[] = {row->name,
+                               cases,
+                               env,
+                               benchmark->prepare,
+                               benchmark->before,
+                               benchmark->service.start,
+                               benchmark->run};
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+            g_string_append_printf(commands, "%zu %s\n", i, texts[i] ? texts[i] : "");
+        prepares = prepares || benchmark->prepare;
+    }
+    return extend(pipeline, prepare_key, commands->str, prepares);
 }

@@ -9,3 +9,9 @@ char *build_setting_key(const Pipeline *pipeline, Side side, const char *package
 
 /* Of that setting and the side's files. */
 char *build_key(const Pipeline *pipeline, Side side, const char *setting, GError **error);
+
+/* Of base as it was built, and the top-level `prepare`. */
+char *build_prepare_key(const Pipeline *pipeline, GError **error);
+
+/* Of that, and the rows that are to be run. */
+char *build_rows_key(const Pipeline *pipeline, const char *prepare_key);

@@ -1,8 +1,10 @@
 #include "engine/stages/confirm.h"
 
+#include "engine/stages/prepare_again.h"
 #include "engine/stages/side_copy.h"
 #include "runner/process/cancel.h"
 #include "runner/workspace/authors.h"
+#include "runner/workspace/keeper.h"
 #include "util/log.h"
 
 /* Rules out the builds that may have caused the verdict, and tells whether there were any. An
@@ -23,6 +25,21 @@ static bool trust_less(Pipeline *pipeline, RunVerdict verdict)
     return earlier || suspected || incremental;
 }
 
+/* The same for what base had prepared and compiled. */
+static bool distrust_keeper(Pipeline *pipeline, RunVerdict verdict)
+{
+    const Keeper *keeper = pipeline->keeper;
+    const char *tool = keeper ? keeper_doubt(keeper) : NULL;
+    if (!keeper || !keeper->earlier || (!tool && verdict < RUN_REGRESSION))
+        return false;
+    if (tool)
+        log_line("%s is newer than what was kept of base", tool);
+    else if (verdict == RUN_REGRESSION && prepare_again(pipeline))
+        return false;
+    pipeline->reuse = MAX(pipeline->reuse, REUSE_OWN);
+    return true;
+}
+
 /* A digest of all that the builds left in both side dirs; NULL if one of them has no archive. */
 static char *digest_builds(const Pipeline *pipeline)
 {
@@ -38,12 +55,16 @@ static char *digest_builds(const Pipeline *pipeline)
 bool confirm_begin(Pipeline *pipeline, const Comparison *unbuilt)
 {
     RunVerdict verdict = comparison_verdict(pipeline->comparison);
-    if (pipeline->confirmed || !trust_less(pipeline, verdict))
+    if (pipeline->confirmed)
+        return false;
+    bool repeat = distrust_keeper(pipeline, verdict);
+    if (!trust_less(pipeline, verdict) && !repeat)
         return false;
     g_clear_pointer(&pipeline->unconfirmed, record_free);
     pipeline->unconfirmed = record_copy(pipeline->comparison);
     g_free(pipeline->unconfirmed_builds);
-    pipeline->unconfirmed_builds = verdict < RUN_INVALID ? digest_builds(pipeline) : NULL;
+    pipeline->unconfirmed_builds =
+        verdict < RUN_INVALID && !repeat ? digest_builds(pipeline) : NULL;
     if (!cancel_check(NULL)) {
         confirm_abandon(pipeline);
         return false;
@@ -51,9 +72,10 @@ bool confirm_begin(Pipeline *pipeline, const Comparison *unbuilt)
     record_assign(&comparison_type, pipeline->comparison, unbuilt);
     log_line("the verdict would be %s; building afresh to confirm it", run_verdict_names[verdict]);
     comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
-                      "the verdict was %s with a kept or incremental build, so that was built "
-                      "afresh and the run repeated",
-                      run_verdict_names[verdict]);
+                      "the verdict was %s with %s afresh and the run repeated",
+                      run_verdict_names[verdict],
+                      repeat ? "what base had prepared or compiled earlier, so that was made"
+                             : "a kept or incremental build, so that was built");
     return true;
 }
 

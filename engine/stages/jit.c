@@ -1,6 +1,8 @@
 /* Compares the code that each side compiled at run time. --expect-change is judged here too, since
  * only now is all of each side's code known. */
 #include "engine/stages/artifacts.h"
+#include "runner/workspace/keeper.h"
+#include "util/list.h"
 
 static bool compare_caches(Pipeline *pipeline, GError **error)
 {
@@ -19,10 +21,27 @@ static bool compare_caches(Pipeline *pipeline, GError **error)
     return true;
 }
 
+/* A first run is there to show the time for compiling and filling caches. */
+static void note_reuse(const Keeper *keeper, Comparison *comparison)
+{
+    for (guint i = keeper->uncompiled ? 0 : comparison->metrics->len; i-- > 0;) {
+        const Metric *metric = comparison->metrics->pdata[i];
+        if (metric->source == SOURCE_PROCESS && g_str_equal(metric_measure(metric), "first_run"))
+            g_ptr_array_remove_index(comparison->metrics, i);
+    }
+    g_autofree char *steps = strv_summary(keeper->earlier, 3);
+    if (keeper->earlier)
+        comparison_report(comparison, SEVERITY_NOTE, NULL, "reused the kept result of %s", steps);
+}
+
 bool stage_jit(Pipeline *pipeline, GError **error)
 {
     if (!compare_caches(pipeline, error))
         return false;
+    if (pipeline->keeper)
+        note_reuse(pipeline->keeper, pipeline->comparison);
+    if (pipeline->keeper && comparison_verdict(pipeline->comparison) < RUN_INVALID)
+        keeper_end_rows(pipeline->keeper);
     ArtifactStatus status = pipeline->comparison->artifacts.status;
     if (pipeline->request->expect_change && status != ARTIFACTS_DIFFER)
         comparison_report(pipeline->comparison, SEVERITY_INVALID, NULL,

@@ -11,17 +11,12 @@
 static const CacheKind builds = {"builds", "NOISEGATE_BUILDS_LIMIT", LIFETIME, .checksummed = true};
 
 static const Field fields[] = {
-    FIELD(BuildRecord, began, FIELD_INTEGER, true),
-    FIELD(BuildRecord, ended, FIELD_INTEGER, true),
-    FIELD(BuildRecord, seconds, FIELD_NUMBER),
-    FIELD(BuildRecord, incremental, FIELD_FLAG),
-    FIELD(BuildRecord, patched, FIELD_TEXT),
-    FIELD(BuildRecord, since, FIELD_INTEGER, true),
-    FIELD(BuildRecord, maker, FIELD_TEXT, true),
-    FIELD(BuildRecord, tools, FIELD_FACTS, true),
-    FIELD(BuildRecord, unseen, FIELD_TEXT),
-    FIELD(BuildRecord, outside, FIELD_FACTS),
-    {0},
+    FIELD(BuildRecord, began, FIELD_INTEGER, true), FIELD(BuildRecord, ended, FIELD_INTEGER, true),
+    FIELD(BuildRecord, seconds, FIELD_NUMBER),      FIELD(BuildRecord, incremental, FIELD_FLAG),
+    FIELD(BuildRecord, patched, FIELD_TEXT),        FIELD(BuildRecord, since, FIELD_INTEGER, true),
+    FIELD(BuildRecord, maker, FIELD_TEXT, true),    FIELD(BuildRecord, tools, FIELD_FACTS, true),
+    FIELD(BuildRecord, unseen, FIELD_TEXT),         FIELD(BuildRecord, outside, FIELD_FACTS),
+    FIELD(BuildRecord, gone, FIELD_TEXTS),          {0},
 };
 const RecordType build_record_type = {sizeof(BuildRecord), fields};
 
@@ -43,9 +38,27 @@ BuildRecord *build_record_begin(const BuildRecord *origin)
     return record;
 }
 
+void build_record_note(BuildRecord *record, const SideDir *dir, const GPtrArray *uses)
+{
+    tools_note(record->tools, dir, uses, record->began);
+    if (!record->unseen)
+        record->unseen = g_strdup(tools_find_unseen(uses));
+}
+
+char *build_record_label(const BuildRecord *record)
+{
+    g_autoptr(cJSON) json = record_write(&build_record_type, record, cJSON_CreateObject());
+    return json_print(json);
+}
+
 bool build_record_is_own(const BuildRecord *record)
 {
     return g_str_equal(record->maker, this_process());
+}
+
+bool build_record_may_be_reused(const BuildRecord *record, Reuse reuse)
+{
+    return reuse == REUSE_ANY || (reuse == REUSE_OWN && build_record_is_own(record));
 }
 
 bool kept_builds_check(bool *wanted, GError **error)

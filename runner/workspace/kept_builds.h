@@ -3,7 +3,7 @@
  * another gate replaces or drops it. */
 #pragma once
 
-#include "util/facts.h"
+#include "runner/workspace/workspace.h"
 #include "util/record.h"
 
 /* An archive's label. Times are microseconds since 1970. */
@@ -17,16 +17,26 @@ typedef struct {
     Facts *tools;     /* see runner/workspace/tools.h */
     char *unseen;     /* a program of the build whose tools are unknown */
     Facts *outside;   /* see runner/workspace/outside.h */
+    GStrv gone;       /* see runner/workspace/side_change.h */
 } BuildRecord;
 
 extern const RecordType build_record_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildRecord, record_free)
 
+/* Which kept builds may stand in for building. */
+typedef enum { REUSE_ANY, REUSE_OWN /* this command's */, REUSE_NONE } Reuse;
+
 /* Of a build that starts now, from scratch or, if that is not NULL, from a copy of `origin`. */
 BuildRecord *build_record_begin(const BuildRecord *origin);
 
+/* Adds the tools among a list of Use. */
+void build_record_note(BuildRecord *record, const SideDir *dir, const GPtrArray *uses);
+
+char *build_record_label(const BuildRecord *record);
+
 /* Whether this noisegate process made it, and any build that it started from. */
 bool build_record_is_own(const BuildRecord *record);
+bool build_record_may_be_reused(const BuildRecord *record, Reuse reuse);
 
 /* The record in an archive's label, if that build is young enough and its tools are unchanged. One
  * with unknown tools is good only for the process that made it. */

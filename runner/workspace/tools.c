@@ -112,6 +112,29 @@ void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 
     note_searched(&survey, dir);
 }
 
+void tools_merge(Facts *tools, const Facts *more)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const Fact, tool, tools)
+        g_hash_table_add(known, tool->name);
+    FOR_EACH (const Fact, tool, more) {
+        if (!g_hash_table_contains(known, tool->name))
+            facts_append(tools, tool->name, tool->value);
+    }
+}
+
+/* What is reached through the side dir lies in a cache that is known to be safe. */
+const char *tools_find_left(const SideDir *dir, const GPtrArray *uses)
+{
+    FOR_EACH (const Use, use, uses) {
+        if (use->kind == USE_OUTPUT && !path_below(dir->folder, use->path) &&
+            !g_str_has_suffix(use->path, ".pyc") && !g_str_has_prefix(use->path, "/proc/self/") &&
+            g_file_test(use->path, G_FILE_TEST_EXISTS))
+            return use->path;
+    }
+    return NULL;
+}
+
 const char *tools_find_unseen(const GPtrArray *uses)
 {
     static char *const engines[] = {"*/docker", "*/podman", "*/nerdctl", "*/buildah", NULL};

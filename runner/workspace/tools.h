@@ -9,6 +9,12 @@
 /* Adds a stamp for each tool among the `uses` of a build. `began` is in microseconds since 1970. */
 void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 began);
 
+/* Adds those of `more` that it lacks. */
+void tools_merge(Facts *tools, const Facts *more);
+
+/* A file that a command wrote outside its side dir, and that is still there; or NULL. */
+const char *tools_find_left(const SideDir *dir, const GPtrArray *uses);
+
 /* A program of the build whose tools are unknown, or NULL. */
 const char *tools_find_unseen(const GPtrArray *uses);
 

@@ -28,7 +28,7 @@ struct Workspace {
 static const struct {
     const char *variable, *folder;
 } private_caches[] = {
-    {"NOISEGATE_CACHE", "own"},
+    {"NOISEGATE_CACHE", OWN_CACHE},
     {"TRITON_CACHE_DIR", "triton"},
     {"TORCH_EXTENSIONS_DIR", "torch-extensions"},
     {"TORCHINDUCTOR_CACHE_DIR", "inductor"},

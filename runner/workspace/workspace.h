@@ -13,6 +13,9 @@
 
 typedef struct Workspace Workspace;
 
+/* The folder among a side's caches that is $NOISEGATE_CACHE. */
+#define OWN_CACHE "own"
+
 typedef struct {
     Workspace *workspace;
     char *name;   /* "base", "head", or a variant's */
@@ -30,6 +33,7 @@ typedef struct {
     char *parked;            /* where the folder is while another side dir is entered */
     struct Authors *authors; /* of files outside the side dirs; NULL unless it is base or head */
     struct PageCache *page_cache; /* while it may share files with the other side */
+    struct Keeper *keeper;        /* of base's results, on both sides; may be NULL */
 } SideDir;
 
 /* The series of workspaces. A gate opens its repository before it waits for the machine's lock.

@@ -1,0 +1,200 @@
+#include "runner/workspace/keeper.h"
+
+#include "runner/process/cancel.h"
+#include "runner/process/environment.h"
+#include "runner/workspace/side_change.h"
+#include "runner/workspace/side_dir.h"
+#include "runner/workspace/tools.h"
+#include "util/list.h"
+#include "util/log.h"
+#include "util/own.h"
+
+/* A quicker `prepare` is not worth the confirming of a failure. */
+#define LEAST_SECONDS 1
+
+/* File times lag the clock by up to a tick, so what is dated this much earlier is surely older. */
+#define TICK (20 * G_TIME_SPAN_MILLISECOND)
+
+Keeper *keeper_new(SideDir *dir, const char *key, Reuse reuse)
+{
+    Keeper keeper = {dir,
+                     g_strdup(key),
+                     reuse,
+                     facts_new(),
+                     .record = build_record_begin(NULL),
+                     .opened = g_get_real_time(),
+                     .oldest = G_MAXINT64,
+                     .other_tools = facts_new()};
+    return dir->keeper = g_memdup2(&keeper, sizeof keeper);
+}
+
+void keeper_free(Keeper *keeper)
+{
+    keeper->dir->keeper = NULL;
+    g_free(keeper->key);
+    g_ptr_array_unref(keeper->archives);
+    g_strfreev(keeper->earlier);
+    record_free(keeper->record);
+    g_ptr_array_unref(keeper->other_tools);
+    g_clear_pointer(&keeper->uncompiled, g_hash_table_unref);
+    g_free(keeper);
+}
+
+static char *key_of(const Keeper *keeper, const char *activity)
+{
+    g_autofree char *both = g_strconcat(keeper->key ? keeper->key : "", activity, NULL);
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
+}
+
+/* A path for the step's archive, at which there is no file yet. */
+static const char *add_step(Keeper *keeper, const char *activity, GError **error)
+{
+    g_autofree char *key = key_of(keeper, activity);
+    g_autofree char *folder = workspace_scratch(keeper->dir->workspace, key, error);
+    if (folder)
+        facts_printf(keeper->archives, activity, "%s/archive", folder);
+    return folder ? facts_get(keeper->archives, activity) : NULL;
+}
+
+/* Unlike a build, a step whose tools are in doubt is simply done again. */
+static BuildRecord *record_if_usable(const Keeper *keeper, const ArchiveReader *archive)
+{
+    g_autoptr(BuildRecord) record = build_record_if_current(side_archive_label(archive));
+    bool usable = record && build_record_may_be_reused(record, keeper->reuse) &&
+                  !tools_find_new(record->tools, record->since, NULL);
+    return usable ? g_steal_pointer(&record) : NULL;
+}
+
+/* Leaves the archive at `path` if it was reused. A checkout that is newer than what was made from
+ * it would have `make` or `ninja` make that again. */
+static bool reuse(Keeper *keeper, const char *activity, const char *folder, const char *path,
+                  GError **error)
+{
+    g_autofree char *key = key_of(keeper, activity);
+    bool found = false;
+    if (keeper->key && keeper->reuse != REUSE_NONE)
+        kept_builds_find(key, path, &found, NULL);
+    g_autoptr(ArchiveReader) archive = found ? side_archive_open(path, NULL) : NULL;
+    g_autoptr(BuildRecord) record = archive ? record_if_usable(keeper, archive) : NULL;
+    if (!record)
+        return own_remove(path, error);
+    log_line("%s: reusing the kept result", activity);
+    if (!build_record_is_own(record))
+        strv_add_once(&keeper->earlier, activity);
+    tools_merge(keeper->record->tools, record->tools);
+    keeper->oldest = MIN(keeper->oldest, record->since);
+    return side_change_backdate(keeper->dir->tree, record->since - TICK, keeper->opened, error) &&
+           side_change_apply(folder, archive, record, error);
+}
+
+static void keep(Keeper *keeper, const char *activity, const char *folder, Listing *before,
+                 ArchiveFilter filter)
+{
+    g_autoptr(GError) trouble = NULL;
+    g_autofree char *key = key_of(keeper, activity);
+    const char *path = facts_get(keeper->archives, activity);
+    g_autoptr(Listing) after = listing_new(folder, filter);
+    keeper->record->ended = g_get_real_time();
+    if (side_change_write(folder, before, after, keeper->record, path, &trouble) && keeper->key &&
+        g_file_test(path, G_FILE_TEST_EXISTS))
+        kept_builds_add(key, path, &(bool){false}, &trouble);
+    if (trouble)
+        log_line("warning: the result of %s is not kept: %s", activity, trouble->message);
+    if (keeper->key) /* only what was reused is looked at again */
+        own_remove(path, NULL);
+}
+
+void keeper_note(const SideDir *dir, const GPtrArray *uses)
+{
+    Keeper *keeper = dir->keeper;
+    if (keeper && dir == keeper->dir)
+        build_record_note(keeper->record, dir, uses);
+    else if (keeper && keeper->earlier)
+        tools_note(keeper->other_tools, dir, uses, keeper->opened);
+}
+
+static bool run_watched(Keeper *keeper, char *const *env, const char *activity, const char *command,
+                        double timeout, GError **error)
+{
+    SideDir *dir = keeper->dir;
+    g_autofree char *log = workspace_scratch(dir->workspace, "tools", error);
+    if (!log)
+        return false;
+    g_auto(GStrv) watched = g_strdupv((GStrv)env);
+    g_autoptr(Facts) logging = exec_log_variables(env, log);
+    environment_set(&watched, logging);
+    g_autoptr(Listing) before = listing_new(dir->folder, (ArchiveFilter){0});
+    g_auto(Outcome) outcome = {0};
+    if (!side_dir_run_with(dir, watched, activity, command, timeout, &outcome, error))
+        return false;
+
+    Process process = {command, .directory = dir->tree, .env = watched};
+    g_autoptr(GPtrArray) uses = exec_log_read(log, &process, NULL);
+    if (!uses && !keeper->record->unseen)
+        keeper->record->unseen = g_strdup(command);
+    keeper_note(dir, uses);
+    const char *left = tools_find_left(dir, uses), *unseen = keeper->record->unseen;
+    if (keeper->key && outcome.wall < LEAST_SECONDS)
+        return true;
+    if (left)
+        log_line("%s: not kept, since it wrote %s", activity, left);
+    else if (unseen)
+        log_line("%s: not kept, since what %s read or fetched is unknown", activity, unseen);
+    else
+        keep(keeper, activity, dir->folder, before, (ArchiveFilter){0});
+    return cancel_check(error);
+}
+
+bool keeper_prepare(SideDir *dir, char *const *env, const char *activity, const char *command,
+                    double timeout, GError **error)
+{
+    Keeper *keeper = dir->keeper;
+    if (!keeper || keeper->dir != dir || facts_get(keeper->archives, activity))
+        return side_dir_run_with(dir, env, activity, command, timeout, NULL, error);
+    const char *path = add_step(keeper, activity, error);
+    return path && side_dir_enter(dir, error) &&
+           reuse(keeper, activity, dir->folder, path, error) &&
+           (g_file_test(path, G_FILE_TEST_EXISTS) ||
+            run_watched(keeper, env, activity, command, timeout, error));
+}
+
+bool keeper_prepare_side(SideDir *dir, const Config *config, GError **error)
+{
+    g_autofree char *activity = g_strconcat("preparing ", dir->name, NULL);
+    g_auto(GStrv) env = side_dir_environment(dir);
+    bool prepared = !config->prepare || keeper_prepare(dir, env, activity, config->prepare,
+                                                       config->prepare_timeout, error);
+    dir->prepared = g_get_real_time();
+    return prepared;
+}
+
+/* $NOISEGATE_CACHE may hold anything, such as data that grows with each run. */
+static bool is_no_jits(const char *name, const void *data G_GNUC_UNUSED)
+{
+    return g_str_equal(name, OWN_CACHE);
+}
+
+bool keeper_begin_rows(Keeper *keeper, const char *key, GError **error)
+{
+    g_free(keeper->key);
+    keeper->key = g_strdup(key);
+    SideDir *dir = keeper->dir;
+    const char *path = add_step(keeper, KEEPER_JIT, error);
+    if (!path || !side_dir_enter(dir, error) || !reuse(keeper, KEEPER_JIT, dir->cache, path, error))
+        return false;
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        keeper->uncompiled = listing_new(dir->cache, (ArchiveFilter){is_no_jits});
+    return true;
+}
+
+void keeper_end_rows(Keeper *keeper)
+{
+    if (keeper->uncompiled && side_dir_enter(keeper->dir, NULL))
+        keep(keeper, KEEPER_JIT, keeper->dir->cache, keeper->uncompiled,
+             (ArchiveFilter){is_no_jits});
+}
+
+const char *keeper_doubt(const Keeper *keeper)
+{
+    return tools_find_new(NULL, keeper->oldest, keeper->other_tools);
+}
