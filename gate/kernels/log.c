@@ -9,7 +9,6 @@ struct KernelLog {
     GPtrArray *shapes;
     GHashTable *by_id;
     GArray *first; /* Side, for each pair */
-    guint readings;
 };
 
 static void add_pair(KernelRow *row, Side first)
@@ -99,7 +98,6 @@ void kernel_log_record(KernelLog *log, const char *id, const char *benchmark,
     shape->kind = reading->launches;
     shape->time->symbol[side] = reading->launches.symbol;
     shape->time->code[side] = reading->launches.code;
-    shape->order[side] = log->readings++;
     facts_merge(shape->time->facts[side], reading->facts);
     kernel_row_add(shape, side, log->first->len - 1, reading->launches.count, reading->value);
 }

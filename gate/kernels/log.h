@@ -14,13 +14,11 @@ typedef struct {
     GArray *launches[SIDE_COUNT]; /* a double for each pair */
     char *family;                 /* its id without the shape and the measure */
     Launches kind;                /* its name, and what sort of work it is */
-    guint order[SIDE_COUNT];      /* rises with the time of its first launch */
 
     /* Set by gate/kernels/rows.h. */
     double count[SIDE_COUNT], total[SIDE_COUNT]; /* for the mean process of each side */
-    bool steady;   /* each side's processes all launch it equally often */
-    bool measured; /* for the caller: it is neither a harness's flush nor its set-up */
-    bool counted;  /* and it is not small */
+    bool steady; /* each side's processes all launch it equally often */
+    bool mixed;  /* it stands for several shapes, which the processes do not all share */
 } KernelRow;
 
 /* A row that is like another, but was never launched. */

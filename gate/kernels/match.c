@@ -1,11 +1,59 @@
+/* A harness that fills a time budget launches a faster kernel more often. What it reports then
+ * decides or, if it reports nothing, the time of one launch. */
 #include "gate/kernels/match.h"
 
-#include "gate/kernels/time_budget.h"
+#include "gate/kernels/rows.h"
 #include "util/list.h"
 
 #include <math.h>
 
 #define MEASURE_TOTAL "kernel_total"
+
+/* A harness launches what it measures at least this often, and what sets it up less. */
+#define FEWEST_ITERATIONS 5
+
+static bool is_large(const double time[SIDE_COUNT], const double whole[SIDE_COUNT])
+{
+    return time[SIDE_BASE] > whole[SIDE_BASE] / 100 || time[SIDE_HEAD] > whole[SIDE_HEAD] / 100;
+}
+
+static bool is_looped(const KernelRow *row)
+{
+    return !row->kind.flush &&
+           MAX(row->count[SIDE_BASE], row->count[SIDE_HEAD]) >= FEWEST_ITERATIONS;
+}
+
+static void add_up(const GPtrArray *rows, bool looped_only, double whole[SIDE_COUNT])
+{
+    FOR_EACH (const KernelRow, row, rows) {
+        FOR_EACH_SIDE (side)
+            whole[side] += !looped_only || is_looped(row) ? row->total[side] : 0;
+    }
+}
+
+/* Whether a side's processes did unlike amounts of work. An autotuner changes only the counts of
+ * what it picks. */
+static bool all_counts_vary(const GPtrArray *rows, const double whole[SIDE_COUNT])
+{
+    bool varies = false, steady = false;
+    FOR_EACH (const KernelRow, row, rows) {
+        if (!is_looped(row) || !is_large(row->total, whole) || row->kind.transfer ||
+            metric_is_sporadic(row->time))
+            continue;
+        varies = varies || !row->steady;
+        steady = steady || (row->steady && row->count[SIDE_BASE] == row->count[SIDE_HEAD]);
+    }
+    return varies && !steady;
+}
+
+static bool any_is_reported(const GPtrArray *metrics)
+{
+    FOR_EACH (const Metric, metric, metrics) {
+        if (metric->source == SOURCE_HARNESS)
+            return true;
+    }
+    return false;
+}
 
 static Metric *find_total(const GPtrArray *metrics, const char *measure)
 {
@@ -28,15 +76,12 @@ static bool launched_alike(const KernelRow *row, bool adaptive)
            (adaptive || row->count[SIDE_BASE] == row->count[SIDE_HEAD]);
 }
 
-/* A copy's time depends on the host and its mean on the mix of sizes, so the total judges it. */
-static void describe(KernelRow *row, const double whole[SIDE_COUNT], bool adaptive)
+static void describe(KernelRow *row, const double whole[SIDE_COUNT], bool measured, bool adaptive)
 {
-    row->measured = !adaptive || row->measured;
-    row->counted = row->measured && is_large(row->total, whole);
     row->time->same_launches = launched_alike(row, adaptive);
-    row->time->proposed =
-        row->counted && (adaptive || !row->kind.transfer) ? ROLE_PART : ROLE_SHOWN;
-    if (row->measured && row->count[SIDE_HEAD] && row->total[SIDE_HEAD] <= whole[SIDE_HEAD])
+    if (!measured)
+        metric_set_note(row->time, row->kind.flush ? "the harness's flush" : "set-up");
+    else if (row->count[SIDE_HEAD])
         row->time->share = row->total[SIDE_HEAD] / whole[SIDE_HEAD];
     FOR_EACH_SIDE (side) {
         if (row->count[side])
@@ -75,45 +120,73 @@ static void describe_ranges(GPtrArray *metrics, const double whole[SIDE_COUNT],
     }
 }
 
+/* A copy's time depends on the host and its mean on the mix of sizes, so the total judges it.
+ * Returns whether launches are gone. */
+static bool add_fixed(GPtrArray *metrics, const GPtrArray *rows, const double whole[SIDE_COUNT])
+{
+    bool gone = false;
+    FOR_EACH (KernelRow, row, rows) {
+        double base = row->count[SIDE_BASE], head = row->count[SIDE_HEAD];
+        bool large = is_large(row->total, whole);
+        describe(row, whole, true, false);
+        row->time->proposed = large && !row->kind.transfer ? ROLE_PART : ROLE_SHOWN;
+        gone |= row->steady && large && head < base;
+        if (row->steady && base && head && base != head)
+            add_sum(metrics, row);
+        g_ptr_array_add(metrics, g_steal_pointer(&row->time));
+    }
+    describe_ranges(metrics, whole, 0);
+    return gone;
+}
+
+/* With nothing else in the loop, a fill or a rare launch is what is measured. Returns whether each
+ * of head's large kernels could be compared with one of base's. */
+static bool add_adaptive(GPtrArray *metrics, const GPtrArray *rows, bool reported)
+{
+    double whole[SIDE_COUNT] = {0}, fewest_launches = INFINITY;
+    add_up(rows, true, whole);
+    bool any_looped = whole[SIDE_BASE] || whole[SIDE_HEAD], matched = true;
+    if (!any_looped)
+        add_up(rows, false, whole);
+    FOR_EACH (KernelRow, row, rows) {
+        bool measured = is_looped(row) || !any_looped;
+        bool counted = measured && is_large(row->total, whole);
+        describe(row, whole, measured, true);
+        row->time->proposed = counted && !row->mixed && !reported ? ROLE_PART : ROLE_SHOWN;
+        matched = matched && !(counted && (row->mixed || !row->count[SIDE_BASE]));
+        if (counted && row->count[SIDE_HEAD])
+            fewest_launches = fmin(fewest_launches, row->count[SIDE_HEAD]);
+        g_ptr_array_add(metrics, g_steal_pointer(&row->time));
+    }
+    describe_ranges(metrics, whole, fewest_launches / 2);
+    return matched;
+}
+
 GpuWork kernels_match(GPtrArray *metrics, const KernelLog *log, Iterations iterations)
 {
     Metric *busy = find_total(metrics, MEASURE_BUSY), *loop = find_total(metrics, MEASURE_LOOP);
     if (!busy)
         return (GpuWork){0};
-    GPtrArray *shapes = kernel_log_shapes(log);
-    double whole[SIDE_COUNT] = {0}, fewest_launches = INFINITY;
-    FOR_EACH (KernelRow, shape, shapes) {
-        kernel_row_summarise(shape, busy);
-        FOR_EACH_SIDE (side)
-            whole[side] += shape->total[side];
-    }
+    g_autoptr(GPtrArray) rows = kernel_rows_match(kernel_log_shapes(log), busy);
+    double whole[SIDE_COUNT] = {0};
+    add_up(rows, false, whole);
+    bool unlike = iterations == ITERATIONS_UNDECLARED && all_counts_vary(rows, whole);
     GpuWork work = {
-        .adaptive = iterations == ITERATIONS_UNDECLARED ? time_budget_shows(shapes, busy, whole)
-                                                        : iterations == ITERATIONS_ADAPTIVE,
+        .adaptive = unlike || iterations == ITERATIONS_ADAPTIVE,
         .ranged = !find_total(metrics, MEASURE_SPAN),
         .idle =
             loop ? fmax(1 - metric_mean(busy, SIDE_BASE) / metric_mean(loop, SIDE_BASE), 0) : 0};
-
-    g_autoptr(GPtrArray) rows = kernel_rows_match(shapes, busy, work.adaptive);
-    if (work.adaptive)
-        time_budget_mark_measured(rows, whole);
-    FOR_EACH (KernelRow, row, rows) {
-        describe(row, whole, work.adaptive);
-        double base = row->count[SIDE_BASE], head = row->count[SIDE_HEAD];
-        bool fixed = !work.adaptive && row->steady;
-        work.launches_gone |= fixed && row->counted && head < base;
-        busy->incomparable |=
-            work.adaptive && row->counted && !base && metric_count(busy, SIDE_BASE);
-        fewest_launches = row->counted && head ? fmin(fewest_launches, head) : fewest_launches;
-        if (fixed && base && head && base != head)
-            add_sum(metrics, row);
-        g_ptr_array_add(metrics, g_steal_pointer(&row->time));
+    if (!work.adaptive) {
+        work.launches_gone = add_fixed(metrics, rows, whole);
+        return work;
     }
-    describe_ranges(metrics, whole, work.adaptive ? fewest_launches / 2 : 0);
+    bool reported = any_is_reported(metrics), matched = add_adaptive(metrics, rows, reported);
+    busy->incomparable = (unlike || !matched) && !reported && metric_count(busy, SIDE_BASE);
     if (busy->incomparable)
-        metric_set_note(busy, "the harness runs for a fixed time, and head has kernels that match "
-                              "none of base's: name them under `aliases:`, or fix the iterations "
-                              "and say `iterations: fixed`");
+        metric_set_note(busy, unlike ? "its processes make unlike numbers of launches: give the "
+                                       "harness's `format`, or set `iterations`"
+                                     : "the harness runs for a fixed time, and the sides' kernels "
+                                       "or shapes differ: give its `format`, or use `aliases:`");
     return work;
 }
 

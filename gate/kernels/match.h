@@ -17,7 +17,7 @@
 #define TIMER_CASE "cupti by case"
 
 typedef struct {
-    bool adaptive;      /* see gate/kernels/time_budget.h */
+    bool adaptive;      /* the program fills a time budget, so its totals mean nothing */
     bool launches_gone; /* so a slower kernel may have taken over their work */
     bool ranged;        /* `range:` says what is measured */
     double idle;        /* the share of base's loop in which the GPU did nothing */

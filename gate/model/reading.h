@@ -49,7 +49,7 @@ typedef struct {
     char *timer;   /* what took it ("cupti", "cuda-events"), where there is more than one way */
     Facts *facts;  /* what may explain a change: registers, block size */
 
-    Launches launches; /* of a SOURCE_KERNEL; a process lists these in the order of first launch */
+    Launches launches; /* of a SOURCE_KERNEL */
     GArray *passes;    /* of a SOURCE_RANGE: the seconds that each took, as doubles */
     GArray *slices;    /* the lengths of equally many parts of each, in any unit; or empty */
 

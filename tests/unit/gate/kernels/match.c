@@ -98,6 +98,7 @@ typedef struct {
     Iterations iterations;
     const char *gate, *range;
     const char *old_name, *new_name; /* an alias */
+    double reported; /* if set, a harness gives a time: 1 on base, and this on head */
 } Setup;
 
 static GPtrArray *judge(Setup setup)
@@ -114,6 +115,10 @@ static GPtrArray *judge(Setup setup)
         g_autoptr(GError) error = NULL;
         g_autoptr(Readings) base = run(&setup.base, pair, setup.range);
         g_autoptr(Readings) head = run(&setup.head, pair + 1, setup.range);
+        if (setup.reported) {
+            readings_add(base, SOURCE_HARNESS, "case", "time", 1, "ms");
+            readings_add(head, SOURCE_HARNESS, "case", "time", setup.reported, "ms");
+        }
         trial_add(trial, base, head, pair % 2, &error);
         g_assert_no_error(error);
         g_assert_true(trial_look(trial, (Room){0, MOST_PAIRS, MOST_PAIRS}, NULL));
@@ -137,6 +142,8 @@ static char *outcome_of(const GPtrArray *metrics)
     return g_string_free(text, FALSE);
 }
 
+#define ADAPTIVE .iterations = ITERATIONS_ADAPTIVE
+#define UNDECIDED "b:gpu_time=inconclusive"
 #define EXPECT(expected, ...)                                                                      \
     do {                                                                                           \
         g_autoptr(GPtrArray) judged = judge((Setup){__VA_ARGS__});                                 \
@@ -306,48 +313,64 @@ static void a_small_kernel_is_gated_only_by_name(void)
 static void under_a_time_budget_a_slower_kernel_fails(void)
 {
     const char *failure = "b/iterate:kernel_time=regression";
-    for (Iterations said = ITERATIONS_UNDECLARED; said <= ITERATIONS_ADAPTIVE; said += 2) {
-        EXPECT(failure, DO_BENCH(), DO_BENCH(.slowdown = 0.03, .fewer = 8), said);
-        EXPECT(failure, DO_BENCH(), DO_BENCH(.slowdown = 0.03, .fewer = 8, .block = 256), said);
-    }
+    EXPECT(failure, DO_BENCH(), DO_BENCH(.slowdown = 0.03, .fewer = 8), ADAPTIVE);
+    EXPECT(failure, DO_BENCH(), DO_BENCH(.slowdown = 0.03, .fewer = 8, .block = 256), ADAPTIVE);
 }
 
 static void under_a_time_budget_a_faster_kernel_never_fails(void)
 {
-    EXPECT("b/iterate:kernel_time=improvement", DO_BENCH(.fewer = 16), DO_BENCH(.slowdown = -0.03));
+    EXPECT("b/iterate:kernel_time=improvement", DO_BENCH(.fewer = 16), DO_BENCH(.slowdown = -0.03),
+           ADAPTIVE);
 }
 
-static void counts_that_vary_reveal_a_time_budget_unless_it_is_denied(void)
+static void what_a_harness_reports_decides_whatever_its_kernels_do(void)
 {
-    Program base = {"steps-base", .fewer = 16, .refits = true};
-    Program head = {"steps-base", .refits = true};
-    EXPECT("", base, head);
+    Program head = DO_BENCH(.renamed = "other", .sizes = 3);
+    for (Iterations said = ITERATIONS_UNDECLARED; said <= ITERATIONS_ADAPTIVE; said += 2) {
+        EXPECT("", DO_BENCH(.fewer = 16), head, said, .reported = 1);
+        EXPECT("", DO_BENCH(), DO_BENCH(.slowdown = 0.1), said, .reported = 1);
+        EXPECT("b/case:time=regression", DO_BENCH(), head, said, .reported = 1.03);
+    }
+    EXPECT("b/iterate:kernel_time=regression", DO_BENCH(), DO_BENCH(.slowdown = 0.1), ADAPTIVE,
+           .gate = "b/iterate:kernel_time", .reported = 1);
+}
+
+static void counts_that_vary_leave_the_totals_undecided_until_iterations_is_set(void)
+{
+    Program base = DO_BENCH(.fewer = 16), head = DO_BENCH();
+    EXPECT(UNDECIDED, base, head);
+    EXPECT(UNDECIDED " b/iterate:kernel_time=regression", base, DO_BENCH(.slowdown = 0.03));
+    EXPECT("", base, head, ADAPTIVE);
     g_autoptr(GPtrArray) metrics = judge((Setup){base, head, ITERATIONS_FIXED});
     g_assert_true(metric_fails(metrics_find(metrics, "b:gpu_time")));
 }
 
-static void a_block_size_in_a_template_is_still_the_same_kernel(void)
+static void a_block_size_in_a_template_takes_an_alias(void)
 {
-    EXPECT("b/k<128>:kernel_time=regression", DO_BENCH(.renamed = "k<128>"),
-           DO_BENCH(.renamed = "k<256>", .block = 256, .slowdown = 0.03));
+    Program base = DO_BENCH(.renamed = "k<128>");
+    Program head = DO_BENCH(.renamed = "k<256>", .block = 256, .slowdown = 0.03);
+    EXPECT(UNDECIDED, base, head, ADAPTIVE);
+    EXPECT("b/k<256>:kernel_time=regression", base, head, ADAPTIVE, .old_name = "k<128>",
+           .new_name = "k<256>");
 }
 
-static void a_sweep_is_paired_by_size_when_its_grids_shift(void)
+static void a_sweep_is_judged_only_while_its_grids_stay(void)
 {
-    EXPECT("", DO_BENCH(.sizes = 3), DO_BENCH(.sizes = 3, .halved = 1));
+    EXPECT("", DO_BENCH(.sizes = 3), DO_BENCH(.sizes = 3), ADAPTIVE);
+    EXPECT(UNDECIDED, DO_BENCH(.sizes = 3), DO_BENCH(.sizes = 3, .halved = 1), ADAPTIVE);
 }
 
 static void a_case_that_comes_or_goes_is_no_regression(void)
 {
     Program one = DO_BENCH(.fewer = 24);
-    EXPECT("", DO_BENCH(.second = 24, .second_slowdown = -0.9), one);
-    EXPECT("b:gpu_time=inconclusive", one, DO_BENCH(.second = 24, .second_slowdown = 2));
+    EXPECT("", DO_BENCH(.second = 24, .second_slowdown = -0.9), one, ADAPTIVE);
+    EXPECT(UNDECIDED, one, DO_BENCH(.second = 24, .second_slowdown = 2), ADAPTIVE);
 }
 
 static void under_do_bench_a_kernel_named_like_a_flush_is_measured(void)
 {
     EXPECT("b/flush_cache:kernel_time=regression", DO_BENCH(.second = 24),
-           DO_BENCH(.second = 24, .second_slowdown = 0.03));
+           DO_BENCH(.second = 24, .second_slowdown = 0.03), ADAPTIVE);
 }
 
 static void elsewhere_only_a_flush_that_names_l2_is_the_harnesses(void)
@@ -360,7 +383,8 @@ static void elsewhere_only_a_flush_that_names_l2_is_the_harnesses(void)
 
 static void unmatched_kernels_with_other_counts_are_never_unchanged(void)
 {
-    EXPECT("b:gpu_time=inconclusive", DO_BENCH(), DO_BENCH(.renamed = "other", .fewer = 4));
+    EXPECT("b:gpu_time=inconclusive", DO_BENCH(), DO_BENCH(.renamed = "other", .fewer = 4),
+           ADAPTIVE);
 
     /* Twice the launches at half the time each: the same total, which may be a budget. */
     Program twice = {"steps-doubled", "reduce", .slowdown = -0.5, .renamed = "other"};
@@ -390,9 +414,10 @@ int main(int argc, char **argv)
     ADD_TEST(a_small_kernel_is_gated_only_by_name);
     ADD_TEST(under_a_time_budget_a_slower_kernel_fails);
     ADD_TEST(under_a_time_budget_a_faster_kernel_never_fails);
-    ADD_TEST(counts_that_vary_reveal_a_time_budget_unless_it_is_denied);
-    ADD_TEST(a_block_size_in_a_template_is_still_the_same_kernel);
-    ADD_TEST(a_sweep_is_paired_by_size_when_its_grids_shift);
+    ADD_TEST(what_a_harness_reports_decides_whatever_its_kernels_do);
+    ADD_TEST(counts_that_vary_leave_the_totals_undecided_until_iterations_is_set);
+    ADD_TEST(a_block_size_in_a_template_takes_an_alias);
+    ADD_TEST(a_sweep_is_judged_only_while_its_grids_stay);
     ADD_TEST(a_case_that_comes_or_goes_is_no_regression);
     ADD_TEST(under_do_bench_a_kernel_named_like_a_flush_is_measured);
     ADD_TEST(elsewhere_only_a_flush_that_names_l2_is_the_harnesses);
