@@ -368,3 +368,21 @@ def test_a_mig_instance_is_known_by_its_own_uuid_and_not_by_a_hidden_devices(pro
     project.env["FAKE_MIG"] = "1"
     (device,) = gate(project, "steps()").json["hardware"]["gpus"]
     assert device["uuid"].startswith("MIG-07000000-") and device["mig"] == "on"
+
+
+def test_a_harness_that_fills_a_time_budget_is_judged_by_its_format_alone(project, gpu):
+    program = """
+        count, cost = {"base": (10, 1000), "faster": (100, 800), "slower": (8, 1100)}[SIDE]
+        for _ in range(count):
+            launch("work", cost)
+        case = {"name": "saxpy", "run_type": "iteration", "iterations": count, "time_unit": "ns"}
+        print(json.dumps({"benchmarks": [case | {"real_time": cost, "cpu_time": cost}]}))
+    """
+    settings = {"format": "google-benchmark", "gate": None, "range": None, "at_once": None}
+    run = gate(project, program, "faster", **settings)
+    assert run.code == 0 and not run.metric("b:gpu_time")["gated"]
+    run = gate(project, program, "slower", **settings)
+    failed = [m["id"] for m in run.json["metrics"] if m["gated"] and m["verdict"] == "regression"]
+    assert (run.code, failed) == (1, ["b/saxpy:real_time"])
+    assert run.metric("b/work:kernel_time")["change"] == pytest.approx(0.1)
+    assert gate(project, program, "faster", iterations="fixed", **settings).code == 1

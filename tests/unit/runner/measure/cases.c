@@ -1,0 +1,135 @@
+/* Whole gates on the 30 cases of Liger-Kernel's LayerNorm script, recorded on an H200 in 7
+ * processes of each side. Head's backward kernel is slower. With --verbose this prints the rates.
+ */
+#include "tests/unit/runner/measure/mock.h"
+#include "tests/unit/test.h"
+
+#define CASES 30
+#define PROCESSES 7
+#define BUDGET 200 /* processes */
+
+static struct {
+    const char *names[CASES];
+    double times[SIDE_COUNT][PROCESSES][CASES]; /* in microseconds */
+} recorded;
+
+/* A line is "side,process,provider,mode,N,launches,us". */
+static void read_recording(void)
+{
+    g_autofree char *text = NULL;
+    g_assert_true(g_file_get_contents(FIXTURES "/noise/h200-cases.csv", &text, NULL, NULL));
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(text), "\n", -1);
+    guint counts[SIDE_COUNT] = {0};
+    FOR_EACH_TEXT (line, lines + 1) {
+        g_auto(GStrv) fields = g_strsplit(line, ",", -1);
+        Side side = g_str_equal(fields[0], "head");
+        guint process = counts[side] / CASES, index = counts[side]++ % CASES;
+        g_assert_cmpuint(process, <, PROCESSES);
+        g_autofree char *name = g_strjoin(",", fields[2], fields[3], fields[4], NULL);
+        g_assert_true(!recorded.names[index] || g_str_equal(recorded.names[index], name));
+        recorded.names[index] = g_intern_string(name);
+        recorded.times[side][process][index] = g_ascii_strtod(fields[6], NULL);
+    }
+    g_assert_cmpuint(counts[SIDE_BASE] + counts[SIDE_HEAD], ==, SIDE_COUNT * PROCESSES * CASES);
+}
+
+typedef struct {
+    Side sides[SIDE_COUNT]; /* of the recording, for each arm */
+    GRand *random;
+} Replay;
+
+/* A process is drawn whole, so its cases keep whatever luck they shared. */
+static bool run_recorded(Mock *mock, const Block *block, guint arm, guint alive G_GNUC_UNUSED,
+                         Readings *readings, GError **error G_GNUC_UNUSED)
+{
+    const Replay *replay = mock->data;
+    const double *times =
+        recorded.times[replay->sides[arm]][g_rand_int_range(replay->random, 0, PROCESSES)];
+    for (guint i = 0; i < CASES; i++) {
+        if (!block->open_cases || strv_has(block->open_cases, recorded.names[i]))
+            readings_add(readings, SOURCE_HARNESS, recorded.names[i], MEASURE_CASE, times[i], "us")
+                ->timer = g_strdup(TIMER_CASE);
+    }
+    return true;
+}
+
+/* As plan.c has a row with cases measured where there is room for its copies. */
+static GPtrArray *gate(Side base, Side head, guint32 seed, guint *processes)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(~seed);
+    GateRules rules = {DEFAULT_THRESHOLD, DEFAULT_GPU_THRESHOLD};
+    Mock mock = {run_recorded, 1, .data = &(Replay){{base, head}, random}};
+    g_auto(Course) course = mock_course(&mock, &rules, PROCESSES, BUDGET, seed);
+    course.plan.narrows = course.plan.costly = true;
+    course.retune = mock_retune;
+    g_assert_true(course_run(&course, NULL));
+    *processes += mock.runs;
+    g_assert_cmpuint(course.arms[SIDE_HEAD].metrics->len, ==, CASES);
+    return g_steal_pointer(&course.arms[SIDE_HEAD].metrics);
+}
+
+/* Gives the share of the gates that were inconclusive. */
+static double at_most_one_in_a_hundred_fails(Side side)
+{
+    guint gates = 1000, failed = 0, undecided = 0, processes = 0;
+    for (guint seed = 0; seed < gates; seed++) {
+        g_autoptr(GPtrArray) metrics = gate(side, side, seed, &processes);
+        bool fails = false, open = false;
+        FOR_EACH (const Metric, metric, metrics) {
+            fails |= metric_fails(metric);
+            open |= metric->verdict == VERDICT_INCONCLUSIVE;
+        }
+        failed += fails;
+        undecided += open;
+    }
+    g_test_message("of %u gates, %u failed and %u were inconclusive, with %.1f processes each",
+                   gates, failed, undecided, (double)processes / gates);
+    g_assert_cmpuint(failed, <=, gates / 100);
+    return (double)undecided / gates;
+}
+
+/* Head's slow kernel varies by a tenth from process to process, which is too much to decide 2%. */
+static void with_no_change_at_most_one_gate_in_a_hundred_fails(void)
+{
+    g_assert_cmpfloat(at_most_one_in_a_hundred_fails(SIDE_BASE), <=, 0.05);
+    at_most_one_in_a_hundred_fails(SIDE_HEAD);
+}
+
+static void exactly_ten_cases_move(Side base, Verdict expected)
+{
+    guint gates = 100, exact = 0, processes = 0;
+    for (guint seed = 0; seed < gates; seed++) {
+        g_autoptr(GPtrArray) metrics = gate(base, !base, seed, &processes);
+        guint named = 0, others = 0;
+        FOR_EACH (const Metric, metric, metrics) {
+            bool changed = strstr(metric->id, "liger,backward") || strstr(metric->id, "liger,full");
+            named += changed && metric->verdict == expected;
+            others += !changed && metric_fails(metric);
+        }
+        g_assert_cmpuint(named, ==, 10);
+        exact += !others;
+    }
+    g_test_message("%u of %u gates blamed no other case, with %.1f processes each", exact, gates,
+                   (double)processes / gates);
+    g_assert_cmpuint(exact, >=, gates - 1);
+}
+
+static void the_ten_slower_cases_fail(void)
+{
+    exactly_ten_cases_move(SIDE_BASE, VERDICT_REGRESSION);
+}
+
+static void the_other_way_round_they_are_improvements(void)
+{
+    exactly_ten_cases_move(SIDE_HEAD, VERDICT_IMPROVEMENT);
+}
+
+int main(int argc, char **argv)
+{
+    g_test_init(&argc, &argv, NULL);
+    read_recording();
+    ADD_TEST(with_no_change_at_most_one_gate_in_a_hundred_fails);
+    ADD_TEST(the_ten_slower_cases_fail);
+    ADD_TEST(the_other_way_round_they_are_improvements);
+    return g_test_run();
+}
