@@ -76,6 +76,14 @@ static bool launched_alike(const KernelRow *row, bool adaptive)
            (adaptive || row->count[SIDE_BASE] == row->count[SIDE_HEAD]);
 }
 
+static void count_launches(KernelRow *row)
+{
+    FOR_EACH_SIDE (side) {
+        if (row->count[side])
+            facts_printf(row->time->facts[side], "launches", "%.0f", row->count[side]);
+    }
+}
+
 static void describe(KernelRow *row, const double whole[SIDE_COUNT], bool measured, bool adaptive)
 {
     row->time->same_launches = launched_alike(row, adaptive);
@@ -83,10 +91,7 @@ static void describe(KernelRow *row, const double whole[SIDE_COUNT], bool measur
         metric_set_note(row->time, row->kind.flush ? "the harness's flush" : "set-up");
     else if (row->count[SIDE_HEAD])
         row->time->share = row->total[SIDE_HEAD] / whole[SIDE_HEAD];
-    FOR_EACH_SIDE (side) {
-        if (row->count[side])
-            facts_printf(row->time->facts[side], "launches", "%.0f", row->count[side]);
-    }
+    count_launches(row);
 }
 
 /* A kernel that head launches more or less often than base is judged by the sum of its launches. */
@@ -162,12 +167,32 @@ static bool add_adaptive(GPtrArray *metrics, const GPtrArray *rows, bool reporte
     return matched;
 }
 
+/* Takes the collectives out of the rows, so that they have no share and no say in any rule. */
+static void describe_job(GPtrArray *metrics, GPtrArray *rows)
+{
+    FOR_EACH (Metric, metric, metrics) {
+        const char *rank = facts_get(metric->facts[SIDE_HEAD], FACT_RANK);
+        if (rank)
+            metric_set_note(metric, "rank %s is the slowest", rank);
+    }
+    for (guint i = rows->len; i-- > 0;) {
+        KernelRow *row = rows->pdata[i];
+        if (metric_is_collective(row->time)) {
+            row->time->proposed = ROLE_SHOWN;
+            count_launches(row);
+            g_ptr_array_add(metrics, g_steal_pointer(&row->time));
+            g_ptr_array_remove_index(rows, i);
+        }
+    }
+}
+
 GpuWork kernels_match(GPtrArray *metrics, const KernelLog *log, Iterations iterations)
 {
     Metric *busy = find_total(metrics, MEASURE_BUSY), *loop = find_total(metrics, MEASURE_LOOP);
     if (!busy)
         return (GpuWork){0};
     g_autoptr(GPtrArray) rows = kernel_rows_match(kernel_log_shapes(log), busy);
+    describe_job(metrics, rows);
     double whole[SIDE_COUNT] = {0};
     add_up(rows, false, whole);
     bool unlike = iterations == ITERATIONS_UNDECLARED && all_counts_vary(rows, whole);

@@ -16,6 +16,16 @@
 #define MEASURE_HOST "host_time" /* that the call takes to return */
 #define TIMER_CASE "cupti by case"
 
+/* Facts of a job of several ranks. */
+#define FACT_RANK "slowest rank" /* of a range, and of MEASURE_BUSY */
+#define FACT_COLLECTIVE "collective"
+
+static inline bool metric_is_collective(const Metric *metric)
+{
+    return facts_get(metric->facts[SIDE_BASE], FACT_COLLECTIVE) ||
+           facts_get(metric->facts[SIDE_HEAD], FACT_COLLECTIVE);
+}
+
 typedef struct {
     bool adaptive;      /* the program fills a time budget, so its totals mean nothing */
     bool launches_gone; /* so a slower kernel may have taken over their work */

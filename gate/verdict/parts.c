@@ -46,7 +46,7 @@ GHashTable *parts_index(const GPtrArray *metrics)
     GHashTable *wholes = g_hash_table_new(NULL, NULL);
     FOR_EACH (Metric, metric, metrics) {
         Metric *whole = whole_of(metric, by_owner);
-        if (whole)
+        if (whole && !metric_is_collective(metric))
             g_hash_table_insert(wholes, metric, whole);
     }
     return wholes;

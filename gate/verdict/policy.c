@@ -227,6 +227,9 @@ static Policy policy_for(const Metric *metric, const Row *row)
 {
     const Circumstances *trial = row->trial;
     Policy policy = with_cpu_time(metric, row);
+    if (metric_is_collective(metric))
+        policy =
+            (Policy){ROLE_SHOWN, policy.threshold, "a collective, which waits for other ranks"};
     bool paired = metric_count(metric, SIDE_BASE) && metric_count(metric, SIDE_HEAD);
     /* Its reader knew it by the name it had before `aliases:`, which `gate:` may not match. */
     bool required = !metric->optional || (metric->source == SOURCE_HARNESS && row->rules->gate);

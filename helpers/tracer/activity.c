@@ -2,7 +2,11 @@
  * the work is done on return, zeroing included, and a launch never meets a page that is new.
  *
  * The record types named here are those of CUDA 12.0. Later ones only add fields at the end. */
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/activity.h"
+
+#include "helpers/tracer/cold.h"
+#include "helpers/tracer/libraries.h"
+#include "helpers/tracer/output.h"
 
 #include <pthread.h>
 #include <search.h>

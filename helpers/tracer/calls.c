@@ -3,7 +3,13 @@
  *
  * Inside a callback, CUPTI supports only the driver's calls that synchronise. Others are made there
  * only for a cold cache, and to wait for the work of a program that has several contexts. */
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/calls.h"
+
+#include "helpers/tracer/cold.h"
+#include "helpers/tracer/contexts.h"
+#include "helpers/tracer/libraries.h"
+#include "helpers/tracer/output.h"
+#include "helpers/tracer/turns.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -14,8 +20,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define MOST_CONTEXTS 256
-
 /* Above the id of any driver function, also in a CUPTI newer than our headers. */
 #define CALLBACK_ID_LIMIT 2048
 
@@ -23,13 +27,9 @@ static struct {
     pthread_mutex_t lock;
     CUpti_SubscriberHandle subscriber;
     bool watching;
-    atomic_bool ranged, blocked;
+    atomic_bool ranged;
     uint8_t kinds[CALLBACK_ID_LIMIT]; /* CallKind */
-    _Atomic(CUcontext) contexts[MOST_CONTEXTS];
 } calls = {.lock = PTHREAD_MUTEX_INITIALIZER};
-
-/* The thread is in calls_synchronize, whose calls are not the program's. */
-static _Thread_local bool synchronizing;
 
 typedef struct {
     bool kernel;
@@ -76,13 +76,13 @@ static CUstream stream_of(CallKind kind, Launch launch, const CUpti_CallbackData
 
 static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
 {
-    if (synchronizing)
+    if (contexts_synchronizing)
         return;
     CallKind kind = calls.kinds[id];
     Launch launch = describe_launch(id, call);
     if (call->callbackSite == CUPTI_API_EXIT) {
         bool waited = kind >= CALL_SYNC_ALL && kind <= CALL_SYNC_EVENT;
-        calls.blocked = blocks_stream(launch, call) || (calls.blocked && !waited);
+        contexts_blocked = blocks_stream(launch, call) || (contexts_blocked && !waited);
         turns_call_ends(kind, stream_of(kind, launch, call));
         return;
     }
@@ -91,7 +91,7 @@ static void on_call(CUpti_CallbackId id, const CUpti_CallbackData *call)
     turns_call_begins(kind, stream_of(kind, launch, call));
     if (calls.ranged && kind == CALL_LAUNCH)
         output_line(TRACE_CALL, NUMBERS(output_thread(), call->correlationId), NULL);
-    if (launch.computes && cold_wanted() && !calls.blocked && !blocks_stream(launch, call)) {
+    if (launch.computes && cold_wanted() && !contexts_blocked && !blocks_stream(launch, call)) {
         bool per_thread = !launch.stream && strstr(call->functionName, "_ptsz");
         cold_before_launch(per_thread ? CU_STREAM_PER_THREAD : launch.stream);
     }
@@ -118,15 +118,6 @@ static void keep_module(const CUpti_ModuleResourceData *module)
     close(file);
 }
 
-static void replace_context(CUcontext old, CUcontext new)
-{
-    for (size_t i = 0; i < MOST_CONTEXTS; i++) {
-        CUcontext expected = old;
-        if (atomic_compare_exchange_strong(&calls.contexts[i], &expected, new))
-            return;
-    }
-}
-
 static void on_event(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                      const void *event)
 {
@@ -140,9 +131,9 @@ static void on_event(void *data, CUpti_CallbackDomain domain, CUpti_CallbackId i
     else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED)
         keep_module(resource->resourceDescriptor);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
-        replace_context(NULL, resource->context);
+        contexts_replace(NULL, resource->context);
     else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING)
-        replace_context(resource->context, NULL);
+        contexts_replace(resource->context, NULL);
 }
 
 static bool enable(CUpti_CallbackDomain domain, CUpti_CallbackId id)
@@ -208,33 +199,4 @@ void calls_range_opened(void)
 {
     if (!atomic_exchange(&calls.ranged, true))
         watch_launches_if_needed();
-}
-
-bool calls_blocked(void)
-{
-    return calls.blocked;
-}
-
-static void synchronize_each(void)
-{
-    CUcontext current = NULL;
-    api.cuCtxGetCurrent(&current);
-    for (size_t i = 0; i < MOST_CONTEXTS; i++) {
-        CUcontext context = calls.contexts[i];
-        if (context && api.cuCtxSetCurrent(context) == CUDA_SUCCESS)
-            api.cuCtxSynchronize();
-    }
-    api.cuCtxSetCurrent(current);
-}
-
-/* The short way fails in a thread that has no context yet. */
-void calls_synchronize(void)
-{
-    size_t count = 0;
-    for (size_t i = 0; i < MOST_CONTEXTS; i++)
-        count += calls.contexts[i] != NULL;
-    synchronizing = true;
-    if (count > 1 || api.cuCtxSynchronize() != CUDA_SUCCESS)
-        synchronize_each();
-    synchronizing = false;
 }

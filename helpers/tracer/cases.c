@@ -3,7 +3,11 @@
  *
  * The GPU is idle and all records are collected at both ends of an iteration, so whatever the trace
  * has between the two lines belongs to it. */
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/activity.h"
+#include "helpers/tracer/cold.h"
+#include "helpers/tracer/contexts.h"
+#include "helpers/tracer/output.h"
+#include "helpers/tracer/turns.h"
 
 #include <stdlib.h>
 
@@ -64,9 +68,9 @@ void noisegate_case_file(const char *path)
 EXPORTED void noisegate_iteration_begin(int flush);
 void noisegate_iteration_begin(int flush)
 {
-    calls_synchronize();
+    contexts_synchronize();
     if (flush && cold_evict(NULL))
-        calls_synchronize();
+        contexts_synchronize();
     activity_take_times();
     output_line(TRACE_ITERATION, NO_NUMBERS, NULL);
 }
@@ -75,7 +79,7 @@ void noisegate_iteration_begin(int flush)
 EXPORTED uint64_t noisegate_iteration_end(uint64_t on_host, int kept);
 uint64_t noisegate_iteration_end(uint64_t on_host, int kept)
 {
-    calls_synchronize();
+    contexts_synchronize();
     uint64_t busy = activity_take_times().busy;
     output_line(TRACE_CALLED, NUMBERS(busy), NULL);
     if (kept && timed.count < MOST_ITERATIONS) {
@@ -105,7 +109,7 @@ int noisegate_case_wants_more(void)
 EXPORTED void noisegate_case_end(int finished);
 void noisegate_case_end(int finished)
 {
-    calls_synchronize();
+    contexts_synchronize();
     output_line(TRACE_CASE_END, NUMBERS(finished != 0), NULL);
     turns_pass_ends();
     turns_rest();

@@ -1,6 +1,10 @@
 /* L2 is evicted by a memset of twice its size, on the stream of the launch that is to run cold.
  * Nothing else may run beside that memset, or its time would show in another's. */
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/cold.h"
+
+#include "helpers/tracer/libraries.h"
+#include "helpers/tracer/output.h"
+#include "helpers/tracer/ranges.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,6 +1,8 @@
 /* A process has room for one CUPTI, so the one that it has already loaded (PyTorch brings its own)
  * comes first. Otherwise the newest that the driver can serve is taken from the usual places. */
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/libraries.h"
+
+#include "helpers/tracer/output.h"
 
 #include <dlfcn.h>
 #include <limits.h>

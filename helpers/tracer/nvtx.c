@@ -1,6 +1,10 @@
 /* The tracer is NVTX's tool itself. CUPTI could be, but it would have to be found before CUDA
  * starts, and some releases crash on a range that comes first. */
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/calls.h"
+#include "helpers/tracer/cold.h"
+#include "helpers/tracer/output.h"
+#include "helpers/tracer/ranges.h"
+#include "helpers/tracer/turns.h"
 
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>

@@ -1,5 +1,5 @@
 /* A trace that could not be written in full is emptied, which its reader takes for an error. */
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/output.h"
 
 #include <errno.h>
 #include <fcntl.h>

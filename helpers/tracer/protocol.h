@@ -32,6 +32,9 @@ typedef struct {
     int whole; /* the turn is to last until the process ends */
 } TurnGrant;
 
+/* Set if several processes use the GPU, which then ask for turns as one. */
+#define TRACER_JOB_VARIABLE "NOISEGATE_JOB"
+
 /* A path that the processes which run beside this one have too, for flock. */
 #define TRACER_LOCK_VARIABLE "NOISEGATE_GPU_LOCK"
 
@@ -54,6 +57,7 @@ typedef struct {
 
 typedef enum {
     TRACE_DEVICE = 'D',    /* id, "UUID MODEL" */
+    TRACE_RANK = 'K',      /* the one that a launcher gave the process */
     TRACE_SHAPE = 'S',     /* grid x y z, block x y z, registers, shared bytes, mangled name */
     TRACE_WORK = 'W',      /* start, end, device, correlation id, shape (counted from 0) */
     TRACE_TAKEN = 'A',     /* time, bytes of GPU memory that were allocated */

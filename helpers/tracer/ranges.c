@@ -1,4 +1,4 @@
-#include "helpers/tracer/tracer.h"
+#include "helpers/tracer/ranges.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

@@ -1,6 +1,11 @@
-#include "helpers/tracer/tracer.h"
-
+#include "helpers/tracer/activity.h"
+#include "helpers/tracer/calls.h"
+#include "helpers/tracer/cold.h"
+#include "helpers/tracer/contexts.h"
 #include "helpers/tracer/exits.h"
+#include "helpers/tracer/libraries.h"
+#include "helpers/tracer/output.h"
+#include "helpers/tracer/turns.h"
 
 #include <stdlib.h>
 
@@ -19,9 +24,20 @@ static void tick(void)
 
 static void finish(void)
 {
-    calls_synchronize();
+    contexts_synchronize();
     turns_finish();
     activity_finish();
+}
+
+/* As torchrun, Open MPI, and MPICH or srun give it. */
+static void note_rank(void)
+{
+    static const char *const variables[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMI_RANK"};
+    const char *rank = NULL;
+    for (size_t i = 0; !rank && i < COUNT(variables); i++)
+        rank = getenv(variables[i]);
+    if (rank && *rank >= '0' && *rank <= '9')
+        output_line(TRACE_RANK, NUMBERS(strtoull(rank, NULL, 10)), NULL);
 }
 
 /* Called by the driver as it starts. The program runs whether or not it can be traced. */
@@ -31,8 +47,10 @@ int InitializeInjection(void)
     if (tracing || !getenv(TRACER_FOLDER_VARIABLE))
         return 1;
     tracing = libraries_bind() && calls_start() && activity_start();
-    if (tracing)
+    if (tracing) {
+        note_rank();
         exits_watch(tick, turns_wanted() ? TURNS_TICK : COLLECTION_PERIOD, finish);
+    }
     return 1;
 }
 

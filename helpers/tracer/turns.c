@@ -9,25 +9,22 @@
  * If no range is named, that time is still measured, so the program only steps aside.
  *
  * Where a harness has cases, only those are measured, and each is one turn. Their warm-ups have
- * nobody to ask for turns, and share the GPU by the lock of helpers/tracer/sharing.c alone. */
-#include "helpers/tracer/tracer.h"
+ * nobody to ask for turns, and share the GPU by the lock of helpers/tracer/sharing.c alone.
+ *
+ * For the processes of a job, helpers/tracer/job.h decides in place of these rules. */
+#include "helpers/tracer/turns.h"
+
+#include "helpers/tracer/activity.h"
+#include "helpers/tracer/asking.h"
+#include "helpers/tracer/contexts.h"
+#include "helpers/tracer/job.h"
+#include "helpers/tracer/output.h"
+#include "helpers/tracer/ranges.h"
+#include "helpers/tracer/sharing.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <pthread.h>
-#include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
-
-/* In nanoseconds. Turns grow with the time had so far, so that a long program does not need many.
- */
-#define SHORTEST_TURN 2000000
-#define TURN_GROWTH 64
-
-/* A process's threads all wake when it is resumed. This lets them go back to sleep. */
-#define SETTLING_NANOSECONDS 300000
 
 /* Ticks without a call, after which a turn is given back if the GPU is known to be idle. If that is
  * not known, CUPTI is asked after the second number of ticks. */
@@ -37,11 +34,8 @@
 static struct {
     pthread_mutex_t lock;
     bool wanted, by_cases;
-    const char *folder; /* NULL if the lock alone gives the turns */
-
-    bool mine;           /* it has a turn */
-    TurnGrant grant;     /* the latest */
-    uint64_t began, had; /* this turn's start, and the length of the earlier ones */
+    bool in_job;
+    Turn own; /* unless it is in a job */
 
     int passes, calls, captures; /* under way */
     bool busy;                   /* work may be unfinished */
@@ -60,68 +54,16 @@ static void leave_to_parent(void)
 
 __attribute__((constructor)) static void find_folder(void)
 {
-    turn.folder = getenv(TRACER_TURNS_VARIABLE);
+    asking_folder = getenv(TRACER_TURNS_VARIABLE);
     turn.by_cases = getenv(TRACER_CASES_VARIABLE);
-    turn.wanted = turn.folder || (turn.by_cases && getenv(TRACER_LOCK_VARIABLE));
+    turn.wanted = asking_folder || (turn.by_cases && getenv(TRACER_LOCK_VARIABLE));
+    turn.in_job = asking_folder && getenv(TRACER_JOB_VARIABLE);
     pthread_atfork(NULL, NULL, leave_to_parent);
 }
 
 bool turns_wanted(void)
 {
     return turn.wanted;
-}
-
-static int open_pipe(const char *name, int flags)
-{
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s", turn.folder, name);
-    return open(path, flags | O_CLOEXEC);
-}
-
-/* The process may be stopped as soon as it has spoken. */
-static bool say(char word)
-{
-    if (turn.mine)
-        turn.had += output_time() - turn.began;
-    turn.mine = false;
-    int pipe = open_pipe(TURN_ASK_PIPE, O_WRONLY);
-    bool said = write(pipe, &word, 1) == 1;
-    close(pipe);
-    return said;
-}
-
-static bool await_grant(TurnGrant *grant)
-{
-    int pipe = open_pipe(TURN_GO_PIPE, O_RDONLY);
-    ssize_t count;
-    while ((count = read(pipe, grant, sizeof *grant)) < 0 && errno == EINTR)
-        continue;
-    close(pipe);
-    return count == sizeof *grant;
-}
-
-static void confine_to(int cpu, const cpu_set_t *allowed)
-{
-    cpu_set_t one;
-    CPU_ZERO(&one);
-    CPU_SET(cpu, &one);
-    if (CPU_ISSET(cpu, allowed))
-        sched_setaffinity(0, sizeof one, &one);
-}
-
-/* The thread wakes up on the turn's CPU, and tends to stay there. It is not left pinned, since any
- * thread that it starts would be pinned too. */
-static void wait_for_turn(void)
-{
-    cpu_set_t allowed = {0};
-    sched_getaffinity(0, sizeof allowed, &allowed);
-    confine_to(turn.grant.cpu, &allowed);
-    if (!say(TURN_ASK) || !await_grant(&turn.grant))
-        output_fault("a process could not wait for its turn: say `at_once: 1`");
-    confine_to(turn.grant.cpu, &allowed);
-    for (uint64_t start = output_time(); output_time() - start < SETTLING_NANOSECONDS;)
-        sched_yield();
-    sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
 static void note_idle(void)
@@ -133,26 +75,36 @@ static void take_turn(void)
 {
     int saved = errno;
     if (turn.launches)
-        calls_synchronize();
+        contexts_synchronize();
     note_idle();
     sharing_end();
 
     uint64_t asked = output_time();
-    if (turn.folder)
-        wait_for_turn();
+    if (asking_folder)
+        asking_wait_for_turn(&turn.own);
     else
         sharing_begin(true);
-    turn.mine = true;
+    asking_begin(&turn.own, asked);
     turn.quiet = 0;
-    turn.began = output_time();
-    output_line(TRACE_HELD, NUMBERS(asked, turn.began), NULL);
     errno = saved;
 }
 
-static bool has_had_enough(void)
+static void join_job(JobNeed need)
 {
-    uint64_t lasted = output_time() - turn.began;
-    return !turn.grant.whole && lasted >= SHORTEST_TURN && lasted >= turn.had / TURN_GROWTH;
+    if (job_may_go_on(need))
+        return;
+    int saved = errno;
+    if (turn.busy)
+        contexts_synchronize();
+    note_idle();
+    job_wait(need);
+    errno = saved;
+}
+
+static void rest_in_job(void)
+{
+    if (turn.in_job && !turn.passes && !turn.busy)
+        job_rest();
 }
 
 /* Nothing runs while a graph is captured, and waiting for the GPU would spoil the capture. */
@@ -161,7 +113,10 @@ void turns_take(void)
     if (!turn.wanted)
         return;
     pthread_mutex_lock(&turn.lock);
-    if (!turn.captures && !calls_blocked() && (!turn.mine || (!turn.passes && has_had_enough())))
+    bool may_wait = !turn.captures && !contexts_blocked;
+    if (may_wait && turn.in_job)
+        join_job(turn.passes ? JOB_MEASURED : JOB_PASS);
+    else if (may_wait && (!turn.own.mine || (!turn.passes && asking_has_had_enough(&turn.own))))
         take_turn();
     turn.quiet = 0;
     pthread_mutex_unlock(&turn.lock);
@@ -183,6 +138,7 @@ void turns_pass_ends(void)
         return;
     pthread_mutex_lock(&turn.lock);
     turn.passes--;
+    rest_in_job();
     turn.quiet = 0;
     pthread_mutex_unlock(&turn.lock);
 }
@@ -193,9 +149,9 @@ void turns_rest(void)
         return;
     pthread_mutex_lock(&turn.lock);
     note_idle();
-    if (turn.mine && turn.folder && say(TURN_REST))
-        await_grant(&(TurnGrant){0});
-    turn.mine = false;
+    if (turn.own.mine && asking_folder && asking_say(&turn.own, TURN_REST))
+        asking_await(&(TurnGrant){0});
+    turn.own.mine = false;
     sharing_end();
     pthread_mutex_unlock(&turn.lock);
 }
@@ -203,16 +159,19 @@ void turns_rest(void)
 /* Work that is still running would be in the time of another process's case. */
 static void let_go(void)
 {
-    if (!turn.mine && !(turn.by_cases && turn.busy))
+    if (!turn.in_job && !turn.own.mine && !(turn.by_cases && turn.busy))
         sharing_end();
 }
 
 static void before_work(CallKind kind, CUstream stream)
 {
     bool measured = turn.passes || !(ranges_named() || turn.by_cases);
-    if (measured && (!turn.mine || (!turn.by_cases && !turn.busy && has_had_enough())))
+    if (turn.in_job)
+        join_job(measured ? JOB_MEASURED : JOB_UNMEASURED);
+    else if (measured &&
+             (!turn.own.mine || (!turn.by_cases && !turn.busy && asking_has_had_enough(&turn.own))))
         take_turn();
-    else if (!turn.mine)
+    else if (!turn.own.mine && (asking_folder || sharing_is_ours()))
         sharing_begin(kind == CALL_EVENT);
 
     turn.busy = true;
@@ -251,6 +210,7 @@ void turns_call_ends(CallKind kind, CUstream stream)
         note_idle();
     if (all || kind == CALL_SYNC_EVENT)
         let_go();
+    rest_in_job();
     pthread_mutex_unlock(&turn.lock);
 }
 
@@ -273,12 +233,17 @@ bool turns_tick(void)
         return false;
     if (!turn.calls && turn.quiet++ > 0)
         let_go();
-    bool may_leave = turn.mine && !turn.grant.whole && !turn.passes && !turn.by_cases;
+    bool may_leave = turn.own.mine && !turn.own.grant.whole && !turn.passes && !turn.by_cases;
     if (may_leave && !turn.busy && turn.quiet >= IDLE_TICKS)
-        say(ranges_named() ? TURN_DONE : TURN_ASIDE);
-    bool due = turn.by_cases ? !turn.mine : may_leave && turn.quiet % SILENT_TICKS == 0;
+        asking_say(&turn.own, ranges_named() ? TURN_DONE : TURN_ASIDE);
+    bool due = turn.by_cases ? !turn.own.mine : may_leave && turn.quiet % SILENT_TICKS == 0;
+    bool free = !turn.own.mine;
+    if (turn.in_job) {
+        rest_in_job();
+        free = job_tick(ranges_named() ? TURN_DONE : TURN_ASIDE);
+        due = !turn.passes && (free || turn.quiet % SILENT_TICKS == 0);
+    }
     bool unsure = due && turn.busy && !turn.calls && !turn.captures;
-    bool free = !turn.mine;
     uint64_t launches = turn.launches;
     pthread_mutex_unlock(&turn.lock);
     if (unsure)
@@ -290,8 +255,10 @@ void turns_finish(void)
 {
     if (!turn.wanted || pthread_mutex_trylock(&turn.lock) != 0)
         return;
+    if (turn.in_job)
+        job_leave();
     sharing_end();
-    if (turn.began && turn.folder)
-        say(TURN_DONE);
+    if (turn.own.began && asking_folder)
+        asking_say(&turn.own, TURN_DONE);
     pthread_mutex_unlock(&turn.lock);
 }

@@ -2,6 +2,7 @@
 
 #include "helpers/tracer/protocol.h"
 #include "runner/gpu/trace_read.h"
+#include "runner/process/port.h"
 #include "runner/process/process.h"
 #include "util/list.h"
 #include "util/own.h"
@@ -37,6 +38,19 @@ Facts *injection_variables(const char *tracer, const char *folder)
     facts_set(variables, NVTX_VARIABLE, tracer);
     facts_set(variables, TRACER_FOLDER_VARIABLE, folder);
     return variables;
+}
+
+/* torchrun's `--standalone` has the kernel choose a port, and outranks any that the command names.
+ * The address keeps it from looking up the host's name. Other programs go by MASTER_PORT. */
+bool injection_add_for_copy(Facts *variables, guint processes, GError **error)
+{
+    guint port = port_take(error);
+    facts_printf(variables, "MASTER_PORT", "%u", port);
+    facts_set(variables, "PET_STANDALONE", "1");
+    facts_set(variables, "PET_LOCAL_ADDR", "127.0.0.1");
+    if (processes > 1)
+        facts_set(variables, TRACER_JOB_VARIABLE, "1");
+    return port;
 }
 
 static void *tracer_function(const char *tracer, const char *name, GError **error)

@@ -10,6 +10,10 @@ char *injection_find_tracer(GError **error);
 /* The variables that have `tracer` write to `folder`. */
 Facts *injection_variables(const char *tracer, const char *folder);
 
+/* Adds what a command needs beside its copies, if its warm-up used the GPU from so many processes.
+ */
+bool injection_add_for_copy(Facts *variables, guint processes, GError **error);
+
 /* The path of the CUPTI that the tracer gives a program which brings none. */
 char *injection_find_cupti(const char *tracer, GError **error);
 

@@ -95,7 +95,7 @@ void recording_attribute(Recording *recording, char *const *wanted, GArray *pass
     }
     FOR_EACH (const Range, range, counted) {
         Interval time = claim_launches(range, recording->calls, owners, launches);
-        Pass pass = {time, time, range->name};
+        Pass pass = {time, time, range->name, recording->process};
         if (range->open.start)
             interval_cover(&pass.whole, range->open);
         if (time.end)

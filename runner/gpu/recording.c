@@ -172,6 +172,9 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
     case TRACE_TIMED:
     case TRACE_CASE_END:
         return read_case(reader, tag);
+    case TRACE_RANK:
+        reader->recording->rank = (gint)MIN(numbers[0], G_MAXINT);
+        return true;
     case TRACE_ITERATION:
         reader->iteration = reader->recording->work->len;
         return true;
@@ -216,10 +219,10 @@ static bool read_fields(Reader *reader, TraceTag tag, GError **error)
 static bool read_line(Reader *reader, GError **error)
 {
     static const guint8 number_count[UCHAR_MAX + 1] = {
-        [TRACE_DEVICE] = 1, [TRACE_SHAPE] = 8,   [TRACE_TIMED] = 2, [TRACE_CASE_END] = 1,
-        [TRACE_WORK] = 5,   [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,  [TRACE_PUSH] = 2,
-        [TRACE_POP] = 2,    [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,  [TRACE_CLOCK] = 1,
-        [TRACE_TAKEN] = 2,  [TRACE_FREED] = 2,   [TRACE_CALLED] = 1};
+        [TRACE_DEVICE] = 1, [TRACE_SHAPE] = 8,   [TRACE_TIMED] = 2,  [TRACE_CASE_END] = 1,
+        [TRACE_WORK] = 5,   [TRACE_FLUSH] = 3,   [TRACE_CALL] = 2,   [TRACE_PUSH] = 2,
+        [TRACE_POP] = 2,    [TRACE_DROPPED] = 1, [TRACE_HELD] = 2,   [TRACE_CLOCK] = 1,
+        [TRACE_TAKEN] = 2,  [TRACE_FREED] = 2,   [TRACE_CALLED] = 1, [TRACE_RANK] = 1};
     char *line = reader->line, *end = strchr(line, '\n'), *at = line + 1;
     if (!end || end == line)
         return false;
@@ -286,9 +289,10 @@ static bool name_devices(const Reader *reader, GError **error)
 
 bool recording_read(Recording *recording, const char *path, Trace *trace, GError **error)
 {
-    *recording = (Recording){
-        g_array_new(FALSE, FALSE, sizeof(Work)), g_array_new(FALSE, FALSE, sizeof(Call)),
-        g_array_new(FALSE, FALSE, sizeof(Range)), g_array_new(FALSE, FALSE, sizeof(Allocation))};
+    *recording = (Recording){g_array_new(FALSE, FALSE, sizeof(Work)),
+                             g_array_new(FALSE, FALSE, sizeof(Call)),
+                             g_array_new(FALSE, FALSE, sizeof(Range)),
+                             g_array_new(FALSE, FALSE, sizeof(Allocation)), NO_RANK};
     g_autoptr(FILE) file = fopen(path, "re");
     if (!file)
         return fail_errno(error, "cannot read the GPU trace %s", path);

@@ -26,6 +26,8 @@ typedef struct {
     GArray *calls;       /* of Call, in the order they were made; none before the first range */
     GArray *ranges;      /* of Range */
     GArray *allocations; /* of Allocation, in no order */
+    gint rank;           /* from its launcher, or NO_RANK */
+    guint16 process;     /* as in Work */
 } Recording;
 
 void recording_clear(Recording *recording);

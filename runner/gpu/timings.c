@@ -2,6 +2,8 @@
 
 #include "gate/kernels/match.h"
 #include "gate/verdict/statistics.h"
+#include "runner/gpu/pauses.h"
+#include "runner/gpu/ranks.h"
 #include "runner/gpu/shapes.h"
 #include "util/list.h"
 
@@ -22,63 +24,20 @@ typedef struct {
     guint shapes; /* in a tally of all of a kernel's */
 } Tally;
 
-/* A clock that stands still during pauses. */
-typedef struct {
-    Interval time;
-    gint64 before; /* how long all the earlier pauses took */
-} Pause;
-
-static GArray *gather_pauses(const GArray *intervals)
-{
-    GArray *pauses = g_array_new(FALSE, TRUE, sizeof(Pause));
-    g_array_set_size(pauses, 1);
-    FOR_EACH_VALUE (const Interval, interval, intervals) {
-        Pause last = g_array_index(pauses, Pause, pauses->len - 1);
-        Pause next = {{MAX(interval->start, last.time.end), MAX(interval->end, last.time.end)},
-                      last.before + (last.time.end - last.time.start)};
-        g_array_append_val(pauses, next);
-    }
-    return pauses;
-}
-
-static gint64 paused_until(const GArray *pauses, gint64 time)
-{
-    const Pause *first = (const Pause *)pauses->data;
-    for (guint count = pauses->len; count > 1; count -= count / 2)
-        first += first[count / 2].time.start <= time ? count / 2 : 0;
-    return first->before + (MIN(time, first->time.end) - first->time.start);
-}
-
-static gint64 span_of(Interval time, const GArray *pauses)
-{
-    gint64 paused = paused_until(pauses, time.end) - paused_until(pauses, time.start);
-    return MAX(time.end - time.start - paused, 1);
-}
-
-static gint64 busy_time(const Trace *trace, const char *device)
-{
-    gint64 busy = 0, until = 0;
-    FOR_EACH_VALUE (const Work, work, trace->work) {
-        if (work->device == device && work->time.end > until) {
-            busy += work->time.end - MAX(work->time.start, until);
-            until = work->time.end;
-        }
-    }
-    return busy;
-}
-
 /* Loading, compiling and lazy set-up make the GPU wait once, and a stall makes it wait every time.
  * So the two longest waits for each kernel are taken for one-offs. */
-static gint64 one_off_waits(const Trace *trace, const GArray *pauses)
+static gint64 one_off_waits(const Trace *trace, gint64 from, const GArray *pauses)
 {
     g_autoptr(GHashTable) waits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     gint64 sum = 0, until = 0;
     FOR_EACH_VALUE (const Work, work, trace->work) {
+        if (work->shape->collective || work->time.start < from)
+            continue;
         gint64 *longest = g_hash_table_lookup(waits, work->shape->name);
         if (!longest)
             g_hash_table_insert(waits, (char *)work->shape->name, longest = g_new0(gint64, 2));
         if (until && work->time.start > until) {
-            gint64 wait = span_of((Interval){until, work->time.start}, pauses);
+            gint64 wait = pauses_span((Interval){until, work->time.start}, pauses);
             sum += MAX(wait - longest[1], 0);
             longest[1] = CLAMP(wait, longest[1], longest[0]);
             longest[0] = MAX(wait, longest[0]);
@@ -103,31 +62,38 @@ static gint64 time_in_passes(const Trace *trace, const GArray *pauses)
     gint64 sum = 0, until = 0;
     FOR_EACH_VALUE (const Pass, pass, trace->passes) {
         if (pass->whole.end > until)
-            sum += span_of((Interval){MAX(pass->whole.start, until), pass->whole.end}, pauses);
+            sum += pauses_span((Interval){MAX(pass->whole.start, until), pass->whole.end}, pauses);
         until = MAX(until, pass->whole.end);
     }
     return sum;
 }
 
-static void add_totals(const Trace *trace, const TraceRequest *request, const GArray *pauses,
-                       Readings *readings)
+static void name_rank(Reading *reading, gint rank)
 {
-    double busy = 0;
-    FOR_EACH (const Fact, device, trace->devices)
-        busy += (double)busy_time(trace, g_intern_string(device->name));
-    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, busy)->launched =
-        shapes_digest(trace->work, 0, false, request->code);
+    if (rank != NO_RANK)
+        facts_printf(reading->facts, FACT_RANK, "%d", rank);
+}
+
+static void add_totals(const Trace *trace, const TraceRequest *request, const Ranks *ranks,
+                       const GArray *pauses, Readings *readings)
+{
+    Reading *busy = add_time(readings, SOURCE_DEVICE, NULL, MEASURE_BUSY, ranks->busy);
+    busy->launched = shapes_digest(trace->work, 0, false, request->code);
+    name_rank(busy, ranks->busiest);
     if (request->ranges) {
-        add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, time_in_passes(trace, pauses));
+        add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP,
+                 ranks->ranges ? ranks->in_steps : time_in_passes(trace, pauses));
         return;
     }
 
     Interval all = {0};
     FOR_EACH_VALUE (const Work, work, trace->work)
         interval_cover(&all, work->time);
-    gint64 span = span_of(all, pauses);
+    all.start = MAX(all.start, ranks->all_begun);
+    gint64 span = pauses_span(all, pauses);
     add_time(readings, SOURCE_DEVICE, NULL, MEASURE_SPAN, span);
-    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP, span - one_off_waits(trace, pauses));
+    add_time(readings, SOURCE_DEVICE, NULL, MEASURE_LOOP,
+             span - one_off_waits(trace, all.start, pauses));
 }
 
 static Tally *tally_for(GHashTable *known, GPtrArray *in_order, const void *key)
@@ -157,7 +123,7 @@ static guint add_slices(const Trace *trace, const Work *work, Interval pass, con
         bool last = end - work < 2L * LAUNCHES_IN_A_SLICE ||
                     work[2 * LAUNCHES_IN_A_SLICE - 1].time.start >= pass.end;
         until = last ? pass.end : (work += LAUNCHES_IN_A_SLICE)->time.start;
-        g_array_append_vals(slices, &(double){span_of((Interval){from, until}, pauses)}, 1);
+        g_array_append_vals(slices, &(double){pauses_span((Interval){from, until}, pauses)}, 1);
     }
     return count;
 }
@@ -170,23 +136,43 @@ static void add_pass(const Trace *trace, const Work *work, Interval pass, const 
     if ((slices || !passes) &&
         add_slices(trace, work, pass, pauses, range->slices) * passes != slices)
         g_array_set_size(range->slices, 0);
-    g_array_append_vals(range->passes, &(double){span_of(pass, pauses) * NANOSECOND}, 1);
+    g_array_append_vals(range->passes, &(double){pauses_span(pass, pauses) * NANOSECOND}, 1);
 }
 
-static void add_ranges(const Trace *trace, char *const *named, const GArray *pauses,
-                       Readings *readings)
+/* NULL once there are too many. */
+static Reading *range_for(GHashTable *known, const char *name, char *const *named,
+                          Readings *readings)
+{
+    Reading *reading = g_hash_table_lookup(known, name);
+    if (!reading && (strv_has(named, name) || g_hash_table_size(known) < RANGE_NAMES)) {
+        reading = add_time(readings, SOURCE_RANGE, name, MEASURE_RANGE, 0);
+        reading->optional = !strv_has(named, name);
+        g_hash_table_insert(known, (char *)name, reading);
+    }
+    return reading;
+}
+
+static void add_steps(const JobRange *range, Reading *reading)
+{
+    name_rank(reading, range->slowest);
+    FOR_EACH_VALUE (const Step, step, range->steps)
+        g_array_append_vals(reading->passes, &(double){step_time(step) * NANOSECOND}, 1);
+}
+
+static void add_ranges(const Trace *trace, char *const *named, const Ranks *ranks,
+                       const GArray *pauses, Readings *readings)
 {
     g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    FOR_EACH (const JobRange, range, ranks->ranges) {
+        Reading *reading = range_for(known, range->name, named, readings);
+        if (reading)
+            add_steps(range, reading);
+    }
     const Work *work = (Work *)trace->work->data;
     FOR_EACH_VALUE (const Pass, pass, trace->passes) {
         while (work->time.start < pass->time.start)
             work++;
-        Reading *reading = g_hash_table_lookup(known, pass->name);
-        if (!reading && (strv_has(named, pass->name) || g_hash_table_size(known) < RANGE_NAMES)) {
-            reading = add_time(readings, SOURCE_RANGE, pass->name, MEASURE_RANGE, 0);
-            reading->optional = !strv_has(named, pass->name);
-            g_hash_table_insert(known, (char *)pass->name, reading);
-        }
+        Reading *reading = ranks->ranges ? NULL : range_for(known, pass->name, named, readings);
         if (reading)
             add_pass(trace, work, pass->time, pauses, reading);
     }
@@ -223,6 +209,8 @@ static void add_kernel(const Tally *tally, bool shaped, GHashTable *code, Readin
         add_time(readings, SOURCE_KERNEL, name, MEASURE_KERNEL, tally->total / tally->count);
     time->launches = shape_describe(shape, code, time->facts);
     time->launches.count = tally->count;
+    if (shape->collective)
+        facts_set(time->facts, FACT_COLLECTIVE, "yes");
 }
 
 static void add_kernels(const Trace *trace, GHashTable *code, Readings *readings)
@@ -251,14 +239,15 @@ static void add_kernels(const Trace *trace, GHashTable *code, Readings *readings
 
 void timings_read(const Trace *trace, const TraceRequest *request, Readings *readings)
 {
-    g_autoptr(GArray) pauses = gather_pauses(trace->pauses);
-    add_totals(trace, request, pauses, readings);
-    add_ranges(trace, request->ranges, pauses, readings);
+    g_autoptr(GArray) pauses = pauses_gather(trace->pauses);
+    g_auto(Ranks) ranks = ranks_weigh(trace);
+    add_totals(trace, request, &ranks, pauses, readings);
+    add_ranges(trace, request->ranges, &ranks, pauses, readings);
     add_kernels(trace, request->code, readings);
 }
 
 double timings_paused(const Trace *trace, Interval time)
 {
-    g_autoptr(GArray) pauses = gather_pauses(trace->pauses);
-    return (paused_until(pauses, time.end) - paused_until(pauses, time.start)) * NANOSECOND;
+    g_autoptr(GArray) pauses = pauses_gather(trace->pauses);
+    return pauses_within(time, pauses) * NANOSECOND;
 }

@@ -1,6 +1,13 @@
 #include "runner/gpu/trace.h"
 
+#include "util/list.h"
 #include "util/text.h"
+
+int interval_compare(const void *left, const void *right)
+{
+    const Interval *a = left, *b = right;
+    return ORDER(a->start, b->start);
+}
 
 TimedCase *timed_case_new(const char *name)
 {
@@ -23,10 +30,13 @@ void timed_case_free(void *data)
 Trace *trace_new(void)
 {
     Trace *trace = g_new(Trace, 1);
-    *trace = (Trace){
-        g_array_new(FALSE, FALSE, sizeof(Work)),         g_array_new(FALSE, FALSE, sizeof(Pass)),
-        g_array_new(FALSE, FALSE, sizeof(Interval)),     g_ptr_array_new_with_free_func(g_free),
-        g_ptr_array_new_with_free_func(timed_case_free), .devices = facts_new()};
+    *trace = (Trace){g_array_new(FALSE, FALSE, sizeof(Work)),
+                     g_array_new(FALSE, FALSE, sizeof(Pass)),
+                     g_array_new(FALSE, FALSE, sizeof(Interval)),
+                     g_ptr_array_new_with_free_func(g_free),
+                     g_ptr_array_new_with_free_func(timed_case_free),
+                     g_array_new(FALSE, FALSE, sizeof(gint)),
+                     .devices = facts_new()};
     return trace;
 }
 
@@ -37,6 +47,7 @@ void trace_free(Trace *trace)
     g_array_unref(trace->pauses);
     g_ptr_array_unref(trace->shapes);
     g_ptr_array_unref(trace->cases);
+    g_array_unref(trace->ranks);
     g_strfreev(trace->notes);
     g_ptr_array_unref(trace->devices);
     g_free(trace);

@@ -13,7 +13,8 @@ typedef struct {
     const char *name, *symbol; /* interned, so equal when the pointers are */
     guint32 grid[3], block[3];
     guint32 registers, shared;
-    bool flushes; /* its name is one that harnesses clear L2 with */
+    bool flushes;    /* its name is one that harnesses clear L2 with */
+    bool collective; /* it waits for other GPUs */
 } Shape;
 
 /* Whether a harness may launch work of this name to clear L2, or to keep a stream busy. */
@@ -29,6 +30,7 @@ typedef struct {
     const char *device; /* its UUID, interned */
     guint32 correlation;
     bool left_out;
+    guint16 process; /* its index among the trace's `ranks` */
 } Work;
 
 /* One pass through an NVTX range. */
@@ -36,6 +38,7 @@ typedef struct {
     Interval whole;   /* `time`, and all the while that the host was in the range */
     Interval time;    /* from the first start to the last end of what it launched */
     const char *name; /* interned */
+    guint16 process;
 } Pass;
 
 /* One timing call of a harness. */
@@ -51,12 +54,15 @@ typedef struct {
 TimedCase *timed_case_new(const char *name);
 void timed_case_free(void *data);
 
+#define NO_RANK (-1)
+
 typedef struct {
     GArray *work;      /* of Work, by start */
     GArray *passes;    /* of Pass, by start */
     GArray *pauses;    /* of Interval, by start: our own evictions of L2, and waits for a turn */
     GPtrArray *shapes; /* owns those that `work` points to */
     GPtrArray *cases;  /* of TimedCase */
+    GArray *ranks;     /* a gint for each process that did work: its rank in a job, or NO_RANK */
     GStrv notes;       /* for the report */
     Facts *devices;    /* UUID to model, for those that did work */
     double memory;     /* the most bytes that one process had allocated at once */
@@ -82,3 +88,6 @@ static inline void interval_cover(Interval *outer, Interval inner)
         outer->end && (!inner.end || outer->start < inner.start) ? outer->start : inner.start;
     outer->end = MAX(outer->end, inner.end);
 }
+
+/* By start. It also orders Work and Pass, which begin with their Interval. */
+int interval_compare(const void *left, const void *right);

@@ -1,5 +1,6 @@
 #include "runner/gpu/trace_read.h"
 
+#include "runner/gpu/ranks.h"
 #include "runner/gpu/recording.h"
 #include "util/file.h"
 #include "util/list.h"
@@ -15,13 +16,6 @@ typedef struct {
     const TraceRequest *request;
     GStrv range_names;
 } Gathering;
-
-/* Also orders Work and Pass, which begin with their Interval. */
-static int compare_starts(const void *left, const void *right)
-{
-    const Interval *a = left, *b = right;
-    return ORDER(a->start, b->start);
-}
 
 static bool outside(Interval time, Interval window)
 {
@@ -55,9 +49,14 @@ static bool add_process(const char *path, const char *relative, const struct sta
     if (!recording_read(&recording, path, gathering->trace, error))
         return false;
 
-    g_array_sort(recording.work, compare_starts);
-    FOR_EACH_VALUE (Work, work, recording.work)
+    g_array_sort(recording.work, interval_compare);
+    recording.process = (guint16)gathering->trace->ranks->len;
+    FOR_EACH_VALUE (Work, work, recording.work) {
         work->left_out = outside(work->time, request->window);
+        work->process = recording.process;
+    }
+    if (recording.work->len)
+        g_array_append_val(gathering->trace->ranks, recording.rank);
     recording_leave_out_tuning(&recording);
     recording_attribute(&recording, request->ranges, gathering->trace->passes);
 
@@ -132,11 +131,12 @@ Trace *trace_read(const char *folder, const TraceRequest *request, GError **erro
     g_strfreev(gathering.range_names);
     if (!read)
         return NULL;
+    ranks_find(trace);
     keep_what_was_used(trace, request->window);
-    g_array_sort(trace->work, compare_starts);
+    g_array_sort(trace->work, interval_compare);
     if (request->held)
         g_array_append_vals(trace->pauses, request->held->data, request->held->len);
-    g_array_sort(trace->passes, compare_starts);
-    g_array_sort(trace->pauses, compare_starts);
+    g_array_sort(trace->passes, interval_compare);
+    g_array_sort(trace->pauses, interval_compare);
     return g_steal_pointer(&trace);
 }

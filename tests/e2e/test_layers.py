@@ -1,6 +1,7 @@
 """Includes point one way."""
 
 import re
+from graphlib import TopologicalSorter
 
 from conftest import ROOT
 
@@ -37,3 +38,14 @@ def test_only_the_runner_knows_the_helpers():
         layer for layer in DEPTH for _, included in includes(layer) if "helpers/" in included
     }
     assert users == {"runner"}
+
+
+def test_the_tracers_files_form_no_circle():
+    """Each header declares one file's functions, so the includes show who calls whom."""
+    uses = {
+        path.stem: set(re.findall(r'#include "helpers/tracer/(\w+)', path.read_text()))
+        - {path.stem, "tracer"}
+        for path in (ROOT / "helpers/tracer").glob("*.c")
+    }
+    order = list(TopologicalSorter(uses).static_order())
+    assert order.index("contexts") < order.index("turns") < order.index("calls")
