@@ -240,10 +240,11 @@ def test_import_takes_the_benchmarks_settings(project):
     assert {each["id"]: each["points"][0]["value"] for each in stored} == TIMES
 
 
-SERVING = {":ttft": 0.3105, ":tokens": 2500.5}
+SERVING = {":ttft": 0.08025, ":tokens": 2500.5}
 RECIPES = {
     "vllm": SERVING,
     "sglang": SERVING,
+    "llama": SERVING,
     "triton": {"/M=256,N=256,K=256:speed": 3.5e12, "/M=512,N=512,K=512:speed": 24.25e12},
     "tritonbench": {
         "/(M, N, K)=(256, 256, 256):time": 12.5e-6,
