@@ -38,17 +38,25 @@ typedef struct {
     GRand *random;
 } Replay;
 
-/* A process is drawn whole, so its cases keep whatever luck they shared. */
+static bool is_changed(const char *name)
+{
+    return strstr(name, "liger,backward") || strstr(name, "liger,full");
+}
+
+/* A process is drawn whole, so its cases keep whatever luck they shared. Those that did not change
+ * come from either side, or the chance offset between two sets of seven would count as real. */
 static bool run_recorded(Mock *mock, const Block *block, guint arm, guint alive G_GNUC_UNUSED,
                          Readings *readings, GError **error G_GNUC_UNUSED)
 {
     const Replay *replay = mock->data;
-    const double *times =
-        recorded.times[replay->sides[arm]][g_rand_int_range(replay->random, 0, PROCESSES)];
+    int process = g_rand_int_range(replay->random, 0, PROCESSES);
+    Side either = g_rand_boolean(replay->random);
     for (guint i = 0; i < CASES; i++) {
-        if (!block->open_cases || strv_has(block->open_cases, recorded.names[i]))
-            readings_add(readings, SOURCE_HARNESS, recorded.names[i], MEASURE_CASE, times[i], "us")
-                ->timer = g_strdup(TIMER_CASE);
+        const char *name = recorded.names[i];
+        double time = recorded.times[is_changed(name) ? replay->sides[arm] : either][process][i];
+        if (!block->open_cases || strv_has(block->open_cases, name))
+            readings_add(readings, SOURCE_HARNESS, name, MEASURE_CASE, time, "us")->timer =
+                g_strdup(TIMER_CASE);
     }
     return true;
 }
@@ -95,33 +103,36 @@ static void with_no_change_at_most_one_gate_in_a_hundred_fails(void)
     at_most_one_in_a_hundred_fails(SIDE_HEAD);
 }
 
-static void exactly_ten_cases_move(Side base, Verdict expected)
+/* Gives the share of the gates that called all ten what is `expected`. */
+static double no_other_case_is_blamed(Side base, Verdict expected)
 {
-    guint gates = 100, exact = 0, processes = 0;
+    guint gates = 200, complete = 0, wrong = 0, processes = 0;
     for (guint seed = 0; seed < gates; seed++) {
         g_autoptr(GPtrArray) metrics = gate(base, !base, seed, &processes);
         guint named = 0, others = 0;
         FOR_EACH (const Metric, metric, metrics) {
-            bool changed = strstr(metric->id, "liger,backward") || strstr(metric->id, "liger,full");
-            named += changed && metric->verdict == expected;
-            others += !changed && metric_fails(metric);
+            bool right = is_changed(metric->id) && metric->verdict == expected;
+            named += right;
+            others += !right && metric_fails(metric);
         }
-        g_assert_cmpuint(named, ==, 10);
-        exact += !others;
+        complete += named == 10;
+        wrong += others > 0;
     }
-    g_test_message("%u of %u gates blamed no other case, with %.1f processes each", exact, gates,
-                   (double)processes / gates);
-    g_assert_cmpuint(exact, >=, gates - 1);
+    g_test_message("of %u gates, %u named all ten and %u blamed another, with %.1f processes each",
+                   gates, complete, wrong, (double)processes / gates);
+    g_assert_cmpuint(wrong, <=, gates / 100);
+    return (double)complete / gates;
 }
 
 static void the_ten_slower_cases_fail(void)
 {
-    exactly_ten_cases_move(SIDE_BASE, VERDICT_REGRESSION);
+    g_assert_cmpfloat(no_other_case_is_blamed(SIDE_BASE, VERDICT_REGRESSION), ==, 1);
 }
 
-static void the_other_way_round_they_are_improvements(void)
+/* Measuring stops once a case cannot fail, which may be before its gain is proved. */
+static void the_other_way_round_it_passes(void)
 {
-    exactly_ten_cases_move(SIDE_HEAD, VERDICT_IMPROVEMENT);
+    g_assert_cmpfloat(no_other_case_is_blamed(SIDE_HEAD, VERDICT_IMPROVEMENT), >, 0.9);
 }
 
 int main(int argc, char **argv)
@@ -130,6 +141,6 @@ int main(int argc, char **argv)
     read_recording();
     ADD_TEST(with_no_change_at_most_one_gate_in_a_hundred_fails);
     ADD_TEST(the_ten_slower_cases_fail);
-    ADD_TEST(the_other_way_round_they_are_improvements);
+    ADD_TEST(the_other_way_round_it_passes);
     return g_test_run();
 }
