@@ -57,6 +57,7 @@ typedef struct {
     Facts *tools;
     GHashTable *passed; /* the paths that have a stamp, or that the build wrote */
     char *ours;         /* the cache folder, whose content the build's key stands for */
+    char *temporary;    /* nvcc opens this folder only to see that it is there */
     gint64 began;
 } Survey;
 
@@ -73,7 +74,8 @@ static void add_stamp(Survey *survey, const char *path, bool listed)
 static void note_use(Survey *survey, const Use *use)
 {
     if (use->kind == USE_OUTPUT || path_below(survey->ours, use->real) ||
-        process_is_helper(use->real) || text_matches(transient, use->path))
+        process_is_helper(use->real) || text_matches(transient, use->path) ||
+        g_str_equal(use->path, survey->temporary))
         return;
     const char *path = path_below(survey->ours, use->path) ? use->real : use->path;
     if (!is_later_file(path, survey->began))
@@ -82,9 +84,8 @@ static void note_use(Survey *survey, const Use *use)
         facts_set(survey->tools, path, "changed during the build");
 }
 
-static void note_searched(Survey *survey, const SideDir *dir)
+static void note_searched(Survey *survey, GStrv env)
 {
-    g_auto(GStrv) env = side_dir_environment(dir);
     FOR_EACH_TEXT (variable, search_paths) {
         const char *search = g_environ_getenv(env, variable);
         g_auto(GStrv) folders = g_strsplit(search ? search : "", ":", -1);
@@ -100,7 +101,10 @@ void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 
 {
     g_autoptr(GHashTable) passed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autofree char *ours = g_path_get_dirname(workspace_root(dir->workspace));
-    Survey survey = {tools, passed, ours, began};
+    g_auto(GStrv) env = side_dir_environment(dir);
+    const char *named = g_environ_getenv(env, "TMPDIR");
+    g_autofree char *temporary = g_canonicalize_filename(named && *named ? named : "/tmp", "/");
+    Survey survey = {tools, passed, ours, temporary, began};
     FOR_EACH (const Fact, tool, tools)
         g_hash_table_add(passed, g_strdup(tool->name));
     FOR_EACH (const Use, use, uses) {
@@ -109,7 +113,7 @@ void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 
     }
     FOR_EACH (const Use, use, uses)
         note_use(&survey, use);
-    note_searched(&survey, dir);
+    note_searched(&survey, env);
 }
 
 void tools_merge(Facts *tools, const Facts *more)

@@ -96,7 +96,7 @@ def test_each_process_is_counted_under_a_driver_with_longer_entries(project, gpu
     crowd = 'echo 3 > "$FAKE_GPU/strangers"; sleep 0.15; echo 0 > "$FAKE_GPU/strangers"'
     twice = f'for f in "{TRACES}"/steps-base/*; do cp "$f" "$NOISEGATE_TRACE/2${{f##*/}}"; done'
     both = f"{replay('steps-base')}; {twice}"
-    run = gate(project, both, f"{crowd}; {both}")
+    run = gate(project, both, f"{crowd}; {both}", "at_once: 1")
     assert run.json["benchmarks"][0]["retaken"] > 0
 
 

@@ -146,3 +146,13 @@ def test_a_pass_is_checked_if_head_read_a_file_that_is_newer_than_what_was_kept(
     header.write_text("new")
     assert bench.gate() == [101, 100, 101] and "is newer than what was kept" in bench.run.err
     assert bench.gate() == [101]
+
+
+def test_a_compiler_may_open_the_temporary_folder_as_nvcc_does(bench):
+    temporary = bench.folder / "temporary"
+    temporary.mkdir()
+    bench.project.env["TMPDIR"] = str(temporary)
+    bench.start(f"ls $TMPDIR > /dev/null; {COMPILE}")
+    bench.gate()
+    (temporary / "another").touch()
+    assert bench.gate() == [101]

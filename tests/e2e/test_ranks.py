@@ -1,4 +1,4 @@
-"""Jobs of two ranks: the real tracer, on a stand-in driver whose collectives wait for each other."""
+"""Jobs of two ranks: the real tracer, on a stand-in driver whose collectives wait."""
 
 import json
 import textwrap
