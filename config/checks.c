@@ -122,6 +122,10 @@ bool check_benchmark(void *settings, GError **error)
     Benchmark *benchmark = settings;
     GateRules *rules = &benchmark->rules;
     benchmark->only = SIDE_COUNT;
+    static char *const paced[] = {"google-benchmark", "nvbench", "catch2", "cargo", "go", NULL};
+    if (benchmark->gpu && benchmark->format && strv_has(paced, benchmark->format) &&
+        rules->iterations == ITERATIONS_UNDECLARED) /* these harnesses fill a time budget */
+        rules->iterations = ITERATIONS_ADAPTIVE;
     rules->gate = gated_by(rules->thresholds[SIDE_HEAD]);
     rules->by_default[SIDE_HEAD] = !rules->gate;
     rules->gpu_threshold = isnan(rules->threshold) ? DEFAULT_GPU_THRESHOLD : rules->threshold;

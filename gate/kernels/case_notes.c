@@ -12,16 +12,6 @@ static bool is_case(const Metric *metric)
     return metric->source == SOURCE_HARNESS && g_strcmp0(metric->timer, TIMER_CASE) == 0;
 }
 
-Metric *case_of_kernel(const GPtrArray *metrics, const Metric *kernel)
-{
-    FOR_EACH (Metric, metric, kernel->case_name ? metrics : NULL) {
-        if (is_case(metric) && metric->case_name == kernel->case_name &&
-            strncmp(metric->id, kernel->id, metric_measure(metric) - 1 - metric->id) == 0)
-            return metric;
-    }
-    return NULL;
-}
-
 static const Facts *parameters_of(const Metric *timed)
 {
     return timed->facts[timed->facts[SIDE_HEAD]->len ? SIDE_HEAD : SIDE_BASE];

@@ -6,6 +6,3 @@
 /* For a row's judged metrics: gives each case and its parts a short label, each kernel its share of
  * its case, and a case that moved the kernel that moved it most. `row` starts their ids. */
 void cases_annotate(GPtrArray *metrics, const char *row);
-
-/* The metric of the case that this kernel is a part of, or NULL. */
-Metric *case_of_kernel(const GPtrArray *metrics, const Metric *kernel);

@@ -6,13 +6,9 @@
 #include "runner/gpu/shapes.h"
 #include "util/list.h"
 
-/* The mean of the middle half ignores outliers, and is finer than the clock's step. */
 static double typical(const GArray *nanoseconds)
 {
-    g_autoptr(GArray) sorted = g_array_copy((GArray *)nanoseconds);
-    guint outer = (sorted->len + 1) / 4;
-    values_sort((double *)sorted->data, sorted->len);
-    return values_mean((double *)sorted->data + outer, sorted->len - 2 * outer);
+    return values_middle_mean((double *)nanoseconds->data, nanoseconds->len);
 }
 
 static Reading *add_time(Readings *readings, Source source, const TimedCase *timed,
@@ -65,6 +61,7 @@ void case_timings_read(const Trace *trace, const TraceRequest *request, Readings
         double gpu = typical(timed->gpu), host = typical(timed->host);
         Reading *time = add_time(readings, SOURCE_HARNESS, timed, MEASURE_CASE, gpu ? gpu : host);
         note_parameters(timed->name, time->facts);
+        g_strfreev(time->files);
         time->files = g_strdupv(timed->files);
         time->launched = shapes_digest(timed->work, timed->last, true, request->code);
         if (gpu) {

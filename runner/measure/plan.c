@@ -80,15 +80,6 @@ static bool is_watched_from_outside(const Benchmark *benchmark)
     return files || benchmark->service.start || benchmark->before;
 }
 
-static char *shared_files(const WarmUp *warm_up, bool or_unseen)
-{
-    const char *file = warm_up_shared_file(warm_up);
-    if (file)
-        return g_strconcat("both sides write ", file, NULL);
-    return or_unseen && warm_up->conduct.unseen ? g_strdup("it is not known which files it writes")
-                                                : NULL;
-}
-
 /* Why copies could touch each other, or NULL. Whoever sets `at_once` vouches that they do not. */
 static char *interference(const BenchmarkRow *row, const WarmUp *warm_up)
 {
@@ -96,9 +87,11 @@ static char *interference(const BenchmarkRow *row, const WarmUp *warm_up)
         return g_strdup("it has a service or a `before`, or writes files that are read");
     if (row->benchmark->at_once > 0)
         return NULL;
-    char *files = shared_files(warm_up, !row->benchmark->gpu);
-    if (files)
-        return files;
+    const char *file = warm_up_shared_file(warm_up);
+    if (file)
+        return g_strconcat("both sides write ", file, NULL);
+    if (warm_up->conduct.unseen && !row->benchmark->gpu)
+        return g_strdup("it is not known which files it writes");
     return warm_up->conduct.shares ? g_strdup("it has a socket, a device or an outside file open")
                                    : NULL;
 }
@@ -106,7 +99,8 @@ static char *interference(const BenchmarkRow *row, const WarmUp *warm_up)
 static double pairs_that_fit(const BenchmarkRow *row, const WarmUp *warm_up)
 {
     double processes = fmin(USABLE_GPU_MEMORY / warm_up->load.memory,
-                            USABLE_MEMORY * memory_available() / warm_up->memory);
+                            USABLE_MEMORY * memory_available() / warm_up->memory /
+                                MAX(warm_up->load.processes, 1));
     return processes / arms_present(row);
 }
 
@@ -120,9 +114,8 @@ static char *obstacle_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up)
     const Benchmark *benchmark = row->benchmark;
     if (benchmark_results_file(benchmark) && !results_can_be_private(row))
         return g_strdup("its command does not name its `results` file, so copies would share that");
-    if (warm_up->load.processes > 1)
-        return g_strdup(
-            "it uses the GPU from several processes, which cannot be held at one point");
+    if (warm_up->load.processes > 1 && warm_up->has_cases)
+        return g_strdup("it has cases, and uses the GPU from several processes");
     if (benchmark_times_itself(benchmark) && benchmark->at_once < 0 &&
         !(warm_up->has_cases && benchmark_passes_times_on(benchmark)))
         return g_strdup("its own timers might count the time that it is held");
@@ -135,7 +128,7 @@ static char *obstacle_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up)
 static guint copies_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up, Account account)
 {
     const Benchmark *benchmark = row->benchmark;
-    double arms = arms_present(row), cpus = usable_cpus(row);
+    double arms = arms_present(row), cpus = ceil(usable_cpus(row) / warm_up->load.processes);
     double pairs = benchmark->at_once > 0 ? benchmark->at_once / arms
                                           : fmin(pairs_that_fit(row, warm_up),
                                                  warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
@@ -174,8 +167,9 @@ static char *obstacle_to_servers(const BenchmarkRow *row, const WarmUp *warm_up)
         return g_strdup("its `ready` does not use `$port`");
     if (pairs_that_fit(row, warm_up) < 1)
         return g_strdup("there is no room for a second server");
-    g_autofree char *files = shared_files(warm_up, true);
-    return files ? g_strconcat(files, "; set `at_once` if that is harmless", NULL) : NULL;
+    const char *file = warm_up_shared_file(warm_up);
+    return file ? g_strdup_printf("both sides write %s; set `at_once` if that is harmless", file)
+                : NULL;
 }
 
 /* The rows of one server take no more room together than alone. */

@@ -4,7 +4,7 @@
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
 #include "runner/process/exec_log.h"
-#include "runner/workspace/side_dir.h"
+#include "runner/workspace/keeper.h"
 #include "util/file.h"
 #include "util/list.h"
 
@@ -40,7 +40,7 @@ bool row_prepare(const BenchmarkRow *row, guint arm, double timeout, GError **er
     g_autoptr(Facts) variables = row_variables(row, arm, 0);
     g_auto(GStrv) env = side_dir_environment(dir);
     environment_set(&env, variables);
-    return side_dir_run_with(dir, env, activity, row->benchmark->prepare, timeout, NULL, error);
+    return keeper_prepare(dir, env, activity, row->benchmark->prepare, timeout, error);
 }
 
 static void note_conduct(Conduct *most, const Execution *execution)

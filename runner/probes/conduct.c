@@ -5,6 +5,7 @@
  * those use are noted. */
 #include "runner/probes/used_files.h"
 #include "runner/process/family.h"
+#include "runner/workspace/keeper.h"
 #include "util/list.h"
 
 /* In microseconds. The pauses grow, so that a long run is looked at some thousand times. */
@@ -78,6 +79,7 @@ static bool keep_uses(void *state G_GNUC_UNUSED, Execution *execution, GError **
     execution->uses = used_files_read(execution, error);
     FOR_EACH (const Use, use, execution->uses)
         execution->conduct.unseen |= use->kind == USE_UNSEEN;
+    keeper_note(execution->dir, execution->uses);
     return execution->uses;
 }
 

@@ -24,6 +24,7 @@
 
 typedef struct {
     GHashTable *code; /* from its latest warm-up; may be NULL */
+    guint workers;    /* in that */
     guint runs, throttled[THROTTLE_REASON_COUNT];
 } ArmState;
 
@@ -76,6 +77,9 @@ static bool start(void *data, Execution *execution, GError **error)
         facts_set(variables, TRACER_MODULES_VARIABLE, modules);
     if (execution->alive > 1 && !execution->port) /* its path does not tell the arm */
         facts_set(variables, TRACER_LOCK_VARIABLE, execution->dir->folder);
+    if (execution->alive > 1 && !execution->port &&
+        !injection_add_for_copy(variables, state->arms[execution->arm].workers, error))
+        return false;
     FOR_EACH (const Fact, variable, variables)
         execution_setenv(execution, variable->name, variable->value);
     execution->asks = true;
@@ -180,6 +184,7 @@ static bool read_gpu(void *data, Execution *execution, GError **error)
         monitor_add(state->monitor, device->name, device->value);
     if (execution->warm_up) {
         execution->load = load_of(state, trace, execution);
+        arm->workers = trace->workers;
     } else {
         guint64 reasons = throttling_of(state, execution);
         arm->runs++;

@@ -75,7 +75,7 @@ static void note_use(Survey *survey, const Use *use)
 {
     if (use->kind == USE_OUTPUT || path_below(survey->ours, use->real) ||
         process_is_helper(use->real) || text_matches(transient, use->path) ||
-        g_str_equal(use->path, survey->temporary))
+        text_matches(transient, use->real) || g_str_equal(use->path, survey->temporary))
         return;
     const char *path = path_below(survey->ours, use->path) ? use->real : use->path;
     if (!is_later_file(path, survey->began))

@@ -80,8 +80,9 @@ def test_one_start_answers_every_row_and_benchmark(project, commit, tmp_path):
 
 
 def test_a_slowdown_at_one_size_fails_that_row_alone(project, commit):
-    commit({"on-request": "size *= 1.1 if size == 8 else 1"}, at_once=28)
+    commit({"on-request": "size *= 1.1 if size == 8 else 1"}, at_once=None, env={"NOTES": "."})
     run = project.gate()
+    assert drivers(run) == {"servers"}
     verdicts = [run.metric(f"b/users={users}/latency:value")["verdict"] for users in (1, 8)]
     assert (run.code, verdicts) == (1, ["unchanged", "regression"])
 
