@@ -67,7 +67,7 @@ typedef bool Stage(Pipeline *pipeline, GError **error);
 Stage stage_head;         /* the repository, head, and the origin */
 Stage stage_base;         /* base, and the rule that chose it */
 Stage stage_base_is_head; /* in its place */
-Stage stage_changes;      /* each side's files, and `changed` */
+Stage stage_changes;      /* each side's files */
 Stage stage_work_tree;    /* in place of all of these, where only head is wanted */
 
 /* configure.c: each sets `config` and `recipes`. */

@@ -3,6 +3,8 @@
 #include "gate/causes/traits.h"
 #include "runner/explain/tool.h"
 #include "runner/formats/scan.h"
+#include "runner/gpu/ranks.h"
+#include "runner/gpu/recording.h"
 #include "util/file.h"
 #include "util/list.h"
 #include "util/own.h"
@@ -14,11 +16,6 @@
 #define SECTION "noisegate"
 #define LOG "ncu.log"
 #define COMPLAINT "==ERROR== "
-
-/* Kernels that wait for their peers on other GPUs never finish when they are replayed alone. */
-#define COLLECTIVE                                                                                 \
-    "nccl|nvshmem|cross_device|multimem|all_?reduce|all_?gather|reduce_?scatter|all_?to_?all|"     \
-    "deep_ep"
 
 #define OF_PEAK ".avg.pct_of_peak_sustained_elapsed"
 #define TIME "gpu__time_duration.sum"
@@ -103,8 +100,7 @@ bool counters_can_read(const Suspect *suspect)
 {
     FOR_EACH_SIDE (side) {
         const Metric *row = suspect->rows[side];
-        if (row &&
-            g_regex_match_simple(COLLECTIVE, row->symbol[side], G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        if (row && kernel_is_collective(kernel_name(row->symbol[side]), true))
             return false;
     }
     return true;

@@ -8,9 +8,9 @@
 static char *const libraries[] = {"nccl*", "nvshmem*", "deep_ep::*", "*cross_device_reduce*", NULL};
 
 /* In a lone process, these may as well be about the threads of one block. */
-static char *const operations[] = {"*allreduce*",  "*all_reduce*",    "*allgather*",
-                                   "*all_gather*", "*reducescatter*", "*reduce_scatter*",
-                                   "*alltoall*",   "*all_to_all*",    NULL};
+static char *const operations[] = {
+    "*allreduce*",      "*all_reduce*", "*allgather*",  "*all_gather*", "*reducescatter*",
+    "*reduce_scatter*", "*alltoall*",   "*all_to_all*", "*multimem*",   NULL};
 
 #define ANY_RANK (-2)
 
@@ -19,13 +19,16 @@ static gint rank_of(const Trace *trace, guint16 process)
     return g_array_index(trace->ranks, gint, process);
 }
 
+bool kernel_is_collective(const char *name, bool among_ranks)
+{
+    g_autofree char *lowered = g_ascii_strdown(name, -1);
+    return text_matches(libraries, lowered) || (among_ranks && text_matches(operations, lowered));
+}
+
 void ranks_find(Trace *trace)
 {
-    FOR_EACH (Shape, shape, trace->shapes) {
-        g_autofree char *lowered = g_ascii_strdown(shape->name, -1);
-        shape->collective = text_matches(libraries, lowered) ||
-                            (trace->workers > 1 && text_matches(operations, lowered));
-    }
+    FOR_EACH (Shape, shape, trace->shapes)
+        shape->collective = kernel_is_collective(shape->name, trace->workers > 1);
     g_autofree bool *waits = g_new0(bool, trace->ranks->len);
     FOR_EACH_VALUE (const Work, work, trace->work)
         waits[work->process] |= work->shape->collective;

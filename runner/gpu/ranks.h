@@ -3,6 +3,8 @@
 
 #include "runner/gpu/trace.h"
 
+bool kernel_is_collective(const char *name, bool among_ranks);
+
 /* Marks the collectives among the shapes. A process that launches one is a rank even without a
  * launcher's word, and those are numbered in the order of their traces. */
 void ranks_find(Trace *trace);
