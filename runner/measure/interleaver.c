@@ -57,9 +57,6 @@ static Interleaver *interleaver_new(const BenchmarkRow *row, const Schedule *sch
                   .least_pairs = schedule->least_pairs, schedule->precision, row->rivals},
         .pace = pace_begin(monotonic_seconds, benchmark->budget, cancel_seconds_left() / left),
         .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds))};
-    for (guint arm = 0; arm < row->arm_count; arm++)
-        course.arms[arm] =
-            (Contender){row->arms[arm].absent, account_open(schedule->all_rows, row->arm_count)};
     WarmUp warm_up = warm_up_of(row, schedule->prepare_timeout);
     Interleaver interleaver = {
         {row, warm_up.probes, schedule->page_cache, census}, schedule, title, warm_up, course};
@@ -99,6 +96,9 @@ static bool make_plan(Interleaver *interleaver, GError **error)
     const BenchmarkRow *row = interleaver->rig.row;
     Course *course = &interleaver->course;
     WarmUp *warm_up = &interleaver->warm_up;
+    for (guint arm = 0; arm < row->arm_count; arm++)
+        course->arms[arm] = (Contender){
+            row->arms[arm].absent, account_open(interleaver->schedule->all_rows, row->arm_count)};
     if (plan_wants_survey(row, warm_up) && !warm_up_survey(warm_up, error))
         return false;
     course->plan = course->plain = plan_plain(row, warm_up);
