@@ -15,7 +15,7 @@ typedef struct {
     guint budget;   /* in all of it */
     guint overtime; /* if something looks like a regression */
     bool dear;      /* starting another block is most of the time */
-    bool costly;    /* and one is too small for the usual looks */
+    bool costly;    /* few pairs decide, and a block is too small for the usual looks */
 } Room;
 
 #define ENDLESS_ROOM ((Room){MOST_PAIRS, MOST_PAIRS, MOST_PAIRS})

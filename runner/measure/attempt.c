@@ -237,13 +237,13 @@ bool attempt_enter(Attempt *attempt, const Block *block, GError **error)
     Course *course = attempt->course;
     attempt->pairs += block->pairs;
     Room room = pace_room(&course->pace, attempt->pairs);
-    if (attempt->plan->copies > 1 || attempt->plan->costly ||
-        attempt->start_up) /* more would double most rows' time */
+    const Plan *plan = attempt->plan;
+    room.dear = plan->copies > 1 || plan->costly;
+    if (room.dear || attempt->start_up) /* more would double most rows' time */
         room.ample = 0;
-    room.dear = attempt->plan->costly;
     room.costly =
-        room.dear && attempt->plan->copies <
-                         looks_first_to_fail(account_offer(&course->arms[SIDE_HEAD].account));
+        plan->costly &&
+        plan->copies < looks_first_to_fail(account_offer(&course->arms[SIDE_HEAD].account));
     if (attempt->hurried)
         room.budget = MIN(room.budget, USUAL_PAIRS - 1);
 

@@ -211,9 +211,8 @@ static void a_row_that_has_failed_starts_no_dear_block_for_mere_noise(void)
     for (int dear = 0; dear < 2; dear++) {
         Mock mock = {run_two_cases, 1, .data = &(guint){0}};
         GateRules rules = {DEFAULT_THRESHOLD};
-        g_auto(Course) course = mock_course(&mock, &rules, CROWD, AMPLE_BUDGET, 1);
+        g_auto(Course) course = mock_course(&mock, &rules, dear ? CROWD : 1, AMPLE_BUDGET, 1);
         course.plan.narrows = true;
-        course.plan.costly = dear;
         g_assert_true(course_run(&course, NULL));
         g_assert_true(metric_fails(metrics_find(course.arms[SIDE_HEAD].metrics, "b/slower:time")));
         g_assert_cmpint(mock.runs == SIDE_COUNT * CROWD, ==, dear);
