@@ -11,8 +11,9 @@ void detect_cargo(Starter *starter, const char *root)
     g_auto(GStrv) criterion = files_holding(root, BENCHES, "\\bcriterion_main!");
     g_auto(GStrv) others =
         files_holding(root, BENCHES, "#\\[bench\\]|^fn main\\b|\\b(?!criterion_)\\w*main!");
-    g_auto(GStrv) known =
-        files_holding(root, BENCHES, "#\\[bench\\]|\\bcriterion_main!|\\bdivan::main\\b");
+    g_auto(GStrv) known = files_holding(
+        root, BENCHES,
+        "#\\[bench\\]|\\b(?:criterion|benchmark)_main!|\\bdivan::main\\b|bench:.*ns/iter");
     g_autofree char *manifest = files_read(root, "Cargo.toml");
     if (!*known || !files_exist(root, "Cargo.toml"))
         return;

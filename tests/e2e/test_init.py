@@ -138,6 +138,11 @@ def test_only_a_package_that_needs_it_is_installed(project, packaging, built):
             for version, seconds in [("0.3", 1), ("0.5", 0.002)]
         ],
         (
+            {"Cargo.toml": "", "benches/a.rs": 'fn main() { println!("bench: {n} ns/iter") }'},
+            "cargo bench",
+            ["benches/"],
+        ),
+        (
             {
                 "setup.py": "",
                 "tests/test_a.py": "def test_a(benchmark): pass",
