@@ -1,7 +1,7 @@
 // Ten changes that played no part in writing the rules. bench/causes.py makes two commits of this
 // file, without and with PLANTED, and says what each change should be blamed on. Most also edit an
-// innocent line. A line that ends in "// here" is a right one to name: the guilty edit, or where its
-// cost is paid. `unseen KERNEL...` launches those that are named.
+// innocent line. A line that ends in "// here" is a right one to name: the guilty edit, or where
+// its cost is paid. `unseen KERNEL...` launches those that are named.
 #include <cstdio>
 #include <cstring>
 

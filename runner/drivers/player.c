@@ -259,7 +259,8 @@ void players_close(GPtrArray *players)
 {
     bool whole = true;
     FOR_EACH (const Player, player, players) {
-        whole = whole && player->instance.activity == ACTIVITY_OVER && !player->instance.failure;
+        whole = whole && player->execution && player->instance.activity == ACTIVITY_OVER &&
+                !player->instance.failure;
         if (player->job)
             job_kill(player->job);
     }

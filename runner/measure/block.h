@@ -35,7 +35,7 @@ struct Block {
 /* Of blocks that have one driver and the same arms. False only for an error that is no instance's
  * own. */
 bool blocks_run(GPtrArray *blocks, GError **error);
-void block_free(void *block);
+void block_free(void *data);
 
 /* An instance that failed and is not of arm `but`, or NULL. */
 const Instance *block_failure(const Block *block, guint but);

@@ -201,7 +201,8 @@ Execution **probe_sets_warm_up(GPtrArray *sets, guint arm)
             probe_set_stop(sets->pdata[i], executions[i]);
     }
     for (guint i = 0; i < sets->len; i++) {
-        if (runs[i].failure || !probe_set_read(sets->pdata[i], executions[i], NULL))
+        if (runs[i].failure || !executions[i] ||
+            !probe_set_read(sets->pdata[i], executions[i], NULL))
             g_clear_pointer(&executions[i], execution_free);
         g_clear_error(&runs[i].failure);
     }
