@@ -10,6 +10,9 @@
  */
 #define FULL_SIZE 0.9
 
+/* A smaller share of a GPU is less than a context takes, and was taken by something else. */
+#define LEAST_RESIDENT 0.001
+
 typedef struct {
     Instance instance;
     const Block *block;
@@ -147,7 +150,7 @@ static bool are_of_full_size(const Block *block, GError **error)
     const Block *company = block->company;
     Guest *first = company->instances->pdata[0];
     g_autoptr(GArray) space = g_steal_pointer(&first->space);
-    if (!space || company->favoured != NO_ARM)
+    if (!space || company->favoured != NO_ARM || block->plan->resident < LEAST_RESIDENT)
         return true;
     g_autoptr(GPtrArray) servers = servers_of(company->instances);
     double taken = gpu_space_taken(space), alone = servers->len * block->plan->resident;
