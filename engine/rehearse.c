@@ -44,10 +44,10 @@ bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error)
 static bool run_until_enough(Execution *execution, const Rehearsal *rehearsal, GError **error)
 {
     FOR_EACH (const Fact, variable, rehearsal->env) {
-        const char *own = g_environ_getenv(execution->env, variable->name);
-        bool kept = own && *own && g_str_equal(variable->name, "PYTHONPATH");
-        g_autofree char *value = g_strjoin(":", variable->value, kept ? own : NULL, NULL);
-        execution_setenv(execution, variable->name, value);
+        if (g_str_equal(variable->name, "PYTHONPATH"))
+            execution_add_python_path(execution, variable->value);
+        else
+            execution_setenv(execution, variable->name, variable->value);
     }
     Process process = execution_process(execution);
     const BenchmarkRow *row = execution->row;

@@ -129,6 +129,13 @@ void execution_setenv(Execution *execution, const char *name, const char *value)
         facts_set(record->env, name, value);
 }
 
+void execution_add_python_path(Execution *execution, const char *folder)
+{
+    const char *given = g_environ_getenv(execution->env, "PYTHONPATH");
+    g_autofree char *search = g_strjoin(":", folder, given && *given ? given : NULL, NULL);
+    execution_setenv(execution, "PYTHONPATH", search);
+}
+
 void row_report(const BenchmarkRow *row, guint arm, Severity severity, const char *format, ...)
 {
     va_list arguments;

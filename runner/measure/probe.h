@@ -142,6 +142,9 @@ Facts *row_variables(const BenchmarkRow *row, guint arm, guint port);
 /* Sets a variable for this process, and lists it in the result if the process is timed. */
 void execution_setenv(Execution *execution, const char *name, const char *value);
 
+/* Has Python look in this folder before those that it was given. */
+void execution_add_python_path(Execution *execution, const char *folder);
+
 /* comparison_report on each comparison that `arm` is part of: all of them, for arm 0. */
 void row_report(const BenchmarkRow *row, guint arm, Severity severity, const char *format, ...)
     G_GNUC_PRINTF(4, 5);

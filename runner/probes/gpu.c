@@ -75,11 +75,12 @@ static bool start(void *data, Execution *execution, GError **error)
         facts_set(variables, TRACER_COLD_VARIABLE, "1");
     if (execution->warm_up)
         facts_set(variables, TRACER_MODULES_VARIABLE, modules);
-    if (execution->alive > 1 && !execution->port) /* its path does not tell the arm */
+    if (execution->alive > 1 && !execution->port) {
+        /* The folder's path does not tell the arm. */
         facts_set(variables, TRACER_LOCK_VARIABLE, execution->dir->folder);
-    if (execution->alive > 1 && !execution->port &&
-        !injection_add_for_copy(variables, state->arms[execution->arm].workers, error))
-        return false;
+        if (!injection_add_for_copy(variables, state->arms[execution->arm].workers, error))
+            return false;
+    }
     FOR_EACH (const Fact, variable, variables)
         execution_setenv(execution, variable->name, variable->value);
     execution->asks = true;

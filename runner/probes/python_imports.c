@@ -31,12 +31,9 @@ static bool start(void *state G_GNUC_UNUSED, Execution *execution, GError **erro
     if (!source || !own_write(watcher, source->str, source->len, error))
         return false;
 
-    const char *inherited = g_environ_getenv(execution->env, "PYTHONPATH");
     g_autofree char *folder = g_path_get_dirname(watcher);
-    g_autofree char *search =
-        g_strjoin(":", folder, inherited && *inherited ? inherited : NULL, NULL);
     g_autofree char *modules = g_strjoinv(" ", execution->dir->modules);
-    execution_setenv(execution, "PYTHONPATH", search);
+    execution_add_python_path(execution, folder);
     execution_setenv(execution, "NOISEGATE_IMPORT_WATCHER", watcher);
     execution_setenv(execution, "NOISEGATE_IMPORT_MODULES", modules);
     return true;

@@ -30,11 +30,8 @@ static bool start(void *data, Execution *execution, GError **error)
         return true;
     g_autofree char *hook = process_helper_path("cases/sitecustomize.py");
     g_autofree char *folder = g_path_get_dirname(hook);
-    const char *inherited = g_environ_getenv(execution->env, "PYTHONPATH");
-    g_autofree char *search =
-        g_strjoin(":", folder, inherited && *inherited ? inherited : NULL, NULL);
     g_autofree char *list = g_build_filename(execution->scratch, "open-cases", NULL);
-    execution_setenv(execution, "PYTHONPATH", search);
+    execution_add_python_path(execution, folder);
     execution_setenv(execution, TRACER_HOOK_VARIABLE, hook);
     execution_setenv(execution, TRACER_CASES_VARIABLE, list);
     g_autofree char *lines =
