@@ -29,11 +29,12 @@ bool stage_watch_changes(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
     return true;
 }
 
+/* In a run that broke, a benchmark may have failed before it got to a file. */
 bool stage_name_unread(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {
     GStrv unread = pipeline->dirs[SIDE_HEAD]->unread;
     g_autofree char *names = strv_summary(unread, MOST_NAMED);
-    if (!strv_empty(unread))
+    if (!strv_empty(unread) && comparison_verdict(pipeline->comparison) < RUN_INVALID)
         comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
                           "changed, but read by no build or benchmark, and so not measured: %s",
                           names);

@@ -86,6 +86,14 @@ def test_changed_files_that_nothing_read_are_named(project):
     assert findings(project.gate("--only", "*n=1*"), UNREAD) == []
 
 
+@pytest.mark.parametrize("row", [{"prepare": "false"}, {"run": "test ! -e bad && ./report.sh"}])
+def test_no_file_is_called_unread_if_a_benchmark_broke_before_it_could_read(project, row):
+    project.commit_reporter(100, config(row))
+    project.commit({"cost": "101", "bad": ""})
+    run = project.gate()
+    assert (run.code, findings(run, UNREAD)) == (2, [])
+
+
 @pytest.mark.parametrize(
     "old, new, command, expected",
     [
