@@ -255,11 +255,12 @@ static bool build_with_lines(const Inquiry *inquiry, GError **error)
     g_auto(GStrv) env = side_dir_environment(head);
     g_autofree char *flags =
         g_strjoin(" ", "-lineinfo", g_environ_getenv(env, "NVCC_APPEND_FLAGS"), NULL);
-    env = g_environ_setenv(env, "NVCC_APPEND_FLAGS", flags, TRUE);
-    env = g_environ_setenv(env, "CCACHE_DISABLE", "1", TRUE);
+    g_autoptr(Facts) variables = facts_new();
+    facts_set(variables, "NVCC_APPEND_FLAGS", flags);
+    facts_set(variables, "CCACHE_DISABLE", "1");
     g_auto(Outcome) outcome = {0};
-    return side_dir_run_with(head, env, "building head with line information", command, allowed,
-                             &outcome, NULL) ||
+    Chore chore = {"building head with line information", command, allowed, variables, &outcome};
+    return side_dir_run(head, chore, NULL) ||
            fail(error, "building head again with line information %s",
                 outcome.timed_out ? "takes longer than `profile_timeout`" : "failed");
 }

@@ -3,7 +3,7 @@
 #include "runner/measure/warm_up.h"
 #include "runner/process/cancel.h"
 #include "runner/process/shell.h"
-#include "runner/workspace/side_dir.h"
+#include "runner/workspace/keeper.h"
 #include "util/list.h"
 
 #define POLL_MILLISECONDS 50
@@ -32,7 +32,7 @@ static bool rehearse_row(const MatrixRow *wanted, SideDir *dir, const Config *co
 
 bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error)
 {
-    if (!side_dir_prepare(dir, pipeline->config, NULL, error))
+    if (!keeper_prepare_side(dir, pipeline->config, NULL, error))
         return false;
     FOR_EACH (const MatrixRow, row, pipeline->rows) {
         if (row->benchmark->only != SIDE_BASE && !rehearse_row(row, dir, pipeline->config, error))

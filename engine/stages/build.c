@@ -9,7 +9,6 @@
 #include "engine/stages/side_copy.h"
 #include "runner/machine/describe.h"
 #include "runner/process/cancel.h"
-#include "runner/process/environment.h"
 #include "runner/workspace/authors.h"
 #include "runner/workspace/inputs.h"
 #include "runner/workspace/outside.h"
@@ -28,27 +27,21 @@ typedef struct {
     Pipeline *pipeline;
     Side side;
     Build *build;
-    bool keep;                 /* the kept builds are in use */
-    char *key, *archive, *log; /* the last two are paths in the workspace */
+    bool keep; /* the kept builds are in use */
+    char *key;
+    char *archive; /* a path in the workspace */
 } Task;
 
 static void task_clear(Task *task)
 {
     g_free(task->key);
     g_free(task->archive);
-    g_free(task->log);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, task_clear)
 
 static bool may_build_incrementally(const Pipeline *pipeline)
 {
     return pipeline->config->incremental && !pipeline->from_scratch;
-}
-
-static bool may_reuse(const Pipeline *pipeline, const BuildRecord *record)
-{
-    return build_record_may_be_reused(record, pipeline->reuse) &&
-           (!record->incremental || may_build_incrementally(pipeline));
 }
 
 static void note_reuse(const Task *task)
@@ -72,41 +65,25 @@ static bool reuse(Task *task, GError **error)
 {
     Pipeline *pipeline = task->pipeline;
     SideDir **dir = &pipeline->dirs[task->side];
-    bool found = false;
-    if (!task->keep || pipeline->reuse == REUSE_NONE)
-        return true;
-    if (!kept_builds_find(task->key, task->archive, &found, error) || !found)
-        return !*error;
-
     g_autoptr(GError) damage = NULL;
-    g_autoptr(ArchiveReader) archive = side_archive_open(task->archive, &damage);
-    g_autoptr(BuildRecord) record =
-        archive ? build_record_if_current(side_archive_label(archive)) : NULL;
-    if (archive && !(record && may_reuse(pipeline, record)))
-        return own_remove(task->archive, error);
-    if (!archive || !side_copy_restore(pipeline, *dir, archive, &damage)) {
+    g_autoptr(BuildRecord) record = NULL;
+    Reuse allowed = task->keep ? pipeline->reuse : REUSE_NONE;
+    g_autoptr(ArchiveReader) archive =
+        kept_builds_open(task->key, task->archive, allowed, &record, &damage);
+    bool usable = archive && (!record->incremental || may_build_incrementally(pipeline)) &&
+                  side_copy_restore(pipeline, *dir, archive, &damage);
+    if (damage) {
         log_line("cannot reuse %s's build: %s", (*dir)->name, damage->message);
         side_dir_discard(*dir);
-        return cancel_check(error) && own_remove(task->archive, error) &&
-               (*dir = open_side(pipeline, (*dir)->name, task->side, error));
+        if (!cancel_check(error) || !(*dir = open_side(pipeline, (*dir)->name, task->side, error)))
+            return false;
     }
+    if (!usable)
+        return own_remove(task->archive, error);
     task->build->record = g_steal_pointer(&record);
     task->build->archive = g_strdup(task->archive);
     note_reuse(task);
     return set_up_python(pipeline, *dir, error);
-}
-
-/* Fills in what the build used, and what it left outside its side dir. */
-static bool read_log(const Task *task, const Process *process, GError **error)
-{
-    const SideDir *dir = task->pipeline->dirs[task->side];
-    BuildRecord *record = task->build->record;
-    g_autoptr(GPtrArray) uses = exec_log_read(task->log, process, error);
-    if (!uses)
-        return false;
-    build_record_note(record, dir, uses);
-    outside_note(record->outside, dir, process, uses, record->began);
-    return own_remove(task->log, error);
 }
 
 /* `tree` is from before the build. */
@@ -188,23 +165,23 @@ static bool build(Task *task, const char *packages, GError **error)
     BuildRecord *record = task->build->record = build_record_begin(origin ? origin->record : NULL);
     g_autoptr(TreeState) tree = tree_state_new(dir);
 
-    g_auto(GStrv) env = side_dir_environment(dir);
-    g_autoptr(Facts) logging = exec_log_variables(env, task->log);
-    environment_set(&env, task->build->watched ? logging : NULL);
-    Process process = {pipeline->recipes[task->side]->build, .directory = dir->tree, .env = env};
     g_autofree char *activity = g_strconcat("building ", dir->name, NULL);
-    if (!side_dir_run_with(dir, env, activity, process.command, pipeline->config->build_timeout,
-                           NULL, error))
+    g_auto(Outcome) outcome = {0};
+    g_autoptr(GPtrArray) uses = NULL;
+    Chore chore = {activity, pipeline->recipes[task->side]->build, pipeline->config->build_timeout,
+                   .outcome = &outcome, .uses = task->build->watched ? &uses : NULL};
+    if (!side_dir_run(dir, chore, error))
         return false;
-    record->ended = g_get_real_time();
+    record->ended = outcome.ended / 1000;
     if (!origin)
         record->seconds = (double)(record->ended - record->began) / G_USEC_PER_SEC;
     if (!shared_packages_unchanged(pipeline, packages, error) || !note_patched(task, tree, error))
         return false;
+    build_record_note(record, dir, uses);
+    outside_note(record->outside, dir, chore.command, uses, record->began);
 
     g_autoptr(GError) trouble = NULL;
-    if (!read_log(task, &process, &trouble) ||
-        ((task->keep || may_build_incrementally(pipeline)) && !save(task, &trouble)))
+    if ((task->keep || may_build_incrementally(pipeline)) && !save(task, &trouble))
         log_line("warning: %s's build is not kept: %s", dir->name, trouble->message);
     return cancel_check(error);
 }
@@ -218,8 +195,7 @@ static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
     if (!folder)
         return false;
     task.archive = g_build_filename(folder, "archive", NULL);
-    task.log = workspace_scratch(pipeline->workspace, "tools", error); /* the same for both sides */
-    if (!task.log || (!pipeline->short_of_room && !kept_builds_check(&task.build->watched, error)))
+    if (!pipeline->short_of_room && !kept_builds_check(&task.build->watched, error))
         return false;
     task.keep = task.build->watched && !pipeline->request->out;
     return shared_packages_state(pipeline, &packages, error) &&

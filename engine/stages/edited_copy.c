@@ -55,8 +55,8 @@ static bool build(const Pipeline *pipeline, SideDir *copy, Effect *effect)
     const char *command = pipeline->recipes[SIDE_HEAD]->build;
     g_autofree char *activity = g_strconcat("building ", copy->name, NULL);
     g_auto(Outcome) outcome = {0};
-    if (!command || side_dir_run(copy, activity, command, pipeline->config->build_timeout, &outcome,
-                                 &effect->failure))
+    Chore chore = {activity, command, pipeline->config->build_timeout, .outcome = &outcome};
+    if (!command || side_dir_run(copy, chore, &effect->failure))
         return true;
     effect->quoted = outcome.out && memmem(outcome.out->str, outcome.out->len, MARK, strlen(MARK));
     return false;

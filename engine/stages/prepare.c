@@ -1,7 +1,6 @@
 #include "engine/stages/build_key.h"
 #include "runner/workspace/authors.h"
 #include "runner/workspace/keeper.h"
-#include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
 /* Each side was built with its own `env`, but a variable may set the size of the work. The sides
@@ -45,7 +44,7 @@ bool stage_prepare(Pipeline *pipeline, GError **error)
     if (!open_keeper(pipeline, error))
         return false;
     FOR_EACH_SIDE (side) {
-        if (!keeper_prepare_side(pipeline->dirs[side], pipeline->config, error)) {
+        if (!keeper_prepare_side(pipeline->dirs[side], pipeline->config, NULL, error)) {
             if (side == SIDE_HEAD && pipeline->keeper) /* preparing base again would not help */
                 g_clear_pointer(&pipeline->keeper->earlier, g_strfreev);
             return false;

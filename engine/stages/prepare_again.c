@@ -87,7 +87,7 @@ static bool comes_out_alike(Pipeline *pipeline, SideDir *copy)
 {
     g_autoptr(Keeper) fresh = keeper_new(copy, NULL, REUSE_NONE);
     bool compiles = strv_has(pipeline->keeper->earlier, KEEPER_JIT), ran = false;
-    if (!keeper_prepare_side(copy, pipeline->config, NULL))
+    if (!keeper_prepare_side(copy, pipeline->config, NULL, NULL))
         return false;
     FOR_EACH (const MatrixRow, row, pipeline->rows) {
         if (!fails(pipeline->comparison, row))

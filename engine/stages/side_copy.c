@@ -2,8 +2,8 @@
 
 #include "engine/stages/checkout.h"
 #include "runner/workspace/inputs.h"
+#include "runner/workspace/tree_state.h"
 #include "util/list.h"
-#include "util/own.h"
 
 typedef struct {
     const SideDir *dir;
@@ -35,11 +35,9 @@ bool side_copy_save(const Pipeline *pipeline, const SideDir *dir, ArchiveWriter 
 bool side_copy_write(const Pipeline *pipeline, const SideDir *dir, const char *path,
                      const char *label, GError **error)
 {
-    g_auto(Descriptor) file = own_create(path, S_IRUSR | S_IWUSR, error);
-    g_autoptr(ArchiveWriter) archive =
-        file < 0 ? NULL : side_archive_create(file, path, label, error);
-    return archive && side_copy_save(pipeline, dir, archive, error) &&
-           side_archive_finish(archive, error);
+    g_autofree char *folder = side_dir_locate(dir, dir->folder);
+    ArchiveFilter filter = {is_input, &(Omissions){dir, pipeline->inputs}};
+    return side_archive_write(path, label, folder, filter, error);
 }
 
 bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive, GError **error)
@@ -69,12 +67,6 @@ bool side_copy_overlay(SideDir *dir, const char *path, char *const *newer, GErro
     ArchiveFilter filter = {is_checked_out, &(Omissions){dir, .newer = names}};
     g_autoptr(ArchiveReader) archive = side_archive_open(path, error);
     return archive && side_archive_extract(archive, dir->folder, filter, error);
-}
-
-/* These hold the times of other files, and nothing of their own. */
-static bool is_bookkeeping(const char *path, const void *data G_GNUC_UNUSED)
-{
-    return g_str_has_suffix(path, "/.git") || g_str_has_suffix(path, "/__pycache__");
 }
 
 bool side_copy_digest(const char *path, Digest *sum, GError **error)

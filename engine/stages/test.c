@@ -34,7 +34,7 @@ bool stage_test(Pipeline *pipeline, GError **error)
     if (pipeline->authors) /* the proof that head's build is fresh may have built it again */
         authors_credit(pipeline->authors, pipeline->dirs[SIDE_HEAD], true);
     bool passed =
-        side_dir_run(copy, "testing head", config->test, config->build_timeout, NULL, error);
+        side_dir_run(copy, (Chore){"testing head", config->test, config->build_timeout}, error);
     if (pipeline->authors)
         authors_credit_test(pipeline->authors, copy);
     if (passed) {

@@ -7,7 +7,7 @@
 #include "gate/verdict/trial.h"
 #include "runner/measure/warm_up.h"
 #include "runner/process/cancel.h"
-#include "runner/workspace/side_dir.h"
+#include "runner/workspace/keeper.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/text.h"
@@ -104,7 +104,7 @@ static void report_forecast(Pipeline *pipeline, Forecast forecast)
 bool stage_try_rows(Pipeline *pipeline, GError **error)
 {
     g_autoptr(GTimer) timer = g_timer_new();
-    if (!side_dir_prepare(pipeline->dirs[SIDE_HEAD], pipeline->config, NULL, error))
+    if (!keeper_prepare_side(pipeline->dirs[SIDE_HEAD], pipeline->config, NULL, error))
         return false;
     Forecast forecast = {SIDE_COUNT * g_timer_elapsed(timer, NULL)};
     FOR_EACH (const MatrixRow, row, pipeline->rows) {

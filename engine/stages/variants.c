@@ -2,7 +2,7 @@
  * result gets a comparison for each variant against its benchmark's first. */
 #include "engine/stages/measure.h"
 
-#include "runner/workspace/side_dir.h"
+#include "runner/workspace/keeper.h"
 #include "util/list.h"
 
 /* Each variant has a side dir for its caches, which lasts from row to row. */
@@ -15,7 +15,7 @@ static SideDir *dir_of(Pipeline *pipeline, const Variant *variant, GError **erro
     if (!(dir = workspace_add_side(pipeline->workspace, variant->name, here, error)))
         return NULL;
     side_dir_configure(dir, pipeline->config->env);
-    return side_dir_prepare(dir, pipeline->config, variant->env, error) ? dir : NULL;
+    return keeper_prepare_side(dir, pipeline->config, variant->env, error) ? dir : NULL;
 }
 
 static Comparison *comparison_of(const Pipeline *pipeline, const SideDir *base, const SideDir *head)

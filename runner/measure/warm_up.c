@@ -2,7 +2,6 @@
 
 #include "runner/measure/tuner_cache.h"
 #include "runner/process/cancel.h"
-#include "runner/process/environment.h"
 #include "runner/process/exec_log.h"
 #include "runner/workspace/keeper.h"
 #include "util/file.h"
@@ -38,9 +37,8 @@ bool row_prepare(const BenchmarkRow *row, guint arm, double timeout, GError **er
     SideDir *dir = row->arms[arm].dir;
     g_autofree char *activity = g_strdup_printf("preparing %s on %s", row->name, dir->name);
     g_autoptr(Facts) variables = row_variables(row, arm, 0);
-    g_auto(GStrv) env = side_dir_environment(dir);
-    environment_set(&env, variables);
-    return keeper_prepare(dir, env, activity, row->benchmark->prepare, timeout, error);
+    Chore chore = {activity, row->benchmark->prepare, timeout, variables};
+    return keeper_prepare(dir, chore, error);
 }
 
 static void note_conduct(Conduct *most, const Execution *execution)

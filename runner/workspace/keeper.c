@@ -3,7 +3,6 @@
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
 #include "runner/workspace/side_change.h"
-#include "runner/workspace/side_dir.h"
 #include "runner/workspace/tools.h"
 #include "util/list.h"
 #include "util/log.h"
@@ -56,27 +55,16 @@ static const char *add_step(Keeper *keeper, const char *activity, GError **error
     return folder ? facts_get(keeper->archives, activity) : NULL;
 }
 
-/* Unlike a build, a step whose tools are in doubt is simply done again. */
-static BuildRecord *record_if_usable(const Keeper *keeper, const ArchiveReader *archive)
-{
-    g_autoptr(BuildRecord) record = build_record_if_current(side_archive_label(archive));
-    bool usable = record && build_record_may_be_reused(record, keeper->reuse) &&
-                  !tools_find_new(record->tools, record->since, NULL);
-    return usable ? g_steal_pointer(&record) : NULL;
-}
-
-/* Leaves the archive at `path` if it was reused. A checkout that is newer than what was made from
- * it would have `make` or `ninja` make that again. */
+/* Leaves the archive at `path` if it was reused. Unlike a build, a step whose tools are in doubt is
+ * simply done again. A checkout that is newer than what was made from it would have `make` or
+ * `ninja` make that again. */
 static bool reuse(Keeper *keeper, const char *activity, const char *folder, const char *path,
                   GError **error)
 {
     g_autofree char *key = key_of(keeper, activity);
-    bool found = false;
-    if (keeper->key && keeper->reuse != REUSE_NONE)
-        kept_builds_find(key, path, &found, NULL);
-    g_autoptr(ArchiveReader) archive = found ? side_archive_open(path, NULL) : NULL;
-    g_autoptr(BuildRecord) record = archive ? record_if_usable(keeper, archive) : NULL;
-    if (!record)
+    g_autoptr(BuildRecord) record = NULL;
+    g_autoptr(ArchiveReader) archive = kept_builds_open(key, path, keeper->reuse, &record, NULL);
+    if (!archive || tools_find_new(record->tools, record->since, NULL))
         return own_remove(path, error);
     log_line("%s: reusing the kept result", activity);
     if (!build_record_is_own(record))
@@ -87,13 +75,13 @@ static bool reuse(Keeper *keeper, const char *activity, const char *folder, cons
            side_change_apply(folder, archive, record, error);
 }
 
-static void keep(Keeper *keeper, const char *activity, const char *folder, Listing *before,
+static void keep(Keeper *keeper, const char *activity, const char *folder, TreeState *before,
                  ArchiveFilter filter)
 {
     g_autoptr(GError) trouble = NULL;
     g_autofree char *key = key_of(keeper, activity);
     const char *path = facts_get(keeper->archives, activity);
-    g_autoptr(Listing) after = listing_new(folder, filter);
+    g_autoptr(TreeState) after = tree_state_of(folder, filter);
     keeper->record->ended = g_get_real_time();
     if (side_change_write(folder, before, after, keeper->record, path, &trouble) && keeper->key &&
         g_file_test(path, G_FILE_TEST_EXISTS))
@@ -113,57 +101,47 @@ void keeper_note(const SideDir *dir, const GPtrArray *uses)
         tools_note(keeper->other_tools, dir, uses, keeper->opened);
 }
 
-static bool run_watched(Keeper *keeper, char *const *env, const char *activity, const char *command,
-                        double timeout, GError **error)
+static bool run_watched(Keeper *keeper, Chore chore, GError **error)
 {
     SideDir *dir = keeper->dir;
-    g_autofree char *log = workspace_scratch(dir->workspace, "tools", error);
-    if (!log)
-        return false;
-    g_auto(GStrv) watched = g_strdupv((GStrv)env);
-    g_autoptr(Facts) logging = exec_log_variables(env, log);
-    environment_set(&watched, logging);
-    g_autoptr(Listing) before = listing_new(dir->folder, (ArchiveFilter){0});
+    g_autoptr(TreeState) before = tree_state_of(dir->folder, (ArchiveFilter){0});
     g_auto(Outcome) outcome = {0};
-    if (!side_dir_run_with(dir, watched, activity, command, timeout, &outcome, error))
+    g_autoptr(GPtrArray) uses = NULL;
+    chore.outcome = &outcome;
+    chore.uses = &uses;
+    if (!side_dir_run(dir, chore, error))
         return false;
-
-    Process process = {command, .directory = dir->tree, .env = watched};
-    g_autoptr(GPtrArray) uses = exec_log_read(log, &process, NULL);
-    if (!uses && !keeper->record->unseen)
-        keeper->record->unseen = g_strdup(command);
     keeper_note(dir, uses);
     const char *left = tools_find_left(dir, uses), *unseen = keeper->record->unseen;
     if (keeper->key && outcome.wall < LEAST_SECONDS)
         return true;
     if (left)
-        log_line("%s: not kept, since it wrote %s", activity, left);
+        log_line("%s: not kept, since it wrote %s", chore.activity, left);
     else if (unseen)
-        log_line("%s: not kept, since what %s read or fetched is unknown", activity, unseen);
+        log_line("%s: not kept, since what %s read or fetched is unknown", chore.activity, unseen);
     else
-        keep(keeper, activity, dir->folder, before, (ArchiveFilter){0});
+        keep(keeper, chore.activity, dir->folder, before, (ArchiveFilter){0});
     return cancel_check(error);
 }
 
-bool keeper_prepare(SideDir *dir, char *const *env, const char *activity, const char *command,
-                    double timeout, GError **error)
+bool keeper_prepare(SideDir *dir, Chore chore, GError **error)
 {
     Keeper *keeper = dir->keeper;
-    if (!keeper || keeper->dir != dir || facts_get(keeper->archives, activity))
-        return side_dir_run_with(dir, env, activity, command, timeout, NULL, error);
-    const char *path = add_step(keeper, activity, error);
+    if (!keeper || keeper->dir != dir || facts_get(keeper->archives, chore.activity))
+        return side_dir_run(dir, chore, error);
+    const char *path = add_step(keeper, chore.activity, error);
     return path && side_dir_enter(dir, error) &&
-           reuse(keeper, activity, dir->folder, path, error) &&
-           (g_file_test(path, G_FILE_TEST_EXISTS) ||
-            run_watched(keeper, env, activity, command, timeout, error));
+           reuse(keeper, chore.activity, dir->folder, path, error) &&
+           (g_file_test(path, G_FILE_TEST_EXISTS) || run_watched(keeper, chore, error));
 }
 
-bool keeper_prepare_side(SideDir *dir, const Config *config, GError **error)
+bool keeper_prepare_side(SideDir *dir, const Config *config, const Facts *variables, GError **error)
 {
     g_autofree char *activity = g_strconcat("preparing ", dir->name, NULL);
     g_auto(GStrv) env = side_dir_environment(dir);
-    bool prepared = !config->prepare || keeper_prepare(dir, env, activity, config->prepare,
-                                                       config->prepare_timeout, error);
+    g_autoptr(Facts) expanded = environment_expand(env, variables);
+    Chore chore = {activity, config->prepare, config->prepare_timeout, expanded};
+    bool prepared = !config->prepare || keeper_prepare(dir, chore, error);
     dir->prepared = g_get_real_time();
     return prepared;
 }
@@ -183,7 +161,7 @@ bool keeper_begin_rows(Keeper *keeper, const char *key, GError **error)
     if (!path || !side_dir_enter(dir, error) || !reuse(keeper, KEEPER_JIT, dir->cache, path, error))
         return false;
     if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        keeper->uncompiled = listing_new(dir->cache, (ArchiveFilter){is_no_jits});
+        keeper->uncompiled = tree_state_of(dir->cache, (ArchiveFilter){is_no_jits});
     return true;
 }
 

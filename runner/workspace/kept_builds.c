@@ -42,7 +42,7 @@ void build_record_note(BuildRecord *record, const SideDir *dir, const GPtrArray 
 {
     tools_note(record->tools, dir, uses, record->began);
     if (!record->unseen)
-        record->unseen = g_strdup(tools_find_unseen(uses));
+        record->unseen = g_strdup(uses ? tools_find_unseen(uses) : "a command");
 }
 
 char *build_record_label(const BuildRecord *record)
@@ -56,11 +56,6 @@ bool build_record_is_own(const BuildRecord *record)
     return g_str_equal(record->maker, this_process());
 }
 
-bool build_record_may_be_reused(const BuildRecord *record, Reuse reuse)
-{
-    return reuse == REUSE_ANY || (reuse == REUSE_OWN && build_record_is_own(record));
-}
-
 bool kept_builds_check(bool *wanted, GError **error)
 {
     g_autoptr(Cache) cache = cache_open(&builds, error);
@@ -68,7 +63,7 @@ bool kept_builds_check(bool *wanted, GError **error)
     return cache && cache_save(cache, error);
 }
 
-BuildRecord *build_record_if_current(const char *label)
+static BuildRecord *record_if_current(const char *label)
 {
     g_autoptr(cJSON) json = json_parse(label, NULL);
     g_autoptr(BuildRecord) record = record_new(&build_record_type);
@@ -87,12 +82,22 @@ BuildRecord *build_record_if_current(const char *label)
     return tool ? NULL : g_steal_pointer(&record);
 }
 
-bool kept_builds_find(const char *key, const char *path, bool *found, GError **error)
+static bool link_out(const char *key, const char *path, GError **error)
 {
     g_autoptr(Cache) cache = cache_open(&builds, error);
-    *found = cache && cache_find(cache, key);
-    g_autofree char *kept = *found ? cache_path(cache, key) : NULL;
-    return cache && (!kept || (own_link(kept, path, error) && cache_save(cache, error)));
+    g_autofree char *kept = cache && cache_find(cache, key) ? cache_path(cache, key) : NULL;
+    return kept && own_link(kept, path, error) && cache_save(cache, error);
+}
+
+ArchiveReader *kept_builds_open(const char *key, const char *path, Reuse reuse,
+                                BuildRecord **record, GError **error)
+{
+    if (reuse == REUSE_NONE || !link_out(key, path, error))
+        return NULL;
+    g_autoptr(ArchiveReader) archive = side_archive_open(path, error);
+    *record = archive ? record_if_current(side_archive_label(archive)) : NULL;
+    bool usable = *record && (reuse == REUSE_ANY || build_record_is_own(*record));
+    return usable ? g_steal_pointer(&archive) : NULL;
 }
 
 bool kept_builds_clear(bool *dropped, GError **error)

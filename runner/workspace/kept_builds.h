@@ -3,6 +3,7 @@
  * another gate replaces or drops it. */
 #pragma once
 
+#include "runner/workspace/side_archive.h"
 #include "runner/workspace/workspace.h"
 #include "util/record.h"
 
@@ -29,24 +30,22 @@ typedef enum { REUSE_ANY, REUSE_OWN /* this command's */, REUSE_NONE } Reuse;
 /* Of a build that starts now, from scratch or, if that is not NULL, from a copy of `origin`. */
 BuildRecord *build_record_begin(const BuildRecord *origin);
 
-/* Adds the tools among a list of Use. */
+/* Adds the tools among a list of Use. NULL is for a command whose uses are unknown. */
 void build_record_note(BuildRecord *record, const SideDir *dir, const GPtrArray *uses);
 
 char *build_record_label(const BuildRecord *record);
 
 /* Whether this noisegate process made it, and any build that it started from. */
 bool build_record_is_own(const BuildRecord *record);
-bool build_record_may_be_reused(const BuildRecord *record, Reuse reuse);
-
-/* The record in an archive's label, if that build is young enough and its tools are unchanged. One
- * with unknown tools is good only for the process that made it. */
-BuildRecord *build_record_if_current(const char *label);
 
 /* False only if the store is unusable. `*wanted` tells whether its limit lets it keep anything. */
 bool kept_builds_check(bool *wanted, GError **error);
 
-/* If there is an archive with that key, links it to `path`. */
-bool kept_builds_find(const char *key, const char *path, bool *found, GError **error);
+/* Links the archive with that key to `path`, and opens it. NULL with no error if there is none, or
+ * its `*record` is too old, has tools that changed, or is ruled out by `reuse`. A build with
+ * unknown tools is good only for the process that made it. */
+ArchiveReader *kept_builds_open(const char *key, const char *path, Reuse reuse,
+                                BuildRecord **record, GError **error);
 
 /* Links the archive at `path` into the store, in place of any with that key, if it fits. */
 bool kept_builds_add(const char *key, const char *path, bool *kept, GError **error);

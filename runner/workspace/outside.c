@@ -91,8 +91,8 @@ static void note_images(Facts *left, const Process *build, size_t builder)
         g_autofree char *tag = g_match_info_fetch(match, 2);
         g_autofree char *command =
             g_match_info_expand_references(match, image_builders[builder].inspect, NULL);
-        Process inspect = {command, .directory = build->directory, .env = build->env,
-                           .timeout = INSPECT_TIMEOUT};
+        Process inspect = *build;
+        inspect.command = command;
         g_auto(Outcome) outcome = {0};
         if (process_run(&inspect, &outcome, NULL)) {
             g_autofree char *hash = digest_hex(digest_text(outcome.out->str, 0));
@@ -101,20 +101,22 @@ static void note_images(Facts *left, const Process *build, size_t builder)
     }
 }
 
-void outside_note(Facts *left, const SideDir *dir, const Process *build, const GPtrArray *uses,
+void outside_note(Facts *left, const SideDir *dir, const char *command, const GPtrArray *uses,
                   gint64 began)
 {
+    g_auto(GStrv) env = side_dir_environment(dir);
+    Process build = {command, .directory = dir->tree, .env = env, .timeout = INSPECT_TIMEOUT};
     g_ptr_array_set_size(left, 0);
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Search search = {left, seen, workspace_root(dir->workspace),
                      (began - TICK_MICROSECONDS) * 1000};
     for (size_t i = 0; i < G_N_ELEMENTS(image_builders); i++)
-        note_images(left, build, i);
+        note_images(left, &build, i);
     FOR_EACH (const Use, use, uses) {
         if (use->kind == USE_OUTPUT)
             note_below(&search, use->real);
     }
-    note_named(&search, dir, build);
+    note_named(&search, dir, &build);
 }
 
 GStrv outside_foreign(const Facts *base, const Facts *head, Side user)

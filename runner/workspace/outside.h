@@ -13,7 +13,7 @@
 /* Fills `left` with a hash for each absolute path or image tag. `began` is when the build began, in
  * microseconds since 1970. The files are those that its `uses` wrote, and any new ones at the paths
  * in its command, in the side dir's variables and on PATH. */
-void outside_note(Facts *left, const SideDir *dir, const Process *build, const GPtrArray *uses,
+void outside_note(Facts *left, const SideDir *dir, const char *command, const GPtrArray *uses,
                   gint64 began);
 
 /* What a side must not use. For base, that is whatever both builds left, with different content.

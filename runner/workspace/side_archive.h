@@ -30,6 +30,10 @@ bool side_archive_finish(ArchiveWriter *writer, GError **error);
 void side_archive_writer_free(ArchiveWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveWriter, side_archive_writer_free)
 
+/* All of those steps, for an archive of one folder at a `path` of ours. */
+bool side_archive_write(const char *path, const char *label, const char *folder,
+                        ArchiveFilter filter, GError **error);
+
 typedef struct ArchiveReader ArchiveReader;
 
 /* Fails if any part of the file is damaged. */

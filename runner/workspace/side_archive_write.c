@@ -2,6 +2,7 @@
 
 #include "runner/process/cancel.h"
 #include "runner/workspace/side_archive_format.h"
+#include "util/own.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -157,4 +158,14 @@ bool side_archive_finish(ArchiveWriter *writer, GError **error)
     return wrote(writer, archive_write_close(writer->archive), error) &&
            (descriptor_write(writer->file, &writer->checksum, sizeof writer->checksum) ||
             fail_errno(error, "cannot write %s", writer->path));
+}
+
+bool side_archive_write(const char *path, const char *label, const char *folder,
+                        ArchiveFilter filter, GError **error)
+{
+    g_auto(Descriptor) file = own_create(path, S_IRUSR | S_IWUSR, error);
+    g_autoptr(ArchiveWriter) writer =
+        file < 0 ? NULL : side_archive_create(file, path, label, error);
+    return writer && side_archive_add(writer, "side", folder, filter, error) &&
+           side_archive_finish(writer, error);
 }

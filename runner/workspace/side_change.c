@@ -3,36 +3,6 @@
 #include "util/list.h"
 #include "util/own.h"
 
-#define FOR_EACH_ENTRY(name, status, listing)                                                      \
-    GHashTableIter name##_at;                                                                      \
-    g_hash_table_iter_init(&name##_at, listing);                                                   \
-    for (void *name, *status; g_hash_table_iter_next(&name##_at, &name, &status);)
-
-Listing *listing_new(const char *folder, ArchiveFilter filter)
-{
-    Listing *listing = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(FTS) walk =
-        fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
-    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        const char *name = path_below(folder, entry->fts_path);
-        if (filter.skips && filter.skips(name, filter.data))
-            fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info != FTS_NS)
-            g_hash_table_insert(listing, g_strdup(name),
-                                g_memdup2(entry->fts_statp, sizeof *entry->fts_statp));
-    }
-    file_await_tick();
-    return listing;
-}
-
-static bool is_same(const struct stat *then, const struct stat *now)
-{
-    return then && now && then->st_mode == now->st_mode &&
-           (S_ISDIR(now->st_mode) ||
-            (then->st_ino == now->st_ino && then->st_size == now->st_size &&
-             file_nanoseconds(then->st_mtim) == file_nanoseconds(now->st_mtim)));
-}
-
 static void add_with_folders(GHashTable *names, const char *name)
 {
     for (const char *end = strchr(name, '\0'); end; end = memrchr(name, '/', end - name))
@@ -44,18 +14,18 @@ static bool is_left_out(const char *name, const void *changed)
     return *name && !g_hash_table_contains((GHashTable *)changed, name);
 }
 
-bool side_change_write(const char *folder, Listing *before, Listing *after, BuildRecord *record,
+bool side_change_write(const char *folder, TreeState *before, TreeState *after, BuildRecord *record,
                        const char *path, GError **error)
 {
     g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GStrvBuilder) gone = g_strv_builder_new();
-    FOR_EACH_ENTRY (name, now, after) {
-        if (!is_same(g_hash_table_lookup(before, name), now))
+    FOR_EACH_ENTRY (name, listed, after) {
+        const struct stat *then = g_hash_table_lookup(before, name), *now = listed;
+        if (!then || then->st_mode != now->st_mode || !tree_state_holds(then, now))
             add_with_folders(changed, name);
     }
     FOR_EACH_ENTRY (old, then, before) {
-        const struct stat *now = g_hash_table_lookup(after, old);
-        if (!now || (!S_ISDIR(now->st_mode) && !is_same(then, now)))
+        if (!tree_state_holds(then, g_hash_table_lookup(after, old)))
             g_strv_builder_add(gone, old);
     }
     g_strfreev(record->gone);
@@ -64,13 +34,7 @@ bool side_change_write(const char *folder, Listing *before, Listing *after, Buil
         return true;
 
     g_autofree char *label = build_record_label(record);
-    g_auto(Descriptor) file = own_create(path, S_IRUSR | S_IWUSR, error);
-    g_autoptr(ArchiveWriter) archive =
-        file < 0 ? NULL : side_archive_create(file, path, label, error);
-    return archive &&
-           side_archive_add(archive, "change", folder, (ArchiveFilter){is_left_out, changed},
-                            error) &&
-           side_archive_finish(archive, error);
+    return side_archive_write(path, label, folder, (ArchiveFilter){is_left_out, changed}, error);
 }
 
 bool side_change_apply(const char *folder, ArchiveReader *archive, const BuildRecord *record,
@@ -86,7 +50,7 @@ bool side_change_apply(const char *folder, ArchiveReader *archive, const BuildRe
 
 bool side_change_backdate(const char *folder, gint64 from, gint64 until, GError **error)
 {
-    g_autoptr(Listing) listing = listing_new(folder, (ArchiveFilter){0});
+    g_autoptr(TreeState) listing = tree_state_of(folder, (ArchiveFilter){0});
     struct timespec time = {from / G_USEC_PER_SEC, from % G_USEC_PER_SEC * 1000};
     FOR_EACH_ENTRY (name, listed, listing) {
         const struct stat *status = listed;

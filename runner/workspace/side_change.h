@@ -2,16 +2,11 @@
 #pragma once
 
 #include "runner/workspace/kept_builds.h"
-#include "runner/workspace/side_archive.h"
-
-typedef GHashTable Listing; /* a path below the folder, to its struct stat */
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, g_hash_table_unref)
-
-Listing *listing_new(const char *folder, ArchiveFilter filter);
+#include "runner/workspace/tree_state.h"
 
 /* Writes an archive of all that is new or different `after`. Its label is the record, whose `gone`
  * is set. Nothing is written if nothing has changed. */
-bool side_change_write(const char *folder, Listing *before, Listing *after, BuildRecord *record,
+bool side_change_write(const char *folder, TreeState *before, TreeState *after, BuildRecord *record,
                        const char *path, GError **error);
 
 bool side_change_apply(const char *folder, ArchiveReader *archive, const BuildRecord *record,

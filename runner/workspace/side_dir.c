@@ -2,6 +2,7 @@
 
 #include "runner/process/environment.h"
 #include "util/log.h"
+#include "util/own.h"
 
 void side_dir_configure(SideDir *dir, const Facts *variables)
 {
@@ -10,37 +11,27 @@ void side_dir_configure(SideDir *dir, const Facts *variables)
     facts_merge(dir->env, expanded);
 }
 
-bool side_dir_run(SideDir *dir, const char *activity, const char *command, double timeout,
-                  Outcome *outcome, GError **error)
+bool side_dir_run(SideDir *dir, Chore chore, GError **error)
 {
+    log_line("%s", chore.activity);
+    g_autofree char *log = chore.uses ? workspace_scratch(dir->workspace, "tools", error) : NULL;
+    if (chore.uses && !log)
+        return false;
     g_auto(GStrv) env = side_dir_environment(dir);
-    return side_dir_run_with(dir, env, activity, command, timeout, outcome, error);
-}
-
-bool side_dir_run_with(SideDir *dir, char *const *env, const char *activity, const char *command,
-                       double timeout, Outcome *outcome, GError **error)
-{
-    log_line("%s", activity);
-    Process process = {.command = command,
+    environment_set(&env, chore.variables);
+    g_autoptr(Facts) logging = log ? exec_log_variables(env, log) : NULL;
+    environment_set(&env, logging);
+    Process process = {.command = chore.command,
                        .directory = dir->tree,
                        .env = env,
-                       .timeout = timeout,
+                       .timeout = chore.timeout,
                        .merge_streams = true,
-                       .heartbeat = activity};
-    return (side_dir_enter(dir, error) && process_run(&process, outcome, error)) ||
-           fail_within(error, "%s: ", activity);
-}
-
-bool side_dir_prepare(SideDir *dir, const Config *config, const Facts *variables, GError **error)
-{
-    g_autofree char *activity = g_strconcat("preparing ", dir->name, NULL);
-    g_auto(GStrv) env = side_dir_environment(dir);
-    g_autoptr(Facts) expanded = environment_expand(env, variables);
-    environment_set(&env, expanded);
-    bool prepared = !config->prepare || side_dir_run_with(dir, env, activity, config->prepare,
-                                                          config->prepare_timeout, NULL, error);
-    dir->prepared = g_get_real_time();
-    return prepared;
+                       .heartbeat = chore.activity};
+    if (!side_dir_enter(dir, error) || !process_run(&process, chore.outcome, error))
+        return fail_within(error, "%s: ", chore.activity);
+    if (log)
+        *chore.uses = exec_log_read(log, &process, NULL);
+    return !log || own_remove(log, error);
 }
 
 const Facts *side_dir_benchmark_env(const SideDir *dir, const Benchmark *benchmark)

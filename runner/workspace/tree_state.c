@@ -5,37 +5,51 @@
 
 #include <stdlib.h>
 
-TreeState *tree_state_new(const SideDir *dir)
+TreeState *tree_state_of(const char *folder, ArchiveFilter filter)
 {
     TreeState *state = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(FTS) walk =
-        fts_open((char *[]){dir->tree, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
+        fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (g_str_equal(entry->fts_name, ".git") || g_str_equal(entry->fts_name, "__pycache__"))
+        const char *name = path_below(folder, entry->fts_path);
+        if (filter.skips && filter.skips(name, filter.data))
             fts_set(walk, entry, FTS_SKIP);
-        else if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL)
-            g_hash_table_insert(state, g_strdup(path_below(dir->tree, entry->fts_path)),
+        else if (entry->fts_info != FTS_NS)
+            g_hash_table_insert(state, g_strdup(name),
                                 g_memdup2(entry->fts_statp, sizeof *entry->fts_statp));
     }
     file_await_tick();
     return state;
 }
 
-static bool is_unchanged(const char *path, const struct stat *then)
+bool tree_state_holds(const struct stat *then, const struct stat *now)
 {
-    struct stat now;
-    return lstat(path, &now) == 0 && now.st_ino == then->st_ino && now.st_size == then->st_size &&
-           file_nanoseconds(now.st_mtim) == file_nanoseconds(then->st_mtim);
+    if (!now || S_ISDIR(then->st_mode))
+        return now && S_ISDIR(now->st_mode);
+    return now->st_ino == then->st_ino && now->st_size == then->st_size &&
+           file_nanoseconds(now->st_mtim) == file_nanoseconds(then->st_mtim);
+}
+
+bool is_bookkeeping(const char *path, const void *data G_GNUC_UNUSED)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    return g_str_equal(name, ".git") || g_str_equal(name, "__pycache__");
+}
+
+TreeState *tree_state_new(const SideDir *dir)
+{
+    return tree_state_of(dir->tree, (ArchiveFilter){is_bookkeeping});
 }
 
 GStrv tree_state_changed(TreeState *state, const SideDir *dir)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, state);
-    for (void *name, *then; g_hash_table_iter_next(&each, &name, &then);) {
+    FOR_EACH_ENTRY (name, listed, state) {
+        const struct stat *then = listed;
         g_autofree char *path = side_dir_locate(dir, name);
-        if (!is_unchanged(path, then))
+        struct stat now;
+        if ((S_ISREG(then->st_mode) || S_ISLNK(then->st_mode)) &&
+            (lstat(path, &now) != 0 || !tree_state_holds(then, &now)))
             g_strv_builder_add(names, name);
     }
     GStrv changed = g_strv_builder_end(names);

@@ -1,15 +1,29 @@
-/* The files of a side's tree at one moment, to tell later what a command did to them. */
+/* What a folder holds at one moment, to tell later what a command did to it. */
 #pragma once
 
+#include "runner/workspace/side_archive.h"
 #include "runner/workspace/workspace.h"
 
-#include <sys/stat.h>
-
-typedef GHashTable TreeState; /* a path in the tree, to its struct stat */
+typedef GHashTable TreeState; /* a path below the folder, to its struct stat */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeState, g_hash_table_unref)
 
-/* Of an entered side dir. Git's own files, bytecode and what cannot be read are left out. */
+/* Declares a path and its struct stat for each entry. */
+#define FOR_EACH_ENTRY(name, status, state)                                                        \
+    GHashTableIter name##_at;                                                                      \
+    g_hash_table_iter_init(&name##_at, state);                                                     \
+    for (void *name, *status; g_hash_table_iter_next(&name##_at, &name, &status);)
+
+/* What cannot be read is left out. */
+TreeState *tree_state_of(const char *folder, ArchiveFilter filter);
+
+/* Whether a folder is still one, or anything else is still unwritten. `now` may be NULL. */
+bool tree_state_holds(const struct stat *then, const struct stat *now);
+
+/* A filter for git's own files and for bytecode, which only follow from other files. */
+bool is_bookkeeping(const char *path, const void *data);
+
+/* Of the tree of an entered side dir, without those. */
 TreeState *tree_state_new(const SideDir *dir);
 
-/* The paths of those that have been written, replaced or removed since, in order. */
+/* The paths of its files that have been written, replaced or removed since, in order. */
 GStrv tree_state_changed(TreeState *state, const SideDir *dir);
