@@ -17,8 +17,7 @@ struct Actions {
     char *result_file;        /* NULL if the user named one */
     Event event;
     EventBase base;
-    bool chose_head; /* the command line left both commits to the event */
-    Origin origin;   /* the request's: borrows from the event's */
+    Origin origin; /* the request's: borrows from the event's */
 };
 
 Actions *actions_open(void)
@@ -129,25 +128,14 @@ static bool choose_commits(Actions *actions, Store *store, const Delivery *deliv
         !request->from && !catch_up(actions, store, delivery, request, error))
         return false;
     request->head = event_head();
-    actions->chose_head = true;
-    if (event_is(&actions->event, "pull_request"))
+    if (event_is(&actions->event, "pull_request")) {
+        request->pull = &actions->base; /* its base depends on what kind of commit head is */
         return true;
+    }
     request->base = actions->base.revision;
     request->rule = actions->base.rule;
     request->tentative = actions->base.tentative;
     return true;
-}
-
-const EventBase *actions_pull_request(const Actions *actions)
-{
-    bool chosen = actions && actions->chose_head && event_is(&actions->event, "pull_request");
-    return chosen ? &actions->base : NULL;
-}
-
-const char *actions_title(const Actions *actions)
-{
-    return actions ? json_get_text(json_get(actions->event.payload, "pull_request"), "title")
-                   : NULL;
 }
 
 bool actions_request(Actions *actions, Delivery *delivery, Request *request, GError **error)
@@ -162,6 +150,7 @@ bool actions_request(Actions *actions, Delivery *delivery, Request *request, GEr
         notice_empty_database(delivery);
     bool readable = event_read(&actions->event, error);
     request->actions = actions;
+    request->title = json_get_text(json_get(actions->event.payload, "pull_request"), "title");
     request->all |= event_is(&actions->event, "schedule");
     actions->origin = *actions->event.origin;
     request->origin = &actions->origin;

@@ -3,7 +3,6 @@
 
 #include "engine/deliver.h"
 #include "engine/request.h"
-#include "github/event.h"
 
 /* NULL outside Actions, which the calls below allow. Call it before any child starts: it takes the
  * token out of this process's environment. */
@@ -14,13 +13,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Actions, actions_free)
 /* Fills in what the command line left open: the commits, the origin, how to fetch, and a place for
  * the result file. The request borrows from `actions`, and has its origin even on failure. */
 bool actions_request(Actions *actions, Delivery *delivery, Request *request, GError **error);
-
-/* What the pull request is to be merged into, if the event chose the commits and is one. Its base
- * is not in the request, since that depends on what kind of commit head turns out to be. */
-const EventBase *actions_pull_request(const Actions *actions);
-
-/* The title of the event's pull request, or NULL. */
-const char *actions_title(const Actions *actions);
 
 /* Whether the change under test carries the label right now, or needs none because it has been let
  * in already. Otherwise the error says why not. */

@@ -39,11 +39,12 @@ static const Revision *revision_at(const Trail *trail, guint index)
 /* A commit that changes only ignored files times the same as the one before it. */
 static bool drop_idle_commits(const Bisect *bisect, GPtrArray *line, GError **error)
 {
-    repository_choose_submodules(bisect->repository, bisect->plan->request.config->submodules);
+    Repository *repository = bisect->repository;
+    repository_choose_submodules(repository, bisect->plan->request.config->submodules);
     for (guint i = line->len - 1; i > 0; i--) {
-        const Revision *before = line->pdata[i - 1], *revision = line->pdata[i];
-        g_auto(GStrv) paths =
-            repository_changed_between(bisect->repository, before->commit, revision->commit, error);
+        bool set = repository_set_side(repository, SIDE_BASE, line->pdata[i - 1], error) &&
+                   repository_set_side(repository, SIDE_HEAD, line->pdata[i], error);
+        g_auto(GStrv) paths = set ? repository_changed(repository, error) : NULL;
         if (!paths || !cancel_check(error))
             return false;
         if (line->len > 2 && config_ignores_all(bisect->plan->request.config, paths))
@@ -164,7 +165,7 @@ static bool look_inside(const Trail *trail, const Revision *merge, const char *o
     if (!own)
         return false;
     FOR_EACH_TEXT (parent, merge->parents) {
-        g_autofree char *fork = commit_range_fork(repository, parent, own, error);
+        g_autofree char *fork = repository_fork_point(repository, own, parent, error);
         if (*error || (fork && !g_str_equal(fork, parent) &&
                        !search(trail->bisect, fork, parent, outer, error)))
             return false;

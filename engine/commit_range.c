@@ -50,14 +50,3 @@ GPtrArray *commit_range(Repository *repository, const char *oldest, const char *
          oldest, newest);
     return NULL;
 }
-
-char *commit_range_fork(Repository *repository, const char *tip, const char *trunk, GError **error)
-{
-    g_auto(GStrv) own = repository_first_parents(repository, trunk, tip, error);
-    g_autoptr(Revision) oldest = record_new(&revision_type);
-    if (own && !*own)
-        return g_strdup(tip);
-    if (!own || !repository_resolve(repository, *own, oldest, error))
-        return NULL;
-    return strv_empty(oldest->parents) ? NULL : g_strdup(*oldest->parents);
-}

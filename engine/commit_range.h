@@ -11,7 +11,3 @@ GPtrArray *commit_range(Repository *repository, const char *oldest, const char *
 /* The parent through which that line passes. */
 const char *commit_range_parent(Repository *repository, const Revision *revision,
                                 const char *oldest, GError **error);
-
-/* Where the branch that ends at `tip` left the history of `trunk`. NULL with no error if it shares
- * none of it. */
-char *commit_range_fork(Repository *repository, const char *tip, const char *trunk, GError **error);

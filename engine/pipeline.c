@@ -25,24 +25,26 @@ struct Mode {
 // clang-format off
 static Stage *const plan_gate[] = {
     stage_head, stage_base, stage_changes, stage_configure, stage_tighten, stage_select,
-    stage_skip_ignored, stage_find_edits, stage_read_acceptances, stage_check_harness, NULL};
+    stage_skip_ignored, stage_list_files, stage_find_edits, stage_read_acceptances,
+    stage_check_harness, NULL};
 static Stage *const plan_unjudged[] = {
     stage_head, stage_base, stage_changes, stage_mark_unjudged, stage_configure,
     stage_try_all_on_base, stage_drop_limits, stage_drop_output, stage_select, stage_skip_ignored,
-    stage_find_edits, NULL};
+    stage_list_files, stage_find_edits, NULL};
 static Stage *const plan_packed[] = {
     stage_open_pack, stage_configure_packed, stage_tighten, stage_select, stage_skip_ignored,
-    stage_check_accept, NULL};
+    stage_unpack_acceptances, NULL};
 static Stage *const plan_packed_unjudged[] = {
     stage_open_pack, stage_mark_unjudged, stage_configure_packed, stage_try_all_on_base,
     stage_drop_limits, stage_drop_output, stage_select, stage_skip_ignored, NULL};
 static Stage *const plan_old[] = {
     stage_head, stage_base, stage_changes, stage_configure_yardstick, stage_drop_limits,
-    stage_drop_output, stage_select, stage_skip_ignored, NULL};
+    stage_drop_output, stage_select, stage_skip_ignored, stage_list_files, NULL};
 static Stage *const plan_calibrate[] = {
     stage_head, stage_base_is_head, stage_changes, stage_configure_head, stage_drop_limits,
-    stage_select, stage_check_harness, NULL};
-static Stage *const plan_check[] = {stage_work_tree, stage_configure_head, stage_select, NULL};
+    stage_select, stage_list_files, stage_check_harness, NULL};
+static Stage *const plan_check[] = {
+    stage_work_tree, stage_configure_head, stage_select, stage_list_files, NULL};
 static Stage *const plan_compare[] = {stage_select_variants, NULL};
 
 static Stage *const build_gate[] = {
@@ -145,6 +147,10 @@ static void pipeline_clear(Pipeline *pipeline)
     g_clear_pointer(&pipeline->rows, g_ptr_array_unref);
     g_ptr_array_unref(pipeline->configs);
     g_strfreev(pipeline->changed);
+    g_ptr_array_unref(pipeline->waivers);
+    FOR_EACH_SIDE (side)
+        g_strfreev(pipeline->paths[side]);
+    python_layout_clear(&pipeline->python);
 }
 
 Result *pipeline_run(const Mode *mode, const Request *request)
@@ -154,6 +160,7 @@ Result *pipeline_run(const Mode *mode, const Request *request)
     Pipeline pipeline = {.request = request,
                          .result = result,
                          .comparison = result->comparisons->pdata[0],
+                         .waivers = waivers_new(),
                          .configs = g_ptr_array_new_with_free_func((GDestroyNotify)config_free),
                          .reuse = request->fresh ? REUSE_NONE : REUSE_ANY,
                          .from_scratch = request->fresh};

@@ -3,6 +3,7 @@
 
 #include "config/config.h"
 #include "gate/model/result.h"
+#include "github/event.h"
 
 typedef struct Actions Actions;
 
@@ -11,6 +12,8 @@ typedef struct {
     const char *base, *head; /* revisions */
     const char *rule;        /* why `base` was given, if not by --base */
     bool tentative;          /* `base` holds only if it can be had and is an ancestor of head */
+    const EventBase *pull;   /* in place of `base`: what head's pull request is to be merged into */
+    const char *title;       /* of the event's pull request */
     bool dirty;
     const char *credentials; /* an "Authorization: ..." header for `credentials_url` alone */
     const char *credentials_url;

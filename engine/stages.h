@@ -5,8 +5,10 @@
 #pragma once
 
 #include "engine/request.h"
+#include "gate/verdict/acceptance.h"
 #include "runner/git/repository.h"
 #include "runner/machine/lock.h"
+#include "runner/python/layout.h"
 #include "runner/workspace/kept_builds.h"
 #include "runner/workspace/workspace.h"
 
@@ -34,8 +36,11 @@ typedef struct {
     Repository *repository; /* may be NULL with a pack */
     struct Pack *pack;      /* with --from: the label of `archive` */
     struct ArchiveReader *archive;
-    GStrv messages; /* of the commits from base to head */
-    GStrv changed;  /* paths that differ between the two sides */
+    GStrv messages;          /* of the commits from base to head */
+    Waivers *waivers;        /* from those, and from --accept */
+    GStrv changed;           /* paths that differ between the two sides */
+    GStrv paths[SIDE_COUNT]; /* all of each side's; NULL with a pack */
+    PythonLayout python;
 
     Config *config;              /* head's, made no laxer than base's */
     Config *recipes[SIDE_COUNT]; /* whose `build`, `artifacts` and `env` each side uses */
@@ -87,6 +92,7 @@ Stage stage_select;
 Stage stage_select_variants; /* of the request's config */
 
 Stage stage_skip_ignored;  /* skips a change that cannot matter */
+Stage stage_list_files;    /* `paths` and `python`, which may fetch submodules */
 Stage stage_check_harness; /* warns of `harness:` files that changed or do not exist */
 Stage stage_find_edits;    /* the benchmarks' own files that the change edits */
 Stage stage_lock;          /* the machine's lock, and the workspace */
@@ -124,8 +130,8 @@ Stage stage_try_rows; /* for `check`: one process of each row, and a forecast */
 Stage stage_jit;      /* what was compiled at run time, and --expect-change */
 
 /* acceptance.c */
-Stage stage_check_accept;     /* refuses a malformed --accept before any work is done */
-Stage stage_read_acceptances; /* that and the trailers, of which those for a harness apply now */
-Stage stage_acceptance;       /* lets intended changes through */
-Stage stage_ungate;           /* in its place, lets all through */
-Stage stage_mark_unjudged;    /* says so in the result early, in case the run breaks */
+Stage stage_read_acceptances;   /* `waivers`, of which those for a harness apply now */
+Stage stage_unpack_acceptances; /* in its place */
+Stage stage_acceptance;         /* lets intended changes through */
+Stage stage_ungate;             /* in its place, lets all through */
+Stage stage_mark_unjudged;      /* says so in the result early, in case the run breaks */

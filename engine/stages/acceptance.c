@@ -1,6 +1,5 @@
 /* Acceptances come from --accept and from the trailers of the commits between base and head. With
  * `accept_label`, none counts unless the pull request has that label. */
-#include "gate/verdict/acceptance.h"
 #include "engine/actions.h"
 #include "engine/pack.h"
 #include "engine/stages.h"
@@ -24,11 +23,10 @@ static bool is_on_default_branch(Pipeline *pipeline, const char *message, bool *
     return newer;
 }
 
-static bool gather_trailers(Pipeline *pipeline, Waivers *waivers, const char *message,
-                            GError **error)
+static bool gather_trailers(Pipeline *pipeline, const char *message, GError **error)
 {
     g_autoptr(GError) mistake = NULL;
-    if (waivers_add_trailers(waivers, message, &mistake))
+    if (waivers_add_trailers(pipeline->waivers, message, &mistake))
         return true;
     g_prefix_error(&mistake, "the commit `%.*s`: ", (int)strcspn(message, "\n"), message);
     bool published;
@@ -39,20 +37,16 @@ static bool gather_trailers(Pipeline *pipeline, Waivers *waivers, const char *me
     return published || fail(error, "%s", mistake->message);
 }
 
-/* The --accept options of this command, and of the `build` command that made the pack. */
-static bool gather_given(const Pipeline *pipeline, Waivers *waivers, GError **error)
+static bool gather_given(Pipeline *pipeline, char *const *options, GError **error)
 {
-    GStrv given[] = {pipeline->request->accept, pipeline->pack ? pipeline->pack->accepted : NULL};
-    for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
-        FOR_EACH_TEXT (text, given[i]) {
-            if (!waivers_add(waivers, text, error))
-                return fail_within(error, "--accept: ");
-        }
+    FOR_EACH_TEXT (text, options) {
+        if (!waivers_add(pipeline->waivers, text, error))
+            return fail_within(error, "--accept: ");
     }
     return true;
 }
 
-static bool read_messages(Pipeline *pipeline, Waivers *waivers, GError **error)
+static bool read_messages(Pipeline *pipeline, GError **error)
 {
     const Revision *sides = pipeline->comparison->sides;
     g_autoptr(GError) hidden = NULL;
@@ -63,7 +57,7 @@ static bool read_messages(Pipeline *pipeline, Waivers *waivers, GError **error)
         comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
                           "no commit's acceptance was read: %s", hidden->message);
     FOR_EACH_TEXT (message, pipeline->messages) {
-        if (!gather_trailers(pipeline, waivers, message, error))
+        if (!gather_trailers(pipeline, message, error))
             return false;
     }
     return true;
@@ -98,32 +92,33 @@ static void release_harness(Pipeline *pipeline, const Waiver *waiver)
     }
 }
 
-bool stage_check_accept(Pipeline *pipeline, GError **error)
-{
-    g_autoptr(Waivers) waivers = waivers_new();
-    return gather_given(pipeline, waivers, error);
-}
-
 bool stage_read_acceptances(Pipeline *pipeline, GError **error)
 {
-    g_autoptr(Waivers) waivers = waivers_new();
-    if (!gather_given(pipeline, waivers, error) || !read_messages(pipeline, waivers, error))
+    if (!gather_given(pipeline, pipeline->request->accept, error) ||
+        !read_messages(pipeline, error))
         return false;
-    FOR_EACH (const Waiver, waiver, waivers) {
+    FOR_EACH (const Waiver, waiver, pipeline->waivers) {
         if (waiver->kind == WAIVE_HARNESS && permitted(pipeline))
             release_harness(pipeline, waiver);
     }
     return true;
 }
 
-/* The label is read last, so that one that was added while the benchmarks ran counts. */
-bool stage_acceptance(Pipeline *pipeline, GError **error)
+/* Those of the `build` command count too. It has reported any mistake in a trailer. */
+bool stage_unpack_acceptances(Pipeline *pipeline, GError **error)
 {
-    g_autoptr(Waivers) waivers = waivers_new();
-    if (!gather_given(pipeline, waivers, error))
+    if (!gather_given(pipeline, pipeline->request->accept, error) ||
+        !gather_given(pipeline, pipeline->pack->accepted, error))
         return false;
-    FOR_EACH_TEXT (message, pipeline->messages)
-        waivers_add_trailers(waivers, message, NULL); /* any mistake is reported already */
+    FOR_EACH_TEXT (message, pipeline->pack->messages)
+        waivers_add_trailers(pipeline->waivers, message, NULL);
+    return true;
+}
+
+/* The label is read last, so that one that was added while the benchmarks ran counts. */
+bool stage_acceptance(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+{
+    const Waivers *waivers = pipeline->waivers;
     if (waivers_needed(waivers, pipeline->comparison) && permitted(pipeline))
         waivers_apply(waivers, pipeline->comparison);
     if (pipeline->request->shards <= 1 && strv_empty(pipeline->request->only))

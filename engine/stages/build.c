@@ -83,21 +83,19 @@ static bool reuse(Task *task, GError **error)
     task->build->record = g_steal_pointer(&record);
     task->build->archive = g_strdup(task->archive);
     note_reuse(task);
-    return set_up_python(pipeline, *dir, error);
+    return true;
 }
 
-/* `tree` is from before the build. */
-static bool note_patched(const Task *task, TreeState *tree, GError **error)
+/* A tracked file that the build changed or removed, or NULL. `tree` is from before it. */
+static char *find_patched(const Task *task, TreeState *tree)
 {
     g_auto(GStrv) changed = tree_state_changed(tree, task->pipeline->dirs[task->side]);
-    g_auto(GStrv) tracked = repository_paths(task->pipeline->repository, task->side, error);
     guint count = g_strv_length(changed);
-    FOR_EACH_TEXT (path, tracked) {
-        if (!task->build->record->patched &&
-            bsearch(&path, changed, count, sizeof *changed, list_by_text))
-            task->build->record->patched = g_strdup(path);
+    FOR_EACH_TEXT (path, task->pipeline->paths[task->side]) {
+        if (bsearch(&path, changed, count, sizeof *changed, list_by_text))
+            return g_strdup(path);
     }
-    return tracked;
+    return NULL;
 }
 
 /* An archive stays only if the store has room for it, or another build may start from it. */
@@ -175,8 +173,9 @@ static bool build(Task *task, const char *packages, GError **error)
     record->ended = outcome.ended / 1000;
     if (!origin)
         record->seconds = (double)(record->ended - record->began) / G_USEC_PER_SEC;
-    if (!shared_packages_unchanged(pipeline, packages, error) || !note_patched(task, tree, error))
+    if (!shared_packages_unchanged(pipeline, packages, error))
         return false;
+    record->patched = find_patched(task, tree); /* an origin has none */
     build_record_note(record, dir, uses);
     outside_note(record->outside, dir, chore.command, uses, record->began);
 
@@ -199,7 +198,7 @@ static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
         return false;
     task.keep = task.build->watched && !pipeline->request->out;
     return shared_packages_state(pipeline, &packages, error) &&
-           (task.build->setting = build_setting_key(pipeline, side, packages, error)) &&
+           (task.build->setting = build_setting_key(pipeline, side, packages)) &&
            (task.key = build_key(pipeline, side, task.build->setting, error)) &&
            reuse(&task, error) && (task.build->record || build(&task, packages, error));
 }

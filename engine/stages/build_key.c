@@ -1,7 +1,6 @@
 #include "engine/stages/build_key.h"
 
 #include "config/rows.h"
-#include "engine/stages/python.h"
 #include "runner/gpu/nvml.h"
 #include "util/list.h"
 #include "util/text.h"
@@ -41,19 +40,19 @@ static void add_environment(GChecksum *sum, const SideDir *dir, const Config *re
     }
 }
 
-char *build_setting_key(const Pipeline *pipeline, Side side, const char *packages, GError **error)
+char *build_setting_key(const Pipeline *pipeline, Side side, const char *packages)
 {
-    g_autofree char *python = python_set_up_text(pipeline, error);
-    if (!python)
-        return NULL;
     const char *build = pipeline->recipes[side]->build ? pipeline->recipes[side]->build : "";
+    g_autofree char *virtualenv = g_strdup_printf("%d", pipeline->config->virtualenv);
     g_autofree char *inputs = facts_join(pipeline->comparison->inputs, "\n");
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add(sum, NOISEGATE_VERSION);
     add(sum, pipeline->comparison->hardware.cpu); /* for -march=native, on a disk that is shared */
     add(sum, build);
     add(sum, inputs);
-    add(sum, python);
+    add(sum, virtualenv);
+    FOR_EACH_TEXT (root, pipeline->python.roots)
+        add(sum, root);
     add(sum, packages);
     add_environment(sum, pipeline->dirs[side], pipeline->recipes[side], build);
     return g_strdup(g_checksum_get_string(sum));
@@ -99,8 +98,8 @@ char *build_prepare_key(const Pipeline *pipeline, GError **error)
     const BuildRecord *build = pipeline->builds[SIDE_BASE].record;
     const char *prepare = pipeline->config->prepare;
     g_autofree char *setting = build ? g_strdup_printf("%" G_GINT64_FORMAT, build->began)
-                                     : build_setting_key(pipeline, SIDE_BASE, NULL, error);
-    g_autofree char *key = setting ? build_key(pipeline, SIDE_BASE, setting, error) : NULL;
+                                     : build_setting_key(pipeline, SIDE_BASE, NULL);
+    g_autofree char *key = build_key(pipeline, SIDE_BASE, setting, error);
     return key ? extend(pipeline, key, prepare ? prepare : "", prepare) : NULL;
 }
 

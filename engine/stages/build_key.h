@@ -5,7 +5,7 @@
 
 /* Of all but the side's files, for a side dir that is still empty. `packages` is from
  * shared_packages_state. */
-char *build_setting_key(const Pipeline *pipeline, Side side, const char *packages, GError **error);
+char *build_setting_key(const Pipeline *pipeline, Side side, const char *packages);
 
 /* Of that setting and the side's files. */
 char *build_key(const Pipeline *pipeline, Side side, const char *setting, GError **error);

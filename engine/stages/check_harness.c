@@ -1,7 +1,6 @@
 /* Both sides run head's copy of the `harness:` files. These are warnings about that. */
 #include "engine/stages.h"
 
-#include "gate/verdict/acceptance.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -34,21 +33,19 @@ static bool matches_any(const char *pattern, char *const *paths)
 }
 
 /* A misspelt pattern would silently leave each side its own workload. */
-static bool flag_idle_patterns(Pipeline *pipeline, GError **error)
+static void flag_idle_patterns(Pipeline *pipeline)
 {
-    g_auto(GStrv) paths = repository_paths(pipeline->repository, SIDE_HEAD, error);
-    FOR_EACH_TEXT (pattern, paths ? pipeline->config->harness : NULL) {
-        if (!matches_any(pattern, paths) && !matches_any(pattern, pipeline->changed))
+    FOR_EACH_TEXT (pattern, pipeline->config->harness) {
+        if (!matches_any(pattern, pipeline->paths[SIDE_HEAD]) &&
+            !matches_any(pattern, pipeline->changed))
             comparison_report(pipeline->comparison, SEVERITY_WARNING, NULL,
                               "`harness:` names `%s`, which matches no tracked file", pattern);
     }
-    return paths != NULL;
 }
 
-bool stage_check_harness(Pipeline *pipeline, GError **error)
+bool stage_check_harness(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {
-    if (!pipeline->config->harness)
-        return true;
     flag_harness_edits(pipeline);
-    return flag_idle_patterns(pipeline, error);
+    flag_idle_patterns(pipeline);
+    return true;
 }

@@ -8,6 +8,15 @@
 
 #define MOST_NAMED 5
 
+bool stage_list_files(Pipeline *pipeline, GError **error)
+{
+    FOR_EACH_SIDE (side) {
+        if (!(pipeline->paths[side] = repository_paths(pipeline->repository, side, error)))
+            return false;
+    }
+    return find_python(pipeline, error);
+}
+
 /* With --out, an input may be missing: only the machine that measures needs it. That machine may
  * have no clone, and then the inputs are looked for in the current folder. */
 static bool open_inputs(Pipeline *pipeline, GError **error)
@@ -42,8 +51,10 @@ SideDir *open_side(Pipeline *pipeline, const char *name, Side side, GError **err
     if (!open_inputs(pipeline, error))
         return NULL;
     SideDir *dir = workspace_add_side(pipeline->workspace, name, NULL, error);
-    if (dir)
-        side_dir_configure(dir, pipeline->recipes[side]->env);
+    if (!dir)
+        return NULL;
+    side_dir_configure(dir, pipeline->recipes[side]->env);
+    dir->modules = pipeline->python.modules;
     return dir;
 }
 

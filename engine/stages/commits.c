@@ -1,7 +1,6 @@
 /* Chooses the two commits, and says why. */
 #include "engine/stages.h"
 
-#include "engine/actions.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/text.h"
@@ -43,7 +42,7 @@ static bool head_is_test_merge(const Pipeline *pipeline)
 static void name_test_merge(Pipeline *pipeline)
 {
     Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
-    const char *title = actions_title(pipeline->request->actions);
+    const char *title = pipeline->request->title;
     if (title && head_is_test_merge(pipeline)) {
         g_free(head->subject);
         head->subject = text_decode(title, strlen(title));
@@ -174,9 +173,8 @@ bool stage_base(Pipeline *pipeline, GError **error)
 {
     const Request *request = pipeline->request;
     const char *rule = request->rule ? request->rule : "given by --base";
-    const EventBase *pull = actions_pull_request(request->actions);
-    if (pull)
-        return base_of_pull_request(pipeline, pull, error);
+    if (request->pull)
+        return base_of_pull_request(pipeline, request->pull, error);
     if (!request->base)
         return base_by_default(pipeline, error);
     return request->tentative ? base_if_ancestor(pipeline, rule, error)

@@ -56,11 +56,8 @@ static bool is_workload(const Pipeline *pipeline, char *const *named, const char
 
 bool stage_find_edits(Pipeline *pipeline, GError **error)
 {
-    g_auto(GStrv) of_base = repository_paths(pipeline->repository, SIDE_BASE, error);
-    if (!of_base)
-        return false;
     g_autoptr(GHashTable) old = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH_TEXT (path, of_base)
+    FOR_EACH_TEXT (path, pipeline->paths[SIDE_BASE])
         g_hash_table_add(old, (char *)path);
 
     g_auto(GStrv) named = named_files(pipeline);

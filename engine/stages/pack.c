@@ -38,12 +38,12 @@ static char *make_label(const Pipeline *pipeline)
                  pipeline->changed,
                  pipeline->messages,
                  pipeline->request->accept,
+                 pipeline->python.modules,
                  .packed = g_get_real_time()};
     for (Side side = SIDE_BASE; side < SIDE_COUNT && pipeline->dirs[side]; side++) {
         const SideDir *dir = pipeline->dirs[side];
         pack.sides[side] = (PackedSide){pack.sides[side].config, dir->artifacts, dir->foreign,
                                         dir->build_began, dir->build_ended};
-        pack.modules = dir->modules;
         pack.workspace = (char *)workspace_root(pipeline->workspace);
     }
     g_autoptr(cJSON) label = record_write(&pack_type, &pack, cJSON_CreateObject());

@@ -15,9 +15,7 @@ static bool fill_from_base(Pipeline *pipeline, SideDir *copy)
 {
     const Build *build = &pipeline->builds[SIDE_BASE];
     const SideDir *base = pipeline->dirs[SIDE_BASE];
-    g_autoptr(ArchiveReader) archive =
-        build->archive ? side_archive_open(build->archive, NULL) : NULL;
-    if (build->record ? !archive || !side_copy_restore(pipeline, copy, archive, NULL)
+    if (build->record ? !build->archive || !side_copy_read(pipeline, copy, build->archive, NULL)
                       : !fill_side(pipeline, copy, SIDE_BASE, NULL))
         return false;
     g_ptr_array_set_size(copy->env, 0);

@@ -6,50 +6,32 @@
 #include "util/file.h"
 #include "util/list.h"
 
-static bool find_layout(const Pipeline *pipeline, PythonLayout *layout, GError **error)
+bool find_python(Pipeline *pipeline, GError **error)
 {
     g_autoptr(GStrvBuilder) both = g_strv_builder_new();
-    g_auto(GStrv) of_head = repository_paths(pipeline->repository, SIDE_HEAD, error);
-    if (!of_head)
-        return false;
-    g_strv_builder_addv(both, (const char **)of_head);
+    g_strv_builder_addv(both, (const char **)pipeline->paths[SIDE_HEAD]);
     g_strv_builder_addv(both, (const char **)pipeline->changed);
     g_auto(GStrv) paths = g_strv_builder_end(both);
-    *layout = python_layout(paths, pipeline->changed);
+    pipeline->python = python_layout(paths, pipeline->changed);
 
     FOR_EACH_TEXT (file, ((const char *[]){"pyproject.toml", "setup.cfg", "setup.py", NULL})) {
         g_autoptr(GString) text = NULL;
         if (!repository_read(pipeline->repository, SIDE_HEAD, file, 64 * MEBIBYTE, &text, error))
             return false;
         if (text)
-            python_layout_add_name(layout, text->str);
+            python_layout_add_name(&pipeline->python, text->str);
     }
     return true;
 }
 
 bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error)
 {
-    g_auto(PythonLayout) layout = {0};
-    if (!find_layout(pipeline, &layout, error))
-        return false;
-    dir->modules = g_steal_pointer(&layout.modules);
+    GStrv roots = pipeline->python.roots;
     g_auto(GStrv) env = side_dir_environment(dir);
     Virtualenv wish = pipeline->config->virtualenv;
-    bool wanted = wish == VIRTUALENV_ALWAYS ||
-                  (wish == VIRTUALENV_AUTO && layout.roots && python_is_installed(env));
-    return !wanted || virtualenv_use(dir) || virtualenv_create(dir, layout.roots, error);
-}
-
-char *python_set_up_text(const Pipeline *pipeline, GError **error)
-{
-    g_auto(PythonLayout) layout = {0};
-    if (!find_layout(pipeline, &layout, error))
-        return NULL;
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%d", pipeline->config->virtualenv);
-    FOR_EACH_TEXT (root, layout.roots)
-        g_string_append_printf(text, "\n%s", root);
-    return g_string_free(text, FALSE);
+    bool wanted =
+        wish == VIRTUALENV_ALWAYS || (wish == VIRTUALENV_AUTO && roots && python_is_installed(env));
+    return !wanted || virtualenv_create(dir, roots, error);
 }
 
 static GStrv runner_environment(const Pipeline *pipeline)
@@ -62,11 +44,8 @@ static GStrv runner_environment(const Pipeline *pipeline)
 
 bool shared_packages_state(const Pipeline *pipeline, char **state, GError **error)
 {
-    g_auto(PythonLayout) layout = {0};
-    if (!find_layout(pipeline, &layout, error))
-        return false;
     g_auto(GStrv) env = runner_environment(pipeline);
-    bool python = layout.roots || pipeline->config->virtualenv == VIRTUALENV_ALWAYS;
+    bool python = pipeline->python.roots || pipeline->config->virtualenv == VIRTUALENV_ALWAYS;
     return !python || !python_is_installed(env) || (*state = python_packages_state(env, error));
 }
 

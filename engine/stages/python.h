@@ -4,11 +4,11 @@
 
 #include "engine/stages.h"
 
-/* Notes the project's modules in the side dir, and gives it a virtualenv if one is wanted. */
-bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error);
+/* Sets the pipeline's `python`, from its `paths`. */
+bool find_python(Pipeline *pipeline, GError **error);
 
-/* All that set_up_python depends on, as text for a build's key. */
-char *python_set_up_text(const Pipeline *pipeline, GError **error);
+/* Gives the side dir a virtualenv, if one is wanted. */
+bool set_up_python(const Pipeline *pipeline, SideDir *dir, GError **error);
 
 /* What the shared Python packages looked like before a build, and the check that they still do. The
  * state stays NULL where there is nothing to check. */

@@ -1,6 +1,7 @@
 #include "engine/stages/side_copy.h"
 
 #include "engine/stages/checkout.h"
+#include "runner/python/virtualenv.h"
 #include "runner/workspace/inputs.h"
 #include "runner/workspace/tree_state.h"
 #include "util/list.h"
@@ -42,9 +43,17 @@ bool side_copy_write(const Pipeline *pipeline, const SideDir *dir, const char *p
 
 bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive, GError **error)
 {
-    return side_archive_extract(archive, dir->folder, (ArchiveFilter){0}, error) &&
-           (!pipeline->repository || repository_lend(pipeline->repository, dir->tree, error)) &&
+    if (!side_archive_extract(archive, dir->folder, (ArchiveFilter){0}, error))
+        return false;
+    virtualenv_use(dir);
+    return (!pipeline->repository || repository_lend(pipeline->repository, dir->tree, error)) &&
            link_inputs(pipeline, dir, error);
+}
+
+bool side_copy_read(Pipeline *pipeline, SideDir *dir, const char *path, GError **error)
+{
+    g_autoptr(ArchiveReader) archive = side_archive_open(path, error);
+    return archive && side_copy_restore(pipeline, dir, archive, error);
 }
 
 /* What an overlay must not replace: the newer files, and the fresh checkout's .git folders. A .git

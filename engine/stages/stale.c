@@ -76,11 +76,11 @@ static GStrv take_commonest_kind(GPtrArray *paths)
  * scripts. Any of those may be part of the recipe, so a failure shows nothing, and only a build
  * that succeeds with other artifacts counts. An added line shows in a copy, and an emptied file
  * even through a minifier. */
-static bool try_other_files(Pipeline *pipeline, char *const *paths, bool *follows, GError **error)
+static bool try_other_files(Pipeline *pipeline, bool *follows, GError **error)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     GStrv artifacts = pipeline->dirs[SIDE_HEAD]->artifacts;
-    FOR_EACH_TEXT (path, paths) {
+    FOR_EACH_TEXT (path, pipeline->paths[SIDE_HEAD]) {
         if (!config_ignores(pipeline->config, path) && !strv_has(artifacts, path))
             g_ptr_array_add(others, (char *)path);
     }
@@ -104,13 +104,12 @@ static bool try_every_source(Pipeline *pipeline, char *const *changed, GError **
 {
     if (build_is_incremental(&pipeline->builds[SIDE_HEAD])) /* the run is repeated from scratch */
         return fail_with(error, ERROR_INVALID, "the incremental build missed the change");
-    g_auto(GStrv) paths = repository_paths(pipeline->repository, SIDE_HEAD, error);
-    g_auto(GStrv) sources = sources_among(pipeline->config, paths);
+    g_auto(GStrv) sources = sources_among(pipeline->config, pipeline->paths[SIDE_HEAD]);
     g_auto(Effect) effect = {0};
-    if (!paths || !try_broken(pipeline, sources, true, &effect, error))
+    if (!try_broken(pipeline, sources, true, &effect, error))
         return false;
     bool fresh = noticed(pipeline, &effect);
-    if (!fresh && !effect.machine_code && !try_other_files(pipeline, paths, &fresh, error))
+    if (!fresh && !effect.machine_code && !try_other_files(pipeline, &fresh, error))
         return false;
 
     g_autofree char *summary = strv_summary(changed, 10);

@@ -6,20 +6,14 @@
 #include "runner/workspace/side_dir.h"
 #include "util/own.h"
 
-static bool restore(Pipeline *pipeline, SideDir *copy, const char *path, GError **error)
-{
-    g_autoptr(ArchiveReader) archive = side_archive_open(path, error);
-    return archive && side_copy_restore(pipeline, copy, archive, error);
-}
-
 static bool fill_from_head(Pipeline *pipeline, SideDir *copy, GError **error)
 {
     if (pipeline->builds[SIDE_HEAD].archive)
-        return restore(pipeline, copy, pipeline->builds[SIDE_HEAD].archive, error);
+        return side_copy_read(pipeline, copy, pipeline->builds[SIDE_HEAD].archive, error);
     g_autofree char *folder = workspace_scratch(pipeline->workspace, "test", error);
     g_autofree char *path = folder ? g_build_filename(folder, "archive", NULL) : NULL;
     return path && side_copy_write(pipeline, pipeline->dirs[SIDE_HEAD], path, "{}", error) &&
-           restore(pipeline, copy, path, error) && own_remove(path, error);
+           side_copy_read(pipeline, copy, path, error) && own_remove(path, error);
 }
 
 bool stage_test(Pipeline *pipeline, GError **error)
@@ -30,7 +24,6 @@ bool stage_test(Pipeline *pipeline, GError **error)
     SideDir *copy = open_side(pipeline, "the test", SIDE_HEAD, error);
     if (!copy || !fill_from_head(pipeline, copy, error))
         return fail_within(error, "cannot copy head for its tests: ");
-    facts_merge(copy->env, pipeline->dirs[SIDE_HEAD]->env);
     if (pipeline->authors) /* the proof that head's build is fresh may have built it again */
         authors_credit(pipeline->authors, pipeline->dirs[SIDE_HEAD], true);
     bool passed =

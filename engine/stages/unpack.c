@@ -5,7 +5,6 @@
 #include "engine/stages/side_copy.h"
 #include "runner/artifacts/architecture.h"
 #include "runner/machine/describe.h"
-#include "runner/python/virtualenv.h"
 #include "runner/workspace/authors.h"
 #include "util/log.h"
 
@@ -78,7 +77,7 @@ bool stage_open_pack(Pipeline *pipeline, GError **error)
     take_if_missing(&origin->branch, &pack->origin.branch);
     take_if_missing(&origin->default_branch, &pack->origin.default_branch);
     pipeline->changed = g_steal_pointer(&pack->changed);
-    pipeline->messages = g_steal_pointer(&pack->messages);
+    pipeline->python.modules = g_steal_pointer(&pack->modules);
     return true;
 }
 
@@ -108,8 +107,6 @@ static bool unpack_side(Pipeline *pipeline, Side side, GError **error)
     SideDir *dir = pipeline->dirs[side] = open_side(pipeline, side_names[side], side, error);
     if (!dir || !side_copy_restore(pipeline, dir, pipeline->archive, error))
         return false;
-    virtualenv_use(dir);
-    dir->modules = g_strdupv(pipeline->pack->modules);
     const PackedSide *packed = &pipeline->pack->sides[side];
     dir->artifacts = g_strdupv(packed->artifacts);
     dir->foreign = g_strdupv(packed->foreign);

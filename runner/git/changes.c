@@ -56,12 +56,3 @@ GStrv repository_changed(Repository *repository, GError **error)
     return changes(repository, &repository->sides[SIDE_BASE].tree,
                    &repository->sides[SIDE_HEAD].tree, error);
 }
-
-GStrv repository_changed_between(Repository *repository, const char *base, const char *head,
-                                 GError **error)
-{
-    git_oid from, to;
-    bool named = succeeds(git_oid_fromstr(&from, base), error) &&
-                 succeeds(git_oid_fromstr(&to, head), error);
-    return named ? changes(repository, &from, &to, error) : NULL;
-}

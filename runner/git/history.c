@@ -142,8 +142,7 @@ static bool walk_run(Walk *walk, Repository *repository, const char *base, const
         walk->repository = repository;
         walk->nodes = g_hash_table_new(id_hash, (GEqualFunc)git_oid_equal);
         walk->seen = g_ptr_array_new_with_free_func(g_free);
-        if (!walk_from(walk, head, FROM_HEAD, error) ||
-            (base && !walk_from(walk, base, FROM_BASE, error)))
+        if (!walk_from(walk, head, FROM_HEAD, error) || !walk_from(walk, base, FROM_BASE, error))
             return false;
         spread_marks(walk);
         g_auto(GStrv) needed = needed_commits(walk);
@@ -205,23 +204,17 @@ GStrv repository_messages(Repository *repository, const char *base, const char *
     return g_strv_builder_end(messages);
 }
 
-GStrv repository_first_parents(Repository *repository, const char *base, const char *head,
-                               GError **error)
+char *repository_fork_point(Repository *repository, const char *trunk, const char *tip,
+                            GError **error)
 {
     g_auto(Walk) walk = {0};
-    if (!walk_run(&walk, repository, base, head, error))
+    if (!walk_run(&walk, repository, trunk, tip, error))
         return NULL;
-    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(git_oid));
     git_oid id = ((Node *)list_at(walk.seen, 0))->id;
-    for (bool more = true; more && only_head_has(&walk, &id);) {
+    while (only_head_has(&walk, &id)) {
         g_autoptr(git_commit) commit = commit_load(repository, &id, 1, error);
-        if (!commit)
+        if (!commit || !commit_parent(commit, 0, &id))
             return NULL;
-        g_array_append_val(ids, id);
-        more = commit_parent(commit, 0, &id);
     }
-    g_autoptr(GStrvBuilder) oldest_first = g_strv_builder_new();
-    for (guint i = ids->len; i-- > 0;)
-        g_strv_builder_add(oldest_first, hex(&g_array_index(ids, git_oid, i)));
-    return g_strv_builder_end(oldest_first);
+    return g_strdup(hex(&id));
 }

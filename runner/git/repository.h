@@ -64,12 +64,10 @@ bool repository_is_ancestor(Repository *repository, const char *ancestor, const 
 GStrv repository_messages(Repository *repository, const char *base, const char *head,
                           GError **error);
 
-/* `git rev-list --first-parent --reverse base..head`. A NULL base reaches back to the root. */
-GStrv repository_first_parents(Repository *repository, const char *base, const char *head,
-                               GError **error);
-
-GStrv repository_changed_between(Repository *repository, const char *base, const char *head,
-                                 GError **error);
+/* The first commit that `trunk` has too, going back from `tip` by first parents. NULL with no error
+ * if there is none. */
+char *repository_fork_point(Repository *repository, const char *trunk, const char *tip,
+                            GError **error);
 
 /* Sides */
 

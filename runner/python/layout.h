@@ -10,7 +10,6 @@ typedef struct {
 
 PythonLayout python_layout(char *const *paths, char *const *changed);
 void python_layout_clear(PythonLayout *layout);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PythonLayout, python_layout_clear)
 
 /* Adds the module that `name = "..."` in a pyproject.toml, setup.cfg or setup.py suggests. An
  * extension module has no file in the tree to be known by. */

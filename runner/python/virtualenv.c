@@ -4,18 +4,13 @@
 #include "runner/process/shell.h"
 #include "util/list.h"
 
+#define HELPER "environment.py"
 #define HELPER_TIMEOUT 600
 
 bool python_is_installed(char *const *env)
 {
     g_autofree char *python = shell_find_program("python3", NULL, env);
     return python;
-}
-
-static GStrv helper_command(const char *verb)
-{
-    g_autofree char *helper = process_helper_path("environment.py");
-    return g_strdupv((char *[]){"python3", helper, (char *)verb, NULL});
 }
 
 /* In front of the runner's folders, but behind any of the side's, where a build may make a
@@ -30,21 +25,20 @@ static void put_on_path(SideDir *dir, const char *folder)
     facts_printf(dir->env, "PATH", "%.*s%s/bin:%s", (int)(rest - path), path, folder, rest);
 }
 
-bool virtualenv_use(SideDir *dir)
+void virtualenv_use(SideDir *dir)
 {
     g_autofree char *folder = g_build_filename(dir->folder, "venv", NULL);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return false;
+        return;
     facts_set(dir->env, "VIRTUAL_ENV", folder);
     put_on_path(dir, folder);
-    return true;
 }
 
 bool virtualenv_create(SideDir *dir, char *const *roots, GError **error)
 {
     g_autofree char *folder = g_build_filename(dir->folder, "venv", NULL);
-    g_auto(GStrv) command = helper_command("layer");
-    strv_add(&command, folder);
+    g_autofree char *helper = process_helper_path(HELPER);
+    g_auto(GStrv) command = g_strdupv((char *[]){"python3", helper, "layer", folder, NULL});
     FOR_EACH_TEXT (root, roots) {
         g_autofree char *path = g_canonicalize_filename(root, dir->tree);
         strv_add(&command, path);
@@ -62,9 +56,10 @@ bool virtualenv_create(SideDir *dir, char *const *roots, GError **error)
 
 char *python_packages_state(char *const *env, GError **error)
 {
-    g_auto(GStrv) command = helper_command("state");
+    g_autofree char *helper = process_helper_path(HELPER);
+    const char *command[] = {"python3", helper, "state", NULL};
     g_auto(Outcome) outcome = {0};
-    Process process = {.argv = (const char *const *)command, .env = env, .timeout = HELPER_TIMEOUT};
+    Process process = {.argv = command, .env = env, .timeout = HELPER_TIMEOUT};
     return process_run(&process, &outcome, error) ? g_strdup(outcome.out->str) : NULL;
 }
 

@@ -13,8 +13,8 @@ bool python_is_installed(char *const *env);
  * tree. */
 bool virtualenv_create(SideDir *dir, char *const *roots, GError **error);
 
-/* Sets the variables for one that came with a copy of the side dir. False if it has none. */
-bool virtualenv_use(SideDir *dir);
+/* Sets the variables for one that came with a copy of the side dir, if any did. */
+void virtualenv_use(SideDir *dir);
 
 /* The state of the runner's packages, as text. */
 char *python_packages_state(char *const *env, GError **error);

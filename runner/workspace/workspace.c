@@ -52,7 +52,6 @@ static void side_dir_free(void *data)
     g_hash_table_unref(dir->benchmark_envs);
     g_strfreev(dir->unread);
     g_strfreev(dir->artifacts);
-    g_strfreev(dir->modules);
     g_strfreev(dir->foreign);
     g_free(dir);
 }

@@ -26,7 +26,7 @@ typedef struct {
     Facts *pinned; /* those that choose its code, and outrank `env`; a NULL value unsets one */
     GHashTable *benchmark_envs; /* a benchmark's `env`, to what stands for it on this side */
     GStrv artifacts;            /* declared files, relative to `tree`, once they are built */
-    GStrv modules; /* the project's top-level Python modules, which must come from this side dir */
+    GStrv modules; /* borrowed: the project's Python modules, which must come from this side dir */
     GStrv foreign; /* what the other side's build left outside, which this one must not use */
     GStrv unread;  /* the changed files that no command here is known to have read */
     gint64 build_began, build_ended, prepared; /* in microseconds since 1970, or 0 */

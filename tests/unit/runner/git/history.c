@@ -75,11 +75,12 @@ static bool agrees_with_git(Repository *repository, const char *base, const char
     for (GStrv message = messages; *message; message++)
         g_assert_true(strv_has(subjects, g_strstrip(*message)));
 
-    g_auto(GStrv) line = repository_first_parents(repository, base, head, &error);
-    g_auto(GStrv) expected =
-        git("-C origin rev-list --first-parent --reverse %s --not $(git -C origin rev-list %s)",
+    g_autofree char *fork = repository_fork_point(repository, base, head, &error);
+    g_auto(GStrv) shared =
+        git("-C origin rev-list --first-parent %s | grep -Fx \"$(git -C origin rev-list %s)\" || :",
             head, base);
-    g_assert_cmpstrv(line, expected);
+    g_assert_no_error(error);
+    g_assert_cmpstr(fork, ==, *shared);
 
     bool ancestor;
     g_assert_true(repository_is_ancestor(repository, head, base, &ancestor, &error));
