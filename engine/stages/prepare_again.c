@@ -20,7 +20,8 @@ static bool fill_from_base(Pipeline *pipeline, SideDir *copy)
         return false;
     g_ptr_array_set_size(copy->env, 0);
     facts_merge(copy->env, base->env);
-    facts_merge(copy->pinned, base->pinned);
+    FOR_EACH (const Fact, variable, base->pinned) /* its value may be NULL */
+        facts_append(copy->pinned, variable->name, variable->value);
     g_hash_table_unref(copy->benchmark_envs);
     copy->benchmark_envs = g_hash_table_ref(base->benchmark_envs);
     return true;

@@ -156,3 +156,12 @@ def test_a_compiler_may_open_the_temporary_folder_as_nvcc_does(bench):
     bench.gate()
     (temporary / "another").touch()
     assert bench.gate() == [101]
+
+
+def test_base_is_made_again_without_a_variable_that_only_head_sets(bench):
+    bench.start(product="engine", prepare="sleep 1; jitc engine; echo ${PYTHONPATH-none} > seen")
+    config = json.loads((bench.project.path / "noisegate.yml").read_text())
+    config["env"] = {"PYTHONPATH": "lib"}
+    bench.project.commit({"noisegate.yml": json.dumps(config), "source": "110"})
+    bench.gate(code=1)
+    assert bench.gate(code=1) == [110, 100] and "came out the same" in bench.run.out
