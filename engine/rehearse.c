@@ -1,12 +1,9 @@
 #include "engine/rehearse.h"
 
 #include "runner/measure/warm_up.h"
-#include "runner/process/cancel.h"
 #include "runner/process/shell.h"
 #include "runner/workspace/keeper.h"
 #include "util/list.h"
-
-#define POLL_MILLISECONDS 50
 
 static BenchmarkRow row_for(const MatrixRow *wanted, Arm *arm)
 {
@@ -55,20 +52,10 @@ static bool run_until_enough(Execution *execution, const Rehearsal *rehearsal, G
         row->benchmark->service.start ? server_script(row->benchmark, process.command) : NULL;
     g_auto(GStrv) arguments = shell_under(row->wrapper, script ? script : process.command);
     process.argv = (const char *const *)arguments;
-    Job *job = job_start(&process, &execution->outcome, error);
-    g_autoptr(GTimer) timer = g_timer_new();
-    while (job && job_attend(job) && cancel_check(NULL)) {
-        if (rehearsal->enough && rehearsal->enough(rehearsal->data)) {
-            job_finish(job, 0, NULL);
-            return true;
-        }
-        if (g_timer_elapsed(timer, NULL) >= rehearsal->timeout)
-            return job_finish(job, rehearsal->timeout, error);
-        struct pollfd waits[JOB_WAITS];
-        job_waits(job, waits);
-        poll(waits, JOB_WAITS, POLL_MILLISECONDS);
-    }
-    return job && job_finish(job, 0, error);
+    process.timeout = rehearsal->timeout;
+    process.enough = rehearsal->enough;
+    process.data = rehearsal->data;
+    return process_run(&process, &execution->outcome, error);
 }
 
 bool rehearse_under(const MatrixRow *wanted, SideDir *dir, const Rehearsal *rehearsal,

@@ -13,7 +13,7 @@ typedef struct {
     char *const *wrapper;       /* arguments before the command's own */
     const Facts *env;           /* on top of the row's; a PYTHONPATH goes before the row's */
     char *const *cases;         /* that are open */
-    bool (*enough)(void *data); /* asked now and then: true ends the command, as a success */
+    bool (*enough)(void *data); /* as in a Process */
     void *data;
 } Rehearsal;
 

@@ -56,8 +56,7 @@ static void note_reuse(const Task *task)
     log_line("%s", note->message);
     task->build->reused = true;
     task->build->earlier = !build_record_is_own(record);
-    if (pipeline->authors)
-        authors_recall(pipeline->authors, NULL, record->since, g_get_real_time());
+    authors_recall(pipeline->authors, NULL, record->since, g_get_real_time());
 }
 
 /* Leaves the side dir empty, and the build without a record, if there is nothing to reuse. */
@@ -253,7 +252,6 @@ static void relate_builds(Pipeline *pipeline)
 
 bool stage_build(Pipeline *pipeline, GError **error)
 {
-    pipeline->authors = authors_new();
     FOR_EACH_SIDE (side) {
         if (!make_side(pipeline, side, error)) {
             pipeline->builds[SIDE_BASE].earlier = false; /* building it again would not help */

@@ -24,12 +24,11 @@ bool stage_test(Pipeline *pipeline, GError **error)
     SideDir *copy = open_side(pipeline, "the test", SIDE_HEAD, error);
     if (!copy || !fill_from_head(pipeline, copy, error))
         return fail_within(error, "cannot copy head for its tests: ");
-    if (pipeline->authors) /* the proof that head's build is fresh may have built it again */
-        authors_credit(pipeline->authors, pipeline->dirs[SIDE_HEAD], true);
+    /* The proof that head's build is fresh may have built it again. */
+    authors_credit(pipeline->authors, pipeline->dirs[SIDE_HEAD], true);
     bool passed =
         side_dir_run(copy, (Chore){"testing head", config->test, config->build_timeout}, error);
-    if (pipeline->authors)
-        authors_credit_test(pipeline->authors, copy);
+    authors_credit_test(pipeline->authors, copy);
     if (passed) {
         side_dir_discard(copy);
         return true;

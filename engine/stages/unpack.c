@@ -120,7 +120,7 @@ static bool unpack_side(Pipeline *pipeline, Side side, GError **error)
  * was built last, and perhaps again to prove that its build is fresh. */
 static void recall_authors(Pipeline *pipeline)
 {
-    Authors *authors = pipeline->authors = authors_new();
+    Authors *authors = pipeline->authors;
     FOR_EACH_SIDE (side) {
         SideDir *dir = pipeline->dirs[side];
         dir->authors = authors;

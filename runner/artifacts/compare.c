@@ -98,13 +98,11 @@ static GPtrArray *largest_functions(GPtrArray *functions)
  * difference. */
 static bool adds_nothing(const Item *base, const Item *head)
 {
-    g_autoptr(GList) hashes =
-        base->hashes && head->hashes ? g_hash_table_get_keys(head->hashes) : NULL;
-    for (const GList *hash = hashes; hash; hash = hash->next) {
-        if (!g_hash_table_contains(base->hashes, hash->data))
+    FOR_EACH_TEXT (hash, head->hashes) {
+        if (!strv_has(base->hashes, hash))
             return false;
     }
-    return hashes;
+    return head->hashes;
 }
 
 static bool compare_item(Artifacts *artifacts, const Inventory *const sides[SIDE_COUNT],

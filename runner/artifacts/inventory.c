@@ -52,9 +52,8 @@ typedef struct {
 static void item_free(void *data)
 {
     Item *item = data;
-    g_free(item->name);
     g_strfreev(item->files);
-    g_hash_table_unref(item->hashes);
+    g_strfreev(item->hashes);
     g_free(item);
 }
 
@@ -66,7 +65,7 @@ static int by_name(const void *a, const void *b, void *unused G_GNUC_UNUSED)
 static Inventory *inventory_new(SideDir *dir, bool jit)
 {
     Inventory *inventory = g_new(Inventory, 1);
-    *inventory = (Inventory){dir, jit, g_tree_new_full(by_name, NULL, NULL, item_free),
+    *inventory = (Inventory){dir, jit, g_tree_new_full(by_name, NULL, g_free, item_free),
                              g_tree_new_full(by_name, NULL, g_free, NULL)};
     return inventory;
 }
@@ -89,7 +88,8 @@ GStrv inventory_names(const Inventory *inventory)
 bool inventory_equal(const Inventory *a, const Inventory *b)
 {
     FOR_EACH_NODE (node, a->items) {
-        const Item *item = g_tree_node_value(node), *other = g_tree_lookup(b->items, item->name);
+        const Item *item = g_tree_node_value(node),
+                   *other = g_tree_lookup(b->items, g_tree_node_key(node));
         if (!other || memcmp(item->parts, other->parts, sizeof item->parts) != 0)
             return false;
     }
@@ -122,9 +122,7 @@ static bool take_file(Scan *scan, const char *path, const char *name, GError **e
         return true; /* two globs name it */
     if (!item) {
         item = g_new0(Item, 1);
-        item->name = g_strdup(name);
-        item->hashes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        g_tree_insert(scan->inventory->items, item->name, item);
+        g_tree_insert(scan->inventory->items, g_strdup(name), item);
     }
     strv_add(&item->files, path);
     item->size += status.st_size;
@@ -133,7 +131,8 @@ static bool take_file(Scan *scan, const char *path, const char *name, GError **e
         return fail_within(error, "%s: artifact %s: ", scan->inventory->dir->name, name);
     for (Part part = 0; part < PART_COUNT; part++)
         digest_add(&item->parts[part], parts[part]);
-    g_hash_table_add(item->hashes, parts_hash(parts));
+    g_autofree char *hash = parts_hash(parts);
+    strv_add(&item->hashes, hash);
     return cancel_check(error);
 }
 

@@ -6,11 +6,10 @@
 #include "runner/workspace/workspace.h"
 
 typedef struct {
-    char *name;
     GStrv files; /* one, but in a JIT cache all that share the name */
     gint64 size;
     Digest parts[PART_COUNT]; /* summed over the files */
-    GHashTable *hashes;       /* each file's own, in hex */
+    GStrv hashes;             /* each file's own, in hex */
 } Item;
 
 typedef struct {

@@ -1,12 +1,10 @@
 #include "runner/process/environment.h"
 
-#include "util/file.h"
+#include "runner/process/shell.h"
 #include "util/list.h"
 #include "util/secrets.h"
 #include "util/text.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -60,19 +58,10 @@ static bool is_installation(const char *path)
     return g_file_test(bin, G_FILE_TEST_IS_DIR) || g_file_test(lib, G_FILE_TEST_IS_DIR);
 }
 
-/* By its first bytes, since on some disks every file may be executed. */
-static bool is_program(const char *path)
-{
-    g_auto(Descriptor) file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    char start[SELFMAG];
-    return pread(file, start, sizeof start, 0) == sizeof start &&
-           (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
-}
-
 bool environment_chooses_code(const char *name, const char *value)
 {
     return text_matches(loaders, name) ||
-           (value && *value == '/' && (is_installation(value) || is_program(value)));
+           (value && *value == '/' && (is_installation(value) || shell_is_program(value)));
 }
 
 static gboolean append_value(const GMatchInfo *match, GString *expanded, void *env)

@@ -6,8 +6,6 @@
 #include "util/list.h"
 #include "util/text.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -122,10 +120,7 @@ static void add_command(Reader *reader, const Process *process)
 /* The kernel refuses a script without "#!". A shell then reads it, and announces itself. */
 static bool is_plain_script(const char *path)
 {
-    g_auto(Descriptor) file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-    char start[2];
-    return read(file, start, 2) == 2 && memcmp(start, ELFMAG, 2) != 0 &&
-           memcmp(start, "#!", 2) != 0;
+    return access(path, R_OK) == 0 && !shell_is_program(path);
 }
 
 static void add_unannounced(Reader *reader)

@@ -15,6 +15,7 @@
 
 #define GRACE_SECONDS 1.0
 #define HEARTBEAT_SECONDS 30.0
+#define ASKING_SECONDS 0.05
 #define TAIL_LINES 20
 #define PIPE_BYTES (1 << 20) /* so that a chatty benchmark seldom waits for us */
 
@@ -179,20 +180,23 @@ bool job_finish(Job *finished, double timed_out_after, GError **error)
     return cancel_check(error) && (!end || outcome_fail(outcome, job->command, end, error));
 }
 
-/* Finishes the job if it is over, late or cancelled. Otherwise adds what to wait for, and gives the
- * seconds until it is late. */
+/* Finishes the job if it is over, late, cancelled or has done enough. Otherwise adds what to wait
+ * for, and gives the seconds until it needs attention. */
 static double attend_run(Run *run, Job **job, double elapsed, GArray *waits)
 {
-    double limit = run->process.timeout > 0 ? run->process.timeout : INFINITY;
+    const Process *process = &run->process;
+    double limit = process->timeout > 0 ? process->timeout : INFINITY;
     bool going = job_attend(*job) && cancel_check(NULL);
-    if (!going || elapsed >= limit) {
-        job_finish(g_steal_pointer(job), going ? limit : 0, &run->failure);
+    bool enough = going && process->enough && process->enough(process->data);
+    if (!going || enough || elapsed >= limit) {
+        job_finish(g_steal_pointer(job), going && !enough ? limit : 0,
+                   enough ? NULL : &run->failure);
         return INFINITY;
     }
     struct pollfd own[JOB_WAITS];
     job_waits(*job, own);
     g_array_append_vals(waits, own, JOB_WAITS);
-    return limit - elapsed;
+    return fmin(limit - elapsed, process->enough ? ASKING_SECONDS : INFINITY);
 }
 
 void processes_run(Run *runs, guint count)

@@ -16,8 +16,10 @@ typedef struct {
     char *const *env;        /* NULL for environment_inherited() */
     double timeout;          /* seconds; 0 for none */
     bool whole_output; /* its output is to be read, so it is ended when that passes CAPTURE_LIMIT */
-    bool merge_streams;    /* standard error goes to `out` too */
-    const char *heartbeat; /* "building head": said now and then while it runs */
+    bool merge_streams;         /* standard error goes to `out` too */
+    const char *heartbeat;      /* "building head": said now and then while it runs */
+    bool (*enough)(void *data); /* asked now and then: true ends the command, as a success */
+    void *data;
 } Process;
 
 typedef struct {
@@ -53,7 +55,7 @@ bool outcome_fail(const Outcome *outcome, const char *command, const char *end, 
 /* process_run in parts, for whoever runs several commands at once. */
 typedef struct Job Job;
 
-/* `outcome` must outlive the job. The caller has to see to `timeout` and `heartbeat`. */
+/* `outcome` must outlive the job. The caller has to see to `timeout`, `heartbeat` and `enough`. */
 Job *job_start(const Process *process, Outcome *outcome, GError **error);
 
 /* The launcher's id. Everything that the command starts descends from it. */

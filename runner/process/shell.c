@@ -1,6 +1,11 @@
 #include "runner/process/shell.h"
 
+#include "util/file.h"
 #include "util/list.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 #define PLAIN_CHARACTERS NAME_CHARACTERS "+,-./:=@%"
@@ -94,6 +99,15 @@ char *shell_find_program(const char *name, const char *directory, char *const *e
             return program;
     }
     return NULL;
+}
+
+/* By its first bytes, since on some disks every file may be executed. */
+bool shell_is_program(const char *path)
+{
+    g_auto(Descriptor) file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    char start[SELFMAG];
+    return pread(file, start, sizeof start, 0) == sizeof start &&
+           (memcmp(start, ELFMAG, SELFMAG) == 0 || memcmp(start, "#!", 2) == 0);
 }
 
 char *shell_quote(const char *word)

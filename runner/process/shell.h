@@ -19,5 +19,8 @@ GStrv shell_under(const char *const *wrapper, const char *command);
 /* The executable that `name` means in `directory` under env's PATH, or NULL. */
 char *shell_find_program(const char *name, const char *directory, char *const *env);
 
+/* Whether it can be read, and starts as a program or a script with "#!" does. */
+bool shell_is_program(const char *path);
+
 /* The word as one would type it: quoted only if it has to be. */
 char *shell_quote(const char *word);

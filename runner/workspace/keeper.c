@@ -2,6 +2,7 @@
 
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
+#include "runner/workspace/side_caches.h"
 #include "runner/workspace/side_change.h"
 #include "runner/workspace/tools.h"
 #include "util/list.h"

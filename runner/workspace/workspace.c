@@ -6,12 +6,11 @@
 #include "runner/process/cancel.h"
 #include "runner/process/environment.h"
 #include "runner/workspace/cache.h"
-#include "runner/workspace/home_cache.h"
 #include "runner/workspace/removal.h"
+#include "runner/workspace/side_caches.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/own.h"
-#include "util/variable.h"
 
 #include <errno.h>
 #include <sys/file.h>
@@ -22,21 +21,6 @@ struct Workspace {
     Descriptor lock;
     GPtrArray *dirs;
     SideDir *entered;
-};
-
-/* Tools that keep compiled code outside the tree, where the two sides would share it. */
-static const struct {
-    const char *variable, *folder;
-} private_caches[] = {
-    {"NOISEGATE_CACHE", OWN_CACHE},
-    {"TRITON_CACHE_DIR", "triton"},
-    {"TORCH_EXTENSIONS_DIR", "torch-extensions"},
-    {"TORCHINDUCTOR_CACHE_DIR", "inductor"},
-    {"FLASHINFER_WORKSPACE_BASE", "flashinfer"},
-    {"CUDA_CACHE_PATH", "cuda"},
-    {"CUPY_CACHE_DIR", "cupy"},
-    {"NUMBA_CACHE_DIR", "numba"},
-    {"VLLM_CACHE_ROOT", "vllm"},
 };
 
 static void side_dir_free(void *data)
@@ -139,31 +123,6 @@ void workspace_close(Workspace *workspace)
     g_free(workspace);
 }
 
-static bool make_caches(SideDir *dir, GError **error)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(private_caches); i++) {
-        g_autofree char *path = g_build_filename(dir->cache, private_caches[i].folder, NULL);
-        facts_set(dir->env, private_caches[i].variable, path);
-        if (!own_folder(path, error))
-            return false;
-    }
-    g_autofree char *home = g_build_filename(dir->folder, "home-cache", NULL);
-    facts_set(dir->env, "XDG_CACHE_HOME", home);
-    return home_cache_make(home, error) &&
-           home_cache_share_cubins(facts_get(dir->env, "FLASHINFER_WORKSPACE_BASE"), error);
-}
-
-static bool make_bytecode_cache(SideDir *dir, GError **error)
-{
-    const char *prefix = variable_get("PYTHONPYCACHEPREFIX");
-    if (!prefix)
-        return true;
-    g_autofree char *users = g_canonicalize_filename(prefix, NULL);
-    g_autofree char *ours = g_build_filename(dir->folder, "bytecode", NULL);
-    facts_set(dir->env, "PYTHONPYCACHEPREFIX", ours);
-    return home_cache_make_bytecode(ours, users, dir->folder, error);
-}
-
 SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *tree,
                             GError **error)
 {
@@ -186,8 +145,8 @@ SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *
     if (!tree && g_getenv("GITHUB_WORKSPACE"))
         facts_set(dir->env, "GITHUB_WORKSPACE", dir->tree);
     bool ready = own_folder(dir->parked, error) && side_dir_enter(dir, error) &&
-                 (tree || own_folder(dir->tree, error)) && make_caches(dir, error) &&
-                 make_bytecode_cache(dir, error);
+                 (tree || own_folder(dir->tree, error)) &&
+                 side_caches_make(dir->folder, dir->cache, dir->env, error);
     return ready ? dir : NULL;
 }
 

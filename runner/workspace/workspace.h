@@ -13,9 +13,6 @@
 
 typedef struct Workspace Workspace;
 
-/* The folder among a side's caches that is $NOISEGATE_CACHE. */
-#define OWN_CACHE "own"
-
 typedef struct {
     Workspace *workspace;
     char *name;   /* "base", "head", or a variant's */

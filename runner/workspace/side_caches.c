@@ -1,9 +1,26 @@
-#include "runner/workspace/home_cache.h"
+#include "runner/workspace/side_caches.h"
 
 #include "runner/workspace/cache.h"
 #include "util/list.h"
 #include "util/own.h"
 #include "util/variable.h"
+
+#define FLASHINFER_BASE "FLASHINFER_WORKSPACE_BASE"
+
+/* Tools that keep compiled code outside the tree, where the two sides would share it. */
+static const struct {
+    const char *variable, *folder;
+} private_caches[] = {
+    {"NOISEGATE_CACHE", OWN_CACHE},
+    {"TRITON_CACHE_DIR", "triton"},
+    {"TORCH_EXTENSIONS_DIR", "torch-extensions"},
+    {"TORCHINDUCTOR_CACHE_DIR", "inductor"},
+    {FLASHINFER_BASE, "flashinfer"},
+    {"CUDA_CACHE_PATH", "cuda"},
+    {"CUPY_CACHE_DIR", "cupy"},
+    {"NUMBA_CACHE_DIR", "numba"},
+    {"VLLM_CACHE_ROOT", "vllm"},
+};
 
 static const char *const shared[] = {
     /* Compiler caches */
@@ -29,8 +46,10 @@ static bool share(const char *folder, const char *users, const char *name, GErro
     return ours && own_folder(ours, error) && own_symlink(ours, link, error);
 }
 
-bool home_cache_make(const char *folder, GError **error)
+static bool make_home(const char *side, Facts *env, GError **error)
 {
+    g_autofree char *folder = g_build_filename(side, "home-cache", NULL);
+    facts_set(env, "XDG_CACHE_HOME", folder);
     FOR_EACH_TEXT (name, shared) {
         if (!share(folder, g_get_user_cache_dir(), name, error))
             return false;
@@ -38,17 +57,26 @@ bool home_cache_make(const char *folder, GError **error)
     return true;
 }
 
-bool home_cache_share_cubins(const char *folder, GError **error)
+/* FlashInfer keeps the cubins that it downloads among the code that it compiles. */
+static bool share_cubins(const Facts *env, GError **error)
 {
-    const char *base = variable_get("FLASHINFER_WORKSPACE_BASE");
+    const char *base = variable_get(FLASHINFER_BASE);
     g_autofree char *users = g_build_filename(base ? base : g_get_home_dir(), ".cache", NULL);
-    g_autofree char *sides = g_build_filename(folder, ".cache", NULL);
+    g_autofree char *sides = g_build_filename(facts_get(env, FLASHINFER_BASE), ".cache", NULL);
     return share(sides, users, "flashinfer/cubins", error);
 }
 
-bool home_cache_make_bytecode(const char *folder, const char *users, const char *side,
-                              GError **error)
+/* Below $PYTHONPYCACHEPREFIX, Python stores bytecode under its source's path. The side's own gets
+ * links to everything in the user's, except to the bytecode for sources in the side dir. Those have
+ * the same paths on both sides, and must stay apart. */
+static bool make_bytecode(const char *side, Facts *env, GError **error)
 {
+    const char *prefix = variable_get("PYTHONPYCACHEPREFIX");
+    if (!prefix)
+        return true;
+    g_autofree char *users = g_canonicalize_filename(prefix, NULL);
+    g_autofree char *folder = g_build_filename(side, "bytecode", NULL);
+    facts_set(env, "PYTHONPYCACHEPREFIX", folder);
     for (const char *slash = side; slash; slash = strchr(slash + 1, '/')) {
         g_autofree char *above = g_strndup(side, slash - side);
         g_autofree char *next = g_strndup(slash + 1, strcspn(slash + 1, "/"));
@@ -62,4 +90,16 @@ bool home_cache_make_bytecode(const char *folder, const char *users, const char 
         }
     }
     return true;
+}
+
+bool side_caches_make(const char *side, const char *jits, Facts *env, GError **error)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(private_caches); i++) {
+        g_autofree char *path = g_build_filename(jits, private_caches[i].folder, NULL);
+        facts_set(env, private_caches[i].variable, path);
+        if (!own_folder(path, error))
+            return false;
+    }
+    return make_home(side, env, error) && share_cubins(env, error) &&
+           make_bytecode(side, env, error);
 }
