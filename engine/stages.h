@@ -92,7 +92,7 @@ Stage stage_select;
 Stage stage_select_variants; /* of the request's config */
 
 Stage stage_skip_ignored;  /* skips a change that cannot matter */
-Stage stage_list_files;    /* `paths` and `python`, which may fetch submodules */
+Stage stage_list_files;    /* checkout.c: `paths` and `python`; it may fetch submodules */
 Stage stage_check_harness; /* warns of `harness:` files that changed or do not exist */
 Stage stage_find_edits;    /* the benchmarks' own files that the change edits */
 Stage stage_lock;          /* the machine's lock, the workspace and `authors` */

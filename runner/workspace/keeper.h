@@ -33,7 +33,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Keeper, keeper_free)
 /* As side_dir_run, for any side dir. On a keeper's own, it may reuse or keep the result. */
 bool keeper_prepare(SideDir *dir, Chore chore, GError **error);
 
-/* So runs the config's top-level `prepare`, if it has one, with a variant's `variables` or NULL. */
+/* The same for the config's top-level `prepare`, if any, with a variant's `variables` or NULL. */
 bool keeper_prepare_side(SideDir *dir, const Config *config, const Facts *variables,
                          GError **error);
 

@@ -1,7 +1,6 @@
 #include "runner/workspace/placement.h"
 
 #include "util/file.h"
-#include "util/list.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,6 +1,5 @@
 #include "runner/workspace/removal.h"
 
-#include "util/file.h"
 #include "util/list.h"
 #include "util/own.h"
 
