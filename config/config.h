@@ -70,6 +70,9 @@ typedef struct {
     GStrv values;
 } Axis;
 
+/* What `format` may be. runner/formats/ has a reader for each. */
+extern const char *const format_names[];
+
 typedef enum { EXPLAINER_COUNTERS, EXPLAINER_SASS, EXPLAINER_PERF } Explainer;
 
 typedef struct {

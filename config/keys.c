@@ -21,11 +21,10 @@
     "NOTICE LICENSE LICENSE.md LICENSE.txt LICENSE-* doc/*.md doc/*.rst docs/*.md docs/*.rst "     \
     ".github/*.md"
 
-static const char *const format_names[] = {
-    "json",        "google-benchmark", "nvbench",   "flashinfer",
-    "llama-bench", "pytest-benchmark", "hyperfine", "go",
-    "cargo",       "catch2",           "bencher",   "records",
-    NULL};
+const char *const format_names[] = {"json",        "google-benchmark", "nvbench",   "flashinfer",
+                                    "llama-bench", "pytest-benchmark", "hyperfine", "go",
+                                    "cargo",       "catch2",           "bencher",   "records",
+                                    NULL};
 
 static const Key phase_keys[] = {
     KEY(Phase, "pattern", pattern, KEY_PATTERN,

@@ -107,26 +107,12 @@ void *settings_find(const GPtrArray *list, const char *name)
     return NULL;
 }
 
-static bool choose(const char *const *choices, const char *text, int *choice, GError **error)
-{
-    for (*choice = 0; choices[*choice]; ++*choice) {
-        if (g_ascii_strcasecmp(choices[*choice], text) == 0)
-            return true;
-    }
-    const char *nearest = text_nearest(text, choices);
-    g_autofree char *all = g_strjoinv(", ", (GStrv)choices);
-    if (nearest)
-        return fail(error, "`%s` is not one of %s; did you mean `%s`?", text, all, nearest);
-    return fail(error, "`%s` is not one of %s", text, all);
-}
-
 static bool assign_flag(bool *flag, const char *text, GError **error)
 {
     static const char *const spellings[] = {"false", "true", "no", "yes", "off", "on", NULL};
-    int choice;
-    bool known = choose(spellings, text, &choice, NULL);
+    int choice = strv_find(spellings, text);
     *flag = choice % 2;
-    return known || fail(error, "`%s` is neither true nor false", text);
+    return choice >= 0 || fail(error, "`%s` is neither true nor false", text);
 }
 
 /* `text` is a flag, or names separated by spaces. */
@@ -141,7 +127,7 @@ static bool assign_set(const Key *key, guint *set, const char *text, GError **er
     g_auto(GStrv) names = g_strsplit(text, " ", -1);
     FOR_EACH_TEXT (name, names) {
         int choice;
-        if (!choose(key->choices, name, &choice, error))
+        if (!text_choose(key->choices, name, &choice, error))
             return false;
         *set |= 1U << choice;
     }
@@ -221,10 +207,10 @@ bool key_assign(const Key *key, void *settings, const char *text, GError **error
     case KEY_DURATION:
         return value_duration(text, slot, error);
     case KEY_CHOICE:
-        return choose(key->choices, text, slot, error);
+        return text_choose(key->choices, text, slot, error);
     default:
         if (!key_accepts(key, text, error) ||
-            (key->choices && !choose(key->choices, text, &choice, error)))
+            (key->choices && !text_choose(key->choices, text, &choice, error)))
             return false;
         g_free(*(char **)slot);
         *(char **)slot = g_strdup(key->choices ? key->choices[choice] : text);

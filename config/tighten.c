@@ -121,9 +121,7 @@ static Amount threshold_in(const char *text, const GateRules *rules)
 static bool keep_thresholds(GateRules *head, const GateRules *base)
 {
     Facts *theirs = base->thresholds[SIDE_HEAD];
-    head->thresholds[SIDE_BASE] = facts_new();
-    FOR_EACH (const Fact, entry, theirs)
-        facts_append(head->thresholds[SIDE_BASE], entry->name, entry->value);
+    head->thresholds[SIDE_BASE] = facts_copy(theirs);
     FOR_EACH (const Fact, entry, head->thresholds[SIDE_HEAD]) {
         const char *before = facts_get(theirs, entry->name);
         Amount now = threshold_in(entry->value, head), then = threshold_in(before, base);

@@ -250,8 +250,7 @@ bool api_each(Api *api, const char *path, ApiVisitor *visit, void *data, GError 
             return false;
         if (!cJSON_IsArray(call.answer))
             return fail(error, "GET %s: the reply is not a list", call.url);
-        const cJSON *item;
-        cJSON_ArrayForEach (item, call.answer)
+        FOR_EACH_JSON (item, call.answer)
             visit(item, data);
         g_autofree char *next = next_page(api);
         if (!next)

@@ -99,7 +99,7 @@ static bool send_body(const Posting *posting, const char *method, const char *pa
                       GError **error)
 {
     g_autoptr(cJSON) body = cJSON_CreateObject();
-    cJSON_AddItemToObject(body, "body", json_text(posting->body));
+    json_add_text(body, "body", posting->body);
     return api_call(posting->api, method, path, body, answer, error);
 }
 

@@ -23,8 +23,7 @@ static void consider(const cJSON *pull, void *data)
 static void search_payload(const Event *event, const cJSON *run, Search *search)
 {
     gint64 here = json_get_id(json_get(event->payload, "repository"), "id");
-    const cJSON *pull;
-    cJSON_ArrayForEach (pull, json_get(run, "pull_requests")) {
+    FOR_EACH_JSON (pull, json_get(run, "pull_requests")) {
         gint64 target = json_get_id(json_get(json_get(pull, "base"), "repo"), "id");
         if (!target || target == here)
             consider(pull, search);

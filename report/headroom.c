@@ -72,15 +72,15 @@ cJSON *headroom_json(const HeadroomReport *report)
     const Workload *workload = &report->workload;
     Headroom headroom = headroom_bound(workload);
     cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToObject(object, "metric", json_text(report->metric));
-    cJSON_AddItemToObject(object, "part", json_number(workload->part));
-    cJSON_AddItemToObject(object, "share", json_number(workload->share));
-    cJSON_AddItemToObject(object, "floor", json_number(headroom.floor));
-    cJSON_AddItemToObject(object, "bandwidth", json_number(report->rates[LIMIT_BANDWIDTH]));
-    cJSON_AddItemToObject(object, "rate", json_number(report->rates[LIMIT_COMPUTE]));
-    cJSON_AddItemToObject(object, "saving", json_number(headroom.saving));
-    cJSON_AddItemToObject(object, "speedup", json_number(headroom.speedup));
-    cJSON_AddItemToObject(object, "binds", json_text(limits[headroom.binding].key));
+    json_add_text(object, "metric", report->metric);
+    json_add_number(object, "part", workload->part);
+    json_add_number(object, "share", workload->share);
+    json_add_number(object, "floor", headroom.floor);
+    json_add_number(object, "bandwidth", report->rates[LIMIT_BANDWIDTH]);
+    json_add_number(object, "rate", report->rates[LIMIT_COMPUTE]);
+    json_add_number(object, "saving", headroom.saving);
+    json_add_number(object, "speedup", headroom.speedup);
+    json_add_text(object, "binds", limits[headroom.binding].key);
     cJSON_AddBoolToObject(object, "worthwhile", headroom.saving >= WORTHWHILE_SAVING);
     return object;
 }

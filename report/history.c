@@ -142,13 +142,13 @@ static cJSON *point_json(const Point *point)
                             point->chained == point->value ? cJSON_Duplicate(value, false)
                                                            : json_number(point->chained));
     if (point->run)
-        cJSON_AddItemToObjectCS(object, "run", json_text(point->run));
+        json_add_text(object, "run", point->run);
     if (point->base_commit) {
-        cJSON_AddItemToObjectCS(object, "base_commit", json_text(point->base_commit));
-        cJSON_AddItemToObjectCS(object, "base", json_number(point->base));
-        cJSON_AddItemToObjectCS(object, "change", json_number(point->change));
-        cJSON_AddItemToObjectCS(object, "low", json_number(point->low));
-        cJSON_AddItemToObjectCS(object, "high", json_number(point->high));
+        json_add_text(object, "base_commit", point->base_commit);
+        json_add_number(object, "base", point->base);
+        json_add_number(object, "change", point->change);
+        json_add_number(object, "low", point->low);
+        json_add_number(object, "high", point->high);
     }
     return object;
 }
@@ -156,25 +156,23 @@ static cJSON *point_json(const Point *point)
 static cJSON *event_json(const Series *series, const MachineEvent *event)
 {
     cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToObjectCS(object, "commit",
-                            json_text(series_point(series, event->index)->commit));
-    cJSON_AddItemToObjectCS(object, "what", json_text(event->what));
-    cJSON_AddItemToObjectCS(object, "from", json_text(event->from));
-    cJSON_AddItemToObjectCS(object, "to", json_text(event->to));
+    json_add_text(object, "commit", series_point(series, event->index)->commit);
+    json_add_text(object, "what", event->what);
+    json_add_text(object, "from", event->from);
+    json_add_text(object, "to", event->to);
     return object;
 }
 
 cJSON *history_identity(const Series *series)
 {
     cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToObjectCS(object, "id", json_text(series->id));
-    cJSON_AddItemToObjectCS(object, "unit", json_text(series->unit));
-    cJSON_AddItemToObjectCS(object, "better", json_text(better_names[series->better]));
-    cJSON_AddItemToObjectCS(object, "machine", json_text(series->machine));
-    cJSON_AddItemToObjectCS(object, "timer", json_text(*series->timer ? series->timer : NULL));
-    cJSON_AddItemToObjectCS(object, "gate", json_text(*series->gate ? series->gate : NULL));
-    cJSON_AddItemToObjectCS(object, "project",
-                            json_text(*series->project ? series->project : NULL));
+    json_add_text(object, "id", series->id);
+    json_add_text(object, "unit", series->unit);
+    json_add_text(object, "better", better_names[series->better]);
+    json_add_text(object, "machine", series->machine);
+    json_add_text(object, "timer", *series->timer ? series->timer : NULL);
+    json_add_text(object, "gate", *series->gate ? series->gate : NULL);
+    json_add_text(object, "project", *series->project ? series->project : NULL);
     return object;
 }
 

@@ -147,23 +147,20 @@ cJSON *change_json(const Series *series, const Change *change)
     const Point *point = series_point(series, change->index);
     g_autofree char *events = history_events(series, change->index, change->last);
     cJSON *object = history_identity(series);
-    cJSON_AddItemToObjectCS(object, "kind", json_text(change_kind_names[change->kind]));
-    cJSON_AddItemToObjectCS(object, "commit", json_text(point->commit));
+    json_add_text(object, "kind", change_kind_names[change->kind]);
+    json_add_text(object, "commit", point->commit);
     cJSON_AddItemToObjectCS(object, "time", json_time(point->time));
-    cJSON_AddItemToObjectCS(object, "previous_commit",
-                            json_text((change->index ? point - 1 : point)->commit));
-    cJSON_AddItemToObjectCS(object, "last_commit",
-                            json_text(series_point(series, change->last)->commit));
-    cJSON_AddItemToObjectCS(object, "change", json_number(change->change));
-    cJSON_AddItemToObjectCS(object, "before", json_number(change->before));
-    cJSON_AddItemToObjectCS(object, "after", json_number(change->after));
-    cJSON_AddItemToObjectCS(object, "outcome", json_text(change_outcome_names[change->outcome]));
-    cJSON_AddItemToObjectCS(object, "remaining", json_number(change->remaining));
-    cJSON_AddItemToObjectCS(object, "fixed_commit",
-                            json_text(change->outcome == OUTCOME_FIXED
-                                          ? series_point(series, change->fixed_at)->commit
-                                          : NULL));
+    json_add_text(object, "previous_commit", (change->index ? point - 1 : point)->commit);
+    json_add_text(object, "last_commit", series_point(series, change->last)->commit);
+    json_add_number(object, "change", change->change);
+    json_add_number(object, "before", change->before);
+    json_add_number(object, "after", change->after);
+    json_add_text(object, "outcome", change_outcome_names[change->outcome]);
+    json_add_number(object, "remaining", change->remaining);
+    json_add_text(object, "fixed_commit",
+                  change->outcome == OUTCOME_FIXED ? series_point(series, change->fixed_at)->commit
+                                                   : NULL);
     cJSON_AddBoolToObject(object, "fails", change_fails(change));
-    cJSON_AddItemToObjectCS(object, "events", json_text(events));
+    json_add_text(object, "events", events);
     return object;
 }

@@ -80,17 +80,17 @@ static cJSON *reading_json(const Readout *readout, const Reading *reading)
 {
     g_autofree char *id = reading_id(reading, readout->benchmark);
     cJSON *metric = cJSON_CreateObject();
-    cJSON_AddItemToObjectCS(metric, "id", json_text(id));
-    cJSON_AddItemToObjectCS(metric, "unit", json_text(reading->unit));
-    cJSON_AddItemToObjectCS(metric, "better", json_text(better_names[reading->better]));
-    cJSON_AddItemToObjectCS(metric, "value", json_number(reading->value));
+    json_add_text(metric, "id", id);
+    json_add_text(metric, "unit", reading->unit);
+    json_add_text(metric, "better", better_names[reading->better]);
+    json_add_number(metric, "value", reading->value);
     cJSON_AddItemToObjectCS(metric, "gated", cJSON_CreateBool(reading->role == ROLE_TOTAL));
     if (reading->role == ROLE_DERIVED)
         cJSON_AddItemToObjectCS(metric, "derived", cJSON_CreateTrue());
     if (reading->timer)
-        cJSON_AddItemToObjectCS(metric, "timer", json_text(reading->timer));
+        json_add_text(metric, "timer", reading->timer);
     if (reading->source == SOURCE_PHASE)
-        cJSON_AddItemToObjectCS(metric, "share", json_number(share_of(readout, reading)));
+        json_add_number(metric, "share", share_of(readout, reading));
     return metric;
 }
 

@@ -159,7 +159,7 @@ static bool add_benches(Reader *reader, GPtrArray *benches, const char *tool,
 static bool read_entry(Reader *reader, const cJSON *entry, GError **error)
 {
     reader->place = cJSON_IsObject(entry) ? entry : reader->place;
-    const cJSON *commit = json_get(entry, "commit"), *list = json_get(entry, "benches"), *item;
+    const cJSON *commit = json_get(entry, "commit"), *list = json_get(entry, "benches");
     const char *id = json_get_text(commit, "id"), *time = json_get_text(commit, "timestamp");
     if (!id || !time || !cJSON_IsArray(list))
         return fail(error, "expected \"benches\", and a \"commit\" with \"id\" and \"timestamp\"");
@@ -168,7 +168,7 @@ static bool read_entry(Reader *reader, const cJSON *entry, GError **error)
     if (!commit_id_check(id, error) || !timestamp_parse(time, &revision.time, error))
         return false;
     g_autoptr(GPtrArray) benches = g_ptr_array_new_with_free_func(bench_free);
-    cJSON_ArrayForEach (item, list) {
+    FOR_EACH_JSON (item, list) {
         reader->place = cJSON_IsObject(item) ? item : entry;
         if (!read_bench(item, benches, error))
             return false;
@@ -179,10 +179,10 @@ static bool read_entry(Reader *reader, const cJSON *entry, GError **error)
 
 static bool read_document(Reader *reader, const cJSON *document, GError **error)
 {
-    const cJSON *suites = json_get(document, "entries"), *suite, *entry;
+    const cJSON *suites = json_get(document, "entries");
     if (!cJSON_IsObject(suites))
         return fail(error, "not github-action-benchmark's data.js: it has no \"entries\"");
-    cJSON_ArrayForEach (suite, suites) {
+    FOR_EACH_JSON (suite, suites) {
         int number = 0;
         reader->place = suites;
         reader->suite = suite->string;
@@ -190,7 +190,7 @@ static bool read_document(Reader *reader, const cJSON *document, GError **error)
             return fail(error, "a suite's name is over the limit of %d bytes", LONGEST_NAME);
         if (!cJSON_IsArray(suite))
             return fail(error, "suite `%s` is not a list", suite->string);
-        cJSON_ArrayForEach (entry, suite) {
+        FOR_EACH_JSON (entry, suite) {
             number++;
             if (!read_entry(reader, entry, error))
                 return fail_within(error, "suite `%s`, entry %d: ", suite->string, number);

@@ -30,6 +30,14 @@ void facts_append(Facts *facts, const char *name, const char *value)
     g_ptr_array_add(facts, g_memdup2(&fact, sizeof fact));
 }
 
+Facts *facts_copy(const Facts *facts)
+{
+    Facts *copy = facts_new();
+    FOR_EACH (const Fact, fact, facts)
+        facts_append(copy, fact->name, fact->value);
+    return copy;
+}
+
 void facts_set(Facts *facts, const char *name, const char *value)
 {
     facts_printf(facts, name, "%s", value);

@@ -12,6 +12,7 @@ typedef GPtrArray Facts; /* of Fact */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Facts, g_ptr_array_unref)
 
 Facts *facts_new(void);
+Facts *facts_copy(const Facts *facts);
 
 /* Without a search, for a name that is known to be new. */
 void facts_append(Facts *facts, const char *name, const char *value);

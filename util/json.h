@@ -22,10 +22,25 @@ const cJSON *json_get(const cJSON *object, const char *name);
 const char *json_get_text(const cJSON *object, const char *name);
 double json_get_number(const cJSON *object, const char *name);
 
+/* Declares `const cJSON *item` for each item of a list or member of an object, which may be NULL.
+ */
+#define FOR_EACH_JSON(item, parent)                                                                \
+    for (const cJSON *item = json_first(parent); item; item = item->next)
+
+static inline const cJSON *json_first(const cJSON *parent)
+{
+    return parent ? parent->child : NULL;
+}
+
 /* Values for writing. NULL text and numbers that are not finite become null. */
 cJSON *json_text(const char *text);
 cJSON *json_number(double value);
 cJSON *json_time(gint64 unix_seconds);
+
+/* Each adds such a value to an object, under a name that is a constant. */
+#define json_add_text(object, name, text) cJSON_AddItemToObjectCS(object, name, json_text(text))
+#define json_add_number(object, name, value)                                                       \
+    cJSON_AddItemToObjectCS(object, name, json_number(value))
 
 /* Indented, and ending in a newline. */
 char *json_print(const cJSON *document);

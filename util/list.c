@@ -5,6 +5,15 @@ bool strv_has(char *const *strv, const char *text)
     return strv && g_strv_contains((const char *const *)strv, text);
 }
 
+int strv_find(const char *const *strv, const char *text)
+{
+    for (int i = 0; text && strv[i]; i++) {
+        if (g_ascii_strcasecmp(strv[i], text) == 0)
+            return i;
+    }
+    return -1;
+}
+
 void strv_add(GStrv *strv, const char *text)
 {
     guint length = *strv ? g_strv_length(*strv) : 0;
@@ -38,6 +47,23 @@ char *list_join(const GPtrArray *texts, const char *between)
     for (guint i = 0; i < texts->len; i++)
         g_string_append_printf(joined, "%s%s", i ? between : "", (char *)texts->pdata[i]);
     return g_string_free(joined, FALSE);
+}
+
+GPtrArray *list_group(const GPtrArray *items, char *(*key_of)(const void *item))
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (void, item, items) {
+        char *key = key_of(item);
+        if (!key)
+            continue;
+        GPtrArray *group = g_hash_table_lookup(by_key, key);
+        if (!group)
+            g_ptr_array_add(groups, group = g_ptr_array_new());
+        g_hash_table_insert(by_key, key, group);
+        g_ptr_array_add(group, item);
+    }
+    return groups;
 }
 
 int list_by_text(const void *a, const void *b)

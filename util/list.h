@@ -14,6 +14,11 @@
     for (const char *const *item##_at = (const char *const *)(strv), *item;                        \
          item##_at && (item = *item##_at); item##_at++)
 
+/* Declares `Type *item` for each element of a GArray that does not grow meanwhile. */
+#define FOR_EACH_VALUE(Type, item, array)                                                          \
+    for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len;  \
+         item++)
+
 /* Declares `GTreeNode *node` for each entry of a GTree, in order. */
 #define FOR_EACH_NODE(node, tree)                                                                  \
     for (GTreeNode *node = g_tree_node_first(tree); node; node = g_tree_node_next(node))
@@ -32,6 +37,9 @@ static inline bool strv_empty(char *const *strv)
 bool strv_has(char *const *strv, const char *text);
 bool strv_equal(char *const *a, char *const *b);
 
+/* The index of `text` in any case of letters; -1 if it is NULL or not there. */
+int strv_find(const char *const *strv, const char *text);
+
 /* Appends a copy. For short lists: a long one wants a GStrvBuilder. */
 void strv_add(GStrv *strv, const char *text);
 void strv_add_once(GStrv *strv, const char *text);
@@ -41,6 +49,10 @@ char *strv_summary(char *const *strv, guint most);
 
 /* Joins an array of strings. */
 char *list_join(const GPtrArray *texts, const char *between);
+
+/* The items as a list of lists that borrow them: one for each key, in the order in which the keys
+ * first occur. `key_of` gives a new text, or NULL to leave the item out. */
+GPtrArray *list_group(const GPtrArray *items, char *(*key_of)(const void *item));
 
 /* -1, 0 or 1 for two numbers, as a sort function gives. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))

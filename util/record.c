@@ -60,14 +60,6 @@ static void *copy_element(const void *record, void *unused G_GNUC_UNUSED)
     return record_copy(record);
 }
 
-static Facts *copy_facts(const Facts *facts)
-{
-    Facts *copy = facts_new();
-    FOR_EACH (const Fact, fact, facts)
-        facts_append(copy, fact->name, fact->value);
-    return copy;
-}
-
 /* Turns a shallow copy into a deep one. */
 static void unshare_fields(const RecordType *type, void *record)
 {
@@ -80,7 +72,7 @@ static void unshare_fields(const RecordType *type, void *record)
         else if (field->type == FIELD_NUMBERS || field->type == FIELD_CHOICES)
             *(GArray **)slot = g_array_copy(*(GArray **)slot);
         else if (field->type == FIELD_FACTS)
-            *(Facts **)slot = copy_facts(*(Facts **)slot);
+            *(Facts **)slot = facts_copy(*(Facts **)slot);
         else if (field->type == FIELD_RECORDS)
             *(GPtrArray **)slot = g_ptr_array_copy(*(GPtrArray **)slot, copy_element, NULL);
         else if (field->type == FIELD_RECORD)

@@ -118,8 +118,7 @@ static bool read_facts(Facts *facts, const cJSON *object, GError **error)
     if (!cJSON_IsObject(object))
         return fail(error, "expected an object");
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const cJSON *member;
-    cJSON_ArrayForEach (member, object) {
+    FOR_EACH_JSON (member, object) {
         g_autofree char *name = g_utf8_make_valid(member->string, -1);
         g_autofree char *text = NULL;
         if (!read_text(&text, member, error))
@@ -154,8 +153,7 @@ static bool read_list(const Field *field, void *slot, const cJSON *list, GError 
         *(GStrv *)slot = g_new0(char *, cJSON_GetArraySize(list) + 1);
     }
     int index = 0;
-    const cJSON *value;
-    cJSON_ArrayForEach (value, list) {
+    FOR_EACH_JSON (value, list) {
         if (!read_element(field, slot, index++, value, error))
             return fail_within(error, "item %d: ", index);
     }

@@ -1,6 +1,7 @@
 #include "util/secrets.h"
 
 #include "util/list.h"
+#include "util/text.h"
 
 /* A shorter value is more likely a setting, and masking it would garble every log. */
 #define SHORTEST_NAMED 4
@@ -132,9 +133,7 @@ void secrets_note_value(const char *value)
 
 static void note_matches(const char *value, Pattern which)
 {
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(pattern(which), value, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    FOR_EACH_MATCH (match, pattern(which), value) {
         g_autofree char *found = g_match_info_fetch(match, 0);
         const char *colon = which == FIND_CREDENTIALS ? strchr(found, ':') : NULL;
         note(colon ? colon + 1 : found, colon ? PASSWORD : PASSED_ON);
@@ -154,9 +153,7 @@ void secrets_note_passed_on(const Facts *variables)
 {
     g_autoptr(GRegex) reference = g_regex_new(REFERENCE, G_REGEX_RAW, 0, NULL);
     FOR_EACH (const Fact, variable, variables) {
-        g_autoptr(GMatchInfo) match = NULL;
-        for (g_regex_match(reference, variable->value, 0, &match); g_match_info_matches(match);
-             g_match_info_next(match, NULL)) {
+        FOR_EACH_MATCH (match, reference, variable->value) {
             g_autofree char *name = g_match_info_fetch(match, 1);
             if (g_getenv(name)) {
                 secrets_note_value(g_getenv(name));
@@ -197,12 +194,11 @@ static void mark_pieces(const char *text, bool *hidden)
 
 static void mark_matches(const char *text, Pattern which, bool *hidden)
 {
-    g_autoptr(GMatchInfo) match = NULL;
     int start, end;
-    for (g_regex_match(pattern(which), text, 0, &match);
-         g_match_info_matches(match) && g_match_info_fetch_pos(match, 0, &start, &end);
-         g_match_info_next(match, NULL))
-        memset(hidden + start, true, end - start);
+    FOR_EACH_MATCH (match, pattern(which), text) {
+        if (g_match_info_fetch_pos(match, 0, &start, &end))
+            memset(hidden + start, true, end - start);
+    }
 }
 
 static char *hide(const char *text, const bool *hidden)

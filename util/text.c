@@ -173,6 +173,30 @@ const char *text_nearest(const char *word, const char *const *candidates)
     return nearest;
 }
 
+bool text_choose(const char *const *choices, const char *text, int *choice, GError **error)
+{
+    if ((*choice = strv_find(choices, text)) >= 0)
+        return true;
+    const char *nearest = text_nearest(text, choices);
+    g_autofree char *all = g_strjoinv(", ", (GStrv)choices);
+    if (nearest)
+        return fail(error, "`%s` is not one of %s; did you mean `%s`?", text, all, nearest);
+    return fail(error, "`%s` is not one of %s", text, all);
+}
+
+GMatchInfo *regex_search(const GRegex *regex, const char *text)
+{
+    GMatchInfo *match = NULL;
+    g_regex_match(regex, text, 0, &match);
+    return match;
+}
+
+GStrv regex_groups(const GRegex *regex, const char *text)
+{
+    g_autoptr(GMatchInfo) match = regex_search(regex, text);
+    return g_match_info_matches(match) ? g_match_info_fetch_all(match) : NULL;
+}
+
 char *text_duration(double seconds)
 {
     if (seconds < 100)

@@ -1,8 +1,7 @@
 /* Text from outside: made readable on the way in, and inert on the way out. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "util/error.h"
 
 /* Bytes as valid UTF-8 with "\n" line ends, and without a byte-order mark or colour codes. */
 char *text_decode(const char *bytes, size_t length);
@@ -38,6 +37,18 @@ bool path_matches_one(const char *pattern, const char *path);
 
 /* The candidate that `word` is probably a misspelling of, or NULL. */
 const char *text_nearest(const char *word, const char *const *candidates);
+
+/* Sets the index of `text` among `choices`, in any case of letters. The error lists them. */
+bool text_choose(const char *const *choices, const char *text, int *choice, GError **error);
+
+/* Declares `GMatchInfo *match` for each match of a GRegex. */
+#define FOR_EACH_MATCH(match, regex, text)                                                         \
+    for (g_autoptr(GMatchInfo) match = regex_search(regex, text); g_match_info_matches(match);     \
+         g_match_info_next(match, NULL))
+GMatchInfo *regex_search(const GRegex *regex, const char *text);
+
+/* The first match and its groups, or NULL. */
+GStrv regex_groups(const GRegex *regex, const char *text);
 
 /* "45 s", "3 min", "1.5 h". */
 char *text_duration(double seconds);

@@ -1,5 +1,7 @@
 #include "util/timestamp.h"
 
+#include "util/text.h"
+
 /* As seconds this is in the year 5138, and as milliseconds in 1973. */
 #define FIRST_IN_MILLISECONDS 1e11
 #define LAST_IN_MILLISECONDS 1e14
@@ -14,10 +16,10 @@ static GDateTime *from_iso(const char *text)
                                              G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL));
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     GDateTime *strict = g_date_time_new_from_iso8601(text, utc);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (strict || !g_regex_match(form, text, 0, &match))
+    g_auto(GStrv) parts = strict ? NULL : regex_groups(form, text);
+    if (!parts)
         return strict;
-    g_auto(GStrv) parts = g_match_info_fetch_all(match);
+
     guint count = g_strv_length(parts);
     const char *minute = count > 4 ? parts[4] : "00:00";
     g_autofree char *whole =

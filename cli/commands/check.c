@@ -8,10 +8,10 @@ static cJSON *to_json(const Comparison *comparison)
     cJSON *metrics = cJSON_AddArrayToObject(document, "metrics");
     FOR_EACH (const Metric, metric, comparison->metrics) {
         cJSON *row = cJSON_CreateObject();
-        cJSON_AddItemToObjectCS(row, "id", json_text(metric->id));
-        cJSON_AddItemToObjectCS(row, "unit", json_text(metric->unit));
-        cJSON_AddItemToObjectCS(row, "better", json_text(better_names[metric->better]));
-        cJSON_AddItemToObjectCS(row, "value", json_number(metric->value[SIDE_HEAD]));
+        json_add_text(row, "id", metric->id);
+        json_add_text(row, "unit", metric->unit);
+        json_add_text(row, "better", better_names[metric->better]);
+        json_add_number(row, "value", metric->value[SIDE_HEAD]);
         cJSON_AddItemToObjectCS(row, "gated", cJSON_CreateBool(metric->gated));
         cJSON_AddItemToArray(metrics, row);
     }

@@ -35,7 +35,7 @@ static void note(Checkup *checkup, const char *topic, const char *advice, const 
     cJSON_AddStringToObject(check, "check", topic);
     cJSON_AddStringToObject(check, "status", status);
     cJSON_AddStringToObject(check, "found", found);
-    cJSON_AddItemToObject(check, "advice", json_text(advice));
+    json_add_text(check, "advice", advice);
     cJSON_AddItemToArray(checkup->checks, check);
 }
 

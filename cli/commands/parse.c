@@ -49,8 +49,7 @@ static bool parse(Call *call, GError **error)
     if (!command_parse(call, options, error))
         return false;
     if (g_strv_length(call->arguments) != 1 || (!format && !name)) {
-        g_auto(GStrv) formats = format_names();
-        g_autofree char *known = g_strjoinv(", ", formats);
+        g_autofree char *known = g_strjoinv(", ", (GStrv)format_names);
         return fail(error, "give one file (- is standard input), and --benchmark or --format (%s)",
                     known);
     }

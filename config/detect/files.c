@@ -62,9 +62,7 @@ GStrv text_capture_all(const char *text, const char *pattern)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_MULTILINE, 0, NULL);
     g_autoptr(GStrvBuilder) captures = g_strv_builder_new();
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    FOR_EACH_MATCH (match, regex, text) {
         g_autofree char *group = g_match_info_fetch(match, 1);
         g_strv_builder_add(captures, group);
     }

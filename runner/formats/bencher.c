@@ -37,8 +37,7 @@ static bool read_benchmark(const cJSON *benchmark, Sheet *sheet, GError **error)
     if (!cJSON_IsObject(benchmark))
         return fail(error, "`%s` is not an object of measures", name);
     sheet_begin(sheet, (Case){name, .origin = ORIGIN_UNIQUE});
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, benchmark) {
+    FOR_EACH_JSON (entry, benchmark) {
         if (!json_get(entry, "value"))
             return fail(error, "`%s` of `%s` has no \"value\"", entry->string, name);
         Measure measure = measure_named(entry->string);
@@ -50,20 +49,18 @@ static bool read_benchmark(const cJSON *benchmark, Sheet *sheet, GError **error)
 
 static bool holds_a_value(const cJSON *document)
 {
-    const cJSON *benchmark;
-    cJSON_ArrayForEach (benchmark, document) {
+    FOR_EACH_JSON (benchmark, document) {
         if (benchmark->string && json_get(benchmark->child, "value"))
             return true;
     }
     return false;
 }
 
-bool read_bencher(const cJSON *document, Sheet *sheet, GError **error)
+bool read_bencher(const cJSON *document, void *sheet, GError **error)
 {
     if (!holds_a_value(document))
         return true;
-    const cJSON *benchmark;
-    cJSON_ArrayForEach (benchmark, document) {
+    FOR_EACH_JSON (benchmark, document) {
         if (!read_benchmark(benchmark, sheet, error))
             return false;
     }

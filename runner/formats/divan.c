@@ -7,6 +7,7 @@
  */
 #include "runner/formats/readers.h"
 #include "util/list.h"
+#include "util/text.h"
 
 #define HEADER "^(\\S+) +fastest +│ slowest +│ median +│ mean\\b"
 #define BRANCH "^((?:│  |   ){0,32})[├╰]─ (.*)"
@@ -23,13 +24,6 @@ typedef struct {
     GPtrArray *path; /* empty until a header is met */
 } Reader;
 
-/* The groups of a match, or NULL. */
-static GStrv match(const GRegex *regex, const char *text)
-{
-    g_autoptr(GMatchInfo) found = NULL;
-    return g_regex_match(regex, text, 0, &found) ? g_match_info_fetch_all(found) : NULL;
-}
-
 static double seconds_of(char *const *time)
 {
     return unit_convert(unit_parse(time[1]), scan_number(time[0]));
@@ -43,7 +37,8 @@ static void descend(Reader *reader, guint depth, const char *name)
 
 static void read_branch(Reader *reader, guint depth, const char *text)
 {
-    g_auto(GStrv) timed = match(reader->timed, text), group = match(reader->group, text);
+    g_auto(GStrv) timed = regex_groups(reader->timed, text),
+                  group = regex_groups(reader->group, text);
     if (!timed && !group) {
         sheet_pass_over(reader->sheet, text);
         return;
@@ -67,7 +62,8 @@ bool read_divan(char *text, Sheet *sheet, GError **error G_GNUC_UNUSED)
     g_autoptr(GPtrArray) path = g_ptr_array_new_with_free_func(g_free);
     Reader reader = {sheet, timed, group, path};
     for (const char *line; !sheet_full(sheet) && (line = strsep(&text, "\n"));) {
-        g_auto(GStrv) root = match(header, line), twig = path->len ? match(branch, line) : NULL;
+        g_auto(GStrv) root = regex_groups(header, line),
+                      twig = path->len ? regex_groups(branch, line) : NULL;
         if (root)
             descend(&reader, 0, root[1]);
         else if (twig)

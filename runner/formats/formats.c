@@ -42,28 +42,14 @@ static const Format formats[] = {
      "repeat one case"},
 };
 
-GStrv format_names(void)
-{
-    GStrv names = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
-        strv_add(&names, formats[i].name);
-    return names;
-}
-
 const Format *format_find(const char *name, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
-        if (g_str_equal(name, formats[i].name))
+        if (g_ascii_strcasecmp(name, formats[i].name) == 0)
             return &formats[i];
     }
-    g_auto(GStrv) names = format_names();
-    g_autofree char *all = g_strjoinv(", ", names);
-    const char *nearest = text_nearest(name, (const char *const *)names);
-    if (nearest)
-        fail(error, "unknown format `%s`; did you mean `%s`?", name, nearest);
-    else
-        fail(error, "unknown format `%s`; the formats are %s", name, all);
-    return NULL;
+    text_choose(format_names, name, &(int){0}, error);
+    return fail_within(error, "unknown format: "), NULL;
 }
 
 const CaseFilter *format_find_filter(const char *name, GError **error)
@@ -101,22 +87,12 @@ static bool read_file(const Format *format, const char *bytes, size_t length, Sh
         return false;
     g_autofree char *text = text_decode(bytes, length);
     if (format->read_text ? !format->read_text(text, sheet, error)
-                          : !scan_json(text, format->read_document, sheet, error))
+                          : !scan_json(text, format->read_document, sheet, sheet, error))
         return false;
     return sheet_end_file(sheet) ||
            fail(error, "%s; the format `%s` is %s",
                 length ? "no results were found in it, as UTF-8 text" : "it is empty", format->name,
                 format->expected);
-}
-
-/* Gives all of the readings or none: a sheet that fails to finish leaves some behind. */
-static bool finish(Sheet *sheet, const char *remedy, Readings *readings, GError **error)
-{
-    g_autoptr(Readings) found = record_list_new();
-    if (!sheet_finish(sheet, remedy, found, error))
-        return false;
-    g_ptr_array_extend_and_steal(readings, g_steal_pointer(&found));
-    return true;
 }
 
 bool format_read(const Format *format, const HarnessOutput *output, Readings *readings,
@@ -129,7 +105,7 @@ bool format_read(const Format *format, const HarnessOutput *output, Readings *re
         if (!read_file(format, file->value, strlen(file->value), sheet, error))
             return fail_within(error, "%s: ", file->name);
     }
-    return finish(sheet, format->remedy, readings, error);
+    return sheet_finish(sheet, format->remedy, readings, error);
 }
 
 bool format_read_patterns(const HarnessOutput *output, Readings *readings, Facts *remarks,
@@ -142,8 +118,9 @@ bool format_read_patterns(const HarnessOutput *output, Readings *readings, Facts
     g_autoptr(Sheet) sheet = sheet_new(output, remarks);
     g_autofree char *text = text_decode_redrawn(output->bytes, output->length);
     return read_patterns(text, sheet, error) &&
-           finish(sheet,
-                  "capture more of the line as `name`, or write `repeated: true` if they repeat "
-                  "one case",
-                  readings, error);
+           sheet_finish(
+               sheet,
+               "capture more of the line as `name`, or write `repeated: true` if they repeat "
+               "one case",
+               readings, error);
 }

@@ -13,9 +13,6 @@ typedef struct Format Format;
 
 const Format *format_find(const char *name, GError **error);
 
-/* Every format's name, in a vector that the caller frees. */
-GStrv format_names(void);
-
 /* How to choose cases in the harness of the format called `name`, which may be NULL. */
 const CaseFilter *format_find_filter(const char *name, GError **error);
 

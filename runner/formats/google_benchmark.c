@@ -80,8 +80,7 @@ static bool read_row(const cJSON *row, const cJSON *means, Sheet *sheet, GError 
     sheet_add(sheet,
               (Measure){"cpu_time", unit, ROLE_SHOWN, .mean = json_get_number(means, "cpu_time")},
               json_get_number(row, "cpu_time"));
-    const cJSON *member;
-    cJSON_ArrayForEach (member, row) {
+    FOR_EACH_JSON (member, row) {
         bool numeric = cJSON_IsNumber(member) || cJSON_IsNull(member) || scan_is_non_finite(member);
         if (numeric && !strv_has(not_counters, member->string))
             sheet_add(sheet, counter_measure(member->string), cJSON_GetNumberValue(member));
@@ -100,8 +99,7 @@ static guint origin_of(const cJSON *row, guint program)
 static GHashTable *best_ranks(const cJSON *rows, GHashTable *names, GHashTable *means)
 {
     GHashTable *best = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const cJSON *row;
-    cJSON_ArrayForEach (row, rows) {
+    FOR_EACH_JSON (row, rows) {
         Rank rank;
         g_autofree char *name = case_of(row, names, &rank);
         if (rank == RANK_MEAN)
@@ -112,11 +110,11 @@ static GHashTable *best_ranks(const cJSON *rows, GHashTable *names, GHashTable *
     return best;
 }
 
-bool read_google_benchmark(const cJSON *document, Sheet *sheet, GError **error)
+bool read_google_benchmark(const cJSON *document, void *sheet, GError **error)
 {
-    const cJSON *rows = json_get(document, "benchmarks"), *row;
+    const cJSON *rows = json_get(document, "benchmarks");
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    cJSON_ArrayForEach (row, rows) {
+    FOR_EACH_JSON (row, rows) {
         if (!json_get_text(row, "name"))
             return fail(error, "a benchmark has no \"name\"");
         g_hash_table_add(names, (char *)json_get_text(row, "name"));
@@ -125,7 +123,7 @@ bool read_google_benchmark(const cJSON *document, Sheet *sheet, GError **error)
     guint program = g_str_hash(scan_json_text(json_get(document, "context"), "executable", ""));
     g_autoptr(GHashTable) means = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) best = best_ranks(rows, names, means);
-    cJSON_ArrayForEach (row, rows) {
+    FOR_EACH_JSON (row, rows) {
         Rank rank;
         g_autofree char *name = case_of(row, names, &rank);
         if (rank == RANK_NONE || rank < GPOINTER_TO_UINT(g_hash_table_lookup(best, name)))

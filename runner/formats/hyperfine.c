@@ -23,8 +23,7 @@ static char *without_folders(const char *command)
 /* With --ignore-failure, a command that crashes at once looks fast. */
 static bool any_run_failed(const cJSON *result)
 {
-    const cJSON *code;
-    cJSON_ArrayForEach (code, json_get(result, "exit_codes")) {
+    FOR_EACH_JSON (code, json_get(result, "exit_codes")) {
         if (cJSON_GetNumberValue(code) != 0)
             return true;
     }
@@ -34,8 +33,7 @@ static bool any_run_failed(const cJSON *result)
 static double peak_memory(const cJSON *result)
 {
     double peak = NAN;
-    const cJSON *bytes;
-    cJSON_ArrayForEach (bytes, json_get(result, "memory_usage_byte"))
+    FOR_EACH_JSON (bytes, json_get(result, "memory_usage_byte"))
         peak = fmax(peak, cJSON_GetNumberValue(bytes));
     return peak;
 }
@@ -53,13 +51,12 @@ static void read_times(const cJSON *result, Sheet *sheet)
         sheet_omit(sheet, "failed", "its exit status was not 0");
 }
 
-bool read_hyperfine(const cJSON *document, Sheet *sheet, GError **error)
+bool read_hyperfine(const cJSON *document, void *sheet, GError **error)
 {
     /* Exporting to standard output repeats the whole list after each command. So results at one
      * position are repetitions, and those at two are different cases. */
     guint position = 0;
-    const cJSON *result;
-    cJSON_ArrayForEach (result, json_get(document, "results")) {
+    FOR_EACH_JSON (result, json_get(document, "results")) {
         const char *command = json_get_text(result, "command");
         if (!command)
             return fail(error, "a result has no \"command\"");

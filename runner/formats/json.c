@@ -2,18 +2,6 @@
 #include "runner/formats/readers.h"
 #include "util/list.h"
 
-static bool read_direction(const cJSON *entry, Better *better, GError **error)
-{
-    const cJSON *given = json_get(entry, "better");
-    if (!given || cJSON_IsNull(given))
-        return true;
-    for (*better = BETTER_LOWER; *better <= BETTER_HIGHER; ++*better) {
-        if (g_ascii_strcasecmp(scan_json_text(entry, "better", ""), better_names[*better]) == 0)
-            return true;
-    }
-    return fail(error, "\"better\" must be \"lower\" or \"higher\"");
-}
-
 static bool read_entry(const cJSON *entry, Sheet *sheet, GError **error)
 {
     const char *name = scan_json_text(entry, "name", "");
@@ -21,15 +9,19 @@ static bool read_entry(const cJSON *entry, Sheet *sheet, GError **error)
         return fail(error, "an entry has no \"name\"");
     if (!json_get(entry, "value"))
         return fail(error, "`%s` has no \"value\"", name);
+    const cJSON *better = json_get(entry, "better");
+    int direction = strv_find(better_names, cJSON_GetStringValue(better));
+    if (better && !cJSON_IsNull(better) && direction < BETTER_LOWER)
+        return fail(error, "`%s`: \"better\" must be \"lower\" or \"higher\"", name);
     Measure measure = {
         .name = scan_json_text(entry, "measure", "value"),
         .unit = scan_json_text(entry, "unit", ""),
         .role = cJSON_IsTrue(json_get(entry, "derived")) ? ROLE_DERIVED : ROLE_TOTAL,
+        .better = MAX(direction, BETTER_UNKNOWN),
         .timer = json_get_text(entry, "timer"),
         .text = json_get_text(entry, "value"),
     };
-    if (!read_direction(entry, &measure.better, error))
-        return fail_within(error, "`%s`: ", name);
+
     sheet_begin(sheet, (Case){name, .origin = ORIGIN_UNIQUE});
     sheet_add(sheet, measure, scan_json_number(json_get(entry, "value")));
     return true;
@@ -42,8 +34,7 @@ static bool is_entry(const cJSON *object)
                                     "derived", "timer", "range", "extra",  NULL};
     if (json_get(object, "value") && (json_get(object, "unit") || json_get(object, "better")))
         return true;
-    const cJSON *member;
-    cJSON_ArrayForEach (member, object) {
+    FOR_EACH_JSON (member, object) {
         if (!strv_has(members, member->string))
             return false;
     }
@@ -61,14 +52,13 @@ static bool read_line(const cJSON *object, Sheet *sheet, GError **error)
     return true;
 }
 
-bool read_json(const cJSON *document, Sheet *sheet, GError **error)
+bool read_json(const cJSON *document, void *sheet, GError **error)
 {
     if (cJSON_IsObject(document))
         return read_line(document, sheet, error);
     if (!json_get(document->child, "value") && !json_get(document->child, "unit"))
         return true;
-    const cJSON *entry;
-    cJSON_ArrayForEach (entry, document) {
+    FOR_EACH_JSON (entry, document) {
         if (!read_entry(entry, sheet, error))
             return false;
     }

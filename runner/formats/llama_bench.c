@@ -121,12 +121,11 @@ static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *she
     return parameters_add_row(record, columns, cells, error) && read_record(record, sheet, error);
 }
 
-static bool read_document(const cJSON *document, Sheet *sheet, GError **error)
+static bool read_document(const cJSON *document, void *sheet, GError **error)
 {
     if (cJSON_IsObject(document))
         return read_object(document, sheet, error);
-    const cJSON *object;
-    cJSON_ArrayForEach (object, document) {
+    FOR_EACH_JSON (object, document) {
         if (!read_object(object, sheet, error))
             return false;
     }
@@ -136,6 +135,6 @@ static bool read_document(const cJSON *document, Sheet *sheet, GError **error)
 bool read_llama_bench(char *text, Sheet *sheet, GError **error)
 {
     if (strstr(text, "\"avg_ns\":") || strstr(text, "\"avg_ns\" :"))
-        return scan_json(text, read_document, sheet, error);
+        return scan_json(text, read_document, sheet, sheet, error);
     return scan_table(text, (char *[]){"avg_ns", NULL}, read_row, sheet, sheet, error);
 }

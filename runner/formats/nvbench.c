@@ -21,8 +21,7 @@ static const struct {
 
 static const cJSON *find(const cJSON *list, const char *member, const char *text)
 {
-    const cJSON *item;
-    cJSON_ArrayForEach (item, list) {
+    FOR_EACH_JSON (item, list) {
         if (g_strcmp0(json_get_text(item, member), text) == 0)
             return item;
     }
@@ -50,8 +49,7 @@ static void read_summaries(const cJSON *list, Sheet *sheet)
     if (!timed)
         sheet_omit(sheet, "has no time", NULL);
 
-    const cJSON *summary;
-    cJSON_ArrayForEach (summary, list) {
+    FOR_EACH_JSON (summary, list) {
         const char *tag = json_get_text(summary, "tag");
         if (tag && !g_str_has_prefix(tag, "nv/"))
             sheet_add(sheet, (Measure){tag, "", ROLE_SHOWN}, value_of(summary));
@@ -66,8 +64,7 @@ static int by_name(const void *a, const void *b)
 static bool append_axes(GString *name, const cJSON *state, GError **error)
 {
     g_autoptr(Facts) axes = facts_new();
-    const cJSON *axis;
-    cJSON_ArrayForEach (axis, json_get(state, "axis_values")) {
+    FOR_EACH_JSON (axis, json_get(state, "axis_values")) {
         const char *value = scan_json_text(axis, "value", "");
         if (axes->len >= MOST_PARAMETERS)
             return fail(error, "a state has more than the limit of %d axes", MOST_PARAMETERS);
@@ -113,9 +110,9 @@ static bool read_state(const cJSON *state, const char *benchmark, const cJSON *d
     return true;
 }
 
-bool read_nvbench(const cJSON *document, Sheet *sheet, GError **error)
+bool read_nvbench(const cJSON *document, void *sheet, GError **error)
 {
-    const cJSON *benchmarks = json_get(document, "benchmarks"), *benchmark, *state;
+    const cJSON *benchmarks = json_get(document, "benchmarks");
     const cJSON *version = json_get(json_get(json_get(document, "meta"), "version"), "json");
     if (benchmarks && json_get_number(version, "major") != 1)
         return fail(error,
@@ -123,11 +120,11 @@ bool read_nvbench(const cJSON *document, Sheet *sheet, GError **error)
                     "2022), and this has %s in meta.version.json",
                     scan_json_text(version, "string", "no version"));
     const cJSON *devices = json_get(document, "devices");
-    cJSON_ArrayForEach (benchmark, benchmarks) {
+    FOR_EACH_JSON (benchmark, benchmarks) {
         const char *name = json_get_text(benchmark, "name");
         if (!name)
             return fail(error, "a benchmark has no \"name\"");
-        cJSON_ArrayForEach (state, json_get(benchmark, "states")) {
+        FOR_EACH_JSON (state, json_get(benchmark, "states")) {
             if (!sheet_full(sheet) && !read_state(state, name, devices, sheet, error))
                 return false;
         }

@@ -52,8 +52,7 @@ bool parameters_add_members(Facts *parameters, const cJSON *object, GError **err
 {
     if (!cJSON_IsObject(object))
         return true;
-    const cJSON *member;
-    cJSON_ArrayForEach (member, object) {
+    FOR_EACH_JSON (member, object) {
         if (!member->child && !parameters_add_json(parameters, member->string, member, error))
             return false;
     }

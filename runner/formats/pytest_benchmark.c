@@ -1,10 +1,9 @@
 /* pytest-benchmark's JSON. Its statistics are already in seconds for one call. */
 #include "runner/formats/readers.h"
 
-bool read_pytest_benchmark(const cJSON *document, Sheet *sheet, GError **error)
+bool read_pytest_benchmark(const cJSON *document, void *sheet, GError **error)
 {
-    const cJSON *benchmark, *extra;
-    cJSON_ArrayForEach (benchmark, json_get(document, "benchmarks")) {
+    FOR_EACH_JSON (benchmark, json_get(document, "benchmarks")) {
         const char *name = json_get_text(benchmark, "fullname");
         const cJSON *stats = json_get(benchmark, "stats");
         if (!name || !stats)
@@ -12,7 +11,7 @@ bool read_pytest_benchmark(const cJSON *document, Sheet *sheet, GError **error)
         sheet_begin(sheet, (Case){name});
         sheet_add(sheet, (Measure){"time", UNIT_SECONDS, .mean = json_get_number(stats, "mean")},
                   json_get_number(stats, "median"));
-        cJSON_ArrayForEach (extra, json_get(benchmark, "extra_info")) {
+        FOR_EACH_JSON (extra, json_get(benchmark, "extra_info")) {
             if (cJSON_IsNumber(extra) && extra->string && !g_str_equal(extra->string, "time"))
                 sheet_add(sheet, (Measure){extra->string, "", ROLE_SHOWN}, extra->valuedouble);
         }

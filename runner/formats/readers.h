@@ -3,6 +3,7 @@
 
 #include "runner/formats/scan.h"
 
+/* Their data is the Sheet. */
 DocumentReader read_json, read_google_benchmark, read_nvbench, read_pytest_benchmark,
     read_hyperfine, read_bencher;
 TextReader read_flashinfer, read_llama_bench, read_go, read_cargo, read_divan, read_catch2,

@@ -26,9 +26,9 @@ typedef struct {
  * from 0. A name in another case of letters is taken only if there is no exact one. */
 static const cJSON *look_up(const cJSON *value, const char *path)
 {
-    const cJSON *member, *loosely = NULL;
+    const cJSON *loosely = NULL;
     guint index = 0;
-    cJSON_ArrayForEach (member, value) {
+    FOR_EACH_JSON (member, value) {
         char number[16];
         if (!member->string)
             g_snprintf(number, sizeof number, "%u", index++);
@@ -46,8 +46,7 @@ static const cJSON *look_up(const cJSON *value, const char *path)
 
 static void list_fields(const cJSON *object, const char *prefix, GStrv *fields)
 {
-    const cJSON *member;
-    cJSON_ArrayForEach (member, object) {
+    FOR_EACH_JSON (member, object) {
         g_autofree char *path = g_strconcat(prefix, *prefix ? "." : "", member->string, NULL);
         if (cJSON_IsObject(member) && !*prefix)
             list_fields(member, path, fields);
@@ -108,8 +107,7 @@ static char *name_case(Reader *reader, char *const *fields, const cJSON *record,
     FOR_EACH_TEXT (field, fields) {
         const cJSON *value = take(reader, record, field);
         if (cJSON_IsObject(value)) {
-            const cJSON *member;
-            cJSON_ArrayForEach (member, value) {
+            FOR_EACH_JSON (member, value) {
                 if (!add_setting(settings, member->string, member, error))
                     return NULL;
             }
@@ -195,8 +193,7 @@ static bool read_value(Reader *reader, const cJSON *value, bool may_be_record, G
             return read_record(reader, value, error);
         note_fields(reader, value, false);
     }
-    const cJSON *part;
-    cJSON_ArrayForEach (part, value) {
+    FOR_EACH_JSON (part, value) {
         if (!sheet_full(reader->sheet) && !read_value(reader, part, cJSON_IsArray(value), error))
             return false;
     }
@@ -288,7 +285,7 @@ bool read_records(char *text, Sheet *sheet, GError **error)
     if (!reader.benchmark || !benchmark_reads(reader.benchmark, READS_FIELD))
         return fail(error, "the format `records` needs a benchmark whose `metrics:` name its "
                            "fields; give --benchmark");
-    bool fine = scan_documents(text, read_document, &reader, sheet, error) &&
+    bool fine = scan_json(text, read_document, &reader, sheet, error) &&
                 (reader.records > 0 || read_table(&reader, text, error)) &&
                 (!reader.fields || check_fields(&reader, error));
     g_strfreev(reader.fields);

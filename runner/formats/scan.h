@@ -6,15 +6,12 @@
 
 /* A reader gets decoded text, which it may cut up. What is not its own it passes over. */
 typedef bool TextReader(char *text, Sheet *sheet, GError **error);
-typedef bool DocumentReader(const cJSON *document, Sheet *sheet, GError **error);
+typedef bool DocumentReader(const cJSON *document, void *data, GError **error);
 
 /* Each JSON object, or array of objects, that starts a line or follows dots. The NaN and Infinity
- * that harnesses write, though JSON has neither, arrive as strings. */
-bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **error);
-
-/* The same for a reader with a state of its own. It stops once `sheet` is full. */
-typedef bool ValueReader(const cJSON *document, void *data, GError **error);
-bool scan_documents(const char *text, ValueReader *read, void *data, Sheet *sheet, GError **error);
+ * that harnesses write, though JSON has neither, arrive as strings. It stops once `sheet` is full.
+ */
+bool scan_json(const char *text, DocumentReader *read, void *data, Sheet *sheet, GError **error);
 
 /* Each CSV row below a header that has some of the `wanted` columns, in any case of letters. There
  * is a cell for each column. */

@@ -85,7 +85,7 @@ static void check_skipped(const GPtrArray *lines, const char *last, Sheet *sheet
     }
 }
 
-bool scan_documents(const char *text, ValueReader *read, void *data, Sheet *sheet, GError **error)
+bool scan_json(const char *text, DocumentReader *read, void *data, Sheet *sheet, GError **error)
 {
     g_autoptr(GString) json = g_string_new(NULL);
     g_autoptr(GPtrArray) skipped = g_ptr_array_new();
@@ -108,20 +108,4 @@ bool scan_documents(const char *text, ValueReader *read, void *data, Sheet *shee
     }
     check_skipped(skipped, json->str, sheet);
     return true;
-}
-
-typedef struct {
-    DocumentReader *read;
-    Sheet *sheet;
-} Plain;
-
-static bool read_plainly(const cJSON *document, void *data, GError **error)
-{
-    const Plain *plain = data;
-    return plain->read(document, plain->sheet, error);
-}
-
-bool scan_json(const char *text, DocumentReader *read, Sheet *sheet, GError **error)
-{
-    return scan_documents(text, read_plainly, &(Plain){read, sheet}, sheet, error);
 }

@@ -181,31 +181,14 @@ bool sheet_end_file(Sheet *sheet)
     return had_rows || sheet_full(sheet);
 }
 
-/* The items as a list of lists, one for each key, in the order in which the keys first occur. */
-static GPtrArray *group_by(const GPtrArray *items, const char *(*key)(const void *item))
+static char *row_name(const void *row)
 {
-    GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) index = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (void, item, items) {
-        GPtrArray *group = g_hash_table_lookup(index, key(item));
-        if (!group) {
-            group = g_ptr_array_new();
-            g_ptr_array_add(groups, group);
-            g_hash_table_insert(index, (char *)key(item), group);
-        }
-        g_ptr_array_add(group, item);
-    }
-    return groups;
+    return g_strdup(((const Row *)row)->name->str);
 }
 
-static const char *row_name(const void *row)
+static char *reading_measure(const void *reading)
 {
-    return ((const Row *)row)->name->str;
-}
-
-static const char *reading_measure(const void *reading)
-{
-    return ((const Reading *)reading)->measure;
+    return g_strdup(((const Reading *)reading)->measure);
 }
 
 /* Among `found` and the parameters of `a` that differ in `b`, the first in the alphabet. */
@@ -235,7 +218,7 @@ static const char *varying_parameter(const GPtrArray *rows)
  * at a time, until the names differ or the parameters agree. */
 static void extend_names(const GPtrArray *rows, guint extensions_left)
 {
-    g_autoptr(GPtrArray) groups = group_by(rows, row_name);
+    g_autoptr(GPtrArray) groups = list_group(rows, row_name);
     FOR_EACH (const GPtrArray, namesakes, groups) {
         const char *parameter = extensions_left ? varying_parameter(namesakes) : NULL;
         if (!parameter)
@@ -272,7 +255,7 @@ static void extend_both_names(const GPtrArray *rows)
 /* Several rows of totals may have one label, so the later ones are numbered. */
 static void ungate_totals(const GPtrArray *rows)
 {
-    g_autoptr(Totals) totals = totals_new();
+    g_autoptr(GHashTable) totals = totals_new();
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (Row, row, rows) {
         if (!totals_take(totals, row->name->str, row->readings))
@@ -324,7 +307,7 @@ static GPtrArray *group_measures(const GPtrArray *rows)
     FOR_EACH (Row, row, rows)
         g_ptr_array_extend(all, row->readings, NULL, NULL);
     g_ptr_array_sort(all, by_role);
-    return group_by(all, reading_measure);
+    return list_group(all, reading_measure);
 }
 
 static bool fail_no_number(const GPtrArray *rows, const Reading *reading, GError **error)
@@ -411,9 +394,10 @@ bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GError *
                     SHEET_LIMIT / MEBIBYTE);
     ungate_totals(sheet->rows);
     extend_both_names(sheet->rows);
-    g_autoptr(GPtrArray) cases = group_by(sheet->rows, row_name);
+    g_autoptr(Readings) found = record_list_new();
+    g_autoptr(GPtrArray) cases = list_group(sheet->rows, row_name);
     FOR_EACH (const GPtrArray, rows, cases) {
-        const char *name = row_name(rows->pdata[0]);
+        g_autofree char *name = row_name(rows->pdata[0]);
         const Row *omitted = first_omitted(rows);
         g_autoptr(GPtrArray) measures = group_measures(rows);
         bool twins = !are_one_case(rows, measures);
@@ -427,11 +411,13 @@ bool sheet_finish(Sheet *sheet, const char *remedy, Readings *readings, GError *
                          omitted->omission);
         else if (measures->len == 0)
             sheet_remark(sheet, "", "`%s` has no value", name);
-        else if (!add_case(sheet, rows, measures, readings, error))
+        else if (!add_case(sheet, rows, measures, found, error))
             return false;
     }
-    if (cases->len == 0 || readings->len > 0)
+    if (cases->len == 0 || found->len > 0) {
+        g_ptr_array_extend_and_steal(readings, g_steal_pointer(&found));
         return true;
+    }
     const Fact *first = list_at(sheet->remarks, 0);
     return first ? fail(error, "no case has a result: %s\n%s", first->name, first->value)
                  : fail(error, "no case has a value that is a number");

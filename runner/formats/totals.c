@@ -20,10 +20,6 @@ typedef struct {
     Sums all, section;
 } Column;
 
-struct Totals {
-    GHashTable *columns; /* Column by measure */
-};
-
 typedef enum { SUM, MEAN, KINDS } Kind;
 
 static bool is_labelled(const char *name, Kind kind)
@@ -42,21 +38,14 @@ bool totals_named(const char *name)
 
 Totals *totals_new(void)
 {
-    Totals totals = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free)};
-    return g_memdup2(&totals, sizeof totals);
-}
-
-void totals_free(Totals *totals)
-{
-    g_hash_table_unref(totals->columns);
-    g_free(totals);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
 static Column *column_of(Totals *totals, const Reading *reading)
 {
-    Column *column = g_hash_table_lookup(totals->columns, reading->measure);
+    Column *column = g_hash_table_lookup(totals, reading->measure);
     if (!column)
-        g_hash_table_insert(totals->columns, reading->measure, column = g_new0(Column, 1));
+        g_hash_table_insert(totals, g_strdup(reading->measure), column = g_new0(Column, 1));
     return column;
 }
 

@@ -9,14 +9,10 @@
 /* Whether a label, or a setting in a case's name, is one that such a row has. */
 bool totals_named(const char *name);
 
-typedef struct Totals Totals;
-
+/* What the rows so far add up to, by measure. */
+typedef GHashTable Totals;
 Totals *totals_new(void);
-void totals_free(Totals *totals);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Totals, totals_free)
 
 /* Takes the next row, and says whether it has a value that is, as its name says, the sum or a mean
- * of all the cases above it, or of those since the last such row. The readings must outlive
- * `totals`.
- */
+ * of all the cases above it, or of those since the last such row. */
 bool totals_take(Totals *totals, const char *name, const Readings *readings);

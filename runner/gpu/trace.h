@@ -4,6 +4,7 @@
 
 #include "util/error.h"
 #include "util/facts.h"
+#include "util/list.h"
 
 /* About 1 GiB in memory. */
 #define TRACE_RECORD_LIMIT 20000000
@@ -75,11 +76,6 @@ typedef struct {
 Trace *trace_new(void);
 void trace_free(Trace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trace, trace_free)
-
-/* Declares `Type *item` for each element of a GArray that does not grow meanwhile. */
-#define FOR_EACH_VALUE(Type, item, array)                                                          \
-    for (Type *item = (Type *)(array)->data; item && item < (Type *)(array)->data + (array)->len;  \
-         item++)
 
 /* Widens `outer`, which may be zero, to hold `inner`, which may too. */
 static inline void interval_cover(Interval *outer, Interval inner)
