@@ -14,15 +14,17 @@ typedef struct {
     int status; /* to exit with, if the command does not fail */
 } Call;
 
+typedef bool CommandRun(Call *call, GError **error);
+
 struct Command {
     const char *name;
+    CommandRun *run;
     const char *arguments; /* for the usage line; NULL if it takes none */
     const char *summary;
     const char *example;
-    bool (*run)(Call *call, GError **error);
 };
 
-extern const Command command_init, command_check, command_build, command_run, command_compare,
+CommandRun command_init, command_check, command_build, command_run, command_compare,
     command_calibrate, command_parse_output, command_report, command_comment, command_import,
     command_history, command_changes, command_runs, command_dashboard, command_bisect,
     command_backfill, command_backup, command_prune, command_forget, command_export,

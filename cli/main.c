@@ -8,13 +8,63 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static const Command *const commands[] = {
-    &command_init,     &command_check,     &command_run,          &command_build,
-    &command_compare,  &command_calibrate, &command_parse_output, &command_report,
-    &command_comment,  &command_import,    &command_export,       &command_history,
-    &command_changes,  &command_runs,      &command_dashboard,    &command_bisect,
-    &command_backfill, &command_backup,    &command_prune,        &command_forget,
-    &command_headroom, &command_doctor,    &command_schema,
+static const Command commands[] = {
+    {"init", command_init, NULL, "Write a noisegate.yml and a workflow for this repository",
+     "noisegate init"},
+    {"check", command_check, NULL,
+     "Build the work tree, run each benchmark once, and show what a gate would measure",
+     "noisegate check --only decode"},
+    {"run", command_run, NULL,
+     "Build base and head, benchmark them interleaved, and fail on a regression",
+     "noisegate run --base main --only 'decode*'"},
+    {"build", command_build, NULL,
+     "Build and check both sides, and pack them for `run --from` on another machine",
+     "noisegate build --out sides.pack"},
+    {"compare", command_compare, "['COMMAND A' 'COMMAND B'…]",
+     "Measure commands, or the config's variants, against the first",
+     "noisegate compare --matrix level=1,9 'gzip -$level -c data' 'xz -$level -c data'"},
+    {"calibrate", command_calibrate, NULL,
+     "Measure head against itself: this machine's noise and smallest visible change",
+     "noisegate calibrate --only decode"},
+    {"parse", command_parse_output, "FILE",
+     "Show the metrics that a harness's output or a log holds",
+     "noisegate parse --format google-benchmark micro.json"},
+    {"report", command_report, "RESULT.json…",
+     "Show a result file, or the merged files of several shards",
+     "noisegate report --as markdown shard-*.json"},
+    {"comment", command_comment, "RESULT.json…", "Create or update the pull request's comment",
+     "noisegate comment shard-1.json shard-2.json"},
+    {"import", command_import, "FILE…",
+     "Add result files, a folder, a database, harness output or another tool's history",
+     "noisegate import --format google-benchmark --commit HEAD micro.json"},
+    {"export", command_export, NULL,
+     "Write each run on a branch as a small file, which import reads",
+     "noisegate export --out history/runs"},
+    {"history", command_history, "[GLOB…]", "Show how each metric moved over the commits",
+     "noisegate history 'decode*' --since 90d"},
+    {"changes", command_changes, "[GLOB…]",
+     "Find steps and drift in the history, and tell the code from the machine",
+     "noisegate changes 'decode*' --since 7d --fail"},
+    {"runs", command_runs, "[ID]", "List past runs, or show one again in full",
+     "noisegate runs --search 'tile size'"},
+    {"dashboard", command_dashboard, "[GLOB…]", "Write the history and the runs as a static site",
+     "noisegate dashboard --out site"},
+    {"bisect", command_bisect, "OLD NEW", "Find the commit that made a metric worse, or better",
+     "noisegate bisect v1.4 main --metric decode/tokens=4096:wall"},
+    {"backfill", command_backfill, "FROM..TO", "Measure a range of old commits into the history",
+     "noisegate backfill main~100..main"},
+    {"backup", command_backup, "FILE", "Copy the database, even while it is in use",
+     "noisegate backup \"backups/$(date +%F).db\""},
+    {"prune", command_prune, NULL, "Drop old raw samples or stored logs, and keep every summary",
+     "noisegate prune --older-than 90d"},
+    {"forget", command_forget, "GLOB…", "Drop a series from the history, or one commit's values",
+     "noisegate forget 'decode*' --commit HEAD --dry-run"},
+    {"headroom", command_headroom, NULL, "Work out the most that an optimisation can gain",
+     "noisegate headroom --total 100ms --part 50ms --floor 25ms"},
+    {"doctor", command_doctor, NULL,
+     "Say whether this machine is fit to measure on, and what would help", "noisegate doctor"},
+    {"schema", command_schema, NULL, "Print the JSON Schema of noisegate.yml, for an editor",
+     "noisegate schema > noisegate.schema.json"},
 };
 
 static void print_usage(FILE *stream)
@@ -23,7 +73,7 @@ static void print_usage(FILE *stream)
           "Usage: noisegate COMMAND [OPTION…]\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+        fprintf(stream, "  %-10s %s\n", commands[i].name, commands[i].summary);
     fputs("\n`noisegate COMMAND --help` gives its options and an example.\n", stream);
 }
 
@@ -31,9 +81,9 @@ static const Command *find_command(const char *name, GError **error)
 {
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        names[i] = commands[i]->name;
+        names[i] = commands[i].name;
         if (g_str_equal(name, names[i]))
-            return commands[i];
+            return &commands[i];
     }
     const char *nearest = text_nearest(name, names);
     if (nearest)

@@ -11,6 +11,7 @@
 
 #define MOST_REDIRECTS 5
 #define MOST_PAGES 200
+#define MOST_TRIES 4
 
 /* A limit that names no time is waited out for a minute, then for two. A runner's time costs
  * money, so all waits together last little longer than that. */
@@ -117,15 +118,27 @@ static double limit_delay(const Api *api, const Call *call, long status)
 static bool wait_for_limit(Api *api, Call *call, double seconds, GError **error)
 {
     api->waited += seconds;
-    if (++call->limits > API_MOST_TRIES || api->waited > PATIENCE_SECONDS)
+    if (++call->limits > MOST_TRIES || api->waited > PATIENCE_SECONDS)
         return fail(error, "GitHub's rate limit holds for another %.0f s", seconds);
     log_line("GitHub's rate limit: waiting %.0f s", seconds);
     return api->pause(seconds, error);
 }
 
-bool api_back_off(Api *api, guint failures, GError **error)
+bool api_persist(Api *api, ApiAttempt *attempt, void *data, GError **error)
 {
-    return api->pause(ldexp(0.5, (int)failures), error);
+    for (int tries = 1;; tries++) {
+        g_autoptr(GError) fault = NULL;
+        if (attempt(api, data, &fault))
+            return true;
+        if (!g_error_matches(fault, API_ERROR, API_UNCERTAIN)) {
+            g_propagate_error(error, g_steal_pointer(&fault));
+            return false;
+        }
+        if (tries == MOST_TRIES)
+            return fail(error, "%s", fault->message);
+        if (!api->pause(ldexp(0.5, tries), error))
+            return false;
+    }
 }
 
 static void set_refusal(const Api *api, const Call *call, long status, GError **error)
@@ -187,7 +200,7 @@ static bool send_once(Api *api, Call *call, long *status, GError **error)
     return !silence;
 }
 
-static bool send_until_answered(Api *api, Call *call, GError **error)
+static bool send_until_answered(Api *api, void *call, GError **error)
 {
     long status;
     while (send_once(api, call, &status, error)) {
@@ -201,18 +214,10 @@ static bool send_until_answered(Api *api, Call *call, GError **error)
 
 static bool call_make(Api *api, Call *call, GError **error)
 {
-    for (guint failures = 1;; failures++) {
-        g_autoptr(GError) fault = NULL;
-        if (send_until_answered(api, call, &fault))
-            return true;
-        if (!g_error_matches(fault, API_ERROR, API_UNCERTAIN) || failures == API_MOST_TRIES ||
-            g_str_equal(call->method, "POST")) {
-            g_propagate_error(error, g_steal_pointer(&fault));
-            return fail_within(error, "%s %s: ", call->method, call->url);
-        }
-        if (!api_back_off(api, failures, error))
-            return false;
-    }
+    bool made = g_str_equal(call->method, "POST")
+                    ? send_until_answered(api, call, error)
+                    : api_persist(api, send_until_answered, call, error);
+    return made || fail_within(error, "%s %s: ", call->method, call->url);
 }
 
 static char *url_of(const Api *api, const char *path)
@@ -221,10 +226,13 @@ static char *url_of(const Api *api, const char *path)
                         : g_strdup_printf("%s/repos/%s/%s", api->root, api->repository, path);
 }
 
-bool api_call(Api *api, const char *method, const char *path, const cJSON *body, cJSON **answer,
-              GError **error)
+bool api_call(Api *api, const char *method, const char *path, const char *const *members,
+              cJSON **answer, GError **error)
 {
-    g_auto(Call) call = {method, url_of(api, path), body ? cJSON_PrintUnformatted(body) : NULL};
+    g_autoptr(cJSON) body = cJSON_CreateObject();
+    for (const char *const *member = members; member && *member; member += 2)
+        json_add_text(body, member[0], member[1]);
+    g_auto(Call) call = {method, url_of(api, path), members ? cJSON_PrintUnformatted(body) : NULL};
     if (!call_make(api, &call, error))
         return false;
     if (answer)
@@ -278,8 +286,7 @@ char *api_login(Api *api, GError **error)
 {
     g_autoptr(cJSON) user = NULL;
     g_autoptr(GError) fault = NULL;
-    if (!api_call(api, "GET", "/user", NULL, &user, &fault) &&
-        (fault->domain != API_ERROR || fault->code == API_UNCERTAIN)) {
+    if (!api_call(api, "GET", "/user", NULL, &user, &fault) && fault->domain != API_ERROR) {
         g_propagate_error(error, g_steal_pointer(&fault));
         return NULL;
     }

@@ -14,7 +14,7 @@ typedef enum {
     API_REFUSED,   /* GitHub said no, and would say so again */
     API_FORBIDDEN, /* to this token */
     API_NOT_FOUND, /* or is hidden from this token */
-    API_UNCERTAIN, /* no answer, or a server fault: a write may or may not have happened */
+    API_UNCERTAIN, /* no answer, or a server fault: a POST may or may not have happened */
 } ApiError;
 
 typedef struct Api Api;
@@ -25,9 +25,10 @@ void api_free(Api *api);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Api, api_free)
 
 /* `path` is below the repository ("issues/7/labels") or, with a leading slash, below the API's
- * root. `body` and `answer` may be NULL. */
-bool api_call(Api *api, const char *method, const char *path, const cJSON *body, cJSON **answer,
-              GError **error);
+ * root. `members` are the names and texts of the body in turn. They and `answer` may be NULL. */
+bool api_call(Api *api, const char *method, const char *path, const char *const *members,
+              cJSON **answer, GError **error);
+#define MEMBERS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Every item of every page. */
 typedef void ApiVisitor(const cJSON *item, void *data);
@@ -36,6 +37,7 @@ bool api_each(Api *api, const char *path, ApiVisitor *visit, void *data, GError 
 /* The login under which this token's comments appear. */
 char *api_login(Api *api, GError **error);
 
-/* Waits before another try at what ended in API_UNCERTAIN, longer for each of the `failures`. */
-#define API_MOST_TRIES 4
-bool api_back_off(Api *api, guint failures, GError **error);
+/* Repeats an attempt a few times while it ends in API_UNCERTAIN, with ever longer waits. The error
+ * that it gives up with is a plain one, so that an outer attempt is not repeated too. */
+typedef bool ApiAttempt(Api *api, void *data, GError **error);
+bool api_persist(Api *api, ApiAttempt *attempt, void *data, GError **error);

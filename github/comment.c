@@ -1,5 +1,6 @@
 #include "github/comment.h"
 
+#include "github/marked.h"
 #include "util/list.h"
 #include "util/log.h"
 
@@ -11,29 +12,15 @@ typedef struct {
 } Stamp;
 
 typedef struct {
-    gint64 id;
-    char *author;
-    Stamp stamp;
-    bool same_body;
-} Marked;
-
-typedef struct {
     Api *api;
     char *path;   /* of the pull request's comments */
     char *prefix; /* of the marker, up to the stamp */
     char *body;
     Stamp stamp;
-    char *login;       /* the token's; NULL until it is needed */
-    bool sent;         /* a POST of ours may have arrived */
-    GPtrArray *marked; /* of Marked, oldest first */
-} Posting;
+    char *login; /* the token's; NULL until it is needed */
+    bool sent;   /* a POST of ours may have arrived */
 
-static void marked_free(void *data)
-{
-    Marked *marked = data;
-    g_free(marked->author);
-    g_free(marked);
-}
+} Posting;
 
 /* The smaller of the two, where zero stands for unknown. */
 static gint64 at_most(gint64 claimed, gint64 known)
@@ -57,50 +44,29 @@ static bool stamp_is_later(const Stamp *a, const Stamp *b)
     return false;
 }
 
-static void collect_marked(const cJSON *comment, void *data)
+static Stamp stamp_in(const Posting *posting, const Marked *marked)
 {
-    Posting *posting = data;
-    const char *text = json_get_text(comment, "body");
-    g_autofree char *body = g_strchomp(g_strdup(text ? text : ""));
-    char *marker = strrchr(body, '\n');
-    if (!marker || !g_str_has_prefix(marker, posting->prefix))
-        return;
-
-    Marked marked = {
-        .id = json_get_id(comment, "id"),
-        .author = g_strdup(json_get_text(json_get(comment, "user"), "login")),
-        .same_body = g_str_equal(body, posting->body),
-    };
-    char *rest = marker + strlen(posting->prefix);
+    Stamp stamp;
+    char *rest = (char *)marked_marker(marked) + strlen(posting->prefix);
     for (int i = 0; i < STAMP_PARTS; i++)
-        marked.stamp.part[i] = g_ascii_strtoll(rest, &rest, 10);
-    g_ptr_array_add(posting->marked, g_memdup2(&marked, sizeof marked));
+        stamp.part[i] = g_ascii_strtoll(rest, &rest, 10);
+    return stamp;
 }
 
-/* Leaves only our own in `marked`. */
-static bool find_ours(Posting *posting, GError **error)
+/* A list of Marked. */
+static GPtrArray *find_ours(Posting *posting, GError **error)
 {
-    g_ptr_array_set_size(posting->marked, 0);
-    if (!api_each(posting->api, posting->path, collect_marked, posting, error))
-        return false;
-    if (posting->marked->len == 0)
-        return true;
-    if (!posting->login && !(posting->login = api_login(posting->api, error)))
-        return false;
-    for (guint i = posting->marked->len; i-- > 0;) {
-        const Marked *marked = posting->marked->pdata[i];
-        if (g_strcmp0(marked->author, posting->login) != 0 && !(posting->sent && marked->same_body))
-            g_ptr_array_remove_index(posting->marked, i);
+    g_autoptr(GPtrArray) found = marked_list(posting->api, posting->path, posting->prefix, error);
+    if (!found ||
+        (found->len && !posting->login && !(posting->login = api_login(posting->api, error))))
+        return NULL;
+    for (guint i = found->len; i-- > 0;) {
+        const Marked *marked = found->pdata[i];
+        if (g_strcmp0(marked->author, posting->login) != 0 &&
+            !(posting->sent && g_str_equal(marked->body, posting->body)))
+            g_ptr_array_remove_index(found, i);
     }
-    return true;
-}
-
-static bool send_body(const Posting *posting, const char *method, const char *path, cJSON **answer,
-                      GError **error)
-{
-    g_autoptr(cJSON) body = cJSON_CreateObject();
-    json_add_text(body, "body", posting->body);
-    return api_call(posting->api, method, path, body, answer, error);
+    return g_steal_pointer(&found);
 }
 
 static char *path_of(const Marked *marked)
@@ -108,35 +74,40 @@ static char *path_of(const Marked *marked)
     return g_strdup_printf("issues/comments/%" G_GINT64_FORMAT, marked->id);
 }
 
+static bool rewrite(const Posting *posting, const Marked *marked, GError **error)
+{
+    g_autofree char *path = path_of(marked);
+    if (g_str_equal(marked->body, posting->body) ||
+        api_call(posting->api, "PATCH", path, MEMBERS("body", posting->body), NULL, error))
+        return true;
+    if (g_error_matches(*error, API_ERROR, API_NOT_FOUND))
+        (*error)->code = API_UNCERTAIN; /* it was just deleted, so look again */
+    return false;
+}
+
 /* There are several comments if two runs both found none, and each made one. A spare that cannot be
  * deleted does no harm, so that is no failure. */
-static void delete_spares(const Posting *posting, const Marked *kept)
+static bool update(const Posting *posting, const GPtrArray *ours, GError **error)
 {
-    FOR_EACH (const Marked, marked, posting->marked) {
+    const Marked *later = NULL;
+    Stamp latest = posting->stamp;
+    FOR_EACH (const Marked, marked, ours) {
+        Stamp stamp = stamp_in(posting, marked);
+        if (stamp_is_later(&stamp, &latest)) {
+            later = marked;
+            latest = stamp;
+        }
+    }
+    const Marked *kept = later ? later : ours->pdata[0];
+    if (!later && !rewrite(posting, kept, error))
+        return false;
+    FOR_EACH (const Marked, marked, ours) {
         g_autofree char *path = path_of(marked);
         if (marked != kept)
             api_call(posting->api, "DELETE", path, NULL, NULL, NULL);
     }
-}
-
-static bool update(const Posting *posting, GError **error)
-{
-    const Marked *later = NULL;
-    FOR_EACH (const Marked, marked, posting->marked) {
-        if (stamp_is_later(&marked->stamp, later ? &later->stamp : &posting->stamp))
-            later = marked;
-    }
-    if (later) {
-        log_line("the pull request's comment is from a later run, and stays as it is");
-        delete_spares(posting, later);
-        return true;
-    }
-    const Marked *first = posting->marked->pdata[0];
-    g_autofree char *path = path_of(first);
-    if (!first->same_body && !send_body(posting, "PATCH", path, NULL, error))
-        return false;
-    delete_spares(posting, first);
-    log_line("the pull request's comment is up to date");
+    log_line("the pull request's comment is %s",
+             later ? "from a later run, and stays as it is" : "up to date");
     return true;
 }
 
@@ -146,7 +117,8 @@ static bool create(Posting *posting, GError **error)
 {
     g_autoptr(cJSON) made = NULL;
     posting->sent = true;
-    if (!send_body(posting, "POST", posting->path, &made, error))
+    if (!api_call(posting->api, "POST", posting->path, MEMBERS("body", posting->body), &made,
+                  error))
         return false;
     log_line("commented on the pull request");
     const char *author = json_get_text(json_get(made, "user"), "login");
@@ -154,43 +126,28 @@ static bool create(Posting *posting, GError **error)
         return true;
     g_free(posting->login);
     posting->login = g_strdup(author);
-    return find_ours(posting, error) && (posting->marked->len < 2 || update(posting, error));
+    g_autoptr(GPtrArray) ours = find_ours(posting, error);
+    return ours && (ours->len < 2 || update(posting, ours, error));
 }
 
-/* Looks again after a POST without an answer, or a PATCH of a comment that was just deleted. */
-static bool create_or_update(Posting *posting, GError **error)
+/* A POST without an answer may have arrived, so each attempt starts by looking. */
+static bool create_or_update(Api *api G_GNUC_UNUSED, void *posting, GError **error)
 {
-    for (guint failures = 1; find_ours(posting, error); failures++) {
-        g_autoptr(GError) fault = NULL;
-        bool exists = posting->marked->len > 0;
-        if (exists ? update(posting, &fault) : create(posting, &fault))
-            return true;
-        if (failures == API_MOST_TRIES ||
-            !g_error_matches(fault, API_ERROR, exists ? API_NOT_FOUND : API_UNCERTAIN)) {
-            g_propagate_error(error, g_steal_pointer(&fault));
-            break;
-        }
-        if (!api_back_off(posting->api, failures, error))
-            break;
-    }
-    return false;
+    g_autoptr(GPtrArray) ours = find_ours(posting, error);
+    return ours && (ours->len ? update(posting, ours, error) : create(posting, error));
 }
 
 bool comment_post(Api *api, gint64 pull_request, const Origin *origin, const Result *result,
                   const char *markdown, GError **error)
 {
-    /* Hashed, because a name could end the HTML comment that hides the marker. */
-    g_autofree char *gate =
-        g_compute_checksum_for_string(G_CHECKSUM_SHA256, result->gate ? result->gate : "", -1);
-    g_autofree char *prefix = g_strdup_printf("\n<!-- noisegate %.16s ", gate);
+    g_autofree char *prefix = marker_start("noisegate", result->gate ? result->gate : "");
     Stamp stamp = stamp_of(origin, result);
     g_autofree char *body = g_strdup_printf(
         "%s%s%" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %" G_GINT64_FORMAT " -->", markdown, prefix,
         stamp.part[STAMP_RUN], stamp.part[STAMP_ATTEMPT], stamp.part[STAMP_TIME]);
     g_autofree char *path = g_strdup_printf("issues/%" G_GINT64_FORMAT "/comments", pull_request);
-    g_autoptr(GPtrArray) marked = g_ptr_array_new_with_free_func(marked_free);
-    Posting posting = {api, path, prefix, body, stamp, .marked = marked};
-    bool posted = create_or_update(&posting, error);
+    Posting posting = {api, path, prefix, body, stamp};
+    bool posted = api_persist(api, create_or_update, &posting, error);
     g_free(posting.login);
     return posted;
 }

@@ -1,7 +1,5 @@
-/* The one comment that a gate keeps on a pull request.
- *
- * It is known by its author and by a marker on its last line: anyone can paste a marker, and any
- * workflow can quote one. The marker also says which run wrote it. */
+/* The one comment that a gate keeps on a pull request. Its marker (marked.h) says which run wrote
+ * it. */
 #pragma once
 
 #include "github/api.h"

@@ -1,6 +1,6 @@
 /* The one issue that says what is still worse.
  *
- * Like the comment, it is known by its author and by a marker on its last line. The marker lists
+ * Its marker (marked.h) lists
  * the commits that the issue has told of. An edit notifies nobody, so a commit that is new to the
  * list also gets a comment. Only such a commit reopens the issue: one that a person closed stays
  * so. */

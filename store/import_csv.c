@@ -4,6 +4,7 @@
 
 #include "gate/history/series.h"
 #include "util/lines.h"
+#include "util/list.h"
 #include "util/timestamp.h"
 
 #include <csv.h>
@@ -99,8 +100,8 @@ static const char *cell(const Reader *reader, Column column)
 
 static bool is_blank(const GPtrArray *cells)
 {
-    for (guint i = 0; i < cells->len; i++) {
-        if (*(const char *)cells->pdata[i])
+    FOR_EACH (const char, text, cells) {
+        if (*text)
             return false;
     }
     return true;
@@ -116,13 +117,11 @@ static bool read_value(const char *text, double *value, GError **error)
 
 static bool read_direction(const char *text, Better *better, GError **error)
 {
-    for (Better named = 0; *text && better_names[named]; named++) {
-        if (g_ascii_strcasecmp(text, better_names[named]) == 0) {
-            *better = named;
-            return true;
-        }
-    }
-    return !*text || fail(error, "`better` must be `lower` or `higher`, not `%s`", text);
+    int named = strv_find(better_names, text);
+    if (named >= 0)
+        *better = named;
+    return named >= 0 || !*text ||
+           fail(error, "`better` must be `lower` or `higher`, not `%s`", text);
 }
 
 static bool read_row(Reader *reader, GError **error)

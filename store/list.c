@@ -57,10 +57,8 @@ static const char *const matching_runs =
 static void add_part(ListedRun *run, sqlite3_stmt *row)
 {
     strv_add(&run->parts, sql_text(row, 0));
-    for (RunVerdict verdict = run->verdict; run_verdict_names[verdict]; verdict++) {
-        if (g_str_equal(run_verdict_names[verdict], sql_text(row, 1)))
-            run->verdict = verdict;
-    }
+    int verdict = strv_find(run_verdict_names, sql_text(row, 1));
+    run->verdict = MAX((int)run->verdict, verdict);
 }
 
 GPtrArray *store_sharded_runs(Store *store)

@@ -1,11 +1,15 @@
 #include "store/result_file.h"
 
 #include "gate/history/series.h"
-#include "store/result_json.h"
 #include "util/list.h"
 #include "util/text.h"
 
 #include <math.h>
+
+/* A new member needs no new number, provided that it is not required: older readers pass over it,
+ * and older files leave it absent. Raise the number for what an older reader would refuse or
+ * misread, such as a new word among a field's choices. */
+#define RESULT_SCHEMA 1
 
 #define RUN_ID_PATTERN "^[A-Za-z0-9][A-Za-z0-9._-]{0,127}\\z"
 
@@ -138,37 +142,90 @@ Result *result_file_read(const char *path, GError **error)
     return g_steal_pointer(&result);
 }
 
-/* The members of a lone comparison are at the top of the document. */
-static void shrink_metrics(const cJSON *holder)
+/* More pairs of samples than this are not worth trying to fit. */
+#define MOST_PAIRS (JSON_MOST_VALUES / 3)
+
+typedef struct {
+    enum { SAMPLES_OF_ALL, SAMPLES_OF_FAILING, SAMPLES_OF_NONE } samples;
+    bool small;
+} Form;
+
+static bool keeps_samples(Form form, const Metric *metric)
 {
-    cJSON *item;
-    cJSON_ArrayForEach (item, json_get(holder, "comparisons"))
-        shrink_metrics(item);
-    cJSON_ArrayForEach (item, json_get(holder, "metrics")) {
-        bool gated = cJSON_IsTrue(json_get(item, "gated"));
-        result_json_drop_blanks(cJSON_GetObjectItemCaseSensitive(item, "samples"));
-        result_json_drop_blanks(item);
-        if (!gated)
-            cJSON_AddFalseToObject(item, "gated"); /* which is required */
+    return form.samples == SAMPLES_OF_ALL ||
+           (form.samples == SAMPLES_OF_FAILING && metric_fails(metric));
+}
+
+static size_t count_pairs(const Result *result, Form form)
+{
+    size_t pairs = 0;
+    FOR_EACH (const Comparison, comparison, result->comparisons) {
+        FOR_EACH (const Metric, metric, comparison->metrics)
+            pairs += keeps_samples(form, metric) ? metric->samples.first->len : 0;
     }
+    return pairs;
 }
 
-static char *print_small(const cJSON *document)
+/* Appends an empty object to a list that is a member of `holder`. */
+static cJSON *add_item(cJSON *holder, const char *list)
 {
-    shrink_metrics(document);
-    return cJSON_PrintUnformatted(document);
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(holder, list), item);
+    return item;
 }
 
-typedef char *Printer(const cJSON *document);
+static void write_metric(const Metric *metric, Form form, cJSON *object)
+{
+    Metric written = *metric;
+    written.samples = keeps_samples(form, metric) ? metric->samples : (Samples){0};
+    record_write(&metric_type, &written, object);
+    if (!form.small)
+        return;
+    json_drop_blanks(cJSON_GetObjectItemCaseSensitive(object, "samples"));
+    json_drop_blanks(object);
+    if (!metric->gated)
+        cJSON_AddFalseToObject(object, "gated"); /* which is required */
+}
+
+static void write_comparison(const Comparison *comparison, Form form, cJSON *object)
+{
+    Comparison heading = *comparison;
+    heading.metrics = NULL;
+    record_write(&comparison_type, &heading, object);
+    guint bare = 0;
+    FOR_EACH (const Metric, metric, comparison->metrics) {
+        write_metric(metric, form, add_item(object, "metrics"));
+        bare += !keeps_samples(form, metric) && metric->samples.first->len;
+    }
+    g_autofree char *note = g_strdup_printf(
+        "the result file has no room for the samples of %u metric%s", bare, plural(bare));
+    if (bare)
+        record_write(&finding_type, &(Finding){SEVERITY_NOTE, .message = note},
+                     add_item(object, "findings"));
+}
+
+static cJSON *write_document(const Result *result, Form form)
+{
+    cJSON *document = cJSON_CreateObject();
+    json_add_number(document, "schema", RESULT_SCHEMA);
+    Result heading = *result;
+    heading.comparisons = NULL;
+    record_write(&result_type, &heading, document);
+    bool lone = result->comparisons->len == 1;
+    if (lone)
+        cJSON_DeleteItemFromObjectCaseSensitive(document, "comparisons");
+    FOR_EACH (const Comparison, comparison, result->comparisons)
+        write_comparison(comparison, form, lone ? document : add_item(document, "comparisons"));
+    return document;
+}
 
 /* NULL if result_file_read would refuse the text for its size. */
-static char *print_within_limits(const Result *result, Printer *print, GError **error)
+static char *print_within_limits(const Result *result, Form form, GError **error)
 {
-    size_t most_pairs = result_json_room(result, RESULT_FILE_LIMIT, JSON_MOST_VALUES);
-    g_autoptr(cJSON) document = result_json(result, most_pairs);
+    g_autoptr(cJSON) document = write_document(result, form);
     if (!check_bulk(document, error))
         return NULL;
-    g_autofree char *text = print(document);
+    g_autofree char *text = form.small ? cJSON_PrintUnformatted(document) : json_print(document);
     bool fits =
         json_check_size(text, error) &&
         (strlen(text) <= RESULT_FILE_LIMIT ||
@@ -176,9 +233,14 @@ static char *print_within_limits(const Result *result, Printer *print, GError **
     return fits ? g_steal_pointer(&text) : NULL;
 }
 
-static bool write_with(Printer *print, const Result *result, const char *path, GError **error)
+static bool write_fitting(const Result *result, Form form, const char *path, GError **error)
 {
-    g_autofree char *text = print_within_limits(result, print, error);
+    g_autofree char *text = NULL;
+    for (; !text && form.samples <= SAMPLES_OF_NONE; form.samples++) {
+        if (count_pairs(result, form) <= MOST_PAIRS)
+            text =
+                print_within_limits(result, form, form.samples == SAMPLES_OF_NONE ? error : NULL);
+    }
     return text ? file_write(path, text, strlen(text), error)
                 : fail_within(error,
                               "%s: this run is too large for one file; split its gate: ", path);
@@ -186,10 +248,10 @@ static bool write_with(Printer *print, const Result *result, const char *path, G
 
 bool result_file_write(const Result *result, const char *path, GError **error)
 {
-    return write_with(json_print, result, path, error);
+    return write_fitting(result, (Form){.small = false}, path, error);
 }
 
 bool result_file_write_small(const Result *result, const char *path, GError **error)
 {
-    return write_with(print_small, result, path, error);
+    return write_fitting(result, (Form){.small = true}, path, error);
 }

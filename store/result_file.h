@@ -10,7 +10,7 @@
 #define RESULT_FILE_LIMIT (128 * MEBIBYTE)
 
 /* "-" is standard output, or standard input. Errors name the file. Nothing is written that is too
- * large to be read: samples are left out to make it fit. */
+ * large to be read: to make it fit, the samples of what did not fail are left out, and then all. */
 bool result_file_write(const Result *result, const char *path, GError **error);
 Result *result_file_read(const char *path, GError **error);
 

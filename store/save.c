@@ -1,7 +1,6 @@
 /* A result into the tables of runs. */
 #include "store/batch.h"
 #include "store/history_write.h"
-#include "store/result_json.h"
 #include "store/runs.h"
 #include "util/list.h"
 
@@ -40,7 +39,7 @@ static gint64 write_record(Store *store, sqlite3_stmt *insert, const RecordType 
             bind_member(insert, place, member);
         }
     }
-    result_json_drop_blanks(object);
+    json_drop_blanks(object);
     sqlite3_bind_text(insert, last, cJSON_PrintUnformatted(object), -1, cJSON_free);
     return sql_changes(store, insert) ? sqlite3_last_insert_rowid(store->db) : 0;
 }

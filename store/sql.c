@@ -1,5 +1,7 @@
 #include "store/sql.h"
 
+#include "util/list.h"
+
 #include <math.h>
 
 static const char *advice(int code)
@@ -107,11 +109,8 @@ double sql_real(sqlite3_stmt *row, int column)
 
 Better sql_better(sqlite3_stmt *row, int column)
 {
-    for (Better better = 0; better_names[better]; better++) {
-        if (g_strcmp0(better_names[better], sql_text(row, column)) == 0)
-            return better;
-    }
-    return BETTER_UNKNOWN;
+    int named = strv_find(better_names, sql_text(row, column));
+    return named < 0 ? BETTER_UNKNOWN : named;
 }
 
 bool sql_check(Store *store, GError **error)

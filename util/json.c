@@ -84,6 +84,16 @@ cJSON *json_time(gint64 unix_seconds)
     return json_text(text);
 }
 
+void json_drop_blanks(cJSON *object)
+{
+    for (cJSON *member = object->child, *next; member; member = next) {
+        next = member->next;
+        if (cJSON_IsNull(member) || cJSON_IsFalse(member) ||
+            ((cJSON_IsObject(member) || cJSON_IsArray(member)) && !member->child))
+            cJSON_Delete(cJSON_DetachItemViaPointer(object, member));
+    }
+}
+
 char *json_print(const cJSON *document)
 {
     g_autofree char *printed = cJSON_Print(document);

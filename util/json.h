@@ -42,6 +42,9 @@ cJSON *json_time(gint64 unix_seconds);
 #define json_add_number(object, name, value)                                                       \
     cJSON_AddItemToObjectCS(object, name, json_number(value))
 
+/* Takes out an object's members that are null, false or empty. */
+void json_drop_blanks(cJSON *object);
+
 /* Indented, and ending in a newline. */
 char *json_print(const cJSON *document);
 

@@ -42,7 +42,7 @@ bool outputs_allow(const char *path, GError **error)
            fail(error, "this command reads %s, so it cannot write it; name another file", path);
 }
 
-static bool same_file(const char *one, const char *other)
+bool file_is_same(const char *one, const char *other)
 {
     struct stat first, second;
     if (stat(one, &first) == 0 && stat(other, &second) == 0)
@@ -58,7 +58,7 @@ bool outputs_declare(const char *path, const OutputKind *kind, GError **error)
     if (is_stream(path))
         return true;
     FOR_EACH_TEXT (output, declared) {
-        if (same_file(output, path))
+        if (file_is_same(output, path))
             return fail(error, "two options cannot both write to %s", path);
     }
     strv_add(&declared, path);
@@ -77,7 +77,7 @@ bool outputs_declare(const char *path, const OutputKind *kind, GError **error)
 bool outputs_note_read(const char *path, GError **error)
 {
     FOR_EACH_TEXT (output, declared) {
-        if (same_file(output, g_str_equal(path, "-") ? "/dev/stdin" : path)) {
+        if (file_is_same(output, g_str_equal(path, "-") ? "/dev/stdin" : path)) {
             strv_add_once(&spared, output);
             return outputs_allow(output, error);
         }

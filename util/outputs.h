@@ -22,3 +22,6 @@ bool outputs_allow(const char *path, GError **error);
 
 /* Whether it is a regular file of SQLite's. */
 bool file_is_database(const char *path);
+
+/* Whether two paths lead to one regular file or, where it is missing, are spelled alike. */
+bool file_is_same(const char *one, const char *other);

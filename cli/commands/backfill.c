@@ -5,12 +5,13 @@
 #include "util/text.h"
 
 /* "A..B", "A..", "A" or "A B". */
-static GStrv parse_range(GStrv arguments, GError **error)
+static GStrv parse_range(const Call *call, GError **error)
 {
+    GStrv arguments = call->arguments;
     guint count = g_strv_length(arguments);
     g_auto(GStrv) ends = count == 1 ? g_strsplit(*arguments, "..", 2) : g_strdupv(arguments);
     if (count > 2 || strv_empty(ends) || !*ends[0] || (ends[1] && *ends[1] == '.')) {
-        fail(error, "give one range of commits: %s", command_backfill.example);
+        fail(error, "give one range of commits: %s", call->command->example);
         return NULL;
     }
     return g_strdupv((char *[]){ends[0], ends[1] && *ends[1] ? ends[1] : "HEAD", NULL});
@@ -30,7 +31,7 @@ static bool report(const BackfillTally *tally, const char *json_path, GError **e
             fail(error, "no commit could be measured"));
 }
 
-static bool run(Call *call, GError **error)
+bool command_backfill(Call *call, GError **error)
 {
     RunOptions options = {0};
     BackfillPlan plan = {.every = 1};
@@ -45,7 +46,7 @@ static bool run(Call *call, GError **error)
     };
     if (!run_options_parse(call, entries, &options, error))
         return false;
-    g_auto(GStrv) ends = parse_range(call->arguments, error);
+    g_auto(GStrv) ends = parse_range(call, error);
     if (!ends)
         return false;
     if (plan.every < 1)
@@ -58,11 +59,3 @@ static bool run(Call *call, GError **error)
     BackfillTally tally = {0};
     return backfill_run(plan, &tally, error) && report(&tally, options.delivery.json, error);
 }
-
-const Command command_backfill = {
-    .name = "backfill",
-    .arguments = "FROM..TO",
-    .summary = "Measure a range of old commits into the history",
-    .example = "noisegate backfill main~100..main",
-    .run = run,
-};

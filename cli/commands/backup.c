@@ -2,7 +2,7 @@
 #include "engine/database.h"
 #include "util/log.h"
 
-static bool run(Call *call, GError **error)
+bool command_backup(Call *call, GError **error)
 {
     const char *db = NULL;
     const GOptionEntry options[] = {OPTION_DB(&db), {0}};
@@ -17,6 +17,3 @@ static bool run(Call *call, GError **error)
     log_line("Copied %s to %s", source, *call->arguments);
     return true;
 }
-
-const Command command_backup = {"backup", "FILE", "Copy the database, even while it is in use",
-                                "noisegate backup \"backups/$(date +%F).db\"", run};

@@ -2,7 +2,7 @@
 #include "cli/run_options.h"
 #include "report/blame.h"
 
-static bool run(Call *call, GError **error)
+bool command_bisect(Call *call, GError **error)
 {
     RunOptions options = {0};
     bool first_parent = false;
@@ -20,7 +20,7 @@ static bool run(Call *call, GError **error)
     GStrv ends = call->arguments;
     if (g_strv_length(ends) != 2 || !options.request.metric)
         return fail(error, "give an older commit, a newer one and a metric: %s",
-                    command_bisect.example);
+                    call->command->example);
     BisectPlan plan = {options.request, ends[0], ends[1], first_parent, options.delivery.db};
     g_autoptr(Blame) blame = bisect_run(plan, error);
     if (!blame)
@@ -29,11 +29,3 @@ static bool run(Call *call, GError **error)
     g_autoptr(cJSON) json = record_write(&blame_type, blame, cJSON_CreateObject());
     return command_print(text, json, options.delivery.json, error);
 }
-
-const Command command_bisect = {
-    .name = "bisect",
-    .arguments = "OLD NEW",
-    .summary = "Find the commit that made a metric worse, or better",
-    .example = "noisegate bisect v1.4 main --metric decode/tokens=4096:wall",
-    .run = run,
-};

@@ -20,7 +20,7 @@ static bool check_out_path(const char *path, GError **error)
            fail_within(error, "--out: ");
 }
 
-static bool build(Call *call, GError **error)
+bool command_build(Call *call, GError **error)
 {
     RunOptions options = {0};
     const Request *request = &options.request;
@@ -45,10 +45,3 @@ static bool build(Call *call, GError **error)
     actions_publish(actions, result, &options.delivery);
     return true;
 }
-
-const Command command_build = {
-    .name = "build",
-    .summary = "Build and check both sides, and pack them for `run --from` on another machine",
-    .example = "noisegate build --out sides.pack",
-    .run = build,
-};

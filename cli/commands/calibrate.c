@@ -3,7 +3,7 @@
 /* Enough for the noise to show its shape. */
 #define CALIBRATION_PAIRS 44
 
-static bool calibrate(Call *call, GError **error)
+bool command_calibrate(Call *call, GError **error)
 {
     /* Two builds are what it compares, so neither may be a kept one. */
     RunOptions options = {{.fresh = true, .least_pairs = CALIBRATION_PAIRS}};
@@ -15,10 +15,3 @@ static bool calibrate(Call *call, GError **error)
     call->status = deliver(result, &options.delivery);
     return true;
 }
-
-const Command command_calibrate = {
-    .name = "calibrate",
-    .summary = "Measure head against itself: this machine's noise and smallest visible change",
-    .example = "noisegate calibrate --only decode",
-    .run = calibrate,
-};

@@ -112,7 +112,7 @@ static bool list_changes(Store *store, const Options *options, SeriesFilter filt
            (!options->issue || update_issue(bulletin, &filter, token, error));
 }
 
-static bool run(Call *call, GError **error)
+bool command_changes(Call *call, GError **error)
 {
     Options options = {0};
     const GOptionEntry entries[] = {
@@ -134,7 +134,3 @@ static bool run(Call *call, GError **error)
     g_autoptr(Store) store = filter_open(&options.filter, call->arguments, &filter, error);
     return store && list_changes(store, &options, filter, &call->status, error);
 }
-
-const Command command_changes = {
-    "changes", "[GLOB…]", "Find steps and drift in the history, and tell the code from the machine",
-    "noisegate changes 'decode*' --since 7d --fail", run};

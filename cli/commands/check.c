@@ -21,7 +21,7 @@ static cJSON *to_json(const Comparison *comparison)
     return document;
 }
 
-static bool check(Call *call, GError **error)
+bool command_check(Call *call, GError **error)
 {
     RunOptions options = {{.dirty = true}};
     const GOptionEntry entries[] = {
@@ -39,10 +39,3 @@ static bool check(Call *call, GError **error)
     call->status = result->verdict >= RUN_INVALID ? result_exit_code(result) : 0;
     return command_print(text, json, options.delivery.json, error);
 }
-
-const Command command_check = {
-    .name = "check",
-    .summary = "Build the work tree, run each benchmark once, and show what a gate would measure",
-    .example = "noisegate check --only decode",
-    .run = check,
-};

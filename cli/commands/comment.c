@@ -14,7 +14,7 @@ static void rewrite_repeat(Result *result)
         base && head ? g_strdup_printf("noisegate run --base %s --head %s", base, head) : NULL;
 }
 
-static bool run(Call *call, GError **error)
+bool command_comment(Call *call, GError **error)
 {
     const char *db = NULL;
     gint64 pull_request = 0;
@@ -44,11 +44,3 @@ static bool run(Call *call, GError **error)
            (no_comment || publish_comment(&event, token, result, db, error)) &&
            (complete || fail(error, "a shard's result is missing, so the verdict is `error`"));
 }
-
-const Command command_comment = {
-    "comment",
-    "RESULT.json…",
-    "Create or update the pull request's comment",
-    "noisegate comment shard-1.json shard-2.json",
-    run,
-};

@@ -124,7 +124,7 @@ static Config *choose_config(const Options *options, GStrv commands, GError **er
     return config_load(path, error);
 }
 
-static bool compare(Call *call, GError **error)
+bool command_compare(Call *call, GError **error)
 {
     Options options = {0};
     if (!parse_options(&options, call, error))
@@ -139,11 +139,3 @@ static bool compare(Call *call, GError **error)
     call->status = deliver(result, &options.shared.delivery);
     return true;
 }
-
-const Command command_compare = {
-    .name = "compare",
-    .arguments = "['COMMAND A' 'COMMAND B'…]",
-    .summary = "Measure commands, or the config's variants, against the first",
-    .example = "noisegate compare --matrix level=1,9 'gzip -$level -c data' 'xz -$level -c data'",
-    .run = compare,
-};

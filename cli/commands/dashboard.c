@@ -85,16 +85,17 @@ static bool build_dashboard(Build *build, const char *out, const char *url, GErr
     return dashboard && add_pages(build, error) && stdout_print(index, error);
 }
 
-static bool check_options(const char *out, const char *url, int run_room, GError **error)
+static bool check_options(const Call *call, const char *out, const char *url, int run_room,
+                          GError **error)
 {
     if (!out || !*out)
-        return fail(error, "say where the site goes: %s", command_dashboard.example);
+        return fail(error, "say where the site goes: %s", call->command->example);
     if (url && !html_is_web_url(url))
         return fail(error, "--project-url: expected https://HOST/OWNER/NAME, not `%s`", url);
     return run_room >= 0 || fail(error, "--run-room: expected 0 or more, not %d", run_room);
 }
 
-static bool run(Call *call, GError **error)
+bool command_dashboard(Call *call, GError **error)
 {
     FilterOptions options = {0};
     const char *out = NULL, *url = NULL;
@@ -109,7 +110,7 @@ static bool run(Call *call, GError **error)
         {0},
     };
     Build build = {0};
-    if (!command_parse(call, entries, error) || !check_options(out, url, run_room, error))
+    if (!command_parse(call, entries, error) || !check_options(call, out, url, run_room, error))
         return false;
     g_autoptr(Store) store = build.store =
         filter_open(&options, call->arguments, &build.filter, error);
@@ -117,11 +118,3 @@ static bool run(Call *call, GError **error)
     build.run_room = run_room * MEBIBYTE;
     return store && build_dashboard(&build, out, url, error);
 }
-
-const Command command_dashboard = {
-    .name = "dashboard",
-    .arguments = "[GLOB…]",
-    .summary = "Write the history and the runs as a static site",
-    .example = "noisegate dashboard --out site",
-    .run = run,
-};

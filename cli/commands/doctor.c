@@ -143,7 +143,7 @@ static void check_tracer(Checkup *checkup, bool try)
     note(checkup, "CUPTI", cupti ? NULL : failure->message, "%s", cupti ? cupti : "not found");
 }
 
-static bool doctor(Call *call, GError **error)
+bool command_doctor(Call *call, GError **error)
 {
     const char *json = NULL;
     if (!command_parse(call, (GOptionEntry[]){OPTION_JSON(&json), {0}}, error))
@@ -158,10 +158,3 @@ static bool doctor(Call *call, GError **error)
     table_render(table, text);
     return command_print(text->str, document, json, error);
 }
-
-const Command command_doctor = {
-    .name = "doctor",
-    .summary = "Say whether this machine is fit to measure on, and what would help",
-    .example = "noisegate doctor",
-    .run = doctor,
-};

@@ -3,7 +3,7 @@
 #include "store/run_files.h"
 #include "util/text.h"
 
-static bool run(Call *call, GError **error)
+bool command_export(Call *call, GError **error)
 {
     const char *db = NULL, *out = NULL;
     const GOptionEntry options[] = {
@@ -14,7 +14,7 @@ static bool run(Call *call, GError **error)
     if (!command_parse(call, options, error))
         return false;
     if (!out || !*out)
-        return fail(error, "say where the files go: %s", command_export.example);
+        return fail(error, "say where the files go: %s", call->command->example);
     Tally tally = {0};
     g_autoptr(Store) store = database_open(db, STORE_READ, error);
     if (!store || !run_files_write(store, out, &tally, error))
@@ -24,7 +24,3 @@ static bool run(Call *call, GError **error)
                                             tally.added, plural(tally.added), tally.known);
     return stdout_print(text, error);
 }
-
-const Command command_export = {"export", NULL,
-                                "Write each run on a branch as a small file, which import reads",
-                                "noisegate export --out history/runs", run};

@@ -22,7 +22,7 @@ static bool forget(Store *store, const SeriesFilter *filter, const char *commit,
     return stdout_print(text, error);
 }
 
-static bool run(Call *call, GError **error)
+bool command_forget(Call *call, GError **error)
 {
     const char *db = NULL, *commit = NULL;
     SeriesFilter filter = {0};
@@ -43,7 +43,3 @@ static bool run(Call *call, GError **error)
     g_autoptr(Store) store = database_open(db, dry_run ? STORE_READ : STORE_UPDATE, error);
     return store && forget(store, &filter, commit, dry_run, error);
 }
-
-const Command command_forget = {"forget", "GLOB…",
-                                "Drop a series from the history, or one commit's values",
-                                "noisegate forget 'decode*' --commit HEAD --dry-run", run};

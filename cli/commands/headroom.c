@@ -165,15 +165,8 @@ static bool work_out(Options *options, GError **error)
     return command_print(text, json, options->json, error);
 }
 
-static bool run(Call *call, GError **error)
+bool command_headroom(Call *call, GError **error)
 {
     Options options = {0};
     return read_options(&options, call, error) && work_out(&options, error);
 }
-
-const Command command_headroom = {
-    .name = "headroom",
-    .summary = "Work out the most that an optimisation can gain",
-    .example = "noisegate headroom --total 100ms --part 50ms --floor 25ms",
-    .run = run,
-};

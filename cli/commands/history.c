@@ -85,7 +85,7 @@ static bool finish(Listing *listing, GError **error)
     return stdout_print(out->str, error);
 }
 
-static bool run(Call *call, GError **error)
+bool command_history(Call *call, GError **error)
 {
     FilterOptions options = {0};
     g_auto(Listing) listing = {
@@ -113,7 +113,3 @@ static bool run(Call *call, GError **error)
     return store && store_each_series(store, &filter, add_series, &listing, error) &&
            finish(&listing, error);
 }
-
-const Command command_history = {"history", "[GLOB…]",
-                                 "Show how each metric moved over the commits",
-                                 "noisegate history 'decode*' --since 90d", run};

@@ -178,10 +178,8 @@ static void describe(GString *out, Tally tally, const char *noun)
 /* Reading the open database as a file would drop SQLite's lock on it. */
 static bool check_sources(const char *database, GStrv paths, GError **error)
 {
-    struct stat target, source;
-    FOR_EACH_TEXT (path, stat(database, &target) == 0 ? paths : NULL) {
-        if (stat(path, &source) == 0 && source.st_dev == target.st_dev &&
-            source.st_ino == target.st_ino)
+    FOR_EACH_TEXT (path, paths) {
+        if (file_is_same(path, database))
             return fail(error, "%s is the database that it would be imported into", path);
     }
     return true;
@@ -219,7 +217,7 @@ static bool import_files(Job *job, GStrv paths, GError **error)
     return database_commit(store, error) && stdout_print(out->str, error);
 }
 
-static bool run(Call *call, GError **error)
+bool command_import(Call *call, GError **error)
 {
     g_auto(Job) job = {0};
     const GOptionEntry options[] = {
@@ -243,8 +241,3 @@ static bool run(Call *call, GError **error)
         return fail(error, "name at least one file to import");
     return choose_format(&job, error) && import_files(&job, call->arguments, error);
 }
-
-const Command command_import = {
-    "import", "FILE…",
-    "Add result files, a folder, a database, harness output or another tool's history",
-    "noisegate import --format google-benchmark --commit HEAD micro.json", run};

@@ -43,7 +43,7 @@ static GString *describe(const Starter *starter)
     return text;
 }
 
-static bool run(Call *call, GError **error)
+bool command_init(Call *call, GError **error)
 {
     const char *action = NULL;
     bool force = false;
@@ -76,7 +76,3 @@ static bool run(Call *call, GError **error)
                            starter.run ? "check the commands" : "fill in `build:` and `run:`");
     return stdout_print(report->str, error);
 }
-
-const Command command_init = {
-    "init", NULL, "Write a noisegate.yml and a workflow for this repository", "noisegate init", run,
-};

@@ -36,7 +36,7 @@ static bool parse_file(const char *path, const char *format_name, const Benchmar
     return show(&readout, json_path, error);
 }
 
-static bool parse(Call *call, GError **error)
+bool command_parse_output(Call *call, GError **error)
 {
     const char *format = NULL, *name = NULL, *config_path = NULL, *json_path = NULL;
     const GOptionEntry options[] = {
@@ -60,11 +60,3 @@ static bool parse(Call *call, GError **error)
         return false;
     return parse_file(*call->arguments, format, benchmark, json_path, error);
 }
-
-const Command command_parse_output = {
-    .name = "parse",
-    .arguments = "FILE",
-    .summary = "Show the metrics that a harness's output or a log holds",
-    .example = "noisegate parse --format google-benchmark micro.json",
-    .run = parse,
-};

@@ -26,7 +26,7 @@ static bool prune_logs(Store *store, bool dry_run, GError **error)
     return stdout_print(text, error);
 }
 
-static bool run(Call *call, GError **error)
+bool command_prune(Call *call, GError **error)
 {
     const char *db = NULL, *age = NULL;
     bool logs = false, dry_run = false;
@@ -48,7 +48,3 @@ static bool run(Call *call, GError **error)
     return store && (!age || prune_samples(store, time, dry_run, error)) &&
            (!logs || prune_logs(store, dry_run, error));
 }
-
-const Command command_prune = {"prune", NULL,
-                               "Drop old raw samples or stored logs, and keep every summary",
-                               "noisegate prune --older-than 90d", run};

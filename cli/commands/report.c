@@ -7,15 +7,11 @@
 #include "report/markdown.h"
 #include "report/text.h"
 #include "store/result_file.h"
+#include "util/text.h"
 
 static char *as_text(const Result *result)
 {
     return report_text(result, stdout_wants_colour());
-}
-
-static char *as_full_text(const Result *result)
-{
-    return report_text_in_full(result, stdout_wants_colour());
 }
 
 static char *as_markdown(const Result *result)
@@ -23,27 +19,12 @@ static char *as_markdown(const Result *result)
     return report_markdown(result, NULL);
 }
 
-typedef struct {
-    const char *name;
-    char *(*render)(const Result *result);
-} Style;
+static const char *const style_names[] = {"text",  "markdown", "html", "csv",
+                                          "junit", "brief",    NULL};
+static char *(*const styles[])(const Result *result) = {as_text,    as_markdown,  report_html,
+                                                        report_csv, report_junit, report_brief};
 
-static const Style styles[] = {
-    {"text", as_text},   {"markdown", as_markdown}, {"html", report_html},
-    {"csv", report_csv}, {"junit", report_junit},   {"brief", report_brief},
-};
-
-static const Style *find_style(const char *name, GError **error)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(styles); i++) {
-        if (g_str_equal(styles[i].name, name))
-            return &styles[i];
-    }
-    fail(error, "--as: `%s` is not one of text, markdown, html, csv, junit, brief", name);
-    return NULL;
-}
-
-static bool report(Call *call, GError **error)
+bool command_report(Call *call, GError **error)
 {
     const char *as = NULL, *json = NULL;
     bool all = false, exit_code = false;
@@ -56,24 +37,18 @@ static bool report(Call *call, GError **error)
     };
     if (!command_parse(call, entries, error))
         return false;
-    if (all && as && !g_str_equal(as, "text"))
+    int style = 0;
+    if (as && !text_choose(style_names, as, &style, error))
+        return fail_within(error, "--as: ");
+    if (all && styles[style] != as_text)
         return fail(error, "--all is for text; html, csv and junit always have every row");
     bool complete;
-    const Style *style = find_style(as ? as : "text", error);
-    g_autoptr(Result) result = style ? results_load(call->arguments, &complete, error) : NULL;
+    g_autoptr(Result) result = results_load(call->arguments, &complete, error);
     if (!result || (json && !result_file_write(result, json, error)))
         return false;
     g_autofree char *text = json_takes_stdout(json) ? g_strdup("")
-                            : all                   ? as_full_text(result)
-                                                    : style->render(result);
+                            : all ? report_text_in_full(result, stdout_wants_colour())
+                                  : styles[style](result);
     call->status = !complete ? EXIT_ERROR : exit_code ? result_exit_code(result) : 0;
     return stdout_print(text, error);
 }
-
-const Command command_report = {
-    .name = "report",
-    .arguments = "RESULT.json…",
-    .summary = "Show a result file, or the merged files of several shards",
-    .example = "noisegate report --as markdown shard-*.json",
-    .run = report,
-};

@@ -38,7 +38,7 @@ static bool check_from(const Request *request, GError **error)
            fail(error, "--from builds nothing, so give --%s to `noisegate build`", other);
 }
 
-static bool run(Call *call, GError **error)
+bool command_run(Call *call, GError **error)
 {
     RunOptions options = {0};
     Request *request = &options.request;
@@ -71,10 +71,3 @@ static bool run(Call *call, GError **error)
     actions_publish(actions, result, &options.delivery);
     return true;
 }
-
-const Command command_run = {
-    .name = "run",
-    .summary = "Build base and head, benchmark them interleaved, and fail on a regression",
-    .example = "noisegate run --base main --only 'decode*'",
-    .run = run,
-};

@@ -58,7 +58,7 @@ static bool check_options(GStrv ids, const char *verdict, int limit, GError **er
            fail(error, "--verdict: expected %s or accepted, not `%s`", verdicts, verdict);
 }
 
-static bool run(Call *call, GError **error)
+bool command_runs(Call *call, GError **error)
 {
     FilterOptions options = {0};
     const char *search = NULL, *commit = NULL;
@@ -84,6 +84,3 @@ static bool run(Call *call, GError **error)
     return store && (*call->arguments ? show_run(store, *call->arguments, json, error)
                                       : list_runs(store, &filter, json, error));
 }
-
-const Command command_runs = {"runs", "[ID]", "List past runs, or show one again in full",
-                              "noisegate runs --search 'tile size'", run};

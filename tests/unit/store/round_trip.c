@@ -1,7 +1,6 @@
 /* Every field of every record is filled from its table, so one that is added is tested too. */
 #include "store/batch.h"
 #include "store/result_file.h"
-#include "store/result_json.h"
 #include "tests/unit/test.h"
 #include "util/list.h"
 #include "util/own.h"
@@ -120,46 +119,27 @@ static void a_result_file_keeps_every_field(void)
 
 static void failing_metrics_are_the_last_to_lose_their_samples(void)
 {
-    g_autoptr(Result) result = full_result(1);
-    const Comparison *comparison = result->comparisons->pdata[0];
-    ((Metric *)comparison->metrics->pdata[0])->verdict = VERDICT_UNCHANGED;
-    ((Metric *)comparison->metrics->pdata[1])->verdict = VERDICT_REGRESSION;
-    static const struct {
-        size_t most_pairs;
-        int pairs[2], findings;
-    } cases[] = {{6, {3, 3}, 2}, {5, {0, 3}, 3}, {2, {0, 0}, 3}};
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autoptr(cJSON) document = result_json(result, cases[i].most_pairs);
-        for (int index = 0; index < 2; index++) {
-            const cJSON *metric = cJSON_GetArrayItem(json_get(document, "metrics"), index);
-            g_assert_cmpint(cJSON_GetArraySize(json_get(json_get(metric, "samples"), "head")), ==,
-                            cases[i].pairs[index]);
-        }
-        g_assert_cmpint(cJSON_GetArraySize(json_get(document, "findings")), ==, cases[i].findings);
-    }
-}
+    g_autofree char *folder = own_temporary(NULL);
+    g_autofree char *path = g_build_filename(folder, "result.json", NULL);
+    for (guint swollen = 0; swollen < 2; swollen++) {
+        g_autoptr(Result) result = full_result(1);
+        const GPtrArray *metrics = ((Comparison *)result->comparisons->pdata[0])->metrics;
+        ((Metric *)metrics->pdata[0])->verdict = VERDICT_UNCHANGED;
+        ((Metric *)metrics->pdata[1])->verdict = VERDICT_REGRESSION;
+        result_conclude(result);
+        for (int pair = 0; pair < JSON_MOST_VALUES / 3; pair++)
+            metric_add_pair(metrics->pdata[swollen], 1, 2, SIDE_BASE);
+        g_assert_true(result_file_write(result, path, NULL));
 
-static void the_samples_that_are_given_room_do_fit(void)
-{
-    g_autoptr(Result) result = full_result(2);
-    const Comparison *comparison = result->comparisons->pdata[0];
-    for (int i = 0; i < 300; i++) {
-        Metric *metric = record_append(comparison->metrics, &metric_type);
-        metric->id = g_strdup_printf("gemm<%d,1,1,1,1,1,1,1>\t\"\1:time", i);
-        for (int pair = 0; pair < 100; pair++)
-            metric_add_pair(metric, -1e-300 / 3, -1e-300 / 7, SIDE_BASE);
+        g_autoptr(Result) copy = result_file_read(path, NULL);
+        const Comparison *read = copy->comparisons->pdata[0];
+        g_assert_cmpuint(metric_count(read->metrics->pdata[0], SIDE_HEAD), ==, 0);
+        g_assert_cmpuint(((Metric *)read->metrics->pdata[1])->samples.first->len, ==,
+                         swollen ? 0 : 3);
+        g_assert_true(g_str_has_suffix(((Finding *)read->findings->pdata[2])->message,
+                                       swollen ? "samples of 2 metrics" : "samples of 1 metric"));
     }
-    static const size_t limits[][2] = {{1000000, G_MAXINT}, {G_MAXINT, 50000}};
-    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
-        size_t room = result_json_room(result, limits[i][0], limits[i][1]), values = 0;
-        g_autoptr(cJSON) document = result_json(result, room);
-        g_autofree char *text = json_print(document);
-        for (const char *c = text; (c = strpbrk(c, ",[{")); c++)
-            values++;
-        double filled = fmax((double)strlen(text) / limits[i][0], (double)values / limits[i][1]);
-        g_assert_cmpfloat(filled, <=, 1);
-        g_assert_cmpfloat(filled, >, 0.6);
-    }
+    own_remove(folder, NULL);
 }
 
 static void what_no_file_can_hold_is_not_written_but_is_stored(void)
@@ -190,7 +170,6 @@ int main(int argc, char **argv)
     ADD_TEST(the_database_keeps_every_field);
     ADD_TEST(a_result_file_keeps_every_field);
     ADD_TEST(failing_metrics_are_the_last_to_lose_their_samples);
-    ADD_TEST(the_samples_that_are_given_room_do_fit);
     ADD_TEST(what_no_file_can_hold_is_not_written_but_is_stored);
     return g_test_run();
 }
