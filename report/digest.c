@@ -167,7 +167,7 @@ static void choose(Editor *editor, bool variants)
     }
 }
 
-static const char *kind_of(const Metric *metric)
+static char *kind_of(const void *line)
 {
     static const char *const kinds[] = {
         [VERDICT_INCONCLUSIVE] = "inconclusive", [VERDICT_UNCHANGED] = "unchanged",
@@ -175,23 +175,20 @@ static const char *kind_of(const Metric *metric)
         [VERDICT_ACCEPTED] = "accepted",         [VERDICT_NEW] = "new",
         [VERDICT_REMOVED] = "removed",
     };
+    const Metric *metric = ((const DigestLine *)line)->row->metric;
     if (!metric->gated)
-        return "not gated";
+        return g_strdup("not gated");
     bool slightly = metric->verdict == VERDICT_UNCHANGED && metric->under_threshold;
-    return slightly ? "worse but under the threshold" : kinds[metric->verdict];
+    return g_strdup(slightly ? "worse but under the threshold" : kinds[metric->verdict]);
 }
 
 static char *summarise(const GPtrArray *lines)
 {
-    g_auto(GStrv) kinds = NULL;
-    FOR_EACH (const DigestLine, line, lines)
-        strv_add_once(&kinds, kind_of(line->row->metric));
+    g_autoptr(GPtrArray) groups = list_group(lines, kind_of);
     GString *summary = g_string_new(NULL);
-    FOR_EACH_TEXT (kind, kinds) {
-        guint count = 0;
-        FOR_EACH (const DigestLine, line, lines)
-            count += g_str_equal(kind, kind_of(line->row->metric));
-        g_string_append_printf(summary, "%s%u %s", summary->len ? ", " : "", count, kind);
+    FOR_EACH (const GPtrArray, group, groups) {
+        g_autofree char *kind = kind_of(group->pdata[0]);
+        g_string_append_printf(summary, "%s%u %s", summary->len ? ", " : "", group->len, kind);
     }
     return g_string_free(summary, FALSE);
 }

@@ -30,8 +30,7 @@ static char *event_text(const MachineEvent *event)
 char *history_events(const Series *series, guint first, guint last)
 {
     g_auto(GStrv) texts = NULL;
-    for (guint i = 0; i < series->events->len; i++) {
-        const MachineEvent *event = &g_array_index(series->events, MachineEvent, i);
+    FOR_EACH_VALUE (const MachineEvent, event, series->events) {
         g_autofree char *text = event_text(event);
         if (event->index >= first && event->index <= last)
             strv_add(&texts, text);
@@ -181,8 +180,8 @@ void history_json(GString *out, const Series *series)
     g_autoptr(cJSON) object = history_identity(series);
     cJSON_AddBoolToObject(object, "retired", series->retired);
     cJSON *points = cJSON_AddArrayToObject(object, "points");
-    for (guint i = 0; i < series->points->len; i++)
-        cJSON_AddItemToArray(points, point_json(series_point(series, i)));
+    FOR_EACH_VALUE (const Point, point, series->points)
+        cJSON_AddItemToArray(points, point_json(point));
     cJSON *events = cJSON_AddArrayToObject(object, "events");
     for (guint i = 0; i < series->events->len; i++)
         cJSON_AddItemToArray(events,
@@ -193,8 +192,7 @@ void history_json(GString *out, const Series *series)
 
 void history_csv(GString *out, const Series *series)
 {
-    for (guint i = 0; i < series->points->len; i++) {
-        const Point *point = series_point(series, i);
+    FOR_EACH_VALUE (const Point, point, series->points) {
         g_autofree char *time = timestamp_format(point->time, TIMESTAMP_ISO);
         csv_add_text(out, point->commit);
         csv_add_text(out, time);

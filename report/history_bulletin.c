@@ -89,8 +89,7 @@ void bulletin_add(Bulletin *bulletin, const History *history)
 {
     const Series *series = &history->series;
     bool worse = false;
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Change *change = history_change(history, i);
+    FOR_EACH_VALUE (const Change, change, history->changes) {
         if (!change_fails(change))
             continue;
         Culprit *culprit = culprit_at(bulletin, series, series_point(series, change->index));

@@ -84,8 +84,9 @@ static void add_sweep(GHashTable *by_row, GPtrArray *members)
 }
 
 /* What the names of a sweep have in common. */
-static char *pattern_of(char *const *pieces)
+static char *pattern_of(const void *member)
 {
+    char *const *pieces = ((const Member *)member)->pieces;
     GString *pattern = g_string_new(NULL);
     for (size_t i = 0; pieces[i]; i++)
         g_string_append_printf(pattern, "%s\n", i % PIECE_KINDS == PIECE_NUMBER ? "" : pieces[i]);
@@ -95,24 +96,17 @@ static char *pattern_of(char *const *pieces)
 GHashTable *sweeps_index(const GPtrArray *rows)
 {
     g_autoptr(GRegex) size = g_regex_new(SIZE, 0, 0, NULL);
-    g_autoptr(GHashTable) by_pattern =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(member_free);
     FOR_EACH (Row, row, rows) {
         if (!row->metric->gated || row->whole)
             continue;
         g_autofree char *inert = text_inert(row->name), *name = text_shorten(inert, LONGEST_NAME);
         Member member = {row, g_regex_split(size, name, 0)};
-        g_autofree char *pattern = pattern_of(member.pieces);
-        if (!g_hash_table_contains(by_pattern, pattern))
-            g_hash_table_insert(by_pattern, g_strdup(pattern),
-                                g_ptr_array_new_with_free_func(member_free));
-        g_ptr_array_add(g_hash_table_lookup(by_pattern, pattern),
-                        g_memdup2(&member, sizeof member));
+        g_ptr_array_add(all, g_memdup2(&member, sizeof member));
     }
     GHashTable *by_row = g_hash_table_new_full(NULL, NULL, NULL, sweep_release);
-    g_autoptr(GList) groups = g_hash_table_get_values(by_pattern);
-    for (const GList *group = groups; group; group = group->next) {
-        GPtrArray *members = group->data;
+    g_autoptr(GPtrArray) groups = list_group(all, pattern_of);
+    FOR_EACH (GPtrArray, members, groups) {
         if (members->len >= FEWEST_SIZES && members->len <= MOST_SIZES)
             add_sweep(by_row, members);
     }

@@ -4,6 +4,7 @@
 #include "github/token.h"
 #include "report/history_changes.h"
 #include "runner/process/cancel.h"
+#include "util/list.h"
 #include "util/text.h"
 
 #define EXIT_WORSE 1
@@ -33,8 +34,7 @@ static bool add_series(const Series *series, void *data, GError **error G_GNUC_U
     if (!history)
         return true;
     bulletin_add(found->bulletin, history);
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Change *change = history_change(history, i);
+    FOR_EACH_VALUE (const Change, change, history->changes) {
         changes_table_add(found->table, &history->series, change);
         cJSON_AddItemToArray(list_for(found->document, change),
                              change_json(&history->series, change));

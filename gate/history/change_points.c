@@ -152,8 +152,7 @@ static void find_paired_changes(Subject *subject)
     }
     g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(Shift));
     deltas_scan(deltas, subject->count, subject->least, stretches);
-    for (guint i = 0; i < stretches->len; i++) {
-        const Shift *stretch = &g_array_index(stretches, Shift, i);
+    FOR_EACH_VALUE (const Shift, stretch, stretches) {
         if (stretch->last > stretch->first ||
             is_certain(series_point(subject->series, stretch->last)))
             add_paired(subject, *stretch);

@@ -1,6 +1,7 @@
 #include "gate/history/history.h"
 
 #include "gate/history/jump.h"
+#include "util/list.h"
 
 #include <math.h>
 
@@ -25,8 +26,7 @@ static GArray *all_changes(const Series *whole, double threshold)
     if (!whole->retired && jump_find(&sound, settled, threshold, &jump))
         g_array_append_val(changes, jump);
 
-    for (guint i = 0; i < changes->len; i++) {
-        Change *change = &g_array_index(changes, Change, i);
+    FOR_EACH_VALUE (Change, change, changes) {
         change->index = index_in(whole, &sound, change->index);
         change->last = index_in(whole, &sound, change->last);
         change->fixed_at = index_in(whole, &sound, change->fixed_at);
@@ -58,8 +58,7 @@ History *history_new(const Series *whole, double threshold, const Window *window
         else
             g_array_remove_index(changes, i);
     }
-    for (guint i = 0; i < changes->len; i++) {
-        Change *change = &g_array_index(changes, Change, i);
+    FOR_EACH_VALUE (Change, change, changes) {
         change->index -= first;
         change->last -= first;
         change->fixed_at -= MIN(change->fixed_at, first);
@@ -101,8 +100,7 @@ Balance history_balance(const History *history)
         if (i == 0 || outranks(change, balance.change))
             balance.change = change;
     }
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Change *change = history_change(history, i);
+    FOR_EACH_VALUE (const Change, change, history->changes) {
         if (change_stands(change) && change->outcome == balance.change->outcome) {
             balance.standing++;
             balance.remaining += change->remaining * (1 + balance.remaining);

@@ -77,8 +77,8 @@ void series_chain(Series *series)
 
 bool series_is_paired(const Series *series)
 {
-    for (guint i = 0; i < series->points->len; i++) {
-        if (series_point(series, i)->linked)
+    FOR_EACH_VALUE (const Point, point, series->points) {
+        if (point->linked)
             return true;
     }
     return false;

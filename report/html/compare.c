@@ -1,5 +1,7 @@
 #include "report/html/compare.h"
 
+#include "util/list.h"
+
 #define COMMITS_PER_SCRIPT 16
 
 typedef struct {
@@ -52,8 +54,8 @@ void comparer_add(Comparer *comparer, Site *site, const History *history)
 {
     const Series *series = &history->series;
     GString *out = comparer->rows;
-    for (guint i = 0; i < series->points->len; i++)
-        add_value(comparer, series_point(series, i));
+    FOR_EACH_VALUE (const Point, point, series->points)
+        add_value(comparer, point);
     comparer->count++;
 
     g_autofree char *setting = series_setting(series);
@@ -64,8 +66,7 @@ void comparer_add(Comparer *comparer, Site *site, const History *history)
          "class='figure'></td>"
          "<td class='figure'></td><td class='figure'></td><td class='balance'>",
          site_series_page(site, series), series->id, series->id, setting);
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Change *change = history_change(history, i);
+    FOR_EACH_VALUE (const Change, change, history->changes) {
         g_autofree char *label = change_label(series, change);
         html(out, "<span class='badge %s' data-from='%s' data-to='%s'>%s</span> ",
              tone_names[change_tone(series, change)],

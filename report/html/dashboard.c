@@ -121,26 +121,20 @@ bool dashboard_write_run(Dashboard *dashboard, const Result *result, const char 
     return site_write_run(site, result->id, parts, page, error);
 }
 
-static bool share_a_chart(const History *a, const History *b)
+static char *chart_of(const void *history)
 {
-    return g_str_equal(a->series.unit, b->series.unit) &&
-           g_str_equal(a->series.project, b->series.project);
+    const Series *series = &((const History *)history)->series;
+    return g_strjoin("\n", series->unit, series->project, NULL);
 }
 
 static bool write_namesakes(Dashboard *dashboard, GError **error)
 {
-    GPtrArray *left = dashboard->namesakes;
-    while (left->len > 0) {
-        g_autoptr(GPtrArray) group = g_ptr_array_new_with_free_func((GDestroyNotify)history_free);
-        for (guint i = 0; i < left->len;) {
-            if (group->len == 0 || share_a_chart(group->pdata[0], left->pdata[i]))
-                g_ptr_array_add(group, g_ptr_array_steal_index(left, i));
-            else
-                i++;
-        }
-        if (!html_write_trends(&dashboard->site, dashboard->ledger, group, error))
+    g_autoptr(GPtrArray) charts = list_group(dashboard->namesakes, chart_of);
+    FOR_EACH (const GPtrArray, histories, charts) {
+        if (!html_write_trends(&dashboard->site, dashboard->ledger, histories, error))
             return false;
     }
+    g_ptr_array_set_size(dashboard->namesakes, 0);
     return true;
 }
 

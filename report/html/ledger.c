@@ -78,8 +78,7 @@ void ledger_add_series(Ledger *ledger, Site *site, const History *history)
     Part part = {g_string_chunk_insert_const(ledger->texts, series->id),
                  site_series_page(site, series)};
     const char *kept = g_string_chunk_insert_const(ledger->texts, setting);
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Change *change = history_change(history, i);
+    FOR_EACH_VALUE (const Change, change, history->changes) {
         gint64 slack = change->proven ? 0 : SLACK;
         add_entry(ledger,
                   (Entry){part, kept, position_at(series, change->index - 1LL - slack),

@@ -70,20 +70,18 @@ static void append_name(GString *out, const Row *row, bool open)
          row->name);
 }
 
-static const char *history_page(const RunPage *page, const Comparison *comparison,
-                                const Metric *metric)
+static const char *history_page(const RunPage *page, const Metric *metric)
 {
     return page->site && page->project
                ? site_metric_page(page->site, page->project, page->result->gate,
-                                  &comparison->hardware, metric)
+                                  &page->comparison->hardware, metric)
                : NULL;
 }
 
-static void append_history_link(GString *out, const RunPage *page, const Comparison *comparison,
-                                const Metric *metric)
+static void append_history_link(GString *out, const RunPage *page, const Metric *metric)
 {
-    const char *head = comparison->sides[SIDE_HEAD].commit;
-    const char *history = history_page(page, comparison, metric);
+    const char *head = page->comparison->sides[SIDE_HEAD].commit;
+    const char *history = history_page(page, metric);
     if (history && head)
         html(out, " <a class='aside' href='../%s" AT_COMMIT "'>history</a>", history, head);
 }
@@ -105,8 +103,8 @@ static void append_figures(GString *out, const Row *row, double reach)
          row->spread, row->pairs, row->verdict);
 }
 
-static void append_table(GString *out, const RunPage *page, const Comparison *comparison,
-                         const char *title, const GPtrArray *rows)
+static void append_table(GString *out, const RunPage *page, const char *title,
+                         const GPtrArray *rows)
 {
     if (!rows->len)
         return;
@@ -120,7 +118,7 @@ static void append_table(GString *out, const RunPage *page, const Comparison *co
         opened += open;
         html(out, "<tr class='%s'><td class='name'>", tone_names[metric_tone(row->metric)]);
         append_name(out, row, open);
-        append_history_link(out, page, comparison, row->metric);
+        append_history_link(out, page, row->metric);
         if (*row->cause) {
             html(out, "<p class='cause'>");
             html_sentence(out, row->cause);
@@ -146,17 +144,16 @@ static bool has_moved(const Metric *metric)
            parts_launches(metric, SIDE_BASE) != parts_launches(metric, SIDE_HEAD);
 }
 
-static void append_parts(GString *out, const RunPage *page, const Comparison *comparison,
-                         const GPtrArray *rows, const Row *total)
+static void append_parts(GString *out, const RunPage *page, const Row *total)
 {
     g_autofree char *prefix = parts_prefix(total->metric->id), *shown = parts_prefix(total->name);
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(Part));
-    FOR_EACH (const Row, row, rows) {
+    FOR_EACH (const Row, row, page->rows) {
         const Metric *metric = row->metric;
         if (!g_str_has_prefix(metric->id, prefix) || !is_time(metric) || !has_moved(metric))
             continue;
         Part part = {metric->id,
-                     history_page(page, comparison, metric),
+                     history_page(page, metric),
                      metric->value[SIDE_BASE],
                      metric->value[SIDE_HEAD],
                      parts_time_added(metric),
@@ -168,16 +165,15 @@ static void append_parts(GString *out, const RunPage *page, const Comparison *co
     html_parts(out, title, parts);
 }
 
-void html_moved_parts(GString *out, const RunPage *page, const Comparison *comparison)
+void html_moved_parts(GString *out, const RunPage *page)
 {
-    g_autoptr(GPtrArray) rows = view_rows(comparison);
     g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    FOR_EACH (const Row, row, rows) {
+    FOR_EACH (const Row, row, page->rows) {
         const Metric *metric = row->metric;
         bool rose = metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_ACCEPTED;
         if (rose && is_time(metric) && metric->source != SOURCE_KERNEL &&
             g_hash_table_add(listed, parts_prefix(metric->id)))
-            append_parts(out, page, comparison, rows, row);
+            append_parts(out, page, row);
     }
 }
 
@@ -187,31 +183,28 @@ static bool held_up_run(const RunPage *page, const Metric *metric)
                                     metric->verdict == VERDICT_INCONCLUSIVE);
 }
 
-void html_failed_metrics(GString *out, const RunPage *page, const Comparison *comparison)
+void html_failed_metrics(GString *out, const RunPage *page)
 {
-    g_autoptr(GPtrArray) rows = view_rows(comparison);
     g_autoptr(GPtrArray) failed = g_ptr_array_new();
-    FOR_EACH (Row, row, rows) {
+    FOR_EACH (Row, row, page->rows) {
         if (held_up_run(page, row->metric))
             g_ptr_array_add(failed, row);
     }
     bool undecided = page->result->verdict == RUN_INCONCLUSIVE;
-    append_table(out, page, comparison, undecided ? "What could not be decided" : "What failed",
-                 failed);
+    append_table(out, page, undecided ? "What could not be decided" : "What failed", failed);
 }
 
-void html_other_metrics(GString *out, const RunPage *page, const Comparison *comparison)
+void html_other_metrics(GString *out, const RunPage *page)
 {
-    g_autoptr(GPtrArray) rows = view_rows(comparison);
     g_autoptr(GPtrArray) kernels = g_ptr_array_new();
     g_autoptr(GPtrArray) others = g_ptr_array_new();
     guint bare = 0;
-    FOR_EACH (Row, row, rows) {
+    FOR_EACH (Row, row, page->rows) {
         bare += row->metric->pairs > 1 && !row->metric->samples.first->len;
         if (!held_up_run(page, row->metric))
             g_ptr_array_add(row->metric->source == SOURCE_KERNEL ? kernels : others, row);
     }
-    if (rows->len)
+    if (page->rows->len)
         html(out, "<p class='note'>Base and head are medians. A change is paired: it comes from "
                   "pairs of processes, one of each side, so it can differ from the ratio of "
                   "the medians.</p>\n");
@@ -220,6 +213,6 @@ void html_other_metrics(GString *out, const RunPage *page, const Comparison *com
              "<p class='note'>The samples of %u metric%s were pruned, from the database or to fit "
              "a result file. The figures are as they were.</p>\n",
              bare, plural(bare));
-    append_table(out, page, comparison, "Metrics", others);
-    append_table(out, page, comparison, "Kernels", kernels);
+    append_table(out, page, "Metrics", others);
+    append_table(out, page, "Kernels", kernels);
 }

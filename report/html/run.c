@@ -176,21 +176,23 @@ static void append_evidence(GString *out, const Comparison *comparison)
         html_flame_graph(out, run);
 }
 
-static void append_comparison(GString *out, const RunPage *page, const Comparison *comparison)
+static void append_comparison(GString *out, const RunPage *run, const Comparison *comparison)
 {
+    g_autoptr(GPtrArray) rows = view_rows(comparison);
+    const RunPage *page = &(RunPage){run->result, run->site, run->project, comparison, rows};
     if (page->result->comparisons->len > 1) {
         g_autofree char *title = view_title(comparison);
         html(out, "<h2 class='comparison'>%s</h2>\n", title);
     }
     append_findings(out, page, comparison, true);
-    html_failed_metrics(out, page, comparison);
+    html_failed_metrics(out, page);
     bool failed = comparison_verdict(comparison) >= RUN_REGRESSION;
     if (failed)
         append_evidence(out, comparison);
-    html_moved_parts(out, page, comparison);
+    html_moved_parts(out, page);
     append_sides(out, comparison, page->result->origin.project_url);
     append_findings(out, page, comparison, false);
-    html_other_metrics(out, page, comparison);
+    html_other_metrics(out, page);
     if (!failed)
         append_evidence(out, comparison);
     append_hardware(out, &comparison->hardware);

@@ -119,8 +119,7 @@ static cJSON *commit_json(const Site *site, const Point *point)
 char *site_write_commits(Site *site, const GArray *points, GError **error)
 {
     g_autoptr(GString) identity = g_string_new(NULL);
-    for (guint i = 0; i < points->len; i++) {
-        const Point *point = &g_array_index(points, Point, i);
+    FOR_EACH_VALUE (const Point, point, points) {
         const char *run = site_run_page(site, point);
         g_string_append(g_string_append(identity, point->commit), run ? run : "");
         g_string_append_c(identity, point_is_only_base(point) ? '\t' : '\n');

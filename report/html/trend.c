@@ -20,16 +20,16 @@ void html_run_link(GString *out, const Site *site, const Point *point, const cha
 static void append_column(GString *out, const Series *series, const char *name, size_t member)
 {
     html(out, "\ndata-%s='", name);
-    for (guint i = 0; i < series->points->len; i++)
-        html_number(out, G_STRUCT_MEMBER(double, series_point(series, i), member));
+    FOR_EACH_VALUE (const Point, point, series->points)
+        html_number(out, G_STRUCT_MEMBER(double, point, member));
     html(out, "'");
 }
 
 static double largest_value(const Series *series)
 {
     double largest = 0;
-    for (guint i = 0; i < series->points->len; i++)
-        largest = fmax(largest, fabs(series_point(series, i)->value));
+    FOR_EACH_VALUE (const Point, point, series->points)
+        largest = fmax(largest, fabs(point->value));
     return largest;
 }
 

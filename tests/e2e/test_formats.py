@@ -104,7 +104,7 @@ def test_each_format_gates_its_main_values_however_it_was_saved(parse, name, sav
 
 
 def test_the_config_knows_exactly_the_formats_that_have_a_reader(project):
-    listed = re.search(r"the formats are (.*)", project.noisegate("parse", "--format=?", "-").err)
+    listed = re.search(r"is not one of (.*)", project.noisegate("parse", "--format=?", "-").err)
     names = listed[1].split(", ")
     assert set(names) == {name.split(".")[0] for name in GATED} | {"records"}
     assert json.dumps(names) in json.dumps(json.loads(project.noisegate("schema").out))

@@ -121,3 +121,10 @@ def test_a_history_that_is_missing_closes_nothing_and_a_refusal_is_an_error(job,
     keep(job)
     job.noisegate("forget", "*")
     assert job.noisegate("changes", "--issue").code == 2 and hub.issues[0]["state"] == "open"
+
+
+def test_a_request_that_was_given_up_is_not_tried_all_over_again(job, hub):
+    measure(job, 0, [1] * 5 + [1.25] * 5)
+    hub.faults.append(fault := Fault("GET", "/issues", 502, times=100))
+    run = job.noisegate("changes", "--issue")
+    assert run.code == 2 and "HTTP 502" in run.err and fault.times == 100 - 4
