@@ -1,8 +1,9 @@
 /* Another tool's history, as CSV or data.js. Whatever is imported must then come out again. */
-#include "report/history.h"
 #include "store/history.h"
+#include "report/history_changes.h"
 #include "store/import.h"
 #include "tests/fuzz/scratch.h"
+#include "util/list.h"
 
 int LLVMFuzzerTestOneInput(const char *bytes, size_t length);
 
@@ -11,6 +12,9 @@ static bool print(const Series *series, void *out, G_GNUC_UNUSED GError **error)
     history_points_text(out, series, 5, false);
     history_json(out, series);
     history_csv(out, series);
+    g_autoptr(History) history = history_new(series, DEFAULT_SMALLEST_CHANGE, &(Window){0});
+    FOR_EACH_VALUE (const Change, change, history->changes)
+        g_free(change_remark(&history->series, change));
     return true;
 }
 

@@ -1,4 +1,6 @@
 /* A result file may come from a fork, and whatever is read from one is then rendered. */
+#include "gate/model/redact.h"
+#include "report/brief.h"
 #include "report/csv.h"
 #include "report/html/html.h"
 #include "report/junit.h"
@@ -16,7 +18,9 @@ int LLVMFuzzerTestOneInput(const char *bytes, size_t length)
     g_autoptr(Result) result = result_file_read(scratch.input, &error);
     g_assert(!result != !error);
     if (result) {
+        result_redact(result);
         g_free(report_text(result, false));
+        g_free(report_brief(result));
         g_free(report_markdown(result, &(MarkdownOptions){.limit = 2000}));
         g_free(report_html(result));
         g_free(report_csv(result));

@@ -14,6 +14,7 @@ seeds() {
     case $1 in
     config) ls examples/*/noisegate.yml ;;
     phases) ls tests/fixtures/phases/* ;;
+    result) ls tests/fuzz/seeds/result/* tests/fixtures/versions/*/*.json ;;
     trace) ls tests/fixtures/gpu/*/* ;;
     *) find tests/fixtures/formats tests/fuzz/seeds -type f \( -name "$1.*" -o -path "*/$1/*" \) ;;
     esac
