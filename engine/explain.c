@@ -1,6 +1,7 @@
 #include "engine/explain.h"
 
 #include "engine/explain_cpu.h"
+#include "engine/pushed_line.h"
 #include "engine/rehearse.h"
 #include "gate/causes/gains.h"
 #include "gate/causes/rules.h"
@@ -358,6 +359,8 @@ void explain_changes(Pipeline *pipeline)
     FOR_EACH (Suspect, suspect, suspects) {
         if (!suspect->cause) /* after a signal, what is known still counts */
             suspect->cause = rules_explain(suspect);
+        suspect->line = line_as_pushed(pipeline, suspect->line);
+        suspect->launch = line_as_pushed(pipeline, suspect->launch);
         suspect_blame(suspect);
     }
     gains_mark_unverified(comparison, suspects);

@@ -1,5 +1,6 @@
 #include "engine/explain_cpu.h"
 
+#include "engine/pushed_line.h"
 #include "engine/rehearse.h"
 #include "gate/causes/suspects.h"
 #include "runner/explain/profile.h"
@@ -44,7 +45,8 @@ static void blame(Pipeline *pipeline, BenchmarkRun *run, const ProfileShift *cul
         return;
     g_autoptr(GArray) costs = profile_costs(pipeline->dirs[SIDE_HEAD], folder, culprit->symbol,
                                             pipeline->config->profile_timeout);
-    SourceLine line = source_line_choose(pipeline->dirs, pipeline->changed, costs);
+    SourceLine line =
+        line_as_pushed(pipeline, source_line_choose(pipeline->dirs, pipeline->changed, costs));
     g_autofree char *name = text_shorten(culprit->symbol, LONGEST_FUNCTION);
     GString *text = g_string_new(NULL);
     g_string_printf(text, "Probably in %s: %.0f%% → %.0f%% of the CPU time.", name,

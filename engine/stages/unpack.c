@@ -64,6 +64,9 @@ bool stage_open_pack(Pipeline *pipeline, GError **error)
         return false;
     if (no_clone && !pipeline->request->head)
         log_line("not checking that the pack is of HEAD: %s", no_clone->message);
+    if (pipeline->repository)
+        repository_allow_fetch(pipeline->repository, pipeline->request->actions != NULL,
+                               pipeline->request->credentials, pipeline->request->credentials_url);
     Pack *pack = pipeline->pack;
     Comparison *comparison = pipeline->comparison;
     g_autoptr(Comparison) here = record_copy(comparison);

@@ -42,3 +42,29 @@ GHashTable *diff_changed_lines(const char *before, const char *after)
                      add_numbers, NULL, numbers);
     return numbers;
 }
+
+typedef struct {
+    int line, former;
+} Tracked;
+
+static int track_line(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_hunk *hunk,
+                      void *data)
+{
+    Tracked *tracked = data;
+    int first = hunk->new_start + !hunk->new_lines;
+    if (tracked->line >= first + hunk->new_lines)
+        tracked->former += hunk->old_lines - hunk->new_lines;
+    else if (tracked->line >= first)
+        tracked->former = 0;
+    return 0;
+}
+
+guint diff_former_line(const char *before, const char *after, guint line)
+{
+    Tracked tracked = {(int)line, (int)line};
+    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
+                                .flags = GIT_DIFF_IGNORE_WHITESPACE};
+    git_diff_buffers(before, strlen(before), NULL, after, strlen(after), NULL, &options, NULL, NULL,
+                     track_line, NULL, &tracked);
+    return tracked.former;
+}

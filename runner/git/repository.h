@@ -83,6 +83,10 @@ bool repository_set_side(Repository *repository, Side side, const Revision *revi
 bool repository_read(Repository *repository, Side side, const char *path, size_t limit,
                      GString **bytes, GError **error);
 
+/* The same in any commit, which is fetched if it has to and may be. */
+bool repository_read_at(Repository *repository, const char *commit, const char *path, size_t limit,
+                        GString **bytes, GError **error);
+
 /* Every file of a side, and those that differ between the sides. */
 GStrv repository_paths(Repository *repository, Side side, GError **error);
 GStrv repository_changed(Repository *repository, GError **error);

@@ -104,3 +104,14 @@ bool repository_read(Repository *repository, Side side, const char *path, size_t
     g_autoptr(git_tree) tree = tree_load(repository, &repository->sides[side].tree, error);
     return tree && tree_read(repository, tree, path, limit, bytes, error);
 }
+
+bool repository_read_at(Repository *repository, const char *commit, const char *path, size_t limit,
+                        GString **bytes, GError **error)
+{
+    git_oid id;
+    g_autoptr(git_commit) loaded = succeeds(git_oid_fromstr(&id, commit), error)
+                                       ? commit_load(repository, &id, 1, error)
+                                       : NULL;
+    g_autoptr(git_tree) tree = loaded ? tree_load(repository, &id, error) : NULL;
+    return tree && tree_read(repository, tree, path, limit, bytes, error);
+}

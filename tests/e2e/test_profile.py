@@ -6,6 +6,8 @@ import subprocess
 import pytest
 from conftest import REPORTER
 
+pytest_plugins = ["github"]
+
 SOURCE = """\
 #include <time.h>
 volatile long sink;
@@ -30,9 +32,13 @@ def gate(project, cost, source=SOURCE):
     return project.gate()
 
 
-def test_a_regression_names_the_function_and_the_line_that_grew(project, tmp_path):
+@pytest.fixture
+def perf(tmp_path):
     if subprocess.call(f"perf record -N -e cpu-clock -o {tmp_path}/trial true", shell=True):
         pytest.skip("no usable perf")
+
+
+def test_a_regression_names_the_function_and_the_line_that_grew(project, perf):
     run = gate(project, "2000")
     shifts = {shift["symbol"]: shift for shift in run.json["benchmarks"][0]["profile"]}
     assert shifts["slowed"]["base"] < shifts["slowed"]["head"]
@@ -40,6 +46,21 @@ def test_a_regression_names_the_function_and_the_line_that_grew(project, tmp_pat
     assert re.search(r"Probably in slowed: .* The likeliest line is a\.c:6\.", run.out)
     page = project.noisegate("report", "--as", "html", project.result_file).out
     assert re.search("<svg class='worse'[^>]*><title>slowed: ", page)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_line_is_numbered_as_the_pull_request_has_it(runner, perf, packed, tmp_path):
+    """The target branch has since put three lines above it, and one below."""
+    files = {"noisegate.yml": CONFIG, "report.sh": REPORTER, "cost": "1"}
+    runner.upstream.commit(files | {"a.c": SOURCE % "1" + "\n"})
+    runner.branch(({"cost": "2000", "a.c": SOURCE % "2000" + "\n"}, "slower"))
+    runner.upstream.commit({"a.c": "int a;\nint b;\nint c;\n" + SOURCE % "1" + "\nint d;\n"})
+    job, pack = runner.pull_request(), tmp_path / "sides.pack"
+    if packed:
+        assert job.noisegate("build", "--out", pack).code == 0
+    run = job.gate(*["--from", pack] * packed)
+    (line,) = [line for line in run.out.splitlines() if " file=" in line]
+    assert line.startswith("::warning file=a.c,line=6,") and line.endswith(" a.c:6.")
 
 
 @pytest.mark.parametrize("cost, code, notes", [("2", 1, 1), ("1\n", 0, 0)])
