@@ -268,7 +268,7 @@ static bool visit_entry(Walk *walk, const Entry *entry, GError **error)
     series_chain(&series);
     series_clip(&series, window);
     series.retired =
-
+        !walk->filter->points_only &&
         occasions_show_retired(walk->store, walk->occasions, &walk->branches, window, &series);
     sql_run(walk->store, "COMMIT");
     return sql_check(walk->store, error) &&

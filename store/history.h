@@ -12,7 +12,7 @@ typedef struct {
     const char *machine; /* part of the machine class, in any case */
     const char *project; /* its origin, its name, or the last part of that */
     Window window;
-
+    bool points_only; /* `retired` is not worked out */
 } SeriesFilter;
 
 /* The ids that the globs of a filter name, in order. */

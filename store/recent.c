@@ -3,21 +3,45 @@
 #include "store/history_write.h"
 #include "store/runs.h"
 
+typedef struct {
+    const char *gate, *machine;
+    const Metric *metric;
+    guint most;
+    GArray *values;
+} Search;
+
+static bool same_or_absent(const char *stored, const char *wanted)
+{
+    return g_str_equal(stored, wanted ? wanted : "");
+}
+
+static bool take_values(const Series *series, void *data, GError **error G_GNUC_UNUSED)
+{
+    const Search *search = data;
+    const Metric *metric = search->metric;
+    if (!g_str_equal(series->id, metric->id) || !g_str_equal(series->unit, metric->unit) ||
+        !g_str_equal(series->machine, search->machine) ||
+        !same_or_absent(series->timer, metric->timer) ||
+        !same_or_absent(series->gate, search->gate))
+        return true;
+    guint count = series->points->len;
+    for (guint i = count - MIN(count, search->most); i < count; i++)
+        g_array_append_val(search->values, series_point(series, i)->value);
+    return true;
+}
+
 GArray *store_recent_values(Store *store, const Result *result, const Comparison *comparison,
                             const Metric *metric, guint most, GError **error)
 {
     g_autofree char *machine = hardware_class(&comparison->hardware);
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
-    FOR_EACH_ROW (row, store,
-                  "SELECT value FROM points WHERE metric = ?1 AND unit = ?2 AND machine = ?3"
-                  " AND timer = coalesce(?4, '') AND gate = coalesce(?5, '')"
-                  " AND is_project(project,"
-                  "  coalesce((SELECT project FROM origin WHERE name = ?6), ?6))"
-                  " ORDER BY position DESC LIMIT ?7",
-                  TEXT(metric->id), TEXT(metric->unit), TEXT(machine), TEXT(metric->timer),
-                  TEXT(result->gate), TEXT(result->origin.project), INTEGER(most))
-        g_array_prepend_vals(values, &(double){sql_real(row, 0)}, 1);
-    return sql_check(store, error) ? g_steal_pointer(&values) : NULL;
+    Search search = {result->gate, machine, metric, most, values};
+    SeriesFilter filter = {(char *[]){metric->id, NULL}, NULL, machine, result->origin.project,
+                           .points_only = true};
+    FOR_EACH_ROW (row, store, "SELECT project FROM origin WHERE name = ?", TEXT(filter.project))
+        filter.project = g_intern_string(sql_text(row, 0));
+    return store_each_series(store, &filter, take_values, &search, error) ? g_steal_pointer(&values)
+                                                                          : NULL;
 }
 
 bool store_last_measured(Store *store, const NextRun *next, char **commit, GError **error)
