@@ -93,9 +93,12 @@ static void try_header(Reader *reader, const char *line)
     }
 }
 
+/* Without the apostrophe by which `history --csv` keeps a text from being taken for a formula. */
 static const char *cell(const Reader *reader, Column column)
 {
-    return reader->places[column] < 0 ? "" : reader->cells->pdata[reader->places[column]];
+    const char *text =
+        reader->places[column] < 0 ? "" : reader->cells->pdata[reader->places[column]];
+    return text + (text[0] == '\'' && text[1] && strchr("=+-@", text[1]));
 }
 
 static bool is_blank(const GPtrArray *cells)

@@ -560,3 +560,11 @@ def test_the_documented_views_and_queries_work(project):
     written = json.loads(project.result_file.read_text())["metrics"]
     (samples,) = [m["samples"] for m in written if m["id"] == "bench/work:value"]
     assert stored == list(zip(samples["base"], samples["head"], samples["first"]))
+
+
+@pytest.mark.parametrize("name", ["@scope/parse:time", "-O2:wall", "'tis:wall"])
+def test_a_name_that_csv_guards_from_spreadsheets_imports_as_it_was(project, name):
+    store(project, result(1, [metric(1, 1, name)]))
+    exported = project.noisegate("history", "--csv", "-").out
+    assert store_csv(project, exported, "--db", "copy.db").code == 0
+    assert [series["id"] for series in ask(project, "history", "--db", "copy.db")] == [name]
