@@ -4,6 +4,7 @@
 
 #include "gate/history/series.h"
 #include "util/lines.h"
+#include "util/list.h"
 #include "util/timestamp.h"
 
 #include <csv.h>
@@ -92,15 +93,18 @@ static void try_header(Reader *reader, const char *line)
     }
 }
 
+/* Without the apostrophe by which `history --csv` keeps a text from being taken for a formula. */
 static const char *cell(const Reader *reader, Column column)
 {
-    return reader->places[column] < 0 ? "" : reader->cells->pdata[reader->places[column]];
+    const char *text =
+        reader->places[column] < 0 ? "" : reader->cells->pdata[reader->places[column]];
+    return text + (text[0] == '\'' && text[1] && strchr("=+-@", text[1]));
 }
 
 static bool is_blank(const GPtrArray *cells)
 {
-    for (guint i = 0; i < cells->len; i++) {
-        if (*(const char *)cells->pdata[i])
+    FOR_EACH (const char, text, cells) {
+        if (*text)
             return false;
     }
     return true;
@@ -116,13 +120,11 @@ static bool read_value(const char *text, double *value, GError **error)
 
 static bool read_direction(const char *text, Better *better, GError **error)
 {
-    for (Better named = 0; *text && better_names[named]; named++) {
-        if (g_ascii_strcasecmp(text, better_names[named]) == 0) {
-            *better = named;
-            return true;
-        }
-    }
-    return !*text || fail(error, "`better` must be `lower` or `higher`, not `%s`", text);
+    int named = strv_find(better_names, text);
+    if (named >= 0)
+        *better = named;
+    return named >= 0 || !*text ||
+           fail(error, "`better` must be `lower` or `higher`, not `%s`", text);
 }
 
 static bool read_row(Reader *reader, GError **error)

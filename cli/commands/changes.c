@@ -4,6 +4,7 @@
 #include "github/token.h"
 #include "report/history_changes.h"
 #include "runner/process/cancel.h"
+#include "util/list.h"
 #include "util/text.h"
 
 #define EXIT_WORSE 1
@@ -33,8 +34,7 @@ static bool add_series(const Series *series, void *data, GError **error G_GNUC_U
     if (!history)
         return true;
     bulletin_add(found->bulletin, history);
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Change *change = history_change(history, i);
+    FOR_EACH_VALUE (const Change, change, history->changes) {
         changes_table_add(found->table, &history->series, change);
         cJSON_AddItemToArray(list_for(found->document, change),
                              change_json(&history->series, change));
@@ -112,7 +112,7 @@ static bool list_changes(Store *store, const Options *options, SeriesFilter filt
            (!options->issue || update_issue(bulletin, &filter, token, error));
 }
 
-static bool run(Call *call, GError **error)
+bool command_changes(Call *call, GError **error)
 {
     Options options = {0};
     const GOptionEntry entries[] = {
@@ -134,7 +134,3 @@ static bool run(Call *call, GError **error)
     g_autoptr(Store) store = filter_open(&options.filter, call->arguments, &filter, error);
     return store && list_changes(store, &options, filter, &call->status, error);
 }
-
-const Command command_changes = {
-    "changes", "[GLOB…]", "Find steps and drift in the history, and tell the code from the machine",
-    "noisegate changes 'decode*' --since 7d --fail", run};

@@ -8,10 +8,10 @@ static cJSON *to_json(const Comparison *comparison)
     cJSON *metrics = cJSON_AddArrayToObject(document, "metrics");
     FOR_EACH (const Metric, metric, comparison->metrics) {
         cJSON *row = cJSON_CreateObject();
-        cJSON_AddItemToObjectCS(row, "id", json_text(metric->id));
-        cJSON_AddItemToObjectCS(row, "unit", json_text(metric->unit));
-        cJSON_AddItemToObjectCS(row, "better", json_text(better_names[metric->better]));
-        cJSON_AddItemToObjectCS(row, "value", json_number(metric->value[SIDE_HEAD]));
+        json_add_text(row, "id", metric->id);
+        json_add_text(row, "unit", metric->unit);
+        json_add_text(row, "better", better_names[metric->better]);
+        json_add_number(row, "value", metric->value[SIDE_HEAD]);
         cJSON_AddItemToObjectCS(row, "gated", cJSON_CreateBool(metric->gated));
         cJSON_AddItemToArray(metrics, row);
     }
@@ -21,7 +21,7 @@ static cJSON *to_json(const Comparison *comparison)
     return document;
 }
 
-static bool check(Call *call, GError **error)
+bool command_check(Call *call, GError **error)
 {
     RunOptions options = {{.dirty = true}};
     const GOptionEntry entries[] = {
@@ -39,10 +39,3 @@ static bool check(Call *call, GError **error)
     call->status = result->verdict >= RUN_INVALID ? result_exit_code(result) : 0;
     return command_print(text, json, options.delivery.json, error);
 }
-
-const Command command_check = {
-    .name = "check",
-    .summary = "Build the work tree, run each benchmark once, and show what a gate would measure",
-    .example = "noisegate check --only decode",
-    .run = check,
-};

@@ -36,7 +36,7 @@ static bool parse_file(const char *path, const char *format_name, const Benchmar
     return show(&readout, json_path, error);
 }
 
-static bool parse(Call *call, GError **error)
+bool command_parse_output(Call *call, GError **error)
 {
     const char *format = NULL, *name = NULL, *config_path = NULL, *json_path = NULL;
     const GOptionEntry options[] = {
@@ -49,8 +49,7 @@ static bool parse(Call *call, GError **error)
     if (!command_parse(call, options, error))
         return false;
     if (g_strv_length(call->arguments) != 1 || (!format && !name)) {
-        g_auto(GStrv) formats = format_names();
-        g_autofree char *known = g_strjoinv(", ", formats);
+        g_autofree char *known = g_strjoinv(", ", (GStrv)format_names);
         return fail(error, "give one file (- is standard input), and --benchmark or --format (%s)",
                     known);
     }
@@ -61,11 +60,3 @@ static bool parse(Call *call, GError **error)
         return false;
     return parse_file(*call->arguments, format, benchmark, json_path, error);
 }
-
-const Command command_parse_output = {
-    .name = "parse",
-    .arguments = "FILE",
-    .summary = "Show the metrics that a harness's output or a log holds",
-    .example = "noisegate parse --format google-benchmark micro.json",
-    .run = parse,
-};
