@@ -1,32 +1,11 @@
-"""An autotuned Triton kernel under do_bench, whose call is one case."""
-
-# A Triton kernel's arguments and decorators have no Python types.
-# mypy: allow-untyped-defs, allow-incomplete-defs, allow-untyped-decorators
+"""Times each operator at three sizes. Each call of do_bench is one case."""
 
 import torch
-import triton
-import triton.language as tl
+from tinyops import rms_norm, softmax, swish
+from triton.testing import do_bench
 
-COUNT = 1 << 22
-ROUNDS = 1024
-
-
-@triton.autotune([triton.Config({"BLOCK": block}) for block in (32, 64, 1024)], key=["count"])
-@triton.jit
-def iterate(source, target, count, ROUNDS: tl.constexpr, BLOCK: tl.constexpr):
-    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
-    x = tl.load(source + at, mask=at < count)
-    for _ in range(ROUNDS):
-        x = x * 0.5 + 1.0
-    tl.store(target + at, x, mask=at < count)
-
-
-source = torch.rand(COUNT, device="cuda")
-target = torch.empty_like(source)
-
-
-def launch() -> None:
-    iterate[lambda meta: (triton.cdiv(COUNT, meta["BLOCK"]),)](source, target, COUNT, ROUNDS)
-
-
-print(f"{triton.testing.do_bench(launch):.4f} ms")
+for columns in (1024, 2048, 4096):
+    x = torch.randn(8192, columns, device="cuda", dtype=torch.float16)
+    print("rms_norm", columns, do_bench(lambda: rms_norm(x)), "ms")
+    print("softmax", columns, do_bench(lambda: softmax(x)), "ms")
+    print("swish", columns, do_bench(lambda: swish(x)), "ms")

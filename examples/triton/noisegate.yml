@@ -1,4 +1,5 @@
+harness: [bench.py]
 benchmarks:
-  - name: iterate
+  - name: ops
     run: python3 bench.py
     gpu: true
