@@ -60,8 +60,8 @@ def summary(document: Any) -> str:
 
 def example(home: Path, name: str) -> Path:
     """A repository of one of the examples."""
-    files = {path.name: path.read_text() for path in (ROOT / "examples" / name).glob("*.*")}
-    commit(home / name, files)
+    shutil.copytree(ROOT / "examples" / name, home / name)
+    commit(home / name, {})
     return home / name
 
 
@@ -112,8 +112,8 @@ def pytorch(home: Path) -> None:
 
 def triton(home: Path) -> None:
     repository = example(home, "triton")
-    edit(repository, "bench.py", "ROUNDS = 1024", "ROUNDS = 1056")
-    artifacts = gate(repository, "3.1% more rounds")["artifacts"]["files"]
+    edit(repository, "tinyops/softmax.py", "tl.float32", "tl.float64")
+    artifacts = gate(repository, "softmax in FP64")["artifacts"]["files"]
     print("compiled at run time:", [(row["path"], row["differs"]) for row in artifacts])
     touch(repository)
     gate(repository, "unchanged")
