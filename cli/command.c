@@ -50,12 +50,14 @@ static bool note_all_read(char *const *paths, GError **error)
 
 /* Any file that the command line names in another way is taken to be read: as an operand, as a word
  * of a command to compare, or by one of the input options. */
-static bool check_outputs(const GOptionEntry *options, char *const *operands, GError **error)
+static bool check_paths(const GOptionEntry *options, char *const *operands, GError **error)
 {
     g_auto(GStrv) named = g_strdupv((char *[]){CONFIG_FILE, NULL});
     for (const GOptionEntry *option = options; option->long_name; option++) {
         const char *value =
             option->arg == G_OPTION_ARG_FILENAME ? *(char **)option->arg_data : NULL;
+        if (g_str_equal(option->long_name, "db") && !database_check_path(value, error))
+            return false;
         if (value && output_kind(option) && !outputs_declare(value, output_kind(option), error))
             return fail_within(error, "--%s: ", option->long_name);
         if (value && strv_has(input_options, option->long_name))
@@ -67,15 +69,6 @@ static bool check_outputs(const GOptionEntry *options, char *const *operands, GE
             return false;
     }
     return note_all_read(named, error) && note_all_read(operands, error);
-}
-
-static bool check_database(const GOptionEntry *options, GError **error)
-{
-    for (const GOptionEntry *option = options; option->long_name; option++) {
-        if (g_str_equal(option->long_name, "db"))
-            return database_check_path(*(char **)option->arg_data, error);
-    }
-    return true;
 }
 
 /* GOption sets a gboolean, and allocates texts. This sets a bool instead, and owns the texts. */
@@ -121,7 +114,7 @@ bool command_parse(Call *call, const GOptionEntry *options, GError **error)
     keep_operands(arguments);
     if (!command->arguments && !strv_empty(*arguments))
         return fail(error, "unexpected argument `%s`; see `%s --help`", **arguments, program);
-    return check_database(options, error) && check_outputs(options, *arguments, error);
+    return check_paths(options, *arguments, error);
 }
 
 bool command_print(const char *text, const cJSON *json, const char *json_path, GError **error)

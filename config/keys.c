@@ -2,8 +2,6 @@
 
 #include "config/checks.h"
 
-#include <stddef.h>
-
 #define KEY(Struct, name, member, ...)                                                             \
     {                                                                                              \
         name, offsetof(Struct, member), __VA_ARGS__                                                \

@@ -3,7 +3,6 @@
 #include "gate/model/unit.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 typedef struct {
     double size;

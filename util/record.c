@@ -2,7 +2,6 @@
 #include "util/record.h"
 
 #include "util/facts.h"
-#include "util/list.h"
 
 #include <math.h>
 #include <stddef.h>

@@ -3,8 +3,6 @@
 #include "gate/history/jump.h"
 #include "util/list.h"
 
-#include <math.h>
-
 /* Where the point of `part` at this index is in `whole`. */
 static guint index_in(const Series *whole, const Series *part, guint index)
 {
