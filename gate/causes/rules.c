@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     const char *loss, *gain;
-    Condition conditions[6];
+    Condition conditions[7];
     const char *figures[4]; /* the first is always shown, and the next one that moved */
     const char *marks;      /* the instructions at which its line is looked for, or NULL */
 } Rule;
@@ -69,7 +69,7 @@ static const Rule by_counters[] = {
      {{LOCAL_REQUESTS, OUTGREW, 1.3}, {LOCAL_REQUESTS, MAKES, 0.15}},
      {LOCAL_REQUESTS, REGISTERS, DRAM_TRAFFIC}, SASS_LOCAL},
     {"Atomics are contended", "Atomics are less contended",
-     {{ATOMIC_TIME, PACES, 0.7}, {ATOMIC_USE, ABOVE, 0.15}, {LOADED, LAGS, 0.5}},
+     {{ATOMIC_TIME, PACES, 0.7}, {ATOMIC_TIME, OUTGREW, 1.3}, {ATOMIC_USE, ABOVE, 0.15}},
      {ATOMIC_TIME, ISSUE_USE}, SASS_ATOMICS},
     {"Atomics on shared memory are contended", "Atomics on shared memory are less contended",
      {{SHARED_ATOMICS, PACES, 0.7}, {SHARED_ATOMIC_SHARE, ABOVE, 0.3}, {SHARED_USE, ABOVE, 0.3},
@@ -117,7 +117,8 @@ static const Rule by_counters[] = {
      {THREADS, DRAM_TRAFFIC, EXECUTED}},
     {"It reads more, as in an extra pass over memory", "It reads less memory",
      {{LOAD_REQUESTS, ROSE, 1.2}, {LOAD_SECTORS, ROSE, 1.2}, {LOAD_SECTORS, PACES, 0.5},
-      {LOAD_SPREAD, HELD, 1.3}, {LOAD_WIDTH, HELD, 1.3}, {ISSUE_USE, BELOW, BUSY}},
+      {DRAM_TRAFFIC, ROSE, 0.9}, {LOAD_SPREAD, HELD, 1.3}, {LOAD_WIDTH, HELD, 1.3},
+      {ISSUE_USE, BELOW, BUSY}},
      {LOAD_REQUESTS, DRAM_TRAFFIC, LOADED}, SASS_LOADS},
     {"The same loads miss the cache more often", "The same loads hit the cache more often",
      {{DRAM_TRAFFIC, ROSE, 1.2}, {DRAM_TRAFFIC, PACES, 0.5}, {L2_HITS, FELL, 1.1},

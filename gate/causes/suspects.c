@@ -333,7 +333,7 @@ void suspect_blame(const Suspect *suspect)
     run_add_place(suspect->run, best->file, best->number, note);
 
     g_autofree char *pointer =
-        g_strdup_printf("At its worst, in %s: %s", metric_shown(suspect->whole), cause);
+        g_strdup_printf("%s That was found in %s.", cause, metric_shown(suspect->whole));
     FOR_EACH (const Suspect, repeat, suspect->repeats)
         blame_whole(repeat, *cause ? pointer : "");
 }

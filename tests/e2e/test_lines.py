@@ -104,7 +104,7 @@ def test_a_case_has_its_kernels_paired(library, base, head, cause):  # noqa: F81
     run = gate(library, ops(*head), base=ops(*base), profile="sass")
     assert cause_at(run, 300) == cause
     lead, _, rule = cause.partition(" There")
-    worst = f" At its worst, in b/N=300,op=norm:time: There{rule}" if rule else ""
+    worst = f" There{rule} That was found in b/N=300,op=norm:time." if rule else ""
     assert cause_at(run, 100) == lead + worst
 
 

@@ -145,6 +145,33 @@ static void added_barriers_are_not_taken_for_divergence(void)
     assert_starts(with, "Threads wait at more barriers: 0 → 5 cycles");
 }
 
+/* A LayerNorm's backward pass on an H200. With a block for each row, it also reads its weights
+ * again for each, from the cache. */
+static void new_atomics_are_not_taken_for_the_loads_that_come_with_them(void)
+{
+    static const struct {
+        const char *name;
+        double value[SIDE_COUNT];
+    } read[] = {
+        {DURATION, {350e-6, 519e-6}},     {EXECUTED, {45.7e6, 43.6e6}},
+        {LOADED, {546e6, 806e6}},         {LOAD_REQUESTS, {1.2e6, 1.7e6}},
+        {LOAD_SECTORS, {17.2e6, 25.3e6}}, {DRAM_TRAFFIC, {1131e6, 793e6}},
+        {ATOMIC_TIME, {0, 115e-6}},       {ATOMIC_USE, {0, 0.22}},
+    };
+    g_autoptr(Metric) row = record_new(&metric_type);
+    g_autoptr(GPtrArray) counters = record_list_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(read); i++)
+        memcpy(traits_get(counters, read[i].name, UNIT_PLAIN, 0)->value, read[i].value,
+               sizeof read[i].value);
+    Suspect suspect = {
+        .rows = {row, row}, .slow = SIDE_HEAD, .slowdown = 1.5, .counters = counters};
+    g_autofree char *with = rules_explain(&suspect);
+    assert_starts(with, "Atomics are contended");
+    traits_find(counters, ATOMIC_USE)->value[SIDE_HEAD] = 0;
+    g_autofree char *without = rules_explain(&suspect);
+    assert_starts(without, NO_CAUSE);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -152,5 +179,6 @@ int main(int argc, char **argv)
     ADD_TEST(without_a_cause_the_counters_that_moved_most_are_named);
     ADD_TEST(counters_that_do_not_show_the_slowdown_give_no_cause);
     ADD_TEST(added_barriers_are_not_taken_for_divergence);
+    ADD_TEST(new_atomics_are_not_taken_for_the_loads_that_come_with_them);
     return g_test_run();
 }
