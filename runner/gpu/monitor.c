@@ -43,8 +43,9 @@ struct Monitor {
     guint starts; /* that have not been stopped */
     GPtrArray *spaces;
 
-    GArray *throttling; /* these three are of the latest run */
-    GHashTable *processes;
+    GArray *throttling; /* these are of the latest run */
+    GHashTable *glimpsed;
+    GHashTable *processes; /* those in two samples: no context comes and goes within one */
     bool occupied;
 };
 
@@ -63,6 +64,7 @@ Monitor *monitor_new(const Nvml *nvml)
                        .stop = g_async_queue_new(),
                        .spaces = g_ptr_array_new_with_free_func(g_free),
                        .throttling = g_array_new(FALSE, FALSE, sizeof(Throttling)),
+                       .glimpsed = g_hash_table_new(NULL, NULL),
                        .processes = g_hash_table_new(NULL, NULL)};
     return g_memdup2(&monitor, sizeof monitor);
 }
@@ -73,6 +75,7 @@ void monitor_free(Monitor *monitor)
     g_async_queue_unref(monitor->stop);
     g_ptr_array_unref(monitor->spaces);
     g_array_unref(monitor->throttling);
+    g_hash_table_unref(monitor->glimpsed);
     g_hash_table_unref(monitor->processes);
     g_free(monitor);
 }
@@ -90,8 +93,11 @@ void monitor_add(Monitor *monitor, const char *uuid, const char *model)
 
 static void note_sample(Monitor *monitor, Watched *watched, const GpuSample *sample)
 {
-    for (guint i = 0; i < sample->process_count; i++)
-        g_hash_table_add(monitor->processes, GUINT_TO_POINTER(sample->processes[i]));
+    for (guint i = 0; i < sample->process_count; i++) {
+        void *process = GUINT_TO_POINTER(sample->processes[i]);
+        if (!g_hash_table_add(monitor->glimpsed, process))
+            g_hash_table_add(monitor->processes, process);
+    }
     if (sample->throttling & THROTTLE_IDLE)
         return;
     watched->lowest_clock = fmin(watched->lowest_clock, sample->clock);
@@ -140,6 +146,7 @@ void monitor_start(Monitor *monitor, bool weigh)
     }
     g_array_set_size(monitor->throttling, 0);
     monitor->occupied = false;
+    g_hash_table_remove_all(monitor->glimpsed);
     g_hash_table_remove_all(monitor->processes);
     sample_all(monitor, false);
     FOR_EACH (Watched, watched, monitor->watched)

@@ -93,7 +93,7 @@ def test_a_stranger_in_another_container_shows_by_its_memory(project, gpu, held,
 def test_each_process_is_counted_under_a_driver_with_longer_entries(project, gpu):
     """Misread, the list has only two distinct ids, which the benchmark's two processes explain."""
     (gpu / "driver_535").write_text("54")
-    crowd = 'echo 3 > "$FAKE_GPU/strangers"; sleep 0.15; echo 0 > "$FAKE_GPU/strangers"'
+    crowd = 'echo 3 > "$FAKE_GPU/strangers"; sleep 0.3; echo 0 > "$FAKE_GPU/strangers"'
     twice = f'for f in "{TRACES}"/steps-base/*; do cp "$f" "$NOISEGATE_TRACE/2${{f##*/}}"; done'
     both = f"{replay('steps-base')}; {twice}"
     run = gate(project, both, f"{crowd}; {both}", "at_once: 1")
