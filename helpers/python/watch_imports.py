@@ -40,7 +40,9 @@ class Watcher:
         parts = fullname.split(".")
         if not any(name in MODULES for name in (parts[0], parts[0] + "/", ".".join(parts[:2]))):
             return
-        finders = (f for f in sys.meta_path if f is not self and hasattr(f, "find_spec"))
+        # An earlier finder has declined, or is the one that asks.
+        later = sys.meta_path[[each is self for each in sys.meta_path].index(True) + 1:]
+        finders = (finder for finder in later if hasattr(finder, "find_spec"))
         spec = next(filter(None, (finder.find_spec(fullname, path) for finder in finders)), None)
         if spec and spec.has_location and spec.origin and not is_standard(spec.origin):
             if has_the_projects_shape(parts, spec):

@@ -159,6 +159,7 @@ extern const Probe probe_phases;
 extern const Probe probe_log_rules;
 extern const Probe probe_output;
 extern const Probe probe_own_files;
+extern const Probe probe_used_files;
 extern const Probe probe_python_imports;
 extern const Probe probe_gpu;
 extern const Probe probe_frameworks;

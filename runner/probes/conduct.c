@@ -1,12 +1,10 @@
 /* Watches a warm-up, to learn whether its copies could be stopped or could touch each other.
  *
  * A thread that waits for a CPU counts as running, so a busy machine does not look like a wait. A
- * GPU program always waits for its device, and a client for its server, so only the files that
- * those use are noted. */
-#include "runner/probes/used_files.h"
+ * GPU program always waits for its device, and a client for its server, so those are not watched.
+ */
+#include "runner/measure/probe.h"
 #include "runner/process/family.h"
-#include "runner/workspace/keeper.h"
-#include "util/list.h"
 
 /* In microseconds. The pauses grow, so that a long run is looked at some thousand times. */
 #define SHORTEST_PAUSE 500
@@ -46,16 +44,10 @@ static void *watch(void *data)
     return NULL;
 }
 
-static bool start(void *data, Execution *execution, GError **error)
+static bool start(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
 {
     State *state = data;
-    if (!execution->warm_up)
-        return true;
-    /* Otherwise probe_own_files has the log kept. Rivals live together only on a GPU. */
-    if (!execution->dir->authors && execution->row->benchmark->gpu &&
-        !used_files_watch(execution, error))
-        return false;
-    if (!execution->row->benchmark->gpu && !execution->port) {
+    if (execution->warm_up && !execution->row->benchmark->gpu && !execution->port) {
         *state = (State){execution, .stop = g_async_queue_new()};
         state->thread = g_thread_new("conduct", watch, state);
     }
@@ -72,19 +64,5 @@ static void stop(void *data, Execution *execution G_GNUC_UNUSED)
     g_async_queue_unref(state->stop);
 }
 
-static bool keep_uses(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
-{
-    if (!execution->warm_up || !(execution->dir->authors || execution->row->benchmark->gpu))
-        return true;
-    execution->uses = used_files_read(execution, error);
-    FOR_EACH (const Use, use, execution->uses)
-        execution->conduct.unseen |= use->kind == USE_UNSEEN;
-    keeper_note(execution->dir, execution->uses);
-    return execution->uses;
-}
-
-const Probe probe_conduct = {.span = SPAN_SERVER,
-                             .state_size = sizeof(State),
-                             .start = start,
-                             .stop = stop,
-                             .read = keep_uses};
+const Probe probe_conduct = {
+    .span = SPAN_SERVER, .state_size = sizeof(State), .start = start, .stop = stop};

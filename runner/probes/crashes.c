@@ -1,13 +1,14 @@
 /* A script that goes on after its program has crashed looks fast. A warm-up shows such crashes at
  * any depth. Some benchmarks cause them on purpose, so only those that base lacks count. */
-#include "runner/probes/used_files.h"
+#include "runner/measure/probe.h"
+#include "runner/process/exec_log.h"
 #include "util/list.h"
 
 typedef struct {
     char *parent[SIDE_COUNT]; /* of a process that crashed in that side's warm-up, or NULL */
 } State;
 
-/* It reads the logs that probe_own_files has the warm-ups keep, so it takes the same rows. */
+/* Rivals and variants have no base to go by. */
 static bool wanted(const BenchmarkRow *row)
 {
     return row->arms[0].dir->authors;
@@ -26,12 +27,11 @@ static bool read_crashes(void *data, Execution *execution, GError **error)
     State *state = data;
     if (!execution->warm_up)
         return execution->arm == SIDE_BASE || check_head(state, execution->row, error);
-    g_autoptr(GPtrArray) uses = used_files_read(execution, error);
-    FOR_EACH (const Use, use, uses) {
+    FOR_EACH (const Use, use, execution->uses) {
         if (use->kind == USE_CRASH && !state->parent[execution->arm])
             state->parent[execution->arm] = g_path_get_basename(use->path);
     }
-    return uses;
+    return true;
 }
 
 static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)

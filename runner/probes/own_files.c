@@ -6,6 +6,7 @@
  * containers and most data, so the files that the other side's build is known to have left are also
  * watched through the kernel. */
 #include "helpers/exec_log/exec_log.h"
+#include "runner/measure/probe.h"
 #include "runner/probes/installed_copy.h"
 #include "runner/probes/used_up.h"
 #include "runner/process/environment.h"
@@ -68,7 +69,7 @@ static bool open_row(void *data, const BenchmarkRow *row, GError **error)
     return check_images(&row->arms[SIDE_BASE], row->benchmark, error);
 }
 
-static bool start(void *data, Execution *execution, GError **error)
+static bool start(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
 {
     State *state = data;
     if (!execution->warm_up)
@@ -82,35 +83,36 @@ static bool start(void *data, Execution *execution, GError **error)
         row_report(execution->row, execution->arm, SEVERITY_WARNING,
                    "not every file that the other side's build left could be watched, so a use of "
                    "one may go unseen; fs.inotify.max_user_watches may be too low");
-    return used_files_watch(execution, error);
+    return true;
 }
 
-static void note_if_outside(GHashTable *paths, const SideDir *dir, const char *real)
+/* What we leave in an execution's scratch folder is no side's work. */
+static void note_if_outside(GHashTable *paths, const Execution *execution, const char *real)
 {
-    if (real && !path_below(dir->folder, real))
+    if (real && !path_below(execution->dir->folder, real) && !path_below(execution->scratch, real))
         g_hash_table_add(paths, g_strdup(real));
 }
 
-static void note_uses(State *state, const Execution *execution, const GPtrArray *uses)
+static void note_uses(State *state, const Execution *execution)
 {
     const SideDir *dir = execution->dir;
     GHashTable *code = state->code[execution->arm], *inputs = state->inputs[execution->arm];
-    FOR_EACH (const Use, use, uses) {
+    FOR_EACH (const Use, use, execution->uses) {
         if (use->kind == USE_PROGRAM || use->kind == USE_LIBRARY || use->kind == USE_INPUT)
-            note_if_outside(use->kind == USE_INPUT ? inputs : code, dir, use->real);
+            note_if_outside(use->kind == USE_INPUT ? inputs : code, execution, use->real);
     }
     g_auto(GStrv) read = read_watch_take(state->watch);
     FOR_EACH_TEXT (path, read)
-        note_if_outside(execution->arm == SIDE_BASE ? inputs : code, dir, path);
+        note_if_outside(execution->arm == SIDE_BASE ? inputs : code, execution, path);
     g_auto(GStrv) named = environment_named_paths(execution->env, execution->command);
     FOR_EACH_TEXT (path, named) {
         if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-            note_if_outside(inputs, dir, path);
+            note_if_outside(inputs, execution, path);
     }
     FOR_EACH_TEXT (artifact, dir->artifacts) {
         g_autofree char *path = side_dir_locate(dir, artifact);
         g_autofree char *real = realpath(path, NULL);
-        note_if_outside(code, dir, real);
+        note_if_outside(code, execution, real);
     }
 }
 
@@ -151,10 +153,10 @@ static bool check(const State *state, const Execution *execution, GError **error
 
 /* It may be a program's cache, with another's results, or only a download or a tool's settings.
  * What is reached through the side dir lies in a cache that is known to be safe. */
-static void warn_of_shared_data(const Execution *execution, const GPtrArray *uses)
+static void warn_of_shared_data(const Execution *execution)
 {
     const SideDir *dir = execution->dir;
-    FOR_EACH (const Use, use, execution->arm == SIDE_HEAD ? uses : NULL) {
+    FOR_EACH (const Use, use, execution->arm == SIDE_HEAD ? execution->uses : NULL) {
         bool outside = (use->kind == USE_INPUT || use->kind == USE_DATA) &&
                        !path_below(dir->folder, use->path) && !text_matches(fetched, use->real);
         const Author *author = outside ? authors_find(dir->authors, use->real) : NULL;
@@ -174,16 +176,13 @@ static bool read_uses(void *data, Execution *execution, GError **error)
     if (!execution->warm_up)
         return check(state, execution, error);
     authors_credit(execution->dir->authors, execution->dir, false);
-    g_autoptr(GPtrArray) uses = used_files_read(execution, error);
-    if (!uses)
-        return false;
-    note_uses(state, execution, uses);
-    warn_of_shared_data(execution, uses);
+    note_uses(state, execution);
+    warn_of_shared_data(execution);
     /* Each run of a script with cases is checked to have them all. */
     if (state->trees[execution->arm] && !execution->has_cases)
-        used_up_check(execution, state->trees[execution->arm], uses, state->opened);
+        used_up_check(execution, state->trees[execution->arm], execution->uses, state->opened);
     return check(state, execution, error) &&
-           installed_copy_check(execution->dir, uses, state->started, error);
+           installed_copy_check(execution->dir, execution->uses, state->started, error);
 }
 
 static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)

@@ -1,6 +1,7 @@
 /* Catches a benchmark that imports the project from an installed copy: both sides would time the
  * same code, and every change would pass. Only warm-ups are watched, so timed runs pay nothing. */
-#include "runner/probes/used_files.h"
+#include "runner/measure/probe.h"
+#include "runner/process/exec_log.h"
 #include "util/list.h"
 #include "util/own.h"
 
@@ -70,9 +71,8 @@ static bool check_log(const Execution *execution, GError **error)
  * opened still shows an installed package. */
 static bool check_opened(const Execution *execution, GError **error)
 {
-    g_autoptr(GPtrArray) uses = used_files_read(execution, error);
     g_autoptr(GRegex) installed = g_regex_new(INSTALLED_PACKAGE, G_REGEX_RAW, 0, NULL);
-    FOR_EACH (const Use, use, uses) {
+    FOR_EACH (const Use, use, execution->uses) {
         g_autoptr(GMatchInfo) match = NULL;
         g_autofree char *package =
             g_regex_match(installed, use->real, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
@@ -80,7 +80,7 @@ static bool check_opened(const Execution *execution, GError **error)
             !check_origin(execution->dir, package, use->real, error))
             return false;
     }
-    return uses;
+    return true;
 }
 
 static bool read_imports(void *state G_GNUC_UNUSED, Execution *execution, GError **error)

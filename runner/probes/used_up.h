@@ -1,6 +1,7 @@
 #pragma once
 
-#include "runner/probes/used_files.h"
+#include "runner/measure/probe.h"
+#include "runner/process/exec_log.h"
 #include "runner/workspace/tree_state.h"
 
 /* Warns if a warm-up has changed a file that it may have needed: the timed runs would then do other
