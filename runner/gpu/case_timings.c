@@ -2,14 +2,8 @@
 
 #include "gate/kernels/match.h"
 #include "gate/model/cases.h"
-#include "gate/verdict/statistics.h"
 #include "runner/gpu/shapes.h"
 #include "util/list.h"
-
-static double typical(const GArray *nanoseconds)
-{
-    return values_middle_mean((double *)nanoseconds->data, nanoseconds->len);
-}
 
 static Reading *add_time(Readings *readings, Source source, const TimedCase *timed,
                          const char *measure, double nanoseconds)
@@ -58,14 +52,15 @@ static void add_kernels(const TimedCase *timed, GHashTable *code, Readings *read
 void case_timings_read(const Trace *trace, const TraceRequest *request, Readings *readings)
 {
     FOR_EACH (const TimedCase, timed, trace->cases) {
-        double gpu = typical(timed->gpu), host = typical(timed->host);
-        Reading *time = add_time(readings, SOURCE_HARNESS, timed, MEASURE_CASE, gpu ? gpu : host);
+        Reading *time =
+            add_time(readings, SOURCE_HARNESS, timed, MEASURE_CASE, timed_case_time(timed));
         note_parameters(timed->name, time->facts);
         g_strfreev(time->files);
         time->files = g_strdupv(timed->files);
         time->launched = shapes_digest(timed->work, timed->last, true, request->code);
-        if (gpu) {
-            Reading *call = add_time(readings, SOURCE_HARNESS, timed, MEASURE_HOST, host);
+        if (timed->work->len) {
+            Reading *call = add_time(readings, SOURCE_HARNESS, timed, MEASURE_HOST,
+                                     timed_case_host_time(timed));
             call->role = ROLE_PART;
             g_clear_pointer(&call->timer, g_free);
         }

@@ -132,6 +132,16 @@ static void read_iteration(const Reader *reader, TimedCase *timed)
                             work->len - reader->iteration);
 }
 
+/* Takes over the case. Of several tries, the fastest was the least disturbed. */
+static void keep_case(GPtrArray *cases, TimedCase *timed)
+{
+    const TimedCase *earlier = list_at(cases, cases->len - 1);
+    g_ptr_array_add(cases, timed);
+    if (earlier && earlier->name == timed->name)
+        g_ptr_array_remove_index(cases, cases->len - 1 -
+                                            (timed_case_time(timed) < timed_case_time(earlier)));
+}
+
 static bool read_case(Reader *reader, TraceTag tag)
 {
     TimedCase *timed = reader->timed;
@@ -144,7 +154,7 @@ static bool read_case(Reader *reader, TraceTag tag)
     else if (tag == TRACE_TIMED)
         read_iteration(reader, timed);
     else if (reader->numbers[0] && timed->gpu->len)
-        g_ptr_array_add(reader->trace->cases, g_steal_pointer(&reader->timed));
+        keep_case(reader->trace->cases, g_steal_pointer(&reader->timed));
     else
         g_clear_pointer(&reader->timed, timed_case_free);
     reader->iteration = reader->recording->work->len;

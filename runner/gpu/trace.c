@@ -1,5 +1,6 @@
 #include "runner/gpu/trace.h"
 
+#include "gate/verdict/statistics.h"
 #include "util/list.h"
 #include "util/text.h"
 
@@ -15,6 +16,22 @@ TimedCase *timed_case_new(const char *name)
                        g_array_new(FALSE, FALSE, sizeof(double)),
                        g_array_new(FALSE, FALSE, sizeof(Work))};
     return g_memdup2(&timed, sizeof timed);
+}
+
+static double typical(const GArray *nanoseconds)
+{
+    return values_middle_mean((double *)nanoseconds->data, nanoseconds->len);
+}
+
+double timed_case_host_time(const TimedCase *timed)
+{
+    return typical(timed->host);
+}
+
+double timed_case_time(const TimedCase *timed)
+{
+    double gpu = typical(timed->gpu);
+    return gpu ? gpu : typical(timed->host);
 }
 
 void timed_case_free(void *data)

@@ -55,6 +55,10 @@ typedef struct {
 TimedCase *timed_case_new(const char *name);
 void timed_case_free(void *data);
 
+/* Of a typical iteration, in nanoseconds. A case that launches nothing has the host's time. */
+double timed_case_host_time(const TimedCase *timed);
+double timed_case_time(const TimedCase *timed);
+
 #define NO_RANK (-1)
 
 typedef struct {

@@ -276,6 +276,35 @@ def test_rows_warm_up_side_by_side_and_one_that_fails_there_goes_alone(library, 
     assert firsts == ["b/kind=tight:first_run"]
 
 
+def test_a_disturbed_try_in_a_shared_warm_up_does_not_hide_a_slowdown(library):
+    """Base's first try is as slow as head's data makes every one."""
+    script = """
+        import os, triton, device
+        calls, slower = [], os.path.exists("other")
+        def call():
+            calls.append(None)
+            disturbed = len(calls) < 10 and "NOISEGATE_MODULES" in os.environ
+            device.kernel(110 if slower or disturbed else 100)
+        triton.testing.do_bench(call)
+    """
+    run = gate(library, {"other": ""}, base={"bench.py": script}, matrix={"row": [1, 2]})
+    assert list(verdicts(run).values()) == [("regression", True)] * 2, run.text
+
+
+def test_a_harness_may_be_part_of_the_project_and_rows_leave_nothing_for_each_other(library):
+    """The hook and the watcher of imports both look for it, and each row has its own watcher."""
+    script = """
+        import sys, flashinfer.testing, norm, rope
+        module = norm if sys.argv[1] == "4" else rope
+        flashinfer.testing.bench_gpu_time(lambda: module.run(100))
+    """
+    base = {name: text for name, text in INSTALLED.items() if name.startswith("flashinfer/")}
+    base |= {"bench.py": script, "pyproject.toml": ""}
+    settings = {"run": "/usr/bin/python3 bench.py $row", "matrix": {"row": [3, 4]}}
+    run = gate(library, {"helper.py": "def cost(n): return 2 * n"}, base=base, **settings)
+    assert list(verdicts(run).values()) == [("unchanged", True), ("regression", False)], run.text
+
+
 def test_copies_do_not_garble_a_table_that_each_rewrites(library):
     script = """
         import json, time, triton, rope

@@ -27,6 +27,7 @@ IN_WARM_UP = "NOISEGATE_MODULES" in os.environ
 SHARED_FOLDER = os.environ.get("NOISEGATE_GPU_LOCK")  # set if copies run beside this one
 LOCK_PATIENCE = 2.0
 IDLE_BYTES = 1 << 30
+MOST_TRIES, PAUSE, AGREEMENT = 4, 0.02, 1.015
 
 # Runs the timed code once for each step.
 Loop = Callable[[Iterable[None]], object]
@@ -133,6 +134,16 @@ class Case:
             return
         files = files_behind(loop) if IN_WARM_UP else set()
         loop = capture() if capture else loop
+        # No lock keeps other warm-ups from starting, ending or freeing memory, which can slow a
+        # case by a tenth. So it is tried until the two fastest times agree, and the fastest counts.
+        tries = [self.try_once(library, loop, files)]
+        while IN_WARM_UP and SHARED_FOLDER and len(tries) < MOST_TRIES:
+            time.sleep(PAUSE)
+            tries = sorted([*tries, self.try_once(library, loop, files)])
+            if tries[1] <= AGREEMENT * tries[0]:
+                break
+
+    def try_once(self, library: ctypes.CDLL, loop: Loop, files: set[str]) -> float:
         finished = False
         library.noisegate_case_begin(self.name.encode())
         try:
@@ -142,6 +153,7 @@ class Case:
             finished = True
         finally:
             library.noisegate_case_end(finished)
+        return sorted(self.gpu)[len(self.gpu) // 2]
 
     def run(self, loop: Loop, capture: Callable[[], Loop] | None = None) -> None:
         Case.running = True
