@@ -80,8 +80,22 @@ UNSEEN = {
         "normalise": "FP64",
         "clip": "Atomics are contended",
         "lookup": "bank conflicts",
-        "publish": "barriers",
+        "publish": "fences",
         "tally": "local memory",
+    },
+    "unseen3": {
+        "widen": "Vector loads|more instructions",
+        "flip": "bank conflicts",
+        "blend": "diverge",
+        "interleave": "Stores are no longer coalesced",
+        "variance": "extra pass|moves more data",
+    },
+    "unseen4": {
+        "turn": "more instructions",
+        "total": "Atomics are contended",
+        "unflatten": "more instructions",
+        "largest": "barriers|more instructions",
+        "decay": "FP64",
     },
 }
 
@@ -140,7 +154,8 @@ def gate(repository: Path, group: str, file: Path) -> tuple[Any, float]:
 
 
 def mark(document: Any, kernel: str, wanted: str) -> list[str]:
-    causes = [row["cause"] for row in document["metrics"] if kernel in row["id"] and row["cause"]]
+    rows = [row for row in document["metrics"] if kernel in row["id"].rpartition(":")[0]]
+    causes = [row["cause"] for row in rows if row["cause"]]
     cause = causes[0] if causes else NO_CAUSE
     claimed = "What moved most" not in cause and ": " in cause
     right = re.search(wanted, cause.split(": ")[0])

@@ -171,19 +171,16 @@ static bool for_each_row(const Inquiry *inquiry, RowExplainer *explain, GError *
     return true;
 }
 
-/* `profile_timeout` does not count the time in which a server starts. */
-static void allow_for_starts(Inquiry *inquiry, guint starts)
+/* `profile_timeout` does not count the time that the program itself takes. */
+static void allow_for_runs(Inquiry *inquiry, guint runs)
 {
     const Suspect *worst = list_at(inquiry->suspects, 0);
-    g_autofree char *id = worst ? g_strconcat(worst->run->name, ":" MEASURE_START, NULL) : NULL;
-    const Metric *start = id ? metrics_find(inquiry->pipeline->comparison->metrics, id) : NULL;
-    if (start && start->value[SIDE_HEAD] > 0)
-        inquiry->start += (gint64)(starts * start->value[SIDE_HEAD] * G_USEC_PER_SEC);
+    inquiry->start += worst ? (gint64)(runs * worst->run->one_run * G_USEC_PER_SEC) : 0;
 }
 
 static bool explain_counters(Inquiry *inquiry, GError **error)
 {
-    allow_for_starts(inquiry, SIDE_COUNT);
+    allow_for_runs(inquiry, SIDE_COUNT);
     return for_each_row(inquiry, count_row, error);
 }
 
@@ -334,7 +331,7 @@ static bool trace_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrAr
 
 static bool explain_origins(Inquiry *inquiry, GError **error)
 {
-    allow_for_starts(inquiry, 1);
+    allow_for_runs(inquiry, 1);
     return for_each_row(inquiry, trace_row, error);
 }
 

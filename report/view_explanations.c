@@ -101,11 +101,12 @@ static void explain_functions(GPtrArray *all, const GPtrArray *functions)
             !g_str_equal(function->artifact, ((FunctionChange *)*functions->pdata)->artifact);
     FOR_EACH (const FunctionChange, function, functions) {
         const gint64 *size = function->size;
-        add_row(table,
-                (char *[]){
-                    g_strconcat(function->name, several ? " in " : NULL, function->artifact, NULL),
-                    size_text(size[SIDE_BASE]), size_text(size[SIDE_HEAD]),
-                    g_strdup_printf("%+.0f B", (double)(size[SIDE_HEAD] - size[SIDE_BASE]))});
+        g_autofree char *name = text_shorten(function->name, LONGEST_KERNEL);
+        add_row(
+            table,
+            (char *[]){g_strconcat(name, several ? " in " : NULL, function->artifact, NULL),
+                       size_text(size[SIDE_BASE]), size_text(size[SIDE_HEAD]),
+                       g_strdup_printf("%+.0f B", (double)(size[SIDE_HEAD] - size[SIDE_BASE]))});
     }
 }
 

@@ -1,7 +1,7 @@
-// Ten changes that played no part in writing the rules. bench/causes.py makes two commits of this
-// file, without and with PLANTED, and says what each change should be blamed on. Most also edit an
-// innocent line. A line that ends in "// here" is a right one to name: the guilty edit, or where
-// its cost is paid. `unseen KERNEL...` launches those that are named.
+// Twenty changes, of which the last ten played no part in writing the rules. bench/causes.py makes
+// two commits of this file, without and with PLANTED, and says what each should be blamed on. Most
+// also edit an innocent line. A line that ends in "// here" is a right one to name: the guilty
+// edit, or where its cost is paid. `unseen KERNEL...` launches those that are named.
 #include <cstdio>
 #include <cstring>
 
@@ -192,6 +192,183 @@ KERNEL(tally)
 #endif
 }
 
+KERNEL(widen)
+{
+#if PLANTED
+    const float *from = in + 4 * THREAD + 1;
+    float4 four = {from[0], from[1], from[2], from[3]}; // here
+#else
+    float4 four = ((const float4 *)in)[THREAD];
+#endif
+    float sum = four.x + four.y + four.z + four.w;
+    for (int i = 1; i < n; i++) {
+        int at = (THREAD + i * BLOCK) % 4096;
+#if PLANTED
+        from = in + 4 * at + 1;
+        four = {from[0], from[1], from[2], from[3]}; // here
+#else
+        four = ((const float4 *)in)[at];
+#endif
+        sum += four.x * four.y + four.z * four.w;
+    }
+    out[THREAD] = sum;
+}
+
+KERNEL(flip)
+{
+#if PLANTED
+    __shared__ float tile[BLOCK / 32][32][32]; // here
+#else
+    __shared__ float tile[BLOCK / 32][32][33];
+#endif
+    int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    float x = in[THREAD], sum = 0;
+    for (int row = 0; row < 32; row++)
+        tile[warp][row][lane] = x + row;
+    __syncwarp();
+    for (int i = 0; i < n; i++)
+        sum += tile[warp][lane][i % 32] * i; // here
+#if PLANTED
+    out[THREAD] = sum - 1;
+#else
+    out[THREAD] = sum;
+#endif
+}
+
+KERNEL(blend)
+{
+    float x = in[THREAD];
+#if PLANTED
+    if (threadIdx.x % 2) { // here
+#else
+    if (blockIdx.x % 2) {
+#endif
+        for (int i = 0; i < 4 * n; i++) // here
+            x = x * x + 0.125f;         // here
+    } else {
+        for (int i = 0; i < 4 * n; i++) // here
+            x = fminf(x + i, 9) * 0.5f; // here
+    }
+    out[THREAD] = x;
+}
+
+KERNEL(interleave)
+{
+#if PLANTED
+    float x = in[THREAD] * 0.25f;
+    out[THREAD % 64 * (COUNT / 64) + THREAD / 64] = x; // here
+#else
+    float x = in[THREAD] * 0.5f;
+    out[THREAD] = x;
+#endif
+}
+
+KERNEL(variance)
+{
+    float sum = 0, squares = 0;
+    for (int i = THREAD; i < 2 * COUNT; i += FEW) {
+        float x = in[i];
+        sum += x;
+#if PLANTED
+#else
+        squares += x * x;
+#endif
+    }
+#if PLANTED
+    for (int i = THREAD; i < 2 * COUNT; i += FEW) { // here
+        float x = __ldcs(in + i) - sum / 32;        // here
+        squares += x * x;
+    }
+#endif
+    out[THREAD] = squares / (sum + 1);
+}
+
+KERNEL(turn)
+{
+#if PLANTED
+    float x = in[THREAD] + 0.2f, y = 0;
+#else
+    float x = in[THREAD] + 0.1f, y = 0;
+#endif
+    for (int i = 0; i < n; i++) {
+#if PLANTED
+        y += sinf(x) * cosf(y); // here
+#else
+        y += __sinf(x) * __cosf(y);
+#endif
+        x += 0.01f;
+    }
+    out[THREAD] = y;
+}
+
+KERNEL(total)
+{
+    float x = in[THREAD] + 1;
+#if PLANTED
+    atomicAdd(out + blockIdx.x % 4, x); // here
+#else
+    for (int step = 16; step; step /= 2)
+        x += __shfl_down_sync(~0u, x, step);
+    if (threadIdx.x % 32 == 0)
+        atomicAdd(out + blockIdx.x % 1024 * 32, x);
+#endif
+    out[COUNT + THREAD] = x;
+}
+
+KERNEL(unflatten)
+{
+    unsigned sum = (unsigned)in[0];
+    for (int i = 0; i < n; i++) {
+#if PLANTED
+        long long at = (long long)THREAD * 100003 + i;
+        sum += at / (n + 3) + at % (n + i + 5); // here
+#else
+        unsigned at = THREAD * 100003 + i;
+        sum += at / 67 + at % 69;
+#endif
+    }
+    out[THREAD] = sum;
+}
+
+KERNEL(largest)
+{
+    __shared__ float seen[BLOCK];
+    float x = in[THREAD];
+    for (int i = 0; i < n / 4; i++) {
+        for (int step = 16; step; step /= 2) {
+#if PLANTED
+            seen[threadIdx.x] = x;                  // here
+            __syncthreads();                        // here
+            x = fmaxf(x, seen[threadIdx.x ^ step]); // here
+            __syncthreads();                        // here
+#else
+            x = fmaxf(x, __shfl_xor_sync(~0u, x, step));
+#endif
+        }
+#if PLANTED
+        x += 2 * threadIdx.x;
+#else
+        x += threadIdx.x;
+#endif
+    }
+    out[THREAD] = x;
+}
+
+KERNEL(decay)
+{
+    float x = in[THREAD], mean = 0;
+    for (int i = 0; i < n; i++) {
+#if PLANTED
+        mean = 0.999 * mean + 0.001 * x; // here
+        x += 2;
+#else
+        mean = 0.99f * mean + 0.01f * x;
+        x += 1;
+#endif
+    }
+    out[THREAD] = mean;
+}
+
 // clang-format off
 #define CASE(kernel, threads) {#kernel, kernel, threads}
 // clang-format on
@@ -201,9 +378,11 @@ static const struct {
     void (*kernel)(const float *, float *, int);
     int threads;
 } cases[] = {
-    CASE(smooth, FEW),      CASE(horner, FEW),    CASE(activate, FEW), CASE(scramble, FEW),
-    CASE(particles, COUNT), CASE(normalise, FEW), CASE(clip, FEW),     CASE(lookup, FEW),
-    CASE(publish, FEW),     CASE(tally, FEW),
+    CASE(smooth, FEW),      CASE(horner, FEW),       CASE(activate, FEW), CASE(scramble, FEW),
+    CASE(particles, COUNT), CASE(normalise, FEW),    CASE(clip, FEW),     CASE(lookup, FEW),
+    CASE(publish, FEW),     CASE(tally, FEW),        CASE(widen, FEW),    CASE(flip, FEW),
+    CASE(blend, FEW),       CASE(interleave, COUNT), CASE(variance, FEW), CASE(turn, FEW),
+    CASE(total, FEW),       CASE(unflatten, FEW),    CASE(largest, FEW),  CASE(decay, FEW),
 };
 
 int main(int argc, char **argv)

@@ -26,7 +26,7 @@ typedef enum {
     LAGS,    /* the opposite of PACES */
     OUTGREW, /* it grew at least `by` times as much as the number of instructions */
     MAKES,   /* its rise is at least the share `by` of the instructions that were added */
-    CODED,   /* the faster side's code has some of it, or the code is not known */
+    CODED,   /* the code has some of it, or is not known */
     RECODED, /* as ROSE, for a trait of the code, which has to be known */
 } Test;
 
@@ -65,8 +65,12 @@ static const Rule by_counters[] = {
     {"It now computes in FP64", "It no longer computes in FP64",
      {{FP64_EXECUTED, OUTGREW, 2}, {FP64_EXECUTED, MAKES, 0.1}, {FP64_USE, ABOVE, 0.04}},
      {FP64_EXECUTED, FP64_USE}, SASS_FP64},
+    {"Threads wait at memory fences", "Threads wait less at memory fences",
+     {{FENCE_STALL, ROSE, 1.5}, {FENCE_STALL, ABOVE, 5}, {FENCE_STALL, PACES, 0.7}},
+     {FENCE_STALL, ISSUE_USE}, SASS_BARRIERS},
+    /* A fence counts as local requests too. */
     {"Registers spill to local memory", "Less spills to local memory",
-     {{LOCAL_REQUESTS, OUTGREW, 1.3}, {LOCAL_REQUESTS, MAKES, 0.15}},
+     {{LOCAL_REQUESTS, OUTGREW, 1.3}, {LOCAL_REQUESTS, MAKES, 0.15}, {SPILL_LOADS, CODED}},
      {LOCAL_REQUESTS, REGISTERS, DRAM_TRAFFIC}, SASS_LOCAL},
     {"Atomics are contended", "Atomics are less contended",
      {{ATOMIC_TIME, PACES, 0.7}, {ATOMIC_TIME, OUTGREW, 1.3}, {ATOMIC_USE, ABOVE, 0.15}},
@@ -213,7 +217,7 @@ static bool holds(const Condition *condition, const Basis *basis)
     case MAKES: /* where few were added, it has to be a part of the whole that can matter */
         return values.slow - values.fast >= by * fmax(work.slow - work.fast, work.slow / 30);
     case CODED:
-        return !suspect->code || values_of(suspect->code, condition->trait, suspect->slow).fast > 0;
+        return !suspect->code || traits_find(suspect->code, condition->trait);
     case RECODED:
         return growth(values_of(suspect->code, condition->trait, suspect->slow)) >= by;
     }

@@ -5,11 +5,13 @@
 #include "gate/kernels/short_name.h"
 #include "gate/verdict/parts.h"
 #include "util/list.h"
+#include "util/text.h"
 
 #include <math.h>
 
 #define LEAST_SHARE 0.01
 #define MOST_NAMES 3
+#define LONGEST_OPERATION 48
 
 /* Of the change in its whole, for a kernel that has no verdict of its own to go by. */
 #define LEAST_PART 0.1
@@ -279,7 +281,8 @@ static char *introduce(const Suspect *suspect)
     g_string_printf(text, "%s in %s",
                     suspect->cost >= change_in(suspect->whole) / 2 ? "Mostly" : "Partly", name);
     if (former)
-        g_string_append_printf(text, ", which replaces %s", former);
+        g_string_append_printf(text, ", which replaces %s",
+                               g_str_equal(former, name) ? "another instance of it" : former);
     if (base && head)
         g_string_append_printf(
             text, " (%+.0f%%).",
@@ -315,8 +318,10 @@ void suspect_blame(const Suspect *suspect)
         g_string_append_printf(text, " " LIKELIEST_LINE, line->file, line->number);
     if (suspect->operation || launch->file) {
         g_string_append(text, " It is launched");
-        if (suspect->operation)
-            g_string_append_printf(text, " by %s", suspect->operation);
+        g_autofree char *operation =
+            suspect->operation ? text_shorten(suspect->operation, LONGEST_OPERATION) : NULL;
+        if (operation)
+            g_string_append_printf(text, " by %s", operation);
         if (launch->file)
             g_string_append_printf(text, " at %s:%u", launch->file, launch->number);
         g_string_append_c(text, '.');

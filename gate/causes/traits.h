@@ -43,6 +43,7 @@
 #define FP64_USE "FP64-pipe use"
 #define FP64_EXECUTED "FP64 instructions executed"
 #define BARRIER_STALL "cycles an instruction stalled at barriers"
+#define FENCE_STALL "cycles an instruction stalled at memory fences"
 #define OCCUPANCY "achieved occupancy"
 #define OCCUPANCY_LIMIT "highest possible occupancy"
 #define GPU_FILL "occupancy over the whole GPU"

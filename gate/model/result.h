@@ -44,6 +44,7 @@ typedef struct {
     char *series;  /* NULL for one process at a time */
     gint64 warmups, pairs, retaken;
     double seconds;
+    double one_run; /* the seconds of its longest warm-up, with a server's start; not stored */
     OutputCheck output;
     GPtrArray *profile;  /* of ProfileShift, largest move first */
     GPtrArray *stacks;   /* of CallStack */

@@ -213,7 +213,9 @@ static void report_row(Interleaver *interleaver)
     for (guint arm = 1; arm < row->arm_count; arm++) {
         Comparison *comparison = row->arms[arm].comparison;
         GPtrArray **metrics = &course->arms[arm].metrics;
-        row->arms[arm].record->warmups = interleaver->warm_up.runs;
+        const WarmUp *warm_up = &interleaver->warm_up;
+        row->arms[arm].record->warmups = warm_up->runs;
+        row->arms[arm].record->one_run = warm_up->start_seconds + warm_up->seconds;
         if (course->failure && cancel_check(NULL)) {
             comparison_report_error(comparison, row->name, course->failure);
         } else if (*metrics) {

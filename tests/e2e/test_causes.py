@@ -160,6 +160,13 @@ def test_an_ncu_that_fails_costs_one_line_and_no_verdict(project, plant, fault, 
     assert run.code == 1 and note in said and not run.json["artifacts"]["kernels"]
 
 
+def test_profile_timeout_does_not_count_what_a_run_of_the_program_takes(project, plant):
+    """One second alone leaves no time to start ncu."""
+    slow_at_first = "test -e warm || /bin/sleep 4; : > warm; "
+    plant("occupancy", more="profile: counters\nprofile_timeout: 1s", script=slow_at_first)
+    assert cause(gate(project), "occupancy").startswith("Occupancy is lower")
+
+
 def test_a_signal_while_explaining_leaves_the_verdict(project, plant):
     plant("occupancy")
     process = project.start("run", "--base", "HEAD~1", env={"NCU_FAULT": "hangs"})

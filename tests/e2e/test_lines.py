@@ -59,7 +59,7 @@ def lines_named(project, source):
 @needs_nvdisasm
 def test_the_code_alone_gives_the_lines_of_a_build_without_line_information(project, gpu):
     named, right = lines_named(project, (ROOT / "bench/gpu/unseen.cu").read_text())
-    assert len(named) == 10
+    assert len(named) == 20
     assert {name: line for name, line in named.items() if line not in right} == {}
 
 
