@@ -44,15 +44,6 @@ static double spent_by(const Looks *looks, guint pairs)
     return pairs < fewest ? 0 : first + share * (looks->alpha - first);
 }
 
-guint looks_first_to_fail(double alpha)
-{
-    FOR_EACH_USUAL (i) {
-        if (unanimity_fewest_pairs(spent_by(&(Looks){alpha}, usual[i].pairs)) <= usual[i].pairs)
-            return usual[i].pairs;
-    }
-    return MOST_PAIRS;
-}
-
 /* The last look has all that is left, and waits until a unanimous regression could win with that,
  * even beside a gain, and so could each test for a limit. */
 static bool is_last(const Looks *looks, guint before, guint pairs, Room room)

@@ -15,7 +15,7 @@ typedef struct {
     guint budget;   /* in all of it */
     guint overtime; /* if something looks like a regression */
     bool dear;      /* starting another block is most of the time */
-    bool costly;    /* few pairs decide, and a block is too small for the usual looks */
+    bool costly;    /* few pairs decide, and a second block would double the time */
 } Room;
 
 #define ENDLESS_ROOM ((Room){MOST_PAIRS, MOST_PAIRS, MOST_PAIRS})
@@ -50,6 +50,3 @@ guint looks_next(const Looks *looks, guint pairs);
 
 /* No undecided trial ends with fewer pairs, since a gate that cannot fail is no gate. */
 guint looks_fewest(const Looks *looks);
-
-/* The first of the usual looks at which a trial with this much to spend can fail. */
-guint looks_first_to_fail(double alpha);

@@ -241,9 +241,7 @@ bool attempt_enter(Attempt *attempt, const Block *block, GError **error)
     room.dear = plan->copies > 1 || plan->costly;
     if (room.dear || attempt->start_up) /* more would double most rows' time */
         room.ample = 0;
-    room.costly =
-        plan->costly &&
-        plan->copies < looks_first_to_fail(account_offer(&course->arms[SIDE_HEAD].account));
+    room.costly = plan->costly;
     if (attempt->hurried)
         room.budget = MIN(room.budget, USUAL_PAIRS - 1);
 

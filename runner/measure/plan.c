@@ -124,7 +124,8 @@ static char *obstacle_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up)
     return interference(row, warm_up);
 }
 
-/* Cases are steady enough to be decided at the first look that can fail. */
+/* Cases are steady enough to be decided at the first look that can fail one beside another's gain.
+ */
 static guint copies_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up, Account account)
 {
     const Benchmark *benchmark = row->benchmark;
@@ -132,8 +133,9 @@ static guint copies_on_gpu(const BenchmarkRow *row, const WarmUp *warm_up, Accou
     double pairs = benchmark->at_once > 0 ? benchmark->at_once / arms
                                           : fmin(pairs_that_fit(row, warm_up),
                                                  warm_up->seconds < SLOW_START_SECONDS ? 1 : cpus);
+    guint decisive = unanimity_fewest_pairs(account_offer(&account) / 2);
     if (warm_up->has_cases)
-        return (guint)fmin(pairs, MIN(looks_first_to_fail(account_offer(&account)), LARGE_BLOCK));
+        return (guint)fmin(pairs, CLAMP(decisive, USUAL_PAIRS, LARGE_BLOCK));
 
     /* Without a range, even an autotuner's trials take turns. */
     double in_turns =

@@ -135,6 +135,29 @@ static void the_other_way_round_it_passes(void)
     g_assert_cmpfloat(no_other_case_is_blamed(SIDE_HEAD, VERDICT_IMPROVEMENT), >, 0.9);
 }
 
+/* The steadier gain is the best that chance could do with every coin turned over. */
+static bool run_mixed(Mock *mock, const Block *block G_GNUC_UNUSED, guint arm,
+                      guint alive G_GNUC_UNUSED, Readings *readings, GError **error G_GNUC_UNUSED)
+{
+    static const double changes[] = {-0.135, 0.038};
+    for (guint i = 0; i < G_N_ELEMENTS(changes); i++)
+        readings_add(readings, SOURCE_HARNESS, recorded.names[i], MEASURE_CASE,
+                     100 * (1 + arm * changes[i]) + g_rand_double(mock->data), "us");
+    return true;
+}
+
+static void one_block_fails_a_case_beside_anothers_gain(void)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    Mock mock = {run_mixed, 1, .data = random};
+    GateRules rules = {DEFAULT_THRESHOLD, DEFAULT_GPU_THRESHOLD};
+    g_auto(Course) course = mock_course(&mock, &rules, USUAL_PAIRS, BUDGET, 1);
+    course.plan.costly = true;
+    g_assert_true(course_run(&course, NULL));
+    g_assert_true(metric_fails(course.arms[SIDE_HEAD].metrics->pdata[1]));
+    g_assert_cmpint(course.arms[SIDE_HEAD].pairs, ==, USUAL_PAIRS);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -142,5 +165,6 @@ int main(int argc, char **argv)
     ADD_TEST(with_no_change_at_most_one_gate_in_a_hundred_fails);
     ADD_TEST(the_ten_slower_cases_fail);
     ADD_TEST(the_other_way_round_it_passes);
+    ADD_TEST(one_block_fails_a_case_beside_anothers_gain);
     return g_test_run();
 }
