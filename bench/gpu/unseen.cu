@@ -332,7 +332,7 @@ KERNEL(unflatten)
 
 KERNEL(largest)
 {
-    __shared__ float seen[BLOCK];
+    [[maybe_unused]] __shared__ float seen[BLOCK];
     float x = in[THREAD];
     for (int i = 0; i < n / 4; i++) {
         for (int step = 16; step; step /= 2) {

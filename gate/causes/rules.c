@@ -68,7 +68,7 @@ static const Rule by_counters[] = {
     {"Threads wait at memory fences", "Threads wait less at memory fences",
      {{FENCE_STALL, ROSE, 1.5}, {FENCE_STALL, ABOVE, 5}, {FENCE_STALL, PACES, 0.7}},
      {FENCE_STALL, ISSUE_USE}, SASS_BARRIERS},
-    /* A fence counts as local requests too. */
+    /* On some machines, a fence counts as local requests too. */
     {"Registers spill to local memory", "Less spills to local memory",
      {{LOCAL_REQUESTS, OUTGREW, 1.3}, {LOCAL_REQUESTS, MAKES, 0.15}, {SPILL_LOADS, CODED}},
      {LOCAL_REQUESTS, REGISTERS, DRAM_TRAFFIC}, SASS_LOCAL},

@@ -1,4 +1,4 @@
-/* The rules, against counters that were recorded on an H100. */
+/* The rules, against counters that were recorded on an H100, and on an H200 for `publish`. */
 #include "gate/causes/rules.h"
 #include "gate/causes/traits.h"
 #include "runner/explain/counters.h"
@@ -42,6 +42,7 @@ static const struct {
     {"larger_input", "It is given more work", "It is given less"},
     {"fewer_blocks", "Too few blocks", "More blocks"},
     {"cache_misses", "The same loads miss", "The same loads hit"},
+    {"publish", "Threads wait at memory fences", "Threads wait less at memory fences"},
     {"sleeps", NO_CAUSE, NO_CAUSE},
     {"one_chain", NO_CAUSE, NO_CAUSE},
 };
@@ -145,6 +146,21 @@ static void added_barriers_are_not_taken_for_divergence(void)
     assert_starts(with, "Threads wait at more barriers: 0 → 5 cycles");
 }
 
+static void local_requests_are_no_spill_in_code_that_has_none(void)
+{
+    g_autoptr(Metric) row = record_new(&metric_type);
+    g_autoptr(GPtrArray) counters = record_list_new(), code = record_list_new();
+    Suspect suspect = {.rows = {row, row}, .slow = SIDE_HEAD, .slowdown = 2, .counters = counters};
+    replay(&suspect, SIDE_BASE, SIDE_BASE, "6spills");
+    replay(&suspect, SIDE_HEAD, SIDE_HEAD, "6spills");
+    suspect.code = code;
+    g_autofree char *without = rules_explain(&suspect);
+    g_assert_null(strstr(without, "spill"));
+    traits_get(code, SPILL_LOADS, UNIT_EVENTS, 0)->value[SIDE_HEAD] = 8;
+    g_autofree char *with = rules_explain(&suspect);
+    assert_starts(with, "Registers spill");
+}
+
 /* A LayerNorm's backward pass on an H200. With a block for each row, it also reads its weights
  * again for each, from the cache. */
 static void new_atomics_are_not_taken_for_the_loads_that_come_with_them(void)
@@ -179,6 +195,7 @@ int main(int argc, char **argv)
     ADD_TEST(without_a_cause_the_counters_that_moved_most_are_named);
     ADD_TEST(counters_that_do_not_show_the_slowdown_give_no_cause);
     ADD_TEST(added_barriers_are_not_taken_for_divergence);
+    ADD_TEST(local_requests_are_no_spill_in_code_that_has_none);
     ADD_TEST(new_atomics_are_not_taken_for_the_loads_that_come_with_them);
     return g_test_run();
 }
