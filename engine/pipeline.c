@@ -59,13 +59,13 @@ static Stage *const build_check[] = {stage_lock, stage_build_head, stage_find_ar
 static Stage *const build_nothing[] = {stage_lock, NULL};
 
 static Stage *const measure_gate[] = {
-    stage_test, stage_own_code, stage_watch_changes, stage_prepare, stage_measure, stage_jit,
+    stage_test, stage_share_env, stage_watch_changes, stage_prepare, stage_measure, stage_jit,
     stage_name_unread, stage_acceptance, NULL};
 static Stage *const measure_unjudged[] = {
-    stage_own_code, stage_watch_changes, stage_prepare, stage_measure, stage_jit,
+    stage_share_env, stage_watch_changes, stage_prepare, stage_measure, stage_jit,
     stage_name_unread, stage_ungate, NULL};
 static Stage *const measure_plain[] = {
-    stage_own_code, stage_prepare, stage_measure, stage_jit, NULL};
+    stage_share_env, stage_prepare, stage_measure, stage_jit, NULL};
 static Stage *const measure_check[] = {stage_test, stage_try_rows, NULL};
 static Stage *const measure_compare[] = {stage_measure_variants, NULL};
 

@@ -5,21 +5,16 @@
 #include "runner/workspace/keeper.h"
 #include "util/list.h"
 
-static BenchmarkRow row_for(const MatrixRow *wanted, Arm *arm)
+BenchmarkRow row_with_arms(const MatrixRow *row, Arm *arms, guint count)
 {
-    return (BenchmarkRow){.benchmark = wanted->benchmark,
-                          .name = wanted->name,
-                          .values = wanted->values,
-                          .named_cases = wanted->cases,
-                          .rehearsal = true,
-                          .arms = arm,
-                          .arm_count = 1};
+    return (BenchmarkRow){row->benchmark,          row->name,    row->values,       row->cases,
+                          .rehearsal = count == 1, .arms = arms, .arm_count = count};
 }
 
 static bool rehearse_row(const MatrixRow *wanted, SideDir *dir, const Config *config,
                          GError **error)
 {
-    BenchmarkRow row = row_for(wanted, &(Arm){.dir = dir, .command = wanted->benchmark->run});
+    BenchmarkRow row = row_with_arms(wanted, &(Arm){dir, wanted->benchmark->run}, 1);
     if (!row_prepare(&row, 0, config->prepare_timeout, error))
         return false;
     g_autoptr(ProbeSet) probes = probe_set_open(&row, error);
@@ -61,7 +56,7 @@ static bool run_until_enough(Execution *execution, const Rehearsal *rehearsal, G
 bool rehearse_under(const MatrixRow *wanted, SideDir *dir, const Rehearsal *rehearsal,
                     GError **error)
 {
-    BenchmarkRow row = row_for(wanted, &(Arm){.dir = dir, .command = wanted->benchmark->run});
+    BenchmarkRow row = row_with_arms(wanted, &(Arm){dir, wanted->benchmark->run}, 1);
     row.wrapper = (const char *const *)rehearsal->wrapper;
     g_autoptr(ProbeSet) probes = probe_set_open(&row, error);
     g_autoptr(Execution) execution = probes ? execution_new(&row, 0, true, 0, error) : NULL;

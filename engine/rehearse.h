@@ -3,6 +3,10 @@
 
 #include "config/rows.h"
 #include "engine/stages.h"
+#include "runner/measure/probe.h"
+
+/* With one arm, the row is a rehearsal. */
+BenchmarkRow row_with_arms(const MatrixRow *row, Arm *arms, guint count);
 
 /* Prepares and runs each selected row, except those that only base's config has. */
 bool rehearse_as_head(const Pipeline *pipeline, SideDir *dir, GError **error);

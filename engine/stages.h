@@ -120,11 +120,11 @@ Stage stage_prove_fresh; /* that head's build is made from head's sources */
 Stage stage_watch_changes;
 Stage stage_name_unread;
 
-Stage stage_own_code; /* keeps the variables that choose the code each side's own */
-Stage stage_expect;   /* `expect:` rules */
-Stage stage_test;     /* `test:` on a copy of head */
-Stage stage_prepare;  /* gives both sides head's `env`, and runs `prepare:` on each */
-Stage stage_measure;  /* every row */
+Stage stage_expect;    /* `expect:` rules */
+Stage stage_test;      /* `test:` on a copy of head */
+Stage stage_share_env; /* gives both sides head's `env`, but for what chooses the code */
+Stage stage_prepare;   /* runs `prepare:` on each side */
+Stage stage_measure;   /* every row */
 Stage stage_measure_variants;
 Stage stage_try_rows; /* for `check`: one process of each row, and a forecast */
 Stage stage_jit;      /* what was compiled at run time, and --expect-change */

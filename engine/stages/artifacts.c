@@ -54,8 +54,11 @@ static void add_sizes(Pipeline *pipeline, const Inventory *base, const Inventory
     }
 }
 
-static bool compare_builds(Pipeline *pipeline, GError **error)
+bool stage_artifacts(Pipeline *pipeline, GError **error)
 {
+    if (strv_empty(pipeline->recipes[SIDE_BASE]->artifacts) &&
+        strv_empty(pipeline->recipes[SIDE_HEAD]->artifacts))
+        return true;
     SideDir **dirs = pipeline->dirs;
     g_autoptr(Stamps) stamps = pipeline_stamps(pipeline);
     g_autoptr(Inventory) base = take_inventory(pipeline, dirs[SIDE_BASE], SIDE_BASE, stamps, error);
@@ -68,13 +71,6 @@ static bool compare_builds(Pipeline *pipeline, GError **error)
     add_sizes(pipeline, base, head);
     pipeline->comparison->artifacts.status = ARTIFACTS_IDENTICAL;
     return artifacts_compare(&pipeline->comparison->artifacts, base, head, error);
-}
-
-bool stage_artifacts(Pipeline *pipeline, GError **error)
-{
-    return (strv_empty(pipeline->recipes[SIDE_BASE]->artifacts) &&
-            strv_empty(pipeline->recipes[SIDE_HEAD]->artifacts)) ||
-           compare_builds(pipeline, error);
 }
 
 bool stage_check_reproducible(Pipeline *pipeline, GError **error G_GNUC_UNUSED)

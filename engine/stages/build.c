@@ -20,99 +20,81 @@
 #include "util/own.h"
 #include "util/text.h"
 
-#include <stdlib.h>
-
-/* The building or reuse of one side. */
-typedef struct {
-    Pipeline *pipeline;
-    Side side;
-    Build *build;
-    bool keep; /* the kept builds are in use */
-    char *key;
-    char *archive; /* a path in the workspace */
-} Task;
-
-static void task_clear(Task *task)
+static bool uses_kept_builds(const Pipeline *pipeline, Side side)
 {
-    g_free(task->key);
-    g_free(task->archive);
+    return pipeline->builds[side].watched && !pipeline->request->out;
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Task, task_clear)
 
 static bool may_build_incrementally(const Pipeline *pipeline)
 {
     return pipeline->config->incremental && !pipeline->from_scratch;
 }
 
-static void note_reuse(const Task *task)
+static void note_reuse(Pipeline *pipeline, Side side)
 {
-    Pipeline *pipeline = task->pipeline;
-    const BuildRecord *record = task->build->record;
+    Build *build = &pipeline->builds[side];
     g_autofree char *age =
-        text_duration((double)(g_get_real_time() - record->ended) / G_USEC_PER_SEC);
-    const Finding *note =
-        comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
-                          "reused %s's build from %s ago", side_names[task->side], age);
+        text_duration((double)(g_get_real_time() - build->record->ended) / G_USEC_PER_SEC);
+    const Finding *note = comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
+                                            "reused %s's build from %s ago", side_names[side], age);
     log_line("%s", note->message);
-    task->build->reused = true;
-    task->build->earlier = !build_record_is_own(record);
-    authors_recall(pipeline->authors, NULL, record->since, g_get_real_time());
+    build->reused = true;
+    build->earlier = !build_record_is_own(build->record);
+    authors_recall(pipeline->authors, NULL, build->record->since, g_get_real_time());
 }
 
 /* Leaves the side dir empty, and the build without a record, if there is nothing to reuse. */
-static bool reuse(Task *task, GError **error)
+static bool reuse(Pipeline *pipeline, Side side, const char *key, GError **error)
 {
-    Pipeline *pipeline = task->pipeline;
-    SideDir **dir = &pipeline->dirs[task->side];
+    SideDir **dir = &pipeline->dirs[side];
+    g_autofree char *path = workspace_new_path(pipeline->workspace);
     g_autoptr(GError) damage = NULL;
     g_autoptr(BuildRecord) record = NULL;
-    Reuse allowed = task->keep ? pipeline->reuse : REUSE_NONE;
-    g_autoptr(ArchiveReader) archive =
-        kept_builds_open(task->key, task->archive, allowed, &record, &damage);
+    Reuse allowed = uses_kept_builds(pipeline, side) ? pipeline->reuse : REUSE_NONE;
+    g_autoptr(ArchiveReader) archive = kept_builds_open(key, path, allowed, &record, &damage);
     bool usable = archive && (!record->incremental || may_build_incrementally(pipeline)) &&
                   side_copy_restore(pipeline, *dir, archive, &damage);
     if (damage) {
         log_line("cannot reuse %s's build: %s", (*dir)->name, damage->message);
         side_dir_discard(*dir);
-        if (!cancel_check(error) || !(*dir = open_side(pipeline, (*dir)->name, task->side, error)))
+        if (!cancel_check(error) || !(*dir = open_side(pipeline, (*dir)->name, side, error)))
             return false;
     }
     if (!usable)
-        return own_remove(task->archive, error);
-    task->build->record = g_steal_pointer(&record);
-    task->build->archive = g_strdup(task->archive);
-    note_reuse(task);
+        return own_remove(path, error);
+    pipeline->builds[side].record = g_steal_pointer(&record);
+    pipeline->builds[side].archive = g_steal_pointer(&path);
+    note_reuse(pipeline, side);
     return true;
 }
 
 /* A tracked file that the build changed or removed, or NULL. `tree` is from before it. */
-static char *find_patched(const Task *task, TreeState *tree)
+static char *find_patched(const Pipeline *pipeline, Side side, TreeState *tree)
 {
-    g_auto(GStrv) changed = tree_state_changed(tree, task->pipeline->dirs[task->side]);
-    guint count = g_strv_length(changed);
-    FOR_EACH_TEXT (path, task->pipeline->paths[task->side]) {
-        if (bsearch(&path, changed, count, sizeof *changed, list_by_text))
-            return g_strdup(path);
+    FOR_EACH_TEXT (name, pipeline->paths[side]) {
+        if (tree_state_lost(tree, pipeline->dirs[side], name))
+            return g_strdup(name);
     }
     return NULL;
 }
 
 /* An archive stays only if the store has room for it, or another build may start from it. */
-static bool save(Task *task, GError **error)
+static bool save(Pipeline *pipeline, Side side, const char *key, GError **error)
 {
-    Pipeline *pipeline = task->pipeline;
+    bool keep = uses_kept_builds(pipeline, side), kept = false;
+    if (!keep && !may_build_incrementally(pipeline))
+        return true;
     g_auto(GStrv) damaged = pipeline->inputs ? inputs_damaged(pipeline->inputs, error) : NULL;
     if (pipeline->inputs && (!damaged || *damaged))
         return damaged && fail(error, "it wrote to the input %s", *damaged);
-    g_autofree char *label = build_record_label(task->build->record);
-    bool kept = false;
-    bool saved =
-        side_copy_write(pipeline, pipeline->dirs[task->side], task->archive, label, error) &&
-        (!task->keep || kept_builds_add(task->key, task->archive, &kept, error));
+    g_autofree char *label = build_record_label(pipeline->builds[side].record);
+    g_autofree char *path = workspace_new_path(pipeline->workspace);
+    bool saved = side_copy_write(pipeline, pipeline->dirs[side], path, label, error) &&
+                 (!keep || kept_builds_add(key, path, &kept, error));
     if (saved && (kept || may_build_incrementally(pipeline)))
-        task->build->archive = g_strdup(task->archive);
+        pipeline->builds[side].archive = g_steal_pointer(&path);
     else
-        own_remove(task->archive, NULL);
+        own_remove(path, NULL);
     return saved;
 }
 
@@ -131,12 +113,11 @@ static const char *find_changed_link(const Pipeline *pipeline)
 
 /* Base's build, if head's is to start from it. That is sound only where the changed files are all
  * that tells the two trees apart, and their times show it. Head has to be checked out. */
-static const Build *find_origin(const Task *task)
+static const Build *find_origin(Pipeline *pipeline, Side side)
 {
-    Pipeline *pipeline = task->pipeline;
     const Build *base = &pipeline->builds[SIDE_BASE];
-    if (task->side != SIDE_HEAD || !may_build_incrementally(pipeline) || !base->archive ||
-        !g_str_equal(base->setting, task->build->setting))
+    if (side != SIDE_HEAD || !may_build_incrementally(pipeline) || !base->archive ||
+        !g_str_equal(base->setting, pipeline->builds[side].setting))
         return NULL;
     const char *patched = base->record->patched, *link = find_changed_link(pipeline);
     if (!patched && !link) {
@@ -150,23 +131,23 @@ static const Build *find_origin(const Task *task)
     return NULL;
 }
 
-static bool build(Task *task, const char *packages, GError **error)
+static bool build(Pipeline *pipeline, Side side, const char *packages, GError **error)
 {
-    Pipeline *pipeline = task->pipeline;
-    SideDir *dir = pipeline->dirs[task->side];
-    if (!fill_side(pipeline, dir, task->side, error))
+    SideDir *dir = pipeline->dirs[side];
+    if (!fill_side(pipeline, dir, side, error))
         return false;
-    const Build *origin = find_origin(task);
+    const Build *origin = find_origin(pipeline, side);
     if (origin && !side_copy_overlay(dir, origin->archive, pipeline->changed, error))
         return false;
-    BuildRecord *record = task->build->record = build_record_begin(origin ? origin->record : NULL);
+    BuildRecord *record = pipeline->builds[side].record =
+        build_record_begin(origin ? origin->record : NULL);
     g_autoptr(TreeState) tree = tree_state_new(dir);
 
     g_autofree char *activity = g_strconcat("building ", dir->name, NULL);
     g_auto(Outcome) outcome = {0};
     g_autoptr(GPtrArray) uses = NULL;
-    Chore chore = {activity, pipeline->recipes[task->side]->build, pipeline->config->build_timeout,
-                   .outcome = &outcome, .uses = task->build->watched ? &uses : NULL};
+    Chore chore = {activity, pipeline->recipes[side]->build, pipeline->config->build_timeout,
+                   .outcome = &outcome, .uses = pipeline->builds[side].watched ? &uses : NULL};
     if (!side_dir_run(dir, chore, error))
         return false;
     record->ended = outcome.ended / 1000;
@@ -174,32 +155,30 @@ static bool build(Task *task, const char *packages, GError **error)
         record->seconds = (double)(record->ended - record->began) / G_USEC_PER_SEC;
     if (!shared_packages_unchanged(pipeline, packages, error))
         return false;
-    record->patched = find_patched(task, tree); /* an origin has none */
+    record->patched = find_patched(pipeline, side, tree); /* an origin has none */
     build_record_note(record, dir, uses);
     outside_note(record->outside, dir, chore.command, uses, record->began);
-
-    g_autoptr(GError) trouble = NULL;
-    if ((task->keep || may_build_incrementally(pipeline)) && !save(task, &trouble))
-        log_line("warning: %s's build is not kept: %s", dir->name, trouble->message);
-    return cancel_check(error);
+    return true;
 }
 
 static bool reuse_or_build(Pipeline *pipeline, Side side, GError **error)
 {
-    g_auto(Task) task = {pipeline, side, &pipeline->builds[side]};
+    Build *made = &pipeline->builds[side];
     g_autofree char *packages = NULL;
-    g_autofree char *name = g_strconcat("build-", side_names[side], NULL);
-    g_autofree char *folder = workspace_scratch(pipeline->workspace, name, error);
-    if (!folder)
+    if ((!pipeline->short_of_room && !kept_builds_check(&made->watched, error)) ||
+        !shared_packages_state(pipeline, &packages, error))
         return false;
-    task.archive = g_build_filename(folder, "archive", NULL);
-    if (!pipeline->short_of_room && !kept_builds_check(&task.build->watched, error))
+    made->setting = build_setting_key(pipeline, side, packages);
+    g_autofree char *key = build_key(pipeline, side, made->setting, error);
+    if (!key || !reuse(pipeline, side, key, error) ||
+        (!made->reused && !build(pipeline, side, packages, error)))
         return false;
-    task.keep = task.build->watched && !pipeline->request->out;
-    return shared_packages_state(pipeline, &packages, error) &&
-           (task.build->setting = build_setting_key(pipeline, side, packages)) &&
-           (task.key = build_key(pipeline, side, task.build->setting, error)) &&
-           reuse(&task, error) && (task.build->record || build(&task, packages, error));
+    g_autoptr(GError) trouble = NULL;
+    if (!made->reused && !save(pipeline, side, key, &trouble))
+        log_line("warning: %s's build is not kept: %s", side_names[side], trouble->message);
+    pipeline->dirs[side]->build_began = made->record->since;
+    pipeline->dirs[side]->build_ended = made->record->ended;
+    return cancel_check(error);
 }
 
 static bool make_side(Pipeline *pipeline, Side side, GError **error)
@@ -210,11 +189,6 @@ static bool make_side(Pipeline *pipeline, Side side, GError **error)
         return false;
     bool made = revision->build ? reuse_or_build(pipeline, side, error)
                                 : fill_side(pipeline, pipeline->dirs[side], side, error);
-    const BuildRecord *record = pipeline->builds[side].record;
-    if (made && record) {
-        pipeline->dirs[side]->build_began = record->since;
-        pipeline->dirs[side]->build_ended = record->ended;
-    }
     note_variables(pipeline, side);
     return made;
 }

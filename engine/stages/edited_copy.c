@@ -69,7 +69,7 @@ static bool compare_with_head(Pipeline *pipeline, SideDir *copy, Effect *effect,
         take_inventory(pipeline, pipeline->dirs[SIDE_HEAD], SIDE_HEAD, stamps, error);
     g_autoptr(Inventory) built =
         head ? take_inventory(pipeline, copy, SIDE_HEAD, stamps, &effect->failure) : NULL;
-    effect->differs = built && !inventory_equal(head, built);
+    effect->differs = built && !(inventory_holds(head, built) && inventory_holds(built, head));
     effect->machine_code = head && inventory_has_machine_code(head);
     return head;
 }

@@ -1,6 +1,6 @@
 #include "engine/stages/prepare_again.h"
 
-#include "config/rows.h"
+#include "engine/rehearse.h"
 #include "engine/stages/artifacts.h"
 #include "engine/stages/checkout.h"
 #include "engine/stages/side_copy.h"
@@ -11,20 +11,20 @@
 #include "util/log.h"
 
 /* As it was before its `prepare`. */
-static bool fill_from_base(Pipeline *pipeline, SideDir *copy)
+static SideDir *copy_base(Pipeline *pipeline)
 {
     const Build *build = &pipeline->builds[SIDE_BASE];
     const SideDir *base = pipeline->dirs[SIDE_BASE];
-    if (build->record ? !build->archive || !side_copy_read(pipeline, copy, build->archive, NULL)
-                      : !fill_side(pipeline, copy, SIDE_BASE, NULL))
-        return false;
-    g_ptr_array_set_size(copy->env, 0);
-    facts_merge(copy->env, base->env);
-    FOR_EACH (const Fact, variable, base->pinned) /* its value may be NULL */
-        facts_append(copy->pinned, variable->name, variable->value);
+    SideDir *copy = build->archive  ? side_copy_open(pipeline, base->name, SIDE_BASE, NULL)
+                    : build->record ? NULL
+                                    : open_side(pipeline, base->name, SIDE_BASE, NULL);
+    if (!copy || (!build->record && !fill_side(pipeline, copy, SIDE_BASE, NULL)))
+        return NULL;
+    g_ptr_array_unref(copy->env);
+    copy->env = g_ptr_array_ref(base->env);
     g_hash_table_unref(copy->benchmark_envs);
     copy->benchmark_envs = g_hash_table_ref(base->benchmark_envs);
-    return true;
+    return copy;
 }
 
 static bool fails(const Comparison *comparison, const MatrixRow *row)
@@ -43,8 +43,7 @@ static bool run_row(const Pipeline *pipeline, const MatrixRow *wanted, SideDir *
     g_autoptr(Comparison) unheard = record_copy(pipeline->comparison);
     const char *command = wanted->benchmark->run;
     Arm arms[] = {{copy, command}, {copy, command, .comparison = unheard, .absent = true}};
-    BenchmarkRow row = {wanted->benchmark, wanted->name, wanted->values,
-                        wanted->cases,     .arms = arms, .arm_count = SIDE_COUNT};
+    BenchmarkRow row = row_with_arms(wanted, arms, SIDE_COUNT);
     double timeout = pipeline->config->prepare_timeout;
     if (!compiles)
         return row_prepare(&row, SIDE_BASE, timeout, NULL);
@@ -73,13 +72,8 @@ static bool compiled_alike(const Pipeline *pipeline, SideDir *copy)
     g_autoptr(Inventory) kept = inventory_of_jit(base, stamps, NULL);
     g_autoptr(Inventory) fresh = inventory_of_jit(copy, stamps, NULL);
     g_auto(GStrv) tuned = tuner_cache_find_own(base, copy, NULL);
-    Artifacts *artifacts = record_new(&artifacts_type);
-    bool alike = kept && fresh && g_tree_nnodes(fresh->items) && tuned && !*tuned &&
-                 artifacts_compare(artifacts, kept, fresh, NULL);
-    FOR_EACH (const Artifact, file, artifacts->files)
-        alike = alike && (strv_empty(file->differs) || !file->hash[SIDE_HEAD]);
-    record_free(artifacts);
-    return alike;
+    return kept && fresh && g_tree_nnodes(fresh->items) && tuned && !*tuned &&
+           inventory_holds(kept, fresh);
 }
 
 static bool comes_out_alike(Pipeline *pipeline, SideDir *copy)
@@ -102,8 +96,8 @@ static bool comes_out_alike(Pipeline *pipeline, SideDir *copy)
 bool prepare_again(Pipeline *pipeline)
 {
     log_line("the verdict would be regression; checking what was kept of base");
-    SideDir *copy = open_side(pipeline, side_names[SIDE_BASE], SIDE_BASE, NULL);
-    if (!copy || !fill_from_base(pipeline, copy) || !comes_out_alike(pipeline, copy))
+    SideDir *copy = copy_base(pipeline);
+    if (!copy || !comes_out_alike(pipeline, copy))
         return false;
     comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
                       "base was prepared and compiled afresh, and came out the same");

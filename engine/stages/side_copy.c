@@ -5,6 +5,7 @@
 #include "runner/workspace/inputs.h"
 #include "runner/workspace/tree_state.h"
 #include "util/list.h"
+#include "util/own.h"
 
 typedef struct {
     const SideDir *dir;
@@ -50,10 +51,17 @@ bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive,
            link_inputs(pipeline, dir, error);
 }
 
-bool side_copy_read(Pipeline *pipeline, SideDir *dir, const char *path, GError **error)
+SideDir *side_copy_open(Pipeline *pipeline, const char *name, Side side, GError **error)
 {
-    g_autoptr(ArchiveReader) archive = side_archive_open(path, error);
-    return archive && side_copy_restore(pipeline, dir, archive, error);
+    const char *kept = pipeline->builds[side].archive;
+    g_autofree char *path = workspace_new_path(pipeline->workspace);
+    if (!kept && !side_copy_write(pipeline, pipeline->dirs[side], path, "{}", error))
+        return NULL;
+    g_autoptr(ArchiveReader) archive = side_archive_open(kept ? kept : path, error);
+    SideDir *copy = archive ? open_side(pipeline, name, side, error) : NULL;
+    return copy && side_copy_restore(pipeline, copy, archive, error) && own_remove(path, error)
+               ? copy
+               : NULL;
 }
 
 /* What an overlay must not replace: the newer files, and the fresh checkout's .git folders. A .git

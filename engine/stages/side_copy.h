@@ -13,7 +13,9 @@ bool side_copy_write(const Pipeline *pipeline, const SideDir *dir, const char *p
 
 /* Fills a side dir from open_side. */
 bool side_copy_restore(Pipeline *pipeline, SideDir *dir, ArchiveReader *archive, GError **error);
-bool side_copy_read(Pipeline *pipeline, SideDir *dir, const char *path, GError **error);
+
+/* A new side dir with a side as its build's archive has it or, without one, as it is now. */
+SideDir *side_copy_open(Pipeline *pipeline, const char *name, Side side, GError **error);
 
 /* Lays the build in the archive at `path` over a fresh checkout. The files in `newer` stay as they
  * were checked out, or absent, so they are the only ones that are newer than the build. */

@@ -46,36 +46,21 @@ static bool noticed(const Pipeline *pipeline, const Effect *effect)
     return effect->failure || (effect->differs && (reproducible || effect->read));
 }
 
-static const char *extension_of(const char *path)
+static char *extension_of(const void *path)
 {
     const char *dot = strrchr(path, '.');
-    return dot && !strchr(dot, '/') ? dot : "";
+    return g_strdup(dot && !strchr(dot, '/') ? dot : "");
 }
 
-/* Takes the paths with the commonest extension out of `paths`. */
-static GStrv take_commonest_kind(GPtrArray *paths)
+static int longest_first(const void *a, const void *b)
 {
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    const char *commonest = "";
-    guint most = 0;
-    FOR_EACH (const char, path, paths) {
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, extension_of(path))) + 1;
-        g_hash_table_insert(counts, (char *)extension_of(path), GUINT_TO_POINTER(count));
-        commonest = count > most ? extension_of(path) : commonest;
-        most = MAX(most, count);
-    }
-    g_autoptr(GStrvBuilder) kind = g_strv_builder_new();
-    for (guint i = paths->len; i-- > 0;) {
-        if (g_str_equal(extension_of(paths->pdata[i]), commonest))
-            g_strv_builder_add(kind, g_ptr_array_remove_index_fast(paths, i));
-    }
-    return g_strv_builder_end(kind);
+    return ORDER((*(GPtrArray *const *)b)->len, (*(GPtrArray *const *)a)->len);
 }
 
 /* For a project that compiles nothing: whether its artifacts are made from its other files, such as
  * scripts. Any of those may be part of the recipe, so a failure shows nothing, and only a build
  * that succeeds with other artifacts counts. An added line shows in a copy, and an emptied file
- * even through a minifier. */
+ * even through a minifier. So all are lengthened, and then the commonest kinds are emptied. */
 static bool try_other_files(Pipeline *pipeline, bool *follows, GError **error)
 {
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -84,15 +69,15 @@ static bool try_other_files(Pipeline *pipeline, bool *follows, GError **error)
         if (!config_ignores(pipeline->config, path) && !strv_has(artifacts, path))
             g_ptr_array_add(others, (char *)path);
     }
-    g_ptr_array_add(others, NULL);
+    g_autoptr(GPtrArray) groups = list_group(others, extension_of);
+    g_ptr_array_sort(groups, longest_first);
+    g_ptr_array_insert(groups, 0, g_ptr_array_ref(others));
     g_auto(Effect) effect = {0};
-    if (!edited_copy_try(pipeline, (Experiment){EDIT_LENGTHEN, (GStrv)others->pdata}, &effect,
-                         error))
-        return false;
-    g_ptr_array_remove_index(others, others->len - 1);
-    for (guint i = 0; i < MOST_KINDS_EMPTIED && others->len && !effect.differs; i++) {
-        g_auto(GStrv) kind = take_commonest_kind(others);
-        if (!edited_copy_try(pipeline, (Experiment){EDIT_EMPTY, kind}, &effect, error))
+    for (guint i = 0; i <= MOST_KINDS_EMPTIED && i < groups->len && !effect.differs; i++) {
+        GPtrArray *group = groups->pdata[i];
+        g_ptr_array_add(group, NULL);
+        Experiment experiment = {i ? EDIT_EMPTY : EDIT_LENGTHEN, (GStrv)group->pdata};
+        if (!edited_copy_try(pipeline, experiment, &effect, error))
             return false;
     }
     *follows = effect.differs;

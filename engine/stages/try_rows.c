@@ -1,8 +1,7 @@
 /* For `noisegate check`, which runs each row once. Only a trial can tell which metrics are gated,
  * so that one process's readings are fed to a trial as both sides of every pair. */
-#include "config/rows.h"
 #include "engine/idle_gates.h"
-#include "engine/stages.h"
+#include "engine/rehearse.h"
 #include "engine/stages/start_up.h"
 #include "gate/verdict/trial.h"
 #include "runner/measure/warm_up.h"
@@ -66,8 +65,7 @@ static bool try_row(Pipeline *pipeline, const MatrixRow *wanted, Forecast *forec
     record->name = g_strdup(wanted->name);
     Arm arms[] = {{.dir = dir, .command = benchmark->run, .absent = true},
                   {dir, benchmark->run, .comparison = pipeline->comparison, .record = record}};
-    BenchmarkRow row = {benchmark,     wanted->name, wanted->values,
-                        wanted->cases, .arms = arms, .arm_count = SIDE_COUNT};
+    BenchmarkRow row = row_with_arms(wanted, arms, SIDE_COUNT);
     Account account = account_open(pipeline->all_rows, SIDE_COUNT);
     TrialPlan plan = {benchmark->name, row.name, &benchmark->rules, pipeline->config->aliases,
                       &account};

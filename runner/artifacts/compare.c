@@ -93,18 +93,6 @@ static GPtrArray *largest_functions(GPtrArray *functions)
     return largest;
 }
 
-/* Whether every one of head's files under a name is among base's. Head takes over base's autotuning
- * decisions, so where base compiled several candidates, head compiles only the winner. That is no
- * difference. */
-static bool adds_nothing(const Item *base, const Item *head)
-{
-    FOR_EACH_TEXT (hash, head->hashes) {
-        if (!strv_has(base->hashes, hash))
-            return false;
-    }
-    return head->hashes;
-}
-
 static bool compare_item(Artifacts *artifacts, const Inventory *const sides[SIDE_COUNT],
                          const char *name, GError **error)
 {
@@ -119,7 +107,9 @@ static bool compare_item(Artifacts *artifacts, const Inventory *const sides[SIDE
         artifact->hash[side] = item ? parts_hash(item->parts) : NULL;
         artifact->size[side] = items[side]->size;
     }
-    if (artifact->jit && adds_nothing(items[SIDE_BASE], items[SIDE_HEAD]))
+    /* Head takes over base's autotuning decisions, so where base compiled several candidates, head
+     * compiles only the winner. That is no difference. */
+    if (artifact->jit && item_holds(items[SIDE_BASE], items[SIDE_HEAD]))
         return true;
     for (Part part = 0; part < PART_COUNT; part++) {
         if (!digest_equal(items[SIDE_BASE]->parts[part], items[SIDE_HEAD]->parts[part]))

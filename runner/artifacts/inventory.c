@@ -85,15 +85,23 @@ GStrv inventory_names(const Inventory *inventory)
     return g_strv_builder_end(names);
 }
 
-bool inventory_equal(const Inventory *a, const Inventory *b)
+bool item_holds(const Item *whole, const Item *part)
 {
-    FOR_EACH_NODE (node, a->items) {
-        const Item *item = g_tree_node_value(node),
-                   *other = g_tree_lookup(b->items, g_tree_node_key(node));
-        if (!other || memcmp(item->parts, other->parts, sizeof item->parts) != 0)
+    FOR_EACH_TEXT (hash, part->hashes) {
+        if (!whole || !strv_has(whole->hashes, hash))
             return false;
     }
-    return g_tree_nnodes(a->items) == g_tree_nnodes(b->items);
+    return part->hashes;
+}
+
+bool inventory_holds(const Inventory *whole, const Inventory *part)
+{
+    FOR_EACH_NODE (node, part->items) {
+        if (!item_holds(g_tree_lookup(whole->items, g_tree_node_key(node)),
+                        g_tree_node_value(node)))
+            return false;
+    }
+    return true;
 }
 
 bool inventory_has_machine_code(const Inventory *inventory)

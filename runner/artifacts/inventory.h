@@ -29,7 +29,10 @@ Inventory *inventory_of_jit(SideDir *dir, const Stamps *stamps, GError **error);
 void inventory_free(Inventory *inventory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
 
-bool inventory_equal(const Inventory *a, const Inventory *b);
+/* Whether `part` has files, and each is among those of `whole`, which may be NULL. */
+bool item_holds(const Item *whole, const Item *part);
+bool inventory_holds(const Inventory *whole, const Inventory *part);
+
 bool inventory_has_machine_code(const Inventory *inventory);
 
 /* In order. */

@@ -46,26 +46,18 @@ static char *key_of(const Keeper *keeper, const char *activity)
     return g_compute_checksum_for_string(G_CHECKSUM_SHA256, both, -1);
 }
 
-/* A path for the step's archive, at which there is no file yet. */
-static const char *add_step(Keeper *keeper, const char *activity, GError **error)
-{
-    g_autofree char *key = key_of(keeper, activity);
-    g_autofree char *folder = workspace_scratch(keeper->dir->workspace, key, error);
-    if (folder)
-        facts_printf(keeper->archives, activity, "%s/archive", folder);
-    return folder ? facts_get(keeper->archives, activity) : NULL;
-}
-
-/* Leaves the archive at `path` if it was reused. Unlike a build, a step whose tools are in doubt is
- * simply done again. A checkout that is newer than what was made from it would have `make` or
- * `ninja` make that again. */
-static bool reuse(Keeper *keeper, const char *activity, const char *folder, const char *path,
+/* Begins a step, and sets `*reused` if its kept result is now in `folder`. Unlike a build, a step
+ * whose tools are in doubt is simply done again. A checkout that is newer than what was made from
+ * it would have `make` or `ninja` make that again. */
+static bool reuse(Keeper *keeper, const char *activity, const char *folder, bool *reused,
                   GError **error)
 {
-    g_autofree char *key = key_of(keeper, activity);
+    g_autofree char *key = key_of(keeper, activity),
+                    *path = workspace_new_path(keeper->dir->workspace);
+    facts_set(keeper->archives, activity, path);
     g_autoptr(BuildRecord) record = NULL;
     g_autoptr(ArchiveReader) archive = kept_builds_open(key, path, keeper->reuse, &record, NULL);
-    if (!archive || tools_find_new(record->tools, record->since, NULL))
+    if (!(*reused = archive && !tools_find_new(record->tools, record->since, NULL)))
         return own_remove(path, error);
     log_line("%s: reusing the kept result", activity);
     if (!build_record_is_own(record))
@@ -130,10 +122,10 @@ bool keeper_prepare(SideDir *dir, Chore chore, GError **error)
     Keeper *keeper = dir->keeper;
     if (!keeper || keeper->dir != dir || facts_get(keeper->archives, chore.activity))
         return side_dir_run(dir, chore, error);
-    const char *path = add_step(keeper, chore.activity, error);
-    return path && side_dir_enter(dir, error) &&
-           reuse(keeper, chore.activity, dir->folder, path, error) &&
-           (g_file_test(path, G_FILE_TEST_EXISTS) || run_watched(keeper, chore, error));
+    bool reused;
+    return side_dir_enter(dir, error) &&
+           reuse(keeper, chore.activity, dir->folder, &reused, error) &&
+           (reused || run_watched(keeper, chore, error));
 }
 
 bool keeper_prepare_side(SideDir *dir, const Config *config, const Facts *variables, GError **error)
@@ -158,10 +150,10 @@ bool keeper_begin_rows(Keeper *keeper, const char *key, GError **error)
     g_free(keeper->key);
     keeper->key = g_strdup(key);
     SideDir *dir = keeper->dir;
-    const char *path = add_step(keeper, KEEPER_JIT, error);
-    if (!path || !side_dir_enter(dir, error) || !reuse(keeper, KEEPER_JIT, dir->cache, path, error))
+    bool reused;
+    if (!side_dir_enter(dir, error) || !reuse(keeper, KEEPER_JIT, dir->cache, &reused, error))
         return false;
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+    if (!reused)
         keeper->uncompiled = tree_state_of(dir->cache, (ArchiveFilter){is_no_jits});
     return true;
 }

@@ -18,7 +18,7 @@ static const Field fields[] = {
     FIELD(BuildRecord, unseen, FIELD_TEXT),         FIELD(BuildRecord, outside, FIELD_FACTS),
     FIELD(BuildRecord, gone, FIELD_TEXTS),          {0},
 };
-const RecordType build_record_type = {sizeof(BuildRecord), fields};
+static const RecordType build_record_type = {sizeof(BuildRecord), fields};
 
 static const char *this_process(void)
 {

@@ -21,7 +21,6 @@ typedef struct {
     GStrv gone;       /* see runner/workspace/side_change.h */
 } BuildRecord;
 
-extern const RecordType build_record_type;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BuildRecord, record_free)
 
 /* Which kept builds may stand in for building. */

@@ -41,15 +41,20 @@ TreeState *tree_state_new(const SideDir *dir)
     return tree_state_of(dir->tree, (ArchiveFilter){is_bookkeeping});
 }
 
+bool tree_state_lost(TreeState *state, const SideDir *dir, const char *name)
+{
+    const struct stat *then = g_hash_table_lookup(state, name);
+    g_autofree char *path = side_dir_locate(dir, name);
+    struct stat now;
+    return then && (S_ISREG(then->st_mode) || S_ISLNK(then->st_mode)) &&
+           (lstat(path, &now) != 0 || !tree_state_holds(then, &now));
+}
+
 GStrv tree_state_changed(TreeState *state, const SideDir *dir)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     FOR_EACH_ENTRY (name, listed, state) {
-        const struct stat *then = listed;
-        g_autofree char *path = side_dir_locate(dir, name);
-        struct stat now;
-        if ((S_ISREG(then->st_mode) || S_ISLNK(then->st_mode)) &&
-            (lstat(path, &now) != 0 || !tree_state_holds(then, &now)))
+        if (tree_state_lost(state, dir, name))
             g_strv_builder_add(names, name);
     }
     GStrv changed = g_strv_builder_end(names);

@@ -25,5 +25,8 @@ bool is_bookkeeping(const char *path, const void *data);
 /* Of the tree of an entered side dir, without those. */
 TreeState *tree_state_new(const SideDir *dir);
 
-/* The paths of its files that have been written, replaced or removed since, in order. */
+/* Whether it had a file of that name, which has been written, replaced or removed since. */
+bool tree_state_lost(TreeState *state, const SideDir *dir, const char *name);
+
+/* The names of all such files, in order. */
 GStrv tree_state_changed(TreeState *state, const SideDir *dir);

@@ -21,6 +21,7 @@ struct Workspace {
     Descriptor lock;
     GPtrArray *dirs;
     SideDir *entered;
+    guint paths; /* how many workspace_new_path has given */
 };
 
 static void side_dir_free(void *data)
@@ -32,7 +33,6 @@ static void side_dir_free(void *data)
     g_free(dir->cache);
     g_free(dir->parked);
     g_ptr_array_unref(dir->env);
-    g_ptr_array_unref(dir->pinned);
     g_hash_table_unref(dir->benchmark_envs);
     g_strfreev(dir->unread);
     g_strfreev(dir->artifacts);
@@ -134,7 +134,6 @@ SideDir *workspace_add_side(Workspace *workspace, const char *name, const char *
     dir->tree = tree ? g_strdup(tree) : g_build_filename(dir->folder, "tree", NULL);
     dir->cache = g_build_filename(dir->folder, "cache", NULL);
     dir->env = facts_new();
-    dir->pinned = facts_new();
     dir->benchmark_envs =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_ptr_array_add(workspace->dirs, dir);
@@ -163,6 +162,11 @@ char *workspace_scratch(Workspace *workspace, const char *name, GError **error)
 {
     g_autofree char *path = g_build_filename(workspace->root, "scratch", name, NULL);
     return own_remove(path, error) && own_folder(path, error) ? g_steal_pointer(&path) : NULL;
+}
+
+char *workspace_new_path(Workspace *workspace)
+{
+    return g_strdup_printf("%s/file-%u", workspace->root, workspace->paths++);
 }
 
 bool side_dir_enter(SideDir *dir, GError **error)
@@ -196,6 +200,5 @@ GStrv side_dir_environment(const SideDir *dir)
 {
     GStrv env = environment_inherited();
     environment_set(&env, dir->env);
-    environment_set(&env, dir->pinned);
     return env;
 }

@@ -19,8 +19,7 @@ typedef struct {
     char *folder; /* the fixed path; valid while the side dir is entered, like `tree` and `cache` */
     char *tree;   /* where commands run */
     char *cache;  /* holds a folder for each JIT, such as triton/ */
-    Facts *env;   /* every variable that noisegate sets here; stages add to it */
-    Facts *pinned; /* those that choose its code, and outrank `env`; a NULL value unsets one */
+    Facts *env;   /* what noisegate sets here, in order, as by environment_set; stages add to it */
     GHashTable *benchmark_envs; /* a benchmark's `env`, to what stands for it on this side */
     GStrv artifacts;            /* declared files, relative to `tree`, once they are built */
     GStrv modules; /* borrowed: the project's Python modules, which must come from this side dir */
@@ -59,6 +58,9 @@ SideDir *workspace_find_side(const Workspace *workspace, const char *name);
 
 /* An emptied folder outside every side dir. The same `name` always gives the same path. */
 char *workspace_scratch(Workspace *workspace, const char *name, GError **error);
+
+/* A path outside every side dir that is new each time. Nothing is there yet. */
+char *workspace_new_path(Workspace *workspace);
 
 /* Moves the side dir to the fixed path, and whichever was there away. */
 bool side_dir_enter(SideDir *dir, GError **error);

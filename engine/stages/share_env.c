@@ -4,9 +4,26 @@
 
 #include "config/differences.h"
 #include "runner/process/environment.h"
+#include "runner/workspace/side_dir.h"
 #include "util/list.h"
 
-static void pin_variables(Pipeline *pipeline, const Facts *named, GStrv envs[SIDE_COUNT])
+/* The sides are at one path, so head's variables suit base as they are. */
+static void share_variables(Pipeline *pipeline)
+{
+    SideDir *base = pipeline->dirs[SIDE_BASE], *head = pipeline->dirs[SIDE_HEAD];
+    g_autoptr(Facts) newer = facts_new(); /* the benchmarks may be from a later commit than head */
+    FOR_EACH (const Fact, variable, pipeline->config->env) {
+        if (g_strcmp0(variable->value,
+                      facts_get(pipeline->recipes[SIDE_HEAD]->env, variable->name)))
+            facts_append(newer, variable->name, variable->value);
+    }
+    side_dir_configure(head, newer);
+    g_ptr_array_unref(base->env);
+    base->env = facts_copy(head->env);
+}
+
+/* `envs` are from before the sharing. */
+static void restore_own(Pipeline *pipeline, const Facts *named, GStrv envs[SIDE_COUNT])
 {
     FOR_EACH (const Fact, variable, named) {
         const char *base = g_environ_getenv(envs[SIDE_BASE], variable->name);
@@ -14,8 +31,8 @@ static void pin_variables(Pipeline *pipeline, const Facts *named, GStrv envs[SID
         if (!environment_chooses_code(variable->name, base) &&
             !environment_chooses_code(variable->name, head))
             continue;
-        facts_append(pipeline->dirs[SIDE_BASE]->pinned, variable->name, base);
-        facts_append(pipeline->dirs[SIDE_HEAD]->pinned, variable->name, head);
+        facts_append(pipeline->dirs[SIDE_BASE]->env, variable->name, base);
+        facts_append(pipeline->dirs[SIDE_HEAD]->env, variable->name, head);
     }
 }
 
@@ -44,7 +61,7 @@ static Facts *mix_for_base(const Facts *base, const Facts *head, char *const *en
     return mixed;
 }
 
-bool stage_own_code(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
+bool stage_share_env(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {
     SideDir *base = pipeline->dirs[SIDE_BASE];
     g_auto(GStrv) of_base = side_dir_environment(base);
@@ -52,7 +69,8 @@ bool stage_own_code(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
     g_autoptr(Facts) named = facts_new();
     FOR_EACH_SIDE (side)
         facts_merge(named, pipeline->recipes[side]->env);
-    pin_variables(pipeline, named, (GStrv[]){of_base, of_head});
+    share_variables(pipeline);
+    restore_own(pipeline, named, (GStrv[]){of_base, of_head});
 
     const Config *config = pipeline->config;
     bool yardstick = config != pipeline->recipes[SIDE_HEAD]; /* whose benchmarks both sides run */
