@@ -6,9 +6,8 @@
 static Config *config_of(Repository *repository, const Revision *revision, GError **error)
 {
     g_autoptr(GString) text = NULL;
-    bool read = repository_set_side(repository, SIDE_HEAD, revision, error) &&
-                repository_read(repository, SIDE_HEAD, CONFIG_FILE, CONFIG_LIMIT, &text, error);
-    return read && text ? config_parse(text->str, text->len, CONFIG_FILE, error) : NULL;
+    repository_read_at(repository, revision->commit, CONFIG_FILE, CONFIG_LIMIT, &text, error);
+    return text ? config_parse(text->str, text->len, CONFIG_FILE, error) : NULL;
 }
 
 static bool has_benchmark(Repository *repository, const char *name, const char *benchmark)

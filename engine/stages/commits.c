@@ -110,8 +110,8 @@ static bool base_before_rewrite(Pipeline *pipeline, GError **error)
     const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
     g_autofree char *shared = NULL;
     if (g_strcmp0(head->branch, pipeline->result->origin.default_branch) == 0 &&
-        !repository_shared_commit(pipeline->repository, sides[SIDE_BASE].commit, head->commit,
-                                  &shared, error))
+        !repository_shared_commit(pipeline->repository, (char *[]){sides[SIDE_BASE].commit, NULL},
+                                  head->commit, &shared, error))
         return false;
     return shared && !g_str_equal(shared, head->commit)
                ? set_base(pipeline, shared, "the last commit that the push kept", error)
@@ -149,8 +149,8 @@ static bool base_where_forked(Pipeline *pipeline, const EventBase *pull, GError 
     Repository *repository = pipeline->repository;
     const char *head = pipeline->comparison->sides[SIDE_HEAD].commit;
     g_autofree char *shared = NULL;
-    if (pull->revision &&
-        !repository_shared_commit(repository, pull->revision, head, &shared, error))
+    if (pull->revision && !repository_shared_commit(repository, (char *[]){pull->revision, NULL},
+                                                    head, &shared, error))
         return false;
     g_autofree char *current = pull->target ? merge_base_if_known(pipeline, pull->target) : NULL;
     bool newer = current && !g_str_equal(current, head);

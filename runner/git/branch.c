@@ -82,20 +82,8 @@ char *repository_merge_base(Repository *repository, const char *branch, const ch
                             GError **error)
 {
     g_auto(GStrv) tips = current_tips(repository, branch, error);
-    g_autofree char *newest = NULL;
-    FOR_EACH_TEXT (tip, tips) {
-        g_autofree char *shared = NULL;
-        bool newer = true;
-        if (!repository_shared_commit(repository, tip, commit, &shared, error) ||
-            (shared && newest &&
-             !repository_is_ancestor(repository, newest, shared, &newer, error)))
-            return NULL;
-        if (shared && newer) {
-            g_free(newest);
-            newest = g_steal_pointer(&shared);
-        }
-    }
-    if (tips && !newest)
+    char *shared = NULL;
+    if (tips && repository_shared_commit(repository, tips, commit, &shared, error) && !shared)
         fail(error, "commit %.12s has no history in common with %s", commit, branch);
-    return g_steal_pointer(&newest);
+    return shared;
 }

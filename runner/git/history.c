@@ -12,6 +12,8 @@
 #define FIRST_DEPTH 32U
 #define MOST_DEPTH (1U << 30)
 
+#define ONE(commit) ((const char *[]){commit, NULL})
+
 /* A commit's marks. BELOW_SHARED is for the ancestors of one that both tips reach. */
 enum { FROM_BASE = 1, FROM_HEAD = 2, FROM_BOTH = 3, BELOW_SHARED = 4 };
 
@@ -113,15 +115,15 @@ static GStrv needed_commits(const Walk *walk)
     return needed;
 }
 
-static bool walk_from(Walk *walk, const char *tip, guint marks, GError **error)
+static bool walk_from(Walk *walk, const char *const *tips, guint marks, GError **error)
 {
-    git_oid id;
-    g_autoptr(git_commit) commit = succeeds(git_oid_fromstr(&id, tip), error)
-                                       ? commit_load(walk->repository, &id, FIRST_DEPTH, error)
-                                       : NULL;
-    if (commit)
-        mark(walk, &id, marks, 0);
-    return commit != NULL;
+    FOR_EACH_TEXT (tip, tips) {
+        g_autoptr(git_commit) commit = commit_named(walk->repository, tip, FIRST_DEPTH, error);
+        if (!commit)
+            return false;
+        mark(walk, git_commit_id(commit), marks, 0);
+    }
+    return true;
 }
 
 static bool deepen(Repository *repository, GStrv needed, guint depth, GError **error)
@@ -134,7 +136,7 @@ static bool deepen(Repository *repository, GStrv needed, guint depth, GError **e
 }
 
 /* Afterwards, base..head is exactly the nodes that are marked FROM_HEAD and nothing else. */
-static bool walk_run(Walk *walk, Repository *repository, const char *base, const char *head,
+static bool walk_run(Walk *walk, Repository *repository, const char *const *bases, const char *head,
                      GError **error)
 {
     for (guint depth = FIRST_DEPTH;; depth *= 2) {
@@ -142,7 +144,8 @@ static bool walk_run(Walk *walk, Repository *repository, const char *base, const
         walk->repository = repository;
         walk->nodes = g_hash_table_new(id_hash, (GEqualFunc)git_oid_equal);
         walk->seen = g_ptr_array_new_with_free_func(g_free);
-        if (!walk_from(walk, head, FROM_HEAD, error) || !walk_from(walk, base, FROM_BASE, error))
+        if (!walk_from(walk, ONE(head), FROM_HEAD, error) ||
+            !walk_from(walk, bases, FROM_BASE, error))
             return false;
         spread_marks(walk);
         g_auto(GStrv) needed = needed_commits(walk);
@@ -163,18 +166,18 @@ bool repository_is_ancestor(Repository *repository, const char *ancestor, const 
                             bool *answer, GError **error)
 {
     g_auto(Walk) walk = {0};
-    if (!walk_run(&walk, repository, commit, ancestor, error))
+    if (!walk_run(&walk, repository, ONE(commit), ancestor, error))
         return false;
     const Node *tip = list_at(walk.seen, 0);
     *answer = tip->marks != FROM_HEAD;
     return true;
 }
 
-bool repository_shared_commit(Repository *repository, const char *base, const char *head,
+bool repository_shared_commit(Repository *repository, char *const *bases, const char *head,
                               char **shared, GError **error)
 {
     g_auto(Walk) walk = {0};
-    if (!walk_run(&walk, repository, base, head, error))
+    if (!walk_run(&walk, repository, (const char *const *)bases, head, error))
         return false;
     const Node *newest = NULL;
     FOR_EACH (Node, node, walk.seen) {
@@ -189,7 +192,7 @@ GStrv repository_messages(Repository *repository, const char *base, const char *
                           GError **error)
 {
     g_auto(Walk) walk = {0};
-    if (!walk_run(&walk, repository, base, head, error))
+    if (!walk_run(&walk, repository, ONE(base), head, error))
         return NULL;
     g_autoptr(GStrvBuilder) messages = g_strv_builder_new();
     FOR_EACH (Node, node, walk.seen) {
@@ -208,7 +211,7 @@ char *repository_fork_point(Repository *repository, const char *trunk, const cha
                             GError **error)
 {
     g_auto(Walk) walk = {0};
-    if (!walk_run(&walk, repository, trunk, tip, error))
+    if (!walk_run(&walk, repository, ONE(trunk), tip, error))
         return NULL;
     git_oid id = ((Node *)list_at(walk.seen, 0))->id;
     while (only_head_has(&walk, &id)) {

@@ -93,7 +93,8 @@ bool fetch_objects(Repository *repository, const GPtrArray *ids, GError **error)
 
 /* revision.c */
 
-/* Fetches the commit if it has to and may. */
+/* Fetches the commit if it has to and may. `name` is an id in hex. */
+git_commit *commit_named(Repository *repository, const char *name, guint depth, GError **error);
 git_commit *commit_load(Repository *repository, const git_oid *id, guint depth, GError **error);
 
 /* The parent that the commit names, also where the clone ends. False if it has no more. */

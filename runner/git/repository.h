@@ -52,8 +52,8 @@ char *repository_default_branch(const Repository *repository);
 char *repository_merge_base(Repository *repository, const char *branch, const char *commit,
                             GError **error);
 
-/* `*shared` is NULL if the two have no commit in common. */
-bool repository_shared_commit(Repository *repository, const char *base, const char *head,
+/* The newest commit that `head` has in common with any of the `bases`, or NULL. */
+bool repository_shared_commit(Repository *repository, char *const *bases, const char *head,
                               char **shared, GError **error);
 
 /* A commit is its own ancestor. */

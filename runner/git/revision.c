@@ -43,6 +43,13 @@ git_commit *commit_load(Repository *repository, const git_oid *id, guint depth, 
     return succeeds(git_commit_lookup(&commit, repository->own, id), error) ? commit : NULL;
 }
 
+git_commit *commit_named(Repository *repository, const char *name, guint depth, GError **error)
+{
+    git_oid id;
+    return succeeds(git_oid_fromstr(&id, name), error) ? commit_load(repository, &id, depth, error)
+                                                       : NULL;
+}
+
 bool commit_from_tree(Repository *repository, const git_oid *tree, git_oid *commit, GError **error)
 {
     g_autoptr(git_signature) author = NULL;

@@ -77,14 +77,11 @@ static bool snapshot_take(Repository *repository, git_oid *tree, GError **error)
 bool repository_set_side(Repository *repository, Side side, const Revision *revision,
                          GError **error)
 {
-    git_oid *commit = &repository->sides[side].commit, *files = &repository->sides[side].tree;
-    if (!succeeds(git_oid_fromstr(commit, revision->commit), error))
+    g_autoptr(git_commit) commit = commit_named(repository, revision->commit, 1, error);
+    if (!commit)
         return false;
-    if (revision->dirty)
-        return snapshot_take(repository, files, error) ||
-               fail_within(error, "cannot read the uncommitted work: ");
-    g_autoptr(git_commit) loaded = commit_load(repository, commit, 1, error);
-    if (loaded)
-        *files = *git_commit_tree_id(loaded);
-    return loaded != NULL;
+    repository->sides[side].commit = *git_commit_id(commit);
+    repository->sides[side].tree = *git_commit_tree_id(commit);
+    return !revision->dirty || snapshot_take(repository, &repository->sides[side].tree, error) ||
+           fail_within(error, "cannot read the uncommitted work: ");
 }

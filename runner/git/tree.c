@@ -108,10 +108,7 @@ bool repository_read(Repository *repository, Side side, const char *path, size_t
 bool repository_read_at(Repository *repository, const char *commit, const char *path, size_t limit,
                         GString **bytes, GError **error)
 {
-    git_oid id;
-    g_autoptr(git_commit) loaded = succeeds(git_oid_fromstr(&id, commit), error)
-                                       ? commit_load(repository, &id, 1, error)
-                                       : NULL;
-    g_autoptr(git_tree) tree = loaded ? tree_load(repository, &id, error) : NULL;
+    g_autoptr(git_commit) loaded = commit_named(repository, commit, 1, error);
+    g_autoptr(git_tree) tree = loaded ? tree_load(repository, git_commit_id(loaded), error) : NULL;
     return tree && tree_read(repository, tree, path, limit, bytes, error);
 }

@@ -97,9 +97,8 @@ static GArray *signal_members(const Census *census, const pid_t *launchers, guin
 static GStrv entries_of(const GArray *members, const char *kind)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-    for (guint i = 0; i < members->len; i++) {
-        g_autofree char *folder =
-            g_strdup_printf("/proc/%d/%s", g_array_index(members, pid_t, i), kind);
+    FOR_EACH_VALUE (pid_t, pid, members) {
+        g_autofree char *folder = g_strdup_printf("/proc/%d/%s", *pid, kind);
         g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
         for (const char *name; entries && (name = g_dir_read_name(entries));) {
             g_autofree char *path = g_build_filename(folder, name, NULL);
@@ -159,12 +158,11 @@ double family_cpu(Census *census, pid_t launcher)
     g_autoptr(GArray) members = signal_members(census, &launcher, 1, 0);
     g_array_append_val(members, launcher); /* which reaps the orphans */
     double seconds = 0;
-    for (guint i = 0; i < members->len; i++) {
-        pid_t pid = g_array_index(members, pid_t, i);
-        g_autofree char *folder = g_strdup_printf("/proc/%d", pid);
+    FOR_EACH_VALUE (pid_t, pid, members) {
+        g_autofree char *folder = g_strdup_printf("/proc/%d", *pid);
         clockid_t clock;
         struct timespec own;
-        if (clock_getcpuclockid(pid, &clock) == 0 && clock_gettime(clock, &own) == 0)
+        if (clock_getcpuclockid(*pid, &clock) == 0 && clock_gettime(clock, &own) == 0)
             seconds += (double)file_nanoseconds(own) / 1e9 +
                        (double)status_in(folder).reaped / (double)sysconf(_SC_CLK_TCK);
     }

@@ -8,8 +8,7 @@
  *     if it came in the middle of a word. */
 #include "runner/process/script.h"
 
-#include <glib.h>
-#include <stdbool.h>
+#include "util/text.h"
 
 /* The judge takes the failed command's text. It returns if the only failures were writers that died
  * of SIGPIPE, and otherwise exits. A subshell or a function that ends in such a pipeline has been
@@ -114,9 +113,7 @@ static void append_substitution(const Editor *editor, const char *word)
 
 static void append_text(const Editor *editor, const char *text)
 {
-    g_autoptr(GMatchInfo) token = NULL;
-    for (g_regex_match(editor->text, text, 0, &token); g_match_info_matches(token);
-         g_match_info_next(token, NULL)) {
+    FOR_EACH_MATCH (token, editor->text, text) {
         g_autofree char *word = g_match_info_fetch(token, 0);
         if (is(token, "substitution"))
             append_substitution(editor, word);
@@ -159,9 +156,7 @@ static void append_commands(const Editor *editor, const char *text)
     g_autoptr(GArray) calls = g_array_new(FALSE, FALSE, sizeof(Call));
     int depth = 0;
     bool starting = true, piped = false, question = false;
-    g_autoptr(GMatchInfo) token = NULL;
-    for (g_regex_match(editor->commands, text, 0, &token); g_match_info_matches(token);
-         g_match_info_next(token, NULL)) {
+    FOR_EACH_MATCH (token, editor->commands, text) {
         g_autofree char *word = g_match_info_fetch(token, 0);
         if (is(token, "and") && !question) {
             g_array_append_vals(calls, &(Call){editor->script->len, depth}, 1);
