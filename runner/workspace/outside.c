@@ -4,6 +4,7 @@
 #include "runner/process/environment.h"
 #include "util/file.h"
 #include "util/list.h"
+#include "util/text.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -34,7 +35,6 @@ typedef struct {
     GHashTable *seen;
     const char *workspace;
     gint64 since; /* in nanoseconds */
-    guint walked;
 } Search;
 
 /* The file is read and not mapped, since its owner may shorten it meanwhile. */
@@ -49,26 +49,30 @@ static char *hash_file(const char *path)
     return digest_hex(sum);
 }
 
-static bool note_file(const char *path, const char *relative G_GNUC_UNUSED,
-                      const struct stat *status, void *data, GError **error G_GNUC_UNUSED)
+static void note_file(Search *search, const char *path, const struct stat *status)
 {
-    Search *search = data;
-    if (S_ISREG(status->st_mode) && status->st_size &&
-        file_nanoseconds(status->st_ctim) > search->since && search->left->len < MOST_NOTED &&
-        !path_below(search->workspace, path) && g_utf8_validate(path, -1, NULL) &&
-        g_hash_table_add(search->seen, g_strdup(path))) {
+    if (status->st_size && file_nanoseconds(status->st_ctim) > search->since &&
+        search->left->len < MOST_NOTED && !path_below(search->workspace, path) &&
+        g_utf8_validate(path, -1, NULL) && g_hash_table_add(search->seen, g_strdup(path))) {
         g_autofree char *hash = hash_file(path);
         facts_append(search->left, path, hash);
     }
-    return search->walked++ < MOST_WALKED;
 }
 
+/* What cannot be read, or vanishes meanwhile, is passed over. */
 static void note_below(Search *search, const char *real)
 {
-    search->walked = 0;
-    if (!path_below(search->workspace, real) && !path_below("/proc", real) &&
-        !path_below("/sys", real) && !g_str_equal(real, "/"))
-        file_walk(real, note_file, search, NULL);
+    if (path_below(search->workspace, real) || path_below("/proc", real) ||
+        path_below("/sys", real) || g_str_equal(real, "/"))
+        return;
+    g_autoptr(FTS) walk =
+        fts_open((char *[]){(char *)real, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
+    guint walked = 0;
+    for (FTSENT *entry; walk && walked < MOST_WALKED && (entry = fts_read(walk));) {
+        walked += entry->fts_info != FTS_D && entry->fts_info != FTS_DP;
+        if (entry->fts_info == FTS_F)
+            note_file(search, entry->fts_path, entry->fts_statp);
+    }
 }
 
 /* Searches the paths that the command and its variables name, since what a static program or a
@@ -85,9 +89,7 @@ static void note_named(Search *search, const SideDir *dir, const Process *build)
 static void note_images(Facts *left, const Process *build, size_t builder)
 {
     g_autoptr(GRegex) regex = g_regex_new(image_builders[builder].build, G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, build->command, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    FOR_EACH_MATCH (match, regex, build->command) {
         g_autofree char *tag = g_match_info_fetch(match, 2);
         g_autofree char *command =
             g_match_info_expand_references(match, image_builders[builder].inspect, NULL);

@@ -3,6 +3,7 @@
 #include "gate/model/metric.h"
 #include "runner/process/cancel.h"
 #include "runner/workspace/placement.h"
+#include "runner/workspace/tree_state.h"
 #include "util/list.h"
 #include "util/own.h"
 
@@ -24,7 +25,6 @@ typedef struct {
 
 struct PageCache {
     SideDir *dirs[SIDE_COUNT];
-    Side walked;
     GHashTable *names; /* how many names each inode of base's has in its side dir */
     GPtrArray *twins;
     GPtrArray *shared;    /* the twins that are one file now */
@@ -41,41 +41,34 @@ static void twin_free(void *data)
     g_free(twin);
 }
 
-static bool are_twins(const struct stat *base, const struct stat *head)
-{
-    return base->st_mode == head->st_mode && base->st_size >= SMALLEST_TWIN;
-}
-
 static guint count_names(const PageCache *page_cache, ino_t inode)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(page_cache->names, GSIZE_TO_POINTER(inode)));
 }
 
-/* Drops a file from the page cache, unless both sides have that very file, as with inputs. While
- * base is walked, this also collects the twins. */
-static bool evict(const char *path, const char *relative, const struct stat *status, void *data,
-                  GError **error)
+static void evict(const SideDir *dir, TreeState *files)
 {
-    PageCache *page_cache = data;
-    const SideDir *other =
-        page_cache->dirs[page_cache->walked == SIDE_BASE ? SIDE_HEAD : SIDE_BASE];
-    g_autofree char *fixed = g_build_filename(other->folder, relative, NULL);
-    g_autofree char *other_path = side_dir_locate(other, fixed);
-    struct stat theirs;
-    bool paired = lstat(other_path, &theirs) == 0;
-    if (!S_ISREG(status->st_mode) || (paired && theirs.st_ino == status->st_ino))
-        return true;
+    g_autofree char *folder = side_dir_locate(dir, dir->folder);
+    FOR_EACH_ENTRY (name, listed, files) {
+        g_autofree char *path = g_build_filename(folder, name, NULL);
+        g_auto(Descriptor) file = cancel_check(NULL) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+        posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
+    }
+}
 
-    g_auto(Descriptor) file = open(path, O_RDONLY | O_CLOEXEC);
-    posix_fadvise(file, 0, 0, POSIX_FADV_DONTNEED);
-    if (page_cache->walked == SIDE_BASE && paired && are_twins(status, &theirs)) {
-        Twin twin = {
-            g_steal_pointer(&fixed), {status->st_mtim, theirs.st_mtim}, .inode = status->st_ino};
+static void find_twins(PageCache *page_cache, TreeState *of_base, TreeState *of_head)
+{
+    FOR_EACH_ENTRY (name, listed, of_base) {
+        const struct stat *base = listed, *head = g_hash_table_lookup(of_head, name);
+        if (!head || base->st_mode != head->st_mode || base->st_size < SMALLEST_TWIN)
+            continue;
+        Twin twin = {g_build_filename(page_cache->dirs[SIDE_BASE]->folder, name, NULL),
+                     {base->st_mtim, head->st_mtim},
+                     .inode = base->st_ino};
         g_ptr_array_add(page_cache->twins, g_memdup2(&twin, sizeof twin));
         g_hash_table_insert(page_cache->names, GSIZE_TO_POINTER(twin.inode),
                             GUINT_TO_POINTER(count_names(page_cache, twin.inode) + 1));
     }
-    return cancel_check(error);
 }
 
 PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
@@ -86,18 +79,18 @@ PageCache *page_cache_new(SideDir *base, SideDir *head, GError **error)
                               .names = g_hash_table_new(NULL, NULL),
                               .shared = g_ptr_array_new(),
                               .shelf = workspace_scratch(base->workspace, "set-aside", error)};
+    base->page_cache = head->page_cache = page_cache;
     if (!page_cache->shelf)
         return NULL;
 
     /* A dirty page cannot be dropped, and writing it out later would disturb a timing. */
     g_auto(Descriptor) disk = open(page_cache->shelf, O_RDONLY | O_CLOEXEC);
     syncfs(disk);
-    FOR_EACH_SIDE (side) {
-        g_autofree char *root = side_dir_locate(page_cache->dirs[side], base->folder);
-        page_cache->walked = side;
-        page_cache->dirs[side]->page_cache = page_cache;
-        file_walk(root, evict, page_cache, NULL); /* what we cannot read, no benchmark can */
-    }
+    g_autoptr(TreeState) of_base = tree_state_unshared(base, head);
+    g_autoptr(TreeState) of_head = tree_state_unshared(head, base);
+    evict(base, of_base);
+    evict(head, of_head);
+    find_twins(page_cache, of_base, of_head);
     return cancel_check(error) ? g_steal_pointer(&page_cache) : NULL;
 }
 

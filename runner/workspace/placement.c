@@ -1,6 +1,6 @@
 #include "runner/workspace/placement.h"
 
-#include "util/file.h"
+#include "runner/workspace/tree_state.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -16,7 +16,6 @@ typedef struct {
 struct Placement {
     GPtrArray *files;
     GRand *coin;
-    const SideDir *walked, *other;
 };
 
 static void cached_file_free(void *data)
@@ -45,33 +44,26 @@ bool placement_is_cached(const char *path)
     return pages;
 }
 
-static bool note_file(const char *path, const char *relative, const struct stat *status, void *data,
-                      GError **error G_GNUC_UNUSED)
+static void note_files(GPtrArray *cached, const SideDir *dir, const SideDir *other)
 {
-    Placement *placement = data;
-    g_autofree char *fixed = g_build_filename(placement->walked->folder, relative, NULL);
-    g_autofree char *twin = status->st_nlink > 1 ? side_dir_locate(placement->other, fixed) : NULL;
-    struct stat theirs;
-    bool shared = twin && lstat(twin, &theirs) == 0 && theirs.st_ino == status->st_ino;
-    GByteArray *pages = S_ISREG(status->st_mode) && !shared ? cached_pages(path) : NULL;
-    if (pages) {
-        CachedFile file = {placement->walked, g_steal_pointer(&fixed),
-                           file_nanoseconds(status->st_mtim), pages};
-        g_ptr_array_add(placement->files, g_memdup2(&file, sizeof file));
+    g_autoptr(TreeState) files = tree_state_unshared(dir, other);
+    FOR_EACH_ENTRY (name, listed, files) {
+        g_autofree char *fixed = g_build_filename(dir->folder, name, NULL);
+        g_autofree char *path = side_dir_locate(dir, fixed);
+        CachedFile file = {dir, .modified = file_nanoseconds(((struct stat *)listed)->st_mtim)};
+        if (!(file.pages = cached_pages(path)))
+            continue;
+        file.path = g_steal_pointer(&fixed);
+        g_ptr_array_add(cached, g_memdup2(&file, sizeof file));
     }
-    return true;
 }
 
 Placement *placement_new(const SideDir *base, const SideDir *head)
 {
     Placement placement = {g_ptr_array_new_with_free_func(cached_file_free),
                            g_rand_new_with_seed(1)};
-    for (int side = 0; side < 2; side++) {
-        placement.walked = side ? head : base;
-        placement.other = side ? base : head;
-        g_autofree char *root = side_dir_locate(placement.walked, base->folder);
-        file_walk(root, note_file, &placement, NULL); /* what we cannot read, no benchmark can */
-    }
+    note_files(placement.files, base, head);
+    note_files(placement.files, head, base);
     /* A dirty page cannot be dropped, and a warm-up may have compiled code. */
     g_auto(Descriptor) disk = open(workspace_root(base->workspace), O_RDONLY | O_CLOEXEC);
     syncfs(disk);

@@ -61,3 +61,19 @@ GStrv tree_state_changed(TreeState *state, const SideDir *dir)
     qsort(changed, g_strv_length(changed), sizeof *changed, list_by_text);
     return changed;
 }
+
+TreeState *tree_state_unshared(const SideDir *dir, const SideDir *other)
+{
+    g_autofree char *ours = side_dir_locate(dir, dir->folder);
+    g_autofree char *theirs = side_dir_locate(other, other->folder);
+    TreeState *state = tree_state_of(ours, (ArchiveFilter){0});
+    FOR_EACH_ENTRY (name, listed, state) {
+        const struct stat *status = listed;
+        g_autofree char *path = status->st_nlink > 1 ? g_build_filename(theirs, name, NULL) : NULL;
+        struct stat twin;
+        if (!S_ISREG(status->st_mode) ||
+            (path && lstat(path, &twin) == 0 && twin.st_ino == status->st_ino))
+            g_hash_table_iter_remove(&name_at);
+    }
+    return state;
+}

@@ -30,3 +30,7 @@ bool tree_state_lost(TreeState *state, const SideDir *dir, const char *name);
 
 /* The names of all such files, in order. */
 GStrv tree_state_changed(TreeState *state, const SideDir *dir);
+
+/* Of a whole side dir's regular files, but for those that are one file with the `other`'s, as
+ * inputs are. */
+TreeState *tree_state_unshared(const SideDir *dir, const SideDir *other);

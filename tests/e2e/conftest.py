@@ -52,7 +52,12 @@ class Project:
     """A git repository on branch `main`, and a private home for whatever noisegate keeps."""
 
     def __init__(self, path, env):
-        self.path, self.env = path, dict(env)
+        self.path, self.env, self.wrapper = path, dict(env), []
+
+    def drop_privileges(self):
+        """Has permissions bind noisegate even where the tests run as root."""
+        if os.geteuid() == 0:
+            self.wrapper = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
 
     def git(self, *arguments):
         done = subprocess.run(
@@ -84,7 +89,7 @@ class Project:
 
     def start(self, *arguments, env=None):
         return subprocess.Popen(
-            [NOISEGATE, *map(str, arguments)],
+            [*self.wrapper, NOISEGATE, *map(str, arguments)],
             cwd=self.path,
             env=self.env | (env or {}),
             stdin=subprocess.DEVNULL,

@@ -313,6 +313,16 @@ def test_equal_files_share_an_inode_only_while_nothing_writes_them(project, tmp_
     assert len(set((tmp_path / "written").read_text().split()[2:])) == 2
 
 
+def test_a_folder_that_cannot_be_read_leaves_the_other_files_shared(project, tmp_path):
+    project.drop_privileges()
+    config = "build: mkdir -m 0 closed; seq 30000 > data\n" + REPORTER_CONFIG
+    reader = REPORTER + f"cat data > /dev/null; stat -c %i data >> {tmp_path}/read\n"
+    project.commit({"noisegate.yml": config, "report.sh": reader, "cost": "100"})
+    project.commit({"file": "x"})
+    assert project.gate().code == 0
+    assert len(set((tmp_path / "read").read_text().split()[2:])) == 1
+
+
 def test_unequal_files_of_one_size_are_never_shared(project):
     project.commit_reporter(
         100, "build: (cat cost; yes '' | head -99999) > big\n" + REPORTER_CONFIG

@@ -1,6 +1,7 @@
 """What a benchmark runs or loads is its own side's, wherever the build puts it."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -162,3 +163,10 @@ def test_a_file_that_cannot_be_watched_is_owned_up_to(gate):
     run = gate("sh app.sh", loop, build="rm -f $OUT/left; cp app.sh $OUT/left")
     assert run.code == 1 and "could be watched" in run.out
     assert "could be watched" not in gate("sh app.sh", build="cp app.sh $OUT/other").out
+
+
+def test_a_folder_that_cannot_be_read_hides_nothing_beside_it(project, gate):
+    project.drop_privileges()
+    Path(project.env["OUT"], "a-closed").mkdir(mode=0)
+    run = gate('env -i sh -c "cd $OUT; . ./app.sh"', build="env -i cp app.sh $OUT")
+    assert run.code == 3 and "app.sh, which head's build wrote" in run.out
