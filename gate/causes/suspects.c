@@ -300,7 +300,12 @@ static char *introduce(const Suspect *suspect)
 /* Every kernel of a program that fails has a sentence of its own, which its total would repeat. */
 static void blame_whole(const Suspect *suspect, const char *cause)
 {
-    Metric *whole = suspect->whole;
+    Metric *whole = suspect->whole, *base = suspect->rows[SIDE_BASE],
+           *head = suspect->rows[SIDE_HEAD];
+    if (base && head && base != head) {
+        facts_printf(head->facts[SIDE_HEAD], FACT_REPLACED, "%g", time_in(base, SIDE_BASE));
+        metric_set_note(head, "it replaces one of base's");
+    }
     if (!suspect->leads ||
         (!is_case(whole) && (metric_fails(suspect_row(suspect)) || !metric_fails(whole) ||
                              suspect->slow != SIDE_HEAD)))

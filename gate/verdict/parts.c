@@ -69,6 +69,8 @@ static double time_on(const Metric *metric, Side side, Side counted)
 double parts_time_added(const Metric *metric)
 {
     bool by_launch = metric->gated && !isnan(metric->value[SIDE_HEAD]);
+    const char *replaced = facts_get(metric->facts[SIDE_HEAD], FACT_REPLACED);
     return time_on(metric, SIDE_HEAD, SIDE_HEAD) -
-           time_on(metric, SIDE_BASE, by_launch ? SIDE_HEAD : SIDE_BASE);
+           (replaced ? g_ascii_strtod(replaced, NULL)
+                     : time_on(metric, SIDE_BASE, by_launch ? SIDE_HEAD : SIDE_BASE));
 }

@@ -10,5 +10,9 @@ GHashTable *parts_index(const GPtrArray *metrics);
 /* How often a kernel was launched in one process or call of that side; 1 for any other metric. */
 double parts_launches(const Metric *metric, Side side);
 
-/* Head's time less base's, over all its launches. A side that lacks it took none. */
+/* A fact of a new kernel: the seconds that base spent in the one that it replaces. */
+#define FACT_REPLACED "seconds replaced"
+
+/* Head's time less base's, over all its launches. A side that lacks it took none, or that of the
+ * kernel that it replaces. */
 double parts_time_added(const Metric *metric);

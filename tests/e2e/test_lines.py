@@ -108,6 +108,11 @@ def test_a_case_has_its_kernels_paired(library, base, head, cause):  # noqa: F81
     assert cause_at(run, 100) == lead + worst
 
 
+def test_a_kernel_that_replaces_another_adds_only_the_difference(library):  # noqa: F811
+    run = gate(library, ops(("new", 1.5)), base=ops(("old", 1)), profile="sass")
+    assert "it replaces one of base's; adds 150.0 µs" in run.text
+
+
 def test_only_the_worst_case_of_a_kernel_is_profiled(library, tmp_path):  # noqa: F811
     """This ncu runs the command, with a driver that says when profiling is on."""
     tools = tmp_path / "tools"
