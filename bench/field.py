@@ -1,20 +1,21 @@
 """The field trial: what a newcomer does, on projects from Debian 13's source packages.
 
-    ./dev field [--quiet | --busy] [PROJECT...]
+    ./dev field [--quiet | --busy] [5%] [PROJECT...]
 
 Each project gets `init` and `check`. Then a harmless edit has to pass, and a planted slowdown of
-about 10% has to fail and be named, each within three minutes of measuring. With RESULTS set to a
-folder, each gate's result file is kept there."""
+about 10% has to fail and be named, each within three minutes of measuring. The threshold is 2%,
+unless one is given. With RESULTS set to a folder, each gate's result file is kept there."""
 
 import fnmatch
 import json
 import os
 import re
+import shutil
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from common import NOISEGATE, commit, result, run, scratch
+from common import NOISEGATE, ROOT, commit, result, run, scratch
 from neighbour import neighbour
 from sources import crates_for, source_of
 
@@ -30,7 +31,13 @@ class Project:
     slower: str
     culprit: str  # a glob of the metrics that may be named
     completion: str | None = None  # is added to the config, where `init` finds no harness
+    workload: str | None = None  # a file of bench/workloads, which the completion uses
 
+
+FMT = "fmtlib", "include/fmt/format-inl.h", "int fmt_unused(int size) { return size + 1; }\n"
+FMT_BUILD = """artifacts: [app]
+build: c++ -O2 -g -falign-functions=64 -Iinclude -o app %s src/format.cc %s
+"""
 
 PROJECTS = {
     "zstd": Project(
@@ -80,6 +87,25 @@ build: make -j$(nproc)
         "            type_(data)\n",
         "*::test_casting:*",
     ),
+    "fmt": Project(
+        *FMT,
+        r"decimal_fp<T> to_decimal\(T x\) noexcept \{\n",
+        "static unsigned calls;\n"
+        "if (++calls % 3 == 0 && to_decimal(x * 3).significand == 0) return {};\n",
+        "*:wall",
+        "    run: ./app\n" + FMT_BUILD % ("fmt_loop.cc", ""),
+        "fmt_loop.cc",
+    ),
+    "fmt-suite": Project(
+        *FMT,
+        r"auto is_printable\(uint32_t cp\) -> bool \{\n",
+        "for (int step = 0; step < 20; step++) asm volatile(\"\");\n",
+        "*/format/[?]:*",
+        "    run: ./app --benchmark_format=json --benchmark_min_time=0.005"
+        " --benchmark_filter=$cases\n    format: google-benchmark\n"
+        + FMT_BUILD % ("fmt_suite.cc", "-lbenchmark"),
+        "fmt_suite.cc",
+    ),
 }
 
 
@@ -91,7 +117,7 @@ def use_debians_libraries(home: Path) -> None:
     )
 
 
-def adopt(project: Project, tree: Path) -> str:
+def adopt(project: Project, tree: Path, threshold: str) -> str:
     """Returns the commit that has the config."""
     commit(tree, {}, "Import the project")
     advice = run([NOISEGATE, "init"], tree)
@@ -99,7 +125,10 @@ def adopt(project: Project, tree: Path) -> str:
     if project.completion:
         assert "Found no harness" in advice, advice
         config += project.completion
-    base = commit(tree, {"noisegate.yml": config}, "Add noisegate")
+    if project.workload:
+        shutil.copy(ROOT / "bench/workloads" / project.workload, tree)
+    config = re.sub(r"(?m)^ *threshold: .*\n", "", config)
+    base = commit(tree, {"noisegate.yml": config + f"threshold: {threshold}\n"}, "Add noisegate")
     print(run([NOISEGATE, "check"], tree).splitlines()[-1], flush=True)
     return base
 
@@ -135,12 +164,13 @@ def trial(name: str, tree: Path, base: str, planted: bool, busy: bool) -> bool:
 
 def main(arguments: list[str]) -> int:
     chosen = [word == "--busy" for word in arguments if word in ("--quiet", "--busy")]
+    threshold = next((word for word in arguments if word.endswith("%")), "2%")
     outcomes = []
     with scratch() as home:
         use_debians_libraries(home)
-        for name in [word for word in arguments if word[0] != "-"] or PROJECTS:
+        for name in [word for word in arguments if word[0].isalpha()] or PROJECTS:
             tree = source_of(PROJECTS[name].package, home / name)
-            base = adopt(PROJECTS[name], tree)
+            base = adopt(PROJECTS[name], tree, threshold)
             for busy in chosen or [False, True]:
                 outcomes += [trial(name, tree, base, planted, busy) for planted in (False, True)]
     print(f"{sum(outcomes)} of {len(outcomes)} gates were right and in time")

@@ -85,16 +85,20 @@ def sides(trial: str, script: str, earlier: Any) -> tuple[str, str]:
     return with_stall(script, 0), with_stall(script, 0.05 * step)
 
 
-def timed_log(command: list[str], cwd: Path) -> Log:
-    """Each line with the time at which it was printed, on a terminal so that progress shows."""
+def timed_log(command: list[str], cwd: Path, file: Path) -> Log:
+    """Each line with the time at which it was printed, on a terminal so that progress shows. The
+    file gets them at once, so a gate that is stopped leaves its log."""
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (50, 200))
     log, start = [(0.0, "")], time.perf_counter()
-    with subprocess.Popen(command, cwd=cwd, stdout=theirs, stderr=theirs):
+    process = subprocess.Popen(command, cwd=cwd, stdout=theirs, stderr=theirs)
+    with process, file.open("w", buffering=1) as kept:
         os.close(theirs)
         with contextlib.suppress(OSError):  # which is how a terminal ends
             while text := os.read(ours, 1 << 16).decode(errors="replace"):
-                log += [(time.perf_counter() - start, line) for line in text.splitlines() if line]
+                for line in filter(None, text.splitlines()):
+                    log.append((time.perf_counter() - start, line))
+                    print(f"{log[-1][0]:6.1f} {line}", file=kept)
     os.close(ours)
     return log + [(time.perf_counter() - start, "")]
 
@@ -113,8 +117,7 @@ def gate(repository: Path, base: str, head: str, file: Path) -> Any:
     config = json.dumps({"benchmarks": [benchmark]})
     commit(repository, {"noisegate.yml": config, "bench.py": base})
     commit(repository, {"bench.py": head})
-    log = timed_log([NOISEGATE, "run", "--json", str(file)], repository)
-    file.with_suffix(".log").write_text("".join(f"{at:6.1f} {line}\n" for at, line in log))
+    log = timed_log([NOISEGATE, "run", "--json", str(file)], repository, file.with_suffix(".log"))
     document = json.loads(file.read_text())
     print(f"{file.stem}, {stages(log)}: {summary(document)}", flush=True)
     return document

@@ -32,7 +32,7 @@ def apt_in(state: Path) -> list[str]:
 def source_of(package: str, folder: Path) -> Path:
     """Unpacks the package as `folder`, with Debian's patches applied."""
     apt, downloads = apt_in(folder.parent / "apt"), folder.parent / "apt" / package
-    downloads.mkdir()
+    downloads.mkdir(exist_ok=True)
     run([*apt, "source", "--only-source", "--download-only", package], downloads)
     run(["dpkg-source", "-x", next(downloads.glob("*.dsc")), folder])
     return folder
