@@ -16,7 +16,6 @@
 #define SECTION "noisegate"
 #define LOG "ncu.log"
 #define COMPLAINT "==ERROR== "
-#define QUIET_MICROSECONDS 500000
 
 #define OF_PEAK ".avg.pct_of_peak_sustained_elapsed"
 #define TIME "gpu__time_duration.sum"
@@ -217,46 +216,29 @@ guint counters_read(char *csv, GPtrArray *suspects, Side side)
     return found;
 }
 
-static char *report_of(const Profiling *profiling)
-{
-    return g_build_filename(profiling->folder, REPORT SUFFIX, NULL);
-}
-
-static void import_report(Profiling *profiling)
-{
-    g_autofree char *report = report_of(profiling);
-    // clang-format off
-    char *argv[] = {(char *)profiling->ncu, "--config-file", "off", "--import", report, "--csv",
-                    "--page", "raw", "--print-units", "base", "--print-kernel-base", "mangled", NULL};
-    // clang-format on
-    g_autofree char *csv = tool_run(profiling->dir, argv, seconds_until(profiling->deadline), NULL);
-    profiling->found += csv ? counters_read(csv, profiling->suspects, profiling->side) : 0;
-}
-
-/* The profiler stands still while its report is read, so that waits until it has stopped growing.
- */
 bool counters_poll(void *data)
 {
     Profiling *profiling = data;
-    g_autofree char *report = report_of(profiling);
-    struct stat status = {0};
-    stat(report, &status);
-    gint64 now = g_get_monotonic_time();
-    if (status.st_size != profiling->size) {
+    g_autofree char *report = g_build_filename(profiling->folder, REPORT SUFFIX, NULL);
+    struct stat status;
+    if (profiling->found < profiling->suspects->len && stat(report, &status) == 0 &&
+        status.st_size != profiling->size) {
+        // clang-format off
+        char *argv[] = {(char *)profiling->ncu, "--config-file", "off", "--import", report, "--csv",
+                        "--page", "raw", "--print-units", "base", "--print-kernel-base", "mangled", NULL};
+        // clang-format on
+        g_autofree char *csv =
+            tool_run(profiling->dir, argv, seconds_until(profiling->deadline), NULL);
+        profiling->found += csv ? counters_read(csv, profiling->suspects, profiling->side) : 0;
         profiling->size = status.st_size;
-        profiling->due = now + QUIET_MICROSECONDS;
-    } else if (profiling->due && now > profiling->due) {
-        profiling->due = 0;
-        import_report(profiling);
     }
     return profiling->found == profiling->suspects->len;
 }
 
 bool counters_collect(Profiling *profiling, const GError *failure, GError **error)
 {
-    if (profiling->found < profiling->suspects->len)
-        import_report(profiling);
-    if (profiling->found)
+    profiling->size = 0; /* it may have been unreadable while it was open */
+    if (counters_poll(profiling) || profiling->found)
         return true;
     g_autofree char *path = g_build_filename(profiling->folder, LOG, NULL);
     g_autoptr(GString) log = file_read(path, MEBIBYTE, NULL);

@@ -13,8 +13,7 @@ typedef struct {
     GPtrArray *suspects; /* which that side has */
     gint64 deadline;     /* for reading its report */
     guint found;         /* how many of the suspects have their counters */
-    gint64 size;         /* of the report, at the last poll */
-    gint64 due;          /* when it is to be read, or 0 */
+    gint64 size;         /* of the report when it was last read */
 } Profiling;
 
 /* False for a collective, which would hang. */
