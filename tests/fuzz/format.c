@@ -16,7 +16,7 @@ static const Benchmark *settings(void)
     static const char text[] =
         "benchmarks: [{name: b, run: b, format: records, repeated: true, cases: [name, size],"
         " metrics: {t: {field: time.median, unit_field: unit},"
-        " p: '(?<name>[a-z]*),(?<value>[0-9.]+),(?<unit>.*)'}}]";
+        " p: '(?<name>[a-z]*),{value},?(?<unit>.*)'}}]";
     static Config *config;
     config = config ? config : config_parse(text, strlen(text), "", NULL);
     return config->benchmarks->pdata[0];

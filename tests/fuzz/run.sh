@@ -12,7 +12,7 @@ build=build/fuzz
 
 seeds() {
     case $1 in
-    config) ls examples/*/noisegate.yml ;;
+    config) ls examples/*/noisegate.yml tests/fuzz/seeds/config/* ;;
     phases) ls tests/fixtures/phases/* ;;
     result) ls tests/fuzz/seeds/result/* tests/fixtures/versions/*/*.json ;;
     trace) ls tests/fixtures/gpu/*/* ;;
