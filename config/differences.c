@@ -115,15 +115,24 @@ static bool same_metrics(const Benchmark *head, const Benchmark *base, const Fac
     return true;
 }
 
+static bool same_service(const Service *a, const Service *b)
+{
+    return !g_strcmp0(a->start, b->start) && !g_strcmp0(a->warmup, b->warmup) &&
+           a->reuse == b->reuse;
+}
+
 static void note_differences(const Benchmark *head, const Benchmark *base, const Facts *aliases,
                              GStrv *notes)
 {
     config_note_if(g_strcmp0(head->run, base->run), notes, "run", head);
     config_note_if(!same_facts(head->env, base->env), notes, "env", head);
     config_note_if(g_strcmp0(head->prepare, base->prepare), notes, "prepare", head);
+    config_note_if(g_strcmp0(head->before, base->before), notes, "before", head);
     config_note_if(g_strcmp0(head->results, base->results), notes, "results", head);
-    config_note_if(g_strcmp0(head->service.start, base->service.start), notes, "service", head);
+    config_note_if(!same_service(&head->service, &base->service), notes, "service", head);
     config_note_if(!strv_equal(head->range, base->range), notes, "range", head);
+    config_note_if(head->cold_cache != base->cold_cache, notes, "cold_cache", head);
+    config_note_if(head->rules.iterations != base->rules.iterations, notes, "iterations", head);
     config_note_if(!strv_equal(head->cases, base->cases) || head->repeated != base->repeated, notes,
                    "cases", head);
     config_note_if(!same_metrics(head, base, aliases), notes, "metrics", head);

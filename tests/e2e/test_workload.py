@@ -57,6 +57,14 @@ def test_so_is_a_change_of_inputs(project):
     assert headline(project.gate()).endswith("edits the benchmark itself, in noisegate.yml")
 
 
+def test_so_is_a_step_that_may_do_some_of_the_work_beforehand(project):
+    project.commit({"cost": "100", "report.sh": REPORTER} | config())
+    project.commit(config(row={"before": "echo 50 > cost"}))
+    run = project.gate()
+    assert headline(run).endswith("edits the benchmark itself, in noisegate.yml")
+    assert "differs from base's in `before` of bench" in run.out
+
+
 def test_an_edit_to_the_code_under_test_is_not(project):
     project.commit_reporter()
     project.commit({"cost": "100 "})

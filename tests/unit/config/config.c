@@ -191,6 +191,27 @@ static void head_may_tighten_it_or_rename_a_benchmark(void)
     g_assert_cmpfloat(config_benchmark(head, "c")->rules.threshold, ==, 0.01);
 }
 
+#define SERVED BENCHMARK "    gpu: true\n    service:\n      start: s\n      ready: r\n"
+
+static void a_key_that_changes_what_is_timed_is_named(void)
+{
+    static const char *const cases[][2] = {
+        {SERVED "    before: y\n", "`before` of b"},
+        {SERVED "      warmup: y\n", "`service` of b"},
+        {SERVED "      reuse: true\n", "`service` of b"},
+        {SERVED "    cold_cache: true\n", "`cold_cache` of b"},
+        {SERVED "    iterations: fixed\n", "`iterations` of b"},
+        {SERVED "      timeout: 1m\n    budget: 9m\n", ""},
+    };
+    g_autoptr(Config) base = parse(SERVED);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Config) head = parse(cases[i][0]);
+        g_auto(GStrv) keys = config_work_differences(head, base);
+        g_autofree char *named = strv_summary(keys, 9);
+        g_assert_cmpstr(named, ==, cases[i][1]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -204,5 +225,6 @@ int main(int argc, char **argv)
     ADD_TEST(a_matrix_has_a_row_for_each_combination);
     ADD_TEST(head_cannot_loosen_the_gate);
     ADD_TEST(head_may_tighten_it_or_rename_a_benchmark);
+    ADD_TEST(a_key_that_changes_what_is_timed_is_named);
     return g_test_run();
 }
