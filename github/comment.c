@@ -19,7 +19,6 @@ typedef struct {
     Stamp stamp;
     char *login; /* the token's; NULL until it is needed */
     bool sent;   /* a POST of ours may have arrived */
-
 } Posting;
 
 /* The smaller of the two, where zero stands for unknown. */

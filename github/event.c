@@ -142,27 +142,19 @@ static bool base_of_merge_group(const Event *event, EventBase *base, GError **er
     return base->revision || fail(error, "the merge_group event names no base commit");
 }
 
-static const struct {
-    const char *name;
-    bool (*choose)(const Event *event, EventBase *base, GError **error);
-} measurable[] = {
-    {"pull_request", base_of_pull_request},
-    {"push", base_of_push},
-    {"merge_group", base_of_merge_group},
-    {"schedule", NULL},
-    {"workflow_dispatch", NULL},
-};
-
 bool event_base(const Event *event, EventBase *base, GError **error)
 {
     if (!event->origin->event || !event_head())
         return fail(error, "GITHUB_EVENT_NAME and GITHUB_SHA do not say what to measure; "
                            "give --base and --head");
-    for (size_t i = 0; i < G_N_ELEMENTS(measurable); i++) {
-        if (event_is(event, measurable[i].name))
-            return !measurable[i].choose || measurable[i].choose(event, base, error);
-    }
-    return fail(error,
+    if (event_is(event, "pull_request"))
+        return base_of_pull_request(event, base, error);
+    if (event_is(event, "push"))
+        return base_of_push(event, base, error);
+    if (event_is(event, "merge_group"))
+        return base_of_merge_group(event, base, error);
+    return event_is(event, "schedule") || event_is(event, "workflow_dispatch") ||
+           fail(error,
                 "the commit of a %s event is not a change to measure; run on pull_request, push, "
                 "merge_group, schedule or workflow_dispatch, or give --base and --head",
                 event->origin->event);

@@ -12,7 +12,6 @@ typedef struct {
     const char *login;
     const char *prefix; /* of the marker, up to the commits */
     const char *body;
-
 } Keeping;
 
 static char *path_of(const Marked *marked, const char *tail)

@@ -1,9 +1,8 @@
 /* The one issue that says what is still worse.
  *
- * Its marker (marked.h) lists
- * the commits that the issue has told of. An edit notifies nobody, so a commit that is new to the
- * list also gets a comment. Only such a commit reopens the issue: one that a person closed stays
- * so. */
+ * Its marker (marked.h) lists the commits that the issue has told of. An edit notifies nobody, so a
+ * commit that is new to the list also gets a comment. Only such a commit reopens the issue: one
+ * that a person closed stays so. */
 #pragma once
 
 #include "github/api.h"

@@ -13,25 +13,21 @@ static void add_text(cJSON *object, const char *name, const char *text)
         cJSON_AddStringToObject(object, name, inert);
 }
 
-static cJSON *brief_row(const Row *row)
+static void write_row(cJSON *object, const Row *row)
 {
-    cJSON *object = cJSON_CreateObject();
     add_text(object, "id", row->metric->id);
     add_text(object, "verdict", row->verdict);
     add_text(object, "change", row->change);
     FOR_EACH_SIDE (side)
         add_text(object, side_names[side], row->value[side]);
     add_text(object, "cause", row->cause);
-    return object;
 }
 
-static cJSON *brief_finding(const Finding *finding)
+static void write_finding(cJSON *object, const Finding *finding)
 {
-    cJSON *object = cJSON_CreateObject();
     add_text(object, "severity", severity_names[finding->severity]);
     add_text(object, "benchmark", finding->benchmark);
     add_text(object, "message", finding->message);
-    return object;
 }
 
 typedef struct {
@@ -47,12 +43,12 @@ static Gains gather(const Result *result, cJSON *moved, cJSON *findings)
             gains.improved |= row->metric->gated && row->metric->verdict == VERDICT_IMPROVEMENT;
             gains.unverified |= row->metric->unverified != NULL;
             if (row_notable(row) && (row->metric->gated || row->unjudged || *row->cause))
-                cJSON_AddItemToArray(moved, brief_row(row));
+                write_row(json_add_item(moved), row);
         }
         for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--) {
             FOR_EACH (const Finding, finding, comparison->findings) {
                 if ((int)finding->severity == severity)
-                    cJSON_AddItemToArray(findings, brief_finding(finding));
+                    write_finding(json_add_item(findings), finding);
             }
         }
     }

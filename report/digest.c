@@ -188,7 +188,7 @@ static char *summarise(const GPtrArray *lines)
     GString *summary = g_string_new(NULL);
     FOR_EACH (const GPtrArray, group, groups) {
         g_autofree char *kind = kind_of(group->pdata[0]);
-        g_string_append_printf(summary, "%s%u %s", summary->len ? ", " : "", group->len, kind);
+        text_add(summary, ", ", "%u %s", group->len, kind);
     }
     return g_string_free(summary, FALSE);
 }

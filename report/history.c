@@ -22,20 +22,14 @@ char *history_commit(const Series *series, guint index)
     return alike ? g_strdup(commit) : g_strndup(commit, SHORT_COMMIT);
 }
 
-static char *event_text(const MachineEvent *event)
-{
-    return g_strdup_printf("%s %s → %s", event->what, event->from, event->to);
-}
-
 char *history_events(const Series *series, guint first, guint last)
 {
-    g_auto(GStrv) texts = NULL;
+    GString *text = g_string_new(NULL);
     FOR_EACH_VALUE (const MachineEvent, event, series->events) {
-        g_autofree char *text = event_text(event);
         if (event->index >= first && event->index <= last)
-            strv_add(&texts, text);
+            text_add(text, "; ", "%s %s → %s", event->what, event->from, event->to);
     }
-    return texts ? g_strjoinv("; ", texts) : NULL;
+    return g_string_free(text, text->len == 0);
 }
 
 Table *history_table_new(bool colour)
@@ -84,9 +78,9 @@ void history_table_add(Table *table, const Series *series)
     const GArray *events = series->events;
     for (guint i = events->len - MIN(events->len, MOST_EVENTS_SHOWN); i < events->len; i++) {
         const MachineEvent *event = &g_array_index(events, MachineEvent, i);
-        g_autofree char *text = event_text(event);
-        g_autofree char *remark = g_strdup_printf("%s at %.*s", text, SHORT_COMMIT,
-                                                  series_point(series, event->index)->commit);
+        g_autofree char *remark =
+            g_strdup_printf("%s %s → %s at %.*s", event->what, event->from, event->to, SHORT_COMMIT,
+                            series_point(series, event->index)->commit);
         table_add_remark(table, remark);
     }
 }
@@ -130,10 +124,10 @@ void history_points_text(GString *out, const Series *series, guint most, bool co
 }
 
 /* Formatting numbers is most of the work of printing a series, so an equal one is reused. */
-static cJSON *point_json(const Point *point)
+static void write_point(cJSON *object, const Point *point)
 {
     g_autofree char *time = timestamp_format(point->time, TIMESTAMP_ISO);
-    cJSON *object = cJSON_CreateObject(), *value = json_number(point->value);
+    cJSON *value = json_number(point->value);
     cJSON_AddItemToObjectCS(object, "commit", cJSON_CreateStringReference(point->commit));
     cJSON_AddItemToObjectCS(object, "time", cJSON_CreateString(time));
     cJSON_AddItemToObjectCS(object, "value", value);
@@ -149,17 +143,6 @@ static cJSON *point_json(const Point *point)
         json_add_number(object, "low", point->low);
         json_add_number(object, "high", point->high);
     }
-    return object;
-}
-
-static cJSON *event_json(const Series *series, const MachineEvent *event)
-{
-    cJSON *object = cJSON_CreateObject();
-    json_add_text(object, "commit", series_point(series, event->index)->commit);
-    json_add_text(object, "what", event->what);
-    json_add_text(object, "from", event->from);
-    json_add_text(object, "to", event->to);
-    return object;
 }
 
 cJSON *history_identity(const Series *series)
@@ -181,11 +164,15 @@ void history_json(GString *out, const Series *series)
     cJSON_AddBoolToObject(object, "retired", series->retired);
     cJSON *points = cJSON_AddArrayToObject(object, "points");
     FOR_EACH_VALUE (const Point, point, series->points)
-        cJSON_AddItemToArray(points, point_json(point));
+        write_point(json_add_item(points), point);
     cJSON *events = cJSON_AddArrayToObject(object, "events");
-    for (guint i = 0; i < series->events->len; i++)
-        cJSON_AddItemToArray(events,
-                             event_json(series, &g_array_index(series->events, MachineEvent, i)));
+    FOR_EACH_VALUE (const MachineEvent, event, series->events) {
+        cJSON *item = json_add_item(events);
+        json_add_text(item, "commit", series_point(series, event->index)->commit);
+        json_add_text(item, "what", event->what);
+        json_add_text(item, "from", event->from);
+        json_add_text(item, "to", event->to);
+    }
     g_autofree char *text = cJSON_PrintUnformatted(object);
     g_string_append(out, text);
 }

@@ -1,9 +1,23 @@
 #include "report/history_changes.h"
 
 #include "report/figures.h"
+#include "util/text.h"
 #include "util/timestamp.h"
 
 #include <math.h>
+
+static const struct {
+    const char *word;
+    Tone tone;
+} outcomes[] = {
+    [OUTCOME_WORSE] = {"worse", TONE_WORSE},
+    [OUTCOME_ACCEPTED] = {"accepted", TONE_DOUBT},
+    [OUTCOME_MOVED] = {"", TONE_DOUBT}, /* of no known direction, so neither better nor worse */
+    [OUTCOME_FIXED] = {"fixed", TONE_PLAIN},
+    [OUTCOME_BETTER] = {"better", TONE_BETTER},
+    [OUTCOME_RETIRED] = {NO_LONGER_MEASURED, TONE_PLAIN},
+    [OUTCOME_UNCONFIRMED] = {"not yet confirmed", TONE_DOUBT},
+};
 
 static char *cause_of(const Series *series, const Change *change)
 {
@@ -16,27 +30,13 @@ static char *size_of(const Change *change)
     return isnan(change->change) ? g_strdup("from zero") : figure_change(change->change);
 }
 
-static const char *word_for(const Change *change)
-{
-    switch (change->outcome) {
-    case OUTCOME_MOVED: /* of no known direction, so neither better nor worse */
-        return "";
-    case OUTCOME_RETIRED:
-        return NO_LONGER_MEASURED;
-    case OUTCOME_UNCONFIRMED:
-        return "not yet confirmed";
-    default:
-        return change_outcome_names[change->outcome];
-    }
-}
-
 char *change_label(const Series *series, const Change *change)
 {
     g_autofree char *cause = cause_of(series, change);
     g_autofree char *size = size_of(change);
     if (change->kind == CHANGE_JUMP)
         return g_strconcat(JUMPED ": ", size, NULL);
-    return g_strchomp(g_strjoin(" ", cause, size, word_for(change), NULL));
+    return g_strchomp(g_strjoin(" ", cause, size, outcomes[change->outcome].word, NULL));
 }
 
 char *change_standing(const Series *series, const Change *change, double remaining)
@@ -48,24 +48,17 @@ char *change_standing(const Series *series, const Change *change, double remaini
                        NULL);
 }
 
-static GString *next_clause(GString *remark)
-{
-    return g_string_append(remark, remark->len ? "; " : "");
-}
-
 static void add_doubt(GString *out, const Series *series, const Change *change)
 {
     const Point *point = series_point(series, change->index);
     g_autofree char *previous = history_commit(series, MAX(change->index, 1) - 1);
     bool doubtful = change_is_doubtful(change, series), step = change->kind == CHANGE_STEP;
     if (doubtful && step && !point->linked)
-        g_string_append_printf(
-            next_clause(out), "or anything since %s, the machine too: no run links them", previous);
+        text_add(out, "; ", "or anything since %s, the machine too: no run links them", previous);
     else if (doubtful)
-        g_string_append(next_clause(out), "the paired runs are too few or too noisy to tell which");
+        text_add(out, "; ", "the paired runs are too few or too noisy to tell which");
     else if (step && point->parent && point->parent != point[-1].commit)
-        g_string_append_printf(next_clause(out), "or a commit since %s that was not measured",
-                               previous);
+        text_add(out, "; ", "or a commit since %s that was not measured", previous);
 }
 
 char *change_caveats(const Series *series, const Change *change)
@@ -79,12 +72,12 @@ char *change_caveats(const Series *series, const Change *change)
                         change->last - change->index + 1, last);
     add_doubt(out, series, change);
     if (change->outcome == OUTCOME_FIXED)
-        g_string_append_printf(next_clause(out), "fixed at %s", fix);
+        text_add(out, "; ", "fixed at %s", fix);
     if (change_stands(change) &&
         series_failed_at(series, series_point(series, series->points->len - 1)))
-        g_string_append(next_clause(out), "the latest time is 0, which counts as a failed run");
+        text_add(out, "; ", "the latest time is 0, which counts as a failed run");
     if (events)
-        g_string_append(next_clause(out), events);
+        text_add(out, "; ", "%s", events);
     return g_string_free(out, FALSE);
 }
 
@@ -94,19 +87,15 @@ char *change_remark(const Series *series, const Change *change)
     g_autofree char *left = change_standing(series, change, change->remaining);
     GString *out = g_string_new(caveats);
     if (change_stands(change) && fabs(change->remaining) < fabs(change->change))
-        g_string_append_printf(next_clause(out), "%s, after later gains", left);
+        text_add(out, "; ", "%s, after later gains", left);
     return g_string_free(out, FALSE);
 }
 
 Tone change_tone(const Series *series, const Change *change)
 {
-    static const Tone tones[] = {[OUTCOME_WORSE] = TONE_WORSE,      [OUTCOME_ACCEPTED] = TONE_DOUBT,
-                                 [OUTCOME_MOVED] = TONE_DOUBT,      [OUTCOME_FIXED] = TONE_PLAIN,
-                                 [OUTCOME_BETTER] = TONE_BETTER,    [OUTCOME_RETIRED] = TONE_PLAIN,
-                                 [OUTCOME_UNCONFIRMED] = TONE_DOUBT};
     if (change->kind == CHANGE_MACHINE)
         return TONE_MACHINE;
-    return change_is_doubtful(change, series) ? TONE_DOUBT : tones[change->outcome];
+    return change_is_doubtful(change, series) ? TONE_DOUBT : outcomes[change->outcome].tone;
 }
 
 Table *changes_table_new(bool colour)
@@ -127,7 +116,7 @@ void changes_table_add(Table *table, const Series *series, const Change *change)
         g_strdup(series->id),
         cause_of(series, change),
         size_of(change),
-        g_strdup(word_for(change)),
+        g_strdup(outcomes[change->outcome].word),
         g_strconcat(before, " → ", after, NULL),
         history_commit(series, change->index),
         timestamp_format(point->time, TIMESTAMP_DAY),

@@ -115,7 +115,7 @@ RunSummary *run_summary_new(const Result *result, const char *project)
 static void add_count(GString *out, gint64 count, const char *what)
 {
     if (count)
-        g_string_append_printf(out, "%s%" G_GINT64_FORMAT " %s", out->len ? ", " : "", count, what);
+        text_add(out, ", ", "%" G_GINT64_FORMAT " %s", count, what);
 }
 
 static char *outcome_of(const RunSummary *run)

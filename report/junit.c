@@ -18,7 +18,7 @@ static char *xml_text(const char *text)
     GString *xml = g_string_new(NULL);
     FOR_EACH_TEXT (line, lines) {
         g_autofree char *escaped = g_markup_escape_text(line, -1);
-        g_string_append_printf(xml, "%s%s", xml->len ? "&#10;" : "", escaped);
+        text_add(xml, "&#10;", "%s", escaped);
     }
     g_string_replace(xml, "\uFFFE", "\uFFFD", 0);
     g_string_replace(xml, "\uFFFF", "\uFFFD", 0);

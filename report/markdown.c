@@ -302,8 +302,7 @@ static void add_omissions(GString *out, const Section *section)
     for (ItemKind kind = 0; kind < ITEM_KINDS; kind++) {
         guint count = section->items[kind]->len - section->shown[kind];
         if (count)
-            g_string_append_printf(counts, "%s%u %s%s", counts->len ? ", " : "", count,
-                                   kinds[kind].noun, plural(count));
+            text_add(counts, ", ", "%u %s%s", count, kinds[kind].noun, plural(count));
     }
     if (counts->len)
         g_string_append_printf(out, "_Left out for space: %s. The result file has them all._\n\n",

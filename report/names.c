@@ -1,6 +1,7 @@
 #include "report/names.h"
 
 #include "gate/kernels/short_name.h"
+#include "gate/verdict/parts.h"
 #include "util/list.h"
 
 typedef struct {
@@ -41,8 +42,9 @@ static char *name_of_kernel(Kernels *kernels, const Metric *metric, const Metric
                            owner ? "/" : "", distinct_name(kernels, full), end);
 }
 
-GHashTable *names_index(const GPtrArray *metrics, GHashTable *wholes)
+GHashTable *names_index(const GPtrArray *metrics)
 {
+    g_autoptr(GHashTable) wholes = parts_index(metrics);
     g_autoptr(GHashTable) given = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) uses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Kernels kernels = {given, uses};

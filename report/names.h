@@ -4,8 +4,8 @@
 #include "gate/model/metric.h"
 
 /* From each metric to its label or id, in which a kernel has its short name. Kernels that would
- * share one are numbered: "add<float>", "add<float> #2". `wholes` is from parts_index. */
-GHashTable *names_index(const GPtrArray *metrics, GHashTable *wholes);
+ * share one are numbered: "add<float>", "add<float> #2". */
+GHashTable *names_index(const GPtrArray *metrics);
 
 /* How much of a whole's name, with the slash or colon after it, also starts its parts' names. */
 size_t names_shared_length(const Metric *whole);

@@ -7,101 +7,84 @@
 
 #include <math.h>
 
-void readout_apply_rules(Readout *readout, const GateRules *rules)
+/* "yes, at 2.0%; limit 500.0 ms". */
+static char *gating_of(const Metric *metric)
 {
-    bool remarked = false;
-    FOR_EACH (Reading, reading, readout->readings) {
-        g_autofree char *id = reading_id(reading, readout->benchmark);
-        reading->better = rules_direction(rules, id, reading->source, reading->better);
-        if (rules_gate(rules, id, reading->role == ROLE_TOTAL))
-            reading->role = ROLE_TOTAL;
-        else if (reading->role == ROLE_TOTAL)
-            reading->role = ROLE_SHOWN;
-        if (reading->role != ROLE_TOTAL || reading->better != BETTER_UNKNOWN || remarked)
-            continue;
-        remarked = true;
-        g_ptr_array_add(readout->remarks,
-                        g_strdup_printf("a gate would refuse %s, since its direction is unknown; "
-                                        "name it under `lower_is_better:` or `higher_is_better:`",
-                                        id));
-    }
+    g_autofree char *threshold = isnan(metric->absolute_threshold)
+                                     ? figure_share(metric->threshold)
+                                     : figure_quantity(metric->absolute_threshold, metric->unit);
+    g_autofree char *limit = figure_quantity(metric->limit, metric->unit);
+    return g_strconcat(!metric->gated ? "no"
+                       : *threshold   ? "yes, at "
+                                      : "yes",
+                       metric->gated ? threshold : "", *limit ? "; limit " : "", limit, NULL);
 }
 
-static double share_of(const Readout *readout, const Reading *reading)
+static bool is_derived_from(const Metric *derived, const Metric *metric)
 {
-    return reading->source == SOURCE_PHASE && readout->total > 0 ? reading->value / readout->total
-                                                                 : NAN;
+    ptrdiff_t length = metric_measure(metric) - metric->id;
+    return derived && derived->derived && metric_measure(derived) - derived->id == length &&
+           strncmp(derived->id, metric->id, length) == 0;
 }
 
-/* Moves `*next` past the derived figures that come straight after a reading of their case. */
-static char *figures_beside(const Readout *readout, const Reading *reading, guint *next)
+/* Moves `*next` past the derived figures that come straight after a metric of their case. */
+static char *figures_beside(const GPtrArray *metrics, const Metric *metric, guint *next)
 {
-    if (reading->source == SOURCE_PHASE)
-        return figure_share(share_of(readout, reading));
+    if (metric->source == SOURCE_PHASE)
+        return figure_share(metric->share);
     GString *figures = g_string_new(NULL);
-    for (const Reading *derived; (derived = list_at(readout->readings, *next)); ++*next) {
-        if (derived->role != ROLE_DERIVED || g_strcmp0(derived->case_name, reading->case_name) != 0)
-            break;
-        g_autofree char *figure = figure_quantity(derived->value, derived->unit);
-        g_string_append_printf(figures, "%s%s", figures->len ? ", " : "", figure);
+    for (const Metric *derived; is_derived_from(derived = list_at(metrics, *next), metric);
+         ++*next) {
+        g_autofree char *figure = figure_quantity(derived->value[SIDE_HEAD], derived->unit);
+        text_add(figures, ", ", "%s", figure);
     }
     return g_string_free(figures, FALSE);
 }
 
-char *readout_text(const Readout *readout, bool colour)
+void readout_append(GString *out, const GPtrArray *metrics, const GPtrArray *remarks, bool colour)
 {
-    g_autoptr(Table) table = table_new("lrlll", colour);
-    const char *beside = readout->total > 0 ? "share" : "";
-    table_add(table, TINT_BOLD, (const char *[]){"metric", "value", "better", "gated", beside});
     guint gated = 0, next = 0;
-    for (const Reading *reading; (reading = list_at(readout->readings, next++));) {
-        bool gates = reading->role == ROLE_TOTAL;
-        g_autofree char *id = reading_id(reading, readout->benchmark);
-        g_autofree char *value = figure_quantity(reading->value, reading->unit);
-        g_autofree char *figures = figures_beside(readout, reading, &next);
-        table_add(table, gates ? TINT_NONE : TINT_DIM,
-                  (const char *[]){id, value, better_names[reading->better], gates ? "yes" : "no",
-                                   figures});
-        gated += gates;
+    bool shares = false;
+    FOR_EACH (const Metric, metric, metrics) {
+        gated += metric->gated;
+        shares |= metric->source == SOURCE_PHASE && isfinite(metric->share);
     }
-
-    GString *text = g_string_new(NULL);
-    table_render(table, text);
-    g_string_append_c(text, '\n');
-    FOR_EACH (const char, remark, readout->remarks)
-        line_append(text, colour ? TINT_YELLOW : TINT_NONE, "%s", remark);
-    guint count = readout->readings->len;
-    line_append(text, TINT_NONE, "%u metric%s, of which %u would be gated", count, plural(count),
-                gated);
-    return g_string_free(text, FALSE);
+    g_autoptr(Table) table = table_new("lrlll", colour);
+    table_add(table, TINT_BOLD,
+              (const char *[]){"metric", "value", "better", "gated", shares ? "share" : ""});
+    for (const Metric *metric; (metric = list_at(metrics, next++));) {
+        g_autofree char *value = figure_quantity(metric->value[SIDE_HEAD], metric->unit);
+        g_autofree char *gating = gating_of(metric);
+        g_autofree char *figures = figures_beside(metrics, metric, &next);
+        table_add(
+            table, metric->gated ? TINT_NONE : TINT_DIM,
+            (const char *[]){metric->id, value, better_names[metric->better], gating, figures});
+    }
+    table_render(table, out);
+    g_string_append_c(out, '\n');
+    FOR_EACH (const char, remark, remarks)
+        line_append(out, colour ? TINT_YELLOW : TINT_NONE, "%s", remark);
+    line_append(out, TINT_NONE, "%u metric%s, of which %u would be gated", metrics->len,
+                plural(metrics->len), gated);
 }
 
-static cJSON *reading_json(const Readout *readout, const Reading *reading)
-{
-    g_autofree char *id = reading_id(reading, readout->benchmark);
-    cJSON *metric = cJSON_CreateObject();
-    json_add_text(metric, "id", id);
-    json_add_text(metric, "unit", reading->unit);
-    json_add_text(metric, "better", better_names[reading->better]);
-    json_add_number(metric, "value", reading->value);
-    cJSON_AddItemToObjectCS(metric, "gated", cJSON_CreateBool(reading->role == ROLE_TOTAL));
-    if (reading->role == ROLE_DERIVED)
-        cJSON_AddItemToObjectCS(metric, "derived", cJSON_CreateTrue());
-    if (reading->timer)
-        json_add_text(metric, "timer", reading->timer);
-    if (reading->source == SOURCE_PHASE)
-        json_add_number(metric, "share", share_of(readout, reading));
-    return metric;
-}
-
-cJSON *readout_json(const Readout *readout)
+cJSON *readout_json(const GPtrArray *metrics)
 {
     cJSON *document = cJSON_CreateObject();
-    cJSON *metrics = cJSON_AddArrayToObject(document, "metrics");
-    FOR_EACH (const Reading, reading, readout->readings)
-        cJSON_AddItemToArray(metrics, reading_json(readout, reading));
-    cJSON *remarks = cJSON_AddArrayToObject(document, "remarks");
-    FOR_EACH (const char, remark, readout->remarks)
-        cJSON_AddItemToArray(remarks, json_text(remark));
+    cJSON *list = cJSON_AddArrayToObject(document, "metrics");
+    FOR_EACH (const Metric, metric, metrics) {
+        cJSON *item = json_add_item(list);
+        json_add_text(item, "id", metric->id);
+        json_add_text(item, "unit", metric->unit);
+        json_add_text(item, "better", better_names[metric->better]);
+        json_add_number(item, "value", metric->value[SIDE_HEAD]);
+        cJSON_AddBoolToObject(item, "gated", metric->gated);
+        if (metric->derived)
+            cJSON_AddTrueToObject(item, "derived");
+        if (metric->timer)
+            json_add_text(item, "timer", metric->timer);
+        if (metric->source == SOURCE_PHASE)
+            json_add_number(item, "share", metric->share);
+    }
     return document;
 }

@@ -1,18 +1,10 @@
-/* What was read from one file, as `noisegate parse` shows it. */
+/* Metrics as one process or one file gave them, which `check` and `parse` show. */
 #pragma once
 
-#include "gate/verdict/rules.h"
+#include "gate/model/metric.h"
 
-typedef struct {
-    const char *benchmark; /* NULL if the file was read without a config */
-    Readings *readings;
-    GPtrArray *remarks; /* sentences, which it owns */
-    double total;       /* what a phase's share is of */
-} Readout;
+/* A row for each with head's value, then `remarks`, which may be NULL, and then a count. */
+void readout_append(GString *out, const GPtrArray *metrics, const GPtrArray *remarks, bool colour);
 
-/* Gives the readings the roles and directions that a gate would, and remarks on what it would
- * refuse. */
-void readout_apply_rules(Readout *readout, const GateRules *rules);
-
-char *readout_text(const Readout *readout, bool colour);
-cJSON *readout_json(const Readout *readout);
+/* An object that has the list "metrics". */
+cJSON *readout_json(const GPtrArray *metrics);

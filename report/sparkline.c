@@ -11,12 +11,10 @@ char *sparkline(const double *values, guint count, guint width)
     static const char *const blocks[] = {"▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
     width = MIN(width, count);
     g_autofree double *shown = g_new(double, width);
-    g_autofree double *copy = g_memdup2(values, count * sizeof *values);
     double low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < width; i++) {
         size_t start = i * count / width, end = (i + 1) * count / width;
-        values_sort(copy + start, end - start);
-        shown[i] = sorted_median(copy + start, end - start);
+        shown[i] = values_median(values + start, end - start, NULL);
         low = fmin(low, shown[i]);
         high = fmax(high, shown[i]);
     }

@@ -58,8 +58,7 @@ static char *size_of(const Member *member, const GPtrArray *members)
     GString *size = g_string_new(NULL);
     for (size_t i = 0; member->pieces[i]; i++) {
         if (varies(members, i))
-            g_string_append_printf(size, "%s%s%s", size->len ? "," : "", member->pieces[i - 1],
-                                   member->pieces[i]);
+            text_add(size, ",", "%s%s", member->pieces[i - 1], member->pieces[i]);
     }
     return g_string_free(size, FALSE);
 }

@@ -159,10 +159,7 @@ void table_render(const Table *table, GString *out)
 
 void line_append(GString *out, Tint tint, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     g_autofree char *inert = text_inert(text);
     g_string_append_printf(out, "%s%s%s\n", escapes[tint], inert, tint ? "\033[0m" : "");
 }

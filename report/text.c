@@ -1,12 +1,10 @@
 #include "report/text.h"
 
 #include "report/digest.h"
-#include "report/figures.h"
+#include "report/readout.h"
 #include "report/tone.h"
 #include "util/list.h"
 #include "util/text.h"
-
-#include <math.h>
 
 #define MOST_EXPLAINING_ROWS 10
 #define MOST_SUPPORTING_ROWS 5
@@ -158,36 +156,12 @@ char *report_text_in_full(const Result *result, bool colour)
     return render(result, colour, true);
 }
 
-/* "yes, at 2.0%; limit 500.0 ms". */
-static char *gating_of(const Metric *metric)
-{
-    g_autofree char *threshold = isnan(metric->absolute_threshold)
-                                     ? figure_share(metric->threshold)
-                                     : figure_quantity(metric->absolute_threshold, metric->unit);
-    g_autofree char *limit = figure_quantity(metric->limit, metric->unit);
-    return g_strconcat(metric->gated ? "yes, at " : "no", metric->gated ? threshold : "",
-                       *limit ? "; limit " : "", limit, NULL);
-}
-
 char *report_check(const Result *result, bool colour)
 {
     Page page = {g_string_new(NULL), colour};
     const Comparison *comparison = result->comparisons->pdata[0];
-    g_autoptr(Table) table = table_new("lrll", colour);
-    table_add(table, TINT_BOLD, (const char *[]){"metric", "value", "better", "gated"});
-    guint gated = 0, count = comparison->metrics->len;
-    FOR_EACH (const Metric, metric, comparison->metrics) {
-        g_autofree char *value = figure_quantity(metric->value[SIDE_HEAD], metric->unit);
-        g_autofree char *rules = gating_of(metric);
-        table_add(table, metric->gated ? TINT_NONE : TINT_DIM,
-                  (const char *[]){metric->id, value, better_names[metric->better], rules});
-        gated += metric->gated;
-    }
-    if (count) {
-        table_render(table, page.out);
-        g_string_append_printf(page.out, "\n%u metric%s, of which %u would be gated\n", count,
-                               plural(count), gated);
-    }
+    if (comparison->metrics->len)
+        readout_append(page.out, comparison->metrics, NULL, colour);
     add_findings(&page, comparison, SEVERITY_NOTE);
     return g_string_free(page.out, FALSE);
 }

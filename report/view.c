@@ -170,8 +170,7 @@ static char *name_of(const Result *result, const Metric *metric)
     FOR_EACH (const Comparison, comparison, result->comparisons) {
         if (!g_ptr_array_find(comparison->metrics, metric, NULL))
             continue;
-        g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
-        g_autoptr(GHashTable) names = names_index(comparison->metrics, wholes);
+        g_autoptr(GHashTable) names = names_index(comparison->metrics);
         return text_shorten(g_hash_table_lookup(names, metric), LONGEST_EXAMPLE);
     }
     g_assert_not_reached();
@@ -249,7 +248,7 @@ char *view_repeat(const Result *result)
 static void append_part(GString *line, const char *before, const char *text, const char *after)
 {
     if (text && *text)
-        g_string_append_printf(line, "%s%s%s", line->len ? before : "", text, after);
+        text_add(line, before, "%s%s", text, after);
 }
 
 char *view_revision(const Revision *revision)

@@ -4,7 +4,6 @@
 #include "gate/causes/traits.h"
 #include "gate/kernels/short_name.h"
 #include "gate/verdict/acceptance.h"
-#include "gate/verdict/parts.h"
 #include "report/figures.h"
 #include "report/names.h"
 #include "report/suites.h"
@@ -37,10 +36,7 @@ static Explanation *explain(GPtrArray *all, const char *topic, const char *colum
     explanation->topic = topic;
     explanation->columns = g_strsplit(columns, "|", -1);
     explanation->rows = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
-    va_list arguments;
-    va_start(arguments, format);
-    explanation->text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    explanation->text = FORMATTED(format);
     g_ptr_array_add(all, explanation);
     return explanation;
 }
@@ -158,8 +154,7 @@ static void explain_kernels(GPtrArray *all, const Comparison *comparison)
             ->supporting = true;
 
     g_autoptr(GHashTable) by_id = metrics_index(comparison->metrics);
-    g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
-    g_autoptr(GHashTable) names = names_index(comparison->metrics, wholes);
+    g_autoptr(GHashTable) names = names_index(comparison->metrics);
     FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
         FOR_EACH (const KernelChange, kernel, run->counters) {
             const Metric *metric = g_hash_table_lookup(by_id, kernel->name);

@@ -5,6 +5,7 @@
 #include "report/figures.h"
 #include "report/names.h"
 #include "util/list.h"
+#include "util/text.h"
 
 #include <math.h>
 
@@ -74,22 +75,13 @@ static char *verdict_of(const Metric *metric)
     return moved(metric) ? g_strconcat(word, ", not gated", NULL) : g_strdup("not gated");
 }
 
-G_GNUC_PRINTF(2, 3) static void remark_add(GString *remark, const char *format, ...)
-{
-    g_string_append(remark, remark->len ? "; " : "");
-    va_list arguments;
-    va_start(arguments, format);
-    g_string_append_vprintf(remark, format, arguments);
-    va_end(arguments);
-}
-
 static void add_derived(GString *remark, const GPtrArray *derived)
 {
     FOR_EACH (const Metric, metric, derived) {
         g_autofree char *base = figure_quantity(metric->value[SIDE_BASE], metric->unit);
         g_autofree char *head = figure_quantity(metric->value[SIDE_HEAD], metric->unit);
-        remark_add(remark, "%s%s%s%s%s", *metric->unit ? "" : metric_measure(metric),
-                   *metric->unit ? "" : " ", base, *base && *head ? " → " : "", head);
+        text_add(remark, "; ", "%s%s%s%s%s", *metric->unit ? "" : metric_measure(metric),
+                 *metric->unit ? "" : " ", base, *base && *head ? " → " : "", head);
     }
 }
 
@@ -99,17 +91,17 @@ static void add_broken_rules(GString *remark, const Metric *metric)
     g_autofree char *limit = figure_quantity(metric->limit, metric->unit);
     bool regressed = metric->verdict == VERDICT_REGRESSION && metric_moved(metric);
     if (regressed && *absolute)
-        remark_add(remark, "the threshold is %s", absolute);
+        text_add(remark, "; ", "the threshold is %s", absolute);
     else if (regressed && isfinite(metric->threshold))
-        remark_add(remark, "the threshold is %.4g%%", 100 * metric->threshold);
+        text_add(remark, "; ", "the threshold is %.4g%%", 100 * metric->threshold);
     if (*limit && (metric->beyond_limit || metric->verdict == VERDICT_INCONCLUSIVE))
-        remark_add(remark, "the limit is %s", limit);
+        text_add(remark, "; ", "the limit is %s", limit);
 }
 
 static void add_time_added(GString *remark, double seconds)
 {
     g_autofree char *time = figure_quantity(fabs(seconds), UNIT_SECONDS);
-    remark_add(remark, "%s %s", seconds < 0 ? "saves" : "adds", time);
+    text_add(remark, "; ", "%s %s", seconds < 0 ? "saves" : "adds", time);
 }
 
 static char *remark_of(const Metric *metric, const GPtrArray *derived)
@@ -119,18 +111,18 @@ static char *remark_of(const Metric *metric, const GPtrArray *derived)
         figure_change(metric->better == BETTER_HIGHER ? metric->low : metric->high);
     g_autofree char *share = figure_share(metric->share);
     if (metric->gated && metric->verdict == VERDICT_INCONCLUSIVE && *worst)
-        remark_add(remark, "a change of %s is still possible", worst);
+        text_add(remark, "; ", "a change of %s is still possible", worst);
     if (metric->gated)
         add_broken_rules(remark, metric);
     if (metric->source == SOURCE_KERNEL && moved(metric))
         add_time_added(remark, parts_time_added(metric));
     if (*share && metric->share > 0)
-        remark_add(remark, "%s of the total", share);
+        text_add(remark, "; ", "%s of the total", share);
     add_derived(remark, derived);
     FOR_EACH (const Fact, fact, metric->facts[SIDE_HEAD]) {
         const char *before = facts_get(metric->facts[SIDE_BASE], fact->name);
         if (before && !g_str_equal(before, fact->value))
-            remark_add(remark, "%s %s → %s", fact->name, before, fact->value);
+            text_add(remark, "; ", "%s %s → %s", fact->name, before, fact->value);
     }
     return g_string_free(remark, FALSE);
 }
@@ -139,10 +131,9 @@ static char *cause_of(const Metric *metric)
 {
     GString *text = g_string_new(metric->cause);
     if (metric->unverified)
-        g_string_append_printf(text,
-                               "%sUnverified: %s, and no output check shows that the "
-                               "results are the same.",
-                               text->len ? " " : "", metric->unverified);
+        text_add(text, " ",
+                 "Unverified: %s, and no output check shows that the results are the same.",
+                 metric->unverified);
     return g_string_free(text, FALSE);
 }
 
@@ -212,7 +203,7 @@ static int most_to_blame_first(const void *first, const void *second)
 static void relate(const GPtrArray *rows, const GPtrArray *metrics)
 {
     g_autoptr(GHashTable) wholes = parts_index(metrics);
-    g_autoptr(GHashTable) names = names_index(metrics, wholes);
+    g_autoptr(GHashTable) names = names_index(metrics);
     g_autoptr(GHashTable) by_metric = g_hash_table_new(NULL, NULL);
     FOR_EACH (Row, row, rows)
         g_hash_table_insert(by_metric, (Metric *)row->metric, row);

@@ -166,14 +166,6 @@ static size_t count_pairs(const Result *result, Form form)
     return pairs;
 }
 
-/* Appends an empty object to a list that is a member of `holder`. */
-static cJSON *add_item(cJSON *holder, const char *list)
-{
-    cJSON *item = cJSON_CreateObject();
-    cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(holder, list), item);
-    return item;
-}
-
 static void write_metric(const Metric *metric, Form form, cJSON *object)
 {
     Metric written = *metric;
@@ -189,33 +181,29 @@ static void write_metric(const Metric *metric, Form form, cJSON *object)
 
 static void write_comparison(const Comparison *comparison, Form form, cJSON *object)
 {
-    Comparison heading = *comparison;
-    heading.metrics = NULL;
-    record_write(&comparison_type, &heading, object);
+    record_write_without("metrics", &comparison_type, comparison, object);
+    cJSON *metrics = cJSON_AddArrayToObject(object, "metrics");
     guint bare = 0;
     FOR_EACH (const Metric, metric, comparison->metrics) {
-        write_metric(metric, form, add_item(object, "metrics"));
+        write_metric(metric, form, json_add_item(metrics));
         bare += !keeps_samples(form, metric) && metric->samples.first->len;
     }
     g_autofree char *note = g_strdup_printf(
         "the result file has no room for the samples of %u metric%s", bare, plural(bare));
     if (bare)
         record_write(&finding_type, &(Finding){SEVERITY_NOTE, .message = note},
-                     add_item(object, "findings"));
+                     json_add_item(cJSON_GetObjectItem(object, "findings")));
 }
 
 static cJSON *write_document(const Result *result, Form form)
 {
     cJSON *document = cJSON_CreateObject();
     json_add_number(document, "schema", RESULT_SCHEMA);
-    Result heading = *result;
-    heading.comparisons = NULL;
-    record_write(&result_type, &heading, document);
-    bool lone = result->comparisons->len == 1;
-    if (lone)
-        cJSON_DeleteItemFromObjectCaseSensitive(document, "comparisons");
+    record_write_without("comparisons", &result_type, result, document);
+    cJSON *list =
+        result->comparisons->len == 1 ? NULL : cJSON_AddArrayToObject(document, "comparisons");
     FOR_EACH (const Comparison, comparison, result->comparisons)
-        write_comparison(comparison, form, lone ? document : add_item(document, "comparisons"));
+        write_comparison(comparison, form, list ? json_add_item(list) : document);
     return document;
 }
 

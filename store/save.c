@@ -29,8 +29,7 @@ static gint64 write_record(Store *store, sqlite3_stmt *insert, const RecordType 
 {
     if (!insert)
         return 0;
-    g_autoptr(cJSON) object = record_write(type, record, cJSON_CreateObject());
-    cJSON_DeleteItemFromObjectCaseSensitive(object, children);
+    g_autoptr(cJSON) object = record_write_without(children, type, record, cJSON_CreateObject());
     int last = sqlite3_bind_parameter_count(insert);
     for (int place = 1; place < last; place++) {
         const char *name = sqlite3_bind_parameter_name(insert, place);
@@ -47,14 +46,12 @@ static gint64 write_record(Store *store, sqlite3_stmt *insert, const RecordType 
 /* As a new row if `key` is 0. */
 static gint64 write_metric(Store *store, const Metric *metric, gint64 key, gint64 comparison)
 {
-    Metric heading = *metric;
-    heading.samples = (Samples){0};
     sqlite3_stmt *insert = sql_query(
         store,
         "REPLACE INTO outcome VALUES (?, ?, :id, :unit, :better, :gated, :verdict, :note, :base,"
         " :head, :change, :low, :high, :base_spread, :head_spread, :threshold, :pairs, ?)",
         OPTIONAL(key), INTEGER(comparison));
-    return write_record(store, insert, &metric_type, &heading, "samples");
+    return write_record(store, insert, &metric_type, metric, "samples");
 }
 
 static void add_metric(Store *store, const Metric *metric, gint64 comparison)
@@ -71,15 +68,13 @@ static void add_metric(Store *store, const Metric *metric, gint64 comparison)
 static void add_comparison(Store *store, const Result *result, const Comparison *comparison,
                            gint64 run)
 {
-    Comparison heading = *comparison;
-    heading.metrics = NULL;
     g_autofree char *machine = hardware_class(&comparison->hardware);
     sqlite3_stmt *insert = sql_query(
         store, "INSERT INTO comparison VALUES (NULL, ?, lower(?), lower(?), ?, ?, ?, ?)",
         INTEGER(run), TEXT(comparison->sides[SIDE_BASE].commit),
         TEXT(comparison->sides[SIDE_HEAD].commit), TEXT(measured_branch(result, comparison)),
         TEXT(machine), TEXT(run_verdict_names[comparison_verdict(comparison)]));
-    gint64 key = write_record(store, insert, &comparison_type, &heading, "metrics");
+    gint64 key = write_record(store, insert, &comparison_type, comparison, "metrics");
     FOR_EACH (const Metric, metric, comparison->metrics)
         add_metric(store, metric, key);
     store_add_to_history(store, result, comparison, key);
@@ -87,13 +82,11 @@ static void add_comparison(Store *store, const Result *result, const Comparison 
 
 bool store_add_run(Store *store, const Result *result, bool *added, GError **error)
 {
-    Result heading = *result;
-    heading.comparisons = NULL;
     sqlite3_stmt *insert = sql_query(store,
                                      "INSERT INTO run VALUES (NULL, ?, " RUN_MEMBERS ", ?)"
                                      " ON CONFLICT (id) DO NOTHING",
                                      INTEGER(result->time));
-    gint64 key = write_record(store, insert, &result_type, &heading, "comparisons");
+    gint64 key = write_record(store, insert, &result_type, result, "comparisons");
     *added = key != 0;
     if (*added) {
         FOR_EACH (const Comparison, comparison, result->comparisons)
@@ -104,11 +97,9 @@ bool store_add_run(Store *store, const Result *result, bool *added, GError **err
 
 static void rewrite_comparison(Store *store, const Comparison *comparison, gint64 key)
 {
-    Comparison heading = *comparison;
-    heading.metrics = NULL;
     write_record(store,
                  sql_query(store, "UPDATE comparison SET rest = ?2 WHERE key = ?1", INTEGER(key)),
-                 &comparison_type, &heading, "metrics");
+                 &comparison_type, comparison, "metrics");
     gint64 outcome = 0;
     FOR_EACH (const Metric, metric, comparison->metrics) {
         outcome = sql_value(store, "SELECT min(key) FROM outcome WHERE comparison = ? AND key > ?",
@@ -119,13 +110,11 @@ static void rewrite_comparison(Store *store, const Comparison *comparison, gint6
 
 void store_rewrite_run(Store *store, const Result *result)
 {
-    Result heading = *result;
-    heading.comparisons = NULL;
     gint64 run = sql_value(store, "SELECT key FROM run WHERE id = ?", TEXT(result->id)), key = 0;
     write_record(store,
                  sql_query(store, "REPLACE INTO run VALUES (?, ?, " RUN_MEMBERS ", ?)",
                            INTEGER(run), INTEGER(result->time)),
-                 &result_type, &heading, "comparisons");
+                 &result_type, result, "comparisons");
     FOR_EACH (const Comparison, comparison, result->comparisons) {
         key = sql_value(store, "SELECT min(key) FROM comparison WHERE run = ? AND key > ?",
                         INTEGER(run), INTEGER(key));

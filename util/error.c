@@ -1,14 +1,13 @@
 #include "util/error.h"
 
+#include "util/text.h"
+
 #include <errno.h>
 
 void error_set_errno(GError **error, const char *format, ...)
 {
     int cause = errno;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *action = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *action = FORMATTED(format);
     fail(error, "%s: %s", action, g_strerror(cause));
 }
 

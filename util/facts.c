@@ -1,6 +1,7 @@
 #include "util/facts.h"
 
 #include "util/list.h"
+#include "util/text.h"
 
 static void fact_free(void *data)
 {
@@ -51,10 +52,7 @@ void facts_printf(Facts *facts, const char *name, const char *format, ...)
         fact = facts->pdata[facts->len - 1];
     }
     g_autofree char *replaced = fact->value; /* outlives the formatting, which may read it */
-    va_list arguments;
-    va_start(arguments, format);
-    fact->value = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    fact->value = FORMATTED(format);
 }
 
 void facts_merge(Facts *facts, const Facts *more)
@@ -73,7 +71,6 @@ char *facts_join(const Facts *facts, const char *separator)
 {
     GString *text = g_string_new(NULL);
     FOR_EACH (const Fact, fact, facts)
-        g_string_append_printf(text, "%s%s=%s", text->len ? separator : "", fact->name,
-                               fact->value);
+        text_add(text, separator, "%s=%s", fact->name, fact->value);
     return g_string_free(text, FALSE);
 }

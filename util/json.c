@@ -84,6 +84,13 @@ cJSON *json_time(gint64 unix_seconds)
     return json_text(text);
 }
 
+cJSON *json_add_item(cJSON *list)
+{
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddItemToArray(list, item);
+    return item;
+}
+
 void json_drop_blanks(cJSON *object)
 {
     for (cJSON *member = object->child, *next; member; member = next) {

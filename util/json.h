@@ -42,6 +42,9 @@ cJSON *json_time(gint64 unix_seconds);
 #define json_add_number(object, name, value)                                                       \
     cJSON_AddItemToObjectCS(object, name, json_number(value))
 
+/* Appends an empty object to a list, and returns that object. */
+cJSON *json_add_item(cJSON *list);
+
 /* Takes out an object's members that are null, false or empty. */
 void json_drop_blanks(cJSON *object);
 

@@ -23,11 +23,7 @@ void log_clear(void)
 
 void log_line(const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
+    g_autofree char *text = FORMATTED(format);
     log_clear();
     g_autofree char *masked = secrets_mask(text);
     g_auto(GStrv) lines = text_inert_lines(masked);
@@ -45,11 +41,7 @@ void log_status(const char *format, ...)
         return;
     last_written = now;
 
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-
+    g_autofree char *text = FORMATTED(format);
     g_autofree char *masked = secrets_mask(text);
     g_autofree char *inert = text_inert(masked);
     g_autofree char *line = text_shorten(inert, terminal ? window.ws_col - 1U : G_MAXUINT16);

@@ -56,9 +56,10 @@ void *record_append(GPtrArray *list, const RecordType *type);
 /* Overwrites `to`, which may be a struct inside a record, with a deep copy of `from`. */
 void record_assign(const RecordType *type, void *to, const void *from);
 
-/* Adds the fields to a JSON object, and returns it. A NULL list is written as an empty one, so that
- * a shallow copy can leave one out. */
-cJSON *record_write(const RecordType *type, const void *record, cJSON *object);
+/* Adds the fields to a JSON object, and returns it. A NULL list is written as an empty one. */
+cJSON *record_write_without(const char *left_out, const RecordType *type, const void *record,
+                            cJSON *object);
+#define record_write(type, ...) record_write_without(NULL, type, __VA_ARGS__)
 
 /* Fills a fresh record from JSON that nobody vouches for. Unknown members are passed over. */
 bool record_read(const RecordType *type, void *record, const cJSON *object, GError **error);

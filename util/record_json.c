@@ -16,7 +16,7 @@ static cJSON *write_list(const Field *field, const void *slot)
             cJSON_AddItemToArray(list, json_text(text));
     } else if (field->type == FIELD_RECORDS) {
         FOR_EACH (const void, record, *(GPtrArray *const *)slot)
-            cJSON_AddItemToArray(list, record_write(field->record, record, cJSON_CreateObject()));
+            record_write(field->record, record, json_add_item(list));
     } else {
         const GArray *array = *(GArray *const *)slot;
         for (guint i = 0; array && i < array->len; i++)
@@ -62,11 +62,14 @@ static cJSON *write_field(const Field *field, const void *slot)
     }
 }
 
-cJSON *record_write(const RecordType *type, const void *record, cJSON *object)
+cJSON *record_write_without(const char *left_out, const RecordType *type, const void *record,
+                            cJSON *object)
 {
-    for (const Field *field = type->fields; field->name; field++)
-        cJSON_AddItemToObjectCS(object, field->name,
-                                write_field(field, G_STRUCT_MEMBER_P(record, field->offset)));
+    for (const Field *field = type->fields; field->name; field++) {
+        if (g_strcmp0(field->name, left_out) != 0)
+            cJSON_AddItemToObjectCS(object, field->name,
+                                    write_field(field, G_STRUCT_MEMBER_P(record, field->offset)));
+    }
     return object;
 }
 

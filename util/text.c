@@ -9,6 +9,12 @@
 
 static GStrv secrets;
 
+void text_add(GString *text, const char *separator, const char *format, ...)
+{
+    g_autofree char *item = FORMATTED(format);
+    g_string_append(g_string_append(text, text->len ? separator : ""), item);
+}
+
 /* The length of the escape sequence at `text`: CSI (colours, cursor moves) or OSC (links). */
 static size_t escape_length(const char *text)
 {

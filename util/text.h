@@ -3,6 +3,19 @@
 
 #include "util/error.h"
 
+/* In a function whose parameters end in `format, ...`: a new text of those. */
+#define FORMATTED(format)                                                                          \
+    ({                                                                                             \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        char *formatted = g_strdup_vprintf(format, arguments);                                     \
+        va_end(arguments);                                                                         \
+        formatted;                                                                                 \
+    })
+
+/* Appends one more item, after the separator unless it is the first. */
+void text_add(GString *text, const char *separator, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 /* Bytes as valid UTF-8 with "\n" line ends, and without a byte-order mark or colour codes. */
 char *text_decode(const char *bytes, size_t length);
 

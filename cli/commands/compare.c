@@ -87,8 +87,7 @@ static bool add_variants(cJSON *benchmark, GStrv names, GStrv commands, GError *
 static Config *config_from_options(const Options *options, GStrv commands, GError **error)
 {
     g_autoptr(cJSON) document = cJSON_CreateObject();
-    cJSON *benchmark = cJSON_CreateObject();
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(document, "benchmarks"), benchmark);
+    cJSON *benchmark = json_add_item(cJSON_AddArrayToObject(document, "benchmarks"));
     cJSON_AddStringToObject(benchmark, "name", "compare");
     cJSON_AddBoolToObject(benchmark, "gpu", options->gpu);
     cJSON_AddBoolToObject(benchmark, "cold_cache", options->cold_cache);

@@ -8,6 +8,7 @@
 #include "runner/gpu/nvml.h"
 #include "runner/machine/describe.h"
 #include "util/list.h"
+#include "util/text.h"
 
 /* A load average above this share of the CPUs means that a benchmark may have to wait for one. */
 #define BUSY_SHARE 0.25
@@ -21,22 +22,18 @@ typedef struct {
 G_GNUC_PRINTF(4, 5)
 static void note(Checkup *checkup, const char *topic, const char *advice, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *found = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *found = FORMATTED(format);
     const char *status = advice ? "warning" : "ok";
     table_add(checkup->table, advice ? TINT_YELLOW : TINT_NONE,
               (const char *[]){status, topic, found});
     if (advice)
         table_add_remark(checkup->table, advice);
 
-    cJSON *check = cJSON_CreateObject();
+    cJSON *check = json_add_item(checkup->checks);
     cJSON_AddStringToObject(check, "check", topic);
     cJSON_AddStringToObject(check, "status", status);
     cJSON_AddStringToObject(check, "found", found);
     json_add_text(check, "advice", advice);
-    cJSON_AddItemToArray(checkup->checks, check);
 }
 
 static const char *or_unknown(const char *text)

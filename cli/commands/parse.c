@@ -6,13 +6,48 @@
 
 #include <math.h>
 
-static bool show(const Readout *readout, const char *json_path, GError **error)
+/* With the roles and directions that a gate would give them. Remarks on what it would refuse. */
+static GPtrArray *metrics_of(const Readings *readings, const HarnessOutput *settings, double total,
+                             GPtrArray *remarks)
 {
-    FOR_EACH (const char, remark, json_takes_stdout(json_path) ? readout->remarks : NULL)
-        log_line("%s", remark);
-    g_autoptr(cJSON) json = json_path ? readout_json(readout) : NULL;
-    g_autofree char *text = readout_text(readout, stdout_wants_colour());
-    return command_print(text, json, json_path, error);
+    GPtrArray *metrics = record_list_new();
+    bool remarked = false;
+    FOR_EACH (const Reading, reading, readings) {
+        Metric *metric = record_append(metrics, &metric_type);
+        metric->id = reading_id(reading, settings->row);
+        metric->unit = g_strdup(reading->unit);
+        metric->timer = g_strdup(reading->timer);
+        metric->source = reading->source;
+        metric->value[SIDE_HEAD] = reading->value;
+        metric->share = total > 0 ? reading->value / total : NAN;
+        metric->better =
+            rules_direction(settings->rules, metric->id, reading->source, reading->better);
+        metric->gated = rules_gate(settings->rules, metric->id, reading->role == ROLE_TOTAL);
+        metric->derived = reading->role == ROLE_DERIVED && !metric->gated;
+        if (!metric->gated || metric->better != BETTER_UNKNOWN || remarked)
+            continue;
+        remarked = true;
+        g_ptr_array_add(remarks,
+                        g_strdup_printf("a gate would refuse %s, since its direction is unknown; "
+                                        "name it under `lower_is_better:` or `higher_is_better:`",
+                                        metric->id));
+    }
+    return metrics;
+}
+
+static bool show(const GPtrArray *metrics, const GPtrArray *remarks, const char *json_path,
+                 GError **error)
+{
+    g_autoptr(cJSON) json = readout_json(json_path ? metrics : NULL);
+    cJSON *list = cJSON_AddArrayToObject(json, "remarks");
+    FOR_EACH (const char, remark, remarks) {
+        cJSON_AddItemToArray(list, json_text(remark));
+        if (json_takes_stdout(json_path))
+            log_line("%s", remark);
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    readout_append(text, metrics, remarks, stdout_wants_colour());
+    return command_print(text->str, json, json_path, error);
 }
 
 static bool parse_file(const char *path, const char *format_name, const Benchmark *benchmark,
@@ -25,15 +60,15 @@ static bool parse_file(const char *path, const char *format_name, const Benchmar
     g_autoptr(Readings) readings = record_list_new();
     g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *folder = g_get_current_dir();
-    Readout readout = {benchmark ? benchmark->name : NULL, readings, remarks, NAN};
+    double total = NAN;
     HarnessOutput settings = {.root = folder,
-                              .row = readout.benchmark,
+                              .row = benchmark ? benchmark->name : NULL,
                               .rules = benchmark ? &benchmark->rules : NULL,
                               .benchmark = benchmark};
-    if (!saved_read(path, format, settings, readings, remarks, &readout.total, error))
+    if (!saved_read(path, format, settings, readings, remarks, &total, error))
         return false;
-    readout_apply_rules(&readout, settings.rules);
-    return show(&readout, json_path, error);
+    g_autoptr(GPtrArray) metrics = metrics_of(readings, &settings, total, remarks);
+    return show(metrics, remarks, json_path, error);
 }
 
 bool command_parse_output(Call *call, GError **error)

@@ -41,7 +41,7 @@ static bool list_runs(Store *store, const RunFilter *filter, const char *json, G
     g_autoptr(cJSON) document = cJSON_CreateObject();
     cJSON *list = cJSON_AddArrayToObject(document, "runs");
     FOR_EACH (const RunSummary, run, runs)
-        cJSON_AddItemToArray(list, record_write(&run_summary_type, run, cJSON_CreateObject()));
+        record_write(&run_summary_type, run, json_add_item(list));
     g_autofree char *text = report_runs(runs, stdout_wants_colour());
     return command_print(runs->len ? text : "", document, json, error);
 }

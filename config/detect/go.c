@@ -27,8 +27,13 @@ static void add_package(GString *build, GString *run, const char *folder)
 }
 
 /* A file that also holds tests is no harness: a new test would not compile on the older commit. */
-static void detect_benchmarks(Starter *starter, const char *root, char *const *files)
+void detect_go(Starter *starter, const char *root)
 {
+    g_autofree char *module = files_read(root, "go.mod");
+    starter->name = text_capture(module, "^module\\s+\\S*?([^/\\s]+)(?:/v\\d+)?\\s*$");
+    if (!starter->name)
+        return;
+    g_auto(GStrv) files = files_holding(root, NEAR_THE_ROOT "*_test.go", "^func Benchmark");
     g_auto(GStrv) folders = NULL;
     g_autoptr(GString) build = g_string_new(NULL), run = g_string_new(NULL);
     FOR_EACH_TEXT (file, files) {
@@ -48,14 +53,4 @@ static void detect_benchmarks(Starter *starter, const char *root, char *const *f
     strv_add(&starter->artifacts, "build/*.test");
     starter->format = "go";
     starter->found = "Go benchmarks";
-}
-
-void detect_go(Starter *starter, const char *root)
-{
-    g_autofree char *module = files_read(root, "go.mod");
-    starter->name = text_capture(module, "^module\\s+\\S*?([^/\\s]+)(?:/v\\d+)?\\s*$");
-    if (!starter->name)
-        return;
-    g_auto(GStrv) benchmarks = files_holding(root, NEAR_THE_ROOT "*_test.go", "^func Benchmark");
-    detect_benchmarks(starter, root, benchmarks);
 }

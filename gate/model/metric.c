@@ -174,10 +174,7 @@ bool metric_fails(const Metric *metric)
 void metric_set_note(Metric *metric, const char *format, ...)
 {
     g_autofree char *replaced = metric->note; /* outlives the formatting, which may read it */
-    va_list arguments;
-    va_start(arguments, format);
-    metric->note = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    metric->note = FORMATTED(format);
 }
 
 Metric *metrics_find(const GPtrArray *metrics, const char *id)

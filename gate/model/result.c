@@ -103,10 +103,7 @@ const RecordType result_type = {sizeof(Result), result_fields};
 Finding *comparison_report(Comparison *comparison, Severity severity, const char *benchmark,
                            const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     g_autofree char *masked = text_mask(text);
     g_autofree char *message = g_strndup(masked, strcspn(masked, "\n"));
     const char *rest = masked + strlen(message);

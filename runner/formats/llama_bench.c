@@ -1,6 +1,7 @@
 /* llama-bench's JSON, JSONL and CSV, which give one case the same name: the model, the test, and
  * every setting that is not at its usual value. */
 #include "runner/formats/readers.h"
+#include "util/text.h"
 
 #include <math.h>
 
@@ -59,7 +60,7 @@ static GString *test_of(const Facts *record)
     if (prompt > 0)
         g_string_append_printf(test, "pp%.0f", prompt);
     if (generated > 0)
-        g_string_append_printf(test, "%stg%.0f", test->len ? "+" : "", generated);
+        text_add(test, "+", "tg%.0f", generated);
     if (count_of(record, "n_depth") > 0)
         g_string_append_printf(test, "@d%.0f", count_of(record, "n_depth"));
     return test;

@@ -35,20 +35,6 @@ static GPtrArray *split(const char *line, char delimiter)
     return cells;
 }
 
-/* The cells that the line has under the delimiter that makes the most. */
-static GPtrArray *split_finest(const char *line)
-{
-    GPtrArray *finest = NULL;
-    for (const char *delimiter = DELIMITERS; *delimiter; delimiter++) {
-        g_autoptr(GPtrArray) cells = split(line, *delimiter);
-        if (!finest || cells->len > finest->len) {
-            g_clear_pointer(&finest, g_ptr_array_unref);
-            finest = g_steal_pointer(&cells);
-        }
-    }
-    return finest;
-}
-
 GStrv scan_first_row(const char *text)
 {
     const char *delimiter = strpbrk(text, DELIMITERS);
@@ -56,7 +42,7 @@ GStrv scan_first_row(const char *text)
         return NULL;
     const char *end = memrchr(text, '\n', delimiter - text), *start = end ? end + 1 : text;
     g_autofree char *line = g_strndup(start, strcspn(start, "\n"));
-    GPtrArray *cells = split_finest(line);
+    GPtrArray *cells = split(line, *delimiter);
     g_ptr_array_add(cells, NULL);
     return (GStrv)g_ptr_array_free(cells, FALSE);
 }

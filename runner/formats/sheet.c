@@ -157,10 +157,7 @@ bool sheet_omit(Sheet *sheet, const char *verb, const char *reason)
 
 void sheet_remark(Sheet *sheet, const char *words, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *sentence = FORMATTED(format);
     g_autofree char *quoted = text_quote(words);
     facts_append(sheet->remarks, sentence, quoted);
 }
