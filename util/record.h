@@ -56,7 +56,8 @@ void *record_append(GPtrArray *list, const RecordType *type);
 /* Overwrites `to`, which may be a struct inside a record, with a deep copy of `from`. */
 void record_assign(const RecordType *type, void *to, const void *from);
 
-/* Adds the fields to a JSON object, and returns it. A NULL list is written as an empty one. */
+/* Adds the fields to a JSON object, but for the one that is `left_out`, and returns it. A NULL list
+ * is written as an empty one. */
 cJSON *record_write_without(const char *left_out, const RecordType *type, const void *record,
                             cJSON *object);
 #define record_write(type, ...) record_write_without(NULL, type, __VA_ARGS__)
