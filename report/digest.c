@@ -159,11 +159,11 @@ static void choose(Editor *editor, bool variants)
         others += is_urgent(row) ? 0 : digest->shown->len - before;
     }
     FOR_EACH (const Row, row, digest->rows) {
+        guint least = editor->options->least_lines;
+        bool fills = least == G_MAXUINT ||
+                     (digest->shown->len < least && row->metric->source != SOURCE_KERNEL);
         if (!g_hash_table_contains(editor->placed, row))
-            add_line(editor,
-                     digest->shown->len < editor->options->least_lines ? digest->shown
-                                                                       : digest->rest,
-                     row, row->name);
+            add_line(editor, fills ? digest->shown : digest->rest, row, row->name);
     }
 }
 

@@ -11,7 +11,7 @@
 #include "report/view.h"
 
 typedef struct {
-    guint least_lines;  /* a shorter table is filled up with rows that did not change */
+    guint least_lines;  /* a shorter table is filled up, but with kernels only for G_MAXUINT */
     guint most_lines;   /* a table that is this long takes no more, whatever their verdict */
     guint longest_name; /* a longer one loses its middle, unless that tells it from another */
 } DigestOptions;

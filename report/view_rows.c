@@ -266,6 +266,8 @@ bool row_notable(const Row *row)
         return metric->verdict != VERDICT_UNCHANGED;
     if (metric_is_one_timing(metric))
         return metric->value[SIDE_HEAD] > NOTABLE_RATIO * metric->value[SIDE_BASE] + 1;
+    if (metric_is_sporadic(metric)) /* as an autotuner's picks are */
+        return false;
     return moved(metric) && (row->unjudged || (metric->source != SOURCE_PROCESS &&
                                                metric->source != SOURCE_HARNESS));
 }

@@ -57,8 +57,15 @@ def test_a_pass_takes_a_few_lines(report):
     rows = [kernel(f"b/k{n}", 1.0, 1.0) for n in range(200)]
     rows += [metric("b:gpu_time", source="device")]
     text = report(rows)
-    assert len(text.splitlines()) < 20 and names(text)[0] == "b:gpu_time"
+    assert len(text.splitlines()) < 20 and names(text) == ["b:gpu_time"]
     assert not unfolded(report, rows).rows and len(report(rows, "--as", "markdown")) < 8000
+
+
+@pytest.mark.parametrize("seen, shown", [([1.0, None], False), ([1.0, 1.0], True)])
+def test_a_new_kernel_is_shown_only_if_every_process_launched_it(report, seen, shown):
+    samples = {"base": [None, None], "head": seen, "first": ["base", "head"]}
+    new = metric("b/pick:kernel_time", "new", source="kernel", gated=False, samples=samples)
+    assert ("b/pick" in report([metric("b:gpu_time", source="device"), new])) == shown
 
 
 def test_kernels_stand_beneath_their_total_by_the_time_that_they_added(report):
