@@ -99,7 +99,8 @@ build: make -j$(nproc)
     "fmt-suite": Project(
         *FMT,
         r"auto is_printable\(uint32_t cp\) -> bool \{\n",
-        "for (int step = 0; step < 20; step++) asm volatile(\"\");\n",
+        "static unsigned calls;\n"
+        "if (++calls % 11 == 0 && !is_printable(cp)) return false;\n",
         "*/format/[?]:*",
         "    run: ./app --benchmark_format=json --benchmark_min_time=0.005"
         " --benchmark_filter=$cases\n    format: google-benchmark\n"
