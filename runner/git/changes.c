@@ -36,23 +36,20 @@ static bool add_changes(Repository *repository, git_tree *from, git_tree *to, GS
     return true;
 }
 
-static GStrv changes(Repository *repository, const git_oid *from_id, const git_oid *to_id,
-                     GError **error)
+static GStrv changes(Repository *repository, git_tree *from, Side side, GError **error)
 {
-    g_autoptr(git_tree) to = tree_load(repository, to_id, error);
-    g_autoptr(git_tree) from = to && from_id ? tree_load(repository, from_id, error) : NULL;
+    g_autoptr(git_tree) to = tree_load(repository, &repository->sides[side].tree, error);
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
-    bool listed = to && (from || !from_id) && add_changes(repository, from, to, paths, error);
-    return listed ? g_strv_builder_end(paths) : NULL;
+    return to && add_changes(repository, from, to, paths, error) ? g_strv_builder_end(paths) : NULL;
 }
 
 GStrv repository_paths(Repository *repository, Side side, GError **error)
 {
-    return changes(repository, NULL, &repository->sides[side].tree, error);
+    return changes(repository, NULL, side, error);
 }
 
 GStrv repository_changed(Repository *repository, GError **error)
 {
-    return changes(repository, &repository->sides[SIDE_BASE].tree,
-                   &repository->sides[SIDE_HEAD].tree, error);
+    g_autoptr(git_tree) base = tree_load(repository, &repository->sides[SIDE_BASE].tree, error);
+    return base ? changes(repository, base, SIDE_HEAD, error) : NULL;
 }
