@@ -242,11 +242,25 @@ static bool matches_all(const char *glob, const GPtrArray *names)
     return true;
 }
 
-/* The first name, with a star for the words that the others do not share. */
+/* The first character of the first name at which another name differs, or else its last. */
+static const char *first_difference(const GPtrArray *names)
+{
+    const char *first = names->pdata[0];
+    size_t shared = strlen(first);
+    FOR_EACH (const char, name, names) {
+        size_t same = 0;
+        while (same < shared && first[same + 1] && first[same] == name[same])
+            same++;
+        shared = same;
+    }
+    return g_utf8_find_prev_char(first, first + shared + 1);
+}
+
+/* The first name, with a star for the words, or the end of one, that the others do not share. */
 static char *common_glob(const GPtrArray *names)
 {
-    g_autoptr(GString) glob = g_string_new(NULL);
-    const char *word = names->pdata[0];
+    const char *first = names->pdata[0], *word = first_difference(names);
+    g_autoptr(GString) glob = g_string_new_len(first, word - first);
     for (guint count = 1; *word; count++) {
         size_t length = count < MOST_GLOB_WORDS ? strcspn(word, "/,:") : strlen(word);
         length += word[length] != '\0';

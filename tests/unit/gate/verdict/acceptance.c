@@ -160,6 +160,23 @@ static void one_suggestion_accepts_many_cases_and_no_others(void)
         g_assert_cmpint(metric_fails(metric), ==, metric == other);
 }
 
+static void a_suggestion_keeps_the_start_that_all_names_share(void)
+{
+    static const char *const cases[][3] = {
+        {"b/BM_Check/1:time", "b/BM_CheckAll:time", "b/BM_Check*time 11%"},
+        {"b/größer:time", "b/grüner:time", "b/gr*time 11%"},
+        {"b/f:time", "b/f:time_p99", "b/f:tim* 11%"},
+        {"a:time", "b:time", "*time 11%"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Comparison) comparison = record_new(&comparison_type);
+        add_regression(comparison, cases[i][0], SOURCE_HARNESS, 0.1);
+        add_regression(comparison, cases[i][1], SOURCE_HARNESS, 0.1);
+        g_auto(GStrv) texts = waivers_suggest(comparison, 1);
+        g_assert_cmpstrv(texts, ((const char *[]){cases[i][2], NULL}));
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -170,5 +187,6 @@ int main(int argc, char **argv)
     ADD_TEST(output_lifts_no_other_finding);
     ADD_TEST(a_case_takes_its_parts_along);
     ADD_TEST(one_suggestion_accepts_many_cases_and_no_others);
+    ADD_TEST(a_suggestion_keeps_the_start_that_all_names_share);
     return g_test_run();
 }
