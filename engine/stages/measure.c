@@ -40,6 +40,7 @@ bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache
                          .aliases = config->aliases,
                          .least_pairs = request->least_pairs,
                          .precision = request->precision,
+                         .pardonable = pipeline->waivers->len > 0,
                          .seed = request->seed,
                          .prepare_timeout = config->prepare_timeout,
                          .page_cache = page_cache};

@@ -222,7 +222,8 @@ bool kernels_loop_repeats(const Metric *metric, const GPtrArray *metrics)
         return false;
     FOR_EACH (const Metric, other, metrics) {
         bool on_gpu = other->source == SOURCE_RANGE || other->source == SOURCE_DEVICE;
-        if (on_gpu && other->role == ROLE_TOTAL && metric_fails(other))
+        bool stalls_too = metric->low > other->high + metric->threshold;
+        if (on_gpu && other->role == ROLE_TOTAL && metric_fails(other) && !stalls_too)
             return true;
     }
     return metric->verdict == VERDICT_IMPROVEMENT;

@@ -14,7 +14,6 @@ typedef struct {
     guint ample;    /* in a small part of its budget */
     guint budget;   /* in all of it */
     guint overtime; /* if something looks like a regression */
-    bool dear;      /* starting another block is most of the time */
     bool costly;    /* few pairs decide, and a second block would double the time */
 } Room;
 

@@ -19,7 +19,7 @@ typedef struct {
     const StoppingRule *rule;
     const Looks *looks;
     const Look *look;
-    bool failed; /* some metric is known to have */
+    bool failed; /* some metric is known to have, for good */
 } Stopping;
 
 /* Of the total that the program prints, if it does, and else of its wall time. */
@@ -53,15 +53,15 @@ static bool is_hopeless(const Stopping *stopping, const Metric *metric)
 }
 
 /* A part is waited for only while it is likely to be the first that fails. For the process's own,
- * a suspicion will do: nothing else shows a wait that comes in some runs. Once a row has failed, a
- * dear block is started only for a total that looks slower too. */
+ * a suspicion will do: nothing else shows a wait that comes in some runs. Once a row has failed,
+ * only a total that looks slower too gets more than the time that is ample. */
 static bool is_awaited(const Stopping *stopping, const Metric *metric, Outlook outlook)
 {
     bool patient = metric->source == SOURCE_PROCESS && !stopping->looks->scarce;
     if (metric->role == ROLE_PART)
         return outlook >= (patient ? OUTLOOK_SUSPECT : OUTLOOK_LIKELY) && !stopping->failed;
-    return !metric->incomparable &&
-           (outlook >= OUTLOOK_SUSPECT || !stopping->failed || !stopping->rule->room.dear);
+    return !metric->incomparable && (outlook >= OUTLOOK_SUSPECT || !stopping->failed ||
+                                     stopping->look->pairs < stopping->rule->room.ample);
 }
 
 static bool needs_more(const Stopping *stopping, const Metric *metric, Outlook outlook)
@@ -162,7 +162,7 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
     for (guint i = 0; i < metrics->len; i++) {
         Metric *metric = metrics->pdata[i];
         outlooks[i] = judge(metric, looks);
-        stopping.failed = stopping.failed || metric_fails(metric);
+        stopping.failed |= metric_fails(metric) && !rule->pardonable;
         /* Nothing overrules a harness's metric, so thousands after it need not be judged yet. */
         if (metric->source == SOURCE_HARNESS && !rule->closes &&
             needs_more(&stopping, metric, outlooks[i]))

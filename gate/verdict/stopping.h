@@ -7,6 +7,7 @@ typedef struct {
     Room room;
     guint least_pairs; /* go on for at least this many, time allowing */
     double precision;  /* and until each gated change is known this well; 0 for any */
+    bool pardonable;   /* a failure may yet be accepted, so it cuts nothing else short */
     bool closes; /* set `closed` on each metric that needs no more pairs, however long the time */
 } StoppingRule;
 

@@ -273,7 +273,7 @@ bool trial_look(Trial *trial, Room room, GError **error)
             return false;
     }
     StoppingRule rule = {room, trial->plan.least_pairs, trial->plan.precision,
-                         trial->plan.closes_cases};
+                         trial->plan.pardonable, trial->plan.closes_cases};
     if (look && stopping_decide(&rule, &trial->looks, metrics))
         trial->judged = g_steal_pointer(&metrics);
     else if (look && rule.closes)

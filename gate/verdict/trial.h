@@ -12,8 +12,9 @@ typedef struct {
     const GateRules *rules;
     const Facts *aliases; /* old name to new; may be NULL */
     Account *account;     /* pays for its looks */
-    guint least_pairs;    /* these two as in a StoppingRule */
+    guint least_pairs;    /* these three as in a StoppingRule */
     double precision;
+    bool pardonable;
     bool rivals;                 /* the arms are different programs, with phases of their own */
     bool closes_cases;           /* a case that is decided gets no more pairs */
     const char *series;          /* how its times are taken, unless that is one process at a time */

@@ -238,8 +238,7 @@ bool attempt_enter(Attempt *attempt, const Block *block, GError **error)
     attempt->pairs += block->pairs;
     Room room = pace_room(&course->pace, attempt->pairs);
     const Plan *plan = attempt->plan;
-    room.dear = plan->copies > 1 || plan->costly;
-    if (room.dear || attempt->start_up) /* more would double most rows' time */
+    if (plan->copies > 1 || plan->costly || attempt->start_up) /* more would double the time */
         room.ample = 0;
     room.costly = plan->costly;
     if (attempt->hurried)

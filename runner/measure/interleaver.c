@@ -54,7 +54,8 @@ static Interleaver *interleaver_new(const BenchmarkRow *row, const Schedule *sch
         .arms = g_new0(Contender, row->arm_count),
         .arm_count = row->arm_count,
         .trial = {benchmark->name, row->name, &benchmark->rules, schedule->aliases,
-                  .least_pairs = schedule->least_pairs, schedule->precision, row->rivals},
+                  .least_pairs = schedule->least_pairs, schedule->precision, schedule->pardonable,
+                  row->rivals},
         .pace = pace_begin(monotonic_seconds, benchmark->budget, cancel_seconds_left() / left),
         .coin = g_rand_new_with_seed_array(seeds, G_N_ELEMENTS(seeds))};
     WarmUp warm_up = warm_up_of(row, schedule->prepare_timeout);

@@ -8,8 +8,9 @@ typedef struct {
     guint all_rows; /* of all shards, which share the chance of a false alarm */
     bool all;       /* untouched work is measured like any other */
     const Facts *aliases;
-    guint least_pairs;
+    guint least_pairs; /* these three as in a StoppingRule */
     double precision;
+    bool pardonable;
     guint32 seed;
     double prepare_timeout; /* for the benchmark's `prepare` */
     PageCache *page_cache;  /* may be NULL */

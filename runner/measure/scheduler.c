@@ -55,7 +55,7 @@ static void rule_out_tuning_luck(Attempt attempt)
 }
 
 /* The role in which start-up has to be measured again: always if it is a total, and as a part only
- * if it looks slower and nothing fails. */
+ * if it looks slower and nothing fails for good. */
 static Role start_up_owed(const Course *course)
 {
     Role owed = ROLE_SHOWN;
@@ -65,7 +65,7 @@ static Role start_up_owed(const Course *course)
         FOR_EACH (const Metric, metric, head->metrics) {
             owed = metric->deferred == ROLE_TOTAL ? ROLE_TOTAL : owed;
             worse |= metric->deferred == ROLE_PART && metric_worsening(metric) >= metric->threshold;
-            failed |= metric_fails(metric);
+            failed |= metric_fails(metric) && !course->trial.pardonable;
         }
         owed = worse && !failed ? MIN(owed, ROLE_PART) : owed;
     }

@@ -32,6 +32,23 @@ def test_a_trailer_deep_in_the_pr_accepts_it_and_not_the_next(runner, hub):
     assert runner.pull_request().gate().code == 1
 
 
+def test_an_accepted_regression_hides_no_other(project, tmp_path):
+    """Ten pairs prove the first, and are too few to meet the second."""
+    script = f"""\
+        #!/bin/sh
+        echo >> {tmp_path}/runs
+        late=$(( $(wc -l < {tmp_path}/runs) > 26 ? $(cat late) : 100 ))
+        echo '[{{"name": "work", "unit": "ms", "value": '$(cat cost)'}},'
+        echo '{{"name": "late", "unit": "ms", "value": '$late'}}]'
+        """
+    project.commit_reporter()
+    project.commit({"report.sh": script, "late": "100"})
+    project.commit({"cost": "105", "late": "200"})
+    run = project.gate("--accept", "work 8% on purpose")
+    assert run.metric(WORK)["verdict"] == "accepted"
+    assert run.code == 1 and run.metric("bench/late:value")["verdict"] == "regression"
+
+
 def test_beyond_the_limit_it_still_fails(project):
     project.commit_reporter()
     project.commit({"cost": "109"}, TRAILER)

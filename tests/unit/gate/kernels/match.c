@@ -258,6 +258,15 @@ static void a_small_stall_fails_in_a_range_that_a_glob_chose(void)
            .head = {"steps-base", "shift", .stall = 20000}, .range = "st*");
 }
 
+static void a_failing_total_stands_for_the_loop_but_not_for_a_stall(void)
+{
+    Program base = {"steps-base"}, head = {"steps-base", "scale", .slowdown = 0.1, .pushes = true};
+    g_assert_true(fails(base, head, "b:gpu_time"));
+    g_assert_false(fails(base, head, "b:loop_time"));
+    head.stall = 200000;
+    g_assert_true(fails(base, head, "b:loop_time"));
+}
+
 static void a_fusion_that_loses_time_fails(void)
 {
     g_autoptr(GPtrArray) metrics = judge(
@@ -405,6 +414,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_new_name_elsewhere_does_not_spoil_a_fusion);
     ADD_TEST(loading_neither_hides_a_stall_nor_looks_like_one);
     ADD_TEST(a_small_stall_fails_in_a_range_that_a_glob_chose);
+    ADD_TEST(a_failing_total_stands_for_the_loop_but_not_for_a_stall);
     ADD_TEST(a_fusion_that_loses_time_fails);
     ADD_TEST(a_reshaped_kernel_is_matched_by_name_and_explained);
     ADD_TEST(the_total_decides_on_a_renamed_kernel);

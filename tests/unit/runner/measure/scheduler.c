@@ -4,6 +4,7 @@
 
 #define CROWD 10
 #define AMPLE_BUDGET 1000
+#define TIGHT_BUDGET 100
 
 /* A program with a phase, a wall time and a CPU time. On base, each is about 1. */
 typedef struct {
@@ -49,7 +50,7 @@ typedef struct {
     double budget;
     GStrv gate;
     const char *wall_limit;
-    bool tunes, never_waits;
+    bool tunes, never_waits, pardonable;
 } Setup;
 
 typedef struct {
@@ -79,6 +80,7 @@ static Gate gate_of(Program program, Setup setup)
                                         setup.budget ? setup.budget : AMPLE_BUDGET, 1);
     course.retune = setup.tunes ? mock_retune : NULL;
     course.plan.never_waits = setup.never_waits;
+    course.trial.pardonable = setup.pardonable;
     GError *error = NULL;
     course_run(&course, &error);
     Contender *head = &course.arms[SIDE_HEAD];
@@ -206,17 +208,38 @@ static bool run_two_cases(Mock *mock, const Block *block, guint arm, guint alive
     return true;
 }
 
-static void a_row_that_has_failed_starts_no_dear_block_for_mere_noise(void)
+static guint runs_for_two_cases(guint copies, bool pardonable)
 {
-    for (int dear = 0; dear < 2; dear++) {
-        Mock mock = {run_two_cases, 1, .data = &(guint){0}};
-        GateRules rules = {DEFAULT_THRESHOLD};
-        g_auto(Course) course = mock_course(&mock, &rules, dear ? CROWD : 1, AMPLE_BUDGET, 1);
-        course.plan.narrows = true;
-        g_assert_true(course_run(&course, NULL));
-        g_assert_true(metric_fails(metrics_find(course.arms[SIDE_HEAD].metrics, "b/slower:time")));
-        g_assert_cmpint(mock.runs == SIDE_COUNT * CROWD, ==, dear);
-    }
+    Mock mock = {run_two_cases, 1, .data = &(guint){0}};
+    GateRules rules = {DEFAULT_THRESHOLD};
+    g_auto(Course) course = mock_course(&mock, &rules, copies, TIGHT_BUDGET, 1);
+    course.plan.narrows = true;
+    course.trial.pardonable = pardonable;
+    g_assert_true(course_run(&course, NULL));
+    g_assert_true(metric_fails(metrics_find(course.arms[SIDE_HEAD].metrics, "b/slower:time")));
+    return mock.runs;
+}
+
+static void a_row_that_has_failed_spends_little_on_mere_noise(void)
+{
+    g_assert_cmpuint(runs_for_two_cases(CROWD, false), ==, SIDE_COUNT * CROWD);
+    g_assert_cmpuint(runs_for_two_cases(1, false), >, SIDE_COUNT * USUAL_PAIRS);
+    g_assert_cmpuint(runs_for_two_cases(1, false), <, TIGHT_BUDGET / 2);
+}
+
+static void a_failure_that_may_be_accepted_cuts_nothing_short(void)
+{
+    g_assert_cmpuint(runs_for_two_cases(CROWD, true), >, TIGHT_BUDGET / 2);
+    g_assert_cmpuint(runs_for_two_cases(1, true), >, TIGHT_BUDGET / 2);
+
+    Program slow_start = {0.1, .wall = 0.25, .crowded_wall = 0.25};
+    Program noisy_start = {0.1, .wall = 0.25, .noise = 0.2};
+    g_auto(Gate) crowded = gate_of(slow_start, (Setup){CROWD, .pardonable = true});
+    g_auto(Gate) noisy = gate_of(noisy_start, (Setup){.pardonable = true});
+    g_auto(Gate) doomed = gate_of(noisy_start, (Setup){0});
+    g_assert_true(metric_fails(metric_of(&crowded, "b:wall")));
+    g_assert_true(metric_fails(metric_of(&noisy, "b:wall")));
+    g_assert_cmpuint(doomed.runs, <, noisy.runs);
 }
 
 int main(int argc, char **argv)
@@ -231,6 +254,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_proved_slowdown_survives_a_second_trial_that_decides_nothing);
     ADD_TEST(a_start_up_that_holds_is_no_reason_to_tune_again);
     ADD_TEST(cpu_time_decides_only_for_noisy_work_that_never_waits);
-    ADD_TEST(a_row_that_has_failed_starts_no_dear_block_for_mere_noise);
+    ADD_TEST(a_row_that_has_failed_spends_little_on_mere_noise);
+    ADD_TEST(a_failure_that_may_be_accepted_cuts_nothing_short);
     return g_test_run();
 }
