@@ -94,18 +94,18 @@ char *starter_config(const Starter *starter)
                          "caught.\n");
     add_paths(out, "artifacts", starter->artifacts, "build/app");
     if (starter->env)
-        g_string_append_printf(out, "\nenv: {%s}\n", starter->env);
+        g_string_append_printf(out, "\nenv: %s\n", starter->env);
     g_string_append(out, "\n# The benchmark's own files. Both commits get the newer copy, so that "
                          "they do the same work.\n");
     add_paths(out, "harness", starter->harness, "bench/");
     g_string_append(out, "\n# Must pass on head before anything is timed.\n"
                          "# test: make test\n"
                          "\n# The smallest slowdown worth failing for.\n");
-    g_string_append(out,
-                    starter->format
-                        ? "# Where its code happens to lie can move a microbenchmark by 2% or 3%.\n"
-                          "threshold: 5%\n"
-                        : "# threshold: 2%\n");
+    g_string_append(
+        out, starter->format
+                 ? "# Where its code happens to lie can move a microbenchmark by a few percent.\n"
+                   "threshold: 5%\n"
+                 : "# threshold: 2%\n");
     g_string_append(out, "\nbenchmarks:\n");
     add_benchmark(out, starter);
     return g_string_free(out, FALSE);

@@ -18,7 +18,7 @@ void detect_cargo(Starter *starter, const char *root)
     if (!*known || !files_exist(root, "Cargo.toml"))
         return;
     starter->name = text_capture(manifest, "^\\[package\\][^[]*?^name\\s*=\\s*\"(.+?)\"");
-    starter->env = "CARGO_TARGET_DIR: $PWD/target"; /* a user's own setting would be shared */
+    starter->env = "{CARGO_TARGET_DIR: $PWD/target}"; /* a user's own would be shared */
     bool brief = *criterion && !*others;
     starter->build = g_strdup(brief ? "cargo bench --bench '*' --no-run" : "cargo bench --no-run");
     g_auto(GStrv) recent = files_holding(root, "{,*/,*/*/}Cargo.toml", TAKES_FRACTIONS);

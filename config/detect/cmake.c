@@ -98,6 +98,8 @@ void detect_cmake(Starter *starter, const char *root)
     starter->build = g_strdup_printf("cmake -B build -DCMAKE_BUILD_TYPE=Release%s\n"
                                      "cmake --build build -j$(nproc) --target %s",
                                      switches, names);
+    starter->env = "{CFLAGS: -falign-functions=64, CXXFLAGS: -falign-functions=64}"
+                   "  # steadies code that an edit only moves";
     g_autofree char *program = starter_choose(starter, "program", programs, NULL);
     starter->run = g_strdup_printf("./%s --benchmark_filter=$cases --benchmark_min_time=0.002 "
                                    "--benchmark_out=bench.json",
