@@ -163,8 +163,9 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
         Metric *metric = metrics->pdata[i];
         outlooks[i] = judge(metric, looks);
         stopping.failed |= metric_fails(metric) && !rule->pardonable;
-        /* Nothing overrules a harness's metric, so thousands after it need not be judged yet. */
-        if (metric->source == SOURCE_HARNESS && !rule->closes &&
+        /* While time is ample nothing overrules a harness's metric, so thousands after it need
+         * not be judged yet. */
+        if (metric->source == SOURCE_HARNESS && !rule->closes && look->pairs < rule->room.ample &&
             needs_more(&stopping, metric, outlooks[i]))
             return false;
     }

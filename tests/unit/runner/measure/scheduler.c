@@ -196,15 +196,15 @@ static void cpu_time_decides_only_for_noisy_work_that_never_waits(void)
     g_assert_true(metric_of(&quiet, "b:wall")->gated && !metric_of(&quiet, "b:cpu")->gated);
 }
 
-/* Head is slower in the first case. In the second it is as fast, give or take a twentieth. */
+/* In the first case head is as fast, give or take a twentieth. In the second it is slower. */
 static bool run_two_cases(Mock *mock, const Block *block, guint arm, guint alive G_GNUC_UNUSED,
                           Readings *readings, GError **error G_GNUC_UNUSED)
 {
     guint *heads = mock->data;
     double noise = arm && ++*heads % 2 ? 1.05 : arm ? 0.95 : 1;
+    readings_add(readings, SOURCE_HARNESS, "noisy", "time", noise, "s");
     if (!block->open_cases || strv_has(block->open_cases, "slower"))
         readings_add(readings, SOURCE_HARNESS, "slower", "time", 1 + arm * 0.5, "s");
-    readings_add(readings, SOURCE_HARNESS, "noisy", "time", noise, "s");
     return true;
 }
 
@@ -213,7 +213,7 @@ static guint runs_for_two_cases(guint copies, bool pardonable)
     Mock mock = {run_two_cases, 1, .data = &(guint){0}};
     GateRules rules = {DEFAULT_THRESHOLD};
     g_auto(Course) course = mock_course(&mock, &rules, copies, TIGHT_BUDGET, 1);
-    course.plan.narrows = true;
+    course.plan.narrows = copies > 1;
     course.trial.pardonable = pardonable;
     g_assert_true(course_run(&course, NULL));
     g_assert_true(metric_fails(metrics_find(course.arms[SIDE_HEAD].metrics, "b/slower:time")));
