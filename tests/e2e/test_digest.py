@@ -104,7 +104,7 @@ def test_a_sweep_is_one_table_in_order_of_size(report):
     text = report(rows)
     assert "\nb/N=*,M=8,op=norm:time\n" in text and text.count("the threshold is") == 1
     assert names(text) == [f"  {name}" for name in (*sizes, "N=4096/k:kernel_time")]
-    assert re.findall("Accept: (.*) REASON", text) == ["b/*M=8,op=norm:time 52%"]
+    assert re.findall("Accept: (.*) REASON", text) == ["b/N=*M=8,op=norm:time 52%"]
     comment = unfolded(report, rows)
     assert [row[0] for row in comment.rows] == ["Size", *sizes]
     assert "N=4096/k:kernel_time: 1.000 s → 1.500 s" in comment.text
