@@ -52,6 +52,11 @@ static bool is_hopeless(const Stopping *stopping, const Metric *metric)
            at_the_end + fmin(metric_worsening(metric), 0) > HOPELESS_THRESHOLDS * metric->threshold;
 }
 
+static bool has_ample_time(const Stopping *stopping)
+{
+    return stopping->look->pairs < stopping->rule->room.ample;
+}
+
 /* A part is waited for only while it is likely to be the first that fails. For the process's own,
  * a suspicion will do: nothing else shows a wait that comes in some runs. Once a row has failed,
  * only a total that looks slower too gets more than the time that is ample. */
@@ -60,8 +65,8 @@ static bool is_awaited(const Stopping *stopping, const Metric *metric, Outlook o
     bool patient = metric->source == SOURCE_PROCESS && !stopping->looks->scarce;
     if (metric->role == ROLE_PART)
         return outlook >= (patient ? OUTLOOK_SUSPECT : OUTLOOK_LIKELY) && !stopping->failed;
-    return !metric->incomparable && (outlook >= OUTLOOK_SUSPECT || !stopping->failed ||
-                                     stopping->look->pairs < stopping->rule->room.ample);
+    return !metric->incomparable &&
+           (outlook >= OUTLOOK_SUSPECT || !stopping->failed || has_ample_time(stopping));
 }
 
 static bool needs_more(const Stopping *stopping, const Metric *metric, Outlook outlook)
@@ -165,7 +170,7 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
         stopping.failed |= metric_fails(metric) && !rule->pardonable;
         /* While time is ample nothing overrules a harness's metric, so thousands after it need
          * not be judged yet. */
-        if (metric->source == SOURCE_HARNESS && !rule->closes && look->pairs < rule->room.ample &&
+        if (metric->source == SOURCE_HARNESS && !rule->closes && has_ample_time(&stopping) &&
             needs_more(&stopping, metric, outlooks[i]))
             return false;
     }

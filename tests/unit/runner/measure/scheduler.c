@@ -50,7 +50,7 @@ typedef struct {
     double budget;
     GStrv gate;
     const char *wall_limit;
-    bool tunes, never_waits, pardonable;
+    bool tunes, never_waits, pardonable, narrows;
 } Setup;
 
 typedef struct {
@@ -208,13 +208,13 @@ static bool run_two_cases(Mock *mock, const Block *block, guint arm, guint alive
     return true;
 }
 
-static guint runs_for_two_cases(guint copies, bool pardonable)
+static guint runs_for_two_cases(Setup setup)
 {
     Mock mock = {run_two_cases, 1, .data = &(guint){0}};
     GateRules rules = {DEFAULT_THRESHOLD};
-    g_auto(Course) course = mock_course(&mock, &rules, copies, TIGHT_BUDGET, 1);
-    course.plan.narrows = copies > 1;
-    course.trial.pardonable = pardonable;
+    g_auto(Course) course = mock_course(&mock, &rules, setup.copies, TIGHT_BUDGET, 1);
+    course.plan.narrows = setup.narrows;
+    course.trial.pardonable = setup.pardonable;
     g_assert_true(course_run(&course, NULL));
     g_assert_true(metric_fails(metrics_find(course.arms[SIDE_HEAD].metrics, "b/slower:time")));
     return mock.runs;
@@ -222,15 +222,20 @@ static guint runs_for_two_cases(guint copies, bool pardonable)
 
 static void a_row_that_has_failed_spends_little_on_mere_noise(void)
 {
-    g_assert_cmpuint(runs_for_two_cases(CROWD, false), ==, SIDE_COUNT * CROWD);
-    g_assert_cmpuint(runs_for_two_cases(1, false), >, SIDE_COUNT * USUAL_PAIRS);
-    g_assert_cmpuint(runs_for_two_cases(1, false), <, TIGHT_BUDGET / 2);
+    for (int narrows = 0; narrows < 2; narrows++) {
+        guint crowded = runs_for_two_cases((Setup){CROWD, .narrows = narrows});
+        guint alone = runs_for_two_cases((Setup){1, .narrows = narrows});
+        g_assert_cmpuint(crowded, ==, SIDE_COUNT * CROWD);
+        g_assert_cmpuint(alone, >, SIDE_COUNT * USUAL_PAIRS);
+        g_assert_cmpuint(alone, <, TIGHT_BUDGET / 2);
+    }
 }
 
 static void a_failure_that_may_be_accepted_cuts_nothing_short(void)
 {
-    g_assert_cmpuint(runs_for_two_cases(CROWD, true), >, TIGHT_BUDGET / 2);
-    g_assert_cmpuint(runs_for_two_cases(1, true), >, TIGHT_BUDGET / 2);
+    g_assert_cmpuint(runs_for_two_cases((Setup){CROWD, .pardonable = true, .narrows = true}), >,
+                     TIGHT_BUDGET / 2);
+    g_assert_cmpuint(runs_for_two_cases((Setup){1, .pardonable = true}), >, TIGHT_BUDGET / 2);
 
     Program slow_start = {0.1, .wall = 0.25, .crowded_wall = 0.25};
     Program noisy_start = {0.1, .wall = 0.25, .noise = 0.2};
