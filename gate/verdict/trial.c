@@ -394,7 +394,7 @@ GPtrArray *trial_screen(Trial *trial, bool *finished)
     FOR_EACH (Metric, metric, metrics) {
         const Metric *recorded = g_hash_table_lookup(trial->by_id, metric->id);
         name_series(metric, "in a warm-up");
-        if (*finished || (metric->case_name && recorded && recorded->closed))
+        if (*finished || (recorded && recorded->closed))
             g_ptr_array_add(passed, record_copy(metric));
     }
     repetitions_fold(passed);

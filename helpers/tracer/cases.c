@@ -110,7 +110,9 @@ EXPORTED void noisegate_case_end(int finished);
 void noisegate_case_end(int finished)
 {
     contexts_synchronize();
+    activity_settle();
     output_line(TRACE_CASE_END, NUMBERS(finished != 0), NULL);
+    output_commit();
     turns_pass_ends();
     turns_rest();
 }

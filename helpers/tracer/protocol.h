@@ -47,6 +47,10 @@ typedef struct {
 #define TRACER_CASES_VARIABLE "NOISEGATE_CASES"
 #define TRACER_HOOK_VARIABLE "NOISEGATE_CASES_HOOK"
 
+/* In head's warm-up, the file with this added to that name has a line for each of base's cases: its
+ * nanoseconds, a space and its name. */
+#define TRACER_BASE_SUFFIX ".base"
+
 /* Set by users whose CUPTI is in no usual place. */
 #define TRACER_CUPTI_VARIABLE "NOISEGATE_CUPTI"
 

@@ -133,6 +133,15 @@ static void stop(GPtrArray *players)
     first->rig->latest = first->lone;
 }
 
+/* Then it stays held until its block ends, unless something reads what it would go on to write. */
+static bool has_timed_all(const Player *player)
+{
+    const Benchmark *benchmark = player->rig->row->benchmark;
+    char *const *open = player->block->open_cases;
+    return open && player->resting && player->rests == g_strv_length((GStrv)open) &&
+           !benchmark_times_itself(benchmark) && strv_empty(benchmark->output);
+}
+
 /* Takes in what it has said and printed in the last `seconds`. */
 static void attend(Player *player, double seconds)
 {
@@ -140,7 +149,10 @@ static void attend(Player *player, double seconds)
     for (char word; player->ask >= 0 && read(player->ask, &word, 1) == 1;) {
         player->aside = word == TURN_ASIDE;
         player->resting = word == TURN_REST;
-        instance->activity = word == TURN_ASK ? ACTIVITY_WAITING : ACTIVITY_FREE;
+        player->rests += player->resting;
+        instance->activity = word == TURN_ASK        ? ACTIVITY_WAITING
+                             : has_timed_all(player) ? ACTIVITY_OVER
+                                                     : ACTIVITY_FREE;
     }
     double patience = player->block->plan->patience;
     bool late = (player->ran += seconds) > patience;

@@ -10,13 +10,14 @@ typedef struct {
     const Block *block;
     Rig *rig;
     Execution *execution; /* NULL until it is prepared */
-    Job *job;             /* NULL before it starts and once it is over */
+    Job *job;             /* NULL before it starts and once it has ended */
     gint64 stopped;       /* when, in nanoseconds */
     double ran;           /* seconds */
     Thread lone;          /* the only one that ran at the end of its last slice */
 
     Descriptor ask, go; /* the pipes of helpers/tracer/protocol.h, once it is connected */
     bool resting;       /* it is free, and waits for a grant to go on */
+    guint rests;        /* so far: one after each case that it has timed */
     bool aside;         /* it is free, but its time is measured */
     guint running;      /* at so many of the latest polls, while it was aside */
 } Player;

@@ -62,7 +62,7 @@ static void estimate_from_first_rounds(GPtrArray *metrics, const GPtrArray *firs
 
 void attempt_end(Attempt *attempt)
 {
-    if (!attempt->pairs)
+    if (!attempt->pairs || attempt->screens)
         return;
     FOR_EACH_HEAD(head, attempt->course)
     {

@@ -32,10 +32,9 @@ typedef struct {
     Pace pace;
     GRand *coin;
 
-    /* What the warm-ups came to. */
-    bool finished;     /* they passed everything */
-    GPtrArray *passed; /* or else these metrics; may be NULL */
-    GStrv open_cases;  /* and left these open; NULL for all */
+    bool finished;     /* nothing is left to measure */
+    GPtrArray *passed; /* until then, the metrics that a screening passed; may be NULL */
+    GStrv open_cases;  /* and the cases that it left open; NULL for all */
 
     /* For the report. */
     GError *failure;    /* which ended it */

@@ -5,7 +5,6 @@
 #include "gate/model/cases.h"
 #include "gate/verdict/timer_resolution.h"
 #include "runner/drivers/drivers.h"
-#include "runner/machine/describe.h"
 #include "runner/measure/plan.h"
 #include "runner/measure/reach.h"
 #include "runner/measure/scheduler.h"
@@ -16,8 +15,9 @@
 
 #include <math.h>
 
-/* Rows that warm up side by side are given this much of the host's memory each, and a CPU. */
-#define ROW_BYTES 4e9
+/* A group has more rows than can warm up at once, so that quick ones follow each other beside a
+ * slow one. */
+#define ROWS_FOR_A_PLACE 2
 
 typedef struct {
     Rig rig; /* first, since the retuner is given that */
@@ -232,10 +232,8 @@ static void report_row(Interleaver *interleaver)
 static GPtrArray *take_group(GPtrArray *left, guint all, const Schedule *schedule, Census *census)
 {
     const BenchmarkRow *first = left->pdata[0];
-    double cpus = (double)first->arms[1].comparison->hardware.usable_cpus;
-    double room = first->benchmark->service.reuse
-                      ? INFINITY
-                      : fmax(fmin(cpus, memory_available() / ROW_BYTES), 2);
+    guint room =
+        first->benchmark->service.reuse ? G_MAXUINT : ROWS_FOR_A_PLACE * lodgers_places(first);
     GPtrArray *group = g_ptr_array_new_with_free_func(interleaver_free);
     for (guint at = 0; at < left->len && group->len < room;) {
         const BenchmarkRow *row = left->pdata[at];

@@ -181,31 +181,3 @@ bool probe_set_execute(ProbeSet *probes, Execution *execution, GError **error)
     probe_set_stop(probes, execution);
     return ran && probe_set_read(probes, execution, error);
 }
-
-Execution **probe_sets_warm_up(GPtrArray *sets, guint arm)
-{
-    Execution **executions = g_new0(Execution *, sets->len);
-    g_autofree Run *runs = g_new0(Run, sets->len);
-    for (guint i = 0; i < sets->len; i++) {
-        ProbeSet *probes = sets->pdata[i];
-        Execution *execution = executions[i] =
-            execution_new(probes->row, arm, true, i, &runs[i].failure);
-        if (!execution)
-            continue;
-        execution->alive = sets->len;
-        if (probe_set_start(probes, execution, &runs[i].failure))
-            runs[i] = (Run){execution_process(execution), &execution->outcome};
-    }
-    processes_run(runs, sets->len);
-    for (guint i = 0; i < sets->len; i++) {
-        if (executions[i])
-            probe_set_stop(sets->pdata[i], executions[i]);
-    }
-    for (guint i = 0; i < sets->len; i++) {
-        if (runs[i].failure || !executions[i] ||
-            !probe_set_read(sets->pdata[i], executions[i], NULL))
-            g_clear_pointer(&executions[i], execution_free);
-        g_clear_error(&runs[i].failure);
-    }
-    return executions;
-}

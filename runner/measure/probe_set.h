@@ -21,7 +21,3 @@ bool probe_set_read(ProbeSet *probes, Execution *execution, GError **error);
 
 /* All three, around an execution that runs alone. */
 bool probe_set_execute(ProbeSet *probes, Execution *execution, GError **error);
-
-/* The same for a warm-up of one arm of each of some rows, side by side. The array that it returns
- * has NULL for each that failed. */
-Execution **probe_sets_warm_up(GPtrArray *sets, guint arm);

@@ -95,27 +95,36 @@ static void measure_start_up(Course *course)
     rule_out_tuning_luck(attempt);
 }
 
-void courses_run(GPtrArray *courses)
+/* One attempt at each course, so that second screens share their waiting with the others' pairs. */
+static void attempt_each(GPtrArray *courses, bool may_screen)
 {
     g_autofree Attempt *attempts = g_new(Attempt, courses->len);
     guint count = 0;
     FOR_EACH (Course, course, courses) {
         pace_share(&course->pace, 0);
-        if (!course->finished && deserves_second_screen(course))
-            attempts[count++] = (Attempt){course, &course->plan, .screens = true, .most = 1};
-    }
-    attempts_take(attempts, count);
-
-    count = 0;
-    FOR_EACH (Course, course, courses) {
-        if (!course->finished && !course->failure)
-            attempts[count++] = (Attempt){course, &course->plan, .most = MOST_PAIRS};
+        if (course->finished || course->failure)
+            continue;
+        bool screens = may_screen && deserves_second_screen(course);
+        g_autofree char *names = strv_summary(course->open_cases, 2);
+        if (screens)
+            log_line("%s: one more pair, for %s", course->title, names);
+        attempts[count++] =
+            (Attempt){course, &course->plan, .screens = screens, .most = screens ? 1 : MOST_PAIRS};
     }
     attempts_run(attempts, count);
     for (guint i = 0; i < count; i++) {
         Course *course = attempts[i].course;
+        if (attempts[i].screens)
+            continue;
         rule_out_tuning_luck(attempts[i]);
         measure_start_up(course);
         metrics_add_passed(&course->arms[SIDE_HEAD].metrics, &course->passed);
+        course->finished = true;
     }
+}
+
+void courses_run(GPtrArray *courses)
+{
+    attempt_each(courses, true);
+    attempt_each(courses, false);
 }

@@ -129,25 +129,31 @@ static bool is_due(const WarmUp *warm_up, guint arm)
     return !warm_up->failure && !warm_up->row->arms[arm].absent && !warm_up->last[arm];
 }
 
-/* Takes as many as fit, by what earlier arms needed. Returns whether any of them got through. */
+static int longest_first(const void *left, const void *right)
+{
+    const WarmUp *a = *(WarmUp *const *)left, *b = *(WarmUp *const *)right;
+    return (a->seconds < b->seconds) - (a->seconds > b->seconds);
+}
+
+/* Earlier arms show what each needs. Returns whether any of them got through. */
 static bool warm_up_together(GPtrArray *warm_ups, guint arm)
 {
-    g_autoptr(GPtrArray) due = g_ptr_array_new(), probes = g_ptr_array_new();
-    double memory = 0;
+    g_autoptr(GPtrArray) due = g_ptr_array_new();
     FOR_EACH (WarmUp, warm_up, warm_ups) {
-        if (is_due(warm_up, arm) && (arm == 0 || warm_up->has_cases) &&
-            memory + warm_up->load.memory <= USABLE_GPU_MEMORY) {
-            memory += warm_up->load.memory;
+        if (is_due(warm_up, arm) && (arm == 0 || warm_up->has_cases))
             g_ptr_array_add(due, warm_up);
-            g_ptr_array_add(probes, warm_up->probes);
-        }
     }
     if (due->len < 2 || !share_tuning(((WarmUp *)due->pdata[0])->row, arm, NULL))
         return false;
-    g_autofree Execution **executions = probe_sets_warm_up(probes, arm);
+    g_ptr_array_sort(due, longest_first);
+    g_autoptr(GArray) lodgers = g_array_new(FALSE, FALSE, sizeof(Lodger));
+    FOR_EACH (const WarmUp, warm_up, due)
+        g_array_append_vals(lodgers, &(Lodger){warm_up->probes, warm_up->load.memory}, 1);
+    lodgers_warm_up((Lodger *)lodgers->data, lodgers->len, arm);
+
     bool any = false;
     for (guint i = 0; i < due->len; i++) {
-        g_autoptr(Execution) execution = executions[i];
+        g_autoptr(Execution) execution = g_array_index(lodgers, Lodger, i).execution;
         if (execution && execution->has_cases && !execution->notes) {
             keep(due->pdata[i], g_steal_pointer(&execution));
             any = true;

@@ -2,10 +2,8 @@
  */
 #pragma once
 
+#include "runner/measure/lodgers.h"
 #include "runner/service/visit.h"
-
-/* The share of a GPU's free memory that copies may plan to take. */
-#define USABLE_GPU_MEMORY 0.9
 
 typedef struct {
     const BenchmarkRow *row;

@@ -103,20 +103,21 @@ static void leave_out_pauses(const Execution *execution, const Trace *trace)
     }
 }
 
-/* How long a process with cases takes depends on which of them are still open. One whose warm-up
- * had some may have none left. */
+/* How long a process with cases takes depends on which of them are still open. Once some are
+ * closed, so does its memory, and it may have none left. */
 static void read_times(Execution *execution, const Trace *trace, const TraceRequest *request)
 {
     Readings *readings = execution->readings;
     execution->notes = g_strdupv(trace->notes);
-    execution->has_cases = trace->cases->len || (execution->open_cases && !execution->warm_up);
+    bool narrowed = execution->open_cases && !execution->warm_up;
+    execution->has_cases = trace->cases->len || narrowed;
     if (!execution->has_cases) {
         timings_read(trace, request, readings);
         leave_out_pauses(execution, trace);
         return;
     }
     for (guint i = readings->len; i-- > 0;) {
-        if (g_str_equal(((Reading *)readings->pdata[i])->unit, UNIT_SECONDS))
+        if (narrowed || g_str_equal(((Reading *)readings->pdata[i])->unit, UNIT_SECONDS))
             g_ptr_array_remove_index(readings, i);
     }
     case_timings_read(trace, request, readings);

@@ -10,6 +10,7 @@ typedef struct {
     bool has_cases;
     GHashTable **names; /* by arm: those of its latest warm-up */
     guint arms;
+    char *base_times; /* see TRACER_BASE_SUFFIX */
 } State;
 
 static bool wanted(const BenchmarkRow *row)
@@ -36,7 +37,10 @@ static bool start(void *data, Execution *execution, GError **error)
     execution_setenv(execution, TRACER_CASES_VARIABLE, list);
     g_autofree char *lines =
         execution->open_cases ? g_strjoinv("\n", (GStrv)execution->open_cases) : NULL;
-    return !lines || own_write(list, lines, strlen(lines), error);
+    g_autofree char *aims = g_strconcat(list, TRACER_BASE_SUFFIX, NULL);
+    const char *times = execution->warm_up && execution->arm ? state->base_times : NULL;
+    return (!lines || own_write(list, lines, strlen(lines), error)) &&
+           (!times || own_write(aims, times, strlen(times), error));
 }
 
 /* Such a format's rows name the cases, and pass on the times that our calls returned. Those are not
@@ -62,15 +66,22 @@ static bool check_cases(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
+    g_autoptr(GString) times = g_string_new(NULL);
     FOR_EACH (const Reading, reading, execution->readings) {
-        if (g_strcmp0(reading->timer, TIMER_CASE) == 0)
-            g_hash_table_add(names, (char *)g_intern_string(reading->case_name));
+        if (g_strcmp0(reading->timer, TIMER_CASE) != 0 || reading->part)
+            continue;
+        g_hash_table_add(names, (char *)g_intern_string(reading->case_name));
+        g_string_append_printf(times, "%.0f %s\n", reading->value * 1e9, reading->case_name);
     }
     if (execution->has_cases && benchmark_passes_times_on(execution->row->benchmark))
         defer_to_format(execution);
     GHashTable **expected = &state->names[execution->arm];
     if (execution->warm_up) {
         state->has_cases |= execution->has_cases;
+        if (execution->arm == 0) {
+            g_free(state->base_times);
+            state->base_times = g_strdup(times->str);
+        }
         g_clear_pointer(expected, g_hash_table_unref);
         *expected = g_steal_pointer(&names);
         return true;
@@ -91,6 +102,7 @@ static void close_row(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
     for (guint arm = 0; arm < state->arms; arm++)
         g_clear_pointer(&state->names[arm], g_hash_table_unref);
     g_free(state->names);
+    g_free(state->base_times);
 }
 
 const Probe probe_timing_calls = {

@@ -180,47 +180,63 @@ bool job_finish(Job *finished, double timed_out_after, GError **error)
     return cancel_check(error) && (!end || outcome_fail(outcome, job->command, end, error));
 }
 
+void run_start(Run *run)
+{
+    run->began = g_get_monotonic_time();
+    run->job = run->failure ? NULL : job_start(&run->process, run->outcome, &run->failure);
+}
+
 /* Finishes the job if it is over, late, cancelled or has done enough. Otherwise adds what to wait
  * for, and gives the seconds until it needs attention. */
-static double attend_run(Run *run, Job **job, double elapsed, GArray *waits)
+static double attend_run(Run *run, GArray *waits)
 {
     const Process *process = &run->process;
+    double elapsed = (double)(g_get_monotonic_time() - run->began) / G_TIME_SPAN_SECOND;
     double limit = process->timeout > 0 ? process->timeout : INFINITY;
-    bool going = job_attend(*job) && cancel_check(NULL);
+    bool going = job_attend(run->job) && cancel_check(NULL);
     bool enough = going && process->enough && process->enough(process->data);
     if (!going || enough || elapsed >= limit) {
-        job_finish(g_steal_pointer(job), going && !enough ? limit : 0,
+        job_finish(g_steal_pointer(&run->job), going && !enough ? limit : 0,
                    enough ? NULL : &run->failure);
         return INFINITY;
     }
+    if (elapsed >= (run->heartbeats + 1) * HEARTBEAT_SECONDS) {
+        run->heartbeats++;
+        if (process->heartbeat)
+            log_status("still %s, after %.0f s", process->heartbeat, elapsed);
+    }
     struct pollfd own[JOB_WAITS];
-    job_waits(*job, own);
+    job_waits(run->job, own);
     g_array_append_vals(waits, own, JOB_WAITS);
-    return fmin(limit - elapsed, process->enough ? ASKING_SECONDS : INFINITY);
+    double next = fmin(limit, (run->heartbeats + 1) * HEARTBEAT_SECONDS);
+    return fmin(next - elapsed, process->enough ? ASKING_SECONDS : INFINITY);
+}
+
+Run *runs_await(Run *runs, guint count)
+{
+    for (;;) {
+        g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
+        g_array_append_vals(waits, &(struct pollfd){cancel_descriptor(), POLLIN}, 1);
+        double pause = INFINITY;
+        for (Run *run = runs; run < runs + count; run++) {
+            if (!run->job)
+                continue;
+            pause = fmin(pause, attend_run(run, waits));
+            if (!run->job)
+                return run;
+        }
+        if (waits->len == 1)
+            return NULL;
+        poll((struct pollfd *)waits->data, waits->len, (int)ceil(fmax(pause, 0) * 1000));
+    }
 }
 
 void processes_run(Run *runs, guint count)
 {
-    g_autofree Job **jobs = g_new0(Job *, count);
     for (guint i = 0; i < count; i++)
-        jobs[i] =
-            runs[i].failure ? NULL : job_start(&runs[i].process, runs[i].outcome, &runs[i].failure);
-
-    g_autoptr(GTimer) timer = g_timer_new();
-    for (double next_beat = HEARTBEAT_SECONDS;;) {
-        g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
-        g_array_append_vals(waits, &(struct pollfd){cancel_descriptor(), POLLIN}, 1);
-        double elapsed = g_timer_elapsed(timer, NULL), pause = INFINITY;
-        for (guint i = 0; i < count; i++)
-            pause = jobs[i] ? fmin(pause, attend_run(&runs[i], &jobs[i], elapsed, waits)) : pause;
-        if (waits->len == 1)
-            return;
-        if (elapsed >= next_beat && runs->process.heartbeat)
-            log_status("still %s, after %.0f s", runs->process.heartbeat, elapsed);
-        next_beat += elapsed >= next_beat ? HEARTBEAT_SECONDS : 0;
-        poll((struct pollfd *)waits->data, waits->len,
-             (int)ceil(fmax(fmin(pause, next_beat - elapsed), 0) * 1000));
-    }
+        run_start(&runs[i]);
+    while (runs_await(runs, count))
+        continue;
 }
 
 bool process_run(const Process *process, Outcome *outcome, GError **error)

@@ -41,22 +41,30 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Outcome, outcome_clear)
  * filled either way, and may be NULL. */
 bool process_run(const Process *process, Outcome *outcome, GError **error);
 
+typedef struct Job Job;
+
 typedef struct {
     Process process;
     Outcome *outcome;
     GError *failure; /* as from process_run. A run that has one is not started. */
+    Job *job;        /* while it is going */
+    gint64 began;
+    guint heartbeats;
 } Run;
 
 /* The same for several commands, side by side. */
 void processes_run(Run *runs, guint count);
 
+/* That in two parts. The second gives the next run that ends, or NULL if none is going. */
+void run_start(Run *run);
+Run *runs_await(Run *runs, guint count);
+
 /* Fails as process_run does, with `end` for what became of the command. */
 bool outcome_fail(const Outcome *outcome, const char *command, const char *end, GError **error);
 
-/* process_run in parts, for whoever runs several commands at once. */
-typedef struct Job Job;
-
-/* `outcome` must outlive the job. The caller has to see to `timeout`, `heartbeat` and `enough`. */
+/* A job is a run for whoever has to stop and resume it.
+ *
+ * `outcome` must outlive the job. The caller has to see to `timeout`, `heartbeat` and `enough`. */
 Job *job_start(const Process *process, Outcome *outcome, GError **error);
 
 /* The launcher's id. Everything that the command starts descends from it. */

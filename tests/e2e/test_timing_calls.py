@@ -140,7 +140,10 @@ def test_a_slower_helper_fails_its_cases_and_the_others_cost_one_pair(library, g
     assert "2 untouched" in run.out and "b/N=300,op=norm:time" in run.out
 
     timed = [note for note in launches(gpu) if not note[3]]
-    assert sum(note[1] == 600 for note in timed) == 40  # a decided case is called twice
+    assert sum(note[1] == 200 for note in timed) == 40  # a decided case is called twice
+    assert sum(note[1] == 600 for note in timed) == 0  # unless it follows the last open one
+    ids = [metric["id"] for metric in run.json["metrics"]]
+    assert ids.count("b:gpu_memory") == 1 and run.metric("b:memory")["pairs"] == 1
     firsts = {note[0] * 1000 + note[1]: note for note in reversed(timed)}.values()
     in_turns = [note for note in timed if note not in firsts and note[1] not in (200, 600)]
     assert all(one[2] + 1000 * one[1] <= after[2] + 1 for one, after in pairwise(in_turns))
@@ -294,6 +297,44 @@ def test_rows_warm_up_side_by_side_and_one_that_fails_there_goes_alone(library, 
     assert [case["untouched"] for case in cases(run).values()] == [True, True]
     firsts = [m["id"] for m in run.json["metrics"] if m["id"].endswith("first_run")]
     assert firsts == ["b/kind=tight:first_run"]
+
+
+def test_a_warm_up_that_failed_beside_others_starts_again_before_the_longest_ends(library):
+    """The victim fails once beside the hog, and the long one ends only after the victim has."""
+    script = """
+        import os, sys, time, triton, rope
+        def path(name):
+            return f"{os.environ['FAKE_GPU']}/{name}"
+        def wait_for(name):
+            while not os.path.exists(path(name)):
+                time.sleep(0.01)
+        if sys.argv[1] == "victim" and not os.path.exists(path("failed")):
+            open(path("failed"), "w")
+            raise MemoryError
+        wait_for("victim" if sys.argv[1] == "long" else "failed")
+        triton.testing.do_bench(lambda: rope.run(50))
+        open(path(sys.argv[1]), "w")
+    """
+    kinds = ["victim", "hog", "long"]
+    settings = {"run": "/usr/bin/python3 bench.py $kind", "matrix": {"kind": kinds}}
+    run = gate(library, {"other": ""}, base={"bench.py": script}, timeout="30s", **settings)
+    assert run.code == 0 and "warming up, with 2 more" in run.err
+    assert not [m for m in run.json["metrics"] if m["id"].endswith("first_run")]  # none ran alone
+
+
+def test_a_passing_disturbance_on_head_costs_tries_and_no_processes(library, gpu):
+    script = """
+        import os, triton, device
+        calls, disturbed = [], os.path.exists("other")
+        def call():
+            calls.append(None)
+            device.kernel(110 if disturbed and len(calls) < 20 else 100)
+        triton.testing.do_bench(call)
+    """
+    library.env["LAUNCHES"] = str(gpu / "launches")
+    run = gate(library, {"other": ""}, base={"bench.py": script}, matrix={"row": [1, 2]})
+    assert list(verdicts(run).values()) == [("unchanged", True)] * 2, run.text
+    assert len({note[0] for note in launches(gpu)}) == 4
 
 
 def test_a_disturbed_try_in_a_shared_warm_up_does_not_hide_a_slowdown(library):

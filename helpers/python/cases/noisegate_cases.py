@@ -7,6 +7,7 @@ heavy of its own.
 
 from __future__ import annotations
 
+import bisect
 import builtins
 import contextlib
 import ctypes
@@ -23,11 +24,13 @@ from typing import Any, Callable, Iterable, Iterator
 import noisegate_names
 
 OPEN_CASES = os.environ["NOISEGATE_CASES"]  # a file with a name on each line; without it, all
+BASE_TIMES = OPEN_CASES + ".base"
 IN_WARM_UP = "NOISEGATE_MODULES" in os.environ
 SHARED_FOLDER = os.environ.get("NOISEGATE_GPU_LOCK")  # set if copies run beside this one
 LOCK_PATIENCE = 2.0
 IDLE_BYTES = 1 << 30
 MOST_TRIES, PAUSE, AGREEMENT = 4, 0.02, 1.015
+LATE_TRIES, LONG_PAUSE, NEAR_BASE = 4, 0.15, 1.04
 
 # Runs the timed code once for each step.
 Loop = Callable[[Iterable[None]], object]
@@ -50,6 +53,15 @@ def open_cases() -> frozenset[str] | None:
         return None
     with open(OPEN_CASES, encoding="utf-8") as names:
         return frozenset(names.read().splitlines())
+
+
+@functools.lru_cache(maxsize=None)
+def base_times() -> dict[str, float]:
+    if not os.path.exists(BASE_TIMES):
+        return {}
+    with open(BASE_TIMES, encoding="utf-8") as lines:
+        pairs = (line.rstrip("\n").split(" ", 1) for line in lines)
+        return {name: int(nanoseconds) / 1e9 for nanoseconds, name in pairs}
 
 
 def note(text: str) -> None:
@@ -134,14 +146,21 @@ class Case:
             return
         files = files_behind(loop) if IN_WARM_UP else set()
         loop = capture() if capture else loop
-        # No lock keeps other warm-ups from starting, ending or freeing memory, which can slow a
-        # case by a tenth. So it is tried until the two fastest times agree, and the fastest counts.
         tries = [self.try_once(library, loop, files)]
-        while IN_WARM_UP and SHARED_FOLDER and len(tries) < MOST_TRIES:
-            time.sleep(PAUSE)
-            tries = sorted([*tries, self.try_once(library, loop, files)])
-            if tries[1] <= AGREEMENT * tries[0]:
-                break
+        for pause in self.pauses(tries) if IN_WARM_UP and SHARED_FOLDER else ():
+            time.sleep(pause)
+            bisect.insort(tries, self.try_once(library, loop, files))
+
+    def pauses(self, tries: list[float]) -> Iterator[float]:
+        """No lock keeps other warm-ups from starting, ending or freeing memory, which can slow a
+        case by a tenth. So it is tried until the two fastest times agree, and the fastest counts.
+        If head then looks slower, a few more tries cost much less than two more processes."""
+        for _ in range(MOST_TRIES - 1):
+            if len(tries) == 1 or tries[1] > AGREEMENT * tries[0]:
+                yield PAUSE
+        for _ in range(LATE_TRIES):
+            if tries[0] > NEAR_BASE * base_times().get(self.name, tries[0]):
+                yield LONG_PAUSE
 
     def try_once(self, library: ctypes.CDLL, loop: Loop, files: set[str]) -> float:
         finished = False
