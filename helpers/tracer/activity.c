@@ -44,8 +44,9 @@ static struct {
     pthread_mutex_t lock;
     void *shapes; /* a search tree */
     uint64_t shape_count;
-    uint64_t first, last, flushing; /* since activity_take_times, like the next two */
-    Stretch *stretches;             /* NULL until that is first called */
+    uint64_t first, last;       /* since activity_take_times, like the next four */
+    uint64_t flushes, flushing; /* the time of all, and of those after the first work */
+    Stretch *stretches;         /* NULL until that is first called */
     size_t stretch_count;
     atomic_uint devices; /* how many records of them have come */
 } seen = {.lock = PTHREAD_MUTEX_INITIALIZER};
@@ -116,6 +117,7 @@ static void write_memset(const CUpti_ActivityMemset4 *set)
         return;
     }
     output_line(TRACE_FLUSH, NUMBERS(set->start, set->end, set->deviceId), NULL);
+    seen.flushes += set->end - set->start;
     if (seen.last)
         seen.flushing += set->end - set->start;
 }
@@ -302,9 +304,10 @@ Times activity_take_times(void)
     pthread_mutex_lock(&seen.lock);
     bool whole = seen.first && seen.first + seen.flushing < seen.last;
     Times times = {whole ? seen.last - seen.first - seen.flushing : 0,
-                   seen.stretches ? busy_time(seen.stretches, seen.stretch_count) : 0};
+                   seen.stretches ? busy_time(seen.stretches, seen.stretch_count) : 0,
+                   seen.flushes};
     seen.stretches = seen.stretches ? seen.stretches : calloc(MOST_STRETCHES, sizeof(Stretch));
-    seen.first = seen.last = seen.flushing = seen.stretch_count = 0;
+    seen.first = seen.last = seen.flushes = seen.flushing = seen.stretch_count = 0;
     pthread_mutex_unlock(&seen.lock);
     return times;
 }

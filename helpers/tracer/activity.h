@@ -18,7 +18,8 @@ bool activity_is_started(void);
 
 /* Collects, and gives the nanoseconds of the work since the previous call. */
 typedef struct {
-    uint64_t span; /* from the first start to the last end */
-    uint64_t busy; /* in which any of it ran */
+    uint64_t span;    /* from the first start to the last end */
+    uint64_t busy;    /* in which any of it ran */
+    uint64_t flushes; /* of L2, which are in neither */
 } Times;
 Times activity_take_times(void);

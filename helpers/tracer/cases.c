@@ -4,6 +4,7 @@
  * The GPU is idle and all records are collected at both ends of an iteration, so whatever the trace
  * has between the two lines belongs to it. */
 #include "helpers/tracer/activity.h"
+#include "helpers/tracer/bandwidth.h"
 #include "helpers/tracer/cold.h"
 #include "helpers/tracer/contexts.h"
 #include "helpers/tracer/output.h"
@@ -50,10 +51,19 @@ void noisegate_note(const char *text)
     output_commit();
 }
 
-EXPORTED void noisegate_case_begin(const char *name);
-void noisegate_case_begin(const char *name)
+/* For a decided case that would have flushed L2. */
+EXPORTED void noisegate_case_skip(void);
+void noisegate_case_skip(void)
+{
+    bandwidth_sound();
+}
+
+EXPORTED void noisegate_case_begin(const char *name, int flush);
+void noisegate_case_begin(const char *name, int flush)
 {
     turns_pass_begins();
+    if (flush)
+        bandwidth_await();
     output_line(TRACE_CASE, NO_NUMBERS, name);
     timed.began = output_time();
     timed.count = 0;

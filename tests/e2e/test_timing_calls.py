@@ -337,6 +337,19 @@ def test_a_passing_disturbance_on_head_costs_tries_and_no_processes(library, gpu
     assert len({note[0] for note in launches(gpu)}) == 4
 
 
+def test_a_case_waits_while_the_driver_wipes_freed_memory(library):
+    """Base would look as slow as head's data makes it."""
+    script = """
+        import os, triton, device
+        for size in 100, 200:
+            slower = size == 200 and os.path.exists("other")
+            device.cuda.fake_wipe(100 if size == 200 and not slower else 0)
+            triton.testing.do_bench(lambda: device.kernel(220 if slower else size))
+    """
+    run = gate(library, {"other": ""}, base={"bench.py": script}, profile="sass")
+    assert sorted(verdicts(run).values()) == [("regression", True), ("unchanged", True)], run.text
+
+
 def test_a_disturbed_try_in_a_shared_warm_up_does_not_hide_a_slowdown(library):
     """Base's first try is as slow as head's data makes every one."""
     script = """

@@ -143,6 +143,8 @@ class Case:
         if wanted is not None and self.name not in wanted:
             self.gpu, self.host = [], []
             loop(self.step(False))
+            if self.flush:
+                library.noisegate_case_skip()
             return
         files = files_behind(loop) if IN_WARM_UP else set()
         loop = capture() if capture else loop
@@ -152,7 +154,7 @@ class Case:
             bisect.insort(tries, self.try_once(library, loop, files))
 
     def pauses(self, tries: list[float]) -> Iterator[float]:
-        """No lock keeps other warm-ups from starting, ending or freeing memory, which can slow a
+        """No lock keeps other warm-ups from starting, ending or heating the GPU, which can slow a
         case by a tenth. So it is tried until the two fastest times agree, and the fastest counts.
         If head then looks slower, a few more tries cost much less than two more processes."""
         for _ in range(MOST_TRIES - 1):
@@ -164,7 +166,7 @@ class Case:
 
     def try_once(self, library: ctypes.CDLL, loop: Loop, files: set[str]) -> float:
         finished = False
-        library.noisegate_case_begin(self.name.encode())
+        library.noisegate_case_begin(self.name.encode(), self.flush)
         try:
             for file in files:
                 library.noisegate_case_file(os.fsencode(file))
