@@ -347,6 +347,7 @@ static const struct {
 void explain_changes(Pipeline *pipeline)
 {
     Comparison *comparison = pipeline->comparison;
+    cases_blame(comparison);
     g_autoptr(GPtrArray) suspects = suspects_find(comparison, pipeline->request->explain);
     Inquiry inquiry = {pipeline, suspects, g_get_monotonic_time()};
     for (size_t i = 0; i < G_N_ELEMENTS(explainers) && cancel_check(NULL); i++) {

@@ -268,6 +268,8 @@ bool row_notable(const Row *row)
         return metric->value[SIDE_HEAD] > NOTABLE_RATIO * metric->value[SIDE_BASE] + 1;
     if (metric_is_sporadic(metric)) /* as an autotuner's picks are */
         return false;
+    if (row->whole && row->whole->metric->source == SOURCE_HARNESS && !moved(row->whole->metric))
+        return false; /* a case's kernels only explain it */
     return moved(metric) && (row->unjudged || (metric->source != SOURCE_PROCESS &&
                                                metric->source != SOURCE_HARNESS));
 }

@@ -315,6 +315,17 @@ static void blame_whole(const Suspect *suspect, const char *cause)
     whole->cause = g_strjoin(" ", lead, *cause ? cause : NULL, NULL);
 }
 
+void cases_blame(const Comparison *comparison)
+{
+    g_autoptr(GPtrArray) suspects = suspects_find(comparison, true);
+    FOR_EACH (const Suspect, suspect, suspects) {
+        if (is_case(suspect->whole))
+            blame_whole(suspect, "");
+        FOR_EACH (const Suspect, repeat, suspect->repeats)
+            blame_whole(repeat, "");
+    }
+}
+
 void suspect_blame(const Suspect *suspect)
 {
     const SourceLine *line = &suspect->line, *launch = &suspect->launch;

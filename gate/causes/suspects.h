@@ -49,6 +49,9 @@ double row_launches(const Metric *row, Side side);
 /* Its row on head, or else on base. */
 Metric *suspect_row(const Suspect *suspect);
 
+/* Has each case that moved name the kernel that moved it most, whether or not it is explained. */
+void cases_blame(const Comparison *comparison);
+
 /* Gives what is known to the suspect's row and, if it leads, to its whole.
  * Its line goes to the run's `places`. */
 void suspect_blame(const Suspect *suspect);

@@ -1,7 +1,6 @@
 #include "gate/kernels/case_notes.h"
 
 #include "gate/kernels/match.h"
-#include "gate/kernels/short_name.h"
 #include "gate/model/cases.h"
 #include "util/list.h"
 
@@ -59,35 +58,17 @@ static GHashTable *shorten_names(const GPtrArray *cases)
     return names;
 }
 
-/* Of all its launches in one call. */
-static double time_of(const Metric *kernel, Side side)
+/* Of all its launches in one call on head. */
+static double time_of(const Metric *kernel)
 {
-    const char *launches = facts_get(kernel->facts[side], "launches");
-    return launches ? fmax(kernel->value[side], 0) * g_ascii_strtod(launches, NULL) : 0;
-}
-
-static double time_added(const Metric *kernel, const Metric *timed)
-{
-    return copysign(1, timed->change) * (time_of(kernel, SIDE_HEAD) - time_of(kernel, SIDE_BASE));
-}
-
-static void blame(Metric *timed, const Metric *kernel)
-{
-    const char *start = kernel->id + (metric_measure(timed) - timed->id);
-    g_autofree char *whole = g_strndup(start, metric_measure(kernel) - 1 - start);
-    g_autofree char *name = kernel_short_name(whole);
-    double base = time_of(kernel, SIDE_BASE), head = time_of(kernel, SIDE_HEAD);
-    timed->cause = base && head
-                       ? g_strdup_printf("Mostly in %s (%+.0f%%).", name, 100 * (head / base - 1))
-                       : g_strdup_printf("Mostly in %s, which only %s launches.", name,
-                                         side_names[head ? SIDE_HEAD : SIDE_BASE]);
+    const char *launches = facts_get(kernel->facts[SIDE_HEAD], "launches");
+    return launches ? fmax(kernel->value[SIDE_HEAD], 0) * g_ascii_strtod(launches, NULL) : 0;
 }
 
 void cases_annotate(GPtrArray *metrics, const char *row)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
-    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL),
-                          culprits = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     FOR_EACH (Metric, metric, metrics) {
         if (is_case(metric) && g_hash_table_insert(by_name, (char *)metric->case_name, metric))
             g_ptr_array_add(cases, metric);
@@ -100,15 +81,7 @@ void cases_annotate(GPtrArray *metrics, const char *row)
             continue;
         metric->label = g_strconcat(row, "/", g_hash_table_lookup(names, metric->case_name),
                                     metric->id + prefix, NULL);
-        if (metric->source != SOURCE_KERNEL)
-            continue;
-        metric->share = time_of(metric, SIDE_HEAD) / timed->value[SIDE_HEAD];
-        const Metric *culprit = g_hash_table_lookup(culprits, timed);
-        if (time_added(metric, timed) > (culprit ? time_added(culprit, timed) : 0))
-            g_hash_table_insert(culprits, (Metric *)timed, metric);
-    }
-    FOR_EACH (Metric, timed, cases) {
-        if (metric_moved(timed) && g_hash_table_contains(culprits, timed))
-            blame(timed, g_hash_table_lookup(culprits, timed));
+        if (metric->source == SOURCE_KERNEL)
+            metric->share = time_of(metric) / timed->value[SIDE_HEAD];
     }
 }

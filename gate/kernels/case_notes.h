@@ -3,6 +3,6 @@
 
 #include "gate/model/metric.h"
 
-/* For a row's judged metrics: gives each case and its parts a short label, each kernel its share of
- * its case, and a case that moved the kernel that moved it most. `row` starts their ids. */
+/* For a row's judged metrics: gives each case and its parts a short label, and each kernel its
+ * share of its case. `row` starts their ids. */
 void cases_annotate(GPtrArray *metrics, const char *row);

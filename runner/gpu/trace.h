@@ -72,7 +72,8 @@ typedef struct {
     Facts *devices;    /* UUID to model, for those that did work */
     double memory;     /* the most bytes that one process had allocated at once */
     double occupied;   /* the seconds that all work took, with what was left out of `work` */
-    double in_calls;   /* and those of them that were inside timing calls */
+    double computing;  /* those of them that were not copies or memsets */
+    double in_calls;   /* and those that were inside timing calls */
     guint processes;   /* how many started CUDA */
     guint workers;     /* and how many of those launched anything */
 } Trace;

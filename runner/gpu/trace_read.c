@@ -63,7 +63,9 @@ static bool add_process(const char *path, const char *relative, const struct sta
     gathering->trace->memory = fmax(gathering->trace->memory, peak_memory(recording.allocations));
     gathering->trace->workers += recording.work->len > 0;
     FOR_EACH_VALUE (const Work, work, recording.work) {
-        gathering->trace->occupied += (double)(work->time.end - work->time.start) / 1e9;
+        double seconds = (double)(work->time.end - work->time.start) / 1e9;
+        gathering->trace->occupied += seconds;
+        gathering->trace->computing += *work->shape->name == '[' ? 0 : seconds;
         if (!work->left_out)
             g_array_append_vals(gathering->trace->work, work, 1);
     }

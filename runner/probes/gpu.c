@@ -121,7 +121,7 @@ static void read_times(Execution *execution, const Trace *trace, const TraceRequ
             g_ptr_array_remove_index(readings, i);
     }
     case_timings_read(trace, request, readings);
-    if (execution->warm_up && trace->in_calls < LEAST_SHARE_IN_CASES * trace->occupied)
+    if (execution->warm_up && trace->in_calls < LEAST_SHARE_IN_CASES * trace->computing)
         row_report(execution->row, execution->arm, SEVERITY_WARNING,
                    "only its timing calls are gated, and nearly all of its GPU time is outside "
                    "them; to gate the whole program, set `iterations: fixed` or a `range`");

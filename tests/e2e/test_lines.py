@@ -113,6 +113,14 @@ def test_a_kernel_that_replaces_another_adds_only_the_difference(library):  # no
     assert "it replaces one of base's; adds 150.0 µs" in run.text
 
 
+def test_instances_are_paired_in_a_gain_too_and_hidden_in_a_case_that_stays(library):  # noqa: F811
+    base = ops(("_Z1fILi1EEvv", 2))
+    run = gate(library, ops(("_Z1fILi2EEvv", 1.8)), base=base, at_once=20, profile="sass")
+    assert cause_at(run, 300) == "Mostly in f<2>, which replaces f<1> (-10%)."
+    run = gate(library, ops(("_Z1fILi2EEvv", 2)), base=base, profile="sass")
+    assert run.code == 0 and "new, not gated" not in run.out
+
+
 def test_only_the_worst_case_of_a_kernel_is_profiled(library, tmp_path):  # noqa: F811
     """This ncu runs the command, with a driver that says when profiling is on."""
     tools = tmp_path / "tools"
