@@ -88,8 +88,15 @@ static bool screen(Course *course, const WarmUp *warm_up, GError **error)
         return true;
     cases_align(base->readings, head->readings, false);
     course->untouched = reach_untouched(base, head);
-    return !g_hash_table_size(course->untouched) || base->disturbance || head->disturbance ||
-           course_screen(course, base->readings, head->readings, error);
+    const char *disturbance = base->disturbance ? base->disturbance : head->disturbance;
+    if (!g_hash_table_size(course->untouched))
+        return true;
+    if (!disturbance && !course_screen(course, base->readings, head->readings, error))
+        return false;
+    if (!course->finished && !course->open_cases)
+        log_line("%s: measuring untouched work too, since %s", course->title,
+                 disturbance ? disturbance : "the warm-ups leave a time or peak memory in doubt");
+    return true;
 }
 
 static bool make_plan(Interleaver *interleaver, GError **error)

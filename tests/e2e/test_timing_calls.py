@@ -160,6 +160,13 @@ def test_a_row_that_nothing_touches_starts_no_more_processes_unless_all_are_want
     assert min(case["pairs"] for case in cases(run).values()) >= 4
 
 
+def test_more_memory_keeps_untouched_cases_open_and_fails(library):
+    hoard = {"constants.py": "SCALE = 1\nhoard = bytearray(b'x') * (64 << 20)\n"}
+    run = gate(library, hoard, gate={"time": "2%", "memory": "20%"}, at_once=20)
+    assert "measuring untouched work too, since the warm-ups leave" in run.err
+    assert (run.code, run.metric("b:memory")["verdict"]) == (1, "regression")
+
+
 def test_a_case_counts_once_among_the_untouched(library):
     run = gate(library, {"other.py": ""}, gate={"time": "2%", "host_time": "100000%"})
     assert "8 gated metrics" in run.out and "4 untouched" in run.out
@@ -492,7 +499,7 @@ def test_untouched_cases_that_one_pair_leaves_open_get_another_and_rows_share_th
         assert max(start for start, _ in lives[4:]) < min(end for _, end in lives[4:])
 
 
-def test_pytorchs_idle_memory_is_given_back_beside_other_processes(library, gpu):
+def test_pytorchs_idle_memory_is_given_back_alone_and_beside_others(library, gpu):
     torch = """
         import os, types
         def empty_cache():
@@ -504,4 +511,4 @@ def test_pytorchs_idle_memory_is_given_back_beside_other_processes(library, gpu)
     library.env["EMPTIED"] = str(gpu / "in-a-warm-up")
     base = {"torch.py": torch, "constants.py": "import torch\nSCALE = 1\n"}
     assert gate(library, {"other": ""}, "--all", base=base, at_once=8).code == 0
-    assert [path.name for path in gpu.glob("in-a-warm-up-*")] == ["in-a-warm-up-False"]
+    assert {path.name.split("-")[-1] for path in gpu.glob("in-a-warm-up-*")} == {"True", "False"}

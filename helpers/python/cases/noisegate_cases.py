@@ -95,9 +95,10 @@ def files_behind(loop: Loop) -> set[str]:
 
 
 def give_memory_back() -> None:
-    """PyTorch keeps all that a sweep's largest size took, and other processes may need that."""
+    """PyTorch keeps all that a sweep's largest size took, which other processes may need. A lone
+    process gives it back too, so that its peak shows what a copy would take."""
     cuda = getattr(sys.modules.get("torch"), "cuda", None)
-    if SHARED_FOLDER and cuda and cuda.memory_reserved() - cuda.memory_allocated() > IDLE_BYTES:
+    if cuda and cuda.memory_reserved() - cuda.memory_allocated() > IDLE_BYTES:
         cuda.empty_cache()
 
 
