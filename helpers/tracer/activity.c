@@ -268,12 +268,6 @@ void activity_finish(void)
     pthread_mutex_unlock(&collecting);
 }
 
-void activity_settle(void)
-{
-    if (!activity_collect() || !seen.devices)
-        activity_finish();
-}
-
 bool activity_is_started(void)
 {
     return started;

@@ -11,9 +11,6 @@ bool activity_collect(void);
 /* Writes out everything, and finds out whether the records still come to us. */
 void activity_finish(void);
 
-/* With the GPU idle: leaves the trace whole, in case the process never runs again. */
-void activity_settle(void);
-
 bool activity_is_started(void);
 
 /* Collects, and gives the nanoseconds of the work since the previous call. */

@@ -116,13 +116,12 @@ int noisegate_case_wants_more(void)
     return count < MOST_ITERATIONS && parts * parts > (double)count;
 }
 
-EXPORTED void noisegate_case_end(int finished);
-void noisegate_case_end(int finished)
+/* Gives whether nothing more is wanted of the process. */
+EXPORTED int noisegate_case_end(int finished);
+int noisegate_case_end(int finished)
 {
     contexts_synchronize();
-    activity_settle();
     output_line(TRACE_CASE_END, NUMBERS(finished != 0), NULL);
-    output_commit();
     turns_pass_ends();
-    turns_rest();
+    return turns_rest();
 }

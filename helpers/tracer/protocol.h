@@ -30,6 +30,7 @@
 typedef struct {
     int cpu;   /* to run on */
     int whole; /* the turn is to last until the process ends */
+    int last;  /* it is for the last case that is wanted of the process */
 } TurnGrant;
 
 /* Set if several processes use the GPU, which then ask for turns as one. */

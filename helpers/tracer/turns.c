@@ -143,10 +143,10 @@ void turns_pass_ends(void)
     pthread_mutex_unlock(&turn.lock);
 }
 
-void turns_rest(void)
+bool turns_rest(void)
 {
     if (!turn.wanted)
-        return;
+        return false;
     pthread_mutex_lock(&turn.lock);
     note_idle();
     if (turn.own.mine && asking_folder && asking_say(&turn.own, TURN_REST))
@@ -154,6 +154,7 @@ void turns_rest(void)
     turn.own.mine = false;
     sharing_end();
     pthread_mutex_unlock(&turn.lock);
+    return turn.own.grant.last;
 }
 
 /* Work that is still running would be in the time of another process's case. */

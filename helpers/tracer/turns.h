@@ -28,8 +28,9 @@ void turns_take(void);
 void turns_pass_begins(void);
 void turns_pass_ends(void);
 
-/* Gives the turn back, with the GPU idle, and returns when others are no longer being timed. */
-void turns_rest(void);
+/* Gives the turn back, with the GPU idle, and returns when others are no longer being timed:
+ * with true if that turn was the process's last. */
+bool turns_rest(void);
 
 void turns_call_begins(CallKind kind, CUstream stream);
 void turns_call_ends(CallKind kind, CUstream stream);

@@ -133,13 +133,13 @@ static void stop(GPtrArray *players)
     first->rig->latest = first->lone;
 }
 
-/* Then it stays held until its block ends, unless something reads what it would go on to write. */
-static bool has_timed_all(const Player *player)
+/* A process is interrupted after that many, unless something reads what it would go on to write. */
+static guint cases_wanted(const Player *player)
 {
     const Benchmark *benchmark = player->rig->row->benchmark;
     char *const *open = player->block->open_cases;
-    return open && player->resting && player->rests == g_strv_length((GStrv)open) &&
-           !benchmark_times_itself(benchmark) && strv_empty(benchmark->output);
+    bool read = benchmark_times_itself(benchmark) || !strv_empty(benchmark->output);
+    return open && !read ? g_strv_length((GStrv)open) : G_MAXUINT;
 }
 
 /* Takes in what it has said and printed in the last `seconds`. */
@@ -150,16 +150,16 @@ static void attend(Player *player, double seconds)
         player->aside = word == TURN_ASIDE;
         player->resting = word == TURN_REST;
         player->rests += player->resting;
-        instance->activity = word == TURN_ASK        ? ACTIVITY_WAITING
-                             : has_timed_all(player) ? ACTIVITY_OVER
-                                                     : ACTIVITY_FREE;
+        instance->activity = word == TURN_ASK ? ACTIVITY_WAITING : ACTIVITY_FREE;
     }
     double patience = player->block->plan->patience;
     bool late = (player->ran += seconds) > patience;
     if (job_attend(player->job) && !late)
         return;
     instance->activity = ACTIVITY_OVER;
-    if (!job_finish(g_steal_pointer(&player->job), late ? patience : 0, &instance->failure))
+    bool interrupted = player->rests && player->rests == cases_wanted(player);
+    if (!job_finish(g_steal_pointer(&player->job), late ? patience : 0,
+                    interrupted ? NULL : &instance->failure))
         g_prefix_error(&instance->failure, "on %s: ", player->execution->dir->name);
 }
 
@@ -253,7 +253,7 @@ bool player_take_turn(Player *player, bool whole, GError **error)
 {
     cpu_set_t allowed, one = {0};
     sched_getaffinity(0, sizeof allowed, &allowed);
-    TurnGrant grant = {last_of(&allowed), whole};
+    TurnGrant grant = {last_of(&allowed), whole, player->rests + 1 == cases_wanted(player)};
     if (!send_grant(player, grant, error))
         return false;
 

@@ -10,7 +10,7 @@ typedef struct {
     const Block *block;
     Rig *rig;
     Execution *execution; /* NULL until it is prepared */
-    Job *job;             /* NULL before it starts and once it has ended */
+    Job *job;             /* NULL before it starts and once it is over */
     gint64 stopped;       /* when, in nanoseconds */
     double ran;           /* seconds */
     Thread lone;          /* the only one that ran at the end of its last slice */

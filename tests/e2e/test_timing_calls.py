@@ -149,6 +149,21 @@ def test_a_slower_helper_fails_its_cases_and_the_others_cost_one_pair(library, g
     assert all(one[2] + 1000 * one[1] <= after[2] + 1 for one, after in pairwise(in_turns))
 
 
+def test_an_interrupted_script_cleans_up_and_what_follows_it_does_not_run(library, gpu):
+    script = """
+        import tempfile, triton, norm, rope
+        kept = tempfile.TemporaryDirectory()
+        with tempfile.NamedTemporaryFile():
+            for module in norm, rope:
+                triton.testing.do_bench(lambda: module.run(100))
+    """
+    (gpu / "tmp").mkdir()
+    run = gate(library, {"helper.py": "def cost(n): return +n"}, base={"bench.py": script},
+               run=f"TMPDIR={gpu}/tmp /usr/bin/python3 bench.py && echo >> {gpu}/ends", at_once=20)
+    assert (run.code, run.json["benchmarks"][0]["driver"]) == (0, "cases"), run.text
+    assert (list((gpu / "tmp").iterdir()), (gpu / "ends").read_text()) == ([], "\n\n")
+
+
 def test_a_row_that_nothing_touches_starts_no_more_processes_unless_all_are_wanted(library, gpu):
     library.env["LAUNCHES"] = str(gpu / "launches")
     run = gate(library, {"other.py": "# no benchmark runs this"})

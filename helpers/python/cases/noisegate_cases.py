@@ -104,6 +104,7 @@ def give_memory_back() -> None:
 
 class Case:
     running = False  # a timing call inside a case is part of it
+    interrupted = False  # after the last open case
 
     def __init__(self, name: str, flush: bool, reset: Callable[[], object] = tuple) -> None:
         self.name, self.flush, self.reset = name, flush, reset
@@ -174,7 +175,10 @@ class Case:
             loop(self.steps(library))
             finished = True
         finally:
-            library.noisegate_case_end(finished)
+            last = library.noisegate_case_end(finished)
+        if last:
+            Case.interrupted = True
+            raise KeyboardInterrupt
         return sorted(self.gpu)[len(self.gpu) // 2]
 
     def run(self, loop: Loop, capture: Callable[[], Loop] | None = None) -> None:

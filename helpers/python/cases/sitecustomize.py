@@ -5,6 +5,7 @@ noisegate_cases is left until the process imports a harness, whose timing calls 
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,7 @@ from types import ModuleType
 
 HARNESSES = ("triton.testing", "flashinfer.testing.utils", "torch.utils.benchmark.utils.timer")
 FOLDER = os.path.dirname(__file__)
+INTERRUPTED_STATUS = 130
 
 
 def load(name: str) -> ModuleType:
@@ -46,6 +48,13 @@ class Finder:
         return spec
 
 
+def skip_teardown() -> None:
+    """This runs after all of the program's own clean-up. Taking PyTorch apart takes a second."""
+    cases = sys.modules.get("noisegate_cases")
+    if cases and cases.Case.interrupted:
+        os._exit(INTERRUPTED_STATUS)
+
+
 def run_hidden_sitecustomize() -> None:
     sys.path[:] = [folder for folder in sys.path if folder != FOLDER]
     spec = PathFinder.find_spec("sitecustomize")
@@ -58,6 +67,7 @@ if "NOISEGATE_BYTECODE" in os.environ:
     load("noisegate_bytecode")
 if "NOISEGATE_CASES" in os.environ and not any(hasattr(f, "takes_cases") for f in sys.meta_path):
     sys.meta_path.insert(0, Finder())
+    atexit.register(skip_teardown)
 if "NOISEGATE_ORIGINS" in os.environ:
     load("noisegate_origins")
 if __name__ == "sitecustomize":
