@@ -44,22 +44,24 @@ static void prepare(House *house, guint index)
         probe_set_stop(lodger->probes, earlier);
 }
 
-static bool has_room(const House *house, const Lodger *lodger)
+/* One that has failed is not tried again in an empty house, but left to the caller. */
+static bool has_room(const House *house, guint index)
 {
-    double taken = 0;
+    double taken = house->lodgers[index].memory;
     guint present = 0;
     for (guint i = 0; i < house->count; i++) {
         present += house->runs[i].job != NULL;
         taken += house->runs[i].job ? house->lodgers[i].memory : 0;
     }
-    return !present || (present < house->places && taken + lodger->memory <= USABLE_GPU_MEMORY);
+    return present ? present < house->places && taken <= USABLE_GPU_MEMORY
+                   : !house->runs[index].failure;
 }
 
 static void admit(House *house)
 {
     for (guint i = 0; i < house->count && cancel_check(NULL); i++) {
         Run *run = &house->runs[i];
-        if (run->job || house->through < house->awaited[i] || !has_room(house, &house->lodgers[i]))
+        if (run->job || house->through < house->awaited[i] || !has_room(house, i))
             continue;
         house->awaited[i] = house->through + 1;
         if (run->failure)

@@ -16,5 +16,5 @@ typedef struct {
 guint lodgers_places(const BenchmarkRow *row);
 
 /* Earlier lodgers get room first. One that fails may have run out of memory, so it starts again
- * whenever another has got through since its last start. */
+ * whenever another has got through since its last start, and some are still going. */
 void lodgers_warm_up(Lodger *lodgers, guint count, guint arm);
