@@ -39,6 +39,7 @@ TOKENS = {
     "service": {
         "start": "python3 server.py serve $port",
         "ready": "curl -fs http://127.0.0.1:$port/health",
+        "warmup": "curl -fs http://127.0.0.1:$port/generate?$(cat tokens)",
         "reuse": True,
     },
     "run": "python3 -S server.py bench $port $(cat tokens) 1",

@@ -128,19 +128,43 @@ static GPtrArray *servers_of(const GPtrArray *guests)
     return servers;
 }
 
+/* Row by row, and all of a row's servers at once. */
+static void warm_up(const GPtrArray *guests)
+{
+    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
+    FOR_EACH (Guest, first, guests) {
+        first->instance.activity = ACTIVITY_WAITING;
+        if (!g_hash_table_add(done, (Block *)first->block))
+            continue;
+        g_autoptr(GPtrArray) visits = g_ptr_array_new();
+        FOR_EACH (const Guest, guest, guests) {
+            if (guest->block == first->block && visit_check(guest->visit))
+                g_ptr_array_add(visits, guest->visit);
+        }
+        if (visits->len)
+            visits_warm_up((Visit **)visits->pdata, visits->len);
+    }
+}
+
 static bool load(GPtrArray *guests, GError **error)
 {
     const Block *block = ((Guest *)guests->pdata[0])->block;
     Census *census = ((Rig *)block->rig)->census;
-    g_autoptr(GPtrArray) servers = servers_of(guests);
-    block->tell(block);
-    servers_load(servers, census);
-    servers_hold(servers, census);
-    FOR_EACH (Guest, guest, block->company->instances) {
-        if (guest->instance.activity == ACTIVITY_FREE && guest->visit->server->ready)
-            guest->instance.activity = ACTIVITY_WAITING;
-        take_failure(guest);
+    g_autoptr(GPtrArray) servers = servers_of(guests), loading = g_ptr_array_new();
+    FOR_EACH (Server, server, servers) {
+        if (!server->ready)
+            g_ptr_array_add(loading, server);
     }
+    block->tell(block);
+    if (loading->len)
+        servers_load(loading, census);
+    else if (servers_resume(servers, census, error))
+        warm_up(guests);
+    else
+        return false;
+    servers_hold(servers, census);
+    FOR_EACH (Guest, guest, block->company->instances)
+        take_failure(guest);
     return cancel_check(error);
 }
 

@@ -45,13 +45,27 @@ bool visit_check(Visit *visit)
     return !visit->failure;
 }
 
-static bool warm_up(const Execution *execution, GError **error)
+void visits_warm_up(Visit *const *visits, guint count)
 {
-    const Service *service = &execution->row->benchmark->service;
-    Process request = execution_step(execution, service->warmup, service->timeout);
-    request.heartbeat = "warming the service up";
-    return !service->warmup || process_run(&request, NULL, error) ||
-           fail_within(error, "on %s: the service's `warmup`: ", execution->dir->name);
+    const Service *service = &visits[0]->execution->row->benchmark->service;
+    if (!service->warmup)
+        return;
+    g_autofree Run *runs = g_new0(Run, count);
+    g_autofree Outcome *outcomes = g_new0(Outcome, count);
+    for (guint i = 0; i < count; i++) {
+        runs[i] = (Run){execution_step(visits[i]->execution, service->warmup, service->timeout),
+                        &outcomes[i]};
+        runs[i].process.heartbeat = i ? NULL : "warming the service up";
+    }
+    processes_run(runs, count);
+    for (guint i = 0; i < count; i++) {
+        Visit *visit = visits[i];
+        if ((visit->failure = runs[i].failure))
+            fail_within(&visit->failure,
+                        "on %s: the service's `warmup`: ", visit->execution->dir->name);
+        server_account_for(visit->server, &visit->failure);
+        outcome_clear(&outcomes[i]);
+    }
 }
 
 void visit_run(Visit *visit)
@@ -62,8 +76,7 @@ void visit_run(Visit *visit)
     run->server = process_launcher(server->process);
     run->start_log = server->start_log->str;
     run->follows = visit->runs->len > 0;
-    if ((run->follows || warm_up(whole, &visit->failure)) &&
-        probe_set_execute(visit->probes, run, &visit->failure)) {
+    if (probe_set_execute(visit->probes, run, &visit->failure)) {
         g_ptr_array_add(visit->runs, g_ptr_array_ref(run->readings));
         whole->times_start |= run->times_start;
         outcome_clear(&whole->outcome);
@@ -133,6 +146,8 @@ void visits_make(GPtrArray *visits)
     }
     double resident = weighs ? gpu_space_taken(space) : 0;
     FOR_EACH (Visit, visit, visits) {
+        if (visit_check(visit))
+            visits_warm_up(&visit, 1);
         while (visit_check(visit) && visit->runs->len < visit->runs_wanted)
             visit_run(visit);
     }

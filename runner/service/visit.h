@@ -26,7 +26,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Visit, visit_free)
 /* False if it has failed, or its server has. */
 bool visit_check(Visit *visit);
 
-/* Runs the client once. The server has to be ready, and not held. */
+/* Runs the service's `warmup` for visits of one row, side by side. None may have failed, and their
+ * servers have to be ready, and not held. */
+void visits_warm_up(Visit *const *visits, guint count);
+
+/* Runs the client once, on the same terms. */
 void visit_run(Visit *visit);
 
 /* Stops the servers of some visits, and then reads those that have not failed. */

@@ -80,6 +80,29 @@ def test_one_start_answers_every_row_and_benchmark(project, commit, tmp_path):
     assert run.metric("b/users=1:start_time")["note"] == "not judged, since copies started together"
 
 
+def test_a_sides_servers_warm_up_at_once_and_before_any_run(project, commit, tmp_path):
+    """After the two that run alone, each `warmup` waits until there are seven of its side."""
+    warmup = """\
+        #!/bin/sh
+        ./ask $port 1 && echo $users >> $NOTES/warm && echo >> $NOTES/$users-$(cat cost) || exit
+        [ $(wc -l < $NOTES/starts) = 1 ] || [ $(wc -l < $NOTES/starts) = 2 ] ||
+            until [ $(wc -l < $NOTES/$users-$(cat cost)) -ge 8 ]; do sleep 0.01; done
+    """
+    service = {"warmup": "port=$port users=$users sh ./warmup", "timeout": "30s"}
+    before = "echo run >> $NOTES/warm"
+    commit({"cost": "100.0"}, base={"warmup": warmup}, service=service, before=before)
+    run = project.gate()
+    assert (run.code, drivers(run)) == (0, {"servers"}), run.text
+    events = (tmp_path / "warm").read_text().split()
+    assert sorted(events[8:36]) == ["1"] * 14 + ["8"] * 14 and set(events[36:]) == {"run"}
+
+
+def test_a_warmup_that_fails_is_named(project, commit):
+    commit({"cost": "101"}, service={"warmup": "grep -q 100 cost"})
+    run = project.gate()
+    assert run.code == 2 and "on head: the service's `warmup`" in run.text
+
+
 def test_a_slowdown_at_one_size_fails_that_row_alone(project, commit):
     commit({"on-request": "size *= 1.1 if size == 8 else 1"}, at_once=None, env={"NOTES": "."})
     run = project.gate()
