@@ -21,7 +21,7 @@ import pytest
 
 # On a GPU, the tracer takes the turns.
 TURNS = None if "NOISEGATE_TRACE" in os.environ else os.environ.get("NOISEGATE_TURNS")
-GRANT = struct.Struct("ii")
+GRANT = struct.Struct("iii")
 
 
 def next_tick(timer: Callable[[], float]) -> float:
@@ -68,7 +68,7 @@ def play(item: Any) -> Iterator[None]:
     if TURNS and timed:
         Path(TURNS, "ask").write_text("?")
         with open(Path(TURNS, "go"), "rb", buffering=0) as go:
-            cpu, _ = GRANT.unpack(go.read(GRANT.size))
+            cpu, _, _ = GRANT.unpack(go.read(GRANT.size))
         move_to(cpu)
     yield
     if TURNS and timed:
