@@ -61,7 +61,7 @@ Metric *suspect_row(const Suspect *suspect)
 
 static double time_in(const Metric *row, Side side)
 {
-    return row ? fmax(row->value[side], 0) * parts_launches(row, side) : 0;
+    return row ? parts_time(row, side) : 0;
 }
 
 static double change_in(const Metric *whole)

@@ -2,9 +2,8 @@
 
 #include "gate/kernels/match.h"
 #include "gate/model/cases.h"
+#include "gate/verdict/parts.h"
 #include "util/list.h"
-
-#include <math.h>
 
 static bool is_case(const Metric *metric)
 {
@@ -58,13 +57,6 @@ static GHashTable *shorten_names(const GPtrArray *cases)
     return names;
 }
 
-/* Of all its launches in one call on head. */
-static double time_of(const Metric *kernel)
-{
-    const char *launches = facts_get(kernel->facts[SIDE_HEAD], "launches");
-    return launches ? fmax(kernel->value[SIDE_HEAD], 0) * g_ascii_strtod(launches, NULL) : 0;
-}
-
 void cases_annotate(GPtrArray *metrics, const char *row)
 {
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
@@ -82,6 +74,6 @@ void cases_annotate(GPtrArray *metrics, const char *row)
         metric->label = g_strconcat(row, "/", g_hash_table_lookup(names, metric->case_name),
                                     metric->id + prefix, NULL);
         if (metric->source == SOURCE_KERNEL)
-            metric->share = time_of(metric) / timed->value[SIDE_HEAD];
+            metric->share = parts_time(metric, SIDE_HEAD) / timed->value[SIDE_HEAD];
     }
 }

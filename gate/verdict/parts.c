@@ -64,13 +64,18 @@ static double time_on(const Metric *metric, Side side, Side counted)
     return fmax(metric->value[side] * parts_launches(metric, counted), 0);
 }
 
+double parts_time(const Metric *metric, Side side)
+{
+    return time_on(metric, side, side);
+}
+
 /* A kernel is gated by the time of one launch only where its count says nothing: a harness that
  * runs for a fixed time launches a slower kernel less often. */
 double parts_time_added(const Metric *metric)
 {
     bool by_launch = metric->gated && !isnan(metric->value[SIDE_HEAD]);
     const char *replaced = facts_get(metric->facts[SIDE_HEAD], FACT_REPLACED);
-    return time_on(metric, SIDE_HEAD, SIDE_HEAD) -
+    return parts_time(metric, SIDE_HEAD) -
            (replaced ? g_ascii_strtod(replaced, NULL)
                      : time_on(metric, SIDE_BASE, by_launch ? SIDE_HEAD : SIDE_BASE));
 }

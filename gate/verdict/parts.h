@@ -10,6 +10,9 @@ GHashTable *parts_index(const GPtrArray *metrics);
 /* How often a kernel was launched in one process or call of that side; 1 for any other metric. */
 double parts_launches(const Metric *metric, Side side);
 
+/* The seconds of all those launches; 0 on a side that lacks it. */
+double parts_time(const Metric *metric, Side side);
+
 /* A fact of a new kernel: the seconds that base spent in the one that it replaces. */
 #define FACT_REPLACED "seconds replaced"
 

@@ -27,6 +27,8 @@
 #define TURN_DONE '.'
 #define TURN_REST '-'  /* it is done, and waits for a grant before it goes on as a free process */
 #define TURN_ASIDE ',' /* it leaves the GPU alone for now, but its time is still measured */
+
+/* helpers/python/noisegate_pytest.py unpacks this too. */
 typedef struct {
     int cpu;   /* to run on */
     int whole; /* the turn is to last until the process ends */

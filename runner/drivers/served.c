@@ -128,17 +128,20 @@ static GPtrArray *servers_of(const GPtrArray *guests)
     return servers;
 }
 
+static char *row_of(const void *guest)
+{
+    return g_strdup(((const Guest *)guest)->visit->execution->row->name);
+}
+
 /* Row by row, and all of a row's servers at once. */
 static void warm_up(const GPtrArray *guests)
 {
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    FOR_EACH (Guest, first, guests) {
-        first->instance.activity = ACTIVITY_WAITING;
-        if (!g_hash_table_add(done, (Block *)first->block))
-            continue;
+    g_autoptr(GPtrArray) rows = list_group(guests, row_of);
+    FOR_EACH (const GPtrArray, row, rows) {
         g_autoptr(GPtrArray) visits = g_ptr_array_new();
-        FOR_EACH (const Guest, guest, guests) {
-            if (guest->block == first->block && visit_check(guest->visit))
+        FOR_EACH (Guest, guest, row) {
+            guest->instance.activity = ACTIVITY_WAITING;
+            if (visit_check(guest->visit))
                 g_ptr_array_add(visits, guest->visit);
         }
         if (visits->len)

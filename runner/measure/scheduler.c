@@ -105,9 +105,10 @@ static void attempt_each(GPtrArray *courses, bool may_screen)
         if (course->finished || course->failure)
             continue;
         bool screens = may_screen && deserves_second_screen(course);
-        g_autofree char *names = strv_summary(course->open_cases, 2);
-        if (screens)
+        if (screens) {
+            g_autofree char *names = strv_summary(course->open_cases, 2);
             log_line("%s: one more pair, for %s", course->title, names);
+        }
         attempts[count++] =
             (Attempt){course, &course->plan, .screens = screens, .most = screens ? 1 : MOST_PAIRS};
     }

@@ -61,17 +61,24 @@ static void defer_to_format(const Execution *execution)
     }
 }
 
+static char *list_times(const Readings *readings)
+{
+    GString *lines = g_string_new(NULL);
+    FOR_EACH (const Reading, reading, readings) {
+        if (g_strcmp0(reading->timer, TIMER_CASE) == 0 && !reading->part)
+            g_string_append_printf(lines, "%.0f %s\n", reading->value * 1e9, reading->case_name);
+    }
+    return g_string_free(lines, FALSE);
+}
+
 /* A script may go on after a case has run out of memory beside its copies. */
 static bool check_cases(void *data, Execution *execution, GError **error)
 {
     State *state = data;
     g_autoptr(GHashTable) names = g_hash_table_new(NULL, NULL);
-    g_autoptr(GString) times = g_string_new(NULL);
     FOR_EACH (const Reading, reading, execution->readings) {
-        if (g_strcmp0(reading->timer, TIMER_CASE) != 0 || reading->part)
-            continue;
-        g_hash_table_add(names, (char *)g_intern_string(reading->case_name));
-        g_string_append_printf(times, "%.0f %s\n", reading->value * 1e9, reading->case_name);
+        if (g_strcmp0(reading->timer, TIMER_CASE) == 0)
+            g_hash_table_add(names, (char *)g_intern_string(reading->case_name));
     }
     if (execution->has_cases && benchmark_passes_times_on(execution->row->benchmark))
         defer_to_format(execution);
@@ -80,7 +87,7 @@ static bool check_cases(void *data, Execution *execution, GError **error)
         state->has_cases |= execution->has_cases;
         if (execution->arm == 0) {
             g_free(state->base_times);
-            state->base_times = g_strdup(times->str);
+            state->base_times = list_times(execution->readings);
         }
         g_clear_pointer(expected, g_hash_table_unref);
         *expected = g_steal_pointer(&names);
