@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -27,6 +28,11 @@ bool descriptor_write(Descriptor fd, const void *bytes, size_t length)
         done += MAX(count, 0);
     }
     return true;
+}
+
+bool descriptors_wait(struct pollfd *waits, size_t count, double seconds)
+{
+    return poll(waits, count, (int)fmin(fmax(ceil(seconds * 1000), 0), G_MAXINT)) > 0;
 }
 
 GString *file_read(const char *path, size_t limit, GError **error)

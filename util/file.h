@@ -4,6 +4,7 @@
 #include "util/error.h"
 
 #include <fts.h>
+#include <poll.h>
 #include <stdio.h>
 #include <sys/stat.h>
 
@@ -55,6 +56,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Descriptor, descriptor_close)
 
 /* Writes all of the bytes, or sets errno. */
 bool descriptor_write(Descriptor fd, const void *bytes, size_t length);
+
+/* Whether one of them is ready. Only that or a signal ends the wait before `seconds`. */
+bool descriptors_wait(struct pollfd *waits, size_t count, double seconds);
 
 /* file_write in pieces, for what is too large for memory. A draft that is cleared before it is
  * finished leaves a regular file at `path` as it was. */

@@ -3,6 +3,7 @@
 #include "helpers/tracer/protocol.h"
 #include "runner/gpu/trace.h"
 #include "runner/process/cancel.h"
+#include "util/file.h"
 #include "util/list.h"
 #include "util/own.h"
 
@@ -10,8 +11,8 @@
 #include <sched.h>
 #include <unistd.h>
 
-#define POLL_MILLISECONDS 5
-#define IDLE_POLL_MILLISECONDS 1000
+#define POLL_SECONDS 0.005
+#define IDLE_POLL_SECONDS 1
 
 /* A process computes if it runs at this many polls in a row. At one, a timer may have woken it. */
 #define COMPUTING_POLLS 2
@@ -200,7 +201,7 @@ static void note_who_runs(GPtrArray *players)
     }
 }
 
-static void await_news(const GPtrArray *players, int milliseconds)
+static void await_news(const GPtrArray *players, double seconds)
 {
     g_autoptr(GArray) waits = g_array_new(FALSE, FALSE, sizeof(struct pollfd));
     g_array_append_vals(waits, &(struct pollfd){cancel_descriptor(), POLLIN}, 1);
@@ -211,7 +212,7 @@ static void await_news(const GPtrArray *players, int milliseconds)
             g_array_append_vals(waits, own, G_N_ELEMENTS(own));
         }
     }
-    poll((struct pollfd *)waits->data, waits->len, milliseconds);
+    descriptors_wait((struct pollfd *)waits->data, waits->len, seconds);
 }
 
 bool players_run(GPtrArray *players, Activity activity, double seconds, StopRule *may_stop,
@@ -229,8 +230,8 @@ bool players_run(GPtrArray *players, Activity activity, double seconds, StopRule
     for (double ran = 0, before;
          any_is_asleep(players) ||
          (are_at(players, activity) && (ran < seconds || (may_stop && !may_stop(players))));) {
-        await_news(players, isinf(seconds) && !any_is_asleep(players) ? IDLE_POLL_MILLISECONDS
-                                                                      : POLL_MILLISECONDS);
+        await_news(players,
+                   isinf(seconds) && !any_is_asleep(players) ? IDLE_POLL_SECONDS : POLL_SECONDS);
         before = ran;
         ran = g_timer_elapsed(timer, NULL);
         FOR_EACH (Player, player, players) {

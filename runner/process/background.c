@@ -2,10 +2,10 @@
 
 #include "runner/process/cancel.h"
 #include "runner/process/launch.h"
+#include "util/file.h"
 #include "util/own.h"
 
 #include <fcntl.h>
-#include <poll.h>
 
 /* After SIGTERM. Whoever cancels a run will not wait long. */
 #define GRACE_SECONDS 10.0
@@ -41,7 +41,7 @@ pid_t process_launcher(const Background *background)
 void process_dismiss(Background *background, double grace)
 {
     struct pollfd waits[] = {{background->launch.report, POLLIN}, {cancel_descriptor(), POLLIN}};
-    poll(waits, G_N_ELEMENTS(waits), (int)(MAX(grace, 0) * 1000));
+    descriptors_wait(waits, G_N_ELEMENTS(waits), grace);
     launch_dismiss(&background->launch);
     background->dismissed = g_get_monotonic_time();
 }
@@ -51,7 +51,7 @@ double process_stop(Background *background)
     double grace = cancel_check(NULL) ? GRACE_SECONDS : CANCELLED_GRACE_SECONDS;
     double had = (double)(g_get_monotonic_time() - background->dismissed) / G_USEC_PER_SEC;
     LaunchReport report = {0};
-    launch_finish(&background->launch, MAX(grace - had, 0), &report);
+    launch_finish(&background->launch, grace - had, &report);
     g_free(background);
     return (double)report.memory;
 }

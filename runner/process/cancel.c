@@ -1,8 +1,9 @@
 #include "runner/process/cancel.h"
 
+#include "util/file.h"
+
 #include <errno.h>
 #include <math.h>
-#include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 #include <sys/time.h>
@@ -84,7 +85,7 @@ bool cancel_check_overdue(GError **error)
 
 bool cancel_sleep(double seconds, GError **error)
 {
-    poll(&(struct pollfd){.fd = wakeup, .events = POLLIN}, 1, (int)(seconds * 1000));
+    descriptors_wait(&(struct pollfd){wakeup, POLLIN}, 1, seconds);
     return cancel_check(error);
 }
 

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -102,8 +101,7 @@ bool launch_start(Launch *launch, const Process *process, const char *mode, int 
 
 bool launch_wait(const Launch *launch, double seconds)
 {
-    struct pollfd report = {.fd = launch->report, .events = POLLIN};
-    return poll(&report, 1, (int)MIN(seconds * 1000, G_MAXINT)) > 0;
+    return descriptors_wait(&(struct pollfd){launch->report, POLLIN}, 1, seconds);
 }
 
 void launch_dismiss(const Launch *launch)

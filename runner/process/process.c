@@ -3,6 +3,7 @@
 #include "runner/process/cancel.h"
 #include "runner/process/launch.h"
 #include "runner/process/shell.h"
+#include "util/file.h"
 #include "util/log.h"
 #include "util/secrets.h"
 #include "util/text.h"
@@ -227,7 +228,7 @@ Run *runs_await(Run *runs, guint count)
         }
         if (waits->len == 1)
             return NULL;
-        poll((struct pollfd *)waits->data, waits->len, (int)ceil(fmax(pause, 0) * 1000));
+        descriptors_wait((struct pollfd *)waits->data, waits->len, pause);
     }
 }
 

@@ -1,5 +1,6 @@
 #include "runner/process/process.h"
 
+#include "runner/process/cancel.h"
 #include "runner/process/shell.h"
 #include "tests/unit/test.h"
 
@@ -77,6 +78,15 @@ static void a_child_inherits_no_stray_descriptor(void)
     g_assert_cmpint(close(stray), ==, 0);
 }
 
+static void a_pause_is_not_cut_to_whole_milliseconds(void)
+{
+    for (int i = 0; i < 20; i++) {
+        gint64 began = g_get_monotonic_time();
+        g_assert_true(cancel_sleep(900e-6, NULL));
+        g_assert_cmpint(g_get_monotonic_time() - began, >=, 900);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -86,5 +96,6 @@ int main(int argc, char **argv)
     ADD_TEST(a_child_does_not_inherit_our_peak_memory);
     ADD_TEST(only_the_end_of_a_flood_is_kept);
     ADD_TEST(a_child_inherits_no_stray_descriptor);
+    ADD_TEST(a_pause_is_not_cut_to_whole_milliseconds);
     return g_test_run();
 }
