@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
+#include <paths.h>
 #include <spawn.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -84,6 +86,8 @@ static void note_searched(const char *name, char *const env[])
     }
 }
 
+/* Each of libc's calls that start a program needs its own stand-in, since libc does not call ours.
+ */
 int execve(const char *path, char *const argv[], char *const envp[])
 {
     note_start(path, envp);
@@ -100,6 +104,61 @@ int execvp(const char *file, char *const argv[])
 {
     note_searched(file, environ);
     return NEXT(execvp)(file, argv);
+}
+
+int execvpe(const char *file, char *const argv[], char *const envp[])
+{
+    note_searched(file, envp);
+    return NEXT(execvpe)(file, argv, envp);
+}
+
+/* The program need not have a name. */
+int fexecve(int fd, char *const argv[], char *const envp[])
+{
+    note(EXEC_LOG_UNSEEN_MARK, AT_FDCWD, watched()->program);
+    return NEXT(fexecve)(fd, argv, envp);
+}
+
+/* The arguments end at a NULL, after which an environment may follow. */
+static int exec_listed(__typeof__(execve) *exec, const char *name, const char *first, va_list rest,
+                       bool has_env)
+{
+    va_list counted;
+    va_copy(counted, rest);
+    size_t count = 1;
+    for (const char *argument = first; argument; argument = va_arg(counted, char *))
+        count++;
+    va_end(counted);
+    char **argv = alloca(count * sizeof *argv);
+    for (size_t i = 0; i < count; i++)
+        argv[i] = i ? va_arg(rest, char *) : (char *)first;
+    return exec(name, argv, has_env ? va_arg(rest, char **) : environ);
+}
+
+#define DEFINE_LISTED(function, exec, has_env)                                                     \
+    int function(const char *name, const char *first, ...)                                         \
+    {                                                                                              \
+        va_list rest;                                                                              \
+        va_start(rest, first);                                                                     \
+        int failed = exec_listed(exec, name, first, rest, has_env);                                \
+        va_end(rest);                                                                              \
+        return failed;                                                                             \
+    }
+
+DEFINE_LISTED(execl, execve, false)
+DEFINE_LISTED(execle, execve, true)
+DEFINE_LISTED(execlp, execvpe, false)
+
+int system(const char *command)
+{
+    note_start(_PATH_BSHELL, environ);
+    return NEXT(system)(command);
+}
+
+FILE *popen(const char *command, const char *modes)
+{
+    note_start(_PATH_BSHELL, environ);
+    return NEXT(popen)(command, modes);
 }
 
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,

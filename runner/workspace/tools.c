@@ -12,9 +12,10 @@
 #define MISSING "missing"
 
 /* No tools: the kernel's files, and those that only mirror others. Bytecode goes by its source, and
- * git's objects by their hashes. */
-static char *const transient[] = {"/proc/*",        "/sys/*",           "/dev/*", "*/__pycache__*",
-                                  "*.git/objects*", "*.git/*/objects*", NULL};
+ * git's objects by their hashes. Cargo's .global-cache says when each download was last used. */
+static char *const transient[] = {
+    "/proc/*",        "/sys/*",           "/dev/*",          "*/__pycache__*",
+    "*.git/objects*", "*.git/*/objects*", "*/.global-cache", NULL};
 
 /* The loader's own search is not in the log, nor is the launcher's. They look here. */
 #define LOADER_CACHE "/etc/ld.so.cache"
@@ -53,6 +54,13 @@ static bool is_later_file(const char *path, gint64 time)
            file_nanoseconds(status.st_ctim) / 1000 > time;
 }
 
+/* A file that is opened for writing may only be read: SQLite opens every database in that way. */
+static bool was_written(const Use *use, gint64 began)
+{
+    return use->kind == USE_OUTPUT &&
+           (is_later_file(use->path, began) || !g_file_test(use->path, G_FILE_TEST_IS_REGULAR));
+}
+
 typedef struct {
     Facts *tools;
     GHashTable *passed; /* the paths that have a stamp, or that the build wrote */
@@ -73,7 +81,7 @@ static void add_stamp(Survey *survey, const char *path, bool listed)
  * program or a library, the build may have used both versions, and its stamp never matches. */
 static void note_use(Survey *survey, const Use *use)
 {
-    if (use->kind == USE_OUTPUT || path_below(survey->ours, use->real) ||
+    if (was_written(use, survey->began) || path_below(survey->ours, use->real) ||
         process_is_helper(use->real) || text_matches(transient, use->path) ||
         text_matches(transient, use->real) || g_str_equal(use->path, survey->temporary))
         return;
@@ -108,7 +116,7 @@ void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 
     FOR_EACH (const Fact, tool, tools)
         g_hash_table_add(passed, g_strdup(tool->name));
     FOR_EACH (const Use, use, uses) {
-        if (use->kind == USE_OUTPUT)
+        if (was_written(use, began))
             g_hash_table_add(passed, g_strdup(use->path));
     }
     FOR_EACH (const Use, use, uses)

@@ -142,6 +142,7 @@ def test_a_new_compiler_neither_hides_a_regression_nor_is_blamed(builder, where)
         ("test -e DEP/old && echo 0 || echo -50", {"old": ""}, {"old": None}),
         ("echo $((-50 * $(ls DEP | wc -l) + 50))", {"one": ""}, {"two": ""}),
         ("env -i cat DEP/hidden", {"hidden": "0"}, {"hidden": "-50"}),
+        ("cat <> DEP/database", {"database": "0"}, {"database": "-50"}),  # as SQLite opens one
     ],
 )
 def test_whatever_a_build_read_or_looked_for_counts(builder, reading, before, after):
@@ -179,6 +180,41 @@ def test_a_build_that_cannot_be_seen_whole_is_not_reused(builder):
             builder.compiled()
             assert f"/{culprit} read or fetched is unknown" in builder.gate().err
             assert 100 in builder.compiled()
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        'execl("/bin/cat", "cat", BIAS, NULL)',
+        'execle("/bin/cat", "cat", BIAS, NULL, empty)',
+        'execlp("cat", "cat", BIAS, NULL)',
+        'execvpe("cat", argv, empty)',
+        'fexecve(open("/bin/cat", O_RDONLY), argv, empty)',
+        'system("cat " BIAS)',
+        'pclose(popen("cat " BIAS, "w"))',
+    ],
+    ids=["execl", "execle", "execlp", "execvpe", "fexecve", "system", "popen"],
+)
+def test_a_cleared_environment_is_seen_however_a_program_is_started(builder, call):
+    starter, bias = builder.folder / "starter", builder.folder / "bias"
+    source = f"""
+        #define _GNU_SOURCE
+        #include <fcntl.h>
+        #include <stdio.h>
+        #include <stdlib.h>
+        #include <unistd.h>
+        #define BIAS "{bias}"
+        char *argv[] = {{"cat", BIAS, NULL}}, *empty[] = {{NULL}};
+        int main(void) {{ clearenv(); return {call}; }}
+    """
+    subprocess.run(["gcc", "-xc", "-", "-o", starter], input=source.encode(), check=True)
+    bias.write_text("0")
+    builder.install(f"b=$({starter})")
+    builder.start()
+    builder.gate()
+    bias.write_text("-50")
+    builder.project.commit({"one.c": "200"})
+    assert builder.gate(code=1).metric("bench/work:value")["base"] == pytest.approx(0.9)
 
 
 def test_a_compiler_cache_and_a_plain_script_leave_a_build_reusable(builder):
