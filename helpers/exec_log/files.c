@@ -150,6 +150,19 @@ int renameat2(int oldfd, const char *old, int newfd, const char *new, unsigned f
     return note_renamed((int)syscall(SYS_renameat2, oldfd, old, newfd, new, flags), newfd, new);
 }
 
+/* The new name has the old one's content, which need never be opened by that name. */
+int linkat(int fromfd, const char *from, int tofd, const char *to, int flags)
+{
+    int failed = (int)syscall(SYS_linkat, fromfd, from, tofd, to, flags);
+    note_opened(!failed, false, fromfd, from);
+    return note_renamed(failed, tofd, to);
+}
+
+int link(const char *from, const char *to)
+{
+    return linkat(AT_FDCWD, from, AT_FDCWD, to, 0);
+}
+
 int access(const char *name, int type)
 {
     return note_sought(syscall(SYS_faccessat, AT_FDCWD, name, type), AT_FDCWD, name);

@@ -149,18 +149,6 @@ DEFINE_LISTED(execl, execve, false)
 DEFINE_LISTED(execle, execve, true)
 DEFINE_LISTED(execlp, execvpe, false)
 
-int system(const char *command)
-{
-    note_start(_PATH_BSHELL, environ);
-    return NEXT(system)(command);
-}
-
-FILE *popen(const char *command, const char *modes)
-{
-    note_start(_PATH_BSHELL, environ);
-    return NEXT(popen)(command, modes);
-}
-
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,
                 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])
 {
@@ -184,15 +172,40 @@ int connect(int fd, __CONST_SOCKADDR_ARG addr, socklen_t len)
     return failed;
 }
 
+/* Returns the child's `status`. */
+static int note_end(int status)
+{
+    int signal = *watched()->side && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGILL ||
+        signal == SIGFPE)
+        note(EXEC_LOG_CRASH_MARK, AT_FDCWD, watched()->program);
+    return status;
+}
+
+int system(const char *command)
+{
+    note_start(_PATH_BSHELL, environ);
+    return note_end(NEXT(system)(command));
+}
+
+FILE *popen(const char *command, const char *modes)
+{
+    note_start(_PATH_BSHELL, environ);
+    return NEXT(popen)(command, modes);
+}
+
+int pclose(FILE *stream)
+{
+    return note_end(NEXT(pclose)(stream));
+}
+
 static pid_t wait_noted(pid_t pid, int *status, int options, struct rusage *usage)
 {
     int unwanted;
     status = status ? status : &unwanted;
     pid_t ended = wait4(pid, status, options, usage);
-    int signal = *watched()->side && ended > 0 && WIFSIGNALED(*status) ? WTERMSIG(*status) : 0;
-    if (signal == SIGSEGV || signal == SIGABRT || signal == SIGBUS || signal == SIGILL ||
-        signal == SIGFPE)
-        note(EXEC_LOG_CRASH_MARK, AT_FDCWD, watched()->program);
+    if (ended > 0)
+        note_end(*status);
     return ended;
 }
 

@@ -11,7 +11,7 @@ typedef enum {
                    data outside the side dir that one of the side's own programs opened */
     USE_DATA,   /* any other file or folder that was read */
     USE_SOUGHT, /* only in a build: a path that was asked about, or could not be opened */
-    USE_OUTPUT, /* opened for writing, made or renamed to */
+    USE_OUTPUT, /* opened for writing, or the new name of a file */
     USE_UNSEEN, /* a program whose uses are missing here: it is static, is written in Go, has a
                    cleared environment, used the network, or opened too many files */
     USE_CRASH,  /* only in a warm-up: the program whose child crashed */

@@ -11,6 +11,10 @@
 
 #define MISSING "missing"
 
+/* A stamp goes by a file's ctime, which no program can set. But each new hard link moves that. So
+ * the stamp of a file that the build linked to goes by its mtime, and starts with this word. */
+#define LINKED "linked "
+
 /* No tools: the kernel's files, and those that only mirror others. Bytecode goes by its source, and
  * git's objects by their hashes. Cargo's .global-cache says when each download was last used. */
 static char *const transient[] = {
@@ -32,8 +36,13 @@ static char *stamp_names(const char *folder)
     return digest_hex(sum);
 }
 
+static gint64 changed_at(const struct stat *status, bool linked)
+{
+    return file_nanoseconds(linked ? status->st_mtim : status->st_ctim);
+}
+
 /* A path with a final slash stands for the list of a folder's names. */
-static char *stamp(const char *path)
+static char *stamp(const char *path, bool linked)
 {
     if (g_str_has_suffix(path, "/"))
         return stamp_names(path);
@@ -43,22 +52,22 @@ static char *stamp(const char *path)
         return g_strdup(MISSING);
     if (!S_ISREG(status.st_mode))
         return g_steal_pointer(&real);
-    return g_strdup_printf("%jx %jx %s", (uintmax_t)status.st_size,
-                           (uintmax_t)file_nanoseconds(status.st_ctim), real);
+    return g_strdup_printf("%s%jx %jx %s", linked ? LINKED : "", (uintmax_t)status.st_size,
+                           (uintmax_t)changed_at(&status, linked), real);
 }
 
-static bool is_later_file(const char *path, gint64 time)
+static bool is_later_file(const char *path, gint64 time, bool linked)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-           file_nanoseconds(status.st_ctim) / 1000 > time;
+           changed_at(&status, linked) / 1000 > time;
 }
 
 /* A file that is opened for writing may only be read: SQLite opens every database in that way. */
 static bool was_written(const Use *use, gint64 began)
 {
-    return use->kind == USE_OUTPUT &&
-           (is_later_file(use->path, began) || !g_file_test(use->path, G_FILE_TEST_IS_REGULAR));
+    return use->kind == USE_OUTPUT && (is_later_file(use->path, began, false) ||
+                                       !g_file_test(use->path, G_FILE_TEST_IS_REGULAR));
 }
 
 typedef struct {
@@ -72,12 +81,13 @@ typedef struct {
 static void add_stamp(Survey *survey, const char *path, bool listed)
 {
     g_autofree char *name = g_strconcat(path, listed ? "/" : NULL, NULL);
-    g_autofree char *now = g_hash_table_add(survey->passed, g_strdup(name)) ? stamp(name) : NULL;
-    if (now)
-        facts_append(survey->tools, name, now);
+    if (!g_hash_table_add(survey->passed, g_strdup(name)))
+        return;
+    g_autofree char *now = stamp(name, is_later_file(name, survey->began, false));
+    facts_append(survey->tools, name, now);
 }
 
-/* A file that changed during the build is its output or its cache, and no tool. But if it is a
+/* A file that was written during the build is its output or its cache, and no tool. But if it is a
  * program or a library, the build may have used both versions, and its stamp never matches. */
 static void note_use(Survey *survey, const Use *use)
 {
@@ -86,10 +96,11 @@ static void note_use(Survey *survey, const Use *use)
         text_matches(transient, use->real) || g_str_equal(use->path, survey->temporary))
         return;
     const char *path = path_below(survey->ours, use->path) ? use->real : use->path;
-    if (!is_later_file(path, survey->began))
-        add_stamp(survey, path, use->kind == USE_DATA && g_file_test(path, G_FILE_TEST_IS_DIR));
-    else if (use->kind == USE_PROGRAM || use->kind == USE_LIBRARY)
+    bool changed = is_later_file(path, survey->began, false);
+    if (changed && (use->kind == USE_PROGRAM || use->kind == USE_LIBRARY))
         facts_set(survey->tools, path, "changed during the build");
+    else if (!changed || !is_later_file(path, survey->began, true))
+        add_stamp(survey, path, use->kind == USE_DATA && g_file_test(path, G_FILE_TEST_IS_DIR));
 }
 
 static void note_searched(Survey *survey, GStrv env)
@@ -158,11 +169,17 @@ const char *tools_find_unseen(const GPtrArray *uses)
     return NULL;
 }
 
+static bool is_linked(const Fact *tool)
+{
+    return g_str_has_prefix(tool->value, LINKED);
+}
+
 static const char *find_unlike_stamp(const Facts *tools, bool missing)
 {
     FOR_EACH (const Fact, tool, tools) {
-        g_autofree char *now =
-            g_str_equal(tool->value, MISSING) == missing ? stamp(tool->name) : NULL;
+        g_autofree char *now = g_str_equal(tool->value, MISSING) == missing
+                                   ? stamp(tool->name, is_linked(tool))
+                                   : NULL;
         if (now && !g_str_equal(now, tool->value))
             return tool->name;
     }
@@ -177,7 +194,7 @@ const char *tools_find_changed(const Facts *tools)
 const char *tools_find_new(const Facts *tools, gint64 began, const Facts *other)
 {
     FOR_EACH (const Fact, tool, other) {
-        if (is_later_file(tool->name, began))
+        if (is_later_file(tool->name, began, is_linked(tool)))
             return tool->name;
     }
     return find_unlike_stamp(tools, true);

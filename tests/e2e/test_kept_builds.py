@@ -143,6 +143,7 @@ def test_a_new_compiler_neither_hides_a_regression_nor_is_blamed(builder, where)
         ("echo $((-50 * $(ls DEP | wc -l) + 50))", {"one": ""}, {"two": ""}),
         ("env -i cat DEP/hidden", {"hidden": "0"}, {"hidden": "-50"}),
         ("cat <> DEP/database", {"database": "0"}, {"database": "-50"}),  # as SQLite opens one
+        ("ln -f DEP/linked .; cat linked", {"linked": "0"}, {"linked": "-50"}),
     ],
 )
 def test_whatever_a_build_read_or_looked_for_counts(builder, reading, before, after):
@@ -229,6 +230,17 @@ def test_a_compiler_cache_and_a_plain_script_leave_a_build_reusable(builder):
     builder.project.git("gc", "-q")
     builder.gate()
     assert set(builder.compiled()) == {102}
+
+
+def test_a_hard_link_to_an_outside_file_leaves_a_build_reusable(builder):
+    builder.project.write({"../package": "as in the cache of uv or pnpm"})
+    builder.install(f"b=0; ln -f {builder.folder}/package .")
+    builder.start()
+    builder.gate()
+    builder.compiled()
+    builder.project.commit({"one.c": "102"})
+    builder.gate()
+    assert builder.compiled() == [102]
 
 
 def test_a_failure_is_confirmed_against_a_fresh_build(builder):

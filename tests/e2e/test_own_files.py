@@ -158,6 +158,22 @@ def test_a_crash_that_a_script_ignores_counts_if_base_has_none(project, gate, cr
     assert run.code == code and ("crashed in the warm-up" in run.out) == (code == 2)
 
 
+@pytest.mark.parametrize("call", ["system(crash)", "pclose(popen(crash, b'r'))"])
+def test_so_does_a_crash_that_only_libc_waits_for(project, gate, call):
+    driver = f"""if True:
+        import ctypes, os
+        libc = ctypes.CDLL(None)
+        system, popen, pclose = libc.system, libc.popen, libc.pclose
+        popen.restype, pclose.argtypes = ctypes.c_void_p, [ctypes.c_void_p]
+        crash = b"grep -q 300 app.sh && kill -SEGV $$"
+        {call}
+        os.system("./app.sh")
+    """
+    project.write({"drive.py": driver})
+    run = gate("python3 drive.py")
+    assert run.code == 2 and "crashed in the warm-up" in run.out
+
+
 def test_a_file_that_cannot_be_watched_is_owned_up_to(gate):
     loop = {"prepare": "rm $OUT/left && ln -s left $OUT/left"}
     run = gate("sh app.sh", loop, build="rm -f $OUT/left; cp app.sh $OUT/left")
