@@ -109,12 +109,12 @@ typedef struct {
     bool fell_back;
 } Reader;
 
-static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *data, GError **error)
+static bool read_row(const cJSON *row, void *data, GError **error)
 {
     const Reader *reader = data;
     Sheet *sheet = reader->sheet;
-    g_autoptr(Facts) record = facts_new();
-    if (!parameters_add_row(record, columns, cells, error))
+    g_autoptr(Facts) record = parameters_of(row, error);
+    if (!record)
         return false;
     const char *routine = facts_get(record, "routine"), *time = facts_get(record, "median_time");
     if (!routine)

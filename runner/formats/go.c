@@ -1,10 +1,13 @@
 /* The text of `go test -bench`. A name keeps its "-8": that is GOMAXPROCS, which makes it another
  * case, and it cannot be told from a name that ends in a number. */
 #include "runner/formats/readers.h"
+#include "util/list.h"
+#include "util/text.h"
 
 #define VALUE "(?:[-+]?[\\d.]\\S*|NaN|[-+]?Inf)"
 #define FIGURES "^\\s*\\d+\\s+" VALUE "\\s+\\S"
 #define TIMED "(?:(?<!\\S)\\d+\\s+|(?<!\\d)\\d+\\t *)" VALUE " +ns/op"
+#define DIRECTION "(?m)^\\h*Unit\\h+(\\S++).*better=(higher|lower)"
 
 static const Measure standard[] = {
     {"time", "ns/op"},
@@ -32,16 +35,11 @@ static char *next_word(char **line)
 static GHashTable *find_directions(const char *text)
 {
     GHashTable *directions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *copy = g_strdup(text);
-    for (char *rest = copy, *line; (line = scan_line(&rest));) {
-        if (g_strcmp0(next_word(&line), "Unit") != 0)
-            continue;
-        const char *unit = next_word(&line);
-        Better better = strstr(line, "better=higher")  ? BETTER_HIGHER
-                        : strstr(line, "better=lower") ? BETTER_LOWER
-                                                       : BETTER_UNKNOWN;
-        if (better != BETTER_UNKNOWN)
-            g_hash_table_insert(directions, g_strdup(unit), GUINT_TO_POINTER(better));
+    g_autoptr(GRegex) direction = g_regex_new(DIRECTION, G_REGEX_RAW, 0, NULL);
+    FOR_EACH_MATCH (match, direction, text) {
+        g_autofree char *better = g_match_info_fetch(match, 2);
+        g_hash_table_insert(directions, g_match_info_fetch(match, 1),
+                            GINT_TO_POINTER(strv_find(better_names, better)));
     }
     return directions;
 }
@@ -66,10 +64,9 @@ static void begin(const Reader *reader, const char *name)
  * output may come first. They have to start with a time, unless they come right after the name. */
 static char *find_figures(const Reader *reader, char *text, bool named)
 {
-    g_autoptr(GMatchInfo) match = NULL;
+    g_autoptr(GMatchInfo) match = regex_search(reader->timed, text);
     int start;
-    if (g_regex_match(reader->timed, text, 0, &match) &&
-        g_match_info_fetch_pos(match, 0, &start, NULL))
+    if (g_match_info_matches(match) && g_match_info_fetch_pos(match, 0, &start, NULL))
         return text + start;
     return named && g_regex_match(reader->figures, text, 0, NULL) ? text : NULL;
 }

@@ -64,8 +64,10 @@ bool read_hyperfine(const cJSON *document, void *sheet, GError **error)
         g_autoptr(Facts) parameters = facts_new();
         if (!g_str_equal(name, command))
             facts_set(parameters, "command", command);
-        if (!parameters_add_members(parameters, json_get(result, "parameters"), error))
-            return false;
+        FOR_EACH_JSON (given, json_get(result, "parameters")) {
+            if (given->string && !parameters_add_json(parameters, given->string, given, error))
+                return false;
+        }
         sheet_begin(sheet, (Case){name, parameters, .origin = position++});
         read_times(result, sheet);
     }

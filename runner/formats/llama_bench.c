@@ -79,8 +79,11 @@ static char *describe(const Facts *parameters, GString *name)
     return former;
 }
 
-static bool read_record(const Facts *record, Sheet *sheet, GError **error)
+static bool read_test(const cJSON *object, void *sheet, GError **error)
 {
+    g_autoptr(Facts) record = parameters_of(object, error);
+    if (!record)
+        return false;
     const char *model = facts_get(record, "model_type"),
                *path = facts_get(record, "model_filename");
     g_autoptr(GString) test = test_of(record);
@@ -110,16 +113,8 @@ static bool read_record(const Facts *record, Sheet *sheet, GError **error)
 
 static bool read_object(const cJSON *object, Sheet *sheet, GError **error)
 {
-    if (!json_get(object, "avg_ns") && !json_get(object, "avg_ts"))
-        return true;
-    g_autoptr(Facts) record = facts_new();
-    return parameters_add_members(record, object, error) && read_record(record, sheet, error);
-}
-
-static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *sheet, GError **error)
-{
-    g_autoptr(Facts) record = facts_new();
-    return parameters_add_row(record, columns, cells, error) && read_record(record, sheet, error);
+    bool is_test = json_get(object, "avg_ns") || json_get(object, "avg_ts");
+    return !is_test || read_test(object, sheet, error);
 }
 
 static bool read_document(const cJSON *document, void *sheet, GError **error)
@@ -137,5 +132,5 @@ bool read_llama_bench(char *text, Sheet *sheet, GError **error)
 {
     if (strstr(text, "\"avg_ns\":") || strstr(text, "\"avg_ns\" :"))
         return scan_json(text, read_document, sheet, sheet, error);
-    return scan_table(text, (char *[]){"avg_ns", NULL}, read_row, sheet, sheet, error);
+    return scan_table(text, (char *[]){"avg_ns", NULL}, read_test, sheet, sheet, error);
 }

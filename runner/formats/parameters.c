@@ -48,26 +48,15 @@ bool parameters_add_json(Facts *parameters, const char *name, const cJSON *value
     return !text || parameters_add(parameters, name, text, error);
 }
 
-bool parameters_add_members(Facts *parameters, const cJSON *object, GError **error)
+Facts *parameters_of(const cJSON *object, GError **error)
 {
-    if (!cJSON_IsObject(object))
-        return true;
+    g_autoptr(Facts) parameters = facts_new();
     FOR_EACH_JSON (member, object) {
-        if (!member->child && !parameters_add_json(parameters, member->string, member, error))
-            return false;
+        g_autofree char *name = g_ascii_strdown(member->string, -1);
+        if (!member->child && !parameters_add_json(parameters, name, member, error))
+            return NULL;
     }
-    return true;
-}
-
-bool parameters_add_row(Facts *parameters, const GPtrArray *columns, const GPtrArray *cells,
-                        GError **error)
-{
-    for (guint i = 0; i < cells->len; i++) {
-        g_autofree char *name = g_ascii_strdown(columns->pdata[i], -1);
-        if (!parameters_add(parameters, name, cells->pdata[i], error))
-            return false;
-    }
-    return true;
+    return g_steal_pointer(&parameters);
 }
 
 Facts *parameters_select(const Facts *record, char *const *excluded)

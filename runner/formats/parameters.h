@@ -14,12 +14,8 @@ bool parameters_add(Facts *parameters, const char *name, const char *value, GErr
 /* The same for a JSON value, which may be NULL. A list or object is spelled as JSON. */
 bool parameters_add_json(Facts *parameters, const char *name, const cJSON *value, GError **error);
 
-/* The same for each cell of a row, by its column's name in lower case. */
-bool parameters_add_row(Facts *parameters, const GPtrArray *columns, const GPtrArray *cells,
-                        GError **error);
-
-/* The same for each member of a JSON object that is no array or object. */
-bool parameters_add_members(Facts *parameters, const cJSON *object, GError **error);
+/* Those members of an object that are no list or object, by their names in lower case. */
+Facts *parameters_of(const cJSON *object, GError **error);
 
 /* Leaves out those that `excluded` has a glob for, or lists as "name=value". */
 Facts *parameters_select(const Facts *record, char *const *excluded);

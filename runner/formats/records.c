@@ -1,7 +1,7 @@
 /* Any CSV, JSON or JSON Lines, of which the config's `cases:` and `metrics:` name the fields.
  *
  * A record is a row, or an object that has a metric's field. It may stand alone or in a list, and
- * the list may be inside other objects. A row is made into an object, so both are read alike. */
+ * the list may be inside other objects. */
 #include "runner/formats/readers.h"
 #include "runner/formats/totals.h"
 #include "util/list.h"
@@ -205,25 +205,18 @@ static bool read_document(const cJSON *document, void *reader, GError **error)
     return read_value(reader, document, true, error);
 }
 
-static bool check_columns(const Reader *reader, const GPtrArray *columns, GError **error)
+static bool read_row(const cJSON *row, void *data, GError **error)
 {
+    Reader *reader = data;
     FOR_EACH (const MetricSource, source, reader->benchmark->metrics) {
         guint count = 0;
-        FOR_EACH (const char, column, columns)
-            count += g_strcmp0(column, source->field) == 0;
+        FOR_EACH_JSON (cell, row)
+            count += g_strcmp0(cell->string, source->field) == 0;
         if (count > 1)
             return fail(error, "%u columns are called `%s`; rename all but one", count,
                         source->field);
     }
-    return true;
-}
-
-static bool read_row(const GPtrArray *columns, const GPtrArray *cells, void *reader, GError **error)
-{
-    g_autoptr(cJSON) record = cJSON_CreateObject();
-    for (guint i = 0; i < cells->len; i++)
-        cJSON_AddItemToObjectCS(record, columns->pdata[i], cJSON_CreateString(cells->pdata[i]));
-    return check_columns(reader, columns, error) && read_record(reader, record, error);
+    return read_record(reader, row, error);
 }
 
 static bool fail_missing(const Reader *reader, const char *field, GError **error)

@@ -13,11 +13,9 @@ typedef bool DocumentReader(const cJSON *document, void *data, GError **error);
  */
 bool scan_json(const char *text, DocumentReader *read, void *data, Sheet *sheet, GError **error);
 
-/* Each CSV row below a header that has some of the `wanted` columns, in any case of letters. There
- * is a cell for each column. */
-typedef bool RowReader(const GPtrArray *columns, const GPtrArray *cells, void *data,
-                       GError **error);
-bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, Sheet *sheet,
+/* Each CSV row below a header that has some of the `wanted` columns, in any case of letters. It is
+ * read as an object with a string for each column. */
+bool scan_table(char *text, char *const *wanted, DocumentReader *read, void *data, Sheet *sheet,
                 GError **error);
 
 /* The cells of the first line that has several, or NULL. */

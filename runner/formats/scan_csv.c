@@ -116,7 +116,17 @@ static bool check_row(const GPtrArray *cells, const Header *header, bool broken,
                 cells->len, header->columns->len);
 }
 
-bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, Sheet *sheet,
+static bool read_row(const GPtrArray *cells, const Header *header, DocumentReader *read, void *data,
+                     GError **error)
+{
+    g_autoptr(cJSON) row = cJSON_CreateObject();
+    for (guint i = 0; i < cells->len; i++)
+        cJSON_AddItemToObjectCS(row, header->columns->pdata[i],
+                                cJSON_CreateString(cells->pdata[i]));
+    return read(row, data, error);
+}
+
+bool scan_table(char *text, char *const *wanted, DocumentReader *read, void *data, Sheet *sheet,
                 GError **error)
 {
     Header header = {0};
@@ -131,7 +141,7 @@ bool scan_table(char *text, char *const *wanted, RowReader *read, void *data, Sh
         bool row = is_row(cells, &header), odd = has_odd_quotes(line);
         bool broken = odd && (quote_open || cells->len < header.columns->len);
         fine = !row || (check_row(cells, &header, broken, error) &&
-                        read(header.columns, cells, data, error));
+                        read_row(cells, &header, read, data, error));
         if (!row && resembles_row(cells))
             sheet_pass_over(sheet, line);
         quote_open = !row && (quote_open || odd);
