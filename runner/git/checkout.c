@@ -67,7 +67,7 @@ static bool write_files(Repository *repository, git_repository *git, git_index *
                               !attributes_mention(repository, index, "ident");
     return succeeds(git_checkout_index(git, index, &options), error) &&
            (!attributes_mention(repository, index, "filter=lfs") ||
-            lfs_fill(repository, git, error));
+            lfs_fill(repository, git, index, error));
 }
 
 static bool list_tags(git_repository *user, GString *packed, GError **error)

@@ -24,6 +24,15 @@ char *diff_texts(const char *before, const char *after)
     return g_string_free(text, FALSE);
 }
 
+/* These hunks have no lines of context, and ignore white space. */
+static void visit_hunks(const char *before, const char *after, git_diff_hunk_cb visit, void *data)
+{
+    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
+                                .flags = GIT_DIFF_IGNORE_WHITESPACE};
+    git_diff_buffers(before, strlen(before), NULL, after, strlen(after), NULL, &options, NULL, NULL,
+                     visit, NULL, data);
+}
+
 /* A hunk that only removes starts at the line before the gap. */
 static int add_numbers(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_hunk *hunk,
                        void *numbers)
@@ -36,10 +45,7 @@ static int add_numbers(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff
 GHashTable *diff_changed_lines(const char *before, const char *after)
 {
     GHashTable *numbers = g_hash_table_new(NULL, NULL);
-    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
-                                .flags = GIT_DIFF_IGNORE_WHITESPACE};
-    git_diff_buffers(before, strlen(before), NULL, after, strlen(after), NULL, &options, NULL, NULL,
-                     add_numbers, NULL, numbers);
+    visit_hunks(before, after, add_numbers, numbers);
     return numbers;
 }
 
@@ -62,9 +68,6 @@ static int track_line(const git_diff_delta *delta G_GNUC_UNUSED, const git_diff_
 guint diff_former_line(const char *before, const char *after, guint line)
 {
     Tracked tracked = {(int)line, (int)line};
-    git_diff_options options = {.version = GIT_DIFF_OPTIONS_VERSION,
-                                .flags = GIT_DIFF_IGNORE_WHITESPACE};
-    git_diff_buffers(before, strlen(before), NULL, after, strlen(after), NULL, &options, NULL, NULL,
-                     track_line, NULL, &tracked);
+    visit_hunks(before, after, track_line, &tracked);
     return tracked.former;
 }

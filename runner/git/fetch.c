@@ -87,7 +87,7 @@ static bool run_git(Repository *repository, const char *const *arguments, bool c
     g_autoptr(GError) failure = NULL;
     if (process_run(&process, &outcome, &failure))
         return true;
-    if (error_is(failure, ERROR_CANCELLED) || !outcome.out || !outcome.out->len)
+    if (error_is(failure, ERROR_CANCELLED) || !outcome.out->len)
         return fail_with(error, failure->code, "%s", failure->message);
 
     g_autofree char *url = url_without_credentials(repository->url);

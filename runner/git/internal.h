@@ -66,6 +66,10 @@ Repository *repository_new(git_repository *user, Repository *parent, const char 
 git_repository *borrower_new(const char *folder, bool bare, git_repository *lender, GError **error);
 
 bool object_exists(const Repository *repository, const git_oid *id);
+
+/* settings.c */
+
+/* NULL if it is empty or not set. `git` may be NULL. */
 char *setting_get(git_repository *git, const char *name);
 
 /* The settings whose names match a regular expression, in order. A name may come up twice. */
@@ -132,7 +136,7 @@ Repository *submodule_open(Repository *parent, const char *path, const char *nam
 /* lfs.c */
 
 /* Replaces the pointers in a fresh checkout by their content. */
-bool lfs_fill(Repository *repository, git_repository *checkout, GError **error);
+bool lfs_fill(Repository *repository, git_repository *checkout, git_index *index, GError **error);
 
 /* Whether the blob is an LFS pointer to what the file holds. */
 bool lfs_points_to(Repository *repository, const git_oid *blob, const char *file);

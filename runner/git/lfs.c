@@ -129,11 +129,8 @@ static bool is_in_lfs(git_repository *checkout, const git_index_entry *entry)
            git_attr_value(filter) == GIT_ATTR_VALUE_STRING && g_str_equal(filter, "lfs");
 }
 
-bool lfs_fill(Repository *repository, git_repository *checkout, GError **error)
+bool lfs_fill(Repository *repository, git_repository *checkout, git_index *index, GError **error)
 {
-    g_autoptr(git_index) index = NULL;
-    if (!succeeds(git_repository_index(&index, checkout), error))
-        return false;
     for (size_t i = 0; i < git_index_entrycount(index); i++) {
         git_index_entry entry = *git_index_get_byindex(index, i);
         Pointer pointer;
