@@ -15,6 +15,6 @@ pid_t process_launcher(const Background *background);
 /* Gives it `grace` seconds to end by itself, and then sends SIGTERM. */
 void process_dismiss(Background *background, double grace);
 
-/* Gives one that is dismissed some seconds, then kills and frees it. Returns the peak memory of its
- * largest process, in bytes. */
+/* After process_dismiss: waits some seconds for its end, then kills and frees it. Returns the peak
+ * memory of its largest process, in bytes. */
 double process_stop(Background *background);

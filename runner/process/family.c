@@ -188,8 +188,8 @@ gint64 families_stop(Census *census, const pid_t *launchers, guint count)
         g_autoptr(GArray) members = signal_members(census, launchers, count, SIGSTOP);
         told = told ? told : g_get_real_time() * 1000;
         grew = false;
-        for (guint i = 0; i < members->len; i++)
-            grew |= g_hash_table_add(stopped, GINT_TO_POINTER(g_array_index(members, pid_t, i)));
+        FOR_EACH_VALUE (pid_t, pid, members)
+            grew |= g_hash_table_add(stopped, GINT_TO_POINTER(*pid));
         if (grew)
             await_stop(members, until);
     }

@@ -21,5 +21,5 @@ bool launch_wait(const Launch *launch, double seconds);
 /* Sends SIGTERM to whatever is left. */
 void launch_dismiss(const Launch *launch);
 
-/* Ends that by force after `grace` seconds, and takes the report. */
+/* Kills whatever is left after `grace` seconds, and takes the report. */
 bool launch_finish(Launch *launch, double grace, LaunchReport *report);

@@ -55,16 +55,15 @@ typedef struct {
 /* The same for several commands, side by side. */
 void processes_run(Run *runs, guint count);
 
-/* That in two parts. The second gives the next run that ends, or NULL if none is going. */
+/* processes_run in two steps. runs_await gives the next run that ends, or NULL if none is going. */
 void run_start(Run *run);
 Run *runs_await(Run *runs, guint count);
 
 /* Fails as process_run does, with `end` for what became of the command. */
 bool outcome_fail(const Outcome *outcome, const char *command, const char *end, GError **error);
 
-/* A job is a run for whoever has to stop and resume it.
- *
- * `outcome` must outlive the job. The caller has to see to `timeout`, `heartbeat` and `enough`. */
+/* Starts a command without waiting for it, so that it can be stopped and resumed. `outcome` must
+ * outlive the job. The caller has to see to `timeout`, `heartbeat` and `enough`. */
 Job *job_start(const Process *process, Outcome *outcome, GError **error);
 
 /* The launcher's id. Everything that the command starts descends from it. */
