@@ -72,9 +72,9 @@ static int by_growth(const void *first, const void *second)
 {
     const FunctionChange *a = *(FunctionChange *const *)first,
                          *b = *(FunctionChange *const *)second;
-    gint64 lead = llabs(a->size[SIDE_HEAD] - a->size[SIDE_BASE]) -
-                  llabs(b->size[SIDE_HEAD] - b->size[SIDE_BASE]);
-    return lead ? (lead > 0 ? -1 : 1) : strcmp(a->name, b->name);
+    int order = ORDER(llabs(b->size[SIDE_HEAD] - b->size[SIDE_BASE]),
+                      llabs(a->size[SIDE_HEAD] - a->size[SIDE_BASE]));
+    return order ? order : strcmp(a->name, b->name);
 }
 
 /* Repeats are dropped: a constructor has two symbols, and each link to a library is an artifact. */
@@ -125,13 +125,12 @@ bool artifacts_compare(Artifacts *artifacts, const Inventory *base, const Invent
                        GError **error)
 {
     const Inventory *const sides[] = {base, head};
-    g_auto(GStrv) base_names = inventory_names(base);
-    g_auto(GStrv) head_names = inventory_names(head);
-    FOR_EACH_TEXT (name, head_names) {
-        if (!compare_item(artifacts, sides, name, error))
+    FOR_EACH_NODE (node, head->items) {
+        if (!compare_item(artifacts, sides, g_tree_node_key(node), error))
             return false;
     }
-    FOR_EACH_TEXT (name, base_names) {
+    FOR_EACH_NODE (node, base->items) {
+        const char *name = g_tree_node_key(node);
         if (!g_tree_lookup(head->items, name) && !compare_item(artifacts, sides, name, error))
             return false;
     }

@@ -1,5 +1,7 @@
 #include "runner/artifacts/content.h"
 
+#include "util/text.h"
+
 const char *const part_names[] = {"host code", "device code", "data", NULL};
 
 char *parts_hash(const Digest parts[PART_COUNT])
@@ -45,10 +47,7 @@ void content_note(const Content *content, Part part, const char *format, ...)
 {
     if (!content->parts)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *label = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *label = FORMATTED(format);
     digest_add(sum_for(content, part), digest_text(label, content->scope));
 }
 

@@ -1,6 +1,7 @@
 #include "runner/artifacts/cubin.h"
 
 #include "runner/artifacts/elf_file.h"
+#include "util/list.h"
 
 #define SYMBOL_IS_KERNEL 0x10 /* in st_other */
 
@@ -28,7 +29,7 @@ static void read_attribute(Extent rest, guint8 name, GHashTable *values)
 }
 
 /* Version 8 of the ABI, from CUDA 13 on, moved it up by a byte. */
-static guint architecture_of(const GElf_Ehdr *header)
+static guint sm_number(const GElf_Ehdr *header)
 {
     return header->e_flags >> (header->e_ident[EI_ABIVERSION] >= 8 ? 8 : 0) & 0xff;
 }
@@ -64,7 +65,7 @@ GArray *cubin_kernels(Extent cubin)
             continue;
         CubinKernel kernel = {g_intern_string(symbol.name),
                               i,
-                              architecture_of(&file.header),
+                              sm_number(&file.header),
                               GPOINTER_TO_UINT(g_hash_table_lookup(registers, GUINT_TO_POINTER(i))),
                               GPOINTER_TO_UINT(g_hash_table_lookup(stacks, GUINT_TO_POINTER(i))),
                               symbol.section->bytes.size,
@@ -74,8 +75,7 @@ GArray *cubin_kernels(Extent cubin)
         else if (kernel.size)
             digest_add(&callees, kernel.code);
     }
-    for (guint i = 0; i < kernels->len; i++) {
-        CubinKernel *kernel = &g_array_index(kernels, CubinKernel, i);
+    FOR_EACH_VALUE (CubinKernel, kernel, kernels) {
         if (elf_file_symbol(&file, symbols, kernel->index, &symbol) &&
             g_hash_table_contains(relocated, symbol.section))
             digest_add(&kernel->code, callees);

@@ -11,8 +11,8 @@
 
 #include <math.h>
 
-#define REPORT "counters" /* to which ncu adds this: */
-#define SUFFIX ".ncu-rep"
+#define REPORT "counters"
+#define SUFFIX ".ncu-rep" /* which ncu adds to that name */
 #define SECTION "noisegate"
 #define LOG "ncu.log"
 #define COMPLAINT "==ERROR== "

@@ -27,7 +27,7 @@ GStrv counters_wrapper(const Profiling *profiling, bool on_request, GError **err
  * and says whether all have theirs, so that the program can be ended. */
 bool counters_poll(void *data);
 
-/* The same once it has ended, as `failure` says or else well. It fails if no suspect has any. */
+/* The same once the program has ended, with its `failure` or NULL. Fails if no suspect has any. */
 bool counters_collect(Profiling *profiling, const GError *failure, GError **error);
 
 /* The same from ncu's raw page as CSV, which is cut up. Returns how many suspects it had. */

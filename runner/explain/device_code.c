@@ -138,10 +138,10 @@ static const char *name_of(const Versions *versions)
 static int by_growth(const void *first, const void *second)
 {
     const Versions *a = *(Versions *const *)first, *b = *(Versions *const *)second;
-    gint64 lead = growth_of(a) - growth_of(b);
-    return lead ? (lead > 0 ? -1 : 1)
-                : strcmp(a->kernels[SIDE_HEAD]->in_cubin.symbol,
-                         b->kernels[SIDE_HEAD]->in_cubin.symbol);
+    int order = ORDER(growth_of(b), growth_of(a));
+    return order ? order
+                 : strcmp(a->kernels[SIDE_HEAD]->in_cubin.symbol,
+                          b->kernels[SIDE_HEAD]->in_cubin.symbol);
 }
 
 /* One entry for each name that the suspects' do not cover, after theirs. */

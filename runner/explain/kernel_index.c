@@ -9,6 +9,7 @@
 #include "runner/gpu/trace.h"
 #include "util/list.h"
 #include "util/own.h"
+#include "util/text.h"
 
 /* One pass over a file's cubins. */
 typedef struct {
@@ -114,7 +115,7 @@ static bool disassemble_cubin(const SideDir *dir, char *path, const GPtrArray *k
                            "conda-forge's cuda-nvdisasm");
     g_autoptr(GString) indexes = g_string_new(NULL);
     FOR_EACH (const Kernel, kernel, kernels)
-        g_string_append_printf(indexes, "%s%u", indexes->len ? "," : "", kernel->in_cubin.index);
+        text_add(indexes, ",", "%u", kernel->in_cubin.index);
     char *argv[] = {nvdisasm, path, "-c", "-ndf", "-fun", indexes->str, lines ? "-gi" : NULL, NULL};
     g_autofree char *listing = tool_run(dir, argv, timeout, error);
     if (!listing)

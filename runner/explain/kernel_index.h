@@ -8,11 +8,11 @@
 typedef struct {
     CubinKernel in_cubin;
     const char *file; /* interned */
-    guint cubin;      /* which of the file's it is in */
+    guint cubin;      /* which of the file's cubins it is in */
     char *listing;    /* as from sass_section, once it is disassembled */
 } Kernel;
 
-typedef GHashTable KernelIndex; /* from kernel_name's to a list of Kernel, no two of them alike */
+typedef GHashTable KernelIndex; /* by kernel_name: a list of Kernel, no two of them alike */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(KernelIndex, g_hash_table_unref)
 
 /* Both of these enter the side dir. `deadline` is on g_get_monotonic_time's clock. */

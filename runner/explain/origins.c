@@ -12,8 +12,7 @@
 #define TREE_VARIABLE "NOISEGATE_ORIGINS"
 #define LINE_PREFIX "noisegate at "
 
-/* PyTorch's ranges are "aten::mm, seq = 3, op_id = 7", or in the backward pass "MmBackward0, ...".
- */
+/* PyTorch's ranges are "aten::mm, seq = 3, op_id = 7" or, going backward, "MmBackward0, ...". */
 #define OPERATOR "^(\\w+::\\w+|\\w+Backward\\d*)(?=,|$)"
 
 Facts *origins_variables(const SideDir *dir, const char *folder, GError **error)
@@ -113,7 +112,7 @@ static bool read_process(const char *path, const char *relative G_GNUC_UNUSED,
     return true;
 }
 
-/* That of the longest launch from the line, if there is one. */
+/* The operator of the longest launch from the line, or NULL. */
 static const char *operation_at(const Search *search, SourceLine line)
 {
     g_autofree char *frame =

@@ -17,6 +17,10 @@
 #define LEAST_RISE 4
 #define NEARLY_ALL 0.9
 
+/* The most symbols that are reported, and the least that their share must move. */
+#define MOST_SHIFTS 10
+#define LEAST_SHIFT 0.005
+
 /* These bound what a result holds. */
 #define MOST_STACKS 300
 #define MOST_FRAMES 256

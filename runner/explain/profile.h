@@ -5,10 +5,6 @@
 #include "gate/model/result.h"
 #include "runner/workspace/workspace.h"
 
-/* The most symbols that are reported, and the least that their share must move. */
-#define MOST_SHIFTS 10
-#define LEAST_SHIFT 0.005
-
 /* What goes before a command's arguments to record it in `folder`. */
 GStrv profile_wrapper(const char *folder);
 

@@ -13,8 +13,8 @@
 
 typedef struct {
     const char *name;    /* interned and relative to the tree; NULL if it is not the project's */
-    GHashTable *changed; /* the numbers of its lines that are; may be NULL */
-    GHashTable *coded;   /* and of those that bear a cost */
+    GHashTable *changed; /* the numbers of its changed lines; may be NULL */
+    GHashTable *coded;   /* the numbers of its lines that bear a cost */
 } SourceFile;
 
 typedef struct {

@@ -76,7 +76,7 @@ static double memory_left(const char *folder)
 double memory_available(void)
 {
     double unused = 1024 * number_in("/proc", "meminfo", "^MemAvailable: *(\\d+)");
-    return fmin(fmin(unused, tightest(memory_left)), INFINITY); /* in place of NaN */
+    return fmin(fmin(unused, tightest(memory_left)), INFINITY); /* where neither is known */
 }
 
 static gint64 usable_cpus(gint64 cores)

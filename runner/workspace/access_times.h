@@ -1,6 +1,6 @@
 /* Which files of a side's tree have been read, as their access times show. Those see every kind of
- * program, and last through an archive. A read moves one that is no later than the file's
- * modification time. On a disk that keeps none, every file may have been read. */
+ * program, and last through an archive. Even under `relatime`, a read moves an access time that is
+ * no later than the modification time. Under `noatime`, every file may have been read. */
 #pragma once
 
 #include "runner/workspace/workspace.h"

@@ -80,9 +80,9 @@ void authors_add_products(Authors *authors, char *const *paths)
         g_hash_table_add(authors->products, g_strdup(path));
 }
 
-/* When a file was written, or -1 for a time that is no side's. The ctime cannot be set, and tells
- * that in this run. The modification time can, and one from before the first turn marks an unpacked
- * download. It also outlasts a copy to another machine. */
+/* When a file was written, or -1 for a time that is no side's. Within this run that is the ctime,
+ * which no program can set. Before it, it is the mtime, which outlasts a copy to another machine.
+ * An mtime from before the first turn marks an unpacked download. */
 static gint64 time_written(const Authors *authors, const char *path, const struct stat *status)
 {
     gint64 dated = file_nanoseconds(status->st_mtim), changed = file_nanoseconds(status->st_ctim);

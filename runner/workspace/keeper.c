@@ -9,7 +9,7 @@
 #include "util/log.h"
 #include "util/own.h"
 
-/* A quicker `prepare` is not worth the confirming of a failure. */
+/* A quicker `prepare` is not kept: reusing it would save less than confirming a failure costs. */
 #define LEAST_SECONDS 1
 
 /* File times lag the clock by up to a tick, so what is dated this much earlier is surely older. */
@@ -47,8 +47,8 @@ static char *key_of(const Keeper *keeper, const char *activity)
 }
 
 /* Begins a step, and sets `*reused` if its kept result is now in `folder`. Unlike a build, a step
- * whose tools are in doubt is simply done again. A checkout that is newer than what was made from
- * it would have `make` or `ninja` make that again. */
+ * whose tools are in doubt is simply done again. The checkout is dated back to before the result,
+ * or else `make` and `ninja` would take that for out of date. */
 static bool reuse(Keeper *keeper, const char *activity, const char *folder, bool *reused,
                   GError **error)
 {
@@ -139,8 +139,8 @@ bool keeper_prepare_side(SideDir *dir, const Config *config, const Facts *variab
     return prepared;
 }
 
-/* $NOISEGATE_CACHE may hold anything, such as data that grows with each run. */
-static bool is_no_jits(const char *name, const void *data G_GNUC_UNUSED)
+/* $NOISEGATE_CACHE is not kept: it may hold anything, such as data that grows with each run. */
+static bool is_own_cache(const char *name, const void *data G_GNUC_UNUSED)
 {
     return g_str_equal(name, OWN_CACHE);
 }
@@ -154,7 +154,7 @@ bool keeper_begin_rows(Keeper *keeper, const char *key, GError **error)
     if (!side_dir_enter(dir, error) || !reuse(keeper, KEEPER_JIT, dir->cache, &reused, error))
         return false;
     if (!reused)
-        keeper->uncompiled = tree_state_of(dir->cache, (ArchiveFilter){is_no_jits});
+        keeper->uncompiled = tree_state_of(dir->cache, (ArchiveFilter){is_own_cache});
     return true;
 }
 
@@ -162,7 +162,7 @@ void keeper_end_rows(Keeper *keeper)
 {
     if (keeper->uncompiled && side_dir_enter(keeper->dir, NULL))
         keep(keeper, KEEPER_JIT, keeper->dir->cache, keeper->uncompiled,
-             (ArchiveFilter){is_no_jits});
+             (ArchiveFilter){is_own_cache});
 }
 
 const char *keeper_doubt(const Keeper *keeper)

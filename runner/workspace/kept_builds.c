@@ -5,7 +5,7 @@
 #include "util/log.h"
 #include "util/own.h"
 
-/* A build may also depend on what no log shows, such as the date. */
+/* Builds are kept no longer, since one may depend on what no log shows, such as the date. */
 #define LIFETIME G_TIME_SPAN_DAY
 
 static const CacheKind builds = {"builds", "NOISEGATE_BUILDS_LIMIT", LIFETIME, .checksummed = true};

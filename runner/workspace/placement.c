@@ -26,7 +26,7 @@ static void cached_file_free(void *data)
     g_free(file);
 }
 
-/* NULL if none is. */
+/* A byte for each page, as from mincore. NULL if none is cached. */
 static GByteArray *cached_pages(const char *path)
 {
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);

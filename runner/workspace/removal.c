@@ -5,19 +5,17 @@
 
 #define THREADS 16
 
-typedef struct {
-    bool (*proceed)(GError **);
-} Removal;
+typedef bool Proceed(GError **error);
 
 /* Another thread may be emptying the same folder. A last pass removes or reports the rest. */
 static void remove_folder(void *path, void *data)
 {
-    const Removal *removal = data;
-    if (removal->proceed(NULL))
-        own_remove_while(path, removal->proceed, NULL);
+    Proceed *proceed = data;
+    if (proceed(NULL))
+        own_remove_while(path, proceed, NULL);
 }
 
-bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
+bool remove_tree(const char *root, Proceed *proceed, GError **error)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(FTS) walk = fts_open((char *[]){(char *)root, NULL},
@@ -26,9 +24,8 @@ bool remove_tree(const char *root, bool (*proceed)(GError **), GError **error)
         if (entry->fts_info == FTS_DP && entry->fts_level > FTS_ROOTLEVEL)
             g_ptr_array_add(folders, g_strdup(entry->fts_path));
     }
-    Removal removal = {proceed};
     GThreadPool *pool =
-        g_thread_pool_new(remove_folder, &removal, (int)MIN(folders->len, THREADS), TRUE, NULL);
+        g_thread_pool_new(remove_folder, proceed, (int)MIN(folders->len, THREADS), TRUE, NULL);
     if (pool) {
         FOR_EACH (char, folder, folders)
             g_thread_pool_push(pool, folder, NULL);

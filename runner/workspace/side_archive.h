@@ -45,7 +45,7 @@ const char *side_archive_label(const ArchiveReader *reader);
 bool side_archive_extract(ArchiveReader *reader, const char *folder, ArchiveFilter filter,
                           GError **error);
 
-/* In place of that, adds its names, modes, links and bytes to `sum`, and none of its times. */
+/* Adds the next folder's names, modes, links and bytes to `sum`, and none of its times. */
 bool side_archive_digest(ArchiveReader *reader, ArchiveFilter filter, Digest *sum, GError **error);
 void side_archive_reader_free(ArchiveReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ArchiveReader, side_archive_reader_free)

@@ -18,7 +18,7 @@ struct ArchiveReader {
     char block[ARCHIVE_BLOCK];
 };
 
-/* The going through of one folder. */
+/* One pass over the entries of one folder. */
 typedef struct {
     ArchiveReader *reader;
     const char *folder;

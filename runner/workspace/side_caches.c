@@ -32,8 +32,8 @@ static const char *const shared[] = {
     /* Models and data */
     "huggingface", "torch", "llama.cpp", "whisper", "clip", "modelscope", "kagglehub", NULL};
 
-/* Links FOLDER/NAME to USERS/NAME. A tool cannot make the folder that a link leads to, and we make
- * none among the user's, so one that is missing there is among ours. */
+/* Links FOLDER/NAME to USERS/NAME. If the user has no such folder, the link leads to one in our
+ * cache: a tool cannot make the folder that a link leads to, and we make none among the user's. */
 static bool share(const char *folder, const char *users, const char *name, GError **error)
 {
     g_autofree char *named = g_build_filename(users, name, NULL);

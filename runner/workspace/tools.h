@@ -21,6 +21,6 @@ const char *tools_find_unseen(const GPtrArray *uses);
 /* The path of one that the build found, and that is no longer as it was; or NULL. */
 const char *tools_find_changed(const Facts *tools);
 
-/* The path of one that is new to a build which `began` then: that build looked for it in vain, or
- * it is a later file among the tools of the `other` side. Else NULL. */
+/* The path of one that the build looked for in vain and that is there now, or of one of the `other`
+ * side's tools that is newer than `began`; or NULL. */
 const char *tools_find_new(const Facts *tools, gint64 began, const Facts *other);
