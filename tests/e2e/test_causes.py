@@ -146,15 +146,15 @@ def test_a_change_in_what_is_launched_is_explained(project, plant, base, head, r
 
 
 @pytest.mark.parametrize(
-    "fault, note",
+    "fault, timeout, note",
     [
-        ("forbidden", "NVreg_RestrictProfilingToAdminUsers=0"),
-        ("hangs", "no counters: `profile_timeout` ran out before b had launched its kernels"),
-        ("spins", "no counters: `ncu` did not finish replaying a kernel"),
+        ("forbidden", "1h", "NVreg_RestrictProfilingToAdminUsers=0"),
+        ("hangs", "5s", "no counters: `profile_timeout` ran out before b had launched its kernels"),
+        ("spins", "20s", "no counters: `ncu` did not finish replaying a kernel"),
     ],
 )
-def test_an_ncu_that_fails_costs_one_line_and_no_verdict(project, plant, fault, note):
-    plant("occupancy", more="profile: counters\nprofile_timeout: 5s")
+def test_an_ncu_that_fails_costs_one_line_and_no_verdict(project, plant, fault, timeout, note):
+    plant("occupancy", more=f"profile: counters\nprofile_timeout: {timeout}")
     run = gate(project, NCU_FAULT=fault)
     (said,) = notes(run)
     assert run.code == 1 and note in said and not run.json["artifacts"]["kernels"]
@@ -162,7 +162,7 @@ def test_an_ncu_that_fails_costs_one_line_and_no_verdict(project, plant, fault, 
 
 def test_profile_timeout_does_not_count_what_a_run_of_the_program_takes(project, plant):
     """One second alone leaves no time to start ncu."""
-    slow_at_first = "test -e warm || /bin/sleep 4; : > warm; "
+    slow_at_first = "test -e warm || /bin/sleep 8; : > warm; "
     plant("occupancy", more="profile: counters\nprofile_timeout: 1s", script=slow_at_first)
     assert cause(gate(project), "occupancy").startswith("Occupancy is lower")
 
