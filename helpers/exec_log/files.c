@@ -128,6 +128,21 @@ DIR *opendir(const char *name)
     return folder;
 }
 
+int scandir(const char *dir, struct dirent ***namelist, int (*selector)(const struct dirent *),
+            int (*cmp)(const struct dirent **, const struct dirent **))
+{
+    int count = NEXT(scandir)(dir, namelist, selector, cmp);
+    note_opened(count >= 0, false, AT_FDCWD, dir);
+    return count;
+}
+
+/* Noted first, while a relative path still starts where it did. */
+int chdir(const char *path)
+{
+    note_sought(0, AT_FDCWD, path);
+    return (int)syscall(SYS_chdir, path);
+}
+
 static int note_renamed(int failed, int folder, const char *name)
 {
     if (!failed)
@@ -243,6 +258,7 @@ ALSO(fstatat64, look);
 ALSO(__xstat64, __xstat);
 ALSO(__lxstat64, __lxstat);
 ALSO(__fxstatat64, __fxstatat);
+__typeof__(scandir64) scandir64 __attribute__((alias("scandir"))); /* whose type differs */
 
 /* With _FORTIFY_SOURCE. */
 ALSO(__open_2, open);

@@ -86,8 +86,7 @@ static void note_searched(const char *name, char *const env[])
     }
 }
 
-/* Each of libc's calls that start a program needs its own stand-in, since libc does not call ours.
- */
+/* Every way to start a program needs a stand-in, since libc's own calls do not come here. */
 int execve(const char *path, char *const argv[], char *const envp[])
 {
     note_start(path, envp);
@@ -135,19 +134,19 @@ static int exec_listed(__typeof__(execve) *exec, const char *name, const char *f
     return exec(name, argv, has_env ? va_arg(rest, char **) : environ);
 }
 
-#define DEFINE_LISTED(function, exec, has_env)                                                     \
-    int function(const char *name, const char *first, ...)                                         \
+#define DEFINE_LISTED(function, name, exec, has_env)                                               \
+    int function(const char *name, const char *arg, ...)                                           \
     {                                                                                              \
         va_list rest;                                                                              \
-        va_start(rest, first);                                                                     \
-        int failed = exec_listed(exec, name, first, rest, has_env);                                \
+        va_start(rest, arg);                                                                       \
+        int failed = exec_listed(exec, name, arg, rest, has_env);                                  \
         va_end(rest);                                                                              \
         return failed;                                                                             \
     }
 
-DEFINE_LISTED(execl, execve, false)
-DEFINE_LISTED(execle, execve, true)
-DEFINE_LISTED(execlp, execvpe, false)
+DEFINE_LISTED(execl, path, execve, false)
+DEFINE_LISTED(execle, path, execve, true)
+DEFINE_LISTED(execlp, file, execvpe, false)
 
 int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *file_actions,
                 const posix_spawnattr_t *attrp, char *const argv[], char *const envp[])

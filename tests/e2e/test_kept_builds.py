@@ -20,6 +20,10 @@ app: one.o two.o
 \tcc $< $@
 """
 
+# Node lists a folder in this way. It gives 0 for one file, beside "." and "..", and -50 for two.
+SCANDIR = """from ctypes import *
+print(150 - 50 * CDLL(None).scandir64(b"DEP", (c_void_p * 1)(), None, None))"""
+
 
 class Builder:
     def __init__(self, project, folder):
@@ -141,6 +145,8 @@ def test_a_new_compiler_neither_hides_a_regression_nor_is_blamed(builder, where)
         ("test -d DEP/new && echo -50 || echo 0", {}, {"new/file": ""}),
         ("test -e DEP/old && echo 0 || echo -50", {"old": ""}, {"old": None}),
         ("echo $((-50 * $(ls DEP | wc -l) + 50))", {"one": ""}, {"two": ""}),
+        ("cd DEP/new 2> /dev/null && echo -50 || echo 0", {}, {"new/file": ""}),
+        (f"python3 -c '{SCANDIR}'", {"one": ""}, {"two": ""}),
         ("env -i cat DEP/hidden", {"hidden": "0"}, {"hidden": "-50"}),
         ("cat <> DEP/database", {"database": "0"}, {"database": "-50"}),  # as SQLite opens one
         ("ln -f DEP/linked .; cat linked", {"linked": "0"}, {"linked": "-50"}),
