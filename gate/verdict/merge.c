@@ -108,18 +108,10 @@ static bool check_complete(const GPtrArray *parts, GError **error)
     return true;
 }
 
-static GHashTable *index_metrics(const Comparison *comparison)
-{
-    GHashTable *index = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (Metric, metric, comparison->metrics)
-        g_hash_table_insert(index, metric->id, metric);
-    return index;
-}
-
 /* The build's time and sizes do not count: every shard builds, so every shard reports them. */
 static bool measured_the_same(const Comparison *a, const Comparison *b)
 {
-    g_autoptr(GHashTable) known = index_metrics(a);
+    g_autoptr(GHashTable) known = metrics_index(a->metrics);
     FOR_EACH (const Metric, metric, b->metrics) {
         const Metric *twin = g_hash_table_lookup(known, metric->id);
         if (twin &&
@@ -139,19 +131,39 @@ static bool belong_together(const Comparison *a, const Comparison *b)
     return same_class(a, b) && !measured_the_same(a, b);
 }
 
+/* Copies the records whose name, the text at offset `name`, none in the list has. */
+static void add_missing(GPtrArray *records, const GPtrArray *more, size_t name)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    FOR_EACH (const void, record, records)
+        g_hash_table_add(known, G_STRUCT_MEMBER(char *, record, name));
+    FOR_EACH (const void, record, more) {
+        if (!g_hash_table_contains(known, G_STRUCT_MEMBER(char *, record, name)))
+            g_ptr_array_add(records, record_copy(record));
+    }
+}
+
+/* Shards have the build in common, but each compiles and explains kernels of its own. */
+static void absorb_artifacts(Artifacts *artifacts, const Artifacts *more)
+{
+    static const int precedence[] = {
+        [ARTIFACTS_IDENTICAL] = 1, [ARTIFACTS_DIFFER] = 2, [ARTIFACTS_STALE] = 3};
+    if (precedence[more->status] > precedence[artifacts->status])
+        artifacts->status = more->status;
+    add_missing(artifacts->files, more->files, offsetof(Artifact, path));
+    add_missing(artifacts->functions, more->functions, offsetof(FunctionChange, name));
+    add_missing(artifacts->kernels, more->kernels, offsetof(KernelChange, name));
+    add_missing(artifacts->expectations, more->expectations, offsetof(Expectation, name));
+}
+
 static void absorb(Comparison *comparison, const Comparison *more)
 {
     comparison->skipped = comparison->skipped && more->skipped;
-    if (more->artifacts.files->len > comparison->artifacts.files->len)
-        record_assign(&artifacts_type, &comparison->artifacts, &more->artifacts);
+    absorb_artifacts(&comparison->artifacts, &more->artifacts);
     facts_merge(comparison->inputs, more->inputs);
     FOR_EACH_TEXT (path, more->edited)
         strv_add_once(&comparison->edited, path);
-    g_autoptr(GHashTable) known = index_metrics(comparison);
-    FOR_EACH (const Metric, metric, more->metrics) {
-        if (!g_hash_table_contains(known, metric->id))
-            g_ptr_array_add(comparison->metrics, record_copy(metric));
-    }
+    add_missing(comparison->metrics, more->metrics, offsetof(Metric, id));
     FOR_EACH (const BenchmarkRun, run, more->benchmarks)
         g_ptr_array_add(comparison->benchmarks, record_copy(run));
     FOR_EACH (const Finding, finding, more->findings) {

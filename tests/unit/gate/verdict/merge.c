@@ -58,6 +58,31 @@ static void shards_of_one_class_are_one_comparison(void)
     g_assert_cmpuint(comparison->findings->len, ==, 1);
 }
 
+static void add_file(Artifacts *artifacts, const char *path)
+{
+    ((Artifact *)record_append(artifacts->files, &artifact_type))->path = g_strdup(path);
+}
+
+static void each_shard_brings_the_code_that_it_compiled_and_explained(void)
+{
+    g_autoptr(GPtrArray) parts = record_list_new();
+    add_part(parts, &(Part){"a", "x", 1, SAME});
+    add_part(parts, &(Part){"b", "x", 2, WORSE});
+    FOR_EACH (Result, part, parts) {
+        Artifacts *artifacts = &((Comparison *)part->comparisons->pdata[0])->artifacts;
+        artifacts->status = part->shard == 1 ? ARTIFACTS_IDENTICAL : ARTIFACTS_DIFFER;
+        add_file(artifacts, "app");
+        add_file(artifacts, part->id);
+        KernelChange *kernel = record_append(artifacts->kernels, &kernel_change_type);
+        kernel->name = g_strdup(part->id);
+    }
+    g_autoptr(Result) result = results_merge(parts, SEVERITY_ERROR, NULL);
+    const Artifacts *merged = &((Comparison *)result->comparisons->pdata[0])->artifacts;
+    g_assert_cmpuint(merged->kernels->len, ==, 2);
+    g_assert_cmpuint(merged->files->len, ==, 3);
+    g_assert_cmpint(merged->status, ==, ARTIFACTS_DIFFER);
+}
+
 static void a_mixed_fleet_is_whole_and_a_doubled_one_needs_all(void)
 {
     g_autoptr(Result) mixed = MERGE({"a", "x", 1, SAME}, {"b", "y", 2, SAME});
@@ -84,6 +109,7 @@ int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(shards_of_one_class_are_one_comparison);
+    ADD_TEST(each_shard_brings_the_code_that_it_compiled_and_explained);
     ADD_TEST(a_mixed_fleet_is_whole_and_a_doubled_one_needs_all);
     ADD_TEST(running_one_job_again_hides_no_other_jobs_regression);
     return g_test_run();
