@@ -15,16 +15,22 @@ static const Facts *parameters_of(const Metric *timed)
     return timed->facts[timed->facts[SIDE_HEAD]->len ? SIDE_HEAD : SIDE_BASE];
 }
 
+static void add_differing(GHashTable *names, const Facts *parameters, const Facts *others)
+{
+    FOR_EACH (const Fact, fact, parameters) {
+        if (g_strcmp0(fact->value, facts_get(others, fact->name)) != 0)
+            g_hash_table_add(names, fact->name);
+    }
+}
+
 /* The parameters that have more than one value among the cases, counting absence as one. */
 static GHashTable *varying_parameters(const GPtrArray *cases)
 {
     GHashTable *varying = g_hash_table_new(g_str_hash, g_str_equal);
     const Facts *first = parameters_of(cases->pdata[0]);
     FOR_EACH (const Metric, timed, cases) {
-        FOR_EACH (const Fact, fact, parameters_of(timed)) {
-            if (g_strcmp0(fact->value, facts_get(first, fact->name)) != 0)
-                g_hash_table_add(varying, fact->name);
-        }
+        add_differing(varying, parameters_of(timed), first);
+        add_differing(varying, first, parameters_of(timed));
     }
     return varying;
 }
