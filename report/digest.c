@@ -17,7 +17,7 @@ typedef struct {
     const DigestOptions *options;
     GHashTable *sweeps;
     GHashTable *placed;    /* the rows that have a line */
-    GHashTable *ambiguous; /* shortened names that several rows would have */
+    GHashTable *ambiguous; /* shortened names that would stand for several names */
 } Editor;
 
 static void line_free(void *data)
@@ -28,13 +28,25 @@ static void line_free(void *data)
     g_free(line);
 }
 
+/* What a part is called beneath its whole. */
+static const char *name_as_part(const Row *part)
+{
+    return part->name + MIN(names_shared_length(part->whole->metric), strlen(part->name));
+}
+
 static GHashTable *find_ambiguous(const GPtrArray *rows, guint longest)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     GHashTable *ambiguous = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (const Row, row, rows) {
-        if (!g_hash_table_add(seen, text_shorten(row->name, longest)))
-            g_hash_table_add(ambiguous, text_shorten(row->name, longest));
+        FOR_EACH_TEXT (name,
+                       ((const char *[]){row->name, row->whole ? name_as_part(row) : NULL, NULL})) {
+            char *shortened = text_shorten(name, longest);
+            const char *other = g_hash_table_lookup(seen, shortened);
+            if (other && !g_str_equal(other, name))
+                g_hash_table_add(ambiguous, g_strdup(shortened));
+            g_hash_table_insert(seen, shortened, (char *)name);
+        }
     }
     return ambiguous;
 }
@@ -84,9 +96,9 @@ static void add_parts(Editor *editor, const Row *whole, const char *size, guint 
         if (is_full(editor) || !(accounts || is_urgent(part)) ||
             g_hash_table_contains(editor->placed, part))
             continue;
-        size_t shared = MIN(names_shared_length(whole->metric), strlen(part->name));
-        g_autofree char *name = g_strconcat(size, *size ? "/" : "", part->name + shared, NULL);
-        DigestLine *line = add_line(editor, editor->digest->shown, part, name);
+        DigestLine *line = add_line(editor, editor->digest->shown, part, name_as_part(part));
+        g_autofree char *name = line->name;
+        line->name = g_strconcat(size, *size ? "/" : "", name, NULL);
         line->kind = *size ? LINE_PART_OF_SIZE : LINE_PART;
         if (strstr(whole->cause, part->cause))
             *line->cause = '\0';

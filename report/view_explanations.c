@@ -106,7 +106,7 @@ static void explain_functions(GPtrArray *all, const GPtrArray *functions)
     }
 }
 
-static Explanation *explain_code(GPtrArray *all, const KernelChange *kernel)
+static Explanation *explain_code(GPtrArray *all, const KernelChange *kernel, const char *name)
 {
     g_autoptr(GPtrArray) changed = g_ptr_array_new();
     FOR_EACH (Trait, trait, kernel->traits) {
@@ -114,7 +114,6 @@ static Explanation *explain_code(GPtrArray *all, const KernelChange *kernel)
             !g_str_equal(trait->name, WIDEST_LOAD))
             g_ptr_array_add(changed, trait);
     }
-    g_autofree char *name = kernel_short_name(kernel->name);
     g_autofree char *changes = traits_phrase(changed, MOST_TRAITS_NAMED);
     const char *same =
         traits_find(kernel->traits, INSTRUCTIONS)
@@ -139,21 +138,30 @@ static void explain_counters(GPtrArray *all, const KernelChange *kernel, const c
                                   trait_value(trait, SIDE_HEAD)});
 }
 
-static void explain_kernels(GPtrArray *all, const Comparison *comparison)
+static void explain_kernels(GPtrArray *all, const GPtrArray *kernels)
 {
+    g_autoptr(GPtrArray) full_names = g_ptr_array_new();
+    FOR_EACH (const KernelChange, kernel, kernels)
+        g_ptr_array_add(full_names, kernel->name);
+    g_autoptr(GHashTable) names = kernel_short_names(full_names);
+
     /* A kernel that was compiled for several sizes is described once. */
     g_autoptr(GHashTable) described = g_hash_table_new(g_str_hash, g_str_equal);
-    FOR_EACH (const KernelChange, kernel, comparison->artifacts.kernels) {
-        Explanation *sentence = explain_code(all, kernel);
+    FOR_EACH (const KernelChange, kernel, kernels) {
+        Explanation *sentence = explain_code(all, kernel, g_hash_table_lookup(names, kernel->name));
         sentence->minor = sentence->bulky =
             g_hash_table_size(described) == MOST_PROMINENT_KERNELS ||
             !g_hash_table_add(described, kernel->name);
     }
-    guint more = comparison->artifacts.kernels->len - g_hash_table_size(described), count = 0;
+    guint more = kernels->len - g_hash_table_size(described);
     if (more)
         explain(all, "SASS", "", "%u more differ, which the HTML report describes", more)
             ->supporting = true;
+}
 
+static void explain_all_counters(GPtrArray *all, const Comparison *comparison)
+{
+    guint count = 0;
     g_autoptr(GHashTable) by_id = metrics_index(comparison->metrics);
     g_autoptr(GHashTable) names = names_index(comparison->metrics);
     FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
@@ -300,7 +308,8 @@ GPtrArray *view_explanations(const Comparison *comparison)
     explain_commands(all, comparison);
     explain_artifacts(all, comparison);
     explain_functions(all, comparison->artifacts.functions);
-    explain_kernels(all, comparison);
+    explain_kernels(all, comparison->artifacts.kernels);
+    explain_all_counters(all, comparison);
     explain_expectations(all, comparison->artifacts.expectations);
     for (OutputStatus status = OUTPUT_NONDETERMINISTIC; status > OUTPUT_UNCHECKED; status--)
         explain_outputs(all, comparison->benchmarks, status);

@@ -74,18 +74,23 @@ static bool is_case(const Metric *whole)
     return whole->source == SOURCE_HARNESS;
 }
 
-/* Its id without its whole's and the measure, shortened. */
+static bool is_kernel(const Metric *row)
+{
+    return row->symbol[SIDE_BASE] || row->symbol[SIDE_HEAD];
+}
+
+/* Its id without its whole's and the measure. */
 static char *name_in(const Metric *whole, const Metric *row)
 {
     const char *start = row->id + (metric_measure(whole) - whole->id);
-    g_autofree char *name = g_strndup(start, metric_measure(row) - 1 - start);
-    return kernel_short_name(name);
+    return g_strndup(start, metric_measure(row) - 1 - start);
 }
 
 static void suspect_free(void *data)
 {
     Suspect *suspect = data;
     FOR_EACH_SIDE (side) {
+        g_free(suspect->names[side]);
         g_strfreev(suspect->others[side]);
         g_free(suspect->listings[side]);
     }
@@ -98,11 +103,18 @@ static void suspect_free(void *data)
 /* The search among the kernels of one whole. A stray is a kernel that only one side has. */
 typedef struct {
     GPtrArray *suspects;
+    GHashTable *short_names;
     BenchmarkRun *run;
     bool all, regressed;
     Metric *whole;
     GPtrArray *strays[SIDE_COUNT]; /* of Metric, longest first */
 } Search;
+
+static const char *short_name(const Search *search, const Metric *row)
+{
+    g_autofree char *name = name_in(search->whole, row);
+    return g_hash_table_lookup(search->short_names, name);
+}
 
 static bool is_wanted(const Search *search, const Suspect *suspect)
 {
@@ -116,7 +128,7 @@ static bool is_wanted(const Search *search, const Suspect *suspect)
  * launches, whose number may then be the cause: but not for a stray that replaces as many. */
 static void consider(const Search *search, Metric *base, Metric *head, Side slow)
 {
-    Suspect suspect = {search->run, {base, head}, slow, .whole = search->whole};
+    Suspect suspect = {search->run, {base, head}, .slow = slow, .whole = search->whole};
     const Metric *slower = suspect.rows[slow], *faster = suspect.rows[!slow];
     bool judged = base == head && !is_case(search->whole);
     bool summed = !judged || !g_str_equal(metric_measure(slower), MEASURE_KERNEL);
@@ -135,10 +147,11 @@ static void consider(const Search *search, Metric *base, Metric *head, Side slow
         if (counted)
             traits_get(suspect.counters, LAUNCHES, UNIT_PLAIN, 0)->value[side] =
                 row_launches(suspect.rows[side], side);
+        if (suspect.rows[side])
+            suspect.names[side] = g_strdup(short_name(search, suspect.rows[side]));
         FOR_EACH (const Metric, stray, search->strays[side]) {
-            g_autofree char *name = name_in(search->whole, stray);
             if (stray != suspect.rows[side])
-                strv_add_once(&suspect.others[side], name);
+                strv_add_once(&suspect.others[side], short_name(search, stray));
         }
     }
     g_ptr_array_add(search->suspects, g_memdup2(&suspect, sizeof suspect));
@@ -151,11 +164,16 @@ static int by_time(const void *first, const void *second)
     return ORDER(time_in(b, side), time_in(a, side));
 }
 
-static gboolean same_template(const void *first, const void *second)
+/* The index of the first that is of the same template as `kernel`, or else their number. */
+static guint find_instance(const GPtrArray *strays, const Metric *kernel, const Metric *whole)
 {
-    const Metric *one = first, *other = second;
-    size_t length = strcspn(one->id, "<");
-    return one->id[length] && strncmp(one->id, other->id, length + 1) == 0;
+    const char *bracket = strchr(kernel->id + (metric_measure(whole) - whole->id), '<');
+    for (guint i = 0; bracket && i < strays->len; i++) {
+        const Metric *stray = strays->pdata[i];
+        if (strncmp(stray->id, kernel->id, bracket + 1 - kernel->id) == 0)
+            return i;
+    }
+    return strays->len;
 }
 
 static bool dominates(const GPtrArray *strays, Side side)
@@ -174,8 +192,8 @@ static void pair_strays(const Search *search, Side slow)
     g_autoptr(GPtrArray) gone = g_ptr_array_copy(search->strays[SIDE_BASE], NULL, NULL);
     g_autoptr(GPtrArray) came = g_ptr_array_new();
     FOR_EACH (Metric, stray, search->strays[SIDE_HEAD]) {
-        guint at;
-        if (g_ptr_array_find_with_equal_func(gone, stray, same_template, &at))
+        guint at = find_instance(gone, stray, search->whole);
+        if (at < gone->len)
             consider(search, g_ptr_array_remove_index(gone, at), stray, slow);
         else
             g_ptr_array_add(came, stray);
@@ -220,7 +238,7 @@ static void search_run(Search search, const GPtrArray *metrics, GHashTable *whol
     g_autoptr(GHashTable) kernels_of =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (Metric, row, metrics) {
-        if (!(row->symbol[SIDE_BASE] || row->symbol[SIDE_HEAD]) || !run_has_metric(search.run, row))
+        if (!is_kernel(row) || !run_has_metric(search.run, row))
             continue;
         Metric *whole = g_hash_table_lookup(wholes, row);
         if (!g_hash_table_contains(kernels_of, whole))
@@ -256,9 +274,16 @@ GPtrArray *suspects_find(const Comparison *comparison, bool all)
 {
     g_autoptr(GPtrArray) found = g_ptr_array_new();
     g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    FOR_EACH (const Metric, row, comparison->metrics) {
+        const Metric *whole = g_hash_table_lookup(wholes, row);
+        if (whole && is_kernel(row))
+            g_ptr_array_add(names, name_in(whole, row));
+    }
+    g_autoptr(GHashTable) short_names = kernel_short_names(names);
     FOR_EACH (BenchmarkRun, run, comparison->benchmarks)
-        search_run((Search){found, run, all, run_regressed(comparison, run)}, comparison->metrics,
-                   wholes);
+        search_run((Search){found, short_names, run, all, run_regressed(comparison, run)},
+                   comparison->metrics, wholes);
     g_ptr_array_sort(found, by_cost);
     g_autoptr(GHashTable) led = g_hash_table_new(NULL, NULL);
     GPtrArray *suspects = g_ptr_array_new_with_free_func(suspect_free);
@@ -275,8 +300,8 @@ GPtrArray *suspects_find(const Comparison *comparison, bool all)
 static char *introduce(const Suspect *suspect)
 {
     const Metric *base = suspect->rows[SIDE_BASE], *head = suspect->rows[SIDE_HEAD];
-    g_autofree char *name = name_in(suspect->whole, suspect_row(suspect));
-    g_autofree char *former = base && head && base != head ? name_in(suspect->whole, base) : NULL;
+    const char *name = suspect->names[head ? SIDE_HEAD : SIDE_BASE];
+    const char *former = head && base != head ? suspect->names[SIDE_BASE] : NULL;
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s in %s",
                     suspect->cost >= change_in(suspect->whole) / 2 ? "Mostly" : "Partly", name);

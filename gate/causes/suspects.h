@@ -10,6 +10,7 @@ typedef struct {
     /* Its row on each side. They differ where one kernel replaced another, and the faster side's is
      * NULL where that side does without it. */
     Metric *rows[SIDE_COUNT];
+    char *names[SIDE_COUNT]; /* the short ones of those rows */
     Side slow;
     double slowdown; /* the slower side's time over the faster side's */
     double cost;     /* the seconds that it adds to a process, or a call, of the slower side */

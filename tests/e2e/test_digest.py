@@ -117,6 +117,25 @@ def test_long_names_are_cut_only_where_they_stay_distinct(report):
     assert whole == twins and len(cut) == 72
 
 
+def test_instances_of_a_template_keep_the_argument_that_differs(report):
+    template = (
+        "b/flashinfer::BatchDecodeWithPagedKVCacheKernel<(flashinfer::PosEncodingMode)0, {}, 1u, "
+        "8u, 16u, 4u, 2u, flashinfer::DefaultAttention<false, false, false, false>, Params>"
+    )
+    rows = [kernel(template.format(stages), 1.0, 2.0) for stages in ("2u", "1u")]
+    rows += [metric("b:gpu_time", "regression", 1.0, source="device", base=2.0, head=4.0)]
+    for shown in names(report(rows))[1:], [row[0] for row in unfolded(report, rows).rows[2:]]:
+        assert [re.search(r"Mode\)0, (\w+)", name)[1] for name in shown] == ["2u", "1u"]
+
+
+def test_parts_are_cut_only_where_they_stay_distinct(report):
+    shapes = [f"{'k' * 50}/grid={n},block=128x1x1" for n in ("1024x1x1", "2048x1x1")]
+    rows = [kernel(f"b/{shape}", 1.0, 2.0) for shape in shapes]
+    rows += [metric("b:gpu_time", "regression", 1.0, source="device", base=2.0, head=4.0)]
+    shown = [row[0].partition(":")[0].strip() for row in unfolded(report, rows).rows[2:]]
+    assert shown == shapes
+
+
 def suite(change, shared_noise):
     """Thirty cases whose own intervals all hold zero."""
     noise = random.Random(1)
