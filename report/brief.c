@@ -102,7 +102,7 @@ static void cut_short(cJSON *brief, const char *list, const char *remainder)
 static char *print_brief(const cJSON *brief)
 {
     GString *out = g_string_new("{");
-    for (const cJSON *member = brief->child; member; member = member->next) {
+    FOR_EACH_JSON (member, brief) {
         const cJSON *first = member->child ? member->child : member;
         g_string_append_printf(out, "\"%s\": %s", member->string, member->child ? "[\n  " : "");
         for (const cJSON *item = first; item; item = member->child ? item->next : NULL) {

@@ -181,17 +181,14 @@ static void choose(Editor *editor, bool variants)
 
 static char *kind_of(const void *line)
 {
-    static const char *const kinds[] = {
-        [VERDICT_INCONCLUSIVE] = "inconclusive", [VERDICT_UNCHANGED] = "unchanged",
-        [VERDICT_REGRESSION] = "worse",          [VERDICT_IMPROVEMENT] = "improved",
-        [VERDICT_ACCEPTED] = "accepted",         [VERDICT_NEW] = "new",
-        [VERDICT_REMOVED] = "removed",
-    };
     const Metric *metric = ((const DigestLine *)line)->row->metric;
     if (!metric->gated)
         return g_strdup("not gated");
-    bool slightly = metric->verdict == VERDICT_UNCHANGED && metric->under_threshold;
-    return g_strdup(slightly ? "worse but under the threshold" : kinds[metric->verdict]);
+    if (metric->verdict == VERDICT_UNCHANGED && metric->under_threshold)
+        return g_strdup("worse but under the threshold");
+    return g_strdup(metric->verdict == VERDICT_REGRESSION    ? "worse"
+                    : metric->verdict == VERDICT_IMPROVEMENT ? "improved"
+                                                             : verdict_names[metric->verdict]);
 }
 
 static char *summarise(const GPtrArray *lines)

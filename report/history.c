@@ -52,7 +52,7 @@ static char *sparkline_of(const Series *series, size_t member)
 
 static char *change_between(const double *first, const double *last)
 {
-    return figure_change(first != last && *first != 0 ? (*last - *first) / fabs(*first) : NAN);
+    return figure_change(first != last ? relative_change(*first, *last) : NAN);
 }
 
 void history_table_add(Table *table, const Series *series)

@@ -8,7 +8,7 @@
 #include <math.h>
 
 #define FEWEST_CASES 5
-#define MOST_PAIRS 256
+#define MOST_PAIRS_USED 256
 
 static void suite_free(void *data)
 {
@@ -23,7 +23,7 @@ static void suite_free(void *data)
 static size_t pair_means(const GPtrArray *cases, double *means)
 {
     size_t count = 0;
-    for (guint pair = 0; pair < MOST_PAIRS; pair++) {
+    for (guint pair = 0; pair < MOST_PAIRS_USED; pair++) {
         double sum = 0;
         FOR_EACH (const Metric, metric, cases) {
             if (pair >= metric->samples.first->len)
@@ -40,7 +40,7 @@ static size_t pair_means(const GPtrArray *cases, double *means)
 /* Without enough samples, it takes the mean of the cases' own intervals, which is wider. */
 static void estimate(Suite *suite)
 {
-    double means[MOST_PAIRS], centre = 0, low = 0, high = 0;
+    double means[MOST_PAIRS_USED], centre = 0, low = 0, high = 0;
     size_t count = pair_means(suite->cases, means);
     if (count && signed_rank_cutoff(count, INTERVAL_ALPHA)) {
         values_sort(means, count);
@@ -62,7 +62,7 @@ static void estimate(Suite *suite)
 static bool is_case(const Metric *metric)
 {
     bool own_work = metric->source == SOURCE_PROCESS
-                        ? g_str_equal(metric->unit, UNIT_SECONDS)
+                        ? metric_is_time(metric)
                         : metric->source != SOURCE_KERNEL && metric->source != SOURCE_ARTIFACT;
     return own_work && metric->gated && !metric->derived && metric->change > -1;
 }
@@ -114,5 +114,5 @@ char *suite_trend(const Suite *suite)
     g_autofree char *size = figure_share(worsening);
     if (worsening == 0)
         return figure_change(suite->change);
-    return g_strjoin(" ", size, words[g_str_equal(first->unit, UNIT_SECONDS)][worsening > 0], NULL);
+    return g_strjoin(" ", size, words[metric_is_time(first)][worsening > 0], NULL);
 }

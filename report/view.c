@@ -50,9 +50,9 @@ static Tally tally_of(const Result *result)
             tally.beyond_limit += failed && !metric_moved(metric);
             if (failed && metric_moved(metric) && says_more(metric, tally.worst))
                 tally.worst = metric;
-            tally.untouched +=
-                metric->untouched && metric->gated && metric->verdict == VERDICT_UNCHANGED &&
-                g_str_equal(metric->unit, UNIT_SECONDS) && !metric_is_host_time(metric);
+            tally.untouched += metric->untouched && metric->gated &&
+                               metric->verdict == VERDICT_UNCHANGED && metric_is_time(metric) &&
+                               !metric_is_host_time(metric);
             bool rose =
                 !metric->gated && metric_is_cpu_time(metric) && metric->low >= metric->threshold;
             if (rose && says_more(metric, tally.costlier))
@@ -78,7 +78,7 @@ static bool compared_nothing(const Result *result)
                 continue;
             if (isnan(metric->value[SIDE_BASE]) || isnan(metric->value[SIDE_HEAD]))
                 unpaired = true;
-            else if (metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES))
+            else if (metric_is_memory(metric))
                 memory = true;
             else
                 return false;

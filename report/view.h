@@ -61,6 +61,5 @@ typedef struct {
     const char *diff; /* borrowed, and shown only in HTML; may be NULL */
 } Explanation;
 
-/* A list of Explanation: how to accept, suites, artifacts, code, expectations, outputs, profiles.
- */
+/* A list of Explanation, in the order in which a report has them. */
 GPtrArray *view_explanations(const Comparison *comparison);

@@ -60,13 +60,12 @@ static bool may_be_gain(const Metric *metric)
 
 static char *verdict_of(const Metric *metric)
 {
-    bool time = g_str_equal(metric->unit, UNIT_SECONDS);
     if (metric->beyond_limit && metric_fails(metric) && !metric_moved(metric))
         return g_strdup("beyond limit");
     if (metric->unverified)
         return g_strconcat(verdict_names[metric->verdict], ", unverified", NULL);
     if (metric->gated && may_be_gain(metric))
-        return g_strdup(time ? "no slower" : "no worse");
+        return g_strdup(metric_is_time(metric) ? "no slower" : "no worse");
     if (metric->gated)
         return g_strdup(under_threshold(metric) ? metric->note : verdict_names[metric->verdict]);
     const char *word = metric->verdict == VERDICT_REGRESSION    ? "worse"
@@ -217,20 +216,15 @@ static void relate(const GPtrArray *rows, const GPtrArray *metrics)
         g_ptr_array_sort(row->parts, most_to_blame_first);
 }
 
-static char *case_of(const Metric *metric)
-{
-    return g_strndup(metric->id, metric_measure(metric) - metric->id);
-}
-
 /* From each case to its derived metrics. */
 static GHashTable *gather_derived(const GPtrArray *metrics)
 {
     GHashTable *by_case =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (Metric, metric, metrics) {
-        g_autofree char *key = metric->derived ? case_of(metric) : NULL;
-        if (!key)
+        if (!metric->derived)
             continue;
+        g_autofree char *key = metric_owner(metric);
         if (!g_hash_table_contains(by_case, key))
             g_hash_table_insert(by_case, g_strdup(key), g_ptr_array_new());
         g_ptr_array_add(g_hash_table_lookup(by_case, key), metric);
@@ -245,7 +239,7 @@ GPtrArray *view_rows(const Comparison *comparison)
     FOR_EACH (const Metric, metric, comparison->metrics) {
         if (metric->derived)
             continue;
-        g_autofree char *key = case_of(metric);
+        g_autofree char *key = metric_owner(metric);
         /* Derived figures stand under their case's first row, other than wall time and the like. */
         bool takes_derived = metric->source != SOURCE_PROCESS;
         Row *row = row_new(metric, takes_derived ? g_hash_table_lookup(derived, key) : NULL);

@@ -72,36 +72,37 @@ static void load_visits(Walk *walk, const char *keys)
 {
     FOR_EACH_ROW (
         row, walk->store,
-        "SELECT position, role, run.time, comparison, driver, kernel, compiler, r.id,"
-        " subject, r.time, coalesce(same_as, r.key), run.id, base_commit, visit.key,"
+        "SELECT visit.key, role, run.time, comparison,"
         " (SELECT position FROM revision WHERE id = base_commit AND position < r.position),"
+        " driver, kernel, compiler, r.id, subject, r.time, position, coalesce(same_as, r.key),"
+        " (SELECT id FROM parent WHERE child = r.key ORDER BY number), run.id,"
         " iif(role, NULL, (SELECT own.id FROM visit v JOIN comparison s ON s.key = v.comparison"
         "  JOIN run own ON own.key = s.run WHERE v.revision = r.key AND v.role"
         "  AND s.verdict = 'identical' AND own.gate IS run.gate ORDER BY own.time DESC)),"
-        " (SELECT id FROM parent WHERE child = r.key ORDER BY number)"
+        " base_commit"
         " FROM json_each(?1) CROSS JOIN visit ON visit.key = value"
         " JOIN revision r ON r.key = revision"
         " LEFT JOIN comparison c ON c.key = comparison LEFT JOIN run ON run.key = c.run"
         " WHERE " ON_BRANCHES,
         TEXT(keys), BRANCHES(&walk->branches)) {
         Visit *visit =
-            g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(sqlite3_column_int64(row, 13)));
+            g_hash_table_lookup(walk->visits, GSIZE_TO_POINTER(sqlite3_column_int64(row, 0)));
         *visit = (Visit){
             .role = sqlite3_column_int64(row, 1),
             .run_time = sqlite3_column_int64(row, 2),
             .comparison = sqlite3_column_int64(row, 3),
-            .base_position = sqlite3_column_int64(row, 14),
-            .parts = {interned(row, 4), interned(row, 5), interned(row, 6)},
-            .point = {.commit = interned(row, 7),
-                      .subject = interned(row, 8),
-                      .time = sqlite3_column_int64(row, 9),
-                      .position = sqlite3_column_int64(row, 0),
-                      .code = sqlite3_column_int64(row, 10),
-                      .run = interned(row, 11),
+            .base_position = sqlite3_column_int64(row, 4),
+            .parts = {interned(row, 5), interned(row, 6), interned(row, 7)},
+            .point = {.commit = interned(row, 8),
+                      .subject = interned(row, 9),
+                      .time = sqlite3_column_int64(row, 10),
+                      .position = sqlite3_column_int64(row, 11),
+                      .code = sqlite3_column_int64(row, 12),
+                      .parent = interned(row, 13),
+                      .run = interned(row, 14),
                       .own_run = interned(row, 15),
-                      .parent = interned(row, 16),
                       .as_head = sqlite3_column_int64(row, 1) == VISIT_HEAD,
-                      .base_commit = interned(row, 12)},
+                      .base_commit = interned(row, 16)},
         };
     }
 }
@@ -286,7 +287,7 @@ static void add_matches(Store *store, GPtrArray *ids, const char *glob)
                   "SELECT DISTINCT metric FROM series"
                   " WHERE metric GLOB '*' || replace(?, '[', '[[]') || '*'",
                   TEXT(glob)) {
-        if (metric_id_matches(sql_text(row, 0), (char *[]){(char *)glob, NULL}))
+        if (metric_id_matches_one(sql_text(row, 0), glob))
             g_ptr_array_add(ids, g_strdup(sql_text(row, 0)));
     }
 }

@@ -110,8 +110,8 @@ static gint64 imported_visit_key(Store *store, gint64 origin, const Observation 
     gint64 commit = store_add_commit(store, revision, !strv_empty(revision->parents));
     store->correcting |=
         sql_value(store,
-                  "SELECT 1 FROM visit INDEXED BY visit_by_revision WHERE revision = ? AND role = "
-                  "? AND key <= ?",
+                  "SELECT 1 FROM visit INDEXED BY visit_by_revision"
+                  " WHERE revision = ? AND role = ? AND key <= ?",
                   INTEGER(commit), INTEGER(VISIT_IMPORTED), INTEGER(store->last_old_visit));
     key = sql_value(store,
                     "SELECT key FROM visit INDEXED BY visit_by_revision"

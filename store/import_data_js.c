@@ -1,5 +1,4 @@
-/* data.js is `window.BENCHMARK_DATA = ` and a JSON object, with a list of entries for each suite.
- */
+/* data.js is `window.BENCHMARK_DATA = ` and a JSON object, with a list of entries by suite. */
 #include "store/import.h"
 
 #include "gate/history/series.h"

@@ -50,7 +50,7 @@ static void weigh(const cJSON *value, Bulk *bulk)
         bulk->widest = MAX(bulk->widest, cJSON_GetArraySize(value));
     }
     bulk->bytes += escaped_length(value->string) + escaped_length(value->valuestring);
-    for (const cJSON *child = value->child; child; child = child->next)
+    FOR_EACH_JSON (child, value)
         weigh(child, bulk);
 }
 
@@ -143,7 +143,7 @@ Result *result_file_read(const char *path, GError **error)
 }
 
 /* More pairs of samples than this are not worth trying to fit. */
-#define MOST_PAIRS (JSON_MOST_VALUES / 3)
+#define MOST_PAIRS_WRITTEN (JSON_MOST_VALUES / 3)
 
 typedef struct {
     enum { SAMPLES_OF_ALL, SAMPLES_OF_FAILING, SAMPLES_OF_NONE } samples;
@@ -225,7 +225,7 @@ static bool write_fitting(const Result *result, Form form, const char *path, GEr
 {
     g_autofree char *text = NULL;
     for (; !text && form.samples <= SAMPLES_OF_NONE; form.samples++) {
-        if (count_pairs(result, form) <= MOST_PAIRS)
+        if (count_pairs(result, form) <= MOST_PAIRS_WRITTEN)
             text =
                 print_within_limits(result, form, form.samples == SAMPLES_OF_NONE ? error : NULL);
     }

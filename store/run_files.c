@@ -17,10 +17,8 @@ static char *path_of(const char *folder, const Result *result)
 
 static void slim(Result *result)
 {
-    result_redact(result);
+    result_scrub(result);
     FOR_EACH (Comparison, comparison, result->comparisons) {
-        FOR_EACH (Finding, finding, comparison->findings)
-            g_clear_pointer(&finding->detail, g_free);
         FOR_EACH (Metric, metric, comparison->metrics) {
             if (metric_fails(metric))
                 continue;

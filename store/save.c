@@ -60,8 +60,8 @@ static void add_metric(Store *store, const Metric *metric, gint64 comparison)
     const Samples *samples = &metric->samples;
     for (guint i = 0; i < samples->first->len; i++)
         sql_run(store, "INSERT INTO pair VALUES (?, ?, ?, ?, ?)", INTEGER(key), INTEGER(i + 1),
-                REAL(g_array_index(samples->values[SIDE_BASE], double, i)),
-                REAL(g_array_index(samples->values[SIDE_HEAD], double, i)),
+                REAL(*metric_sample(metric, SIDE_BASE, i)),
+                REAL(*metric_sample(metric, SIDE_HEAD, i)),
                 INTEGER(g_array_index(samples->first, Side, i) == SIDE_HEAD));
 }
 

@@ -21,11 +21,7 @@ static bool scrub_runs(Store *store, GError **error)
         g_autoptr(Result) result = store_load(store, id, error);
         if (!result)
             return false;
-        FOR_EACH (Comparison, comparison, result->comparisons) {
-            FOR_EACH (Finding, finding, comparison->findings)
-                g_clear_pointer(&finding->detail, g_free);
-        }
-        result_redact(result);
+        result_scrub(result);
         store_rewrite_run(store, result);
     }
     return true;
@@ -43,8 +39,8 @@ static const char *const mask_names =
     "UPDATE revision SET subject = masked(subject);"
     "UPDATE OR REPLACE alias SET old = masked(old), new = masked(new);"
     "UPDATE OR IGNORE series SET name = masked(name);"
-    "UPDATE series SET name = replace(masked(name), '***', '***' || key) WHERE name != "
-    "masked(name)";
+    "UPDATE series SET name = replace(masked(name), '***', '***' || key)"
+    " WHERE name != masked(name)";
 
 bool store_scrub(Store *store, bool dry_run, gint64 *logs, GError **error)
 {

@@ -44,9 +44,9 @@ static char *vanished_counters(const Metric *metric, const GPtrArray *suspects)
 static char *vanished_time(const Metric *metric)
 {
     double base = metric->value[SIDE_BASE], head = metric->value[SIDE_HEAD];
-    double gain = g_str_equal(metric->unit, UNIT_SECONDS) ? base / head
-                  : g_str_has_suffix(metric->unit, "/s")  ? head / base
-                                                          : 0;
+    double gain = metric_is_time(metric)                 ? base / head
+                  : g_str_has_suffix(metric->unit, "/s") ? head / base
+                                                         : 0;
     return gain > IMPLAUSIBLE_GAIN ? g_strdup_printf("over %d times as fast", IMPLAUSIBLE_GAIN)
                                    : NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "gate/causes/traits.h"
 #include "util/list.h"
+#include "util/text.h"
 
 #include <math.h>
 
@@ -64,9 +65,7 @@ char *sass_normalise(const char *section)
         g_regex_new("\\b(U?[RP]|S?B)\\d+\\b|(\\.L)_\\w+|\\.reuse", flags, 0, NULL);
 
     g_autoptr(GString) lines = g_string_new(NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(instruction, section, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    FOR_EACH_MATCH (match, instruction, section) {
         g_autofree char *line = g_match_info_fetch(match, 1);
         g_string_append_printf(lines, "%s\n", line);
     }
@@ -180,8 +179,6 @@ typedef struct {
     Cost cost;
 } Instruction;
 
-#define INSTRUCTION(code, index) (&g_array_index(code, Instruction, index))
-
 /* `loops` leads from a label to the first instruction after it that is not yet known to repeat. A
  * branch back over an exit only returns from a rare path, which was moved out of the way. */
 static void close_loop(GArray *code, GHashTable *loops, const char *branch, guint after_exit)
@@ -193,7 +190,7 @@ static void close_loop(GArray *code, GHashTable *loops, const char *branch, guin
         GPOINTER_TO_UINT(start) < after_exit)
         return;
     for (guint i = GPOINTER_TO_UINT(start); i < code->len; i++)
-        INSTRUCTION(code, i)->cost.weight *= HEAVIER;
+        g_array_index(code, Instruction, i).cost.weight *= HEAVIER;
     g_hash_table_insert(loops, g_steal_pointer(&label), GUINT_TO_POINTER(code->len));
 }
 
@@ -243,17 +240,16 @@ GArray *sass_costs(const char *base, const char *head, const char *marks)
     g_autoptr(GArray) old = read_instructions(base), new = read_instructions(head);
     g_autoptr(GHashTable) before = g_hash_table_new_full(NULL, NULL, NULL, g_free),
                           after = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (guint i = 0; i < old->len; i++)
-        add_to(before, INSTRUCTION(old, i)->word, INSTRUCTION(old, i)->cost.weight);
-    for (guint i = 0; i < new->len; i++)
-        add_to(after, INSTRUCTION(new, i)->word, INSTRUCTION(new, i)->cost.weight);
+    FOR_EACH_VALUE (const Instruction, each, old)
+        add_to(before, each->word, each->cost.weight);
+    FOR_EACH_VALUE (const Instruction, each, new)
+        add_to(after, each->word, each->cost.weight);
     GArray *costs = costs_new();
-    for (guint i = 0; i < new->len; i++) {
-        Instruction each = *INSTRUCTION(new, i);
-        double added = 1 - add_to(before, each.word, 0) / add_to(after, each.word, 0);
-        each.cost.weight *= fmax(added, UNCHANGED) * (is_among(each.word, marks) ? HEAVIER : 1);
-        if (each.cost.frames)
-            g_array_append_val(costs, each.cost);
+    FOR_EACH_VALUE (Instruction, each, new) {
+        double added = 1 - add_to(before, each->word, 0) / add_to(after, each->word, 0);
+        each->cost.weight *= fmax(added, UNCHANGED) * (is_among(each->word, marks) ? HEAVIER : 1);
+        if (each->cost.frames)
+            g_array_append_val(costs, each->cost);
     }
     return costs;
 }

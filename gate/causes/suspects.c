@@ -5,13 +5,10 @@
 #include "gate/kernels/short_name.h"
 #include "gate/verdict/parts.h"
 #include "util/list.h"
-#include "util/text.h"
 
 #include <math.h>
 
 #define LEAST_SHARE 0.01
-#define MOST_NAMES 3
-#define LONGEST_OPERATION 48
 
 /* Of the change in its whole, for a kernel that has no verdict of its own to go by. */
 #define LEAST_PART 0.1
@@ -50,7 +47,7 @@ bool row_has_fact(const Metric *row, Side side, const char *name, const char *va
 
 double row_launches(const Metric *row, Side side)
 {
-    const char *launches = row ? facts_get(row->facts[side], "launches") : NULL;
+    const char *launches = row ? facts_get(row->facts[side], FACT_LAUNCHES) : NULL;
     return launches ? g_ascii_strtod(launches, NULL) : 0;
 }
 
@@ -62,16 +59,6 @@ Metric *suspect_row(const Suspect *suspect)
 static double time_in(const Metric *row, Side side)
 {
     return row ? parts_time(row, side) : 0;
-}
-
-static double change_in(const Metric *whole)
-{
-    return fabs(whole->value[SIDE_HEAD] - whole->value[SIDE_BASE]);
-}
-
-static bool is_case(const Metric *whole)
-{
-    return whole->source == SOURCE_HARNESS;
 }
 
 static bool is_kernel(const Metric *row)
@@ -130,12 +117,13 @@ static void consider(const Search *search, Metric *base, Metric *head, Side slow
 {
     Suspect suspect = {search->run, {base, head}, .slow = slow, .whole = search->whole};
     const Metric *slower = suspect.rows[slow], *faster = suspect.rows[!slow];
-    bool judged = base == head && !is_case(search->whole);
+    bool judged = base == head && !metric_is_of_case(search->whole);
     bool summed = !judged || !g_str_equal(metric_measure(slower), MEASURE_KERNEL);
     suspect.slowdown = summed ? time_in(slower, slow) / time_in(faster, !slow)
                               : slower->value[slow] / faster->value[!slow];
     suspect.cost = time_in(slower, slow) * (1 - 1 / suspect.slowdown);
-    if (!(judged || suspect.cost > LEAST_PART * change_in(search->whole)) ||
+    suspect.moved = fabs(search->whole->value[SIDE_HEAD] - search->whole->value[SIDE_BASE]);
+    if (!(judged || suspect.cost > LEAST_PART * suspect.moved) ||
         !(search->all || is_wanted(search, &suspect)))
         return;
     suspect.counters = record_list_new();
@@ -212,7 +200,7 @@ static void pair_strays(const Search *search, Side slow)
 static void search_whole(Search search, const GPtrArray *kernels)
 {
     const Metric *whole = search.whole;
-    bool moved = has_moved(whole) && (whole->gated || is_case(whole));
+    bool moved = has_moved(whole) && (whole->gated || metric_is_of_case(whole));
     Side slow = moved && metric_is_worse(whole) ? SIDE_HEAD : SIDE_BASE;
     g_autoptr(GPtrArray) gone = g_ptr_array_new(), came = g_ptr_array_new();
     FOR_EACH (Metric, row, moved ? kernels : NULL) {
@@ -226,9 +214,10 @@ static void search_whole(Search search, const GPtrArray *kernels)
     FOR_EACH (Metric, row, kernels) {
         if (!row->symbol[SIDE_BASE] || !row->symbol[SIDE_HEAD])
             continue;
-        if (is_case(whole) && moved)
+        if (metric_is_of_case(whole) && moved)
             consider(&search, row, row, slow);
-        else if (!is_case(whole) && has_moved(row) && (row->gated || row->share >= LEAST_SHARE))
+        else if (!metric_is_of_case(whole) && has_moved(row) &&
+                 (row->gated || row->share >= LEAST_SHARE))
             consider(&search, row, row, metric_is_worse(row) ? SIDE_HEAD : SIDE_BASE);
     }
 }
@@ -267,7 +256,8 @@ static gboolean is_repeat(const void *first, const void *second)
             (b->rows[side] ? b->rows[side]->symbol[side] : NULL))
             return false;
     }
-    return a->run == b->run && a->slow == b->slow && is_case(a->whole) && is_case(b->whole);
+    return a->run == b->run && a->slow == b->slow && metric_is_of_case(a->whole) &&
+           metric_is_of_case(b->whole);
 }
 
 GPtrArray *suspects_find(const Comparison *comparison, bool all)
@@ -294,92 +284,4 @@ GPtrArray *suspects_find(const Comparison *comparison, bool all)
         g_ptr_array_add(repeats ? ((Suspect *)suspects->pdata[at])->repeats : suspects, suspect);
     }
     return suspects;
-}
-
-/* Which kernel it is, and which came and went. */
-static char *introduce(const Suspect *suspect)
-{
-    const Metric *base = suspect->rows[SIDE_BASE], *head = suspect->rows[SIDE_HEAD];
-    const char *name = suspect->names[head ? SIDE_HEAD : SIDE_BASE];
-    const char *former = head && base != head ? suspect->names[SIDE_BASE] : NULL;
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s in %s",
-                    suspect->cost >= change_in(suspect->whole) / 2 ? "Mostly" : "Partly", name);
-    if (former)
-        g_string_append_printf(text, ", which replaces %s",
-                               g_str_equal(former, name) ? "another instance of it" : former);
-    if (base && head)
-        g_string_append_printf(
-            text, " (%+.0f%%).",
-            100 * (pow(suspect->slowdown, suspect->slow == SIDE_HEAD ? 1 : -1) - 1));
-    else
-        g_string_append_printf(text, ", which only %s launches.", side_names[suspect->slow]);
-    FOR_EACH_SIDE (side) {
-        g_autofree char *names = strv_summary(suspect->others[side], MOST_NAMES);
-        if (suspect->others[side])
-            g_string_append_printf(text, " Only %s launches %s.", side_names[side], names);
-    }
-    return g_string_free(text, FALSE);
-}
-
-/* Every kernel of a program that fails has a sentence of its own, which its total would repeat. */
-static void blame_whole(const Suspect *suspect, const char *cause)
-{
-    Metric *whole = suspect->whole, *base = suspect->rows[SIDE_BASE],
-           *head = suspect->rows[SIDE_HEAD];
-    if (base && head && base != head) {
-        facts_printf(head->facts[SIDE_HEAD], FACT_REPLACED, "%g", time_in(base, SIDE_BASE));
-        metric_set_note(head, "it replaces one of base's");
-    }
-    if (!suspect->leads ||
-        (!is_case(whole) && (metric_fails(suspect_row(suspect)) || !metric_fails(whole) ||
-                             suspect->slow != SIDE_HEAD)))
-        return;
-    g_autofree char *lead = introduce(suspect);
-    g_free(whole->cause);
-    whole->cause = g_strjoin(" ", lead, *cause ? cause : NULL, NULL);
-}
-
-void cases_blame(const Comparison *comparison)
-{
-    g_autoptr(GPtrArray) suspects = suspects_find(comparison, true);
-    FOR_EACH (const Suspect, suspect, suspects) {
-        if (is_case(suspect->whole))
-            blame_whole(suspect, "");
-        FOR_EACH (const Suspect, repeat, suspect->repeats)
-            blame_whole(repeat, "");
-    }
-}
-
-void suspect_blame(const Suspect *suspect)
-{
-    const SourceLine *line = &suspect->line, *launch = &suspect->launch;
-    g_autoptr(GString) text = g_string_new(suspect->cause);
-    if (line->file)
-        g_string_append_printf(text, " " LIKELIEST_LINE, line->file, line->number);
-    if (suspect->operation || launch->file) {
-        g_string_append(text, " It is launched");
-        g_autofree char *operation =
-            suspect->operation ? text_shorten(suspect->operation, LONGEST_OPERATION) : NULL;
-        if (operation)
-            g_string_append_printf(text, " by %s", operation);
-        if (launch->file)
-            g_string_append_printf(text, " at %s:%u", launch->file, launch->number);
-        g_string_append_c(text, '.');
-    }
-    const char *cause = g_strchug(text->str);
-    Metric *row = suspect_row(suspect);
-    g_free(row->cause);
-    row->cause = *cause ? g_strdup(cause) : NULL;
-    blame_whole(suspect, cause);
-
-    g_autofree char *lead = introduce(suspect);
-    g_autofree char *note = g_strdup_printf("%s: %s %s", metric_shown(suspect->whole), lead, cause);
-    const SourceLine *best = line->file && (line->touched || !launch->touched) ? line : launch;
-    run_add_place(suspect->run, best->file, best->number, note);
-
-    g_autofree char *pointer =
-        g_strdup_printf("%s That was found in %s.", cause, metric_shown(suspect->whole));
-    FOR_EACH (const Suspect, repeat, suspect->repeats)
-        blame_whole(repeat, *cause ? pointer : "");
 }

@@ -1,4 +1,4 @@
-/* Choosing the kernels whose change is worth explaining. */
+/* Choosing the kernels whose change is worth explaining, and saying what was found. */
 #pragma once
 
 #include "gate/causes/lines.h"
@@ -15,6 +15,7 @@ typedef struct {
     double slowdown; /* the slower side's time over the faster side's */
     double cost;     /* the seconds that it adds to a process, or a call, of the slower side */
     Metric *whole;   /* the time of its case, or else the GPU's total */
+    double moved;    /* the seconds by which that changed */
     bool leads;      /* it is the costliest of that whole */
     GStrv others[SIDE_COUNT]; /* the names of the whole's other kernels that only that side has */
     GPtrArray *repeats; /* of Suspect: the same kernels in other cases, where they cost less */

@@ -275,8 +275,8 @@ static void find_level_changes(Subject *subject)
     }
     guint paired = subject->moves->len;
     g_autoptr(GArray) shifts = shifts_find(rest, subject->count, subject->least);
-    for (guint i = 0; i < shifts->len; i++)
-        attribute(subject, paired, g_array_index(shifts, Shift, i));
+    FOR_EACH_VALUE (const Shift, shift, shifts)
+        attribute(subject, paired, *shift);
 }
 
 /* Whether the search for levels may miss a jump here. The first and last points of all but a short
@@ -335,11 +335,6 @@ static double value_near(const Subject *subject, double level, guint index)
                                                        : to_value(subject, level);
 }
 
-static double fraction(double before, double after)
-{
-    return before != 0 ? (after - before) / fabs(before) : NAN;
-}
-
 static Change change_of(const Subject *subject, const Move *move)
 {
     const Shift *shift = &move->shift;
@@ -353,9 +348,9 @@ static Change change_of(const Subject *subject, const Move *move)
                     shift->last,
                     before,
                     after,
-                    fraction(before, after),
+                    relative_change(before, after),
                     move->outcome,
-                    move->outcome == OUTCOME_FIXED ? 0 : fraction(before, left),
+                    move->outcome == OUTCOME_FIXED ? 0 : relative_change(before, left),
                     move->fixed_at,
                     move->mover == MOVER_CODE};
 }
@@ -380,8 +375,8 @@ GArray *changes_find(const Series *series, double threshold)
     outcomes_set(moves, series->better, subject.least);
 
     GArray *changes = g_array_new(FALSE, FALSE, sizeof(Change));
-    for (guint i = 0; i < moves->len; i++) {
-        Change change = change_of(&subject, &g_array_index(moves, Move, i));
+    FOR_EACH_VALUE (const Move, move, moves) {
+        Change change = change_of(&subject, move);
         g_array_append_val(changes, change);
     }
     return changes;

@@ -18,8 +18,8 @@ static GArray *all_changes(const Series *whole, double threshold)
     series_drop_failures(&sound);
     GArray *changes = changes_find(&sound, threshold);
     guint settled = 0;
-    for (guint i = 0; i < changes->len; i++)
-        settled = MAX(settled, g_array_index(changes, Change, i).last);
+    FOR_EACH_VALUE (const Change, change, changes)
+        settled = MAX(settled, change->last);
     Change jump;
     if (!whole->retired && jump_find(&sound, settled, threshold, &jump))
         g_array_append_val(changes, jump);
@@ -93,9 +93,8 @@ static bool outranks(const Change *later, const Change *earlier)
 Balance history_balance(const History *history)
 {
     Balance balance = {0};
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Change *change = history_change(history, i);
-        if (i == 0 || outranks(change, balance.change))
+    FOR_EACH_VALUE (const Change, change, history->changes) {
+        if (!balance.change || outranks(change, balance.change))
             balance.change = change;
     }
     FOR_EACH_VALUE (const Change, change, history->changes) {

@@ -50,7 +50,7 @@ bool jump_find(const Series *series, guint start, double threshold, Change *jump
                           fmax(reach, fmax(threshold, LEAST_JUMP) * fabs(before))))
             continue;
         double after = series_point(series, count - 1)->value;
-        double size = before != 0 ? (after - before) / fabs(before) : NAN;
+        double size = relative_change(before, after);
         *jump =
             (Change){CHANGE_JUMP, first, count - 1, before, after, size, OUTCOME_UNCONFIRMED, size};
         return true;

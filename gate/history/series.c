@@ -7,6 +7,11 @@
 
 #define LONGEST_COMMIT_ID 64
 
+double relative_change(double before, double after)
+{
+    return before != 0 ? (after - before) / fabs(before) : NAN;
+}
+
 int point_by_position(const void *first, const void *second)
 {
     const Point *a = first, *b = second;

@@ -43,6 +43,9 @@ static inline Point point_commit_only(const Point *point)
     return (Point){point->commit, point->subject, point->time, point->position};
 }
 
+/* As a fraction of the size of `before`; NaN if that is zero. */
+double relative_change(double before, double after);
+
 /* For sorting an array of Point. */
 int point_by_position(const void *first, const void *second);
 

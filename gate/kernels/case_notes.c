@@ -4,11 +4,7 @@
 #include "gate/model/cases.h"
 #include "gate/verdict/parts.h"
 #include "util/list.h"
-
-static bool is_case(const Metric *metric)
-{
-    return metric->source == SOURCE_HARNESS && g_strcmp0(metric->timer, TIMER_CASE) == 0;
-}
+#include "util/text.h"
 
 static const Facts *parameters_of(const Metric *timed)
 {
@@ -41,7 +37,7 @@ static char *short_name(const Metric *timed, GHashTable *varying, bool with_fami
     GString *name = g_string_new(NULL);
     FOR_EACH (const Fact, fact, parameters_of(timed)) {
         if (g_hash_table_contains(varying, fact->name) && !g_str_equal(fact->name, CASE_FAMILY))
-            g_string_append_printf(name, "%s%s=%s", name->len ? "," : "", fact->name, fact->value);
+            text_add(name, ",", "%s=%s", fact->name, fact->value);
     }
     if (with_family || !name->len)
         g_string_prepend(g_string_prepend(name, name->len ? "/" : ""),
@@ -68,7 +64,8 @@ void cases_annotate(GPtrArray *metrics, const char *row)
     g_autoptr(GPtrArray) cases = g_ptr_array_new();
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL);
     FOR_EACH (Metric, metric, metrics) {
-        if (is_case(metric) && g_hash_table_insert(by_name, (char *)metric->case_name, metric))
+        if (metric_is_of_case(metric) &&
+            g_hash_table_insert(by_name, (char *)metric->case_name, metric))
             g_ptr_array_add(cases, metric);
     }
     g_autoptr(GHashTable) names = cases->len ? shorten_names(cases) : NULL;

@@ -33,8 +33,8 @@ static KernelRow *row_new(const Metric *like, const GArray *first)
     row->family = g_strndup(time->id, strrchr(time->id, '/') - time->id);
     FOR_EACH_SIDE (side)
         row->launches[side] = g_array_new(FALSE, TRUE, sizeof(double));
-    for (guint pair = 0; pair < first->len; pair++)
-        add_pair(row, g_array_index(first, Side, pair));
+    FOR_EACH_VALUE (const Side, side, first)
+        add_pair(row, *side);
     return row;
 }
 

@@ -80,7 +80,7 @@ static void count_launches(KernelRow *row)
 {
     FOR_EACH_SIDE (side) {
         if (row->count[side])
-            facts_printf(row->time->facts[side], "launches", "%.0f", row->count[side]);
+            facts_printf(row->time->facts[side], FACT_LAUNCHES, "%.0f", row->count[side]);
     }
 }
 

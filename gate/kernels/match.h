@@ -16,6 +16,13 @@
 #define MEASURE_HOST "host_time" /* that the call takes to return */
 #define TIMER_CASE "cupti by case"
 
+static inline bool metric_is_of_case(const Metric *metric)
+{
+    return metric->source == SOURCE_HARNESS && g_strcmp0(metric->timer, TIMER_CASE) == 0;
+}
+
+#define FACT_LAUNCHES "launches" /* of a kernel, in one process or call */
+
 /* Facts of a job of several ranks. */
 #define FACT_RANK "slowest rank" /* of a range, and of MEASURE_BUSY */
 #define FACT_COLLECTIVE "collective"

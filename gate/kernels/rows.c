@@ -96,19 +96,14 @@ static void match_family(const GPtrArray *family, const Metric *ran, GPtrArray *
     }
 }
 
-GPtrArray *kernel_rows_match(GPtrArray *shapes, const Metric *ran)
+static char *family_of(const void *shape)
 {
-    g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) families =
-        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FOR_EACH (KernelRow, shape, shapes) {
-        GPtrArray *family = g_hash_table_lookup(by_name, shape->family);
-        if (!family) {
-            g_ptr_array_add(families, family = g_ptr_array_new());
-            g_hash_table_insert(by_name, shape->family, family);
-        }
-        g_ptr_array_add(family, shape);
-    }
+    return g_strdup(((const KernelRow *)shape)->family);
+}
+
+GPtrArray *kernel_rows_match(const GPtrArray *shapes, const Metric *ran)
+{
+    g_autoptr(GPtrArray) families = list_group(shapes, family_of);
     GPtrArray *rows = g_ptr_array_new_with_free_func(kernel_row_free);
     FOR_EACH (const GPtrArray, family, families)
         match_family(family, ran, rows);

@@ -5,4 +5,4 @@
 
 /* New rows with their final ids, in which like is compared with like. `ran` is a metric that every
  * process yielded. */
-GPtrArray *kernel_rows_match(GPtrArray *shapes, const Metric *ran);
+GPtrArray *kernel_rows_match(const GPtrArray *shapes, const Metric *ran);

@@ -65,11 +65,15 @@ void metric_add_pair(Metric *metric, double base, double head, Side first)
 
 guint metric_count(const Metric *metric, Side side)
 {
-    const GArray *values = metric->samples.values[side];
     guint count = 0;
-    for (guint i = 0; i < values->len; i++)
-        count += !isnan(g_array_index(values, double, i));
+    FOR_EACH_VALUE (const double, value, metric->samples.values[side])
+        count += !isnan(*value);
     return count;
+}
+
+bool metric_is_paired(const Metric *metric)
+{
+    return metric_count(metric, SIDE_BASE) && metric_count(metric, SIDE_HEAD);
 }
 
 bool metric_is_sporadic(const Metric *metric)
@@ -85,9 +89,9 @@ bool metric_is_sporadic(const Metric *metric)
 size_t metric_values(const Metric *metric, Side side, double *values, size_t most)
 {
     size_t count = 0;
-    for (guint pair = 0; pair < metric->samples.first->len && count < most; pair++) {
-        if (!isnan(*metric_sample(metric, side, pair)))
-            values[count++] = *metric_sample(metric, side, pair);
+    FOR_EACH_VALUE (const double, value, metric->samples.values[side]) {
+        if (count < most && !isnan(*value))
+            values[count++] = *value;
     }
     return count;
 }
@@ -95,8 +99,8 @@ size_t metric_values(const Metric *metric, Side side, double *values, size_t mos
 double metric_mean(const Metric *metric, Side side)
 {
     double sum = 0;
-    for (guint pair = 0; pair < metric->samples.first->len; pair++)
-        sum += isnan(*metric_sample(metric, side, pair)) ? 0 : *metric_sample(metric, side, pair);
+    FOR_EACH_VALUE (const double, value, metric->samples.values[side])
+        sum += isnan(*value) ? 0 : *value;
     return sum / MAX(metric_count(metric, side), 1);
 }
 
@@ -109,6 +113,11 @@ const char *metric_measure(const Metric *metric)
 {
     const char *colon = strrchr(metric->id, ':');
     return colon ? colon + 1 : metric->id;
+}
+
+char *metric_owner(const Metric *metric)
+{
+    return g_strndup(metric->id, MAX(metric_measure(metric) - metric->id - 1, 0));
 }
 
 static const struct {
@@ -151,6 +160,11 @@ bool metric_id_matches(const char *id, char *const *globs)
            text_matches(globs, benchmark) || text_matches(globs, owner) ||
            text_matches(globs, rest) ||
            (rest < colon && text_matches(globs, owner + name_length + 1));
+}
+
+bool metric_id_matches_one(const char *id, const char *glob)
+{
+    return metric_id_matches(id, (char *[]){(char *)glob, NULL});
 }
 
 double metric_worsening(const Metric *metric)

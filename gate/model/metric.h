@@ -96,6 +96,9 @@ double metric_mean(const Metric *metric, Side side);
 /* How many processes of this side yielded the metric. */
 guint metric_count(const Metric *metric, Side side);
 
+/* Whether both sides have it. */
+bool metric_is_paired(const Metric *metric);
+
 /* Whether some processes of a side yielded it, and others did not. */
 bool metric_is_sporadic(const Metric *metric);
 
@@ -105,16 +108,29 @@ size_t metric_values(const Metric *metric, Side side, double *values, size_t mos
 /* Its label, or else its id. */
 const char *metric_shown(const Metric *metric);
 
+/* What its id has after the last colon, and before it. */
 const char *metric_measure(const Metric *metric);
+char *metric_owner(const Metric *metric);
 
-/* Some work is timed by two clocks, as `wall` and `cpu` are. The id of the other's metric, or NULL.
- */
+static inline bool metric_is_time(const Metric *metric)
+{
+    return g_str_equal(metric->unit, UNIT_SECONDS);
+}
+
+/* Whether it is a process's peak memory. */
+static inline bool metric_is_memory(const Metric *metric)
+{
+    return metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES);
+}
+
+/* The id of the same work on another clock, as `cpu` is for `wall`; or NULL. */
 char *metric_other_clock(const Metric *metric);
 bool metric_is_cpu_time(const Metric *metric);
 
 /* Whether a glob names the metric: by its id, or by the id without the measure, the benchmark or
  * both. So "decode*", "*:wall", "wall" and "decode" all name "decode/tokens=128:wall". */
 bool metric_id_matches(const char *id, char *const *globs);
+bool metric_id_matches_one(const char *id, const char *glob);
 
 /* `change`, signed so that worse is positive. */
 double metric_worsening(const Metric *metric);

@@ -53,11 +53,9 @@ typedef struct {
     GArray *passes;    /* of a SOURCE_RANGE: the seconds that each took, as doubles */
     GArray *slices;    /* the lengths of equally many parts of each, in any unit; or empty */
 
-    /* Of a GPU total in a warm-up: a hash of its launches, or 0, and the Python files behind a
-     * case.
-     */
-    guint64 launched;
-    GStrv files;
+    /* Of a GPU total in a warm-up. */
+    guint64 launched; /* a hash of its launches, or 0 */
+    GStrv files;      /* the Python files behind a case */
 } Reading;
 
 typedef GPtrArray Readings; /* of Reading, from record_list_new */

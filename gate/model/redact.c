@@ -109,3 +109,12 @@ void result_redact(Result *result)
             keep_apart(&metric->id, taken);
     }
 }
+
+void result_scrub(Result *result)
+{
+    FOR_EACH (Comparison, comparison, result->comparisons) {
+        FOR_EACH (Finding, finding, comparison->findings)
+            g_clear_pointer(&finding->detail, g_free);
+    }
+    result_redact(result);
+}

@@ -145,7 +145,7 @@ Metric *comparison_add_timing(Comparison *comparison, const char *benchmark, con
 
 bool metric_is_one_timing(const Metric *metric)
 {
-    return !metric->gated && metric->pairs == 1 && g_str_equal(metric->unit, UNIT_SECONDS);
+    return !metric->gated && metric->pairs == 1 && metric_is_time(metric);
 }
 
 BenchmarkRun *comparison_benchmark(const Comparison *comparison, const char *name)

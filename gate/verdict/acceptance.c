@@ -39,14 +39,13 @@ bool waivers_add(Waivers *waivers, const char *text, GError **error)
     g_autoptr(GRegex) spaces = g_regex_new(" +", 0, 0, NULL);
     g_autofree char *line = g_regex_replace_literal(spaces, inert, -1, 0, " ", 0, NULL);
     g_autoptr(GRegex) syntax = g_regex_new(WAIVER_SYNTAX, G_REGEX_CASELESS, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(syntax, line, 0, &match))
+    g_auto(GStrv) parts = regex_groups(syntax, line);
+    if (!parts)
         return fail(error,
                     "cannot accept `%s`: write a metric glob, a limit (a percentage, `output`, "
                     "`removed` or `harness`) and a reason, as in `decode* 8%% bounds checks`",
                     line);
 
-    g_auto(GStrv) parts = g_match_info_fetch_all(match);
     Waiver waiver = {
         .kind = *parts[PART_OUTPUT]    ? WAIVE_OUTPUT
                 : *parts[PART_REMOVED] ? WAIVE_REMOVAL
@@ -67,26 +66,19 @@ bool waivers_add_trailers(Waivers *waivers, const char *message, GError **error)
     g_autoptr(GRegex) trailer = g_regex_new("^" WAIVER_TRAILER "[ \\t]*:(.*(?:\\n[ \\t]+\\S.*)*)",
                                             G_REGEX_CASELESS | G_REGEX_MULTILINE, 0, NULL);
     g_autofree char *text = text_decode(message, strlen(message));
-    g_autoptr(GMatchInfo) match = NULL;
     bool readable = true;
-    for (g_regex_match(trailer, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    FOR_EACH_MATCH (match, trailer, text) {
         g_autofree char *value = g_match_info_fetch(match, 1);
         readable &= waivers_add(waivers, value, readable ? error : NULL);
     }
     return readable;
 }
 
-static bool names_metric(const Waiver *waiver, const char *id)
-{
-    return metric_id_matches(id, (char *[]){waiver->glob, NULL});
-}
-
 /* A benchmark's output goes by the name of a metric that it could have had. */
 static bool names_output(const Waiver *waiver, const char *benchmark)
 {
     g_autofree char *id = g_strconcat(benchmark, ":output", NULL);
-    return names_metric(waiver, id);
+    return metric_id_matches_one(id, waiver->glob);
 }
 
 static double worse_end(const Metric *metric)
@@ -105,7 +97,8 @@ static bool surely_within(const Waiver *waiver, const Metric *metric)
 static bool names_either_clock(const Waiver *waiver, const Metric *metric)
 {
     g_autofree char *other = metric_other_clock(metric);
-    return names_metric(waiver, metric->id) || (other && names_metric(waiver, other));
+    return metric_id_matches_one(metric->id, waiver->glob) ||
+           (other && metric_id_matches_one(other, waiver->glob));
 }
 
 /* Of those that speak of the way in which this metric fails, the most generous. */
@@ -123,9 +116,14 @@ static const Waiver *waiver_for_metric(const Waivers *waivers, const Metric *met
     return best;
 }
 
+static bool output_can_be_waived(const Finding *finding)
+{
+    return finding->about_output && finding->benchmark && finding->severity == SEVERITY_INVALID;
+}
+
 static const Waiver *waiver_for_finding(const Waivers *waivers, const Finding *finding)
 {
-    if (!finding->about_output || !finding->benchmark || finding->severity != SEVERITY_INVALID)
+    if (!output_can_be_waived(finding))
         return NULL;
     FOR_EACH (const Waiver, waiver, waivers) {
         if (waiver->kind == WAIVE_OUTPUT && names_output(waiver, finding->benchmark))
@@ -203,7 +201,7 @@ void waivers_apply(const Waivers *waivers, Comparison *comparison)
 static bool names_anything(const Waiver *waiver, const Comparison *comparison)
 {
     FOR_EACH (const Metric, metric, comparison->metrics) {
-        if (names_metric(waiver, metric->id))
+        if (metric_id_matches_one(metric->id, waiver->glob))
             return true;
     }
     FOR_EACH (const BenchmarkRun, run, comparison->benchmarks) {
@@ -312,7 +310,7 @@ GStrv waivers_suggest(const Comparison *comparison, guint most)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new();
     FOR_EACH (const Finding, finding, comparison->findings) {
-        if (finding->about_output && finding->benchmark && finding->severity == SEVERITY_INVALID)
+        if (output_can_be_waived(finding))
             g_ptr_array_add(outputs, finding->benchmark);
     }
     g_autoptr(GPtrArray) removed = g_ptr_array_new(), worse = g_ptr_array_new();

@@ -30,11 +30,10 @@ bool amount_at_most(const Amount *a, const Amount *b)
 
 static bool names(const char *glob, const Facts *aliases, const char *id)
 {
-    char *globs[] = {(char *)glob, NULL};
-    if (metric_id_matches(id, globs))
+    if (metric_id_matches_one(id, glob))
         return true;
     g_autofree char *former = aliases_undo(aliases, id);
-    return !g_str_equal(former, id) && metric_id_matches(former, globs);
+    return !g_str_equal(former, id) && metric_id_matches_one(former, glob);
 }
 
 bool amount_applies(const Fact *entry, AmountKind kind, const Facts *aliases, const Metric *metric,

@@ -161,8 +161,7 @@ static void note_finer_points(Metric *metric, const View *view)
         fabs(pairs_change(pairs, pairs->margin + 2 * view->estimate - certain - likely));
     metric->under_threshold = metric->verdict == VERDICT_UNCHANGED && certain > 0 && !metric->note;
     if (metric->under_threshold)
-        metric_set_note(metric, "%s, under threshold",
-                        g_str_equal(metric->unit, UNIT_SECONDS) ? "slower" : "worse");
+        metric_set_note(metric, "%s, under threshold", metric_is_time(metric) ? "slower" : "worse");
 }
 
 static void summarise(Metric *metric, const View *view)

@@ -14,20 +14,13 @@ static bool is_whole(const Metric *metric)
 {
     if (metric->source == SOURCE_DEVICE)
         return g_str_equal(metric_measure(metric), MEASURE_BUSY);
-    return metric->source == SOURCE_HARNESS && g_strcmp0(metric->timer, TIMER_CASE) == 0 &&
-           !metric->derived && !metric_is_host_time(metric);
-}
-
-/* Its id without the measure. */
-static char *owner_of(const Metric *metric)
-{
-    return g_strndup(metric->id, MAX(metric_measure(metric) - metric->id - 1, 0));
+    return metric_is_of_case(metric) && !metric->derived && !metric_is_host_time(metric);
 }
 
 /* A kernel's id continues its whole's, after a slash. */
 static Metric *whole_of(const Metric *metric, GHashTable *by_owner)
 {
-    g_autofree char *owner = owner_of(metric);
+    g_autofree char *owner = metric_owner(metric);
     Metric *whole = metric_is_host_time(metric) ? g_hash_table_lookup(by_owner, owner) : NULL;
     for (char *end; metric->source == SOURCE_KERNEL && !whole && (end = strrchr(owner, '/'));) {
         *end = '\0';
@@ -41,7 +34,7 @@ GHashTable *parts_index(const GPtrArray *metrics)
     g_autoptr(GHashTable) by_owner = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     FOR_EACH (Metric, metric, metrics) {
         if (is_whole(metric))
-            g_hash_table_insert(by_owner, owner_of(metric), metric);
+            g_hash_table_insert(by_owner, metric_owner(metric), metric);
     }
     GHashTable *wholes = g_hash_table_new(NULL, NULL);
     FOR_EACH (Metric, metric, metrics) {
@@ -54,7 +47,7 @@ GHashTable *parts_index(const GPtrArray *metrics)
 
 double parts_launches(const Metric *metric, Side side)
 {
-    const char *count = facts_get(metric->facts[side], "launches");
+    const char *count = facts_get(metric->facts[side], FACT_LAUNCHES);
     bool of_one = count && g_str_equal(metric_measure(metric), MEASURE_KERNEL);
     return of_one ? g_ascii_strtod(count, NULL) : 1;
 }

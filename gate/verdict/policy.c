@@ -61,11 +61,6 @@ static bool is_device(const Metric *metric, const char *measure)
     return metric->source == SOURCE_DEVICE && g_str_equal(metric_measure(metric), measure);
 }
 
-static bool is_of_process(const Metric *metric, const char *unit)
-{
-    return metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, unit);
-}
-
 static bool is_host_time(const Metric *metric)
 {
     return metric->proposed == ROLE_PART && metric_is_host_time(metric);
@@ -77,8 +72,7 @@ static bool is_named(const Metric *metric, char *const *globs)
     if (!metric->case_name || (metric->source != SOURCE_KERNEL && !is_host_time(metric)))
         return metric_id_matches(metric->id, globs);
     FOR_EACH_TEXT (glob, globs) {
-        if (strstr(glob, metric_measure(metric)) &&
-            metric_id_matches(metric->id, (char *[]){(char *)glob, NULL}))
+        if (strstr(glob, metric_measure(metric)) && metric_id_matches_one(metric->id, glob))
             return true;
     }
     return false;
@@ -86,7 +80,8 @@ static bool is_named(const Metric *metric, char *const *globs)
 
 bool metric_includes_start_up(const Metric *metric)
 {
-    return is_of_process(metric, UNIT_SECONDS) || is_device(metric, MEASURE_SPAN);
+    return (metric->source == SOURCE_PROCESS && metric_is_time(metric)) ||
+           is_device(metric, MEASURE_SPAN);
 }
 
 static Threshold absolute(const Metric *metric, double size)
@@ -146,7 +141,7 @@ static Policy by_default(const Metric *metric, const Row *row)
 {
     if (metric->source == SOURCE_KERNEL)
         return kernel_policy(metric, row);
-    if (is_of_process(metric, UNIT_BYTES))
+    if (metric_is_memory(metric))
         return (Policy){metric->proposed,
                         at_least(metric, row, MEMORY_THRESHOLD, MEMORY_LEAST_BYTES)};
 
@@ -203,9 +198,9 @@ static double noise_of(const Metric *metric, size_t *count)
  * margin, while CPU time is calmer. */
 static bool cpu_time_decides(const Metric *real, const Metric *cpu, Policy policy, const Row *row)
 {
-    size_t count;
     if (policy.role != ROLE_TOTAL)
         return false;
+    size_t count;
     double calm = noise_of(cpu, &count), noise = noise_of(real, &count);
     double reach = (double)(real->closed ? count : MAX(count, row->trial->reach));
     return calm < CALMER * noise &&
@@ -217,12 +212,15 @@ static Policy with_cpu_time(const Metric *metric, const Row *row)
     Policy own = by_config(metric, row);
     g_autofree char *id = row->trial->never_waits ? metric_other_clock(metric) : NULL;
     const Metric *other = id ? g_hash_table_lookup(row->by_id, id) : NULL;
-    if (other && !metric_is_cpu_time(metric) && cpu_time_decides(metric, other, own, row))
-        return (Policy){ROLE_PART, own.threshold, "too noisy, so CPU time decides"};
-    if (!other || !metric_is_cpu_time(metric) || own.role == ROLE_TOTAL)
+    if (!other)
         return own;
+    if (!metric_is_cpu_time(metric))
+        return cpu_time_decides(metric, other, own, row)
+                   ? (Policy){ROLE_PART, own.threshold, "too noisy, so CPU time decides"}
+                   : own;
     Policy real = by_config(other, row);
-    return cpu_time_decides(other, metric, real, row) ? (Policy){ROLE_TOTAL, real.threshold} : own;
+    bool decides = own.role != ROLE_TOTAL && cpu_time_decides(other, metric, real, row);
+    return decides ? (Policy){ROLE_TOTAL, real.threshold} : own;
 }
 
 static Policy policy_for(const Metric *metric, const Row *row)
@@ -232,10 +230,9 @@ static Policy policy_for(const Metric *metric, const Row *row)
     if (metric_is_collective(metric))
         policy =
             (Policy){ROLE_SHOWN, policy.threshold, "a collective, which waits for other ranks"};
-    bool paired = metric_count(metric, SIDE_BASE) && metric_count(metric, SIDE_HEAD);
     /* Its reader knew it by the name it had before `aliases:`, which `gate:` may not match. */
     bool required = !metric->optional || (metric->source == SOURCE_HARNESS && row->rules->gate);
-    if (!paired && !required)
+    if (!required && !metric_is_paired(metric))
         policy.role = MAX(policy.role, ROLE_SHOWN);
     else if (!required && metric_is_sporadic(metric))
         policy.role = MAX(policy.role, ROLE_PART);
@@ -243,10 +240,9 @@ static Policy policy_for(const Metric *metric, const Row *row)
     /* A limit holds whatever base does, and head may not get round it by leaving the number out. */
     bool omitted = !isnan(metric->limit) && metric->source != SOURCE_KERNEL &&
                    !metric_count(metric, SIDE_HEAD);
+    Threshold gated_at = policy.role <= ROLE_PART ? policy.threshold : (Threshold){INFINITY, NAN};
     if (omitted || limit_looks_broken(metric))
-        policy =
-            (Policy){ROLE_TOTAL, policy.role <= ROLE_PART || omitted ? policy.threshold
-                                                                     : (Threshold){INFINITY, NAN}};
+        policy = (Policy){ROLE_TOTAL, omitted ? policy.threshold : gated_at};
 
     if (metric->untouched && !(policy.threshold.relative >= UNTOUCHED_THRESHOLD))
         policy.threshold = (Threshold){UNTOUCHED_THRESHOLD, NAN};
@@ -304,8 +300,7 @@ static void apply_to(Metric *metric, const Row *row)
 /* The mean of a case's repetitions only has to show a change that their median hides. */
 static void follow(Metric *mean, const Metric *median, const Row *row)
 {
-    bool paired = metric_count(mean, SIDE_BASE) && metric_count(mean, SIDE_HEAD);
-    Role role = !median->gated || !paired                       ? ROLE_SHOWN
+    Role role = !median->gated || !metric_is_paired(mean)       ? ROLE_SHOWN
                 : metrics_find(row->trial->accused, median->id) ? ROLE_TOTAL
                                                                 : ROLE_PART;
     adopt(mean, (Policy){role, {median->threshold, median->absolute_threshold}});

@@ -10,12 +10,16 @@ typedef enum { ITERATIONS_UNDECLARED, ITERATIONS_FIXED, ITERATIONS_ADAPTIVE } It
 
 typedef struct {
     double threshold, gpu_threshold;
-    GStrv gate; /* globs that replace the default choice; NULL for none */
-    bool
-        by_default[SIDE_COUNT]; /* that side's config keeps the default choice, to which they add */
-    GStrv higher, lower;        /* globs that give a harness's metrics and phases their direction */
-    GStrv newly_higher,
-        newly_lower; /* the same from a change under test: only where none is known */
+
+    /* Globs that replace the default choice of metrics, or NULL. They add to that choice if either
+     * side's config keeps it. */
+    GStrv gate;
+    bool by_default[SIDE_COUNT];
+
+    /* Globs that give a harness's metrics and phases their direction. Those that are new in the
+     * change under test count only where no direction is known. */
+    GStrv higher, lower, newly_higher, newly_lower;
+
     Iterations iterations;
 
     /* `gate` and `limits` as maps (gate/verdict/amounts.h), or NULL. Base's config has a say where

@@ -29,21 +29,17 @@ static bool combine(const GPtrArray *alike, guint runs, const char *row, Reading
     return true;
 }
 
+static char *id_of(const void *reading)
+{
+    return reading_id(reading, NULL);
+}
+
 bool runs_combine(const GPtrArray *runs, const char *row, Readings *combined, GError **error)
 {
-    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    FOR_EACH (const Readings, run, runs) {
-        FOR_EACH (Reading, reading, run) {
-            g_autofree char *id = reading_id(reading, row);
-            GPtrArray *alike = g_hash_table_lookup(by_id, id);
-            if (!alike) {
-                g_hash_table_insert(by_id, g_steal_pointer(&id), alike = g_ptr_array_new());
-                g_ptr_array_add(lists, alike);
-            }
-            g_ptr_array_add(alike, reading);
-        }
-    }
+    g_autoptr(GPtrArray) all = g_ptr_array_new();
+    FOR_EACH (Readings, run, runs)
+        g_ptr_array_extend(all, run, NULL, NULL);
+    g_autoptr(GPtrArray) lists = list_group(all, id_of);
     FOR_EACH (const GPtrArray, alike, lists) {
         if (!combine(alike, runs->len, row, combined, error))
             return false;

@@ -23,23 +23,6 @@ typedef struct {
     bool failed; /* some metric is known to have, for good */
 } Stopping;
 
-/* Of the total that the program prints, if it does, and else of its wall time. */
-static void set_phase_shares(GPtrArray *metrics)
-{
-    double wall = NAN, total = NAN;
-    FOR_EACH (const Metric, metric, metrics) {
-        const char *measure = metric_measure(metric);
-        if (metric->source == SOURCE_PROCESS && g_str_equal(measure, "wall"))
-            wall = metric->value[SIDE_HEAD];
-        if (metric->source == SOURCE_PHASE && g_ascii_strcasecmp(measure, "total") == 0)
-            total = fmax(total, metric->value[SIDE_HEAD]);
-    }
-    FOR_EACH (Metric, metric, metrics) {
-        if (metric->source == SOURCE_PHASE)
-            metric->share = metric->value[SIDE_HEAD] / (isnan(total) ? wall : total);
-    }
-}
-
 static double half_width(const Metric *metric)
 {
     return (metric->high - metric->low) / 2;
@@ -195,7 +178,6 @@ bool stopping_decide(const StoppingRule *rule, Looks *looks, GPtrArray *metrics)
             return false;
     }
     name_others(&stopping, look, metrics, outlooks);
-    set_phase_shares(metrics);
 
     if (is_too_soon(&stopping))
         return false;

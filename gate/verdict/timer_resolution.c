@@ -16,7 +16,7 @@ static double last_digit(double value)
 double timer_resolution(const Metric *metric)
 {
     const GArray *samples = metric->samples.values[SIDE_HEAD];
-    if (!g_str_equal(metric->unit, UNIT_SECONDS) || samples->len < 2 ||
+    if (!metric_is_time(metric) || samples->len < 2 ||
         metric_count(metric, SIDE_HEAD) != samples->len)
         return 0;
 

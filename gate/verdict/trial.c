@@ -3,7 +3,7 @@
 #include "gate/model/aliases.h"
 #include "gate/verdict/limit.h"
 #include "gate/verdict/parts.h"
-#include "gate/verdict/renamed_phases.h"
+#include "gate/verdict/phases.h"
 #include "gate/verdict/repetitions.h"
 #include "gate/verdict/statistics.h"
 #include "gate/verdict/stopping.h"
@@ -99,8 +99,8 @@ static Metric *metric_for(Trial *trial, const Reading *reading)
     metric->source = reading->source;
     metric->proposed = reading->role;
     metric->optional = reading->optional;
-    for (guint pair = 0; pair < trial->first->len; pair++)
-        metric_add_pair(metric, NAN, NAN, g_array_index(trial->first, Side, pair));
+    FOR_EACH_VALUE (const Side, first, trial->first)
+        metric_add_pair(metric, NAN, NAN, *first);
     g_hash_table_insert(trial->by_id, metric->id, metric);
     if (reading->source == SOURCE_HARNESS || reading->part)
         metric->case_name = intern(reading->case_name);
@@ -197,8 +197,7 @@ static bool check_steady(const Metric *metric, GError **error)
                 metric_count(metric, side), pairs, side_names[side]);
 }
 
-/* Copies, since which metrics are matched and which are gated depends on how many pairs there are.
- */
+/* Copies, since what is matched and what is gated depends on how many pairs there are. */
 static GPtrArray *copy_metrics(const Trial *trial, guint reach)
 {
     GPtrArray *metrics = record_list_new();
@@ -211,7 +210,7 @@ static GPtrArray *copy_metrics(const Trial *trial, guint reach)
     circumstances.reach = MIN(reach, MOST_PAIRS);
     circumstances.gpu = kernels_match(metrics, trial->kernels, trial->rules.iterations);
     if (!trial->plan.rivals)
-        renamed_phases_match(metrics, trial->plan.row);
+        phases_match_renamed(metrics, trial->plan.row);
     policy_apply(metrics, &trial->rules, &circumstances);
     return metrics;
 }
@@ -336,7 +335,7 @@ bool trial_finished(const Trial *trial)
  * way under any plan. */
 static void name_series(Metric *metric, const char *series)
 {
-    bool timed = g_str_equal(metric->unit, UNIT_SECONDS) || g_str_has_suffix(metric->unit, "/s");
+    bool timed = metric_is_time(metric) || g_str_has_suffix(metric->unit, "/s");
     if (!series || !timed || g_strcmp0(metric->timer, TIMER_CASE) == 0)
         return;
     g_autofree char *timer = metric->timer;
@@ -351,6 +350,7 @@ GPtrArray *trial_take_metrics(Trial *trial)
         trial->judged = copy_metrics(trial, 0);
         stopping_decide(&(StoppingRule){0}, looks, trial->judged);
     }
+    phases_set_shares(trial->judged);
     repetitions_fold(trial->judged);
     FOR_EACH (Metric, metric, trial->judged) {
         bool crowd = trial->plan.circumstances.crowded && metric_includes_start_up(metric);
@@ -370,7 +370,7 @@ static bool has_stalled(const Metric *metric)
 /* One pair of warm-ups can pass a total, but proves no change. Other times are too noisy there. */
 static bool passes_at_once(Metric *metric)
 {
-    bool memory = metric->source == SOURCE_PROCESS && g_str_equal(metric->unit, UNIT_BYTES);
+    bool memory = metric_is_memory(metric);
     metric_judge_exact(metric);
     metric->low = metric->high = NAN;
     metric->gated = metric->gated && (metric->role == ROLE_TOTAL || memory || has_stalled(metric));

@@ -62,9 +62,9 @@ void comparer_add(Comparer *comparer, Site *site, const History *history)
     html(out, "<tr");
     html_unit(out, series_point(series, series->points->len - 1)->value, series->unit);
     html(out,
-         "><td class='name'><a href='%s' title='%s'>%s</a> <small>%s</small></td><td "
-         "class='figure'></td>"
-         "<td class='figure'></td><td class='figure'></td><td class='balance'>",
+         "><td class='name'><a href='%s' title='%s'>%s</a> <small>%s</small></td>"
+         "<td class='figure'></td><td class='figure'></td><td class='figure'></td>"
+         "<td class='balance'>",
          site_series_page(site, series), series->id, series->id, setting);
     FOR_EACH_VALUE (const Change, change, history->changes) {
         g_autofree char *label = change_label(series, change);

@@ -59,13 +59,13 @@ static void append_name(GString *out, const Row *row, bool open)
     html_unit(out, fmax(metric->value[SIDE_BASE], metric->value[SIDE_HEAD]), metric->unit);
     FOR_EACH_SIDE (side) {
         html(out, " data-%s='", side_names[side]);
-        for (guint i = 0; i < samples->values[side]->len; i++)
-            html_number(out, g_array_index(samples->values[side], double, i));
+        FOR_EACH_VALUE (const double, value, samples->values[side])
+            html_number(out, *value);
         html(out, "'");
     }
     html(out, " data-first='");
-    for (guint i = 0; i < samples->first->len; i++)
-        g_string_append_c(out, *side_names[g_array_index(samples->first, Side, i)]);
+    FOR_EACH_VALUE (const Side, first, samples->first)
+        g_string_append_c(out, *side_names[*first]);
     html(out, "'><span title='%s' data-search='%s'>%s</span></button>", metric->id, metric->id,
          row->name);
 }
@@ -133,7 +133,7 @@ static void append_table(GString *out, const RunPage *page, const char *title,
 
 static bool is_time(const Metric *metric)
 {
-    return !metric->derived && g_str_equal(metric->unit, UNIT_SECONDS);
+    return !metric->derived && metric_is_time(metric);
 }
 
 /* It exists on one side only, or its interval leaves out zero, or it ran more or less often. */

@@ -127,8 +127,8 @@ static void append_balance(GString *out, const Site *site, const Series *series,
 /* A search finds a metric by the commit of any of its changes, shown or not. */
 static void append_commits(GString *out, const History *history)
 {
-    for (guint i = 0; i < history->changes->len; i++) {
-        const Point *point = series_point(&history->series, history_change(history, i)->index);
+    FOR_EACH_VALUE (const Change, change, history->changes) {
+        const Point *point = series_point(&history->series, change->index);
         html(out, "%s %s ", point->commit, point->subject ? point->subject : "");
     }
 }

@@ -85,14 +85,10 @@ bool site_write_run(Site *site, const char *id, char *const *parts, const char *
     return site_folder_write(&site->folder, name, page, error);
 }
 
-static const char *run_of(const Point *point)
-{
-    return point->own_run ? point->own_run : point->run;
-}
-
 const char *site_run_page(const Site *site, const Point *point)
 {
-    return run_of(point) ? g_hash_table_lookup(site->run_pages, run_of(point)) : NULL;
+    const char *run = point->own_run ? point->own_run : point->run;
+    return run ? g_hash_table_lookup(site->run_pages, run) : NULL;
 }
 
 const char *site_project_url(const Site *site, const Series *series)
@@ -129,8 +125,8 @@ char *site_write_commits(Site *site, const GArray *points, GError **error)
         return g_steal_pointer(&name);
 
     g_autoptr(cJSON) commits = cJSON_CreateArray();
-    for (guint i = 0; i < points->len; i++)
-        cJSON_AddItemToArray(commits, commit_json(site, &g_array_index(points, Point, i)));
+    FOR_EACH_VALUE (const Point, point, points)
+        cJSON_AddItemToArray(commits, commit_json(site, point));
     g_autofree char *json = cJSON_PrintUnformatted(commits);
     g_autofree char *source = g_strconcat("window.commits = ", json, ";\n", NULL);
     return site_write_source(site, name, source, error) ? g_steal_pointer(&name) : NULL;

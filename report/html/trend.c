@@ -122,13 +122,12 @@ static void append_change(GString *out, const Site *site, const Series *series,
     g_autofree char *remark = change_remark(series, change);
     g_autofree char *before = figure_quantity(change->before, series->unit);
     g_autofree char *after = figure_quantity(change->after, series->unit);
-    bool of_code = change->proven;
     html(out,
          "<tr class='%s' data-first='%u' data-last='%u' data-mark='%s' data-weight='%.3g' "
          "data-views='value %s'><td class='name'><a class='badge' href='" AT_COMMIT "'>%s</a> "
          "<small>%s</small></td>",
          tone_names[change_tone(series, change)], change->index, change->last, label,
-         isnan(change->change) ? 1e9 : fabs(change->change), of_code ? "chained" : "",
+         isnan(change->change) ? 1e9 : fabs(change->change), change->proven ? "chained" : "",
          series_point(series, change->index)->commit, label, remark);
     append_commit(out, site, series, change->index);
     html(out, "<td class='figure'>%s → %s</td></tr>\n", before, after);
