@@ -16,8 +16,8 @@ typedef struct {
     Digest *digest;
     const DigestOptions *options;
     GHashTable *sweeps;
-    GHashTable *placed;    /* the rows that have a line */
-    GHashTable *ambiguous; /* shortened names that would stand for several names */
+    GHashTable *placed; /* the rows that have a line */
+    GHashTable *names;  /* from those of rows and parts to what is shown */
 } Editor;
 
 static void line_free(void *data)
@@ -29,35 +29,29 @@ static void line_free(void *data)
 }
 
 /* What a part is called beneath its whole. */
-static const char *name_as_part(const Row *part)
+static char *name_as_part(const Row *part)
 {
     return part->name + MIN(names_shared_length(part->whole->metric), strlen(part->name));
 }
 
-static GHashTable *find_ambiguous(const GPtrArray *rows, guint longest)
+static GHashTable *shorten_names(const GPtrArray *rows, guint longest)
 {
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GHashTable *ambiguous = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
     FOR_EACH (const Row, row, rows) {
-        FOR_EACH_TEXT (name,
-                       ((const char *[]){row->name, row->whole ? name_as_part(row) : NULL, NULL})) {
-            char *shortened = text_shorten(name, longest);
-            const char *other = g_hash_table_lookup(seen, shortened);
-            if (other && !g_str_equal(other, name))
-                g_hash_table_add(ambiguous, g_strdup(shortened));
-            g_hash_table_insert(seen, shortened, (char *)name);
-        }
+        g_ptr_array_add(names, row->name);
+        if (row->whole)
+            g_ptr_array_add(names, name_as_part(row));
     }
-    return ambiguous;
+    return names_shorten(names, longest);
 }
 
 static DigestLine *add_line(Editor *editor, GPtrArray *lines, const Row *row, const char *name)
 {
-    g_autofree char *shortened = text_shorten(name, editor->options->longest_name);
+    const char *shown = g_hash_table_lookup(editor->names, name);
     DigestLine *line = g_new(DigestLine, 1);
     *line = (DigestLine){
         .row = row,
-        .name = g_strdup(g_hash_table_contains(editor->ambiguous, shortened) ? name : shortened),
+        .name = shown ? g_strdup(shown) : text_shorten(name, editor->options->longest_name),
         .cause = g_strdup(row ? row->cause : ""),
         .remark = row ? row->remark : "",
     };
@@ -209,8 +203,8 @@ Digest *digest_new(const Comparison *comparison, const DigestOptions *options)
                        g_ptr_array_new_with_free_func(line_free)};
     g_autoptr(GHashTable) sweeps = sweeps_index(digest->rows);
     g_autoptr(GHashTable) placed = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) ambiguous = find_ambiguous(digest->rows, options->longest_name);
-    choose(&(Editor){digest, options, sweeps, placed, ambiguous},
+    g_autoptr(GHashTable) names = shorten_names(digest->rows, options->longest_name);
+    choose(&(Editor){digest, options, sweeps, placed, names},
            comparison->sides[SIDE_HEAD].label != NULL);
     digest->summary = summarise(digest->rest);
     return digest;

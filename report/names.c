@@ -3,6 +3,7 @@
 #include "gate/kernels/short_name.h"
 #include "gate/verdict/parts.h"
 #include "util/list.h"
+#include "util/text.h"
 
 size_t names_shared_length(const Metric *whole)
 {
@@ -73,4 +74,20 @@ GHashTable *names_index(const GPtrArray *metrics)
                  : g_strdup(metric_shown(metric)));
     }
     return names;
+}
+
+GHashTable *names_shorten(const GPtrArray *names, guint longest)
+{
+    GHashTable *shown = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    g_autoptr(GHashTable) cut_from = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    FOR_EACH (char, name, names) {
+        char *cut = text_shorten(name, longest), *other = g_hash_table_lookup(cut_from, cut);
+        if (!g_hash_table_contains(shown, name)) {
+            g_hash_table_insert(shown, name, g_strdup(other ? name : cut));
+            if (other)
+                g_hash_table_insert(shown, other, g_strdup(other));
+        }
+        g_hash_table_insert(cut_from, cut, name);
+    }
+    return shown;
 }

@@ -9,3 +9,7 @@ GHashTable *names_index(const GPtrArray *metrics);
 
 /* How much of a whole's name, with the slash or colon after it, also starts its parts' names. */
 size_t names_shared_length(const Metric *whole);
+
+/* From each of a list of names, which it borrows, to the same without its middle if it is longer
+ * than `longest`. Those that would then look alike stay whole. */
+GHashTable *names_shorten(const GPtrArray *names, guint longest);

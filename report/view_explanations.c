@@ -86,18 +86,22 @@ static void explain_artifacts(GPtrArray *all, const Comparison *comparison)
 
 static void explain_functions(GPtrArray *all, const GPtrArray *functions)
 {
-    if (functions->len == 0)
+    const FunctionChange *first = list_at(functions, 0);
+    if (!first)
         return;
     Explanation *table = explain(all, "Functions", "function|base|head|change",
                                  "%u added, removed or resized", functions->len);
     table->supporting = true;
     bool several = false;
-    FOR_EACH (const FunctionChange, function, functions)
-        several |=
-            !g_str_equal(function->artifact, ((FunctionChange *)*functions->pdata)->artifact);
+    g_autoptr(GPtrArray) full_names = g_ptr_array_new();
+    FOR_EACH (const FunctionChange, function, functions) {
+        several |= !g_str_equal(function->artifact, first->artifact);
+        g_ptr_array_add(full_names, function->name);
+    }
+    g_autoptr(GHashTable) names = names_shorten(full_names, LONGEST_KERNEL);
     FOR_EACH (const FunctionChange, function, functions) {
         const gint64 *size = function->size;
-        g_autofree char *name = text_shorten(function->name, LONGEST_KERNEL);
+        const char *name = g_hash_table_lookup(names, function->name);
         add_row(
             table,
             (char *[]){g_strconcat(name, several ? " in " : NULL, function->artifact, NULL),

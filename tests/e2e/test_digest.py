@@ -136,6 +136,14 @@ def test_parts_are_cut_only_where_they_stay_distinct(report):
     assert shown == shapes
 
 
+def test_functions_are_cut_only_where_they_stay_distinct(project, tmp_path):
+    twins = [f"{'x' * 100}<{stages}u>{'y' * 100}" for stages in (1, 2)]
+    functions = [{"name": name, "artifact": "app"} for name in (*twins, "z" * 300)]
+    file = write_result(tmp_path / "r.json", [metric("b:t")], artifacts={"functions": functions})
+    text = project.noisegate("report", "--all", file).out
+    assert all(name in text for name in twins) and "z…z" in text
+
+
 def suite(change, shared_noise):
     """Thirty cases whose own intervals all hold zero."""
     noise = random.Random(1)
