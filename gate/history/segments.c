@@ -1,7 +1,6 @@
 #include "gate/history/segments.h"
 
 #include "gate/history/spikes.h"
-#include "util/list.h"
 
 #include <math.h>
 
@@ -101,8 +100,9 @@ static double wander_left(const double *values, const double *weights, guint cou
                           GArray *segments)
 {
     double squares = 0, products = 0, previous = 0, parameters = 0;
-    FOR_EACH_VALUE (Segment, segment, segments) {
-        parameters += (segment->start > 0) + 1 + (segment->slope != 0);
+    for (guint s = 0; s < segments->len; s++) {
+        Segment *segment = &g_array_index(segments, Segment, s);
+        parameters += (s > 0) + 1 + (segment->slope != 0);
         double own_squares = 0;
         for (guint i = segment->start; i < segment->end; i++) {
             double error = values[i] - segment_at(segment, i), weighted = error * sqrt(weights[i]);
