@@ -8,16 +8,16 @@
 
 #define MOST_NAMED 5
 
-static bool measured_in_full(const Config *config, const Benchmark *benchmark,
+static bool measured_in_full(const Benchmark *benchmark, const GPtrArray *rows,
                              const Comparison *comparison)
 {
-    g_autoptr(GPtrArray) rows = config_rows(config, (char *[]){benchmark->name, NULL});
+    guint whole = 0;
     FOR_EACH (const MatrixRow, row, rows) {
-        const BenchmarkRun *run = comparison_benchmark(comparison, row->name);
-        if (!run || !run->pairs)
-            return false;
+        const BenchmarkRun *run =
+            row->benchmark == benchmark ? comparison_benchmark(comparison, row->name) : NULL;
+        whole += run && run->pairs && !row->cases;
     }
-    return true;
+    return whole == benchmark_row_count(benchmark);
 }
 
 /* What is timed once, as `first_run` is, has no verdict that a config could have a say in. */
@@ -122,13 +122,13 @@ static bool only_shown(const Benchmark *benchmark, const Comparison *comparison)
     return compared;
 }
 
-void idle_gates_report(const Config *config, Comparison *comparison)
+void idle_gates_report(const Config *config, const GPtrArray *rows, Comparison *comparison)
 {
     /* In a run that broke, as when a phase vanished, the fault may be why nothing is gated. */
     bool broken = comparison_verdict(comparison) >= RUN_INVALID;
     FOR_EACH (const Benchmark, benchmark, config->benchmarks) {
         if (!names_any("*", BETTER_UNKNOWN, benchmark, comparison) ||
-            !measured_in_full(config, benchmark, comparison))
+            !measured_in_full(benchmark, rows, comparison))
             continue;
         if (!broken && !benchmark->rules.gate && only_shown(benchmark, comparison))
             comparison_report(comparison, SEVERITY_ERROR, benchmark->name,

@@ -5,6 +5,6 @@
 #include "config/config.h"
 #include "gate/model/result.h"
 
-/* Reports each benchmark, of those measured in full, that cannot fail or has a glob that names no
- * metric. */
-void idle_gates_report(const Config *config, Comparison *comparison);
+/* Reports each benchmark that cannot fail or has an idle glob, of those of which `rows`, a list of
+ * MatrixRow, took in every row and case. */
+void idle_gates_report(const Config *config, const GPtrArray *rows, Comparison *comparison);

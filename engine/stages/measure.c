@@ -56,11 +56,8 @@ bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache
         report_unmeasured(pipeline);
         return false;
     }
-    bool whole = true;
-    FOR_EACH (const MatrixRow, row, pipeline->rows)
-        whole = whole && !row->cases;
-    FOR_EACH (Comparison, comparison, whole ? pipeline->result->comparisons : NULL)
-        idle_gates_report(config, comparison);
+    FOR_EACH (Comparison, comparison, pipeline->result->comparisons)
+        idle_gates_report(config, pipeline->rows, comparison);
     return true;
 }
 

@@ -113,7 +113,7 @@ bool stage_try_rows(Pipeline *pipeline, GError **error)
         if (!ran)
             comparison_report_error(pipeline->comparison, row->name, failure);
     }
-    idle_gates_report(pipeline->config, pipeline->comparison);
+    idle_gates_report(pipeline->config, pipeline->rows, pipeline->comparison);
     if (comparison_verdict(pipeline->comparison) < RUN_INVALID)
         report_forecast(pipeline, forecast);
     return true;

@@ -61,3 +61,11 @@ def test_what_pasting_left_in_a_config_is_named(project):
     assert "Line 3 has a no-break space" in project.noisegate("check").text
     project.write({"noisegate.yml": "```yaml\nbenchmarks: [{name: a, run: ./app}]\n```\n"})
     assert "remove Markdown's" in project.noisegate("check").text
+
+
+def test_a_row_that_is_narrowed_to_a_case_leaves_the_globs_for_its_other_cases_alone(project):
+    harness = "for c in one two; do echo test $c ... bench: 5 ns/iter; done"
+    row = f"name: b, run: '{harness}', format: cargo, gate: [one, two], limits: {{two: 1s}}"
+    project.commit({"noisegate.yml": f"benchmarks: [{{{row}}}]"})
+    run = project.with_json("check", "--only", "b/one")
+    assert run.code == 0 and "names no metric" not in run.out, run.text
