@@ -63,3 +63,8 @@ GPtrArray *config_rows(const Config *config, char *const *only)
     }
     return rows;
 }
+
+bool matrix_row_yields(const MatrixRow *row, const char *id)
+{
+    return g_str_has_prefix(id, row->name) && strchr("/:", id[strlen(row->name)]);
+}

@@ -15,3 +15,6 @@ double benchmark_row_count(const Benchmark *benchmark);
 
 /* Every row of every benchmark that one of the globs names, or all of them without globs. */
 GPtrArray *config_rows(const Config *config, char *const *only);
+
+/* Whether a metric of this id would be the row's. */
+bool matrix_row_yields(const MatrixRow *row, const char *id);

@@ -15,40 +15,41 @@ typedef struct {
     BackfillPlan *plan;
     BackfillTally *tally;
     Store *store;
+    const char *machine;
     GPtrArray *line;       /* of Revision; the first is only ever a base */
     GHashTable *done;      /* the commits that have every row */
     GHashTable *identical; /* "BASE..HEAD" of each run that found nothing to measure */
 } Backfill;
 
-/* The commits that one gate has measured as head. */
+/* The commits at which one gate has measured a row as head. */
 typedef struct {
     const char *gate;
+    const MatrixRow *row;
     GHashTable *commits;
 } Measured;
 
+/* A filter's glob also matches inside an id, where a case may have the name of a row. */
 static bool note_measured(const Series *series, void *data, G_GNUC_UNUSED GError **error)
 {
     Measured *measured = data;
-    if (!g_str_equal(series->gate, measured->gate))
+    if (!g_str_equal(series->gate, measured->gate) || !matrix_row_yields(measured->row, series->id))
         return true;
-    for (guint i = 0; i < series->points->len; i++) {
-        const Point *point = series_point(series, i);
+    FOR_EACH_VALUE (const Point, point, series->points) {
         if (point->base_commit)
-            g_hash_table_add(measured->commits, (char *)point->commit);
+            g_hash_table_add(measured->commits, g_strdup(point->commit));
     }
     return true;
 }
 
-/* Leaves in `done` only the commits on which this gate and class of machine have measured the row.
- */
-static bool require_row(Backfill *backfill, const char *row, const char *machine, GError **error)
+/* Leaves in `done` only the commits at which this gate and class of machine have measured the row's
+ * `cases`, a glob, or anything of the row if that is NULL. */
+static bool require(Backfill *backfill, const MatrixRow *row, const char *cases, GError **error)
 {
-    g_autofree char *cases = g_strconcat(row, "/*", NULL);
-    g_autofree char *measures = g_strconcat(row, ":*", NULL);
-    SeriesFilter filter = {(char *[]){cases, measures, NULL}, backfill->plan->branch, machine};
+    g_autofree char *glob = g_strconcat(row->name, cases ? "/" : "*", cases, NULL);
+    SeriesFilter filter = {(char *[]){glob, NULL}, backfill->plan->branch, backfill->machine};
     const char *gate = backfill->plan->request.config->name;
-    g_autoptr(GHashTable) commits = g_hash_table_new(g_str_hash, g_str_equal);
-    Measured measured = {gate ? gate : "", commits};
+    g_autoptr(GHashTable) commits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Measured measured = {gate ? gate : "", row, commits};
     if (!store_each_series(backfill->store, &filter, note_measured, &measured, error))
         return false;
     FOR_EACH (const Revision, revision, backfill->line) {
@@ -86,7 +87,6 @@ static bool find_identical(Backfill *backfill, GError **error)
 
 static bool find_done(Backfill *backfill, GError **error)
 {
-    g_autofree char *machine = database_machine();
     const Request *request = &backfill->plan->request;
     g_autoptr(GPtrArray) rows = selection_rows(request, request->config, ROWS_WITH_COMMAND, error);
     FOR_EACH (Revision, revision, backfill->line)
@@ -94,8 +94,12 @@ static bool find_done(Backfill *backfill, GError **error)
     if (!rows || !find_identical(backfill, error))
         return false;
     FOR_EACH (const MatrixRow, row, rows) {
-        if (!require_row(backfill, row->name, machine, error))
+        if (!row->cases && !require(backfill, row, NULL, error))
             return false;
+        FOR_EACH_TEXT (cases, row->cases) {
+            if (!require(backfill, row, cases, error))
+                return false;
+        }
     }
     return true;
 }
@@ -168,6 +172,7 @@ bool backfill_run(BackfillPlan plan, BackfillTally *tally, GError **error)
     plan.request.rule = "the commit before it in the backfill";
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) identical = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Backfill backfill = {&plan, tally, store, line, done, identical};
+    g_autofree char *machine = database_machine();
+    Backfill backfill = {&plan, tally, store, machine, line, done, identical};
     return (plan.again || find_done(&backfill, error)) && measure_line(&backfill, error);
 }

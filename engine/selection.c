@@ -2,11 +2,6 @@
 
 #include "util/list.h"
 
-static bool yields(const MatrixRow *row, const char *metric)
-{
-    return g_str_has_prefix(metric, row->name) && strchr("/:", metric[strlen(row->name)]);
-}
-
 static void fail_without_rows(const Request *request, const Config *config, RowKind kind,
                               GError **error)
 {
@@ -44,7 +39,7 @@ GPtrArray *selection_rows(const Request *request, const Config *config, RowKind 
         const MatrixRow *row = rows->pdata[i];
         bool suits = kind == ROWS_WITH_VARIANTS ? row->benchmark->variants->len > 1
                                                 : row->benchmark->run != NULL;
-        if (!suits || (request->metric && !yields(row, request->metric)))
+        if (!suits || (request->metric && !matrix_row_yields(row, request->metric)))
             g_ptr_array_remove_index(rows, i);
     }
     if (rows->len > 0)

@@ -206,6 +206,24 @@ def test_backfill_returns_to_commits_that_lack_a_benchmark(project):
         assert project.with_json("backfill", start, *options).json["stored"] == count
 
 
+def test_backfill_does_not_take_a_case_for_the_benchmark_of_its_name(project):
+    namesake = "  - {name: work, run: ./report.sh, format: json}\n"
+    start = project.commit_reporter(config=REPORTER_CONFIG + namesake)
+    grow(project, [101])
+    for only, count in [("bench", 1), ("work", 1), ("work", 0)]:
+        assert project.with_json("backfill", start, "--only", only).json["stored"] == count
+
+
+def test_backfill_returns_to_commits_that_lack_a_case_that_is_named(project):
+    harness = "for c in one two; do echo test $c ... bench: 5 ns/iter; done"
+    start = project.commit_reporter(
+        config=f"benchmarks: [{{name: b, run: '{harness}', format: cargo}}]"
+    )
+    grow(project, [101])
+    for only, count in [("b/one", 1), ("b/two", 1), ("b/two", 0), ("b/one:time", 0)]:
+        assert project.with_json("backfill", start, "--only", only).json["stored"] == count
+
+
 def test_backfill_files_its_runs_under_the_branch_that_is_named(project):
     commits = history(project, [100, 110])
     for count in 1, 0:
