@@ -176,8 +176,9 @@ static void describe(GString *out, Tally tally, const char *noun)
 }
 
 /* Reading the open database as a file would drop SQLite's lock on it. */
-static bool check_sources(const char *database, GStrv paths, GError **error)
+static bool check_sources(const char *db, GStrv paths, GError **error)
 {
+    g_autofree char *database = database_path(db);
     FOR_EACH_TEXT (path, paths) {
         if (file_is_same(path, database))
             return fail(error, "%s is the database that it would be imported into", path);
@@ -187,9 +188,8 @@ static bool check_sources(const char *database, GStrv paths, GError **error)
 
 static bool import_files(Job *job, GStrv paths, GError **error)
 {
-    g_autofree char *database = database_path(job->db);
     g_autoptr(Store) store =
-        check_sources(database, paths, error) ? database_open(database, STORE_WRITE, error) : NULL;
+        check_sources(job->db, paths, error) ? database_open(job->db, STORE_WRITE, error) : NULL;
     if (!store || !store_begin(store, error))
         return false;
     g_autofree char *origin = database_project();

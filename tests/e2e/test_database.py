@@ -220,6 +220,12 @@ def test_each_project_has_a_database_of_its_own(new_project, tmp_path):
     assert len(list((tmp_path / "home/.local/share/noisegate").glob("app*.db"))) == 1
 
 
+def test_the_folder_that_an_import_makes_for_the_database_is_private(project, tmp_path):
+    del project.env["NOISEGATE_DB"]
+    store(project, wide_run(1, 1))
+    assert (tmp_path / "home/.local/share/noisegate").stat().st_mode & 0o777 == 0o700
+
+
 def test_a_backup_taken_during_a_write_holds_what_was_committed(project):
     store(project, wide_run(1))
     os.mkfifo(project.path / "pipe.csv")
