@@ -56,12 +56,17 @@ static bool check_paths(const GOptionEntry *options, char *const *operands, GErr
     for (const GOptionEntry *option = options; option->long_name; option++) {
         const char *value =
             option->arg == G_OPTION_ARG_FILENAME ? *(char **)option->arg_data : NULL;
+        const OutputKind *output = output_kind(option);
         if (g_str_equal(option->long_name, "db") && !database_check_path(value, error))
             return false;
-        if (value && output_kind(option) && !outputs_declare(value, output_kind(option), error))
-            return fail_within(error, "--%s: ", option->long_name);
-        if (value && strv_has(input_options, option->long_name))
+        if (!value || !(output || strv_has(input_options, option->long_name)))
+            continue;
+        if (!*value)
+            return fail(error, "--%s is empty; give a file's path", option->long_name);
+        if (!output)
             strv_add(&named, value);
+        else if (!outputs_declare(value, output, error))
+            return fail_within(error, "--%s: ", option->long_name);
     }
     FOR_EACH_TEXT (operand, operands) {
         g_auto(GStrv) words = NULL;

@@ -52,3 +52,11 @@ def test_an_output_replaces_an_earlier_one(stored):
     for name in "empty", "empty", "old.json":
         assert stored.noisegate("history", "--json", name, "--csv", "table").code == 0
         assert json.loads((stored.path / name).read_text())["series"]
+
+
+@pytest.mark.parametrize("option", ["--json", "--db", "--config", "--from"])
+def test_an_empty_path_is_refused_before_anything_is_measured(project, option):
+    project.commit_reporter(100)
+    project.commit({"cost": "101"})
+    run = project.noisegate("run", option, "")
+    assert (run.code, run.text) == (2, f"{option} is empty; give a file's path\n")
