@@ -24,8 +24,3 @@ char *text_capture(const char *text, const char *pattern);
 
 /* As a word of a shell command. */
 char *path_quote(const char *path);
-
-/* The path of the program or script to run. Where there are several, it ends in a variable of the
- * matrix, which has only `chosen` switched on, or all of them without one. */
-char *starter_choose(Starter *starter, const char *variable, char *const *paths,
-                     const char *chosen);

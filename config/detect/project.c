@@ -5,6 +5,22 @@
 static Detector *const detectors[] = {detect_timing_calls, detect_cargo, detect_go, detect_cmake,
                                       detect_pytest};
 
+char *starter_choose(Starter *starter, const char *variable, char *const *paths, const char *chosen)
+{
+    if (!paths[1])
+        return g_strdup(*paths);
+    size_t shared = strlen(*paths);
+    FOR_EACH_TEXT (path, paths) {
+        while (shared && (strncmp(path, *paths, shared) != 0 || path[shared - 1] != '/'))
+            shared--;
+    }
+    starter->variable = variable;
+    FOR_EACH_TEXT (path, paths)
+        strv_add(!chosen || g_str_equal(path, chosen) ? &starter->values : &starter->spare,
+                 path + shared);
+    return g_strdup_printf("%.*s$%s", (int)shared, *paths, variable);
+}
+
 /* A folder of benchmarks stands for the files in it. */
 static void widen_harness(Starter *starter)
 {

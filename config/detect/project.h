@@ -12,3 +12,8 @@
 /* One that finds nothing leaves `run` NULL. */
 typedef void Detector(Starter *starter, const char *root);
 Detector detect_cargo, detect_cmake, detect_go, detect_pytest, detect_timing_calls;
+
+/* The path of the program or script to run. Where there are several, it ends in a variable of the
+ * matrix, which has only `chosen` switched on, or all of them without one. */
+char *starter_choose(Starter *starter, const char *variable, char *const *paths,
+                     const char *chosen);
