@@ -41,25 +41,15 @@ static gint64 deadline_after(const Inquiry *inquiry, double share)
            (gint64)(share * inquiry->pipeline->config->profile_timeout * G_USEC_PER_SEC);
 }
 
-static const MatrixRow *row_of(const Pipeline *pipeline, const BenchmarkRun *run)
+/* The run's row, if its `profile` has the explainer. */
+static const MatrixRow *row_wanting(const Pipeline *pipeline, const BenchmarkRun *run,
+                                    Explainer explainer)
 {
     FOR_EACH (const MatrixRow, row, pipeline->rows) {
-        if (g_str_equal(row->name, run->name))
+        if (g_str_equal(row->name, run->name) && row->benchmark->profile & 1U << explainer)
             return row;
     }
     return NULL;
-}
-
-static bool wants(const Pipeline *pipeline, const BenchmarkRun *run, Explainer explainer)
-{
-    const MatrixRow *row = row_of(pipeline, run);
-    return row && row->benchmark->profile & 1U << explainer;
-}
-
-static void note_failure(const Inquiry *inquiry, const char *what, const GError *failure)
-{
-    comparison_report(inquiry->pipeline->comparison, SEVERITY_NOTE, NULL, "no %s: %.*s", what,
-                      (int)strcspn(failure->message, "\n"), failure->message);
 }
 
 /* The names, on either side, of the suspects' cases; NULL for a program without any. */
@@ -151,37 +141,33 @@ static bool count_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrAr
 typedef bool RowExplainer(const Inquiry *inquiry, const MatrixRow *row, const GPtrArray *suspects,
                           GError **error);
 
-/* For those that run a row again. The row with the worst kernel goes first. The first failure ends
- * it, since its cause, such as a missing tool or the time limit, would stop the other rows too. */
-static bool for_each_row(const Inquiry *inquiry, RowExplainer *explain, GError **error)
+static char *row_name_of(const void *suspect)
 {
-    g_autoptr(GHashTable) done = g_hash_table_new(NULL, NULL);
-    FOR_EACH (const Suspect, first, inquiry->suspects) {
-        BenchmarkRun *run = first->run;
-        if (!wants(inquiry->pipeline, run, EXPLAINER_COUNTERS) || !g_hash_table_add(done, run))
-            continue;
-        g_autoptr(GPtrArray) suspects = g_ptr_array_new();
-        FOR_EACH (Suspect, suspect, inquiry->suspects) {
-            if (suspect->run == run)
-                g_ptr_array_add(suspects, suspect);
-        }
-        if (!explain(inquiry, row_of(inquiry->pipeline, run), suspects, error))
+    return g_strdup(((const Suspect *)suspect)->run->name);
+}
+
+/* For those that start a row's program again, `runs` times. `profile_timeout` does not count the
+ * time that the program itself takes.
+ *
+ * The row with the worst kernel goes first. The first failure ends it, since its cause, such as a
+ * missing tool or the time limit, would stop the other rows too. */
+static bool for_each_row(Inquiry *inquiry, RowExplainer *explain, guint runs, GError **error)
+{
+    const Suspect *worst = list_at(inquiry->suspects, 0);
+    inquiry->start += worst ? (gint64)(runs * worst->run->one_run * G_USEC_PER_SEC) : 0;
+    g_autoptr(GPtrArray) groups = list_group(inquiry->suspects, row_name_of);
+    FOR_EACH (const GPtrArray, suspects, groups) {
+        const Suspect *first = suspects->pdata[0];
+        const MatrixRow *row = row_wanting(inquiry->pipeline, first->run, EXPLAINER_COUNTERS);
+        if (row && !explain(inquiry, row, suspects, error))
             return false;
     }
     return true;
 }
 
-/* `profile_timeout` does not count the time that the program itself takes. */
-static void allow_for_runs(Inquiry *inquiry, guint runs)
-{
-    const Suspect *worst = list_at(inquiry->suspects, 0);
-    inquiry->start += worst ? (gint64)(runs * worst->run->one_run * G_USEC_PER_SEC) : 0;
-}
-
 static bool explain_counters(Inquiry *inquiry, GError **error)
 {
-    allow_for_runs(inquiry, SIDE_COUNT);
-    return for_each_row(inquiry, count_row, error);
+    return for_each_row(inquiry, count_row, SIDE_COUNT, error);
 }
 
 static bool explain_code(Inquiry *inquiry, GError **error)
@@ -189,7 +175,7 @@ static bool explain_code(Inquiry *inquiry, GError **error)
     Pipeline *pipeline = inquiry->pipeline;
     bool wanted = false, differs = false;
     FOR_EACH (const BenchmarkRun, run, pipeline->comparison->benchmarks)
-        wanted = wanted || wants(pipeline, run, EXPLAINER_SASS);
+        wanted = wanted || row_wanting(pipeline, run, EXPLAINER_SASS);
     FOR_EACH (const Artifact, file, pipeline->comparison->artifacts.files)
         differs = differs || strv_has(file->differs, part_names[PART_DEVICE]);
     return !wanted || !(differs || inquiry->suspects->len) ||
@@ -216,8 +202,8 @@ static bool explain_host(Inquiry *inquiry, GError **error)
                    (pipeline->request->explain && has_moved(pipeline->comparison, run));
         FOR_EACH (const Suspect, suspect, inquiry->suspects)
             due = due && suspect->run != run;
-        const MatrixRow *row = row_of(pipeline, run);
-        if (due && wants(pipeline, run, EXPLAINER_PERF) && !row->benchmark->service.start &&
+        const MatrixRow *row = row_wanting(pipeline, run, EXPLAINER_PERF);
+        if (due && row && !row->benchmark->service.start &&
             !explain_cpu_time(pipeline, row, run, error))
             return false;
     }
@@ -324,15 +310,16 @@ static bool trace_row(const Inquiry *inquiry, const MatrixRow *row, const GPtrAr
     g_autoptr(GError) failure = NULL;
     log_line("finding what launches the kernels of %s", row->name);
     rehearse_under(row, head, &(Rehearsal){allowed, NULL, env, cases}, &failure);
-    bool read =
-        origins_read(folder, suspects, pipeline->dirs, pipeline->changed, failure ? NULL : error);
-    return failure && !first->launch.file ? fail(error, "%s", failure->message) : read || failure;
+    if (!failure)
+        return origins_read(folder, suspects, pipeline->dirs, pipeline->changed, error);
+    /* The program may have got as far as the kernel that matters most. */
+    origins_read(folder, suspects, pipeline->dirs, pipeline->changed, NULL);
+    return first->launch.file || fail(error, "%s", failure->message);
 }
 
 static bool explain_origins(Inquiry *inquiry, GError **error)
 {
-    allow_for_runs(inquiry, 1);
-    return for_each_row(inquiry, trace_row, error);
+    return for_each_row(inquiry, trace_row, 1, error);
 }
 
 /* They run in this order. Finding lines may build head again, after which nothing is measured. */
@@ -353,7 +340,8 @@ void explain_changes(Pipeline *pipeline)
     for (size_t i = 0; i < G_N_ELEMENTS(explainers) && cancel_check(NULL); i++) {
         g_autoptr(GError) failure = NULL;
         if (!explainers[i].run(&inquiry, &failure))
-            note_failure(&inquiry, explainers[i].yields, failure);
+            comparison_report(comparison, SEVERITY_NOTE, NULL, "no %s: %.*s", explainers[i].yields,
+                              (int)strcspn(failure->message, "\n"), failure->message);
     }
     FOR_EACH (Suspect, suspect, suspects) {
         if (!suspect->cause) /* after a signal, what is known still counts */
