@@ -5,6 +5,7 @@
 #include "util/list.h"
 #include "util/log.h"
 #include "util/outputs.h"
+#include "util/text.h"
 
 /* GOption leaves the program's name, and sometimes the "--" that ended the options. */
 static void keep_operands(GStrv *arguments)
@@ -127,4 +128,10 @@ bool command_print(const char *text, const cJSON *json, const char *json_path, G
     log_clear();
     return (json_takes_stdout(json_path) || stdout_print(text, error)) &&
            (!json_path || json_write(json, json_path, error));
+}
+
+bool command_say(GError **error, const char *format, ...)
+{
+    g_autofree char *text = FORMATTED(format);
+    return stdout_print(text, error);
 }

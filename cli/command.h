@@ -37,6 +37,9 @@ bool command_parse(Call *call, const GOptionEntry *options, GError **error);
 /* Prints `text`, unless the JSON takes standard output. Writes the JSON if `json_path` is set. */
 bool command_print(const char *text, const cJSON *json, const char *json_path, GError **error);
 
+/* For a command that has only text to print. */
+bool command_say(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
 /* Rows for a table of options. Like argv, their texts last as long as the process. */
 #define OPTION(name, type, variable, help, argument)                                               \
     {                                                                                              \

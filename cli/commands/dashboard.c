@@ -81,8 +81,8 @@ static bool build_dashboard(Build *build, const char *out, const char *url, GErr
     const Fact *only = projects->len == 1 ? projects->pdata[0] : NULL;
     Masthead masthead = {only && *only->name ? project_title(only->name) : "noisegate", projects};
     g_autoptr(Dashboard) dashboard = build->dashboard = dashboard_open(out, &masthead, error);
-    g_autofree char *index = g_build_filename(out, "index.html\n", NULL);
-    return dashboard && add_pages(build, error) && stdout_print(index, error);
+    g_autofree char *index = g_build_filename(out, "index.html", NULL);
+    return dashboard && add_pages(build, error) && command_say(error, "%s\n", index);
 }
 
 static bool check_options(const Call *call, const char *out, const char *url, int run_room,

@@ -19,8 +19,7 @@ bool command_export(Call *call, GError **error)
     g_autoptr(Store) store = database_open(db, STORE_READ, error);
     if (!store || !run_files_write(store, out, &tally, error))
         return false;
-    g_autofree char *text = g_strdup_printf("Exported %" G_GINT64_FORMAT " run%s (%" G_GINT64_FORMAT
-                                            " already there)\n",
-                                            tally.added, plural(tally.added), tally.known);
-    return stdout_print(text, error);
+    return command_say(error,
+                       "Exported %" G_GINT64_FORMAT " run%s (%" G_GINT64_FORMAT " already there)\n",
+                       tally.added, plural(tally.added), tally.known);
 }

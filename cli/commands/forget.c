@@ -15,11 +15,9 @@ static bool forget(Store *store, const SeriesFilter *filter, const char *commit,
     if (forgotten.values == 0)
         return fail(error, "no series matches%s; `noisegate history` lists them",
                     commit ? " and has a value at that commit" : "");
-    g_autofree char *text =
-        g_strdup_printf("%s %" G_GINT64_FORMAT " value%s of %" G_GINT64_FORMAT " series\n",
-                        dry_run ? "Would forget" : "Forgot", forgotten.values,
-                        plural(forgotten.values), forgotten.series);
-    return stdout_print(text, error);
+    return command_say(error, "%s %" G_GINT64_FORMAT " value%s of %" G_GINT64_FORMAT " series\n",
+                       dry_run ? "Would forget" : "Forgot", forgotten.values,
+                       plural(forgotten.values), forgotten.series);
 }
 
 bool command_forget(Call *call, GError **error)

@@ -9,10 +9,8 @@ static bool prune_samples(Store *store, gint64 time, bool dry_run, GError **erro
     if (!store_prune(store, time, dry_run, &samples, error))
         return false;
     g_autofree char *moment = timestamp_format(time, TIMESTAMP_MINUTE);
-    g_autofree char *text =
-        g_strdup_printf("%s %" G_GINT64_FORMAT " raw sample%s of runs from before %s UTC\n",
-                        dry_run ? "Would drop" : "Dropped", samples, plural(samples), moment);
-    return stdout_print(text, error);
+    return command_say(error, "%s %" G_GINT64_FORMAT " raw sample%s of runs from before %s UTC\n",
+                       dry_run ? "Would drop" : "Dropped", samples, plural(samples), moment);
 }
 
 static bool prune_logs(Store *store, bool dry_run, GError **error)
@@ -20,10 +18,9 @@ static bool prune_logs(Store *store, bool dry_run, GError **error)
     gint64 logs = 0;
     if (!store_scrub(store, dry_run, &logs, error))
         return false;
-    g_autofree char *text = g_strdup_printf(
-        "%s the log text of %" G_GINT64_FORMAT " finding%s, and %s secrets in every run\n",
+    return command_say(
+        error, "%s the log text of %" G_GINT64_FORMAT " finding%s, and %s secrets in every run\n",
         dry_run ? "Would drop" : "Dropped", logs, plural(logs), dry_run ? "mask" : "masked");
-    return stdout_print(text, error);
 }
 
 bool command_prune(Call *call, GError **error)
