@@ -25,13 +25,6 @@ bool run_options_parse(Call *call, const GOptionEntry *entries, RunOptions *opti
     return true;
 }
 
-/* A run that broke before it read a config still has to find its own gate's comment. */
-static void name_from_disk(const Request *request, Result *result)
-{
-    g_autoptr(Config) config = config_load(request->config_path, NULL);
-    result->gate = config ? g_strdup(config->name) : NULL;
-}
-
 Result *run_options_gate(RunOptions *options, const Mode *mode, Actions *actions)
 {
     Request *request = &options->request;
@@ -39,13 +32,13 @@ Result *run_options_gate(RunOptions *options, const Mode *mode, Actions *actions
     Result *result;
     if (actions_request(actions, &options->delivery, request, &refusal)) {
         result = pipeline_run(mode, request);
-        request_note_repeat(request, result);
     } else {
         result = request_result(request, KIND_RUN);
         comparison_report_error(result->comparisons->pdata[0], NULL, refusal);
         result_conclude(result);
     }
+    /* A run that broke before it read a config still has to find its own gate's comment. */
     if (actions && !result->config && !result->gate)
-        name_from_disk(request, result);
+        result->gate = request_gate_on_disk(request);
     return result;
 }

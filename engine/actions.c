@@ -47,32 +47,29 @@ static FILE *command_stream(const Delivery *delivery)
     return json_takes_stdout(delivery->json) ? stderr : stdout;
 }
 
-/* NULL if there is none yet, or with a warning if it cannot be read. */
-static Store *open_if_any(const Delivery *delivery, bool *exists)
+static void notice_empty_database(const Delivery *delivery, const char *path)
 {
-    g_autofree char *path = database_path(delivery->db);
-    g_autoptr(GError) fault = NULL;
-    *exists = g_file_test(path, G_FILE_TEST_EXISTS);
-    Store *store = *exists ? database_open(delivery->db, STORE_READ, &fault) : NULL;
-    if (fault)
-        log_line("warning: %s", fault->message);
-    return store;
-}
-
-static bool holds_no_run(Store *store)
-{
-    g_autoptr(GPtrArray) runs = store ? store_runs(store, &(RunFilter){.most = 1}, NULL) : NULL;
-    return runs && runs->len == 0;
-}
-
-static void notice_empty_database(const Delivery *delivery)
-{
-    g_autofree char *path = database_path(delivery->db);
     g_autofree char *message = g_strdup_printf(
         "Starting on an empty database, %s. If every job says so, this runner does not keep its "
         "disk: keep the history on a branch, with the action's `history` input.",
         path);
     workflow_annotate(command_stream(delivery), "notice", "noisegate", message);
+}
+
+/* NULL if there is none yet, or with a warning if it cannot be read. A machine that only builds is
+ * not expected to have one. */
+static Store *open_history(const Delivery *delivery, const Request *request)
+{
+    g_autofree char *path = database_path(delivery->db);
+    g_autoptr(GError) fault = NULL;
+    bool exists = g_file_test(path, G_FILE_TEST_EXISTS);
+    Store *store = exists ? database_open(delivery->db, STORE_READ, &fault) : NULL;
+    if (fault)
+        log_line("warning: %s", fault->message);
+    g_autoptr(GPtrArray) runs = store ? store_runs(store, &(RunFilter){.most = 1}, NULL) : NULL;
+    if (!request->out && (!exists || (runs && runs->len == 0)))
+        notice_empty_database(delivery, path);
+    return store;
 }
 
 static void place_result_file(Actions *actions, Delivery *delivery)
@@ -94,11 +91,10 @@ static bool is_on_default_branch(const Origin *origin)
 static bool catch_up(Actions *actions, Store *store, const Delivery *delivery,
                      const Request *request, GError **error)
 {
-    g_autoptr(Config) config =
-        config_load(request->config_path ? request->config_path : CONFIG_FILE, NULL);
+    g_autofree char *gate = request_gate_on_disk(request);
     g_autofree char *cpu =
         request->out ? NULL : database_machine(); /* a pack is measured elsewhere */
-    NextRun next = {&actions->origin, config ? config->name : NULL, cpu, event_head()};
+    NextRun next = {&actions->origin, gate, cpu, event_head()};
     char *last = NULL;
     if (store && !store_last_measured(store, &next, &last, error))
         return false;
@@ -143,20 +139,25 @@ bool actions_request(Actions *actions, Delivery *delivery, Request *request, GEr
     if (!actions)
         return true;
     place_result_file(actions, delivery);
-    bool exists;
-    g_autoptr(Store) store = open_if_any(delivery, &exists);
-    /* A machine that only builds keeps no history. */
-    if (!request->out && (!exists || holds_no_run(store)))
-        notice_empty_database(delivery);
+    g_autoptr(Store) store = open_history(delivery, request);
     bool readable = event_read(&actions->event, error);
     request->actions = actions;
-    request->title = json_get_text(json_get(actions->event.payload, "pull_request"), "title");
     request->all |= event_is(&actions->event, "schedule");
     actions->origin = *actions->event.origin;
     request->origin = &actions->origin;
-    request->credentials = actions->git_header;
-    request->credentials_url = actions->event.server_url;
     return readable && choose_commits(actions, store, delivery, request, error);
+}
+
+void actions_allow_fetch(const Actions *actions, Repository *repository)
+{
+    if (actions && repository)
+        repository_allow_fetch(repository, true, actions->git_header, actions->event.server_url);
+}
+
+const char *actions_title(const Actions *actions)
+{
+    const cJSON *payload = actions ? actions->event.payload : NULL;
+    return json_get_text(json_get(payload, "pull_request"), "title");
 }
 
 /* What is on the default branch, or in its merge queue, got there through the gate. */

@@ -113,7 +113,6 @@ static bool measure(Backfill *backfill, const Revision *base, const Revision *he
     request->head = head->commit;
     request->seed++;
     g_autoptr(Result) result = pipeline_run(&mode_backfill, request);
-    request_note_repeat(request, result);
     if (!cancel_check(error) || !database_save(backfill->plan->db, result, error))
         return false;
 

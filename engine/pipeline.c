@@ -168,6 +168,7 @@ Result *pipeline_run(const Mode *mode, const Request *request)
     pipeline_clear(&pipeline);
 
     result->seconds = g_timer_elapsed(timer, NULL);
+    result->repeat = request_repeat(request, result);
     result_redact(result);
     result_conclude(result);
     return result;

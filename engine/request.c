@@ -29,15 +29,18 @@ static void append_option(GString *command, const char *option, const char *valu
         g_string_append_printf(command, " --%s %s", option, quoted);
 }
 
-void request_note_repeat(const Request *request, Result *result)
+char *request_repeat(const Request *request, const Result *result)
 {
+    if (result->kind != KIND_RUN && result->kind != KIND_CALIBRATE)
+        return NULL;
     const Comparison *comparison = result->comparisons->pdata[0];
     const Revision *sides = comparison->sides;
+    bool dirty = request->dirty || sides[SIDE_HEAD].dirty; /* a pack's head may be */
     GString *command = g_string_new("noisegate ");
     g_string_append(command, run_kind_names[result->kind]);
     append_option(command, "base", result->kind == KIND_RUN ? sides[SIDE_BASE].commit : NULL);
-    append_option(command, "head", request->dirty ? NULL : sides[SIDE_HEAD].commit);
-    g_string_append(command, request->dirty ? " --dirty" : "");
+    append_option(command, "head", dirty ? NULL : sides[SIDE_HEAD].commit);
+    g_string_append(command, dirty ? " --dirty" : "");
     g_string_append(command, request->expect_change ? " --expect-change" : "");
     g_string_append(command, request->all ? " --all" : "");
     g_string_append(command, request->explain ? " --explain" : "");
@@ -52,5 +55,16 @@ void request_note_repeat(const Request *request, Result *result)
     if (request->precision)
         g_string_append_printf(command, " --precision %g%%", request->precision * 100);
     g_string_append_printf(command, " --seed %u", request->seed);
-    result->repeat = g_string_free(command, FALSE);
+    return g_string_free(command, FALSE);
+}
+
+char *request_gate_on_disk(const Request *request)
+{
+    g_autoptr(Config) config = config_load(request->config_path, NULL);
+    return config ? g_strdup(config->name) : NULL;
+}
+
+bool request_is_whole(const Request *request)
+{
+    return request->shards <= 1 && strv_empty(request->only);
 }

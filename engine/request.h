@@ -13,10 +13,7 @@ typedef struct {
     const char *rule;        /* why `base` was given, if not by --base */
     bool tentative;          /* `base` holds only if it can be had and is an ancestor of head */
     const EventBase *pull;   /* in place of `base`: what head's pull request is to be merged into */
-    const char *title;       /* of the event's pull request */
     bool dirty;
-    const char *credentials; /* an "Authorization: ..." header for `credentials_url` alone */
-    const char *credentials_url;
 
     bool fresh;             /* no kept build is used, and none is incremental */
     const char *out, *from; /* the pack to write, or to measure */
@@ -45,5 +42,11 @@ typedef struct {
 /* A result with one empty comparison, for a run that starts now. */
 Result *request_result(const Request *request, RunKind kind);
 
-/* Gives the result the command that repeats its run. */
-void request_note_repeat(const Request *request, Result *result);
+/* The command that repeats a `run` or `calibrate`; NULL for any other kind. */
+char *request_repeat(const Request *request, const Result *result);
+
+/* The `name` of the config on disk, for when no commit's has been read; may be NULL. */
+char *request_gate_on_disk(const Request *request);
+
+/* Whether it leaves out no row or case. */
+bool request_is_whole(const Request *request);

@@ -11,7 +11,6 @@ bool command_calibrate(Call *call, GError **error)
     if (!run_options_parse(call, entries, &options, error))
         return false;
     g_autoptr(Result) result = pipeline_run(&mode_calibrate, &options.request);
-    request_note_repeat(&options.request, result);
     call->status = deliver(result, &options.delivery);
     return true;
 }

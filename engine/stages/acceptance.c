@@ -121,7 +121,7 @@ bool stage_acceptance(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
     const Waivers *waivers = pipeline->waivers;
     if (waivers_needed(waivers, pipeline->comparison) && permitted(pipeline))
         waivers_apply(waivers, pipeline->comparison);
-    if (pipeline->request->shards <= 1 && strv_empty(pipeline->request->only))
+    if (request_is_whole(pipeline->request))
         waivers_report_strays(waivers, pipeline->comparison);
     return true;
 }

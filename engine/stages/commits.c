@@ -1,6 +1,7 @@
 /* Chooses the two commits, and says why. */
 #include "engine/stages.h"
 
+#include "engine/actions.h"
 #include "util/list.h"
 #include "util/log.h"
 #include "util/text.h"
@@ -42,7 +43,7 @@ static bool head_is_test_merge(const Pipeline *pipeline)
 static void name_test_merge(Pipeline *pipeline)
 {
     Revision *head = &pipeline->comparison->sides[SIDE_HEAD];
-    const char *title = pipeline->request->title;
+    const char *title = actions_title(pipeline->request->actions);
     if (title && head_is_test_merge(pipeline)) {
         g_free(head->subject);
         head->subject = text_decode(title, strlen(title));
@@ -161,20 +162,15 @@ static bool base_where_forked(Pipeline *pipeline, const EventBase *pull, GError 
     return set_base(pipeline, newer ? current : shared, "the pull request's merge base", error);
 }
 
-static bool base_of_pull_request(Pipeline *pipeline, const EventBase *pull, GError **error)
-{
-    GStrv parents = pipeline->comparison->sides[SIDE_HEAD].parents;
-    if (head_is_test_merge(pipeline))
-        return set_base(pipeline, parents[0], "the test merge's first parent", error);
-    return base_where_forked(pipeline, pull, error);
-}
-
 bool stage_base(Pipeline *pipeline, GError **error)
 {
     const Request *request = pipeline->request;
     const char *rule = request->rule ? request->rule : "given by --base";
+    if (request->pull && head_is_test_merge(pipeline))
+        return set_base(pipeline, pipeline->comparison->sides[SIDE_HEAD].parents[0],
+                        "the test merge's first parent", error);
     if (request->pull)
-        return base_of_pull_request(pipeline, request->pull, error);
+        return base_where_forked(pipeline, request->pull, error);
     if (!request->base)
         return base_by_default(pipeline, error);
     return request->tentative ? base_if_ancestor(pipeline, rule, error)
@@ -204,11 +200,9 @@ static bool choose_head(Pipeline *pipeline, GError **error)
 
 bool stage_head(Pipeline *pipeline, GError **error)
 {
-    const Request *request = pipeline->request;
     if (!(pipeline->repository = repository_open(".", error)))
         return false;
-    repository_allow_fetch(pipeline->repository, request->actions != NULL, request->credentials,
-                           request->credentials_url);
+    actions_allow_fetch(pipeline->request->actions, pipeline->repository);
     bool found = choose_head(pipeline, error);
     describe_origin(pipeline);
     name_test_merge(pipeline);
@@ -223,12 +217,9 @@ static void announce(Side side, const Revision *revision, const char *remark)
 
 static bool fix_sides(Pipeline *pipeline, GError **error)
 {
-    Repository *repository = pipeline->repository;
-    FOR_EACH_SIDE (side) {
-        if (!repository_set_side(repository, side, &pipeline->comparison->sides[side], error))
-            return false;
-    }
-    return true;
+    const Revision *sides = pipeline->comparison->sides;
+    return repository_set_side(pipeline->repository, SIDE_BASE, &sides[SIDE_BASE], error) &&
+           repository_set_side(pipeline->repository, SIDE_HEAD, &sides[SIDE_HEAD], error);
 }
 
 bool stage_changes(Pipeline *pipeline, GError **error)

@@ -1,6 +1,7 @@
 /* `run --from`: takes the commits and the built sides from a pack, once it is known to fit. */
 #include "engine/pack.h"
 
+#include "engine/actions.h"
 #include "engine/stages/checkout.h"
 #include "engine/stages/side_copy.h"
 #include "runner/artifacts/architecture.h"
@@ -18,11 +19,12 @@ static bool read_label(Pipeline *pipeline, GError **error)
     g_autoptr(cJSON) label = json_parse(side_archive_label(pipeline->archive), error);
     Pack *pack = pipeline->pack = record_new(&pack_type);
     const Revision *sides = pack->comparison.sides;
-    return (label && record_read(&pack_type, pack, label, error) &&
-            ((sides[SIDE_BASE].commit && sides[SIDE_HEAD].commit &&
-              pack->sides[SIDE_HEAD].config) ||
-             fail(error, "no commits or config"))) ||
-           fail_within(error, "%s is no pack that this version of noisegate can read: ", path);
+    bool read = label && record_read(&pack_type, pack, label, error);
+    if (read && sides[SIDE_BASE].commit && sides[SIDE_HEAD].commit && pack->sides[SIDE_HEAD].config)
+        return true;
+    if (read)
+        fail(error, "no commits or config");
+    return fail_within(error, "%s is no pack that this version of noisegate can read: ", path);
 }
 
 static bool check_commit(Pipeline *pipeline, Side side, const char *name, GError **error)
@@ -63,9 +65,7 @@ bool stage_open_pack(Pipeline *pipeline, GError **error)
         return false;
     if (no_clone && !pipeline->request->head)
         log_line("not checking that the pack is of HEAD: %s", no_clone->message);
-    if (pipeline->repository)
-        repository_allow_fetch(pipeline->repository, pipeline->request->actions != NULL,
-                               pipeline->request->credentials, pipeline->request->credentials_url);
+    actions_allow_fetch(pipeline->request->actions, pipeline->repository);
     Pack *pack = pipeline->pack;
     Comparison *comparison = pipeline->comparison;
     g_autoptr(Comparison) here = record_copy(comparison);

@@ -24,7 +24,7 @@ static GStrv changed_in_head(const Pipeline *pipeline)
 /* A run of only some rows cannot tell what the others read. */
 bool stage_watch_changes(Pipeline *pipeline, GError **error G_GNUC_UNUSED)
 {
-    if (pipeline->request->shards <= 1 && strv_empty(pipeline->request->only))
+    if (request_is_whole(pipeline->request))
         pipeline->dirs[SIDE_HEAD]->unread = changed_in_head(pipeline);
     return true;
 }

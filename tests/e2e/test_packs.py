@@ -51,6 +51,14 @@ def test_trailers_and_a_stricter_base_travel(project):
     assert project.gate("--from", pack).metric("bench/work:value")["verdict"] == "accepted"
 
 
+def test_the_command_that_repeats_a_pack_of_uncommitted_work_includes_it(project, tmp_path):
+    project.commit({"noisegate.yml": CONFIG, "report.sh": REPORTER, "cost.c": "100"})
+    project.write({"cost.c": "120"})
+    assert project.noisegate("build", "--dirty", "--out", tmp_path / "pack").code == 0
+    repeat = project.gate("--from", tmp_path / "pack").json["repeat"]
+    assert project.noisegate(*repeat.split()[1:]).code == 1, repeat
+
+
 def test_a_change_to_ignored_files_gives_an_empty_pack(project):
     pack = pack_change(project, {"README.md": "text"})
     assert project.gate("--from", pack).json["verdict"] == "identical"
