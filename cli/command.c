@@ -31,6 +31,9 @@ static const OutputKind output_kinds[] = {
 /* An option of one of these names may name a file that is read. */
 static char *const input_options[] = {"config", "db", "from", "run", NULL};
 
+/* How --help shows the argument of an option that takes a path. */
+static char *const path_arguments[] = {"*FILE", "DIR", "PATH", NULL};
+
 static const OutputKind *output_kind(const GOptionEntry *option)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(output_kinds); i++) {
@@ -57,17 +60,14 @@ static bool check_paths(const GOptionEntry *options, char *const *operands, GErr
     for (const GOptionEntry *option = options; option->long_name; option++) {
         const char *value =
             option->arg == G_OPTION_ARG_FILENAME ? *(char **)option->arg_data : NULL;
-        const OutputKind *output = output_kind(option);
+        if (value && !*value && text_matches(path_arguments, option->arg_description))
+            return fail(error, "--%s is empty; give a path", option->long_name);
         if (g_str_equal(option->long_name, "db") && !database_check_path(value, error))
             return false;
-        if (!value || !(output || strv_has(input_options, option->long_name)))
-            continue;
-        if (!*value)
-            return fail(error, "--%s is empty; give a file's path", option->long_name);
-        if (!output)
-            strv_add(&named, value);
-        else if (!outputs_declare(value, output, error))
+        if (value && output_kind(option) && !outputs_declare(value, output_kind(option), error))
             return fail_within(error, "--%s: ", option->long_name);
+        if (value && strv_has(input_options, option->long_name))
+            strv_add(&named, value);
     }
     FOR_EACH_TEXT (operand, operands) {
         g_auto(GStrv) words = NULL;

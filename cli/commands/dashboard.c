@@ -88,7 +88,7 @@ static bool build_dashboard(Build *build, const char *out, const char *url, GErr
 static bool check_options(const Call *call, const char *out, const char *url, int run_room,
                           GError **error)
 {
-    if (!out || !*out)
+    if (!out)
         return fail(error, "say where the site goes: %s", call->command->example);
     if (url && !html_is_web_url(url))
         return fail(error, "--project-url: expected https://HOST/OWNER/NAME, not `%s`", url);

@@ -13,7 +13,7 @@ bool command_export(Call *call, GError **error)
     };
     if (!command_parse(call, options, error))
         return false;
-    if (!out || !*out)
+    if (!out)
         return fail(error, "say where the files go: %s", call->command->example);
     Tally tally = {0};
     g_autoptr(Store) store = database_open(db, STORE_READ, error);

@@ -54,9 +54,8 @@ def test_an_output_replaces_an_earlier_one(stored):
         assert json.loads((stored.path / name).read_text())["series"]
 
 
-@pytest.mark.parametrize("option", ["--json", "--db", "--config", "--from"])
-def test_an_empty_path_is_refused_before_anything_is_measured(project, option):
-    project.commit_reporter(100)
-    project.commit({"cost": "101"})
-    run = project.noisegate("run", option, "")
-    assert (run.code, run.text) == (2, f"{option} is empty; give a file's path\n")
+def test_an_empty_path_is_refused_before_any_work(stored):
+    for line in "run --json", "run --db", "run --from", "build --out", "dashboard --out":
+        command, option = line.split()
+        run = stored.noisegate(command, option, "")
+        assert (run.code, run.text) == (2, f"{option} is empty; give a path\n")
