@@ -28,7 +28,7 @@ typedef struct {
     GPtrArray *line;    /* of Revision */
     GPtrArray *metrics; /* one for each step from `first_step` on */
     guint first_step;
-    bool outermost;
+    const char *merge; /* whose branches are being searched; NULL on the line that the user gave */
 } Trail;
 
 static const Revision *revision_at(const Trail *trail, guint index)
@@ -125,7 +125,7 @@ static const Metric *take_step(Span span, double threshold, void *data, GError *
         return NULL;
     Metric *metric = read_step(step, result, request.metric);
     g_ptr_array_add(trail->metrics, metric ? metric : record_new(&metric_type));
-    if (!metric && trail->outermost && isnan(threshold)) {
+    if (!metric && !trail->merge && isnan(threshold)) {
         refuse_ends(step, result, request.metric, error);
         return NULL;
     }
@@ -148,18 +148,17 @@ static Culprit *culprit_of(const Trail *trail, const Suspect *suspect)
         g_ptr_array_add(culprit->commits, record_copy(revision_at(trail, i)));
     record_assign(&step_type, &culprit->measured, step_of(trail, suspect->metric));
     culprit->untestable = suspect->untestable;
+    culprit->merge = g_strdup(trail->merge);
     return culprit;
 }
 
-/* `merge` is the commit whose branches are being searched, or NULL on the line that the user gave.
- */
 static bool search(const Bisect *bisect, const char *good, const char *bad, const char *merge,
                    GError **error);
 
 /* Searches each branch that a merge brought in, from where it left the line. */
-static bool look_inside(const Trail *trail, const Revision *merge, const char *outer,
-                        GError **error)
+static bool look_inside(const Trail *trail, const Revision *merge, GError **error)
 {
+    const char *outermost = trail->merge ? trail->merge : merge->commit;
     Repository *repository = trail->bisect->repository;
     const char *own = commit_range_parent(repository, merge, revision_at(trail, 0)->commit, error);
     if (!own)
@@ -167,28 +166,24 @@ static bool look_inside(const Trail *trail, const Revision *merge, const char *o
     FOR_EACH_TEXT (parent, merge->parents) {
         g_autofree char *fork = repository_fork_point(repository, own, parent, error);
         if (*error || (fork && !g_str_equal(fork, parent) &&
-                       !search(trail->bisect, fork, parent, outer, error)))
+                       !search(trail->bisect, fork, parent, outermost, error)))
             return false;
     }
     return true;
 }
 
 /* A merge is to blame itself only if none of the commits that it brought in is. */
-static bool add_culprit(const Trail *trail, const Suspect *suspect, const char *merge,
-                        GError **error)
+static bool add_culprit(const Trail *trail, const Suspect *suspect, GError **error)
 {
     GPtrArray *culprits = trail->bisect->blame->culprits;
     const Revision *commit = revision_at(trail, suspect->span.bad);
     bool single = suspect->span.bad - suspect->span.good == 1;
     guint before = culprits->len;
     if (single && !trail->bisect->plan->first_parent && g_strv_length(commit->parents) > 1 &&
-        !look_inside(trail, commit, merge ? merge : commit->commit, error))
+        !look_inside(trail, commit, error))
         return false;
-    if (culprits->len == before && (single || !merge)) {
-        Culprit *culprit = culprit_of(trail, suspect);
-        culprit->merge = g_strdup(merge);
-        g_ptr_array_add(culprits, culprit);
-    }
+    if (culprits->len == before && (single || !trail->merge))
+        g_ptr_array_add(culprits, culprit_of(trail, suspect));
     return true;
 }
 
@@ -208,7 +203,7 @@ static bool search(const Bisect *bisect, const char *good, const char *bad, cons
 
     Blame *blame = bisect->blame;
     g_autoptr(GPtrArray) metrics = record_list_new();
-    Trail trail = {bisect, line, metrics, blame->steps->len, .outermost = !merge};
+    Trail trail = {bisect, line, metrics, blame->steps->len, merge};
     g_auto(Bisection) found = {0};
     /* Inside a merge, only a change in the direction of the whole is to blame. */
     Verdict sought = !merge                     ? BISECT_EITHER
@@ -218,8 +213,8 @@ static bool search(const Bisect *bisect, const char *good, const char *bad, cons
         return false;
     if (!merge)
         record_assign(&step_type, &blame->ends, step_of(&trail, found.ends));
-    for (guint i = 0; i < found.suspects->len; i++) {
-        if (!add_culprit(&trail, &g_array_index(found.suspects, Suspect, i), merge, error))
+    FOR_EACH_VALUE (const Suspect, suspect, found.suspects) {
+        if (!add_culprit(&trail, suspect, error))
             return false;
     }
     return true;
