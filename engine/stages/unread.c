@@ -3,6 +3,7 @@
 #include "engine/stages.h"
 
 #include "util/list.h"
+#include "util/text.h"
 
 #define MOST_NAMED 5
 
@@ -14,7 +15,7 @@ static GStrv changed_in_head(const Pipeline *pipeline)
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
     FOR_EACH_TEXT (name, pipeline->changed) {
         g_autofree char *path = side_dir_locate(pipeline->dirs[SIDE_HEAD], name);
-        if (!config_ignores(pipeline->config, name) && !g_str_has_suffix(name, config_name) &&
+        if (!config_ignores(pipeline->config, name) && !path_matches_one(config_name, name) &&
             g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_strv_builder_add(paths, name);
     }

@@ -162,3 +162,9 @@ def test_flashinfers_downloaded_cubins_are_shared(project, downloaded):
     project.commit({"cost": "300"})
     run = project.gate()
     assert run.code == 0 and costs(run) == ((50, 50) if downloaded else (100, 100)), run.text
+
+
+def test_an_unread_file_is_named_even_if_it_ends_like_the_config(project):
+    project.commit_reporter()
+    project.commit({"not-noisegate.yml": "text"})
+    assert UNREAD + "not-noisegate.yml" in " ".join(project.gate().out.split())
