@@ -19,7 +19,8 @@ void starter_clear(Starter *starter)
 /* As it is where YAML reads it so, and otherwise as JSON, which is YAML too. */
 static char *scalar(const char *text)
 {
-    if (g_regex_match_simple("^[A-Za-z./][\\w ./=@&'^$()*+-]*\\z", text, 0, 0))
+    if (g_regex_match_simple("^(?!(?i:null|true|false)$)[A-Za-z./][\\w ./=@&'^$()*+-]*\\z", text, 0,
+                             0))
         return g_strdup(text);
     g_autoptr(cJSON) json = json_text(text);
     return cJSON_PrintUnformatted(json);

@@ -224,3 +224,9 @@ def test_init_says_why_it_found_no_repository(project):
     run = project.noisegate("init")
     assert run.code == 0 and "writing into this folder: " in run.err
     assert (project.path / "noisegate.yml").exists()
+
+
+def test_a_name_that_yaml_takes_for_no_value_is_quoted(new_project):
+    project = new_project("null")
+    assert project.noisegate("init").code == 0
+    assert config_of(project)["benchmarks"][0]["name"] == "null"
