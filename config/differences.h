@@ -3,8 +3,8 @@
 
 #include "config/config.h"
 
-/* Sets `only` on the benchmarks that base lacks. Where head has reworded a phase, adds base's
- * wording, without which base's log could not be read. */
+/* Sets `only` on the benchmarks and `metrics` that base lacks. Where head has reworded a phase or a
+ * metric, adds base's wording, without which base's output could not be read. */
 void config_relate(Config *head, const Config *base);
 
 /* The keys by which head changed what is measured, such as "`run` of decode"; NULL for none. */

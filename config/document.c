@@ -11,8 +11,7 @@
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_event_t, yaml_event_delete)
 
-/* libyaml has no codes for its errors, so its wording picks some of the advice, and nothing else.
- */
+/* libyaml has no codes for most errors, so its wording picks some of the advice. */
 static const char *advice_for(const yaml_parser_t *parser, char culprit)
 {
     if (culprit == '\t')

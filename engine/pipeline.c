@@ -24,11 +24,11 @@ struct Mode {
 
 // clang-format off
 static Stage *const plan_gate[] = {
-    stage_head, stage_base, stage_changes, stage_configure, stage_tighten, stage_select,
+    stage_head, stage_base, stage_set_sides, stage_configure, stage_tighten, stage_select,
     stage_skip_ignored, stage_list_files, stage_find_edits, stage_read_acceptances,
     stage_check_harness, NULL};
 static Stage *const plan_unjudged[] = {
-    stage_head, stage_base, stage_changes, stage_mark_unjudged, stage_configure,
+    stage_head, stage_base, stage_set_sides, stage_mark_unjudged, stage_configure,
     stage_try_all_on_base, stage_drop_limits, stage_drop_output, stage_select, stage_skip_ignored,
     stage_list_files, stage_find_edits, NULL};
 static Stage *const plan_packed[] = {
@@ -38,10 +38,10 @@ static Stage *const plan_packed_unjudged[] = {
     stage_open_pack, stage_mark_unjudged, stage_configure_packed, stage_try_all_on_base,
     stage_drop_limits, stage_drop_output, stage_select, stage_skip_ignored, NULL};
 static Stage *const plan_old[] = {
-    stage_head, stage_base, stage_changes, stage_configure_yardstick, stage_drop_limits,
+    stage_head, stage_base, stage_set_sides, stage_configure_yardstick, stage_drop_limits,
     stage_drop_output, stage_select, stage_skip_ignored, stage_list_files, NULL};
 static Stage *const plan_calibrate[] = {
-    stage_head, stage_base_is_head, stage_changes, stage_configure_head, stage_drop_limits,
+    stage_head, stage_base_is_head, stage_set_sides, stage_configure_head, stage_drop_limits,
     stage_select, stage_list_files, stage_check_harness, NULL};
 static Stage *const plan_check[] = {
     stage_work_tree, stage_configure_head, stage_select, stage_list_files, NULL};

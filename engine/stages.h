@@ -72,10 +72,10 @@ typedef bool Stage(Pipeline *pipeline, GError **error);
 Stage stage_head;         /* the repository, head, and the origin */
 Stage stage_base;         /* base, and the rule that chose it */
 Stage stage_base_is_head; /* in its place */
-Stage stage_changes;      /* each side's files */
+Stage stage_set_sides;    /* announces both, and gives them to the repository */
 Stage stage_work_tree;    /* in place of all of these, where only head is wanted */
 
-/* configure.c: each sets `config` and `recipes`. */
+/* configure.c: each sets `config`, `recipes` and, but for a pack, `changed`. */
 Stage stage_configure;           /* from both sides */
 Stage stage_configure_packed;    /* from the pack's copies of both */
 Stage stage_configure_head;      /* from head alone */

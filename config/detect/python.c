@@ -16,7 +16,7 @@
 #define BUILDS "ext[-_]modules|scikit.build|maturin|meson|backend-path|write_to|version.file"
 #define READS_METADATA "\\bimportlib[._]metadata\\b|from importlib import metadata|pkg_resources"
 
-/* Other Python runs from its tree. */
+/* A project is installed only if it has to be. Plain Python runs from its tree. */
 static void describe_project(Starter *starter, const char *root, const char *install)
 {
     g_autofree char *packaging = files_read(root, "pyproject.toml");

@@ -215,24 +215,24 @@ static void announce(Side side, const Revision *revision, const char *remark)
     log_line("%s %.12s  %s  (%s)", side_names[side], revision->commit, subject, remark);
 }
 
-static bool fix_sides(Pipeline *pipeline, GError **error)
+static bool set_sides(Pipeline *pipeline, GError **error)
 {
     const Revision *sides = pipeline->comparison->sides;
     return repository_set_side(pipeline->repository, SIDE_BASE, &sides[SIDE_BASE], error) &&
            repository_set_side(pipeline->repository, SIDE_HEAD, &sides[SIDE_HEAD], error);
 }
 
-bool stage_changes(Pipeline *pipeline, GError **error)
+bool stage_set_sides(Pipeline *pipeline, GError **error)
 {
     const Revision *sides = pipeline->comparison->sides, *head = &sides[SIDE_HEAD];
     const char *place = head->branch ? head->branch : "on no branch";
     announce(SIDE_BASE, &sides[SIDE_BASE], pipeline->comparison->rule);
     announce(SIDE_HEAD, head, head->dirty ? "with uncommitted work" : place);
-    return fix_sides(pipeline, error);
+    return set_sides(pipeline, error);
 }
 
 bool stage_work_tree(Pipeline *pipeline, GError **error)
 {
     return stage_head(pipeline, error) && set_base(pipeline, "HEAD", "the last commit", error) &&
-           fix_sides(pipeline, error);
+           set_sides(pipeline, error);
 }

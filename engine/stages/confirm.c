@@ -25,7 +25,7 @@ static bool trust_less(Pipeline *pipeline, RunVerdict verdict)
     return earlier || suspected || incremental;
 }
 
-/* The same for what base had prepared and compiled. */
+/* As trust_less, for what base had prepared and compiled in an earlier command. */
 static bool distrust_keeper(Pipeline *pipeline, RunVerdict verdict)
 {
     const Keeper *keeper = pipeline->keeper;

@@ -21,7 +21,7 @@ static bool compare_caches(Pipeline *pipeline, GError **error)
     return true;
 }
 
-/* A first run is there to show the time for compiling and filling caches. */
+/* `first_run` shows the time for compiling and filling caches, so it goes if base's were reused. */
 static void note_reuse(const Keeper *keeper, Comparison *comparison)
 {
     for (guint i = keeper->uncompiled ? 0 : comparison->metrics->len; i-- > 0;) {

@@ -1,6 +1,7 @@
 #include "engine/stages/measure.h"
 
 #include "engine/idle_gates.h"
+#include "engine/rehearse.h"
 #include "util/list.h"
 
 static void report_unmeasured(const Pipeline *pipeline)
@@ -48,7 +49,7 @@ bool measure_rows(Pipeline *pipeline, ArmMaker *make_arms, PageCache *page_cache
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(row_free);
     bool made = true;
     FOR_EACH (const MatrixRow, wanted, pipeline->rows) {
-        BenchmarkRow row = {wanted->benchmark, wanted->name, wanted->values, wanted->cases};
+        BenchmarkRow row = row_with_arms(wanted, NULL, 0);
         made = made && make_arms(pipeline, &row, error);
         g_ptr_array_add(rows, g_memdup2(&row, sizeof row));
     }

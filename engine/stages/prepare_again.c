@@ -10,15 +10,22 @@
 #include "util/list.h"
 #include "util/log.h"
 
-/* As it was before its `prepare`. */
-static SideDir *copy_base(Pipeline *pipeline)
+/* A copy of base as it was before its `prepare`, or NULL if there is no way back to that. */
+static SideDir *open_unprepared(Pipeline *pipeline, const char *name)
 {
     const Build *build = &pipeline->builds[SIDE_BASE];
+    if (build->record)
+        return build->archive ? side_copy_open(pipeline, name, SIDE_BASE, NULL) : NULL;
+    SideDir *copy = open_side(pipeline, name, SIDE_BASE, NULL);
+    return copy && fill_side(pipeline, copy, SIDE_BASE, NULL) ? copy : NULL;
+}
+
+/* The same, with the variables that base was measured with. */
+static SideDir *copy_base(Pipeline *pipeline)
+{
     const SideDir *base = pipeline->dirs[SIDE_BASE];
-    SideDir *copy = build->archive  ? side_copy_open(pipeline, base->name, SIDE_BASE, NULL)
-                    : build->record ? NULL
-                                    : open_side(pipeline, base->name, SIDE_BASE, NULL);
-    if (!copy || (!build->record && !fill_side(pipeline, copy, SIDE_BASE, NULL)))
+    SideDir *copy = open_unprepared(pipeline, base->name);
+    if (!copy)
         return NULL;
     g_ptr_array_unref(copy->env);
     copy->env = g_ptr_array_ref(base->env);
@@ -37,7 +44,7 @@ static bool fails(const Comparison *comparison, const MatrixRow *row)
     return false;
 }
 
-/* Whatever the warm-up has to report has been reported. */
+/* The warm-up's findings are dropped, since base's own warm-up has reported them. */
 static bool run_row(const Pipeline *pipeline, const MatrixRow *wanted, SideDir *copy, bool compiles)
 {
     g_autoptr(Comparison) unheard = record_copy(pipeline->comparison);

@@ -38,9 +38,8 @@ bool room_reclaim(Pipeline *pipeline, const Comparison *unbuilt)
         return false;
     pipeline->short_of_room = pipeline->from_scratch = true;
     record_assign(&comparison_type, pipeline->comparison, unbuilt);
-    log_line("%s", comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
-                                     "the disk was full, so the kept builds were dropped and the "
-                                     "run repeated")
-                       ->message);
+    const char *note = "the disk was full, so the kept builds were dropped and the run repeated";
+    comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL, "%s", note);
+    log_line("%s", note);
     return true;
 }

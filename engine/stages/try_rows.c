@@ -47,7 +47,8 @@ static bool add_metrics(const BenchmarkRow *row, const TrialPlan *plan, const Re
     return true;
 }
 
-/* The first start also fills the caches, for the row and for the second. */
+/* `first_start`, from before the row ran, may have been slow for cold caches. So the start is timed
+ * again before the row is blamed. */
 static void warn_if_idle(const BenchmarkRow *row, double first_start, double wall)
 {
     if (wall < 2 * first_start && wall < 2 * start_up_seconds(row))
