@@ -7,7 +7,6 @@
 #include "gate/causes/rules.h"
 #include "gate/causes/sass.h"
 #include "gate/causes/traits.h"
-#include "gate/verdict/runs.h"
 #include "runner/artifacts/content.h"
 #include "runner/explain/counters.h"
 #include "runner/explain/device_code.h"
