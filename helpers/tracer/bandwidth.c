@@ -18,7 +18,7 @@ static uint64_t best = UINT64_MAX;
 static uint64_t time_flushes(int count)
 {
     while (count--)
-        cold_evict(NULL);
+        cold_try_evict(NULL);
     contexts_synchronize();
     return activity_take_times().flushes;
 }

@@ -1,4 +1,4 @@
-/* Times the cases of a Python harness, for helpers/python/noisegate_cases.py. One thread calls
+/* Times the cases of a Python harness, for helpers/python/cases/. One thread calls
  * these, and a case has the GPU to itself from its beginning to its end.
  *
  * The GPU is idle and all records are collected at both ends of an iteration, so whatever the trace
@@ -51,19 +51,18 @@ void noisegate_note(const char *text)
     output_commit();
 }
 
-/* For a decided case that would have flushed L2. */
+/* For a decided case. */
 EXPORTED void noisegate_case_skip(void);
 void noisegate_case_skip(void)
 {
     bandwidth_sound();
 }
 
-EXPORTED void noisegate_case_begin(const char *name, int flush);
-void noisegate_case_begin(const char *name, int flush)
+EXPORTED void noisegate_case_begin(const char *name);
+void noisegate_case_begin(const char *name)
 {
     turns_pass_begins();
-    if (flush)
-        bandwidth_await();
+    bandwidth_await();
     output_line(TRACE_CASE, NO_NUMBERS, name);
     timed.began = output_time();
     timed.count = 0;

@@ -40,9 +40,12 @@ static bool allocate(Buffer *buffer)
         return false;
     api.cuDeviceGetAttribute(&cache, CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE, device);
     buffer->words = 2 * (size_t)cache / sizeof(uint32_t);
+    uint64_t before = output_time();
+    if (api.cuMemAlloc(&buffer->address, 2 * (size_t)cache) != CUDA_SUCCESS)
+        return false;
     /* So that it is no part of the program's peak. */
-    output_line(TRACE_FREED, NUMBERS(output_time(), 2 * (size_t)cache), NULL);
-    return api.cuMemAlloc(&buffer->address, 2 * (size_t)cache) == CUDA_SUCCESS;
+    output_line(TRACE_FREED, NUMBERS(before, 2 * (size_t)cache), NULL);
+    return true;
 }
 
 static const Buffer *current_buffer(void)
@@ -60,12 +63,17 @@ static const Buffer *current_buffer(void)
     return &cold.buffers[cold.count++];
 }
 
-bool cold_evict(CUstream stream)
+bool cold_try_evict(CUstream stream)
 {
     pthread_mutex_lock(&cold.lock);
     const Buffer *buffer = current_buffer();
     pthread_mutex_unlock(&cold.lock);
-    if (buffer && !api.cuMemsetD32Async(buffer->address, COLD_PATTERN, buffer->words, stream))
+    return buffer && !api.cuMemsetD32Async(buffer->address, COLD_PATTERN, buffer->words, stream);
+}
+
+bool cold_evict(CUstream stream)
+{
+    if (cold_try_evict(stream))
         return true;
     output_fault("L2 could not be flushed: leave twice its size free on the GPU, or do without "
                  "`cold_cache`");

@@ -247,12 +247,15 @@ def test_the_program_gets_true_times_in_the_form_that_it_asked_for(library):
         assert set(bench(work, return_mode="all")) == {0.25}
         assert triton.autotuner.tune(work) == -1 == bench(work, newer=True)
 
-        flushes = cuda.fake_flushes()
-        assert set(bench_gpu_time(kernel, l2_flush=False, input_args=(500,))) == {0.5}
-        assert cuda.fake_flushes() == flushes > 0
+        def flushes_between_iterations(l2_flush):
+            seen = []
+            call = lambda size: (kernel(size), seen.append(cuda.fake_flushes()))
+            assert set(bench_gpu_time(call, l2_flush=l2_flush, input_args=(500,))) == {0.5}
+            return seen[-1] - seen[-3]
+        assert (flushes_between_iterations(False), flushes_between_iterations(True)) == (0, 2)
     """
     run = gate(library, {"other": ""}, base={"bench.py": script})
-    assert (run.code, len(cases(run))) == (0, 6), run.text
+    assert (run.code, len(cases(run))) == (0, 7), run.text
     assert "do_bench ran as it is, since we do not know its newer" in run.out
 
 
@@ -359,14 +362,16 @@ def test_a_passing_disturbance_on_head_costs_tries_and_no_processes(library, gpu
     assert len({note[0] for note in launches(gpu)}) == 4
 
 
-def test_a_case_waits_while_the_driver_wipes_freed_memory(library):
+@pytest.mark.parametrize("flush", [True, False])
+def test_a_case_waits_while_the_driver_wipes_freed_memory(library, flush):
     """Base would look as slow as head's data makes it."""
-    script = """
-        import os, triton, device
+    script = f"""
+        import os, device
+        from flashinfer.testing import bench_gpu_time
         for size in 100, 200:
             slower = size == 200 and os.path.exists("other")
             device.cuda.fake_wipe(100 if size == 200 and not slower else 0)
-            triton.testing.do_bench(lambda: device.kernel(220 if slower else size))
+            bench_gpu_time(lambda: device.kernel(220 if slower else size), l2_flush={flush})
     """
     run = gate(library, {"other": ""}, base={"bench.py": script}, profile="sass")
     assert sorted(verdicts(run).values()) == [("regression", True), ("unchanged", True)], run.text

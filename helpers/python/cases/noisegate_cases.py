@@ -145,8 +145,7 @@ class Case:
         if wanted is not None and self.name not in wanted:
             self.gpu, self.host = [], []
             loop(self.step(False))
-            if self.flush:
-                library.noisegate_case_skip()
+            library.noisegate_case_skip()
             return
         files = files_behind(loop) if IN_WARM_UP else set()
         loop = capture() if capture else loop
@@ -168,7 +167,7 @@ class Case:
 
     def try_once(self, library: ctypes.CDLL, loop: Loop, files: set[str]) -> float:
         finished = False
-        library.noisegate_case_begin(self.name.encode(), self.flush)
+        library.noisegate_case_begin(self.name.encode())
         try:
             for file in files:
                 library.noisegate_case_file(os.fsencode(file))
