@@ -1,5 +1,12 @@
 #include "util/list.h"
 
+GPtrArray *list_of(void *item)
+{
+    GPtrArray *list = g_ptr_array_new();
+    g_ptr_array_add(list, item);
+    return list;
+}
+
 bool strv_has(char *const *strv, const char *text)
 {
     return strv && g_strv_contains((const char *const *)strv, text);

@@ -29,6 +29,9 @@ static inline void *list_at(const GPtrArray *array, size_t index)
     return array && index < array->len ? array->pdata[index] : NULL;
 }
 
+/* A list that borrows one item. */
+GPtrArray *list_of(void *item);
+
 static inline bool strv_empty(char *const *strv)
 {
     return !strv || !*strv;

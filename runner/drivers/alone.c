@@ -2,6 +2,7 @@
  * executions share. Each has the same scratch folder, so nothing in its environment tells its arm.
  */
 #include "runner/drivers/player.h"
+#include "util/list.h"
 
 #include <math.h>
 
@@ -14,8 +15,7 @@ static Instance *open_waiting(Block *block, guint arm, GError **error G_GNUC_UNU
 
 static bool run_whole(Instance *instance, GError **error)
 {
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, instance);
+    g_autoptr(GPtrArray) one = list_of(instance);
     instance->activity = ACTIVITY_PLAYING;
     bool ran = player_prepare((Player *)instance, 0, error) &&
                (instance->failure || players_run(one, ACTIVITY_PLAYING, INFINITY, NULL, error));

@@ -258,8 +258,7 @@ bool player_take_turn(Player *player, bool whole, GError **error)
     if (!send_grant(player, grant, error))
         return false;
 
-    g_autoptr(GPtrArray) alone = g_ptr_array_new();
-    g_ptr_array_add(alone, player);
+    g_autoptr(GPtrArray) alone = list_of(player);
     player->instance.activity = ACTIVITY_PLAYING;
     CPU_SET(grant.cpu, &one);
     sched_setaffinity(0, sizeof one, &one);

@@ -195,8 +195,7 @@ static bool run_client(Instance *instance, GError **error)
     Census *census = ((Rig *)block->rig)->census;
     if ((instance->collided = !are_of_full_size(block, &instance->failure)))
         return true;
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, guest->visit->server);
+    g_autoptr(GPtrArray) one = list_of(guest->visit->server);
     block->tell(block);
     if (!servers_resume(one, census, error))
         return false;

@@ -17,7 +17,7 @@ static const KernelCode *code_of(const Shape *shape, GHashTable *code)
 
 Launches shape_describe(const Shape *shape, GHashTable *code, Facts *facts)
 {
-    if (!shape->grid[0])
+    if (!shape_is_kernel(shape))
         return (Launches){shape->name, .transfer = true, .flush = shape->flushes};
     const KernelCode *known = code_of(shape, code);
     g_autofree char *grid = shape_dimensions(shape->grid), *block = shape_dimensions(shape->block);
@@ -38,7 +38,7 @@ guint64 shapes_digest(const GArray *work, guint first, bool counted, GHashTable 
     for (guint i = first; i < work->len; i++) {
         const Shape *shape = g_array_index(work, Work, i).shape;
         const KernelCode *known = code_of(shape, code);
-        if (shape->grid[0] && !known)
+        if (shape_is_kernel(shape) && !known)
             return 0;
         if (!counted && !g_hash_table_add(seen, (Shape *)shape))
             continue;

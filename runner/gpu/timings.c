@@ -204,7 +204,7 @@ static void add_kernel(const Tally *tally, bool shaped, GHashTable *code, Readin
 {
     const Shape *shape = tally->shape;
     g_autofree char *grid = shape_dimensions(shape->grid), *block = shape_dimensions(shape->block);
-    g_autofree char *name = shaped && shape->grid[0]
+    g_autofree char *name = shaped && shape_is_kernel(shape)
                                 ? g_strdup_printf("%s/grid=%s,block=%s", shape->name, grid, block)
                                 : g_strconcat(shape->name, "/" SHAPE_ANY, NULL);
     Reading *time =

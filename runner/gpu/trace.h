@@ -18,6 +18,11 @@ typedef struct {
     bool collective; /* it waits for other GPUs */
 } Shape;
 
+static inline bool shape_is_kernel(const Shape *shape)
+{
+    return shape->grid[0];
+}
+
 /* Whether a harness may launch work of this name to clear L2, or to keep a stream busy. */
 bool shape_may_flush(const char *name);
 

@@ -65,7 +65,7 @@ static bool add_process(const char *path, const char *relative, const struct sta
     FOR_EACH_VALUE (const Work, work, recording.work) {
         double seconds = (double)(work->time.end - work->time.start) / 1e9;
         gathering->trace->occupied += seconds;
-        gathering->trace->computing += *work->shape->name == '[' ? 0 : seconds;
+        gathering->trace->computing += shape_is_kernel(work->shape) ? seconds : 0;
         if (!work->left_out)
             g_array_append_vals(gathering->trace->work, work, 1);
     }

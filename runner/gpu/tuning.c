@@ -56,7 +56,7 @@ void recording_leave_out_tuning(Recording *recording)
     FOR_EACH_VALUE (Work, work, recording->work) {
         if (work->shape->flushes) {
             flushed = flushed || work->time.end - work->time.start >= QUICKEST_FLUSH;
-        } else if (work->shape->grid[0]) {
+        } else if (shape_is_kernel(work->shape)) {
             if (!flushed || work->shape != search.current)
                 end_burst(&search, work);
             search.burst += flushed;

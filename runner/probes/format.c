@@ -17,9 +17,11 @@
 
 #define OWN_RESULTS "NOISEGATE_RESULTS"
 
+/* Kept with an execution: the LogMark of each results file at its start, by path. */
+#define MARKS "format"
+
 typedef struct {
     const Format *format;
-    GHashTable *marks;   /* by Execution: the LogMark of each results file at its start, by path */
     GHashTable *written; /* the paths that have been read */
     guint *remarked;     /* for each arm: the most remarks that one of its processes has had */
 } State;
@@ -32,7 +34,6 @@ static bool wanted(const BenchmarkRow *row)
 static bool open_state(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
-    state->marks = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
     state->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     state->remarked = g_new0(guint, row->arm_count);
     return !row->benchmark->format || (state->format = format_find(row->benchmark->format, error));
@@ -41,7 +42,6 @@ static bool open_state(void *data, const BenchmarkRow *row, GError **error)
 static void close_state(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
 {
     State *state = data;
-    g_hash_table_unref(state->marks);
     g_hash_table_unref(state->written);
     g_free(state->remarked);
 }
@@ -137,7 +137,7 @@ static bool clear_results(void *data, Execution *execution, GError **error)
         return true;
     execution->asks = execution->asks || can_take_turns(state, execution, name);
     GHashTable *marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_hash_table_insert(state->marks, execution, marks);
+    g_datalist_set_data_full(&execution->kept, MARKS, marks, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GPtrArray) paths = results_paths(execution, name);
     FOR_EACH (const char, path, paths) {
         bool stale = !is_glob(name) || g_hash_table_contains(state->written, path);
@@ -153,12 +153,11 @@ static bool clear_results(void *data, Execution *execution, GError **error)
 }
 
 /* Adds what the process wrote to each file, by the file's name. */
-static bool load_results(State *state, const Execution *execution, const char *name, Facts *files,
+static bool load_results(State *state, Execution *execution, const char *name, Facts *files,
                          GError **error)
 {
     g_autoptr(GPtrArray) paths = results_paths(execution, name);
-    g_autoptr(GHashTable) marks = NULL;
-    g_hash_table_steal_extended(state->marks, execution, NULL, (void **)&marks);
+    GHashTable *marks = g_datalist_get_data(&execution->kept, MARKS);
     size_t size = 0;
     FOR_EACH (const char, path, paths) {
         const LogMark *before = g_hash_table_lookup(marks, path);

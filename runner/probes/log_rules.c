@@ -5,45 +5,28 @@
 #include "util/list.h"
 #include "util/text.h"
 
-typedef struct {
-    GHashTable *watches; /* by Execution: a table of LogWatch */
-} State;
-
 static bool wanted(const BenchmarkRow *row)
 {
     return !strv_empty(row->benchmark->require) || !strv_empty(row->benchmark->forbid);
 }
 
-static bool open_state(void *data, const BenchmarkRow *row G_GNUC_UNUSED,
+static bool watch_logs(void *state G_GNUC_UNUSED, Execution *execution,
                        GError **error G_GNUC_UNUSED)
-{
-    State *state = data;
-    state->watches = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref);
-    return true;
-}
-
-static void close_state(void *data, const BenchmarkRow *row G_GNUC_UNUSED)
-{
-    g_hash_table_unref(((State *)data)->watches);
-}
-
-static bool watch_logs(void *data, Execution *execution, GError **error G_GNUC_UNUSED)
 {
     if (execution->warm_up)
         return true;
     GHashTable *watches = logs_watch_phases(execution);
     g_hash_table_insert(watches, "", log_watch_new(execution->scratch, SERVICE_LOG));
-    g_hash_table_insert(((State *)data)->watches, execution, watches);
+    g_datalist_set_data_full(&execution->kept, "log_rules", watches,
+                             (GDestroyNotify)g_hash_table_unref);
     return true;
 }
 
-static GString *whole_log(State *state, const Execution *execution, GError **error)
+static GString *whole_log(Execution *execution, GError **error)
 {
     g_autoptr(GString) log = logs_streams(execution);
-    g_autoptr(GHashTable) watches = NULL;
-    g_hash_table_steal_extended(state->watches, execution, NULL, (void **)&watches);
     GHashTableIter each;
-    g_hash_table_iter_init(&each, watches);
+    g_hash_table_iter_init(&each, g_datalist_get_data(&execution->kept, "log_rules"));
     for (void *watch; g_hash_table_iter_next(&each, NULL, &watch);) {
         if (!log_watch_read(watch, log, error))
             return NULL;
@@ -71,11 +54,11 @@ static bool check_rule(const char *pattern, bool required, const char *log, GErr
                      pattern, line);
 }
 
-static bool check_rules(void *data, Execution *execution, GError **error)
+static bool check_rules(void *state G_GNUC_UNUSED, Execution *execution, GError **error)
 {
     if (execution->warm_up)
         return true;
-    g_autoptr(GString) log = whole_log(data, execution, error);
+    g_autoptr(GString) log = whole_log(execution, error);
     if (!log)
         return false;
     FOR_EACH_TEXT (pattern, execution->row->benchmark->forbid) {
@@ -91,11 +74,4 @@ static bool check_rules(void *data, Execution *execution, GError **error)
 }
 
 const Probe probe_log_rules = {
-    .wanted = wanted,
-    .span = SPAN_BOTH,
-    .state_size = sizeof(State),
-    .open = open_state,
-    .start = watch_logs,
-    .read = check_rules,
-    .close = close_state,
-};
+    .wanted = wanted, .span = SPAN_BOTH, .start = watch_logs, .read = check_rules};

@@ -141,11 +141,14 @@ static GPtrArray *changes(GTree *before, GTree *now)
 
 LogWatch *log_watch_new(const char *root, const char *glob)
 {
-    LogWatch *watch = g_new0(LogWatch, 1);
-    watch->root = g_strdup(root);
-    watch->glob = g_strdup(glob);
-    log_watch_reset(watch);
-    return watch;
+    LogWatch watch = {g_strdup(root), g_strdup(glob), survey(NULL, root, glob)};
+    FOR_EACH_NODE (node, watch.logs) {
+        Log *log = g_tree_node_value(node);
+        log->mark.landmark = landmark_at(log->path, log->mark.size);
+    }
+    if (g_tree_nnodes(watch.logs) > 0)
+        file_await_tick();
+    return g_memdup2(&watch, sizeof watch);
 }
 
 void log_watch_free(LogWatch *watch)
@@ -154,18 +157,6 @@ void log_watch_free(LogWatch *watch)
     g_free(watch->root);
     g_free(watch->glob);
     g_free(watch);
-}
-
-void log_watch_reset(LogWatch *watch)
-{
-    g_clear_pointer(&watch->logs, g_tree_unref);
-    watch->logs = survey(NULL, watch->root, watch->glob);
-    FOR_EACH_NODE (node, watch->logs) {
-        Log *log = g_tree_node_value(node);
-        log->mark.landmark = landmark_at(log->path, log->mark.size);
-    }
-    if (g_tree_nnodes(watch->logs) > 0)
-        file_await_tick();
 }
 
 static GTree *survey_all(const Execution *execution)

@@ -30,10 +30,6 @@ GString *log_gained(const char *path, const LogMark *old, size_t *total, GError 
 typedef struct LogWatch LogWatch;
 LogWatch *log_watch_new(const char *root, const char *glob);
 void log_watch_free(LogWatch *watch);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogWatch, log_watch_free)
-
-/* Counts only what is written from now on. */
-void log_watch_reset(LogWatch *watch);
 
 /* Appends to `text`, decoded, what each of the files has gained. */
 bool log_watch_read(const LogWatch *watch, GString *text, GError **error);

@@ -133,8 +133,7 @@ void visits_make(GPtrArray *visits)
 {
     const Visit *first = visits->pdata[0];
     Server *server = first->server;
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, server);
+    g_autoptr(GPtrArray) one = list_of(server);
     g_autoptr(Census) census = census_new();
     bool weighs = first->execution->warm_up;
     g_autoptr(GArray) space = weighs ? gpu_space_now() : NULL;
@@ -171,8 +170,7 @@ Execution *probe_set_run(ProbeSet *probes, guint arm, bool warm_up, GError **err
                    ? g_steal_pointer(&execution)
                    : NULL;
     g_autoptr(Visit) visit = visit_open(probes, g_steal_pointer(&execution), NULL);
-    g_autoptr(GPtrArray) one = g_ptr_array_new();
-    g_ptr_array_add(one, visit);
+    g_autoptr(GPtrArray) one = list_of(visit);
     visits_make(one);
     if (visit->failure)
         g_propagate_error(error, g_steal_pointer(&visit->failure));

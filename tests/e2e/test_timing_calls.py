@@ -479,7 +479,7 @@ def test_ranks_keep_their_own_timing_calls(library):
 def test_a_program_that_is_mostly_outside_its_timing_calls_is_pointed_out(library):
     script = "import triton, norm\ntriton.testing.do_bench(lambda: norm.run(50))\n"
     advice = "set `iterations: fixed`"
-    script += "norm.kernel(9e4, name='[copy to device]')\n"
+    script += "norm.kernel(9e4, grid=0, name='[copy to device]')\n"
     assert advice not in gate(library, {"other.py": ""}, base={"bench.py": script}).out
     script += "norm.run(9e4)"
     assert advice in gate(library, {"other.py": "#"}, base={"bench.py": script}).out
