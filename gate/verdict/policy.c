@@ -40,6 +40,7 @@ typedef struct {
     Role role;
     Threshold threshold;
     const char *why; /* NULL where the role needs no words */
+    bool off;        /* by the config, so it cannot stand in for another */
 } Policy;
 
 typedef struct {
@@ -178,7 +179,7 @@ static Policy by_config(const Metric *metric, const Row *row)
         policy.threshold = named ? plain : usual.threshold;
 
     if (isinf(policy.threshold.relative) && isnan(policy.threshold.absolute))
-        return (Policy){ROLE_SHOWN, usual.threshold, "`gate` says off"};
+        return (Policy){ROLE_SHOWN, usual.threshold, "`gate` says off", .off = true};
     if (named || (is_device(metric, MEASURE_BUSY) && (row->gate_eluded || metric->incomparable)))
         return (Policy){ROLE_TOTAL, policy.threshold};
     if (!rules_keep_defaults(rules))
@@ -198,7 +199,7 @@ static double noise_of(const Metric *metric, size_t *count)
  * margin, while CPU time is calmer. */
 static bool cpu_time_decides(const Metric *real, const Metric *cpu, Policy policy, const Row *row)
 {
-    if (policy.role != ROLE_TOTAL)
+    if (policy.role != ROLE_TOTAL || by_config(cpu, row).off)
         return false;
     size_t count;
     double calm = noise_of(cpu, &count), noise = noise_of(real, &count);

@@ -49,7 +49,7 @@ typedef struct {
     guint copies;
     double budget;
     GStrv gate;
-    const char *wall_limit;
+    const char *wall_limit, *off;
     bool tunes, never_waits, pardonable, narrows;
 } Setup;
 
@@ -74,7 +74,11 @@ static Gate gate_of(Program program, Setup setup)
     g_autoptr(Facts) limits = facts_new();
     if (setup.wall_limit)
         facts_set(limits, "wall", setup.wall_limit);
-    GateRules rules = {DEFAULT_THRESHOLD, .gate = setup.gate, .limits = {NULL, limits}};
+    g_autoptr(Facts) thresholds = facts_new();
+    if (setup.off)
+        facts_set(thresholds, setup.off, "off");
+    GateRules rules = {DEFAULT_THRESHOLD, .gate = setup.gate, .thresholds = {NULL, thresholds},
+                       .limits = {NULL, limits}};
     Mock mock = {run_program, 1, .data = &program};
     g_auto(Course) course = mock_course(&mock, &rules, MAX(setup.copies, 1),
                                         setup.budget ? setup.budget : AMPLE_BUDGET, 1);
@@ -196,6 +200,13 @@ static void cpu_time_decides_only_for_noisy_work_that_never_waits(void)
     g_assert_true(metric_of(&quiet, "b:wall")->gated && !metric_of(&quiet, "b:cpu")->gated);
 }
 
+static void cpu_time_that_is_switched_off_never_decides(void)
+{
+    Program slower = {.plain = true, .wall = 0.05, .cpu = 0.05, .noise = 0.5};
+    g_auto(Gate) gate = gate_of(slower, (Setup){.off = "cpu", .never_waits = true});
+    g_assert_true(metric_of(&gate, "b:wall")->gated && !metric_of(&gate, "b:cpu")->gated);
+}
+
 /* In the first case head is as fast, give or take a twentieth. In the second it is slower. */
 static bool run_two_cases(Mock *mock, const Block *block, guint arm, guint alive G_GNUC_UNUSED,
                           Readings *readings, GError **error G_GNUC_UNUSED)
@@ -259,6 +270,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_proved_slowdown_survives_a_second_trial_that_decides_nothing);
     ADD_TEST(a_start_up_that_holds_is_no_reason_to_tune_again);
     ADD_TEST(cpu_time_decides_only_for_noisy_work_that_never_waits);
+    ADD_TEST(cpu_time_that_is_switched_off_never_decides);
     ADD_TEST(a_row_that_has_failed_spends_little_on_mere_noise);
     ADD_TEST(a_failure_that_may_be_accepted_cuts_nothing_short);
     return g_test_run();
