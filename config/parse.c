@@ -9,7 +9,7 @@
 
 #define MOST_ITEMS 10000
 
-#define FOR_EACH_ENTRY(entry, entries)                                                             \
+#define FOR_EACH_SETTING(entry, entries)                                                           \
     for (const Entry *entry = (const Entry *)(entries)->data; entry->key; entry++)
 
 static bool read_section(Document *document, const Section *section, Node *map, const char *skipped,
@@ -66,7 +66,7 @@ static bool read_facts(Document *document, const Key *key, Node *map, Facts *fac
     g_autoptr(GArray) entries = document_entries(document, map, error);
     if (!entries)
         return false;
-    FOR_EACH_ENTRY (entry, entries) {
+    FOR_EACH_SETTING (entry, entries) {
         if (!key_accepts(key, node_text(entry->key), error))
             return blame_key(document, entry->key, key, error);
         if (!node_text(entry->value))
@@ -95,7 +95,7 @@ static bool read_glob_map(Document *document, const Key *key, Node *node, Facts 
 
 static Node *value_of(const GArray *entries, const char *name)
 {
-    FOR_EACH_ENTRY (entry, entries) {
+    FOR_EACH_SETTING (entry, entries) {
         if (g_str_equal(node_text(entry->key), name))
             return entry->value;
     }
@@ -165,7 +165,7 @@ static bool read_named(Document *document, const Key *key, Node *map, GPtrArray 
     g_autoptr(GArray) entries = document_entries(document, map, error);
     if (!entries)
         return false;
-    FOR_EACH_ENTRY (entry, entries) {
+    FOR_EACH_SETTING (entry, entries) {
         void *settings = settings_append(key, list, node_text(entry->key));
         bool read = entry->value->type == YAML_MAPPING_NODE
                         ? read_section(document, section, entry->value, NULL, settings, error)
@@ -280,7 +280,7 @@ static bool read_section(Document *document, const Section *section, Node *map, 
         entries ? document_entries(document, document_root(document), error) : NULL;
     if (!top)
         return false;
-    FOR_EACH_ENTRY (entry, entries) {
+    FOR_EACH_SETTING (entry, entries) {
         const char *name = node_text(entry->key);
         if (!section_key(section, name) && g_strcmp0(name, skipped) && !passed_over(section, name))
             return fail_unknown(document, section, entry->key, error);
@@ -293,7 +293,7 @@ static bool read_section(Document *document, const Section *section, Node *map, 
         if (value && !read_value(document, key, value, settings, error))
             return false;
     }
-    FOR_EACH_ENTRY (entry, entries) {
+    FOR_EACH_SETTING (entry, entries) {
         if (!check_effect(document, section, entry, settings, error))
             return false;
     }

@@ -48,7 +48,7 @@ static bool require(Backfill *backfill, const MatrixRow *row, const char *cases,
     g_autofree char *glob = g_strconcat(row->name, cases ? "/" : "*", cases, NULL);
     SeriesFilter filter = {(char *[]){glob, NULL}, backfill->plan->branch, backfill->machine};
     const char *gate = backfill->plan->request.config->name;
-    g_autoptr(GHashTable) commits = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) commits = table_by_text(NULL);
     Measured measured = {gate ? gate : "", row, commits};
     if (!store_each_series(backfill->store, &filter, note_measured, &measured, error))
         return false;
@@ -170,7 +170,7 @@ bool backfill_run(BackfillPlan plan, BackfillTally *tally, GError **error)
     plan.request.origin = &(Origin){.event = "backfill", .branch = (char *)plan.branch};
     plan.request.rule = "the commit before it in the backfill";
     g_autoptr(GHashTable) done = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) identical = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) identical = table_by_text(NULL);
     g_autofree char *machine = database_machine();
     Backfill backfill = {&plan, tally, store, machine, line, done, identical};
     return (plan.again || find_done(&backfill, error)) && measure_line(&backfill, error);

@@ -79,7 +79,7 @@ GHashTable *names_index(const GPtrArray *metrics)
 GHashTable *names_shorten(const GPtrArray *names, guint longest)
 {
     GHashTable *shown = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
-    g_autoptr(GHashTable) cut_from = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) cut_from = table_by_text(NULL);
     FOR_EACH (char, name, names) {
         char *cut = text_shorten(name, longest), *other = g_hash_table_lookup(cut_from, cut);
         if (!g_hash_table_contains(shown, name)) {

@@ -71,7 +71,7 @@ GPtrArray *suites_find(const Comparison *comparison)
 {
     GPtrArray *suites = g_ptr_array_new_with_free_func(suite_free);
     g_autoptr(GHashTable) wholes = parts_index(comparison->metrics);
-    g_autoptr(GHashTable) by_kind = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_kind = table_by_text(NULL);
     FOR_EACH (Metric, metric, comparison->metrics) {
         if (!is_case(metric) || g_hash_table_contains(wholes, metric))
             continue;

@@ -219,8 +219,7 @@ static void relate(const GPtrArray *rows, const GPtrArray *metrics)
 /* From each case to its derived metrics. */
 static GHashTable *gather_derived(const GPtrArray *metrics)
 {
-    GHashTable *by_case =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    GHashTable *by_case = table_by_text((GDestroyNotify)g_ptr_array_unref);
     FOR_EACH (Metric, metric, metrics) {
         if (!metric->derived)
             continue;

@@ -243,7 +243,7 @@ bool import_data_js(Import *import, const char *path, GError **error)
     g_autoptr(cJSON) document = json_parse(text, error);
     if (!document)
         return fail_within(error, "%s: ", path);
-    g_autoptr(GHashTable) left_out = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) left_out = table_by_text(NULL);
     Reader reader = {import, json_get_text(document, "repoUrl"), .place = document,
                      .left_out = left_out};
     if (reader.url && strlen(reader.url) > LONGEST_NAME)

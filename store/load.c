@@ -91,8 +91,7 @@ Result *store_load_listed(Store *store, const ListedRun *run, LoadDepth depth, G
 /* The parts of each run or shard whose id starts with this, by that id. */
 static GHashTable *find_runs(Store *store, const char *start)
 {
-    GHashTable *found =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev);
+    GHashTable *found = table_by_text((GDestroyNotify)g_strfreev);
     g_autoptr(GPtrArray) sharded = store_sharded_runs(store);
     FOR_EACH (const ListedRun, run, sharded) {
         if (g_str_has_prefix(run->id, start))

@@ -30,7 +30,7 @@ static const char *const occasions_of_setting =
 
 GHashTable *occasions_cache_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    return table_by_text((GDestroyNotify)g_array_unref);
 }
 
 static GArray *read_occasions(Store *store, const Branches *branches, const Window *window,

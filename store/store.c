@@ -6,6 +6,7 @@
 #include "store/projects.h"
 
 #include "util/file.h"
+#include "util/list.h"
 
 #define APPLICATION_ID 0x6e736774 /* "nsgt" */
 
@@ -158,7 +159,7 @@ Store *store_open(const char *path, StoreAccess access, StorePatience *patience,
     store->path = g_strdup(path);
     store->patience = patience;
     store->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    store->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    store->keys = table_by_text(NULL);
 
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting memory takes a lock per allocation */
 

@@ -59,7 +59,7 @@ char *list_join(const GPtrArray *texts, const char *between)
 GPtrArray *list_group(const GPtrArray *items, char *(*key_of)(const void *item))
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_key = table_by_text(NULL);
     FOR_EACH (void, item, items) {
         char *key = key_of(item);
         if (!key)

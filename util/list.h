@@ -1,4 +1,4 @@
-/* Walking and growing lists. A GPtrArray or a GStrv that is NULL is an empty one. */
+/* Walking and growing lists and tables. A GPtrArray or a GStrv that is NULL is an empty one. */
 #pragma once
 
 #include <glib.h>
@@ -22,6 +22,24 @@
 /* Declares `GTreeNode *node` for each entry of a GTree, in order. */
 #define FOR_EACH_NODE(node, tree)                                                                  \
     for (GTreeNode *node = g_tree_node_first(tree); node; node = g_tree_node_next(node))
+
+/* Declares `void *key` and `void *value` for each entry of a GHashTable, in no order. `key_at` is
+ * the iterator, for removing one. */
+#define FOR_EACH_ENTRY(key, value, table)                                                          \
+    for (void *key, *value, *key##_at = table_walk(&(GHashTableIter){0}, table);                   \
+         g_hash_table_iter_next(key##_at, &key, &value);)
+
+static inline GHashTableIter *table_walk(GHashTableIter *at, GHashTable *table)
+{
+    g_hash_table_iter_init(at, table);
+    return at;
+}
+
+/* A table that owns its keys, which are texts. `free_value` may be NULL. */
+static inline GHashTable *table_by_text(GDestroyNotify free_value)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_value);
+}
 
 /* The element, or NULL past the end. */
 static inline void *list_at(const GPtrArray *array, size_t index)

@@ -120,7 +120,7 @@ static bool read_facts(Facts *facts, const cJSON *object, GError **error)
 {
     if (!cJSON_IsObject(object))
         return fail(error, "expected an object");
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = table_by_text(NULL);
     FOR_EACH_JSON (member, object) {
         g_autofree char *name = g_utf8_make_valid(member->string, -1);
         g_autofree char *text = NULL;

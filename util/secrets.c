@@ -77,7 +77,7 @@ static void remember(const char *value)
     if (length < PIECE)
         strv_add_once(&short_values, value);
     else if (!pieces)
-        pieces = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        pieces = table_by_text(NULL);
     for (size_t i = 0; i + PIECE <= length; i++)
         g_hash_table_add(pieces, g_strndup(value + i, PIECE));
 }

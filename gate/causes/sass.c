@@ -200,7 +200,7 @@ static void close_loop(GArray *code, GHashTable *loops, const char *branch, guin
 static GArray *read_instructions(const char *section)
 {
     GArray *code = g_array_new(FALSE, FALSE, sizeof(Instruction));
-    g_autoptr(GHashTable) loops = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) loops = table_by_text(NULL);
     g_autoptr(GString) pending = g_string_new(NULL);
     g_autofree char *copy = g_strdup(section);
     const char *frames = NULL;

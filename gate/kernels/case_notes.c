@@ -49,7 +49,7 @@ static char *short_name(const Metric *timed, GHashTable *varying, bool with_fami
 static GHashTable *shorten_names(const GPtrArray *cases)
 {
     g_autoptr(GHashTable) varying = varying_parameters(cases);
-    g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) taken = table_by_text(NULL);
     bool clash = false;
     FOR_EACH (const Metric, timed, cases)
         clash |= !g_hash_table_add(taken, short_name(timed, varying, false));

@@ -55,7 +55,7 @@ static void match(Reading *base, Reading *head)
 
 void passes_match(Readings *base, Readings *head)
 {
-    g_autoptr(GHashTable) by_id = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_id = table_by_text(NULL);
     FOR_EACH (Reading, ours, base) {
         if (ours->passes->len)
             g_hash_table_insert(by_id, reading_id(ours, NULL), ours);

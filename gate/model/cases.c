@@ -36,12 +36,12 @@ static bool all_matched(const Readings *readings, const Readings *others)
 
 static GHashTable *shared_parameters(const Readings *a, const Readings *b, bool rivals)
 {
-    g_autoptr(GHashTable) settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) settings = table_by_text(NULL);
     FOR_EACH (const Reading, reading, a) {
         FOR_EACH (const Fact, fact, reading->facts)
             g_hash_table_add(settings, setting_of(reading, fact, rivals));
     }
-    GHashTable *shared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *shared = table_by_text(NULL);
     FOR_EACH (const Reading, reading, b) {
         FOR_EACH (const Fact, fact, reading->facts) {
             g_autofree char *setting = setting_of(reading, fact, rivals);
@@ -68,7 +68,7 @@ static char *key_of(const Reading *reading, GHashTable *shared)
 static GHashTable *unmatched(const Readings *readings, const Readings *others, GHashTable *shared)
 {
     g_autoptr(GHashTable) matched = case_names(others);
-    GHashTable *names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *names = table_by_text(NULL);
     FOR_EACH (const Reading, reading, readings) {
         if (!has_parameters(reading) || g_hash_table_contains(matched, reading->case_name))
             continue;
@@ -87,10 +87,8 @@ void cases_align(Readings *renamed, const Readings *kept, bool rivals)
     g_autoptr(GHashTable) old_names = unmatched(renamed, kept, shared);
     g_autoptr(GHashTable) new_names = unmatched(kept, renamed, shared);
 
-    g_autoptr(GHashTable) renames = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, old_names);
-    for (void *key, *old_name; g_hash_table_iter_next(&each, &key, &old_name);) {
+    g_autoptr(GHashTable) renames = table_by_text(NULL);
+    FOR_EACH_ENTRY (key, old_name, old_names) {
         if (old_name)
             g_hash_table_insert(renames, g_strdup(old_name), g_hash_table_lookup(new_names, key));
     }

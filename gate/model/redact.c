@@ -102,7 +102,7 @@ void result_redact(Result *result)
     }
     redact_record(&result_type, result, secrets_mask);
     FOR_EACH (Comparison, comparison, result->comparisons) {
-        g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        g_autoptr(GHashTable) taken = table_by_text(NULL);
         FOR_EACH (BenchmarkRun, run, comparison->benchmarks)
             keep_apart(&run->name, taken);
         FOR_EACH (Metric, metric, comparison->metrics)

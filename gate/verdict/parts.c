@@ -31,7 +31,7 @@ static Metric *whole_of(const Metric *metric, GHashTable *by_owner)
 
 GHashTable *parts_index(const GPtrArray *metrics)
 {
-    g_autoptr(GHashTable) by_owner = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) by_owner = table_by_text(NULL);
     FOR_EACH (Metric, metric, metrics) {
         if (is_whole(metric))
             g_hash_table_insert(by_owner, metric_owner(metric), metric);

@@ -106,9 +106,7 @@ static void append_choice(GString *out, const char *name, const char *label)
 bool comparer_write(Comparer *comparer, Site *site, GError **error)
 {
     g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(Point));
-    GHashTableIter iterator;
-    g_hash_table_iter_init(&iterator, comparer->columns);
-    for (void *column; g_hash_table_iter_next(&iterator, NULL, &column);)
+    FOR_EACH_ENTRY (key, column, comparer->columns)
         g_array_append_val(points, ((Column *)column)->point);
     g_array_sort(points, point_by_position);
 

@@ -11,8 +11,7 @@
 
 void site_folder_init(SiteFolder *folder, const char *path)
 {
-    *folder =
-        (SiteFolder){g_strdup(path), g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    *folder = (SiteFolder){g_strdup(path), table_by_text(NULL)};
 }
 
 void site_folder_clear(SiteFolder *folder)

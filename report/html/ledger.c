@@ -23,8 +23,7 @@ struct Ledger {
 
 Ledger *ledger_new(void)
 {
-    Ledger ledger = {g_string_chunk_new(1 << 16),
-                     g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+    Ledger ledger = {g_string_chunk_new(1 << 16), table_by_text(g_free),
                      g_array_new(FALSE, FALSE, sizeof(Entry))};
     return g_memdup2(&ledger, sizeof ledger);
 }

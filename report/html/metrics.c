@@ -167,7 +167,7 @@ static void append_parts(GString *out, const RunPage *page, const Row *total)
 
 void html_moved_parts(GString *out, const RunPage *page)
 {
-    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) listed = table_by_text(NULL);
     FOR_EACH (const Row, row, page->rows) {
         const Metric *metric = row->metric;
         bool rose = metric->verdict == VERDICT_REGRESSION || metric->verdict == VERDICT_ACCEPTED;

@@ -8,9 +8,9 @@ void site_init(Site *site, const char *path, const Masthead *masthead)
 {
     site_folder_init(&site->folder, path);
     site->masthead = masthead;
-    site->series_pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    site->taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    site->run_pages = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    site->series_pages = table_by_text(NULL);
+    site->taken = table_by_text(NULL);
+    site->run_pages = table_by_text(g_free);
 }
 
 void site_clear(Site *site)

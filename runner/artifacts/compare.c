@@ -49,14 +49,12 @@ static char *function_name(const char *key)
 static bool compare_functions(GPtrArray *functions, const Inventory *const sides[SIDE_COUNT],
                               const char *name, GError **error)
 {
-    g_autoptr(GHashTable) table = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) table = table_by_text(g_free);
     FOR_EACH_SIDE (side) {
         if (!count_functions(&(Tally){table, side}, sides[side], name, error))
             return false;
     }
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, table);
-    for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);) {
+    FOR_EACH_ENTRY (key, value, table) {
         const gint64 *sizes = value;
         if (sizes[SIDE_BASE] == sizes[SIDE_HEAD])
             continue;

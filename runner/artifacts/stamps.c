@@ -3,6 +3,8 @@
  * which keeps it near the speed of hashing however many stamps there are. */
 #include "runner/artifacts/stamps.h"
 
+#include "util/list.h"
+
 #define GROUP 4
 #define STRIDE (16 * GROUP)
 #define SHORTEST (2 * GROUP - 1)
@@ -26,7 +28,7 @@ static guint16 slot(const char *group)
 Stamps *stamps_new(void)
 {
     Stamps *stamps = g_new0(Stamps, 1);
-    stamps->prefixes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    stamps->prefixes = table_by_text(NULL);
     return stamps;
 }
 

@@ -127,7 +127,7 @@ double profile_read(const SideDir *dir, const char *folder, Side side, Benchmark
     if (!text)
         return 0;
     g_autoptr(GHashTable) shifts = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) stacks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) stacks = table_by_text(NULL);
     FOR_EACH (ProfileShift, shift, run->profile)
         g_hash_table_insert(shifts, shift->symbol, shift);
     FOR_EACH (CallStack, stack, run->stacks)

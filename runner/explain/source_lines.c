@@ -99,9 +99,8 @@ static SourceLine line_of(const Project *project, const char *frames)
 SourceLine source_line_choose(SideDir *const dirs[SIDE_COUNT], char *const *changed,
                               const GArray *costs)
 {
-    g_autoptr(GHashTable) sources =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, source_free);
-    g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) sources = table_by_text(source_free);
+    g_autoptr(GHashTable) sums = table_by_text(g_free);
     Project project = {dirs, changed, sources};
     FOR_EACH_VALUE (const Cost, cost, costs)
         line_of(&project, cost->frames);

@@ -34,7 +34,7 @@ static char *next_word(char **line)
 /* "Unit rows/op better=higher" holds for the whole file, wherever it stands. */
 static GHashTable *find_directions(const char *text)
 {
-    GHashTable *directions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *directions = table_by_text(NULL);
     g_autoptr(GRegex) direction = g_regex_new(DIRECTION, G_REGEX_RAW, 0, NULL);
     FOR_EACH_MATCH (match, direction, text) {
         g_autofree char *better = g_match_info_fetch(match, 2);

@@ -98,7 +98,7 @@ static guint origin_of(const cJSON *row, guint program)
 
 static GHashTable *best_ranks(const cJSON *rows, GHashTable *names, GHashTable *means)
 {
-    GHashTable *best = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    GHashTable *best = table_by_text(NULL);
     FOR_EACH_JSON (row, rows) {
         Rank rank;
         g_autofree char *name = case_of(row, names, &rank);
@@ -121,7 +121,7 @@ bool read_google_benchmark(const cJSON *document, void *sheet, GError **error)
     }
 
     guint program = g_str_hash(scan_json_text(json_get(document, "context"), "executable", ""));
-    g_autoptr(GHashTable) means = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) means = table_by_text(NULL);
     g_autoptr(GHashTable) best = best_ranks(rows, names, means);
     FOR_EACH_JSON (row, rows) {
         Rank rank;

@@ -50,7 +50,7 @@ Breakdown *breakdown_new(void)
 {
     Breakdown *breakdown = g_new0(Breakdown, 1);
     breakdown->tallies = g_ptr_array_new_with_free_func(tally_free);
-    breakdown->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    breakdown->by_name = table_by_text(NULL);
     breakdown->size = g_regex_new(" ?\\([\\d.,]+ ?[KMGT]?i?B\\)", G_REGEX_CASELESS, 0, NULL);
     return breakdown;
 }

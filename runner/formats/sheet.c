@@ -253,7 +253,7 @@ static void extend_both_names(const GPtrArray *rows)
 static void ungate_totals(const GPtrArray *rows)
 {
     g_autoptr(GHashTable) totals = totals_new();
-    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) labels = table_by_text(NULL);
     FOR_EACH (Row, row, rows) {
         if (!totals_take(totals, row->name->str, row->readings))
             continue;

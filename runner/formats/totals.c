@@ -38,7 +38,7 @@ bool totals_named(const char *name)
 
 Totals *totals_new(void)
 {
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return table_by_text(g_free);
 }
 
 static Column *column_of(Totals *totals, const Reading *reading)

@@ -1,6 +1,7 @@
 /* Opening the user's repository, and making the one of our own that borrows its objects. */
 #include "runner/git/internal.h"
 
+#include "util/list.h"
 #include "util/own.h"
 
 #include <git2/sys/repository.h>
@@ -120,9 +121,8 @@ Repository *repository_new(git_repository *user, Repository *parent, const char 
     repository->partial = user && is_partial(user);
     repository->root = parent ? parent->root : repository;
     repository->prefix = parent ? g_strconcat(parent->prefix, path, "/", NULL) : g_strdup("");
-    repository->submodules =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)repository_close);
-    repository->sound_objects = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    repository->submodules = table_by_text((GDestroyNotify)repository_close);
+    repository->sound_objects = table_by_text(NULL);
     if (!parent && !(repository->workspace = workspace_open(WORKSPACE_GIT, error)))
         return NULL;
 

@@ -64,8 +64,7 @@ void attempt_end(Attempt *attempt)
 {
     if (!attempt->pairs || attempt->screens)
         return;
-    FOR_EACH_HEAD(head, attempt->course)
-    {
+    FOR_EACH_HEAD (head, attempt->course) {
         head->pairs = attempt->start_up ? head->pairs : trial_pairs(head->trial);
         GPtrArray *fresh = trial_take_metrics(head->trial);
         estimate_from_first_rounds(fresh, head->first_rounds);
@@ -102,8 +101,7 @@ static Trial *trial_for(const Attempt *attempt, Contender *head)
 
 void attempt_begin(Attempt *attempt)
 {
-    FOR_EACH_HEAD(head, attempt->course)
-    {
+    FOR_EACH_HEAD (head, attempt->course) {
         g_clear_pointer(&head->trial, trial_free);
         g_clear_pointer(&head->first_rounds, g_ptr_array_unref);
         head->trial = trial_for(attempt, head);
@@ -116,8 +114,7 @@ void attempt_begin(Attempt *attempt)
 /* The first trial that is not finished, or NULL. */
 static const Trial *open_trial(const Course *course)
 {
-    FOR_EACH_HEAD(head, course)
-    {
+    FOR_EACH_HEAD (head, course) {
         if (!trial_finished(head->trial))
             return head->trial;
     }
@@ -268,8 +265,7 @@ bool attempt_enter(Attempt *attempt, const Block *block, GError **error)
     if (attempt->hurried)
         room.budget = MIN(room.budget, USUAL_PAIRS - 1);
 
-    FOR_EACH_HEAD(head, course)
-    {
+    FOR_EACH_HEAD (head, course) {
         if (trial_finished(head->trial))
             continue;
         guint arm = head - course->arms;
@@ -325,8 +321,7 @@ Block *attempt_block(Attempt *attempt)
 
 void course_clear(Course *course)
 {
-    FOR_EACH_HEAD(head, course)
-    {
+    FOR_EACH_HEAD (head, course) {
         g_clear_pointer(&head->trial, trial_free);
         g_clear_pointer(&head->first_rounds, g_ptr_array_unref);
         g_clear_pointer(&head->metrics, g_ptr_array_unref);

@@ -110,18 +110,15 @@ static GHashTable *totals_of(const Execution *execution)
 
 GHashTable *reach_untouched(const Execution *base, const Execution *head)
 {
-    g_autoptr(GHashTable) differences =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) differences = table_by_text(NULL);
     Sides sides = {{base->dir, head->dir}, differences};
     Reach reach = {0};
     look_at_uses(&sides, base, &reach);
     look_at_uses(&sides, head, &reach);
 
     g_autoptr(GHashTable) before = totals_of(base), after = totals_of(head);
-    GHashTable *untouched = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, after);
-    for (void *name, *reading; g_hash_table_iter_next(&each, &name, &reading);) {
+    GHashTable *untouched = table_by_text(NULL);
+    FOR_EACH_ENTRY (name, reading, after) {
         const Reading *ours = g_hash_table_lookup(before, name), *theirs = reading;
         bool files = *(char *)name ? reach.beyond : reach.any;
         if (ours && ours->launched && ours->launched == theirs->launched && !files &&

@@ -59,8 +59,7 @@ static void rule_out_tuning_luck(Attempt attempt)
 static Role start_up_owed(const Course *course)
 {
     Role owed = ROLE_SHOWN;
-    FOR_EACH_HEAD(head, course)
-    {
+    FOR_EACH_HEAD (head, course) {
         bool worse = false, failed = false;
         FOR_EACH (const Metric, metric, head->metrics) {
             owed = metric->deferred == ROLE_TOTAL ? ROLE_TOTAL : owed;

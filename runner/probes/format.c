@@ -34,7 +34,7 @@ static bool wanted(const BenchmarkRow *row)
 static bool open_state(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
-    state->written = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    state->written = table_by_text(NULL);
     state->remarked = g_new0(guint, row->arm_count);
     return !row->benchmark->format || (state->format = format_find(row->benchmark->format, error));
 }
@@ -136,7 +136,7 @@ static bool clear_results(void *data, Execution *execution, GError **error)
     if (!name)
         return true;
     execution->asks = execution->asks || can_take_turns(state, execution, name);
-    GHashTable *marks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    GHashTable *marks = table_by_text(g_free);
     g_datalist_set_data_full(&execution->kept, MARKS, marks, (GDestroyNotify)g_hash_table_unref);
     g_autoptr(GPtrArray) paths = results_paths(execution, name);
     FOR_EACH (const char, path, paths) {

@@ -68,8 +68,8 @@ static bool is_in_passing(const Survey *survey, const Use *use)
 bool installed_copy_check(const SideDir *dir, const GPtrArray *uses, struct timespec started,
                           GError **error)
 {
-    g_autoptr(GHashTable) declared = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GHashTable) own = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) declared = table_by_text(NULL);
+    g_autoptr(GHashTable) own = table_by_text(NULL);
     g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
     Survey survey = {dir, file_nanoseconds(started), declared, own, processes};
     note_declared(&survey);

@@ -25,9 +25,7 @@ static bool watch_logs(void *state G_GNUC_UNUSED, Execution *execution,
 static GString *whole_log(Execution *execution, GError **error)
 {
     g_autoptr(GString) log = logs_streams(execution);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, g_datalist_get_data(&execution->kept, "log_rules"));
-    for (void *watch; g_hash_table_iter_next(&each, NULL, &watch);) {
+    FOR_EACH_ENTRY (glob, watch, g_datalist_get_data(&execution->kept, "log_rules")) {
         if (!log_watch_read(watch, log, error))
             return NULL;
     }

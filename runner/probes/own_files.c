@@ -60,8 +60,8 @@ static bool open_row(void *data, const BenchmarkRow *row, GError **error)
 {
     State *state = data;
     FOR_EACH_SIDE (side) {
-        state->code[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-        state->inputs[side] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        state->code[side] = table_by_text(NULL);
+        state->inputs[side] = table_by_text(NULL);
     }
     state->opened = g_get_real_time();
     /* Both sides ran in the last row's pairs, so what was written then has no one author. */
@@ -129,9 +129,7 @@ static bool check_authors(GHashTable *paths, const Execution *execution, bool in
                           GError **error)
 {
     const SideDir *dir = execution->dir;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, paths);
-    for (void *path; g_hash_table_iter_next(&each, &path, NULL);) {
+    FOR_EACH_ENTRY (path, unused, paths) {
         const Author *author = authors_find(dir->authors, path);
         if (author && author->dir != dir &&
             !(inputs && may_be_shared(path, author, execution->arm)))

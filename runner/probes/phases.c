@@ -46,7 +46,7 @@ static bool prepare(void *data, const BenchmarkRow *row, GError **error G_GNUC_U
     State *state = data;
     state->matches = g_new0(guint, row->arm_count * row->benchmark->phases->len);
     state->processes = g_new0(guint, row->arm_count);
-    state->reported = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    state->reported = table_by_text(NULL);
     return true;
 }
 
@@ -78,12 +78,11 @@ static void collect_logs(void *state G_GNUC_UNUSED, Execution *execution)
     Logs *logs = logs_of(execution);
     if (execution->row->benchmark->service.start)
         logs_await_quiet(execution);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, logs->watches);
-    for (void *glob, *watch; !logs->failure && g_hash_table_iter_next(&each, &glob, &watch);) {
+    FOR_EACH_ENTRY (glob, watch, logs->watches) {
         GString *text = g_string_new(NULL);
         g_hash_table_insert(logs->gained, glob, text);
-        log_watch_read(watch, text, &logs->failure);
+        if (!log_watch_read(watch, text, &logs->failure))
+            return;
     }
 }
 
@@ -100,9 +99,7 @@ static void count_unread(State *state, const Execution *execution, const GString
                          const Breakdown *breakdown)
 {
     gint64 lines = lines_with_numbers(streams->str);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, logs_of(execution)->gained);
-    for (void *log; g_hash_table_iter_next(&each, NULL, &log);)
+    FOR_EACH_ENTRY (glob, log, logs_of(execution)->gained)
         lines += lines_with_numbers(((GString *)log)->str);
     state->unread[execution->arm] = lines - breakdown_matches(breakdown);
 }

@@ -79,9 +79,7 @@ void census_take(Census *census)
 static GArray *signal_members(const Census *census, const pid_t *launchers, guint count, int signal)
 {
     GArray *members = g_array_new(FALSE, FALSE, sizeof(pid_t));
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, census->launchers);
-    for (void *key, *launcher; g_hash_table_iter_next(&each, &key, &launcher);) {
+    FOR_EACH_ENTRY (key, launcher, census->launchers) {
         pid_t pid = GPOINTER_TO_INT(key);
         for (guint i = 0; i < count; i++) {
             bool wanted = launchers[i] == ANY_LAUNCHER ? launcher != NULL

@@ -43,7 +43,7 @@ Authors *authors_new(void)
     authors->turns = g_array_new(FALSE, FALSE, sizeof(Author));
     authors_credit(authors, NULL, false);
     authors->since = authors->start = g_array_index(authors->turns, Author, 0).until;
-    authors->products = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    authors->products = table_by_text(NULL);
     return authors;
 }
 

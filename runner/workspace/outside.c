@@ -109,7 +109,7 @@ void outside_note(Facts *left, const SideDir *dir, const char *command, const GP
     g_auto(GStrv) env = side_dir_environment(dir);
     Process build = {command, .directory = dir->tree, .env = env, .timeout = INSPECT_TIMEOUT};
     g_ptr_array_set_size(left, 0);
-    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) seen = table_by_text(NULL);
     Search search = {left, seen, workspace_root(dir->workspace),
                      (began - TICK_MICROSECONDS) * 1000};
     for (size_t i = 0; i < G_N_ELEMENTS(image_builders); i++)

@@ -1,6 +1,7 @@
 #include "runner/workspace/placement.h"
 
 #include "runner/workspace/tree_state.h"
+#include "util/list.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -17,7 +17,7 @@ static bool is_left_out(const char *name, const void *changed)
 bool side_change_write(const char *folder, TreeState *before, TreeState *after, BuildRecord *record,
                        const char *path, GError **error)
 {
-    g_autoptr(GHashTable) changed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) changed = table_by_text(NULL);
     g_autoptr(GStrvBuilder) gone = g_strv_builder_new();
     FOR_EACH_ENTRY (name, listed, after) {
         const struct stat *then = g_hash_table_lookup(before, name), *now = listed;

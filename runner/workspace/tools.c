@@ -118,7 +118,7 @@ static void note_searched(Survey *survey, GStrv env)
 
 void tools_note(Facts *tools, const SideDir *dir, const GPtrArray *uses, gint64 began)
 {
-    g_autoptr(GHashTable) passed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) passed = table_by_text(NULL);
     g_autofree char *ours = g_path_get_dirname(workspace_root(dir->workspace));
     g_auto(GStrv) env = side_dir_environment(dir);
     const char *named = g_environ_getenv(env, "TMPDIR");

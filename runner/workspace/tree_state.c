@@ -7,7 +7,7 @@
 
 TreeState *tree_state_of(const char *folder, ArchiveFilter filter)
 {
-    TreeState *state = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    TreeState *state = table_by_text(g_free);
     g_autoptr(FTS) walk =
         fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV, NULL);
     for (FTSENT *entry; walk && (entry = fts_read(walk));) {
@@ -73,7 +73,7 @@ TreeState *tree_state_unshared(const SideDir *dir, const SideDir *other)
         struct stat twin;
         if (!S_ISREG(status->st_mode) ||
             (path && lstat(path, &twin) == 0 && twin.st_ino == status->st_ino))
-            g_hash_table_iter_remove(&name_at);
+            g_hash_table_iter_remove(name_at);
     }
     return state;
 }

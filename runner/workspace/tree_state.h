@@ -7,12 +7,6 @@
 typedef GHashTable TreeState; /* a path below the folder, to its struct stat */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TreeState, g_hash_table_unref)
 
-/* Declares a path and its struct stat for each entry. */
-#define FOR_EACH_ENTRY(name, status, state)                                                        \
-    GHashTableIter name##_at;                                                                      \
-    g_hash_table_iter_init(&name##_at, state);                                                     \
-    for (void *name, *status; g_hash_table_iter_next(&name##_at, &name, &status);)
-
 /* What cannot be read is left out. */
 TreeState *tree_state_of(const char *folder, ArchiveFilter filter);
 

@@ -30,7 +30,7 @@ static bool note_file(const char *path, const char *relative, const struct stat 
 /* Each file's path, to the time of its last change. */
 static GHashTable *list_files(const char *tree, char *const *globs, GError **error)
 {
-    g_autoptr(GHashTable) found = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) found = table_by_text(g_free);
     FOR_EACH_TEXT (glob, globs) {
         g_auto(GStrv) matches = file_glob(tree, glob);
         FOR_EACH_TEXT (match, matches) {
@@ -59,9 +59,7 @@ static GStrv list_written(const WrittenFiles *files, char *const *globs, GError 
     if (!after)
         return NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, after);
-    for (void *path, *changed; g_hash_table_iter_next(&each, &path, &changed);) {
+    FOR_EACH_ENTRY (path, changed, after) {
         const gint64 *earlier = g_hash_table_lookup(files->before, path);
         if (!earlier || !g_int64_equal(earlier, changed))
             g_strv_builder_add(builder, path);
