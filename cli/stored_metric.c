@@ -18,8 +18,7 @@ void stored_metric_clear(StoredMetric *stored)
 static bool is_named(const Metric *metric, const char *glob)
 {
     g_autofree char *as_case = g_strconcat("*/", glob, ":*", NULL);
-    return !metric->derived && g_str_equal(metric->unit, UNIT_SECONDS) &&
-           metric->value[SIDE_HEAD] > 0 &&
+    return !metric->derived && metric_is_time(metric) && metric->value[SIDE_HEAD] > 0 &&
            metric_id_matches(metric->id, (char *[]){(char *)glob, as_case, NULL});
 }
 

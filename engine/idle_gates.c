@@ -33,7 +33,7 @@ static bool names_any(const char *glob, Better better, const Benchmark *benchmar
 {
     FOR_EACH (const Metric, metric, comparison->metrics) {
         if (is_judged_in(metric, benchmark) && (!better || metric->better == better) &&
-            metric_id_matches(metric->id, (char *[]){(char *)glob, NULL}))
+            metric_id_matches_one(metric->id, glob))
             return true;
     }
     return false;
@@ -89,7 +89,7 @@ static void check_amounts(const Facts *map, AmountKind kind, const Config *confi
                 continue;
             applies |= amount_applies(entry, kind, config->aliases, metric, &amount);
             counts = amounts_find(map, kind, config->aliases, metric, &amount) == entry;
-            if (!named && metric_id_matches(metric->id, (char *[]){entry->name, NULL}))
+            if (!named && metric_id_matches_one(metric->id, entry->name))
                 named = metric;
         }
         if (!applies && named)

@@ -15,7 +15,7 @@ size_t names_shared_length(const Metric *whole)
 static size_t find_kernel(const Metric *metric, const Metric *whole, const char **start)
 {
     const char *id = metric->id, *slash = strchr(id, '/');
-    *start = whole ? id + (metric_measure(whole) - whole->id) : slash ? slash + 1 : id;
+    *start = whole ? parts_own_id(metric, whole) : slash ? slash + 1 : id;
     const char *shape = strstr(*start, "/grid="), *end = shape ? shape : metric_measure(metric) - 1;
     return MAX(end - *start, 0);
 }

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include "cli/stored_metric.h"
+#include "gate/kernels/match.h"
 #include "report/headroom.h"
 #include "runner/gpu/limits.h"
 #include "runner/machine/bandwidth.h"
@@ -89,7 +90,7 @@ static bool take_stored(Options *options, StoredMetric *stored, HeadroomReport *
         return false;
     const Metric *metric = stored->metric;
     bool kernel = metric->source == SOURCE_KERNEL;
-    const char *launches = kernel ? facts_get(metric->facts[SIDE_HEAD], "launches") : NULL;
+    const char *launches = kernel ? facts_get(metric->facts[SIDE_HEAD], FACT_LAUNCHES) : NULL;
     Workload *workload = &report->workload;
     report->metric = metric->id;
     options->gpu = options->gpu || stored_metric_on_gpu(stored);

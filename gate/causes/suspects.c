@@ -69,7 +69,7 @@ static bool is_kernel(const Metric *row)
 /* Its id without its whole's and the measure. */
 static char *name_in(const Metric *whole, const Metric *row)
 {
-    const char *start = row->id + (metric_measure(whole) - whole->id);
+    const char *start = parts_own_id(row, whole);
     return g_strndup(start, metric_measure(row) - 1 - start);
 }
 
@@ -155,7 +155,7 @@ static int by_time(const void *first, const void *second)
 /* The index of the first that is of the same template as `kernel`, or else their number. */
 static guint find_instance(const GPtrArray *strays, const Metric *kernel, const Metric *whole)
 {
-    const char *bracket = strchr(kernel->id + (metric_measure(whole) - whole->id), '<');
+    const char *bracket = strchr(parts_own_id(kernel, whole), '<');
     for (guint i = 0; bracket && i < strays->len; i++) {
         const Metric *stray = strays->pdata[i];
         if (strncmp(stray->id, kernel->id, bracket + 1 - kernel->id) == 0)

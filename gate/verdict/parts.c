@@ -45,6 +45,11 @@ GHashTable *parts_index(const GPtrArray *metrics)
     return wholes;
 }
 
+const char *parts_own_id(const Metric *kernel, const Metric *whole)
+{
+    return kernel->id + (metric_measure(whole) - whole->id);
+}
+
 double parts_launches(const Metric *metric, Side side)
 {
     const char *count = facts_get(metric->facts[side], FACT_LAUNCHES);

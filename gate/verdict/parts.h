@@ -7,6 +7,9 @@
 /* From each part among the metrics to its whole, both borrowed. */
 GHashTable *parts_index(const GPtrArray *metrics);
 
+/* The rest of a kernel's id, after what it has from its whole's. */
+const char *parts_own_id(const Metric *kernel, const Metric *whole);
+
 /* How often a kernel was launched in one process or call of that side; 1 for any other metric. */
 double parts_launches(const Metric *metric, Side side);
 

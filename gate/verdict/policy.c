@@ -199,7 +199,7 @@ static double noise_of(const Metric *metric, size_t *count)
  * margin, while CPU time is calmer. */
 static bool cpu_time_decides(const Metric *real, const Metric *cpu, Policy policy, const Row *row)
 {
-    if (policy.role != ROLE_TOTAL || by_config(cpu, row).off)
+    if (policy.role != ROLE_TOTAL)
         return false;
     size_t count;
     double calm = noise_of(cpu, &count), noise = noise_of(real, &count);
@@ -215,13 +215,14 @@ static Policy with_cpu_time(const Metric *metric, const Row *row)
     const Metric *other = id ? g_hash_table_lookup(row->by_id, id) : NULL;
     if (!other)
         return own;
+    Policy theirs = by_config(other, row);
     if (!metric_is_cpu_time(metric))
-        return cpu_time_decides(metric, other, own, row)
+        return !theirs.off && cpu_time_decides(metric, other, own, row)
                    ? (Policy){ROLE_PART, own.threshold, "too noisy, so CPU time decides"}
                    : own;
-    Policy real = by_config(other, row);
-    bool decides = own.role != ROLE_TOTAL && cpu_time_decides(other, metric, real, row);
-    return decides ? (Policy){ROLE_TOTAL, real.threshold} : own;
+    bool decides =
+        !own.off && own.role != ROLE_TOTAL && cpu_time_decides(other, metric, theirs, row);
+    return decides ? (Policy){ROLE_TOTAL, theirs.threshold} : own;
 }
 
 static Policy policy_for(const Metric *metric, const Row *row)

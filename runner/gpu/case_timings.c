@@ -45,7 +45,8 @@ static void add_kernels(const TimedCase *timed, GHashTable *code, Readings *read
     }
     for (Reading *kernel; (kernel = list_at(readings, first)); first++) {
         kernel->value /= kernel->launches.count;
-        facts_printf(kernel->facts, "launches", "%.3g", kernel->launches.count / timed->gpu->len);
+        facts_printf(kernel->facts, FACT_LAUNCHES, "%.3g",
+                     kernel->launches.count / timed->gpu->len);
     }
 }
 

@@ -151,7 +151,7 @@ static bool names_start(const BenchmarkRow *row)
     const GateRules *rules = &row->benchmark->rules;
     g_autofree char *id = g_strconcat(row->name, ":" MEASURE_START, NULL);
     FOR_EACH (const Fact, limit, rules->limits[SIDE_HEAD]) {
-        if (metric_id_matches(id, (char *[]){limit->name, NULL}))
+        if (metric_id_matches_one(id, limit->name))
             return true;
     }
     return metric_id_matches(id, rules->gate);

@@ -5,6 +5,7 @@
 #include "runner/process/port.h"
 #include "runner/workspace/side_dir.h"
 #include "util/list.h"
+#include "util/text.h"
 
 Facts *row_variables(const BenchmarkRow *row, guint arm, guint port)
 {
@@ -138,10 +139,7 @@ void execution_add_python_path(Execution *execution, const char *folder)
 
 void row_report(const BenchmarkRow *row, guint arm, Severity severity, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = FORMATTED(format);
     for (guint head = 1; head < row->arm_count; head++) {
         if (arm == 0 || arm == head)
             comparison_report(row->arms[head].comparison, severity, row->name, "%s", text);
