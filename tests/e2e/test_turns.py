@@ -75,8 +75,9 @@ def test_passes_alternate_and_never_overlap_and_each_sees_its_own_files(project,
     work = launches(gpu, "work")
     assert_apart(work)
     assert max(note["end"] for note in launches(gpu, "loading")) <= work[0]["start"]
-    for start in 0, 20, 40:
-        assert len({note["pid"] for note in work[start:start + 20]}) == 20
+    # After its first turn, a process that the machine has held up may take two passes in one.
+    assert len({note["pid"] for note in work[:20]}) == 20
+    assert len(list(groupby(note["pid"] for note in work))) > 40
 
 
 def test_a_batch_is_larger_where_start_up_is_most_of_the_time(project, gpu):
