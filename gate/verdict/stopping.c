@@ -42,11 +42,13 @@ static bool has_ample_time(const Stopping *stopping)
 }
 
 /* A part is waited for only while it is likely to be the first that fails. For the process's own,
- * a suspicion will do: nothing else shows a wait that comes in some runs. Once a row has failed,
+ * a suspicion will do: nothing else shows a wait that comes in some runs. Where pairs are scarce,
+ * that holds only while they are so few that one outlier would hide it. Once a row has failed,
  * only a total that looks slower too gets more than the time that is ample. */
 static bool is_awaited(const Stopping *stopping, const Metric *metric, Outlook outlook)
 {
-    bool patient = metric->source == SOURCE_PROCESS && !stopping->looks->scarce;
+    bool patient = metric->source == SOURCE_PROCESS &&
+                   (!stopping->looks->scarce || stopping->look->pairs < USUAL_PAIRS);
     if (metric->role == ROLE_PART)
         return outlook >= (patient ? OUTLOOK_SUSPECT : OUTLOOK_LIKELY) && !stopping->failed;
     return !metric->incomparable &&

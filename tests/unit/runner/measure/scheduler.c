@@ -15,10 +15,11 @@ typedef struct {
 
     guint fails_at;   /* head's process of this number fails, counted from 1 */
     guint room;       /* so does any that starts beside this many */
+    guint pauses_at;  /* the machine holds up base's process of this number */
     bool lucky_later; /* after fresh tuning, head's phase is like base's */
     double later_noise;
 
-    guint heads;
+    guint bases, heads;
     GRand *random;
 } Program;
 
@@ -34,11 +35,12 @@ static bool run_program(Mock *mock, const Block *block, guint arm, guint alive, 
     double phase = mock->retunings && program->lucky_later ? 0 : program->phase;
     double wall = block->plan->copies > 1 ? program->crowded_wall : program->wall;
     double noise = mock->retunings ? program->later_noise : 0;
+    double pause = !arm && ++program->bases == program->pauses_at ? 0.3 : 0;
     if (!program->plain)
         readings_add(readings, SOURCE_PHASE, NULL, "step",
                      (1 + arm * phase) * jitter(program->random, noise + 0.001), "s");
     readings_add(readings, SOURCE_PROCESS, NULL, "wall",
-                 (1 + arm * wall) * jitter(program->random, program->noise + 0.001), "s");
+                 (1 + arm * wall + pause) * jitter(program->random, program->noise + 0.001), "s");
     readings_add(readings, SOURCE_PROCESS, NULL, "cpu",
                  (1 + arm * program->cpu) * jitter(program->random, 0.001), "s")
         ->role = ROLE_SHOWN;
@@ -146,6 +148,15 @@ static void a_crowd_never_judges_start_up(void)
         g_assert_cmpint(wall->gated, ==, cases[i].alone > 0);
         g_assert_cmpuint(gate.runs, ==, SIDE_COUNT * (CROWD + cases[i].alone));
         g_assert_cmpint(metric_of(&gate, "b:step")->pairs, ==, CROWD);
+    }
+}
+
+static void one_pause_does_not_acquit_a_slow_start_up(void)
+{
+    for (guint at = 1; at <= USUAL_PAIRS; at++) {
+        Program slower = {.wall = 0.25, .crowded_wall = 0.25, .pauses_at = CROWD + at};
+        g_auto(Gate) gate = gate_of(slower, (Setup){CROWD});
+        g_assert_true(metric_fails(metric_of(&gate, "b:wall")));
     }
 }
 
@@ -265,6 +276,7 @@ int main(int argc, char **argv)
     ADD_TEST(a_crash_of_one_side_is_an_error_wherever_it_comes);
     ADD_TEST(copies_that_do_not_fit_go_one_at_a_time_in_another_series);
     ADD_TEST(a_crowd_never_judges_start_up);
+    ADD_TEST(one_pause_does_not_acquit_a_slow_start_up);
     ADD_TEST(start_up_that_the_config_names_fails_although_the_crowd_was_lucky);
     ADD_TEST(fresh_tuning_clears_bad_luck_and_nothing_else);
     ADD_TEST(a_proved_slowdown_survives_a_second_trial_that_decides_nothing);
