@@ -29,14 +29,6 @@ char *text_inert(const char *text);
 /* The same for each line of a text. Empty for "". */
 GStrv text_inert_lines(const char *text);
 
-/* The last `lines` lines of a program's output, decoded and masked, up to a few kilobytes. */
-char *text_tail(const char *bytes, size_t length, guint lines);
-
-/* A program's words, or the line of them that holds `offset`, as one short line with secrets
- * masked. It belongs below a message's first line, since only that line is posted. */
-char *text_quote(const char *text);
-char *text_quote_line(const char *text, size_t offset);
-
 /* At most `most` characters, with an ellipsis in place of the middle. */
 char *text_shorten(const char *text, guint most);
 

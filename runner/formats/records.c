@@ -5,6 +5,7 @@
 #include "runner/formats/readers.h"
 #include "runner/formats/totals.h"
 #include "util/list.h"
+#include "util/quote.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -225,7 +226,7 @@ static bool fail_missing(const Reader *reader, const char *field, GError **error
         return fail(error, "it has no rows below its header");
     g_auto(GStrv) shown = NULL;
     FOR_EACH_TEXT (name, reader->fields) {
-        g_autofree char *shortened = text_quote(name);
+        g_autofree char *shortened = quote_words(name);
         strv_add(&shown, shortened);
     }
     g_autofree char *all = strv_summary(shown, MOST_FIELDS_NAMED);

@@ -2,6 +2,7 @@
  * held against the numbers that stand around it. */
 #include "runner/formats/number.h"
 #include "runner/formats/scan.h"
+#include "util/quote.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -170,8 +171,8 @@ bool scan_pattern(const char *text, const char *pattern, const char *unit, Match
 
 bool match_fail(const Match *match, const char *cause, GError **error)
 {
-    g_autofree char *value = text_quote(match->value);
-    g_autofree char *line = text_quote_line(match->text, match->at);
+    g_autofree char *value = quote_words(match->value);
+    g_autofree char *line = quote_line(match->text, match->at);
     return fail(error, "%s\n`%s` in: %s", cause, value, line);
 }
 

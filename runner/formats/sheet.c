@@ -5,6 +5,7 @@
 #include "gate/verdict/statistics.h"
 #include "runner/formats/totals.h"
 #include "util/list.h"
+#include "util/quote.h"
 #include "util/text.h"
 
 #include <math.h>
@@ -158,7 +159,7 @@ bool sheet_omit(Sheet *sheet, const char *verb, const char *reason)
 void sheet_remark(Sheet *sheet, const char *words, const char *format, ...)
 {
     g_autofree char *sentence = FORMATTED(format);
-    g_autofree char *quoted = text_quote(words);
+    g_autofree char *quoted = quote_words(words);
     facts_append(sheet->remarks, sentence, quoted);
 }
 
@@ -312,7 +313,7 @@ static bool fail_no_number(const GPtrArray *rows, const Reading *reading, GError
     const char *text = NULL;
     FOR_EACH (const Row, row, rows)
         text = text ? text : facts_get(row->texts, reading->measure);
-    g_autofree char *id = reading_id(reading, NULL), *quoted = text_quote(text ? text : "");
+    g_autofree char *id = reading_id(reading, NULL), *quoted = quote_words(text ? text : "");
     return fail(error,
                 "`%s` is gated, but its value is NaN, infinite, missing, or not a number written "
                 "like 1234.5%s%s",

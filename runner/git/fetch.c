@@ -4,7 +4,7 @@
 #include "runner/process/cancel.h"
 #include "runner/process/process.h"
 #include "util/list.h"
-#include "util/text.h"
+#include "util/quote.h"
 
 #define FETCH_TIMEOUT (2 * 60 * 60)
 #define IDS_PER_FETCH 10000
@@ -91,7 +91,7 @@ static bool run_git(Repository *repository, const char *const *arguments, bool c
         return fail_with(error, failure->code, "%s", failure->message);
 
     g_autofree char *url = url_without_credentials(repository->url);
-    g_autofree char *said = text_tail(outcome.out->str, outcome.out->len, 6);
+    g_autofree char *said = quote_tail(outcome.out->str, outcome.out->len, 6);
     return fail(error, "cannot fetch from %s\n%s", url, said);
 }
 

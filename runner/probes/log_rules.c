@@ -3,7 +3,7 @@
  * may well say "building engine". */
 #include "runner/probes/logs.h"
 #include "util/list.h"
-#include "util/text.h"
+#include "util/quote.h"
 
 static bool wanted(const BenchmarkRow *row)
 {
@@ -47,7 +47,7 @@ static bool check_rule(const char *pattern, bool required, const char *log, GErr
                          pattern);
     int start;
     g_match_info_fetch_pos(match, 0, &start, NULL);
-    g_autofree char *line = text_quote_line(log, start);
+    g_autofree char *line = quote_line(log, start);
     return fail_with(error, ERROR_INVALID, "its log has `%s`, which `forbid:` rules out\n%s",
                      pattern, line);
 }

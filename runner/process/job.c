@@ -5,6 +5,7 @@
 #include "runner/process/launch.h"
 #include "runner/process/shell.h"
 #include "util/file.h"
+#include "util/quote.h"
 #include "util/secrets.h"
 #include "util/text.h"
 
@@ -66,8 +67,8 @@ bool outcome_fail(const Outcome *outcome, const char *command, const char *end, 
 {
     g_autofree char *line = g_strstrip(secrets_mask(command));
     g_autofree char *shown = text_shorten(g_strdelimit(line, "\n", ' '), 300);
-    g_autofree char *out = text_tail(outcome->out->str, outcome->out->len, TAIL_LINES);
-    g_autofree char *err = text_tail(outcome->err->str, outcome->err->len, TAIL_LINES);
+    g_autofree char *out = quote_tail(outcome->out->str, outcome->out->len, TAIL_LINES);
+    g_autofree char *err = quote_tail(outcome->err->str, outcome->err->len, TAIL_LINES);
     return fail(error, "`%s` %s%s%s%s%s", shown, end, *out ? "\n" : "", out, *err ? "\n" : "", err);
 }
 

@@ -6,6 +6,7 @@
 #include "runner/process/shell.h"
 #include "runner/workspace/page_cache.h"
 #include "util/list.h"
+#include "util/quote.h"
 #include "util/secrets.h"
 #include "util/text.h"
 
@@ -54,7 +55,7 @@ static GString *log_of(const Server *server)
 static char *log_tail(const Server *server)
 {
     g_autoptr(GString) log = log_of(server);
-    return text_tail(log->str, log->len, LINES_QUOTED);
+    return quote_tail(log->str, log->len, LINES_QUOTED);
 }
 
 static void fail_quoting_log(Server *server, const char *end)

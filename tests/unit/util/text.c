@@ -2,12 +2,6 @@
 
 #include "tests/unit/test.h"
 
-#define assert_text(expression, expected)                                                          \
-    do {                                                                                           \
-        g_autofree char *text = (expression);                                                      \
-        g_assert_cmpstr(text, ==, expected);                                                       \
-    } while (0)
-
 static void decoding_drops_what_is_not_text(void)
 {
     const char bytes[] = "\xEF\xBB\xBF\033[1;32ma\033[0m\r\nb\xff\rc\033[";
@@ -20,12 +14,6 @@ static void an_inert_line_is_no_command_and_holds_no_secret(void)
     assert_text(text_inert(" \t::error::x"), "  : :error::x");
     assert_text(text_inert("a ###[group]b\n\033[2J"), "a ## #[group]b  [2J");
     assert_text(text_inert("std::sort hunter2"), "std::sort ***");
-}
-
-static void a_tail_is_whole_lines(void)
-{
-    assert_text(text_tail("1\n2\n3\n\n", 7, 2), "2\n3");
-    assert_text(text_tail("", 0, 2), "");
 }
 
 static void paths_match_as_people_expect(void)
@@ -44,7 +32,6 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     ADD_TEST(decoding_drops_what_is_not_text);
     ADD_TEST(an_inert_line_is_no_command_and_holds_no_secret);
-    ADD_TEST(a_tail_is_whole_lines);
     ADD_TEST(paths_match_as_people_expect);
     return g_test_run();
 }
