@@ -57,9 +57,10 @@ def test_each_sees_its_own_files_and_is_not_charged_for_the_others_time(project,
 
 
 def test_a_sleep_that_the_warm_ups_did_not_show_counts_in_full(project, tmp_path):
+    """The median, since a sleep that begins just as its process is stopped loses a slice."""
     program = "time.sleep(0.06 * (SIDE == 'head' and RUN >= 6)); compute(0.06)"
     run, notes = gate(project, tmp_path, program)
-    assert overlaps(notes) and min(run.metric("b:wall")["samples"]["head"]) > 0.115
+    assert overlaps(notes) and statistics.median(run.metric("b:wall")["samples"]["head"]) > 0.115
 
 
 @pytest.mark.parametrize(
