@@ -30,6 +30,7 @@ typedef struct {
     GPtrArray *uses;
     guint process;
     GHashTable *announced; /* the real paths of the programs that loaded the helper */
+    GHashTable *reals;     /* by path */
 } Reader;
 
 static void prepend(Facts *variables, char *const *env, const char *name, const char *item)
@@ -62,19 +63,34 @@ static void use_free(void *data)
     g_free(use);
 }
 
+/* Alone, realpath() would ask about every folder again for each of PyTorch's thousands of files. */
+static const char *real_path(Reader *reader, const char *path)
+{
+    char *real = g_hash_table_lookup(reader->reals, path);
+    struct stat status;
+    if (real || lstat(path, &status) != 0)
+        return real;
+    const char *slash = S_ISLNK(status.st_mode) ? NULL : strrchr(path, '/');
+    g_autofree char *folder = slash ? g_strndup(path, slash - path) : NULL;
+    const char *above = folder ? real_path(reader, folder) : NULL;
+    real = above ? g_canonicalize_filename(slash + 1, above) : realpath(path, NULL);
+    g_hash_table_insert(reader->reals, g_strdup(path), real);
+    return real;
+}
+
 /* After a link, ".." does not lead to where its spelling suggests. */
 static const Use *add_use(Reader *reader, UseKind kind, const char *named)
 {
     if (kind == USE_UNSEEN && text_matches(loader_tools, named))
         return NULL;
     g_autofree char *whole = g_build_filename(*named == '/' ? "" : reader->tree, named, NULL);
-    char *real = realpath(whole, NULL);
+    const char *real = real_path(reader, whole);
     if (!real && kind != USE_SOUGHT && kind != USE_OUTPUT)
         return NULL;
     Use use = {kind, reader->process,
                strstr(whole, "/..") ? path_resolve_folders(whole)
                                     : g_canonicalize_filename(whole, NULL),
-               real ? real : path_resolve_folders(whole)};
+               real ? g_strdup(real) : path_resolve_folders(whole)};
     g_ptr_array_add(reader->uses, g_memdup2(&use, sizeof use));
     return reader->uses->pdata[reader->uses->len - 1];
 }
@@ -137,7 +153,8 @@ GPtrArray *exec_log_read(const char *folder, const Process *process, GError **er
 {
     g_autoptr(GPtrArray) uses = g_ptr_array_new_with_free_func(use_free);
     g_autoptr(GHashTable) announced = g_hash_table_new(g_str_hash, g_str_equal);
-    Reader reader = {process->directory, uses, .announced = announced};
+    g_autoptr(GHashTable) reals = table_by_text(g_free);
+    Reader reader = {process->directory, uses, .announced = announced, reals};
     add_command(&reader, process);
     if (!file_walk(folder, read_log, &reader, error))
         return NULL;

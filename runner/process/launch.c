@@ -10,17 +10,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+static const char *helpers_folder(void)
+{
+    static char *folder;
+    if (g_once_init_enter(&folder)) {
+        g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+        g_once_init_leave(&folder, g_canonicalize_filename("../../lib/noisegate", self));
+    }
+    return folder;
+}
+
 char *process_helper_path(const char *name)
 {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *path = g_build_filename(self ? self : "", "../../lib/noisegate", name, NULL);
-    return g_canonicalize_filename(path, NULL);
+    return g_build_filename(helpers_folder(), name, NULL);
 }
 
 bool process_is_helper(const char *real_path)
 {
-    g_autofree char *helpers = process_helper_path(".");
-    return path_below(helpers, real_path);
+    return path_below(helpers_folder(), real_path);
 }
 
 /* The program is looked up here, so that the search of PATH is not timed. */

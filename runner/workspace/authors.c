@@ -99,11 +99,11 @@ static gint64 time_written(const Authors *authors, const char *path, const struc
 const Author *authors_find(Authors *authors, const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || text_matches(shared_places, path) ||
-        process_is_helper(path))
+    bool is_file = stat(path, &status) == 0 && S_ISREG(status.st_mode);
+    gint64 written = is_file ? time_written(authors, path, &status) : -1;
+    if (written < 0 || text_matches(shared_places, path) || process_is_helper(path))
         return NULL;
-    gint64 written = time_written(authors, path, &status);
-    for (guint i = 0; written >= 0 && i < authors->turns->len; i++) {
+    for (guint i = 0; i < authors->turns->len; i++) {
         const Author *turn = &g_array_index(authors->turns, Author, i);
         if (written <= turn->until) {
             authors->suspected |= turn->dir == &earlier_run;
