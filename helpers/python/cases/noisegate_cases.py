@@ -70,12 +70,15 @@ def note(text: str) -> None:
         library.noisegate_note(text.encode(errors="replace"))
 
 
-def callers() -> Iterator[FrameType]:
+def callers() -> list[FrameType]:
+    """A generator would also yield the frame that reads it, and so keep all of them alive."""
+    frames = []
     frame: FrameType | None = sys._getframe()
     while frame:
         if frame.f_globals is not globals():
-            yield frame
+            frames.append(frame)
         frame = frame.f_back
+    return frames
 
 
 def files_behind(loop: Loop) -> set[str]:

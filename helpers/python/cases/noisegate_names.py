@@ -126,12 +126,27 @@ def variables_at(file: str, line: int, arguments: tuple[str, ...]) -> dict[str, 
     return found
 
 
+def bare(call: Any) -> Any:
+    return bare(call.func) if isinstance(call, functools.partial) else call
+
+
+def variables_of(frame: FrameType) -> dict[str, Any]:
+    """Before Python 3.13, a function's frame keeps the copy of its variables that is made here, and
+    with it tensors that the program deletes. The program may have taken that copy for its own."""
+    copy = frame.f_locals
+    values = {name: value for name, value in copy.items() if name[:1].isalpha()}
+    in_function = frame.f_code.co_flags & inspect.CO_OPTIMIZED
+    if in_function and isinstance(copy, dict) and all(each is not copy for each in copy.values()):
+        copy.clear()
+    return values
+
+
 def settings_in(frame: FrameType) -> tuple[dict[str, str], bool]:
     """Also whether the function is a helper, which times whatever code its caller gives it."""
-    given, code = inspect.getargvalues(frame), frame.f_code
-    values = {name: value for name, value in given.locals.items() if name[:1].isalpha()}
-    routines = {name for name in given.args if inspect.isroutine(values.get(name))}
-    arguments = (*given.args, *filter(None, [given.varargs, given.keywords]))
+    code, values = frame.f_code, variables_of(frame)
+    given = inspect.getargs(code)
+    routines = {name for name in given.args if inspect.isroutine(bare(values.get(name)))}
+    arguments = (*given.args, *filter(None, [given.varargs, given.varkw]))
     settings = {}
     for name, copied in variables_at(code.co_filename, frame.f_lineno, arguments).items():
         if name not in values or name in routines:
@@ -149,8 +164,7 @@ def settings_in(frame: FrameType) -> tuple[dict[str, str], bool]:
 
 def callee_of(timed: Any) -> str:
     """A lambda is named after what it calls."""
-    while isinstance(timed, functools.partial):
-        timed = timed.func
+    timed = bare(timed)
     if getattr(timed, "__name__", "") != "<lambda>":
         return str(text_of(timed))
     path: list[str] = []
@@ -171,7 +185,7 @@ def times_given(name: str) -> int:
         return names.read(end).splitlines().count(line)
 
 
-def name_of(timed: Any, callers: Iterator[FrameType]) -> str:
+def name_of(timed: Any, callers: list[FrameType]) -> str:
     """A name that comes again in one run is numbered."""
     settings: dict[str, str] = {}
     function = ""
