@@ -218,6 +218,15 @@ void metrics_add_passed(GPtrArray **metrics, GPtrArray **passed)
         g_ptr_array_extend_and_steal(*metrics, g_steal_pointer(passed));
 }
 
+static bool has_touched_case(const Course *course, const Readings *readings)
+{
+    FOR_EACH (const Reading, reading, readings) {
+        if (reading->case_name && !g_hash_table_contains(course->untouched, reading->case_name))
+            return true;
+    }
+    return false;
+}
+
 bool course_screen(Course *course, const Readings *base, const Readings *head, GError **error)
 {
     Contender *arm = &course->arms[SIDE_HEAD];
@@ -236,6 +245,11 @@ bool course_screen(Course *course, const Readings *base, const Readings *head, G
         arm->metrics = g_steal_pointer(&course->passed);
         arm->pairs = 1;
     }
+    course->screens_again = !course->screens_again && course->plan.narrows &&
+                            !has_touched_case(course, base) && !has_touched_case(course, head);
+    if (!course->finished && !course->open_cases && !course->screens_again)
+        log_line("%s: measuring untouched work too, since a time or peak memory is in doubt",
+                 course->title);
     return true;
 }
 

@@ -35,6 +35,7 @@ typedef struct {
     bool finished;     /* nothing is left to measure */
     GPtrArray *passed; /* until then, the metrics that a screening passed; may be NULL */
     GStrv open_cases;  /* and the cases that it left open; NULL for all */
+    bool screens_again;
 
     /* For the report. */
     GError *failure;    /* which ended it */
@@ -45,7 +46,9 @@ typedef struct {
     bool acquitted; /* head ran faster after fresh tuning */
 } Course;
 
-/* Lets the warm-ups of two arms pass the untouched work that is under its threshold there. */
+/* Lets one pair pass the untouched work that is under its threshold there. Among hundreds of short
+ * cases, some are 5% off in any pair, and a warm-up that is short of memory has a lower peak. So if
+ * the first pair leaves no touched case open, there is a second. */
 bool course_screen(Course *course, const Readings *base, const Readings *head, GError **error);
 
 void course_clear(Course *course);

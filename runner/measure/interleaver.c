@@ -91,11 +91,9 @@ static bool screen(Course *course, const WarmUp *warm_up, GError **error)
     const char *disturbance = base->disturbance ? base->disturbance : head->disturbance;
     if (!g_hash_table_size(course->untouched))
         return true;
-    if (!disturbance && !course_screen(course, base->readings, head->readings, error))
-        return false;
-    if (!course->finished && !course->open_cases)
-        log_line("%s: measuring untouched work too, since %s", course->title,
-                 disturbance ? disturbance : "the warm-ups leave a time or peak memory in doubt");
+    if (!disturbance)
+        return course_screen(course, base->readings, head->readings, error);
+    log_line("%s: measuring untouched work too, since %s", course->title, disturbance);
     return true;
 }
 

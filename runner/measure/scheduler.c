@@ -71,16 +71,6 @@ static Role start_up_owed(const Course *course)
     return owed;
 }
 
-/* Among hundreds of short cases, some are 5% off in any one pair. */
-static bool deserves_second_screen(const Course *course)
-{
-    FOR_EACH_TEXT (name, course->open_cases) {
-        if (!g_hash_table_contains(course->untouched, name))
-            return false;
-    }
-    return course->open_cases;
-}
-
 static void measure_start_up(Course *course)
 {
     Role owed = course->failure ? ROLE_SHOWN : start_up_owed(course);
@@ -95,7 +85,7 @@ static void measure_start_up(Course *course)
 }
 
 /* One attempt at each course, so that second screens share their waiting with the others' pairs. */
-static void attempt_each(GPtrArray *courses, bool may_screen)
+static void attempt_each(GPtrArray *courses)
 {
     g_autofree Attempt *attempts = g_new(Attempt, courses->len);
     guint count = 0;
@@ -103,10 +93,11 @@ static void attempt_each(GPtrArray *courses, bool may_screen)
         pace_share(&course->pace, 0);
         if (course->finished || course->failure)
             continue;
-        bool screens = may_screen && deserves_second_screen(course);
+        bool screens = course->screens_again;
         if (screens) {
             g_autofree char *names = strv_summary(course->open_cases, 2);
-            log_line("%s: one more pair, for %s", course->title, names);
+            log_line("%s: one more pair, for %s", course->title,
+                     course->open_cases ? names : "its peak memory");
         }
         attempts[count++] =
             (Attempt){course, &course->plan, .screens = screens, .most = screens ? 1 : MOST_PAIRS};
@@ -125,6 +116,6 @@ static void attempt_each(GPtrArray *courses, bool may_screen)
 
 void courses_run(GPtrArray *courses)
 {
-    attempt_each(courses, true);
-    attempt_each(courses, false);
+    attempt_each(courses);
+    attempt_each(courses); /* for those that were only screened */
 }

@@ -178,8 +178,20 @@ def test_a_row_that_nothing_touches_starts_no_more_processes_unless_all_are_want
 def test_more_memory_keeps_untouched_cases_open_and_fails(library):
     hoard = {"constants.py": "SCALE = 1\nhoard = bytearray(b'x') * (64 << 20)\n"}
     run = gate(library, hoard, gate={"time": "2%", "memory": "20%"}, at_once=20)
-    assert "measuring untouched work too, since the warm-ups leave" in run.err
+    assert "measuring untouched work too, since a time or peak memory" in run.err
     assert (run.code, run.metric("b:memory")["verdict"]) == (1, "regression")
+
+
+def test_a_peak_that_only_the_warm_up_shows_costs_one_pair(library):
+    hoard = """
+        import os
+        SCALE = 1
+        hoard = bytearray(b'x') * (64 << 20) if "NOISEGATE_MODULES" in os.environ else None
+    """
+    run = gate(library, {"constants.py": hoard}, gate={"time": "2%", "memory": "20%"})
+    assert "one more pair, for its peak memory" in run.err and "work too" not in run.err
+    assert (run.code, run.json["benchmarks"][0]["pairs"]) == (0, 1)
+    assert set(verdicts(run).values()) == {("unchanged", True)}
 
 
 def test_a_case_counts_once_among_the_untouched(library):
@@ -456,6 +468,62 @@ def test_names_take_sizes_and_types_but_nothing_that_differs_from_run_to_run(lib
     """
     run = gate(library, {"helper.py": "def cost(n): return +n"}, base={"bench.py": script})
     assert run.code == 0 and run.metric("b/speed.norm.run/shape=100x2,kind=float32:time")
+
+
+def test_partial_functions_and_timers_are_named_by_their_sweep_too(library):
+    torch = {
+        "torch/utils/benchmark/utils/common.py": """
+            from contextlib import nullcontext as set_torch_threads
+            from types import SimpleNamespace as Measurement
+        """,
+        "torch/utils/benchmark/utils/timer.py": """
+            import timeit, types
+            from . import common
+            class Timer:
+                def __init__(self, stmt, globals, label):
+                    self._timer = timeit.Timer(stmt, globals=globals)
+                    self._task_spec = types.SimpleNamespace(
+                        stmt=stmt, label=label, sub_label=None, description=None, num_threads=1)
+                def timeit(self, number): pass
+        """,
+    }
+    script = """
+        import functools, triton, rope
+        from torch.utils.benchmark.utils.timer import Timer
+        def time_it(call):
+            triton.testing.do_bench(call)
+        for n in 100, 200:
+            triton.testing.do_bench(functools.partial(rope.run, n))
+            time_it(functools.partial(rope.run, n))
+            assert Timer("rope.run(n)", globals(), "turn").timeit(5).raw_times[0] >= 2e-6 * n
+    """
+    run = gate(library, {"other": ""}, base=torch | {"bench.py": script})
+    assert {case["id"] for case in cases(run).values()} == {
+        f"b/bench.{name}/n={n}:time" for name in ("run", "run#2", "turn") for n in (100, 200)
+    }
+
+
+def test_a_case_keeps_nothing_alive_that_the_program_drops(library):
+    """Garbage that holds tensors would make peak memory depend on when it is collected."""
+    script = """
+        import gc, weakref, triton, rope
+        gc.disable()
+        class Tensor: pass
+        def speed(n):
+            kept, deleted = Tensor(), Tensor()
+            triton.testing.do_bench(lambda: rope.run(n), grad_to_none=[kept, deleted])
+            gone = weakref.ref(deleted)
+            del deleted
+            assert not gone()
+            return weakref.ref(kept)
+        def describe(n):
+            settings = locals()
+            triton.testing.do_bench(lambda: rope.run(n))
+            return settings["n"]
+        assert not speed(50)() and describe(60) == 60
+    """
+    run = gate(library, {"other": ""}, base={"bench.py": script})
+    assert run.code == 0 and len(cases(run)) == 2, run.text
 
 
 def test_a_decided_case_gives_back_a_warm_time(library):
