@@ -18,10 +18,12 @@ typedef struct {
     double preparing;
     double quiet; /* of measuring, if every row is decided as early as it can be */
     double noisy; /* if none ever is */
+    bool crowds;  /* some row's processes may load together */
 } Forecast;
 
 static void add_row(Forecast *forecast, const Benchmark *benchmark, double alpha, double process)
 {
+    forecast->crowds |= benchmark->gpu || benchmark->service.reuse;
     double pair = SIDE_COUNT * process;
     Looks looks = {.alpha = alpha, .scarce = USUAL_PAIRS * pair > benchmark->budget};
     double fewest = looks_fewest(&looks) * pair;
@@ -96,8 +98,11 @@ static void report_forecast(Pipeline *pipeline, Forecast forecast)
     g_autofree char *quiet = text_duration(forecast.quiet), *noisy = text_duration(forecast.noisy);
     comparison_report(pipeline->comparison, SEVERITY_NOTE, NULL,
                       "a gate should take about %s: %s to build and prepare both sides, and %s to "
-                      "measure, or up to %s if the timings are noisy",
-                      whole, building, quiet, noisy);
+                      "measure, or up to %s if the timings are noisy%s",
+                      whole, building, quiet, noisy,
+                      forecast.crowds ? ". That is for one process at a time; GPU programs and "
+                                        "reused servers that fit side by side need about a quarter"
+                                      : "");
 }
 
 bool stage_try_rows(Pipeline *pipeline, GError **error)

@@ -23,6 +23,7 @@ def test_it_builds_once_runs_once_and_shows_what_is_gated(project, tmp_path):
     gated = {metric["id"] for metric in run.json["metrics"] if metric["gated"]}
     assert {"bench/work:value", "log:load"} <= gated and "bench:wall" not in gated
     assert "250" in run.out and "a gate should take about" in run.out
+    assert "side by side" not in run.out
     assert not (tmp_path / "results.db").exists()
 
 

@@ -194,6 +194,14 @@ def test_a_peak_that_only_the_warm_up_shows_costs_one_pair(library):
     assert set(verdicts(run).values()) == {("unchanged", True)}
 
 
+def test_check_lists_the_cases_and_says_that_a_gate_shares_its_loading(library):
+    config = {"benchmarks": [{"name": "b", "run": "/usr/bin/python3 bench.py", "gpu": True}]}
+    library.commit(LIBRARY | {"noisegate.yml": json.dumps(config), "kernel.cubin": CUBINS["base"]})
+    run = library.with_json("check")
+    assert run.code == 0 and "side by side" in run.out
+    assert sum(metric["id"].endswith(":time") for metric in run.json["metrics"]) == 4
+
+
 def test_a_case_counts_once_among_the_untouched(library):
     run = gate(library, {"other.py": ""}, gate={"time": "2%", "host_time": "100000%"})
     assert "8 gated metrics" in run.out and "4 untouched" in run.out
